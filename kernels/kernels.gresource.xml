@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/kernels">
+    <file>topology.h</file>
+    <file>objective.h</file>
+    <file>optimizer.h</file>
+    <file>stopping.h</file>
+    <file>launch.h</file>
+    <file>tile.cl</file>
+    <file>fit.cl</file>
+    <file>search.cl</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,86 @@
+/* Weight updates. This file is both C and OpenCL C, so the backends cannot drift apart. */
+#ifndef CAS_OPTIMIZER_H
+#define CAS_OPTIMIZER_H
+
+#ifdef __OPENCL_VERSION__
+#define fabsf fabs
+#define sqrtf sqrt
+#define exp2f exp2
+#else
+#include <math.h>
+#endif
+
+typedef enum { CAS_OPTIMIZER_RPROP, CAS_OPTIMIZER_QUICKPROP } CasOptimizerKind;
+
+typedef struct {
+  int kind;             /* CasOptimizerKind */
+  float rate;           /* RPROP's first step; Quickprop's epsilon, already divided by rows */
+  float decay;          /* adds decay * w to the slope */
+  float annealed_decay; /* Casper's k: adds k * sign(w) * w^2 * 2^(-0.01 epoch) */
+} CasOptimizer;
+
+/* A weight and what its optimiser remembers about it. */
+typedef struct {
+  float value;
+  float step;  /* RPROP: the step size. Quickprop: the last move */
+  float slope; /* the last slope */
+} CasWeight;
+
+#define CAS_RPROP_GROWTH 1.2f
+#define CAS_RPROP_SHRINK 0.5f
+#define CAS_RPROP_MIN_STEP 1e-6f
+#define CAS_RPROP_MAX_STEP 50.0f
+#define CAS_QUICKPROP_MU 2.0f
+
+/* Quickprop doubles its move for as long as a saturated unit's slope stays zero. */
+#define CAS_MAX_WEIGHT 1e6f
+
+static inline float cas_clamp(float value, float low, float high) {
+  value = value > low ? value : low;
+  return value < high ? value : high;
+}
+
+static inline float cas_sign(float value) {
+  return (float)((value > 0) - (value < 0));
+}
+
+static inline CasWeight cas_rprop(CasWeight weight, float slope) {
+  float agreement = cas_sign(slope) * cas_sign(weight.slope);
+  float factor = agreement > 0 ? CAS_RPROP_GROWTH : 1.0f;
+  factor = agreement < 0 ? CAS_RPROP_SHRINK : factor;
+  weight.step = cas_clamp(weight.step * factor, CAS_RPROP_MIN_STEP, CAS_RPROP_MAX_STEP);
+  weight.slope = agreement < 0 ? 0.0f : slope;
+  weight.value -= cas_sign(weight.slope) * weight.step;
+  return weight;
+}
+
+static inline CasWeight cas_quickprop(CasWeight weight, float slope, float epsilon) {
+  float direction = cas_sign(weight.step);
+  float move = direction * slope < 0 || direction == 0 ? -epsilon * slope : 0.0f;
+  float shrink = CAS_QUICKPROP_MU / (1 + CAS_QUICKPROP_MU);
+  if (direction * (slope - shrink * weight.slope) <= 0)
+    move += CAS_QUICKPROP_MU * weight.step;
+  else if (weight.slope != slope)
+    move += weight.step * slope / (weight.slope - slope);
+  weight.step = cas_clamp(move, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
+  weight.slope = slope;
+  weight.value += weight.step;
+  return weight;
+}
+
+/* Casper's k at this epoch; the same for every weight. */
+static inline float cas_annealed_decay(CasOptimizer optimizer, int epoch) {
+  return optimizer.annealed_decay * exp2f(-0.01f * (float)epoch);
+}
+
+/* One update, given the gradient summed over rows. */
+static inline CasWeight cas_update_weight(CasOptimizer optimizer, float annealed_decay,
+                                          CasWeight weight, float gradient) {
+  float slope = gradient + (optimizer.decay + annealed_decay * fabsf(weight.value)) * weight.value;
+  weight = optimizer.kind == CAS_OPTIMIZER_RPROP ? cas_rprop(weight, slope)
+                                                 : cas_quickprop(weight, slope, optimizer.rate);
+  weight.value = cas_clamp(weight.value, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
+  return weight;
+}
+
+#endif

@@ -1,0 +1,180 @@
+/* When a phase of training ends. This file is both C and OpenCL C, so the rule runs on the device
+ * and many epochs need no word from the host. The rule is never given the test rows' figures. */
+#ifndef CAS_STOPPING_H
+#define CAS_STOPPING_H
+
+#ifndef __OPENCL_VERSION__
+#include "kernels/objective.h"
+#include "kernels/optimizer.h"
+#endif
+
+/* Validation and test rows are measured this often, and at a phase's last epoch. */
+#define CAS_CHECK_EVERY 5
+
+/* A loss this many times its first value (plus one) has diverged. */
+#define CAS_DIVERGENCE_FACTOR 1e6f
+
+/* A criterion whose field is zero is off. */
+typedef struct {
+  int max_epochs;
+  int min_epochs;          /* before this, only a solution or divergence ends the phase */
+  int patience;            /* Fahlman: epochs without a move by the fraction `min_change` */
+  int period;              /* Casper: the RMS error must fall by `min_change` in each period */
+  float min_change;
+  float max_generalisation_loss; /* Prechelt's GL, in percent */
+  float min_progress;      /* Prechelt's P_5, in parts per thousand */
+  int validation_patience; /* epochs without a new lowest validation loss */
+  int stop_when_solved;    /* no training output misses its target */
+} CasStopRule;
+
+typedef enum {
+  CAS_END_NONE,
+  CAS_END_EPOCHS,
+  CAS_END_STAGNANT,
+  CAS_END_OVERFITTING,
+  CAS_END_SOLVED,
+  CAS_END_DIVERGED,
+} CasPhaseEnd;
+
+/* The state of a phase; all zero at its start. */
+typedef struct {
+  int epoch;    /* updates made */
+  int end;      /* CasPhaseEnd */
+  int finished; /* it has ended, and its last weights have been measured */
+  int deadline;
+  float reference; /* the figure that a change is measured from */
+  float first_loss;
+  float strip_total;
+  float strip_min;
+  int best_epoch;
+  float best_loss; /* on validation rows, or on training rows where there are none */
+} CasPhase;
+
+/* What the backend does after a pass, as bits. */
+enum { CAS_DO_RECORD = 1, CAS_DO_KEEP_BEST = 2, CAS_DO_UPDATE = 4 };
+
+/* Whether the next pass also measures the validation and test rows. */
+static inline int cas_phase_wants_check(CasPhase phase, CasStopRule rule) {
+  return phase.epoch % CAS_CHECK_EVERY == 0 || phase.epoch >= rule.max_epochs ||
+         phase.end != CAS_END_NONE;
+}
+
+static inline int cas_patience_ran_out(CasPhase *phase, CasStopRule rule, float figure) {
+  if (fabsf(figure - phase->reference) > rule.min_change * phase->reference) {
+    phase->reference = figure;
+    phase->deadline = phase->epoch + rule.patience;
+  }
+  return phase->epoch >= phase->deadline;
+}
+
+static inline int cas_period_was_idle(CasPhase *phase, CasStopRule rule, float loss) {
+  if (phase->epoch % rule.period != 0)
+    return 0;
+  float rms = sqrtf(loss);
+  int idle = phase->epoch > 0 && rms >= (1 - rule.min_change) * phase->reference;
+  phase->reference = rms;
+  return idle;
+}
+
+static inline int cas_strip_was_idle(CasPhase *phase, CasStopRule rule, float loss) {
+  int place = (phase->epoch + CAS_CHECK_EVERY - 1) % CAS_CHECK_EVERY;
+  phase->strip_total = place == 0 ? loss : phase->strip_total + loss;
+  phase->strip_min = place == 0 || loss < phase->strip_min ? loss : phase->strip_min;
+  return phase->epoch > 0 && place == CAS_CHECK_EVERY - 1 &&
+         phase->strip_total / CAS_CHECK_EVERY <= phase->strip_min * (1 + rule.min_progress / 1000);
+}
+
+static inline int cas_is_stagnant(CasPhase *phase, CasStopRule rule, float loss) {
+  int stagnant = 0;
+  if (rule.patience > 0)
+    stagnant |= cas_patience_ran_out(phase, rule, loss);
+  else if (rule.period > 0)
+    stagnant |= cas_period_was_idle(phase, rule, loss);
+  if (rule.min_progress > 0)
+    stagnant |= cas_strip_was_idle(phase, rule, loss);
+  return stagnant;
+}
+
+static inline int cas_is_overfitting(CasPhase phase, CasStopRule rule, float validation_loss) {
+  float limit = phase.best_loss * (1 + rule.max_generalisation_loss / 100);
+  return (rule.max_generalisation_loss > 0 && validation_loss > limit) ||
+         (rule.validation_patience > 0 &&
+          phase.epoch - phase.best_epoch >= rule.validation_patience);
+}
+
+static inline int cas_find_end(CasPhase *phase, CasStopRule rule, CasTally training,
+                               int overfitting) {
+  int stagnant = cas_is_stagnant(phase, rule, training.loss);
+  if (rule.stop_when_solved && training.misses == 0)
+    return CAS_END_SOLVED;
+  if (phase->epoch >= rule.min_epochs && overfitting)
+    return CAS_END_OVERFITTING;
+  if (phase->epoch >= rule.min_epochs && stagnant)
+    return CAS_END_STAGNANT;
+  return phase->epoch >= rule.max_epochs ? CAS_END_EPOCHS : CAS_END_NONE;
+}
+
+/* Judges the pass just made, and returns CAS_DO_ bits. A phase that ends between checks takes
+ * one more pass, without an update, to measure its last weights. */
+static inline int cas_judge_fit(CasPhase *phase, CasStopRule rule, CasTally training,
+                                int has_validation, float validation_loss) {
+  int checked = cas_phase_wants_check(*phase, rule);
+  if (phase->epoch == 0)
+    phase->first_loss = training.loss;
+  if (!isfinite(training.loss) || training.loss > CAS_DIVERGENCE_FACTOR * (1 + phase->first_loss)) {
+    phase->end = CAS_END_DIVERGED;
+    phase->finished = 1;
+    return 0;
+  }
+
+  int actions = checked ? CAS_DO_RECORD : 0;
+  float loss = has_validation ? validation_loss : training.loss;
+  if (checked && (phase->epoch == 0 || loss < phase->best_loss)) {
+    phase->best_loss = loss;
+    phase->best_epoch = phase->epoch;
+    actions |= CAS_DO_KEEP_BEST;
+  }
+  if (phase->end == CAS_END_NONE)
+    phase->end = cas_find_end(phase, rule, training,
+                              checked && has_validation && cas_is_overfitting(*phase, rule, loss));
+  if (phase->end != CAS_END_NONE) {
+    phase->finished = checked;
+    return actions;
+  }
+  phase->epoch++;
+  return actions | CAS_DO_UPDATE;
+}
+
+/* Judges a pass over a candidate pool. The first pass only scores, since the gradient needs the
+ * signs of the correlations; the clock starts at the best score's first move. */
+static inline int cas_judge_pool(CasPhase *phase, CasStopRule rule, float best_score) {
+  if (phase->deadline == 0) {
+    phase->reference = best_score;
+    phase->deadline = rule.max_epochs + 1;
+    return 0;
+  }
+  if (phase->epoch >= rule.max_epochs)
+    phase->end = CAS_END_EPOCHS;
+  else if (rule.patience > 0 && cas_patience_ran_out(phase, rule, best_score))
+    phase->end = CAS_END_STAGNANT;
+  phase->finished = phase->end != CAS_END_NONE;
+  if (phase->finished)
+    return 0;
+  phase->epoch++;
+  return CAS_DO_UPDATE;
+}
+
+/* One phase of training, for a network or a candidate pool. */
+typedef struct {
+  CasObjective objective;
+  CasOptimizer optimizer;
+  CasStopRule rule;
+} CasPlan;
+
+/* The measures of the weights after `epoch` updates. */
+typedef struct {
+  int epoch;
+  CasMeasures measures;
+} CasCheck;
+
+#endif

@@ -1,0 +1,41 @@
+project(
+  'cascade-lab',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+
+add_project_arguments(
+  '-D_DEFAULT_SOURCE',
+  '-DCAS_VERSION="@0@"'.format(meson.project_version()),
+  '-DCAS_LOCALE_DIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
+  '-DGETTEXT_PACKAGE="@0@"'.format(meson.project_name()),
+  '-DG_LOG_DOMAIN="cascade-lab"',
+  # Debian 12's versions are the floor and the ceiling.
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wmissing-prototypes',
+    '-Wformat=2',
+    '-Wno-format-nonliteral',
+    '-Wvla',
+    '-fno-math-errno',
+    '-fno-trapping-math',
+  ),
+  language: 'c',
+)
+
+includes = include_directories('.', 'src')
+
+subdir('kernels')
+subdir('data')
+subdir('src')

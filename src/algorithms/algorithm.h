@@ -1,0 +1,37 @@
+#pragma once
+
+#include "algorithms/trainer.h"
+
+/* A paper's protocol, as settings. A list of presets ends with a NULL id. */
+typedef struct {
+  const char *id;
+  const char *label; /* untranslated */
+  const char *const *assignments;
+  const char *const *regression_assignments; /* applied on top; may be NULL */
+} CasPreset;
+
+typedef struct {
+  const char *id;
+  const char *name;
+  const char *short_name;
+  const char *summary; /* untranslated */
+  const char *citation;
+  const CasSettingSpec *settings;
+  const CasPreset *presets;
+  gboolean has_candidates;
+  gboolean has_regions;
+  /* Returns when the trainer has an outcome. */
+  void (*train)(CasTrainer *trainer);
+} CasAlgorithm;
+
+/* The registry; NULL past the last. The first is the default. */
+const CasAlgorithm *cas_algorithm_at(int index);
+
+/* With no id: the first algorithm that has the preset, which may be NULL too. */
+const CasAlgorithm *cas_algorithm_find(const char *id, const char *preset, GError **error);
+
+const CasPreset *cas_algorithm_preset(const CasAlgorithm *algorithm, const char *id);
+
+/* The defaults, with the preset (or NULL) applied. */
+CasSettings *cas_algorithm_settings(const CasAlgorithm *algorithm, const char *preset, CasTask task,
+                                    GError **error);

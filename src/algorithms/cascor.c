@@ -1,0 +1,181 @@
+/* Cascade-Correlation: train the outputs; train a pool of candidates to correlate with the error
+ * that is left; freeze the best into the network; repeat. */
+#include "algorithms/shared.h"
+#include "network/cascade.h"
+
+#define OUTPUT_FLAT_SPOT 0.1f
+
+/* Prechelt's stopping rules. */
+#define PRECHELT_MIN_EPOCHS 25
+#define PRECHELT_PHASE_GL 2
+#define PRECHELT_MIN_PROGRESS 0.4f
+#define PRECHELT_RUN_GL 5
+#define PRECHELT_RUN_EPOCHS 5000
+#define PRECHELT_MIN_TRAINING_GAIN 0.001f
+
+static const char *const stopping_choices[] = {"fahlman", "prechelt", NULL};
+
+static const CasSettingSpec settings[] = {
+    CAS_SETTINGS_OF_GROWTH,
+    {"candidates", N_("Candidates"), N_("Units trained side by side for each place"),
+     CAS_SETTING_INTEGER, "8", .min = 1, .max = 256},
+    CAS_SETTING_ACTIVATION("sigmoid"),
+    CAS_SETTING_OUTPUTS("softmax"),
+    CAS_SETTING_SCALING,
+    {"optimizer", N_("Optimiser"), N_("How weights follow their gradients, in both phases"),
+     CAS_SETTING_CHOICE, "quickprop", .choices = cas_optimizer_choices},
+    {"weight-range", N_("First weights"), N_("Weights start within plus or minus this"),
+     CAS_SETTING_REAL, "1", .min = 1e-6, .max = 100},
+    {"stopping", N_("Stopping rules"),
+     N_("Fahlman’s patience, or Prechelt’s generalisation loss and progress"), CAS_SETTING_CHOICE,
+     "fahlman", .choices = stopping_choices},
+    {"early-stopping", N_("Early stopping"),
+     N_("End each output phase on its best validation weights"), CAS_SETTING_SWITCH,
+     .initial = "true"},
+    {"learning-rate", N_("Output rate"), N_("Quickprop’s epsilon, or RPROP’s first step"),
+     CAS_SETTING_REAL, "0.35", .min = 1e-9, .max = 1e6},
+    {"decay", N_("Output decay"), N_("Weight decay on the output weights"), CAS_SETTING_REAL,
+     "0.0001", .min = 0, .max = 1000},
+    {"epochs", N_("Output epochs"), N_("The most epochs in one output phase"), CAS_SETTING_INTEGER,
+     "200", .min = 1, .max = CAS_MAX_EPOCHS},
+    {"patience", N_("Output patience"), N_("Epochs that the error may stand still; 0 for no limit"),
+     CAS_SETTING_INTEGER, "8", .min = 0, .max = CAS_MAX_EPOCHS},
+    {"change", N_("Output change"), N_("The fraction by which the error must move"),
+     CAS_SETTING_REAL, "0.01", .min = 0, .max = 1},
+    {"candidate-rate", N_("Candidate rate"), N_("Quickprop’s epsilon, or RPROP’s first step"),
+     CAS_SETTING_REAL, "1", .min = 1e-9, .max = 1e6},
+    {"candidate-decay", N_("Candidate decay"), N_("Weight decay on the candidates’ weights"),
+     CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
+    {"candidate-epochs", N_("Candidate epochs"), N_("The most epochs for one pool"),
+     CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS},
+    {"candidate-patience", N_("Candidate patience"),
+     N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
+     .min = 0, .max = CAS_MAX_EPOCHS},
+    {"candidate-change", N_("Candidate change"), N_("The fraction by which the best score must move"),
+     CAS_SETTING_REAL, "0.03", .min = 0, .max = 1},
+    {0},
+};
+
+static const char *const fahlman[] = {
+    "scaling=none", "outputs=sigmoid", "activation=sigmoid", "optimizer=quickprop",
+    "weight-range=1", "max-hidden=25", "unit-patience=0", "min-gain=0", "early-stopping=false",
+    "learning-rate=1", "decay=0.0001", "epochs=100", "patience=12", "change=0.01",
+    "candidate-rate=100", "candidate-decay=0", "candidate-epochs=100", "candidate-patience=8",
+    "candidate-change=0.03", NULL};
+
+static const char *const gedeon[] = {
+    "scaling=none", "outputs=linear", "activation=softsign", "optimizer=rprop", "weight-range=0.1",
+    "max-hidden=100", "unit-patience=0", "min-gain=0", "stopping=prechelt", "early-stopping=true",
+    "learning-rate=0.1", "decay=0", "epochs=5000", "candidate-rate=0.1", "candidate-decay=0",
+    "candidate-epochs=150", "candidate-patience=40", "candidate-change=0.005", NULL};
+
+static const CasPreset presets[] = {
+    {"fahlman", N_("Fahlman’s spirals"), .assignments = fahlman},
+    {"gedeon", N_("Gedeon’s tables"), .assignments = gedeon},
+    {0},
+};
+
+static gboolean follows_prechelt(const CasTrainer *trainer) {
+  return cas_settings_is(trainer->settings, "stopping", "prechelt");
+}
+
+static CasOptimizer optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in,
+                              const char *decay_key) {
+  CasOptimizer chosen = {cas_settings_int(trainer->settings, "optimizer"),
+                         cas_settings_real(trainer->settings, rate_key),
+                         .decay = cas_settings_real(trainer->settings, decay_key)};
+  if (chosen.kind == CAS_OPTIMIZER_QUICKPROP)
+    chosen.rate /= (float)trainer->data->parts[CAS_TRAIN].n_rows * (float)fan_in;
+  return chosen;
+}
+
+static CasStopRule output_rule(const CasTrainer *trainer) {
+  CasStopRule rule = {.max_epochs = cas_settings_int(trainer->settings, "epochs"),
+                      .stop_when_solved = cas_trainer_can_be_solved(trainer)};
+  if (follows_prechelt(trainer)) {
+    rule.min_epochs = PRECHELT_MIN_EPOCHS;
+    rule.max_generalisation_loss = PRECHELT_PHASE_GL;
+    rule.min_progress = PRECHELT_MIN_PROGRESS;
+  } else {
+    rule.patience = cas_settings_int(trainer->settings, "patience");
+    rule.min_change = cas_settings_real(trainer->settings, "change");
+  }
+  return rule;
+}
+
+static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, CasTrained *result) {
+  CasPlan plan = {cas_choose_objective(trainer, OUTPUT_FLAT_SPOT),
+                  optimizer(trainer, "learning-rate", 1, "decay"), output_rule(trainer)};
+  g_autoptr(CasFit) fit = cas_fit_new(cascade, cascade->n_groups - 1, &plan);
+  return cas_trainer_fit(trainer, fit, cas_settings_int(trainer->settings, "early-stopping"),
+                         result);
+}
+
+static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade) {
+  const CasSettings *set = trainer->settings;
+  CasPlan plan = {
+      cas_choose_objective(trainer, OUTPUT_FLAT_SPOT),
+      optimizer(trainer, "candidate-rate", cas_cascade_fan_in(cascade), "candidate-decay"),
+      {.max_epochs = cas_settings_int(set, "candidate-epochs"),
+       .patience = cas_settings_int(set, "candidate-patience"),
+       .min_change = cas_settings_real(set, "candidate-change")}};
+  CasPool *pool = cas_pool_new(cascade, cas_settings_int(set, "candidates"),
+                               cas_settings_int(set, "activation"), &plan);
+  cas_random_fill(&trainer->random, pool->weights, pool->n_candidates * pool->fan_in,
+                  cas_settings_real(set, "weight-range"));
+  return pool;
+}
+
+static CasNetwork *install_best(const CasPool *pool) {
+  gsize best = cas_pool_best(pool);
+  int n_outputs = pool->cascade->n_outputs;
+  g_autofree float *outgoing = g_new(float, n_outputs);
+  for (int o = 0; o < n_outputs; o++)
+    outgoing[o] = -pool->correlations[best * n_outputs + o];
+  return cas_cascade_grow(pool->cascade, pool->activation, pool->weights + best * pool->fan_in,
+                          outgoing);
+}
+
+static gboolean prechelt_goes_on(CasTrainer *trainer, const CasMeasures *before,
+                                 const CasMeasures *after) {
+  float loss = cas_trainer_loss(trainer, after);
+  float best = cas_trainer_loss(trainer, &trainer->best.measures);
+  gboolean helped = after->parts[CAS_TRAIN].loss <
+                        (1 - PRECHELT_MIN_TRAINING_GAIN) * before->parts[CAS_TRAIN].loss ||
+                    loss < cas_trainer_loss(trainer, before);
+  if (!helped || 100 * (loss / best - 1) > PRECHELT_RUN_GL)
+    return cas_trainer_end(trainer, CAS_OUTCOME_NO_GAIN);
+  return trainer->epoch < PRECHELT_RUN_EPOCHS || cas_trainer_end(trainer, CAS_OUTCOME_EPOCH_LIMIT);
+}
+
+static gboolean add_unit(CasTrainer *trainer, CasTrained *size) {
+  g_autoptr(CasPool) pool = draw_pool(trainer, size->network);
+  if (!cas_trainer_search(trainer, pool))
+    return FALSE;
+  g_autoptr(CasNetwork) grown = install_best(pool);
+  CasMeasures before = size->measures;
+  return cas_trainer_unit_added(trainer, grown, grown->n_groups - 1) &&
+         train_outputs(trainer, grown, size) && cas_trainer_size_trained(trainer, size) &&
+         (!follows_prechelt(trainer) || prechelt_goes_on(trainer, &before, &size->measures));
+}
+
+static void train(CasTrainer *trainer) {
+  g_autoptr(CasNetwork) first =
+      cas_first_cascade(trainer, cas_settings_real(trainer->settings, "weight-range"));
+  g_auto(CasTrained) size = {0};
+  gboolean going = train_outputs(trainer, first, &size) && cas_trainer_size_trained(trainer, &size);
+  while (going)
+    going = add_unit(trainer, &size);
+}
+
+const CasAlgorithm cas_cascor = {
+    .id = "cascor",
+    .name = "Cascade-Correlation",
+    .short_name = "Cascor",
+    .summary = N_("Trains a pool of candidates on the remaining error and freezes the best one in."),
+    .citation = "Fahlman and Lebiere, 1990",
+    .settings = settings,
+    .presets = presets,
+    .has_candidates = TRUE,
+    .train = train,
+};

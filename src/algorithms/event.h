@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kernels/stopping.h"
+#include "network/network.h"
+
+typedef enum {
+  CAS_EVENT_TRAINING,  /* weights are being trained */
+  CAS_EVENT_SEARCHING, /* candidates are being trained */
+  /* The rest are structural: a history never thins them out. */
+  CAS_EVENT_UNIT_ADDED,
+  CAS_EVENT_SIZE_TRAINED, /* the network is as good as it will get at this size */
+  CAS_EVENT_FINISHED,     /* the network is the one that is kept */
+} CasEventKind;
+
+typedef struct {
+  CasEventKind kind;
+  int epoch; /* counted over the whole run */
+  CasNetwork *network;
+  int frozen_groups;
+  int stage;     /* Casper's stage at this size, from 1; otherwise 0 */
+  int n_scores;
+  float *scores; /* of the latest candidate pool */
+  CasMeasures measures; /* the latest that were taken */
+} CasEvent;
+
+/* Why a run ended. */
+typedef enum {
+  CAS_OUTCOME_RUNNING,
+  CAS_OUTCOME_SOLVED,
+  CAS_OUTCOME_NO_GAIN,
+  CAS_OUTCOME_SIZE_LIMIT,
+  CAS_OUTCOME_EPOCH_LIMIT,
+  CAS_OUTCOME_STOPPED,
+  CAS_OUTCOME_DIVERGED,
+  CAS_OUTCOME_FAILED,
+} CasOutcome;
+
+/* Who is told about a run, on the thread that trains. What they are shown is borrowed. */
+typedef struct {
+  void (*checked)(gpointer data, int epoch, int hidden_units, const CasMeasures *measures);
+  /* May block, which pauses the run. Returns FALSE to stop it. */
+  gboolean (*happened)(gpointer data, const CasEvent *event);
+  gpointer data;
+} CasObserver;

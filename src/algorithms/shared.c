@@ -1,0 +1,48 @@
+#include "algorithms/shared.h"
+
+#include "network/cascade.h"
+
+/* Fahlman's criterion: an output is right when it is within 0.4 of its target. */
+#define TOLERANCE 0.4f
+
+typedef enum { OUTPUTS_SOFTMAX, OUTPUTS_SIGMOID, OUTPUTS_SIGMOID_LOG, OUTPUTS_LINEAR } Outputs;
+
+const char *const cas_scaling_choices[] = {"standard", "none", NULL};
+const char *const cas_outputs_choices[] = {"softmax", "sigmoid", "sigmoid-log", "linear", NULL};
+const char *const cas_hidden_activation_choices[] = {"sigmoid", "gaussian", "softsign", NULL};
+const char *const cas_optimizer_choices[] = {"rprop", "quickprop", NULL};
+
+static Outputs outputs_of(const CasTrainer *trainer) {
+  if (trainer->data->task == CAS_TASK_REGRESSION)
+    return OUTPUTS_LINEAR;
+  return cas_settings_int(trainer->settings, "outputs");
+}
+
+CasObjective cas_choose_objective(const CasTrainer *trainer, float output_flat_spot) {
+  switch (outputs_of(trainer)) {
+  case OUTPUTS_SOFTMAX:
+    return (CasObjective){CAS_LOSS_CROSS_ENTROPY, .tolerance = TOLERANCE};
+  case OUTPUTS_SIGMOID:
+    return (CasObjective){CAS_LOSS_SQUARED, output_flat_spot, .tolerance = TOLERANCE};
+  case OUTPUTS_SIGMOID_LOG:
+    return (CasObjective){CAS_LOSS_LOG_DIFFERENCE, output_flat_spot, .tolerance = TOLERANCE};
+  default:
+    return (CasObjective){CAS_LOSS_SQUARED, .tolerance = TOLERANCE};
+  }
+}
+
+/* The papers' sigmoid in +-0.5 with targets of +-0.5 is the logistic with targets of 0 and 1. */
+CasActivation cas_choose_output_activation(const CasTrainer *trainer) {
+  if (outputs_of(trainer) == OUTPUTS_LINEAR)
+    return CAS_ACTIVATION_LINEAR;
+  return outputs_of(trainer) == OUTPUTS_SOFTMAX && trainer->data->n_outputs > 1
+             ? CAS_ACTIVATION_SOFTMAX
+             : CAS_ACTIVATION_LOGISTIC;
+}
+
+CasNetwork *cas_first_cascade(CasTrainer *trainer, double range) {
+  CasNetwork *cascade = cas_cascade_new(trainer->data->n_inputs, trainer->data->n_outputs,
+                                        cas_choose_output_activation(trainer));
+  cas_random_fill(&trainer->random, cascade->weights, cascade->n_weights, range);
+  return cascade;
+}

@@ -1,0 +1,147 @@
+#include "algorithms/trainer.h"
+
+void cas_trained_clear(CasTrained *trained) {
+  g_clear_pointer(&trained->network, cas_network_unref);
+}
+
+void cas_trained_set(CasTrained *trained, const CasTrained *from) {
+  CasTrained copy = {cas_network_ref(from->network), from->measures};
+  cas_trained_clear(trained);
+  *trained = copy;
+}
+
+void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
+                      guint64 seed, const CasObserver *observer) {
+  *trainer = (CasTrainer){.data = backend->data,
+                          .settings = settings,
+                          .backend = backend,
+                          .random = cas_random_new(seed, CAS_STREAM_TRAINING),
+                          .observer = *observer,
+                          .scores = g_array_new(FALSE, FALSE, sizeof(float))};
+}
+
+void cas_trainer_clear(CasTrainer *trainer) {
+  cas_trained_clear(&trainer->best);
+  g_clear_error(&trainer->error);
+  g_array_unref(trainer->scores);
+}
+
+gboolean cas_trainer_end(CasTrainer *trainer, CasOutcome outcome) {
+  if (trainer->outcome == CAS_OUTCOME_RUNNING)
+    trainer->outcome = outcome;
+  return FALSE;
+}
+
+static gboolean has_validation(const CasTrainer *trainer) {
+  return trainer->data->parts[CAS_VALIDATION].n_rows > 0;
+}
+
+float cas_trainer_loss(const CasTrainer *trainer, const CasMeasures *measures) {
+  return measures->parts[has_validation(trainer) ? CAS_VALIDATION : CAS_TRAIN].loss;
+}
+
+gboolean cas_trainer_can_be_solved(const CasTrainer *trainer) {
+  return trainer->data->task == CAS_TASK_CLASSIFICATION && !has_validation(trainer);
+}
+
+gboolean cas_trainer_is_solved(const CasTrainer *trainer, const CasMeasures *measures) {
+  return cas_trainer_can_be_solved(trainer) && measures->parts[CAS_TRAIN].misses == 0;
+}
+
+static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *network) {
+  CasEvent event = {.kind = kind,
+                    .epoch = trainer->epoch,
+                    .network = network,
+                    .frozen_groups = trainer->frozen_groups,
+                    .stage = trainer->stage,
+                    .n_scores = (int)trainer->scores->len,
+                    .scores = (float *)trainer->scores->data,
+                    .measures = trainer->latest};
+  return trainer->observer.happened(trainer->observer.data, &event) ||
+         cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
+}
+
+void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained) {
+  /* A larger network has to earn its units. */
+  float needed = 1 - cas_settings_real(trainer->settings, "min-gain");
+  trainer->sizes_since_best++;
+  if (!trainer->best.network || cas_trainer_is_solved(trainer, &trained->measures) ||
+      cas_trainer_loss(trainer, &trained->measures) <
+          needed * cas_trainer_loss(trainer, &trainer->best.measures)) {
+    cas_trained_set(&trainer->best, trained);
+    trainer->sizes_since_best = 0;
+  }
+}
+
+static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
+  int first_epoch = trainer->epoch - fit->phase.epoch;
+  guint reported = fit->checks->len;
+  int passes = cas_backend_passes_per_call(trainer->backend,
+                                           fit->network->n_weights - cas_fit_first_weight(fit));
+  if (!cas_backend_fit(trainer->backend, &fit, 1, passes, &trainer->error))
+    return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+  trainer->epoch = first_epoch + fit->phase.epoch;
+  for (; reported < fit->checks->len; reported++) {
+    const CasCheck *check = &g_array_index(fit->checks, CasCheck, reported);
+    trainer->latest = check->measures;
+    trainer->observer.checked(trainer->observer.data, first_epoch + check->epoch,
+                              cas_network_hidden_units(fit->network), &check->measures);
+  }
+  if (fit->phase.end == CAS_END_DIVERGED)
+    return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
+  g_autoptr(CasNetwork) snapshot = cas_network_copy(fit->network);
+  return report(trainer, CAS_EVENT_TRAINING, snapshot);
+}
+
+gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result) {
+  gboolean going = TRUE;
+  trainer->frozen_groups = fit->frozen_groups;
+  while (going && !fit->phase.finished)
+    going = advance_fit(trainer, fit);
+  if (fit->checks->len == 0)
+    return FALSE;
+
+  cas_trained_clear(result);
+  if (!going || (keep_best && fit->phase.end != CAS_END_SOLVED))
+    *result = (CasTrained){cas_fit_best_network(fit), *cas_fit_best_measures(fit)};
+  else
+    *result = (CasTrained){cas_network_ref(fit->network), *cas_fit_last_measures(fit)};
+  if (!going)
+    cas_trainer_offer(trainer, result);
+  return going;
+}
+
+gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool) {
+  int first_epoch = trainer->epoch;
+  int passes = cas_backend_passes_per_call(trainer->backend, pool->n_candidates * pool->fan_in);
+  g_array_set_size(trainer->scores, pool->n_candidates);
+  while (!pool->phase.finished) {
+    if (!cas_backend_search(trainer->backend, pool, passes, &trainer->error))
+      return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+    trainer->epoch = first_epoch + pool->phase.epoch;
+    for (int c = 0; c < pool->n_candidates; c++)
+      g_array_index(trainer->scores, float, c) = cas_pool_score(pool, c);
+    if (!report(trainer, CAS_EVENT_SEARCHING, pool->cascade))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int frozen_groups) {
+  trainer->frozen_groups = frozen_groups;
+  return report(trainer, CAS_EVENT_UNIT_ADDED, network);
+}
+
+gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size) {
+  cas_trainer_offer(trainer, size);
+  trainer->latest = size->measures;
+  int patience = cas_settings_int(trainer->settings, "unit-patience");
+  if (cas_trainer_is_solved(trainer, &size->measures))
+    cas_trainer_end(trainer, CAS_OUTCOME_SOLVED);
+  if (patience > 0 && trainer->sizes_since_best >= patience)
+    cas_trainer_end(trainer, CAS_OUTCOME_NO_GAIN);
+  if (cas_network_hidden_units(size->network) >= cas_settings_int(trainer->settings, "max-hidden"))
+    cas_trainer_end(trainer, CAS_OUTCOME_SIZE_LIMIT);
+  report(trainer, CAS_EVENT_SIZE_TRAINED, size->network);
+  return trainer->outcome == CAS_OUTCOME_RUNNING;
+}

@@ -1,0 +1,74 @@
+#pragma once
+
+/* What an algorithm works with. The trainer owns the loop over epochs, so reporting, pausing,
+ * stopping, divergence and keeping the best network are written once, and an algorithm is a plain
+ * function that reads like its paper. */
+
+#include "algorithms/event.h"
+#include "compute/backend.h"
+#include "core/random.h"
+#include "core/settings.h"
+
+/* A network with its measures. */
+typedef struct {
+  CasNetwork *network;
+  CasMeasures measures;
+} CasTrained;
+
+void cas_trained_clear(CasTrained *trained);
+
+/* Replaces what `trained` held. It takes a new reference to the network. */
+void cas_trained_set(CasTrained *trained, const CasTrained *from);
+
+typedef struct {
+  const CasDataset *data;
+  const CasSettings *settings;
+  CasBackend *backend;
+  CasRandom random;
+  CasObserver observer;
+
+  int epoch;
+  int stage; /* set by the algorithm, and passed on in events */
+  CasTrained best;
+  int sizes_since_best;
+  CasOutcome outcome;
+  GError *error; /* with CAS_OUTCOME_FAILED */
+
+  /* What the next event carries. */
+  CasMeasures latest;
+  int frozen_groups;
+  GArray *scores;
+} CasTrainer;
+
+void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
+                      guint64 seed, const CasObserver *observer);
+void cas_trainer_clear(CasTrainer *trainer);
+
+/* These four return FALSE once the run has an outcome; the algorithm then just returns. */
+
+/* Trains one phase. `result` gets its best weights if `keep_best`, or else its last. If the run
+ * ends in mid-phase, the phase's best weights are offered. */
+gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result);
+gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool);
+gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int frozen_groups);
+
+/* Offers a finished size, and ends the run if it solves the task, if it has `max-hidden` units, or
+ * if `unit-patience` sizes in a row have brought no gain. */
+gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size);
+
+/* Keeps the network as the run's best if it is. */
+void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained);
+
+/* Gives the run its outcome, unless it has one. Returns FALSE. */
+gboolean cas_trainer_end(CasTrainer *trainer, CasOutcome outcome);
+
+/* The figure that every choice is made on: the validation loss, or the training loss where there
+ * are no validation rows. */
+float cas_trainer_loss(const CasTrainer *trainer, const CasMeasures *measures);
+
+/* Whether every training output is within the tolerance, in a task where that ends the run. */
+gboolean cas_trainer_is_solved(const CasTrainer *trainer, const CasMeasures *measures);
+gboolean cas_trainer_can_be_solved(const CasTrainer *trainer);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasTrained, cas_trained_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasTrainer, cas_trainer_clear)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/error.h"
+#include "core/json.h"
+#include "data/problem.h"
+
+#include <stdio.h>
+
+/* argv[0] is the command's name. An error of CAS_ERROR_USAGE or G_OPTION_ERROR is wrong usage. */
+typedef gboolean CasCommand(int argc, char **argv, GError **error);
+
+CasCommand cas_command_devices;
+CasCommand cas_command_inspect;
+CasCommand cas_command_train;
+CasCommand cas_command_figure;
+
+/* Parses the options. With `operand`, exactly one argument must be left, which it receives. */
+gboolean cas_cli_parse(GOptionContext *context, int argc, char **argv, const char **operand,
+                       GError **error);
+
+GOptionContext *cas_cli_context(const char *usage, const char *summary, const GOptionEntry *entries);
+
+/* Fails early, before any work, if `output` cannot be written or would replace `input`. */
+gboolean cas_cli_check_output(const char *output, const char *input, GError **error);
+
+/* Ends the top object and prints it. */
+void cas_cli_print_json(JsonBuilder *builder);
+
+/* Prints the text and pads it to a width in characters. */
+void cas_cli_print_padded(const char *text, int width);
+
+/* The options that say how to read data and what to learn from it. */
+typedef struct {
+  char *target;
+  char *task;
+  char **ignored;
+  char *split;
+  char **missing;
+  char *decimal;
+  char *header;
+  char *encoding;
+} CasDataArguments;
+
+void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context);
+void cas_data_arguments_clear(CasDataArguments *arguments);
+
+/* Loads the data, and prints the remarks on it to stderr. */
+CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const char *source,
+                                    GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasDataArguments, cas_data_arguments_clear)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "run/runner.h"
+
+/* Waits for the runner, showing progress if stderr is a terminal. Ctrl+C or SIGTERM stops the run
+ * cleanly; a second one ends the program at once. */
+void cas_cli_follow(CasRunner *runner);
+
+/* Call before the run starts, so that no signal is missed. */
+void cas_cli_catch_signals(void);

@@ -1,0 +1,278 @@
+#include "compute/cpu/cpu.h"
+
+#include "compute/cpu/store.h"
+#include "core/error.h"
+#include "core/parallel.h"
+
+#include <string.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+/* Weights x rows below which waking a thread costs more than it saves. */
+#define MIN_SHARED_WORK 4e6
+
+typedef struct {
+  void *bytes;
+  gsize size;
+} Buffer;
+
+/* The memory of one member of the team. */
+typedef struct {
+  Buffer scratch;
+  Buffer sums;
+  Buffer tallies;
+} Workspace;
+
+typedef struct {
+  CasBackend base;
+  const CasPasses *passes;
+  CasStore *store;
+  CasTeam *team;
+  Workspace *workspaces;
+} CpuBackend;
+
+/* One pass over the slices, for a fit or a pool. */
+typedef struct {
+  CpuBackend *cpu;
+  const CasFit *fit;
+  const CasPool *pool;
+  int n_sums;
+  float *sums;       /* n_sums for each training slice */
+  CasTally *tallies; /* one a slice */
+} Pass;
+
+static void *reserve(Buffer *buffer, gsize size) {
+  if (size > buffer->size) {
+    g_aligned_free(buffer->bytes);
+    *buffer = (Buffer){g_aligned_alloc(2, size, CAS_CPU_ALIGNMENT), 2 * size};
+  }
+  return buffer->bytes;
+}
+
+static void *scratch_for(CpuBackend *cpu, int member, const CasNetwork *network, int n_sums) {
+  return reserve(&cpu->workspaces[member].scratch, cpu->passes->scratch_size(network, n_sums));
+}
+
+/* Saturated units make denormal numbers, which many x86 processors take 100 times longer over. */
+static unsigned flush_denormals(void) {
+#ifdef __x86_64__
+  unsigned mode = _mm_getcsr();
+  _mm_setcsr(mode | 0x8040);
+  return mode;
+#else
+  return 0;
+#endif
+}
+
+static void restore_denormals(G_GNUC_UNUSED unsigned mode) {
+#ifdef __x86_64__
+  _mm_setcsr(mode);
+#endif
+}
+
+static void run_slice(int index, int member, gpointer data) {
+  const Pass *pass = data;
+  CpuBackend *cpu = pass->cpu;
+  const CasSlice *slice = &cpu->store->slices[index];
+  gboolean training = index < cpu->store->first_slice[CAS_VALIDATION];
+  float *sums = training ? pass->sums + (gsize)index * pass->n_sums : NULL;
+  unsigned mode = flush_denormals();
+  if (pass->fit) {
+    /* Only a check reports the misclassified rows. */
+    gboolean classify = cpu->base.data->task == CAS_TASK_CLASSIFICATION &&
+                        cas_phase_wants_check(pass->fit->phase, pass->fit->plan.rule);
+    pass->tallies[index] = cpu->passes->fit(
+        slice, pass->fit, classify, sums, scratch_for(cpu, member, pass->fit->network, pass->n_sums));
+  } else {
+    cpu->passes->search(slice, pass->pool, sums,
+                        scratch_for(cpu, member, pass->pool->cascade, pass->n_sums));
+  }
+  restore_denormals(mode);
+}
+
+static double pass_work(const CpuBackend *cpu, int n_weights) {
+  return (double)n_weights * cpu->base.data->parts[CAS_TRAIN].n_rows;
+}
+
+/* Covers the first `n_parts` parts and leaves the totals in the first n_sums of pass->sums. */
+static void run_pass(Pass *pass, int n_parts, int member, gboolean team_is_free) {
+  CpuBackend *cpu = pass->cpu;
+  int n_slices = cpu->store->first_slice[n_parts];
+  gsize n_training = cpu->store->first_slice[CAS_VALIDATION];
+  Workspace *workspace = &cpu->workspaces[member];
+  pass->sums = reserve(&workspace->sums, n_training * pass->n_sums * sizeof(float));
+  pass->tallies = reserve(&workspace->tallies, n_slices * sizeof(CasTally));
+
+  if (team_is_free && pass_work(cpu, pass->n_sums) >= MIN_SHARED_WORK)
+    cas_team_run(cpu->team, n_slices, run_slice, pass);
+  else
+    for (int index = 0; index < n_slices; index++)
+      run_slice(index, member, pass);
+
+  for (gsize slice = 1; slice < n_training; slice++)
+    for (int i = 0; i < pass->n_sums; i++)
+      pass->sums[i] += pass->sums[slice * pass->n_sums + i];
+}
+
+static CasTally measure_part(const Pass *pass, CasPart part) {
+  const CasStore *store = pass->cpu->store;
+  const CasDataset *data = pass->cpu->base.data;
+  CasTally total = {0};
+  for (int index = store->first_slice[part]; index < store->first_slice[part + 1]; index++) {
+    total.loss += pass->tallies[index].loss;
+    total.wrong += pass->tallies[index].wrong;
+    total.misses += pass->tallies[index].misses;
+  }
+  total.loss = cas_mean_loss(pass->fit->plan.objective, total.loss, data->parts[part].n_rows,
+                             data->n_outputs);
+  return total;
+}
+
+static void update_weights(CasOptimizer optimizer, int epoch, float *restrict weights,
+                           float *restrict steps, float *restrict slopes,
+                           const float *restrict gradient, float direction, int count) {
+  float annealed_decay = cas_annealed_decay(optimizer, epoch);
+  for (int i = 0; i < count; i++) {
+    CasWeight weight = {weights[i], steps[i], slopes[i]};
+    weight = cas_update_weight(optimizer, annealed_decay, weight, direction * gradient[i]);
+    weights[i] = weight.value;
+    steps[i] = weight.step;
+    slopes[i] = weight.slope;
+  }
+}
+
+static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_is_free) {
+  CasNetwork *network = fit->network;
+  int first = cas_fit_first_weight(fit);
+  int n_parts = cas_phase_wants_check(fit->phase, fit->plan.rule) ? CAS_N_PARTS : 1;
+  Pass pass = {.cpu = cpu, .fit = fit, .n_sums = network->n_weights - first};
+  run_pass(&pass, n_parts, member, team_is_free);
+
+  CasCheck check = {.epoch = fit->phase.epoch};
+  CasTally *parts = check.measures.parts;
+  for (int part = 0; part < n_parts; part++)
+    parts[part] = measure_part(&pass, part);
+  int actions =
+      cas_judge_fit(&fit->phase, fit->plan.rule, parts[CAS_TRAIN],
+                    cpu->base.data->parts[CAS_VALIDATION].n_rows > 0, parts[CAS_VALIDATION].loss);
+  if (actions & CAS_DO_RECORD)
+    g_array_append_val(fit->checks, check);
+  if (actions & CAS_DO_KEEP_BEST)
+    memcpy(fit->best_weights + first, network->weights + first, pass.n_sums * sizeof(float));
+  if (actions & CAS_DO_UPDATE)
+    update_weights(fit->plan.optimizer, check.epoch, network->weights + first, fit->steps + first,
+                   fit->slopes + first, pass.sums, 1, pass.n_sums);
+}
+
+typedef struct {
+  CpuBackend *cpu;
+  CasFit *const *fits;
+  int passes;
+  gboolean team_is_free;
+} Batch;
+
+static void run_fit(int index, int member, gpointer data) {
+  const Batch *batch = data;
+  CasFit *fit = batch->fits[index];
+  for (int pass = 0; pass < batch->passes && !fit->phase.finished; pass++)
+    advance_fit(batch->cpu, fit, member, batch->team_is_free);
+}
+
+static gboolean cpu_fit(CasBackend *backend, CasFit *const *fits, int n_fits, int passes,
+                        G_GNUC_UNUSED GError **error) {
+  CpuBackend *cpu = (CpuBackend *)backend;
+  gboolean share_fits = n_fits > 1 && pass_work(cpu, fits[0]->network->n_weights) * passes >=
+                                          MIN_SHARED_WORK / n_fits;
+  Batch batch = {cpu, fits, passes, !share_fits};
+  if (share_fits)
+    cas_team_run(cpu->team, n_fits, run_fit, &batch);
+  else
+    for (int index = 0; index < n_fits; index++)
+      run_fit(index, 0, &batch);
+  return TRUE;
+}
+
+static void advance_pool(CpuBackend *cpu, CasPool *pool) {
+  gsize n_outputs = pool->cascade->n_outputs;
+  gsize per_candidate = pool->fan_in + n_outputs;
+  Pass pass = {.cpu = cpu, .pool = pool, .n_sums = (int)per_candidate * pool->n_candidates};
+  run_pass(&pass, 1, 0, TRUE);
+  for (int c = 0; c < pool->n_candidates; c++)
+    memcpy(pool->correlations + c * n_outputs, pass.sums + c * per_candidate + pool->fan_in,
+           n_outputs * sizeof(float));
+
+  int epoch = pool->phase.epoch;
+  float best_score = cas_pool_score(pool, cas_pool_best(pool));
+  if (!(cas_judge_pool(&pool->phase, pool->plan.rule, best_score) & CAS_DO_UPDATE))
+    return;
+  for (int c = 0; c < pool->n_candidates; c++) {
+    int first = c * pool->fan_in;
+    update_weights(pool->plan.optimizer, epoch, pool->weights + first, pool->steps + first,
+                   pool->slopes + first, pass.sums + c * per_candidate, -1, pool->fan_in);
+  }
+}
+
+static gboolean cpu_search(CasBackend *backend, CasPool *pool, int passes,
+                           G_GNUC_UNUSED GError **error) {
+  CpuBackend *cpu = (CpuBackend *)backend;
+  if (cas_pool_is_new(pool)) {
+    for (int index = 0; index < cpu->store->first_slice[CAS_VALIDATION]; index++)
+      cpu->passes->residuals(&cpu->store->slices[index], pool,
+                             scratch_for(cpu, 0, pool->cascade, 0));
+    cas_store_normalise_residuals(cpu->store);
+  }
+  for (int pass = 0; pass < passes && !pool->phase.finished; pass++)
+    advance_pool(cpu, pool);
+  return TRUE;
+}
+
+static gboolean cpu_freeze(CasBackend *backend, const CasNetwork *network, int group,
+                           G_GNUC_UNUSED GError **error) {
+  CpuBackend *cpu = (CpuBackend *)backend;
+  cas_store_reserve(cpu->store, network->groups[group].first_node + network->groups[group].n_units);
+  for (int index = 0; index < cpu->store->first_slice[CAS_N_PARTS]; index++)
+    cpu->passes->freeze(&cpu->store->slices[index], network, group, scratch_for(cpu, 0, network, 0));
+  return TRUE;
+}
+
+static void cpu_free(CasBackend *backend) {
+  CpuBackend *cpu = (CpuBackend *)backend;
+  for (int member = 0; member < cas_team_size(cpu->team); member++) {
+    g_aligned_free(cpu->workspaces[member].scratch.bytes);
+    g_aligned_free(cpu->workspaces[member].sums.bytes);
+    g_aligned_free(cpu->workspaces[member].tallies.bytes);
+  }
+  g_free(cpu->workspaces);
+  cas_team_free(cpu->team);
+  cas_store_free(cpu->store);
+  g_free(cpu);
+}
+
+const CasPasses *cas_cpu_instruction_set(int index) {
+#ifdef __x86_64__
+  gboolean has_fma = __builtin_cpu_supports("fma");
+  if (has_fma && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+      index-- == 0)
+    return &cas_passes_avx512;
+  if (has_fma && __builtin_cpu_supports("avx2") && index-- == 0)
+    return &cas_passes_avx2;
+#endif
+  return index == 0 ? &cas_passes_baseline : NULL;
+}
+
+char *cas_cpu_name(const CasPasses *passes) {
+  return g_strdup_printf("CPU (%s)", passes->name);
+}
+
+CasBackend *cas_cpu_backend_new(const CasDataset *data, const CasPasses *passes, int threads) {
+  static const CasBackendClass class = {cpu_fit,  cpu_search,       cpu_freeze,
+                                        cpu_free, .max_passes = 10, .work_per_call = 5e8};
+  CpuBackend *cpu = g_new0(CpuBackend, 1);
+  cpu->base = (CasBackend){&class, data, .id = g_strdup("cpu"), .name = cas_cpu_name(passes)};
+  cpu->passes = passes;
+  cpu->store = cas_store_new(data, passes->block_rows);
+  cpu->team = cas_team_new(threads);
+  cpu->workspaces = g_new0(Workspace, cas_team_size(cpu->team));
+  return &cpu->base;
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compute/backend.h"
+#include "compute/cpu/passes.h"
+
+/* The instruction sets that this processor runs, fastest first; NULL past the last. */
+const CasPasses *cas_cpu_instruction_set(int index);
+
+/* Such as "CPU (AVX2)". */
+char *cas_cpu_name(const CasPasses *passes);
+
+/* `threads` of 0 means one a processor. */
+CasBackend *cas_cpu_backend_new(const CasDataset *data, const CasPasses *passes, int threads);

@@ -1,0 +1,45 @@
+#pragma once
+
+/* The CPU's inner loops: passes over blocks of rows. passes.c is built once an instruction set. */
+
+#include "compute/work.h"
+
+#define CAS_CPU_ALIGNMENT 64
+
+/* Consecutive blocks of rows. A block holds `block_rows` values of its first column, then of its
+ * second, and so on, so rows are the vector dimension and a block stays in the L1 cache. */
+typedef struct {
+  int n_rows;        /* the last block is padded with zeros */
+  int n_node_columns; /* columns in a block of `nodes`: inputs, frozen units, spare room */
+  float *nodes;
+  float *targets;   /* n_outputs columns */
+  float *residuals; /* n_outputs columns; training rows only */
+} CasSlice;
+
+typedef struct {
+  const char *name;
+  int block_rows;
+
+  /* Bytes of aligned scratch memory that a pass needs, for `n_sums` results. */
+  gsize (*scratch_size)(const CasNetwork *network, int n_sums);
+
+  /* Measures the slice. With `gradient` (one for each weight that is not frozen), also
+   * backpropagates. */
+  CasTally (*fit)(const CasSlice *slice, const CasFit *fit, gboolean classify, float *gradient,
+                  void *scratch);
+
+  /* Writes one group's values into the slice's node columns. */
+  void (*freeze)(const CasSlice *slice, const CasNetwork *network, int group, void *scratch);
+
+  /* Writes the error signals of the pool's cascade into the slice's residuals. */
+  void (*residuals)(const CasSlice *slice, const CasPool *pool, void *scratch);
+
+  /* For each candidate: fan_in score gradients, then n_outputs correlations. */
+  void (*search)(const CasSlice *slice, const CasPool *pool, float *sums, void *scratch);
+} CasPasses;
+
+extern const CasPasses cas_passes_baseline;
+#ifdef __x86_64__
+extern const CasPasses cas_passes_avx2;
+extern const CasPasses cas_passes_avx512;
+#endif

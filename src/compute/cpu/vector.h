@@ -1,0 +1,120 @@
+#pragma once
+
+/* Float vectors of CAS_LANES lanes, and the few functions that training needs on them. The
+ * compiler maps them onto whichever instruction set the including file is built for. */
+
+#include "kernels/topology.h"
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+typedef float Vec __attribute__((vector_size(4 * CAS_LANES), may_alias));
+typedef int Mask __attribute__((vector_size(4 * CAS_LANES)));
+typedef unsigned Bits __attribute__((vector_size(4 * CAS_LANES)));
+
+#define VEC_INLINE static inline __attribute__((always_inline, unused))
+
+VEC_INLINE Vec splat(float value) {
+  return value - (Vec){0};
+}
+
+VEC_INLINE Vec choose(Mask condition, Vec yes, Vec no) {
+  return (Vec)((condition & (Mask)yes) | (~condition & (Mask)no));
+}
+
+VEC_INLINE Vec only(Mask condition, Vec value) {
+  return (Vec)(condition & (Mask)value);
+}
+
+/* Both give `b` where either is NaN, so a NaN passed as `b` is never hidden. */
+#if defined(__AVX512F__) && CAS_LANES == 16
+#define vec_min _mm512_min_ps
+#define vec_max _mm512_max_ps
+#elif defined(__AVX__) && CAS_LANES == 8
+#define vec_min _mm256_min_ps
+#define vec_max _mm256_max_ps
+#elif defined(__SSE2__) && CAS_LANES == 4
+#define vec_min _mm_min_ps
+#define vec_max _mm_max_ps
+#else
+VEC_INLINE Vec vec_min(Vec a, Vec b) {
+  return choose(a < b, a, b);
+}
+VEC_INLINE Vec vec_max(Vec a, Vec b) {
+  return choose(a > b, a, b);
+}
+#endif
+
+VEC_INLINE Vec vec_clamp(Vec value, float limit) {
+  return vec_min(splat(limit), vec_max(splat(-limit), value));
+}
+
+VEC_INLINE Vec vec_abs(Vec value) {
+  return (Vec)((Mask)value & 0x7fffffff);
+}
+
+VEC_INLINE float vec_total(Vec value) {
+  typedef float Quad __attribute__((vector_size(16)));
+  union {
+    Vec whole;
+    Quad quads[CAS_LANES / 4];
+  } parts = {value};
+  Quad sum = parts.quads[0];
+  for (int i = 1; i < CAS_LANES / 4; i++)
+    sum += parts.quads[i];
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+/* e^x = 2^n e^r with |r| <= ln(2)/2, and e^r by its Taylor series: relative error under 1e-6. */
+VEC_INLINE Vec vec_exp(Vec x) {
+  const float rounder = 0x1.8p23f; /* adding it leaves the nearest integer in the low bits */
+  x = vec_clamp(x, 80);
+  Vec shifted = x * 1.44269504f + rounder;
+  Vec r = x - (shifted - rounder) * 0.693147181f;
+  Vec series = r * (1.0f / 720) + 1.0f / 120;
+  series = series * r + 1.0f / 24;
+  series = series * r + 1.0f / 6;
+  series = series * r + 0.5f;
+  series = series * r + 1.0f;
+  series = series * r + 1.0f;
+  return series * (Vec)(((Bits)shifted + 127) << 23);
+}
+
+/* For positive x = 2^n m with m near 1: ln x = n ln 2 + 2 atanh((m - 1) / (m + 1)). */
+VEC_INLINE Vec vec_log(Vec x) {
+  const int root_half = 0x3f3504f3;
+  Mask offset = (Mask)x - root_half;
+  Vec m = (Vec)((offset & 0x7fffff) + root_half);
+  Vec z = (m - 1.0f) / (m + 1.0f);
+  Vec z2 = z * z;
+  Vec series = ((z2 * (2.0f / 7) + 2.0f / 5) * z2 + 2.0f / 3) * z2 + 2.0f;
+  return __builtin_convertvector(offset >> 23, Vec) * 0.693147181f + z * series;
+}
+
+VEC_INLINE Vec vec_logistic(Vec sum) {
+  return 1.0f / (1.0f + vec_exp(-sum));
+}
+
+/* A unit's value and derivative. Softmax units are left as sums, for their group to finish. */
+VEC_INLINE Vec vec_activate(CasActivation activation, Vec sum, Vec *derivative) {
+  Vec value;
+  switch (activation) {
+  case CAS_ACTIVATION_SIGMOID:
+  case CAS_ACTIVATION_LOGISTIC:
+    value = vec_logistic(sum);
+    *derivative = value - value * value;
+    return value - (activation == CAS_ACTIVATION_SIGMOID ? 0.5f : 0.0f);
+  case CAS_ACTIVATION_GAUSSIAN:
+    value = vec_exp(-0.5f * sum * sum);
+    *derivative = -sum * value;
+    return value;
+  case CAS_ACTIVATION_SOFTSIGN:
+    value = 1.0f / (1.0f + vec_abs(sum));
+    *derivative = value * value;
+    return sum * value;
+  default:
+    *derivative = splat(1);
+    return sum;
+  }
+}

@@ -1,0 +1,59 @@
+#pragma once
+
+/* The two kinds of work that a backend does. Each holds all of its own state, so the result does
+ * not depend on how the epochs are divided between calls. */
+
+#include "kernels/stopping.h"
+#include "network/network.h"
+
+/* One phase of training a network's weights. */
+typedef struct {
+  CasNetwork *network; /* a private copy, trained in place */
+  int frozen_groups;   /* leading groups that stay fixed; the backend caches their values */
+  CasPlan plan;
+  CasPhase phase;
+  float *steps; /* as in CasWeight, one for each of the network's weights */
+  float *slopes;
+  float *best_weights; /* those of phase.best_epoch */
+  GArray *checks;      /* CasCheck; the backend appends */
+} CasFit;
+
+CasFit *cas_fit_new(const CasNetwork *network, int frozen_groups, const CasPlan *plan);
+void cas_fit_free(CasFit *fit);
+
+/* The first node and the first weight that are not frozen. */
+int cas_fit_first_node(const CasFit *fit);
+int cas_fit_first_weight(const CasFit *fit);
+
+/* These three need at least one check. */
+const CasMeasures *cas_fit_last_measures(const CasFit *fit);
+const CasMeasures *cas_fit_best_measures(const CasFit *fit);
+CasNetwork *cas_fit_best_network(const CasFit *fit);
+
+/* Candidates for a cascade's next hidden unit, trained to correlate with its residual error. */
+typedef struct {
+  CasNetwork *cascade; /* all of its hidden units count as frozen */
+  CasActivation activation;
+  int n_candidates;
+  int fan_in;
+  CasPlan plan; /* its objective defines the residual */
+  CasPhase phase;
+  float *weights; /* n_candidates x fan_in, as are steps and slopes; the caller fills them */
+  float *steps;
+  float *slopes;
+  float *correlations; /* n_candidates x n_outputs, from the last pass */
+} CasPool;
+
+CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, CasActivation activation,
+                      const CasPlan *plan);
+void cas_pool_free(CasPool *pool);
+
+/* Fahlman's S: the sum of the correlations' magnitudes. */
+float cas_pool_score(const CasPool *pool, int candidate);
+int cas_pool_best(const CasPool *pool);
+
+/* Whether no pass has been made yet, so that the residuals are still to be computed. */
+gboolean cas_pool_is_new(const CasPool *pool);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasFit, cas_fit_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasPool, cas_pool_free)

@@ -1,0 +1,165 @@
+#include "core/settings.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+typedef struct {
+  char *text;
+  double number;
+} Value;
+
+struct CasSettings {
+  const CasSettingSpec *specs;
+  int count;
+  Value values[];
+};
+
+static const char *const switch_choices[] = {"false", "true", NULL};
+
+static gboolean parse_choice(const char *const *choices, const char *text, Value *value) {
+  for (int i = 0; choices[i]; i++)
+    if (g_ascii_strcasecmp(choices[i], text) == 0) {
+      *value = (Value){g_strdup(choices[i]), i};
+      return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean parse_number(const CasSettingSpec *spec, const char *text, Value *value) {
+  char *end = NULL;
+  double number = g_ascii_strtod(text, &end);
+  if (end == text || *end || !(number >= spec->min && number <= spec->max))
+    return FALSE;
+  if (spec->type == CAS_SETTING_INTEGER && number != floor(number))
+    return FALSE;
+  char canonical[G_ASCII_DTOSTR_BUF_SIZE];
+  *value = (Value){g_strdup(g_ascii_formatd(canonical, sizeof canonical, "%.12g", number)), number};
+  return TRUE;
+}
+
+static gboolean parse(const CasSettingSpec *spec, const char *text, Value *value) {
+  switch (spec->type) {
+  case CAS_SETTING_SWITCH:
+    return parse_choice(switch_choices, text, value);
+  case CAS_SETTING_CHOICE:
+    return parse_choice(spec->choices, text, value);
+  default:
+    return parse_number(spec, text, value);
+  }
+}
+
+static int find(const CasSettings *settings, const char *key) {
+  for (int i = 0; i < settings->count; i++)
+    if (g_ascii_strcasecmp(settings->specs[i].key, key) == 0)
+      return i;
+  return -1;
+}
+
+CasSettings *cas_settings_new(const CasSettingSpec *specs) {
+  int count = 0;
+  while (specs[count].key)
+    count++;
+  CasSettings *settings = g_malloc0(sizeof *settings + count * sizeof(Value));
+  settings->specs = specs;
+  settings->count = count;
+  for (int i = 0; i < count; i++) {
+    gboolean valid = parse(&specs[i], specs[i].initial, &settings->values[i]);
+    g_assert(valid);
+  }
+  return settings;
+}
+
+CasSettings *cas_settings_copy(const CasSettings *settings) {
+  CasSettings *copy = g_memdup2(settings, sizeof *settings + settings->count * sizeof(Value));
+  for (int i = 0; i < copy->count; i++)
+    copy->values[i].text = g_strdup(copy->values[i].text);
+  return copy;
+}
+
+void cas_settings_free(CasSettings *settings) {
+  for (int i = 0; i < settings->count; i++)
+    g_free(settings->values[i].text);
+  g_free(settings);
+}
+
+const CasSettingSpec *cas_settings_specs(const CasSettings *settings) {
+  return settings->specs;
+}
+
+static char *list_keys(const CasSettings *settings) {
+  GString *keys = g_string_new(NULL);
+  for (int i = 0; i < settings->count; i++)
+    g_string_append_printf(keys, "%s%s", i ? ", " : "", settings->specs[i].key);
+  return g_string_free(keys, FALSE);
+}
+
+gboolean cas_settings_set(CasSettings *settings, const char *key, const char *text,
+                          GError **error) {
+  int index = find(settings, key);
+  if (index < 0) {
+    g_autofree char *keys = list_keys(settings);
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("This algorithm has no setting “%s”. Its settings are: %s."), key, keys);
+  }
+  g_autofree char *trimmed = g_strstrip(g_strdup(text));
+  Value value;
+  if (!parse(&settings->specs[index], trimmed, &value)) {
+    g_autofree char *range = cas_setting_describe_range(&settings->specs[index]);
+    return cas_fail(error, CAS_ERROR_USAGE, _("The setting “%s” must be %s, not “%s”."), key, range,
+                    text);
+  }
+  g_free(settings->values[index].text);
+  settings->values[index] = value;
+  return TRUE;
+}
+
+gboolean cas_settings_assign(CasSettings *settings, const char *const *assignments,
+                             GError **error) {
+  for (; assignments && *assignments; assignments++) {
+    g_auto(GStrv) halves = g_strsplit(*assignments, "=", 2);
+    if (g_strv_length(halves) != 2)
+      return cas_fail(error, CAS_ERROR_USAGE, _("A setting is written KEY=VALUE, not “%s”."),
+                      *assignments);
+    if (!cas_settings_set(settings, g_strstrip(halves[0]), halves[1], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static const Value *lookup(const CasSettings *settings, const char *key) {
+  int index = find(settings, key);
+  g_assert(index >= 0);
+  return &settings->values[index];
+}
+
+const char *cas_settings_text(const CasSettings *settings, const char *key) {
+  return lookup(settings, key)->text;
+}
+
+float cas_settings_real(const CasSettings *settings, const char *key) {
+  return (float)lookup(settings, key)->number;
+}
+
+int cas_settings_int(const CasSettings *settings, const char *key) {
+  return (int)lookup(settings, key)->number;
+}
+
+gboolean cas_settings_is(const CasSettings *settings, const char *key, const char *choice) {
+  return g_str_equal(cas_settings_text(settings, key), choice);
+}
+
+char *cas_setting_describe_range(const CasSettingSpec *spec) {
+  if (spec->type == CAS_SETTING_SWITCH || spec->type == CAS_SETTING_CHOICE) {
+    const char *const *choices = spec->type == CAS_SETTING_SWITCH ? switch_choices : spec->choices;
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    return g_strdup_printf(_("one of %s"), list);
+  }
+  char min[G_ASCII_DTOSTR_BUF_SIZE];
+  char max[G_ASCII_DTOSTR_BUF_SIZE];
+  g_ascii_formatd(min, sizeof min, "%.12g", spec->min);
+  g_ascii_formatd(max, sizeof max, "%.12g", spec->max);
+  if (spec->type == CAS_SETTING_INTEGER)
+    return g_strdup_printf(_("a whole number from %s to %s"), min, max);
+  return g_strdup_printf(_("a number from %s to %s"), min, max);
+}

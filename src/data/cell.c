@@ -1,0 +1,108 @@
+#include "data/cell.h"
+
+#include <string.h>
+
+#define MAX_NUMBER_BYTES 400
+#define NO_BREAK_SPACE "\u00a0"
+#define NARROW_NO_BREAK_SPACE "\u202f"
+#define MINUS_SIGN "\u2212"
+
+gboolean cas_cell_is_gap(const char *text) {
+  static const char *const gaps[] = {"", "?", "NA", "N/A", "#N/A", "NaN", "null", "<NA>"};
+  for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++)
+    if (g_ascii_strcasecmp(text, gaps[i]) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean skip(const char **text, const char *prefix) {
+  gsize length = strlen(prefix);
+  gboolean found = strncmp(*text, prefix, length) == 0;
+  *text += found ? length : 0;
+  return found;
+}
+
+static int copy_digits(const char **text, char **plain) {
+  int count = 0;
+  for (; g_ascii_isdigit(**text); count++)
+    *(*plain)++ = *(*text)++;
+  return count;
+}
+
+static gboolean skip_group_mark(const char **text, char decimal_mark) {
+  const char *after = *text;
+  gboolean marked = skip(&after, decimal_mark == '.' ? "," : ".") || skip(&after, " ") ||
+                    skip(&after, "'") || skip(&after, NO_BREAK_SPACE) ||
+                    skip(&after, NARROW_NO_BREAK_SPACE);
+  if (!marked || strspn(after, "0123456789") != 3)
+    return FALSE;
+  *text = after;
+  return TRUE;
+}
+
+static gboolean copy_exponent(const char **text, char **plain) {
+  if (**text != 'e' && **text != 'E')
+    return TRUE;
+  *(*plain)++ = *(*text)++;
+  if (**text == '-' || **text == '+')
+    *(*plain)++ = *(*text)++;
+  return copy_digits(text, plain) > 0;
+}
+
+gboolean cas_cell_number(const char *text, char decimal_mark, double *number) {
+  char plain[MAX_NUMBER_BYTES];
+  char *end = plain;
+  if (strlen(text) >= sizeof plain)
+    return FALSE;
+  if (skip(&text, "-") || skip(&text, MINUS_SIGN))
+    *end++ = '-';
+  else
+    skip(&text, "+");
+
+  gboolean leading_zero = *text == '0';
+  int digits = copy_digits(&text, &end);
+  if (*text != decimal_mark && digits >= 1 && digits <= 3 && !leading_zero)
+    while (*text && skip_group_mark(&text, decimal_mark))
+      copy_digits(&text, &end);
+  if (*text == decimal_mark) {
+    text++;
+    *end++ = '.';
+    digits += copy_digits(&text, &end);
+  }
+  if (digits == 0 || !copy_exponent(&text, &end))
+    return FALSE;
+  gboolean percent =
+      *text && (skip(&text, "%") || skip(&text, " %") || skip(&text, NO_BREAK_SPACE "%"));
+  if (*text)
+    return FALSE;
+  *end = '\0';
+  *number = g_ascii_strtod(plain, NULL) / (percent ? 100 : 1);
+  return TRUE;
+}
+
+gboolean cas_cell_is_number(const char *text) {
+  double unused = 0;
+  return cas_cell_number(text, '.', &unused) || cas_cell_number(text, ',', &unused);
+}
+
+gboolean cas_cell_is_date(const char *text) {
+#define MONTH "\\p{L}{3,9}\\.?"
+#define DAY "(\\d{1,4}[-/.] ?\\d{1,2}[-/.] ?\\d{1,4}|\\d{1,2}(st|nd|rd|th|\\.)?[- /]" MONTH "[- /,]+\\d{2,4}|" MONTH " \\d{1,2}(st|nd|rd|th)?,? \\d{2,4})"
+#define TIME "\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)? ?([AP]M)? ?(Z|UTC|[-+]\\d\\d(:?\\d\\d)?)?"
+  static GRegex *pattern;
+  if (g_once_init_enter(&pattern))
+    g_once_init_leave(&pattern,
+                      g_regex_new("^((" MONTH ", )?" DAY "([T ,]+" TIME ")?|" TIME ")$",
+                                  G_REGEX_CASELESS, 0, NULL));
+  return g_regex_match(pattern, text, 0, NULL);
+}
+
+char *cas_cell_trim(char *text) {
+  while (*text && g_unichar_isspace(g_utf8_get_char(text)))
+    text = g_utf8_next_char(text);
+  char *end = text + strlen(text);
+  while (end > text && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+    end = g_utf8_prev_char(end);
+  *end = '\0';
+  return text;
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+/* What the text of one cell says. The text is UTF-8 without spaces around it. */
+
+#include <glib.h>
+
+/* Empty, or a usual spelling of a gap: ?, NA, NaN and the like. */
+gboolean cas_cell_is_gap(const char *text);
+
+/* Reads a number written with the given decimal mark, '.' or ','. The other mark, a space or an
+ * apostrophe may group thousands. A trailing percent sign divides by 100. */
+gboolean cas_cell_number(const char *text, char decimal_mark, double *number);
+
+/* Whether it reads as a number under either mark. */
+gboolean cas_cell_is_number(const char *text);
+
+/* A date, a time of day or both, in the spellings that spreadsheets write. */
+gboolean cas_cell_is_date(const char *text);
+
+/* Drops spaces, no-break ones too, from both ends in place. */
+char *cas_cell_trim(char *text);

@@ -1,0 +1,206 @@
+#include "data/encoding.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+/* Where a feature's values come from. */
+typedef struct {
+  const CasColumn *column;
+  double level; /* the column's value that a category feature stands for */
+} Source;
+
+typedef struct {
+  GArray *features;
+  GArray *sources;
+} Side;
+
+static void clear_feature(gpointer data) {
+  CasFeature *feature = data;
+  g_free(feature->column);
+  g_free(feature->category);
+}
+
+static GArray *new_features(void) {
+  GArray *features = g_array_new(FALSE, FALSE, sizeof(CasFeature));
+  g_array_set_clear_func(features, clear_feature);
+  return features;
+}
+
+CasEncoding *cas_encoding_new(CasTask task) {
+  CasEncoding *encoding = g_atomic_rc_box_new(CasEncoding);
+  *encoding =
+      (CasEncoding){task, new_features(), new_features(), g_ptr_array_new_with_free_func(g_free)};
+  return encoding;
+}
+
+CasEncoding *cas_encoding_ref(CasEncoding *encoding) {
+  return g_atomic_rc_box_acquire(encoding);
+}
+
+static void clear_encoding(gpointer data) {
+  CasEncoding *encoding = data;
+  g_array_unref(encoding->inputs);
+  g_array_unref(encoding->outputs);
+  g_ptr_array_unref(encoding->classes);
+}
+
+void cas_encoding_unref(CasEncoding *encoding) {
+  g_atomic_rc_box_release_full(encoding, clear_encoding);
+}
+
+char *cas_feature_label(const CasFeature *feature) {
+  return feature->category ? g_strdup_printf("%s = %s", feature->column, feature->category)
+                           : g_strdup(feature->column);
+}
+
+float cas_feature_encode(const CasFeature *feature, double value) {
+  double encoded = ((isnan(value) ? feature->fill : value) - feature->offset) * feature->factor;
+  return (float)CLAMP(encoded, -CAS_MAX_MAGNITUDE, CAS_MAX_MAGNITUDE);
+}
+
+double cas_feature_decode(const CasFeature *feature, double encoded) {
+  return feature->offset + (feature->factor != 0 ? encoded / feature->factor : 0);
+}
+
+typedef struct {
+  double mean;
+  double deviation;
+  double low, high;
+  gboolean two_valued;
+} Spread;
+
+static Spread measure(const CasColumn *column, const GArray *rows) {
+  Spread spread = {.low = INFINITY, .high = -INFINITY, .two_valued = TRUE};
+  double squares = 0;
+  int count = 0;
+  for (guint i = 0; i < rows->len; i++) {
+    double value = cas_column_value(column, g_array_index(rows, int, i));
+    if (isnan(value))
+      continue;
+    if (spread.low < spread.high && value != spread.low && value != spread.high)
+      spread.two_valued = FALSE;
+    spread.low = MIN(spread.low, value);
+    spread.high = MAX(spread.high, value);
+    double change = value - spread.mean;
+    spread.mean += change / ++count;
+    squares += change * (value - spread.mean);
+  }
+  spread.deviation = count > 0 ? sqrt(squares / count) : 0;
+  return spread;
+}
+
+static void add_feature(Side *side, const CasColumn *column, double level, CasFeature feature) {
+  feature.column = g_strdup(column->name);
+  g_array_append_val(side->features, feature);
+  g_array_append_vals(side->sources, &(Source){column, level}, 1);
+}
+
+static void add_level(Side *side, const CasColumn *column, double level) {
+  add_feature(side, column, level,
+              (CasFeature){.category = cas_column_label(column, level), .factor = 1});
+}
+
+static void add_input_number(Side *side, const CasColumn *column, Spread spread,
+                             gboolean standardise) {
+  CasFeature feature = {.fill = spread.mean, .factor = 1};
+  if (standardise) {
+    /* A rare flag has a tiny deviation, which would blow it up; it is scaled by its range. */
+    double scale = spread.two_valued ? (spread.high - spread.low) / 2 : spread.deviation;
+    feature.offset = spread.mean;
+    feature.factor = spread.deviation > 0 ? 1 / scale : 0;
+  }
+  add_feature(side, column, 0, feature);
+}
+
+static void add_output_number(Side *side, const CasColumn *column, Spread spread,
+                              gboolean standardise) {
+  add_feature(side, column, 0,
+              (CasFeature){.fill = spread.mean,
+                           .offset = standardise ? spread.mean : 0,
+                           .factor = standardise && spread.deviation > 0 ? 1 / spread.deviation : 1});
+}
+
+/* One input for each category of the training rows; of two, the second says it all. */
+static void add_categories(Side *side, const CasColumn *column, const GArray *rows) {
+  g_autofree gboolean *seen = g_new0(gboolean, column->categories->len);
+  int n_seen = 0;
+  gboolean gaps = FALSE;
+  for (guint i = 0; i < rows->len; i++) {
+    double value = cas_column_value(column, g_array_index(rows, int, i));
+    if (isnan(value)) {
+      gaps = TRUE;
+    } else if (!seen[(int)value]) {
+      seen[(int)value] = TRUE;
+      n_seen++;
+    }
+  }
+  int to_skip = n_seen + gaps <= 2 && !gaps;
+  for (guint category = 0; category < column->categories->len; category++)
+    if (seen[category] && to_skip-- <= 0)
+      add_level(side, column, category);
+}
+
+static void add_classes(Side *side, const CasProblem *problem) {
+  gboolean single = problem->levels->len == 2 && !problem->table->one_output_per_class;
+  for (guint class = single; class < problem->levels->len; class++)
+    add_level(side, cas_table_column(problem->table, problem->target),
+              g_array_index(problem->levels, double, class));
+}
+
+static void fit(const CasProblem *problem, const GArray *rows, gboolean standardise, Side *inputs,
+                Side *outputs) {
+  for (int c = 0; c < (int)problem->table->columns->len; c++) {
+    const CasColumn *column = cas_table_column(problem->table, c);
+    if (problem->roles[c] == CAS_ROLE_TARGET && problem->task == CAS_TASK_CLASSIFICATION) {
+      add_classes(outputs, problem);
+    } else if (problem->roles[c] == CAS_ROLE_TARGET) {
+      add_output_number(outputs, column, measure(column, rows), standardise);
+    } else if (problem->roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_CATEGORY) {
+      add_categories(inputs, column, rows);
+    } else if (problem->roles[c] == CAS_ROLE_INPUT) {
+      Spread spread = measure(column, rows);
+      if (spread.deviation > 0 || problem->table->is_encoded)
+        add_input_number(inputs, column, spread, standardise);
+    }
+  }
+}
+
+static void apply(const Side *side, const GArray *rows, float *matrix) {
+  for (guint i = 0; i < rows->len; i++)
+    for (guint f = 0; f < side->features->len; f++) {
+      const CasFeature *feature = &g_array_index(side->features, CasFeature, f);
+      const Source *source = &g_array_index(side->sources, Source, f);
+      double value = cas_column_value(source->column, g_array_index(rows, int, i));
+      *matrix++ = cas_feature_encode(feature, feature->category ? value == source->level : value);
+    }
+}
+
+CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolean standardise,
+                       CasEncoding **encoding, GError **error) {
+  g_autoptr(CasEncoding) fitted = cas_encoding_new(problem->task);
+  g_autoptr(GArray) input_sources = g_array_new(FALSE, FALSE, sizeof(Source));
+  g_autoptr(GArray) output_sources = g_array_new(FALSE, FALSE, sizeof(Source));
+  Side inputs = {fitted->inputs, input_sources};
+  Side outputs = {fitted->outputs, output_sources};
+  fit(problem, split->rows[CAS_TRAIN], standardise, &inputs, &outputs);
+  for (guint class = 0; class < problem->classes->len; class++)
+    g_ptr_array_add(fitted->classes, g_strdup(problem->classes->pdata[class]));
+  if (split->rows[CAS_TRAIN]->len < 2 || inputs.features->len == 0) {
+    cas_error_set(error, CAS_ERROR_DATA,
+                  _("There is nothing to learn from: no input varies among the training rows."));
+    return NULL;
+  }
+
+  int n_rows[CAS_N_PARTS];
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    n_rows[part] = (int)split->rows[part]->len;
+  CasDataset *data = cas_dataset_new(problem->task, (int)inputs.features->len,
+                                     (int)outputs.features->len, n_rows, error);
+  for (int part = 0; data && part < CAS_N_PARTS; part++) {
+    apply(&inputs, split->rows[part], data->parts[part].inputs);
+    apply(&outputs, split->rows[part], data->parts[part].targets);
+  }
+  *encoding = data ? g_steal_pointer(&fitted) : NULL;
+  return data;
+}

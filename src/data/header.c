@@ -1,0 +1,126 @@
+#include "data/header.h"
+
+#include "data/cell.h"
+
+typedef struct {
+  const GPtrArray *rows;
+  int width;
+  int filled;
+  gboolean *numeric; /* for each column: it mostly holds numbers */
+  int n_numeric;
+} Survey;
+
+static const CasRow *row_at(const Survey *survey, int index) {
+  return survey->rows->pdata[index];
+}
+
+static gboolean is_word(const char *text) {
+  return !cas_cell_is_gap(text) && !cas_cell_is_number(text);
+}
+
+/* Looks at the later half of the rows, where no title or header can be. */
+static void find_numeric_columns(Survey *survey) {
+  for (int c = 0; c < survey->width; c++) {
+    int balance = 0;
+    for (int r = (int)survey->rows->len / 2; r < (int)survey->rows->len; r++) {
+      const CasRow *row = row_at(survey, r);
+      if (row->n_cells == survey->width && !cas_cell_is_gap(row->cells[c]))
+        balance += cas_cell_is_number(row->cells[c]) ? 1 : -1;
+    }
+    survey->numeric[c] = balance > 0;
+    survey->n_numeric += survey->numeric[c];
+  }
+}
+
+/* Among the numeric columns, lining the row up with the table's right edge. */
+static int count_in_numeric(const Survey *survey, const CasRow *row, gboolean (*is)(const char *)) {
+  int shift = row->n_cells == survey->width - 1;
+  int count = 0;
+  for (int c = shift; c < survey->width; c++)
+    count += survey->numeric[c] && is(cas_row_cell(row, c - shift));
+  return count;
+}
+
+static gboolean holds_data(const Survey *survey, const CasRow *row) {
+  int numbers = count_in_numeric(survey, row, cas_cell_is_number);
+  return numbers > count_in_numeric(survey, row, is_word);
+}
+
+static gboolean is_title(const Survey *survey, const CasRow *row) {
+  if (holds_data(survey, row))
+    return FALSE;
+  int filled = cas_row_filled(row);
+  if (row->n_cells < survey->width - 1 || filled > survey->width)
+    return TRUE;
+  gboolean names_only_the_last = filled == 1 && survey->width == 2 && !*row->cells[0];
+  return 2 * filled <= survey->filled && !names_only_the_last;
+}
+
+/* Names such as 0, 1, 2 (from pandas) or 2019, 2020, 2021. */
+static gboolean counts_up(const Survey *survey, const CasRow *row) {
+  int run = 0;
+  double last = 0;
+  for (int c = 0; c < survey->width; c++) {
+    double number = 0;
+    if (!cas_cell_number(cas_row_cell(row, c), '.', &number))
+      continue;
+    if (run > 0 ? number != last + 1 : number != 0 && (number < 1900 || number > 2100))
+      return FALSE;
+    last = number;
+    run++;
+  }
+  return run >= 3;
+}
+
+static gboolean recurs(const Survey *survey, int index, int column) {
+  const char *text = cas_row_cell(row_at(survey, index), column);
+  for (int r = index + 1; r < (int)survey->rows->len; r++)
+    if (g_ascii_strcasecmp(text, cas_row_cell(row_at(survey, r), column)) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean is_header(const Survey *survey, int index) {
+  const CasRow *row = row_at(survey, index);
+  if (survey->n_numeric == 0) {
+    int recurring = 0;
+    for (int c = 0; c < survey->width; c++)
+      recurring += recurs(survey, index, c);
+    return 2 * recurring <= survey->width;
+  }
+  if (holds_data(survey, row))
+    return counts_up(survey, row) && index + 1 < (int)survey->rows->len &&
+           !counts_up(survey, row_at(survey, index + 1));
+  return count_in_numeric(survey, row, is_word) > 0;
+}
+
+/* A further header row, such as units, has words and no numbers over the numeric columns. */
+static gboolean continues_header(const Survey *survey, const CasRow *row) {
+  return 2 * count_in_numeric(survey, row, is_word) > survey->n_numeric &&
+         count_in_numeric(survey, row, cas_cell_is_number) == 0 && survey->n_numeric > 1;
+}
+
+CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
+  Survey survey = {rows, cas_rows_typical(rows, cas_row_width),
+                   .filled = cas_rows_typical(rows, cas_row_filled)};
+  g_autofree gboolean *numeric = g_new0(gboolean, survey.width + 1);
+  survey.numeric = numeric;
+  find_numeric_columns(&survey);
+
+  int count = (int)rows->len;
+  CasTableStart start = {.width = survey.width};
+  while (start.first_data < count - 1 && is_title(&survey, row_at(&survey, start.first_data)))
+    start.first_data++;
+  if (header == CAS_HEADER_NO || (header == CAS_HEADER_GUESS && !is_header(&survey, start.first_data)))
+    return start;
+
+  start.names = row_at(&survey, start.first_data++);
+  for (; start.first_data < count && continues_header(&survey, row_at(&survey, start.first_data));
+       start.first_data++)
+    if (cas_row_filled(row_at(&survey, start.first_data)) > cas_row_filled(start.names))
+      start.names = row_at(&survey, start.first_data);
+  /* A separator after each data row also makes the header one cell short. */
+  start.has_row_names = start.names->n_cells == start.width - 1 && start.first_data < count &&
+                        *cas_row_cell(row_at(&survey, start.first_data), start.width - 1);
+  return start;
+}

@@ -1,0 +1,158 @@
+/* Proben1's .dt files: seven key=value lines, then rows of inputs and outputs in split order. */
+#include "core/error.h"
+#include "data/cell.h"
+#include "data/readers.h"
+#include "data/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BOOL_IN, REAL_IN, BOOL_OUT, REAL_OUT, FIRST_PART, N_KEYS = FIRST_PART + CAS_N_PARTS };
+
+static const char *const keys[N_KEYS] = {
+    "bool_in",           "real_in",           "bool_out",     "real_out",
+    "training_examples", "validation_examples", "test_examples"};
+
+typedef struct {
+  char *rest;
+  int line;
+  int n_inputs;
+  int n_outputs;
+} Parser;
+
+/* The next line that is not blank, or NULL. */
+static char *next_line(Parser *parser) {
+  while (parser->rest) {
+    char *line = g_strstrip(strsep(&parser->rest, "\n"));
+    parser->line++;
+    if (*line)
+      return line;
+  }
+  return NULL;
+}
+
+static gboolean read_header(Parser *parser, int counts[N_KEYS], GError **error) {
+  for (int key = 0; key < N_KEYS; key++) {
+    char *value = next_line(parser);
+    if (!value)
+      return cas_fail(error, CAS_ERROR_DATA, _("The file ends before its “%s=” line."), keys[key]);
+    char *name = g_strchomp(strsep(&value, "="));
+    if (!value || g_ascii_strcasecmp(name, keys[key]) != 0)
+      return cas_fail(error, CAS_ERROR_DATA,
+                      _("Line %d should start with “%s=”, as in a Proben1 header."), parser->line,
+                      keys[key]);
+    guint64 count = 0;
+    int limit = key < FIRST_PART ? CAS_MAX_COLUMNS : CAS_MAX_ROWS;
+    if (!g_ascii_string_to_unsigned(g_strchug(value), 10, 0, limit, &count, NULL))
+      return cas_fail(error, CAS_ERROR_DATA, _("Line %d: %s must be a whole number from 0 to %d."),
+                      parser->line, keys[key], limit);
+    counts[key] = (int)count;
+  }
+  parser->n_inputs = counts[BOOL_IN] + counts[REAL_IN];
+  parser->n_outputs = counts[BOOL_OUT] + counts[REAL_OUT];
+  if (parser->n_inputs == 0 || parser->n_outputs == 0 || counts[FIRST_PART] == 0)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("The header must declare inputs, outputs and training examples."));
+  return TRUE;
+}
+
+static void add_columns(const Parser *parser, CasTable *table) {
+  for (int i = 1; i <= parser->n_inputs; i++) {
+    g_autofree char *name = g_strdup_printf("x%d", i);
+    cas_table_add_column(table, name, CAS_COLUMN_NUMBER);
+  }
+  if (table->task == CAS_TASK_REGRESSION) {
+    table->n_targets = parser->n_outputs;
+    for (int o = 1; o <= parser->n_outputs; o++) {
+      g_autofree char *name = g_strdup_printf("y%d", o);
+      cas_table_add_column(table, name, CAS_COLUMN_NUMBER);
+    }
+    return;
+  }
+  CasColumn *column = cas_table_add_column(table, "class", CAS_COLUMN_CATEGORY);
+  table->one_output_per_class = parser->n_outputs > 1;
+  for (int c = table->one_output_per_class; c <= parser->n_outputs; c++)
+    g_ptr_array_add(column->categories, g_strdup_printf("%d", c));
+}
+
+static gboolean read_numbers(const Parser *parser, char *line, double *numbers, GError **error) {
+  int width = parser->n_inputs + parser->n_outputs;
+  int count = 0;
+  for (const char *word = strsep(&line, " \t"); word; word = strsep(&line, " \t")) {
+    if (!*word || count++ >= width)
+      continue;
+    double *number = &numbers[count - 1];
+    if (strchr(word, ',') || !cas_cell_number(word, '.', number))
+      return cas_fail(error, CAS_ERROR_DATA, _("Line %d, column %d: “%.40s” is not a number."),
+                      parser->line, count, word);
+    if (fabs(*number) > CAS_MAX_MAGNITUDE)
+      return cas_fail(error, CAS_ERROR_DATA, _("Line %d, column %d: the number is too large."),
+                      parser->line, count);
+  }
+  return count == width ||
+         cas_fail(error, CAS_ERROR_DATA, _("Line %d has %d values, and the header declares %d."),
+                  parser->line, count, width);
+}
+
+/* The largest output names the class. A row with no output set has no target. */
+static gboolean read_class(const Parser *parser, const double *outputs, double *class,
+                           GError **error) {
+  int largest = 0;
+  int ties = 0;
+  for (int o = 1; o < parser->n_outputs; o++) {
+    ties = outputs[o] > outputs[largest] ? 0 : ties + (outputs[o] == outputs[largest]);
+    largest = outputs[o] > outputs[largest] ? o : largest;
+  }
+  if (ties > 0 && outputs[largest] > 0)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("Line %d sets more than one class; a row must have exactly one."),
+                    parser->line);
+  if (parser->n_outputs == 1)
+    *class = outputs[0] > 0.5;
+  else
+    *class = ties > 0 ? NAN : (double)largest;
+  return TRUE;
+}
+
+static gboolean read_rows(Parser *parser, gint64 declared, CasTable *table,
+                          GCancellable *cancellable, GError **error) {
+  g_autofree double *numbers = g_new0(double, parser->n_inputs + parser->n_outputs);
+  double *outputs = numbers + parser->n_inputs;
+  for (char *line = next_line(parser); line; line = next_line(parser), table->n_rows++) {
+    if (table->n_rows == declared)
+      return cas_fail(error, CAS_ERROR_DATA,
+                      _("Line %d: there are more rows than the %d that the header declares."),
+                      parser->line, table->n_rows);
+    if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
+        !read_numbers(parser, line, numbers, error))
+      return FALSE;
+    if (table->task == CAS_TASK_CLASSIFICATION && !read_class(parser, outputs, outputs, error))
+      return FALSE;
+    for (int c = 0; c < (int)table->columns->len; c++)
+      cas_column_append(cas_table_column(table, c), numbers[c]);
+  }
+  return table->n_rows == declared ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("The file is truncated: it has %d rows, and its header declares %d."),
+                  table->n_rows, (int)declared);
+}
+
+gboolean cas_read_proben1(const char *path, const CasReadOptions *options, CasTable *table,
+                          GCancellable *cancellable, GError **error) {
+  g_autofree char *text = cas_text_read(path, options->encoding, error);
+  Parser parser = {.rest = text};
+  int counts[N_KEYS] = {0};
+  if (!text || !read_header(&parser, counts, error))
+    return FALSE;
+  gint64 declared = 0;
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    table->part_rows[part] = counts[FIRST_PART + part];
+    declared += table->part_rows[part];
+  }
+  if (declared > CAS_MAX_ROWS)
+    return cas_fail(error, CAS_ERROR_DATA, _("The file has more than %d rows."), CAS_MAX_ROWS);
+  table->is_encoded = TRUE;
+  table->task = counts[REAL_OUT] > 0 ? CAS_TASK_REGRESSION : CAS_TASK_CLASSIFICATION;
+  add_columns(&parser, table);
+  return read_rows(&parser, declared, table, cancellable, error);
+}

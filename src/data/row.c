@@ -1,0 +1,43 @@
+#include "data/row.h"
+
+#include <string.h>
+
+CasRow *cas_row_copy(const CasRow *row) {
+  gsize size = sizeof *row + row->n_cells * sizeof(char *);
+  for (int c = 0; c < row->n_cells; c++)
+    size += strlen(row->cells[c]) + 1;
+  CasRow *copy = g_malloc(size);
+  const char **cells = (const char **)(copy + 1);
+  char *text = (char *)(cells + row->n_cells);
+  for (int c = 0; c < row->n_cells; c++) {
+    cells[c] = text;
+    text = g_stpcpy(text, row->cells[c]) + 1;
+  }
+  *copy = (CasRow){row->line, row->n_cells, cells};
+  return copy;
+}
+
+int cas_row_filled(const CasRow *row) {
+  int filled = 0;
+  for (int c = 0; c < row->n_cells; c++)
+    filled += row->cells[c][0] != '\0';
+  return filled;
+}
+
+int cas_row_width(const CasRow *row) {
+  return row->n_cells;
+}
+
+int cas_rows_typical(const GPtrArray *rows, int (*measure)(const CasRow *row)) {
+  int widest = 0;
+  for (guint r = 0; r < rows->len; r++)
+    widest = MAX(widest, cas_row_width(rows->pdata[r]));
+  g_autofree int *counts = g_new0(int, widest + 1);
+  for (guint r = 0; r < rows->len; r++)
+    counts[measure(rows->pdata[r])]++;
+  int typical = 0;
+  for (int value = 1; value <= widest; value++)
+    if (counts[value] >= counts[typical])
+      typical = value;
+  return typical;
+}

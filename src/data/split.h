@@ -1,0 +1,15 @@
+#pragma once
+
+#include "data/problem.h"
+
+/* The table's rows (int) in each part, in the table's order. */
+typedef struct {
+  GArray *rows[CAS_N_PARTS];
+} CasSplit;
+
+/* The table's own split, or a seeded one. That is stratified by class, and every class gets a
+ * training row; for regression it does not look at the targets. */
+CasSplit *cas_split_new(const CasProblem *problem, guint64 seed);
+void cas_split_free(CasSplit *split);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasSplit, cas_split_free)

@@ -1,0 +1,116 @@
+engine_sources = files(
+  'core/dataset.c',
+  'core/error.c',
+  'core/file.c',
+  'core/json.c',
+  'core/locale.c',
+  'core/parallel.c',
+  'core/random.c',
+  'core/settings.c',
+  'core/zip.c',
+  'data/cell.c',
+  'data/column-builder.c',
+  'data/csv.c',
+  'data/encoding.c',
+  'data/header.c',
+  'data/load.c',
+  'data/proben1.c',
+  'data/problem.c',
+  'data/row.c',
+  'data/samples.c',
+  'data/sheet.c',
+  'data/split.c',
+  'data/table.c',
+  'data/text.c',
+  'network/cascade.c',
+  'network/metrics.c',
+  'network/network.c',
+  'network/predict.c',
+  'compute/backend.c',
+  'compute/cpu/cpu.c',
+  'compute/cpu/store.c',
+  'compute/devices.c',
+  'compute/opencl/api.c',
+  'compute/opencl/opencl.c',
+  'compute/opencl/queue.c',
+  'compute/work.c',
+  'algorithms/cascor.c',
+  'algorithms/casper.c',
+  'algorithms/registry.c',
+  'algorithms/shared.c',
+  'algorithms/trainer.c',
+  'run/history.c',
+  'run/recorder.c',
+  'run/run-load.c',
+  'run/run-save.c',
+  'run/run.c',
+  'run/runner.c',
+)
+
+cli_sources = files(
+  'cli/cli.c',
+  'cli/data-arguments.c',
+  'cli/devices.c',
+  'cli/figure.c',
+  'cli/inspect.c',
+  'cli/main.c',
+  'cli/progress.c',
+  'cli/report.c',
+  'cli/train.c',
+)
+
+# OpenCL is opened at run time, so only its headers are needed here.
+cc.has_header('CL/cl.h', required: true)
+
+engine_libraries = [
+  dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
+  dependency('gmodule-no-export-2.0', include_type: 'system'),
+  dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
+  dependency('pangocairo', version: '>= 1.50', include_type: 'system'),
+  dependency('libarchive', include_type: 'system'),
+  cc.find_library('csv', has_headers: 'csv.h'),
+  cc.find_library('m'),
+]
+
+# The inner loops are built once an instruction set: symbol, name, lanes, flags.
+is_x86 = host_machine.cpu_family() == 'x86_64'
+instruction_sets = [['baseline', is_x86 ? 'SSE2' : '128-bit', 4, []]]
+if is_x86
+  instruction_sets += [
+    ['avx2', 'AVX2', 8, ['-mavx2', '-mfma']],
+    ['avx512', 'AVX-512', 16, ['-mavx512f', '-mavx512dq', '-mfma']],
+  ]
+endif
+
+passes = []
+foreach set : instruction_sets
+  passes += static_library(
+    'passes-' + set[0],
+    'compute/cpu/passes.c',
+    c_args: [
+      '-DCAS_PASSES_SYMBOL=cas_passes_' + set[0],
+      '-DCAS_PASSES_NAME="@0@"'.format(set[1]),
+      '-DCAS_LANES=@0@'.format(set[2]),
+      '-ffp-contract=fast',
+      set[3],
+    ],
+    include_directories: includes,
+    dependencies: engine_libraries,
+  )
+endforeach
+
+engine = declare_dependency(
+  link_with: static_library(
+    'engine',
+    engine_sources,
+    kernel_resources,
+    sample_resources,
+    link_with: passes,
+    include_directories: includes,
+    dependencies: engine_libraries,
+  ),
+  include_directories: includes,
+  dependencies: engine_libraries,
+)
+
+cli = executable('cascade-lab-cli', cli_sources, dependencies: engine, install: true)

@@ -1,0 +1,43 @@
+#include "network/cascade.h"
+
+#include <string.h>
+
+CasNetwork *cas_cascade_new(int n_inputs, int n_outputs, CasActivation output_activation) {
+  CasNetwork *cascade = cas_network_new(n_inputs, n_outputs);
+  cas_network_add_group(cascade, n_outputs, output_activation, 0, n_inputs);
+  return cascade;
+}
+
+int cas_cascade_fan_in(const CasNetwork *cascade) {
+  return 1 + cascade->n_nodes - cascade->n_outputs;
+}
+
+CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
+                             const float *incoming, const float *outgoing) {
+  const CasGroup *outputs = &cascade->groups[cascade->n_groups - 1];
+  int unit = outputs->first_node;
+  gsize fan_in = cas_cascade_fan_in(cascade);
+
+  CasNetwork *grown = cas_network_new(cascade->n_inputs, cascade->n_outputs);
+  for (const CasGroup *group = cascade->groups; group < outputs; group++)
+    cas_network_add_group(grown, group->n_units, group->activation, group->first_source,
+                          group->n_sources);
+  cas_network_add_group(grown, 1, activation, 0, unit);
+  cas_network_add_group(grown, outputs->n_units, outputs->activation, 0, unit + 1);
+
+  memcpy(grown->weights, cascade->weights, outputs->first_weight * sizeof(float));
+  memcpy(cas_network_weights_into(grown, unit), incoming, fan_in * sizeof(float));
+  for (int o = 0; o < cascade->n_outputs; o++) {
+    float *weights = cas_network_weights_into(grown, unit + 1 + o);
+    memcpy(weights, cas_network_weights_into(cascade, unit + o), fan_in * sizeof(float));
+    weights[fan_in] = outgoing[o];
+  }
+  return grown;
+}
+
+CasRegion cas_cascade_region(const CasNetwork *cascade, int source, int node) {
+  int newest = cascade->n_nodes - cascade->n_outputs - 1;
+  if (cas_network_hidden_units(cascade) == 0 || node == newest)
+    return CAS_REGION_L1;
+  return source == newest ? CAS_REGION_L2 : CAS_REGION_L3;
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "network/network.h"
+
+/* A cascade: one group a hidden unit, each fed by all nodes before it, then the outputs. */
+
+/* No hidden unit yet; all weights zero. */
+CasNetwork *cas_cascade_new(int n_inputs, int n_outputs, CasActivation output_activation);
+
+/* The number of weights into the next hidden unit, bias included. */
+int cas_cascade_fan_in(const CasNetwork *cascade);
+
+/* A copy with one more hidden unit. incoming: fan-in weights; outgoing: one an output. */
+CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
+                             const float *incoming, const float *outgoing);
+
+/* Casper's regions: into the newest unit, from it to the outputs, and all the rest. */
+typedef enum { CAS_REGION_L1, CAS_REGION_L2, CAS_REGION_L3, CAS_N_REGIONS } CasRegion;
+
+/* The region of the weight from `source` (-1 for the bias) into `node`. */
+CasRegion cas_cascade_region(const CasNetwork *cascade, int source, int node);

@@ -1,0 +1,76 @@
+#include "network/network.h"
+
+#include <string.h>
+
+const char *const cas_activation_ids[] = {"sigmoid", "gaussian", "softsign", "logistic",
+                                          "linear",  "softmax",  NULL};
+
+CasNetwork *cas_network_new(int n_inputs, int n_outputs) {
+  CasNetwork *network = g_atomic_rc_box_new0(CasNetwork);
+  network->n_inputs = n_inputs;
+  network->n_outputs = n_outputs;
+  network->n_nodes = n_inputs;
+  return network;
+}
+
+void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
+                           int first_source, int n_sources) {
+  g_assert(first_source + n_sources <= network->n_nodes);
+  int added = n_units * (1 + n_sources);
+  network->groups = g_renew(CasGroup, network->groups, network->n_groups + 1);
+  network->groups[network->n_groups++] = (CasGroup){
+      .first_node = network->n_nodes,
+      .n_units = n_units,
+      .first_source = first_source,
+      .n_sources = n_sources,
+      .first_weight = network->n_weights,
+      .activation = activation,
+  };
+  network->weights = g_renew(float, network->weights, network->n_weights + added);
+  memset(network->weights + network->n_weights, 0, added * sizeof(float));
+  network->n_nodes += n_units;
+  network->n_weights += added;
+}
+
+CasNetwork *cas_network_copy(const CasNetwork *network) {
+  CasNetwork *copy = g_atomic_rc_box_new(CasNetwork);
+  *copy = *network;
+  copy->groups = g_memdup2(network->groups, network->n_groups * sizeof(CasGroup));
+  copy->weights = g_memdup2(network->weights, network->n_weights * sizeof(float));
+  return copy;
+}
+
+CasNetwork *cas_network_ref(CasNetwork *network) {
+  return g_atomic_rc_box_acquire(network);
+}
+
+static void clear(gpointer data) {
+  CasNetwork *network = data;
+  g_free(network->groups);
+  g_free(network->weights);
+}
+
+void cas_network_unref(CasNetwork *network) {
+  g_atomic_rc_box_release_full(network, clear);
+}
+
+int cas_network_hidden_units(const CasNetwork *network) {
+  return network->n_nodes - network->n_inputs - network->n_outputs;
+}
+
+int cas_network_connections(const CasNetwork *network) {
+  return network->n_weights;
+}
+
+const CasGroup *cas_network_group_of(const CasNetwork *network, int node) {
+  const CasGroup *group = network->groups;
+  while (node >= group->first_node + group->n_units)
+    group++;
+  return group;
+}
+
+float *cas_network_weights_into(const CasNetwork *network, int node) {
+  const CasGroup *group = cas_network_group_of(network, node);
+  return network->weights + group->first_weight +
+         (gsize)(node - group->first_node) * (1 + group->n_sources);
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kernels/topology.h"
+
+#include <glib.h>
+
+/* The one network type. Nodes are numbered inputs first, then the units of each group in order;
+ * the last `n_outputs` nodes are the outputs. A network is reference-counted, and is not changed
+ * once it has been shared. */
+typedef struct {
+  int n_inputs;
+  int n_outputs;
+  int n_nodes;
+  int n_groups;
+  int n_weights;
+  CasGroup *groups;
+  float *weights;
+} CasNetwork;
+
+/* A network of inputs only. The groups added last must make up the outputs. */
+CasNetwork *cas_network_new(int n_inputs, int n_outputs);
+
+/* Appends units, all weights zero, fed by a bias and by `n_sources` nodes from `first_source`. */
+void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
+                           int first_source, int n_sources);
+
+CasNetwork *cas_network_copy(const CasNetwork *network);
+CasNetwork *cas_network_ref(CasNetwork *network);
+void cas_network_unref(CasNetwork *network);
+
+int cas_network_hidden_units(const CasNetwork *network);
+
+/* Biases included. */
+int cas_network_connections(const CasNetwork *network);
+
+const CasGroup *cas_network_group_of(const CasNetwork *network, int node);
+
+/* The weights into a unit: its bias, then one for each source of its group. */
+float *cas_network_weights_into(const CasNetwork *network, int node);
+
+/* inputs: n_rows x n_inputs; outputs: n_rows x n_outputs. */
+void cas_network_predict(const CasNetwork *network, const float *inputs, int n_rows,
+                         float *outputs);
+
+/* Untranslated names, in the order of CasActivation and NULL-terminated. */
+extern const char *const cas_activation_ids[];
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasNetwork, cas_network_unref)

@@ -1,0 +1,60 @@
+#include "run/recorder.h"
+
+#include "network/metrics.h"
+
+static int count_plotted(const CasRows *rows) {
+  return MIN(rows->n_rows, CAS_MAX_PLOTTED_ROWS);
+}
+
+/* Evenly spread, since files are often sorted. */
+static gsize plotted_row(const CasRows *rows, int index) {
+  return (gsize)index * rows->n_rows / count_plotted(rows);
+}
+
+void cas_record_data(CasSetup *setup, const CasDataset *data) {
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    setup->n_rows[part] = data->parts[part].n_rows;
+    setup->target_variance[part] = cas_target_variance(&data->parts[part], data->n_outputs);
+  }
+  const CasRows *training = &data->parts[CAS_TRAIN];
+  for (int i = 0; data->n_inputs <= 2 && i < count_plotted(training); i++) {
+    gsize row = plotted_row(training, i);
+    g_array_append_vals(setup->scatter, training->inputs + row * data->n_inputs, data->n_inputs);
+    g_array_append_vals(setup->scatter, training->targets + row * data->n_outputs, data->n_outputs);
+  }
+  const CasRows *shown = &data->parts[cas_setup_shown_part(setup)];
+  for (int i = 0; data->task == CAS_TASK_REGRESSION && i < count_plotted(shown); i++)
+    g_array_append_vals(setup->actual, shown->targets + plotted_row(shown, i) * data->n_outputs,
+                        data->n_outputs);
+}
+
+static GArray *predict_plotted(const CasNetwork *network, const CasRows *rows) {
+  g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(float));
+  for (int i = 0; i < count_plotted(rows); i++)
+    g_array_append_vals(inputs, rows->inputs + plotted_row(rows, i) * network->n_inputs,
+                        network->n_inputs);
+  GArray *outputs = g_array_new(FALSE, FALSE, sizeof(float));
+  g_array_set_size(outputs, count_plotted(rows) * network->n_outputs);
+  cas_network_predict(network, (float *)inputs->data, count_plotted(rows), (float *)outputs->data);
+  return outputs;
+}
+
+CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const CasEvent *event) {
+  CasFrame *frame = cas_frame_new(event);
+  if (event->kind < CAS_EVENT_SIZE_TRAINED)
+    return frame;
+  const CasRows *shown = &data->parts[cas_setup_shown_part(setup)];
+  if (data->task == CAS_TASK_CLASSIFICATION)
+    frame->confusion = cas_confusion(event->network, shown);
+  else
+    frame->predictions = predict_plotted(event->network, shown);
+  return frame;
+}
+
+double cas_record_rmse(const CasSetup *setup, const CasRows *rows, const CasNetwork *network) {
+  g_autofree double *errors = cas_squared_errors(network, rows);
+  double total = 0;
+  for (int o = 0; o < network->n_outputs; o++)
+    total += errors[o] / pow(cas_encoding_output(setup->encoding, o)->factor, 2);
+  return rows->n_rows > 0 ? sqrt(total / rows->n_rows / network->n_outputs) : NAN;
+}

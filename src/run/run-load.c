@@ -1,0 +1,259 @@
+#include "core/error.h"
+#include "core/file.h"
+#include "core/json.h"
+#include "core/zip.h"
+#include "network/metrics.h"
+#include "run/run-file.h"
+
+#define MAX_JSON_BYTES (64 << 20)
+#define MAX_NUMBER_BYTES ((gsize)2 << 30)
+#define MAX_NODES 1000000
+
+/* Version 1 stores these as they lie in memory. */
+G_STATIC_ASSERT(sizeof(CasMeasures) == 36 && sizeof(CasPoint) == 44 && sizeof(CasConfusion) == 12);
+
+typedef struct {
+  CasJsonReader json;
+  JsonObject *root;
+  const guint32 *words;
+  int n_words;
+  int unread; /* arrays do not overlap, so a small file cannot ask for a lot of memory */
+  CasSetup *setup;
+} Reader;
+
+static GArray *read_array(Reader *reader, JsonObject *object, const char *name, guint item_size) {
+  JsonObject *place = cas_json_object(&reader->json, object, name);
+  int at = cas_json_int(&reader->json, place, "at", 0, reader->n_words);
+  int count =
+      cas_json_int(&reader->json, place, "count", 0, MIN(reader->n_words - at, reader->unread));
+  GArray *array = g_array_new(FALSE, FALSE, item_size);
+  if (count % (item_size / 4) != 0) {
+    cas_json_reject(&reader->json, name);
+    return array;
+  }
+  reader->unread -= count;
+  g_array_set_size(array, count / (item_size / 4));
+  for (int i = 0; i < count; i++)
+    memcpy(array->data + (gsize)4 * i, &(guint32){GUINT32_FROM_LE(reader->words[at + i])}, 4);
+  return array;
+}
+
+static void require(Reader *reader, gboolean condition, const char *name) {
+  if (!condition)
+    cas_json_reject(&reader->json, name);
+}
+
+static void read_features(Reader *reader, const char *name, GArray *features) {
+  CasJsonReader *json = &reader->json;
+  for (int i = 0; i < cas_json_length(json, reader->root, name); i++) {
+    JsonObject *object = cas_json_item(json, reader->root, name, i);
+    CasFeature feature = {
+        g_strdup(cas_json_text(json, object, "column")),
+        cas_json_has(object, "category") ? g_strdup(cas_json_text(json, object, "category")) : NULL,
+        cas_json_real(json, object, "fill"), cas_json_real(json, object, "offset"),
+        cas_json_real(json, object, "factor")};
+    require(reader, isfinite(feature.fill + feature.offset + feature.factor), name);
+    g_array_append_val(features, feature);
+  }
+  require(reader, features->len > 0, name);
+}
+
+static CasEncoding *read_encoding(Reader *reader) {
+  static const char *const tasks[] = {"classification", "regression", NULL};
+  CasJsonReader *json = &reader->json;
+  CasEncoding *encoding =
+      cas_encoding_new(CAS_TASK_CLASSIFICATION + cas_json_choice(json, reader->root, "task", tasks));
+  read_features(reader, "inputs", encoding->inputs);
+  read_features(reader, "outputs", encoding->outputs);
+  for (int i = 0; i < cas_json_length(json, reader->root, "classes"); i++)
+    g_ptr_array_add(encoding->classes,
+                    g_strdup(cas_json_text_item(json, reader->root, "classes", i)));
+  guint n_classes = encoding->task == CAS_TASK_REGRESSION ? 0 : MAX(encoding->outputs->len, 2);
+  require(reader, encoding->classes->len == n_classes, "classes");
+  return encoding;
+}
+
+static void read_settings(Reader *reader, CasSetup *setup) {
+  JsonObject *object = cas_json_object(&reader->json, reader->root, "settings");
+  setup->settings = cas_settings_new(setup->algorithm->settings);
+  for (const CasSettingSpec *spec = setup->algorithm->settings; spec->key; spec++)
+    if (cas_json_has(object, spec->key))
+      require(reader,
+              cas_settings_set(setup->settings, spec->key,
+                               cas_json_text(&reader->json, object, spec->key), NULL),
+              spec->key);
+}
+
+static void read_setup(Reader *reader, CasSetup *setup) {
+  static const char *const losses[] = {"squared", "cross-entropy", NULL};
+  CasJsonReader *json = &reader->json;
+  JsonObject *root = reader->root;
+  setup->data_name = g_strdup(cas_json_text(json, root, "data"));
+  if (cas_json_has(root, "preset"))
+    setup->preset = g_strdup(cas_json_text(json, root, "preset"));
+  require(reader,
+          g_ascii_string_to_unsigned(cas_json_text(json, root, "seed"), 10, 0, G_MAXUINT64,
+                                     &setup->seed, NULL),
+          "seed");
+  setup->device_id = g_strdup(cas_json_text(json, root, "device"));
+  setup->device_name = g_strdup(cas_json_text(json, root, "device_name"));
+  setup->cross_entropy = cas_json_choice(json, root, "loss", losses);
+  read_settings(reader, setup);
+  setup->encoding = read_encoding(reader);
+
+  g_array_unref(setup->scatter);
+  g_array_unref(setup->actual);
+  setup->scatter = read_array(reader, root, "scatter", sizeof(float));
+  setup->actual = read_array(reader, root, "actual", sizeof(float));
+}
+
+static CasNetwork *read_network(Reader *reader, JsonObject *object) {
+  CasJsonReader *json = &reader->json;
+  const CasEncoding *encoding = reader->setup->encoding;
+  g_autoptr(GArray) weights = read_array(reader, object, "weights", sizeof(float));
+  JsonObject *shape =
+      cas_json_item(json, reader->root, "shapes", cas_json_int(json, object, "shape", 0, G_MAXINT));
+  CasNetwork *network = cas_network_new((int)encoding->inputs->len, (int)encoding->outputs->len);
+  for (int g = 0; g < cas_json_length(json, shape, "groups") && !json->bad_member; g++) {
+    JsonObject *group = cas_json_item(json, shape, "groups", g);
+    int n_units = cas_json_int(json, group, "units", 1, MAX_NODES);
+    int first = cas_json_int(json, group, "first_source", 0, network->n_nodes);
+    int n_sources = cas_json_int(json, group, "sources", 0, network->n_nodes - first);
+    int activation = cas_json_choice(json, group, "activation", cas_activation_ids);
+    require(reader, network->n_weights + (gint64)n_units * (1 + n_sources) <= weights->len,
+            "weights");
+    if (!json->bad_member)
+      cas_network_add_group(network, n_units, activation, first, n_sources);
+  }
+  require(reader, network->n_weights == (int)weights->len, "weights");
+  require(reader, cas_network_hidden_units(network) >= 0, "groups");
+  for (int w = 0; w < network->n_weights && !json->bad_member; w++) {
+    network->weights[w] = g_array_index(weights, float, w);
+    require(reader, isfinite(network->weights[w]), "weights");
+  }
+  return network;
+}
+
+static void read_predictions(Reader *reader, JsonObject *object, CasFrame *frame) {
+  guint n_classes = reader->setup->encoding->classes->len;
+  if (cas_json_has(object, "confusion"))
+    frame->confusion = read_array(reader, object, "confusion", sizeof(CasConfusion));
+  for (guint i = 0; frame->confusion && i < frame->confusion->len; i++) {
+    const CasConfusion *cell = &g_array_index(frame->confusion, CasConfusion, i);
+    require(reader,
+            (guint)cell->actual < n_classes && (guint)cell->predicted < n_classes && cell->count > 0,
+            "confusion");
+  }
+  if (cas_json_has(object, "predictions")) {
+    frame->predictions = read_array(reader, object, "predictions", sizeof(float));
+    require(reader, frame->predictions->len == reader->setup->actual->len, "predictions");
+  }
+}
+
+static CasFrame *read_frame(Reader *reader, JsonObject *object, int earliest_epoch) {
+  CasJsonReader *json = &reader->json;
+  g_autoptr(CasNetwork) network = read_network(reader, object);
+  g_autoptr(GArray) measures = read_array(reader, object, "measures", sizeof(CasMeasures));
+  g_autoptr(GArray) scores = read_array(reader, object, "scores", sizeof(float));
+  CasEvent event = {
+      .kind = cas_json_choice(json, object, "event", cas_event_ids),
+      .epoch = cas_json_int(json, object, "epoch", earliest_epoch, G_MAXINT),
+      .network = network,
+      .frozen_groups = cas_json_int(json, object, "frozen_groups", 0, network->n_groups - 1),
+      .stage = cas_json_int(json, object, "stage", 0, G_MAXINT),
+      .n_scores = (int)scores->len,
+      .scores = (float *)scores->data,
+  };
+  require(reader, measures->len == 1, "measures");
+  if (measures->len == 1)
+    event.measures = g_array_index(measures, CasMeasures, 0);
+  CasFrame *frame = cas_frame_new(&event);
+  read_predictions(reader, object, frame);
+  return frame;
+}
+
+static void read_run(Reader *reader, CasRun *run) {
+  CasJsonReader *json = &reader->json;
+  read_setup(reader, run->setup);
+  run->outcome = cas_json_choice(json, reader->root, "outcome", cas_outcome_ids);
+  run->seconds = cas_json_real(json, reader->root, "seconds");
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    JsonObject *object = cas_json_object(json, reader->root, cas_part_id(part));
+    run->setup->n_rows[part] = cas_json_int(json, object, "rows", part == CAS_TRAIN, G_MAXINT);
+    run->setup->target_variance[part] = cas_json_real(json, object, "target_variance");
+    run->rmse[part] = cas_json_real(json, object, "rmse");
+  }
+  g_array_unref(run->history.points);
+  run->history.points = read_array(reader, reader->root, "points", sizeof(CasPoint));
+  int epoch = 0;
+  for (int i = 0; i < cas_json_length(json, reader->root, "frames") && !json->bad_member; i++) {
+    CasFrame *frame = read_frame(reader, cas_json_item(json, reader->root, "frames", i), epoch);
+    g_ptr_array_add(run->history.frames, frame);
+    epoch = frame->event.epoch;
+  }
+  require(reader, run->history.frames->len > 0, "frames");
+  require(reader, run->outcome != CAS_OUTCOME_RUNNING, "outcome");
+}
+
+static CasRun *parse(JsonObject *root, GBytes *numbers, GError **error) {
+  int n_words = (int)(g_bytes_get_size(numbers) / 4);
+  g_autoptr(CasRun) run = cas_run_new(cas_setup_new());
+  Reader reader = {{NULL}, root, g_bytes_get_data(numbers, NULL), n_words, n_words, run->setup};
+  require(&reader, g_str_equal(cas_json_text(&reader.json, root, "format"), CAS_RUN_FORMAT),
+          "format");
+  int version = cas_json_int(&reader.json, root, "version", 1, G_MAXINT);
+  const char *algorithm = cas_json_text(&reader.json, root, "algorithm");
+  run->setup->algorithm = cas_algorithm_find(algorithm, NULL, NULL);
+  if (version > CAS_RUN_VERSION || (!run->setup->algorithm && !reader.json.bad_member)) {
+    cas_error_set(error, CAS_ERROR_RUN_FILE,
+                  _("This run was saved by a newer Cascade Lab. Update to open it."));
+    return NULL;
+  }
+  if (!reader.json.bad_member)
+    read_run(&reader, run);
+  if (!reader.json.bad_member)
+    return g_steal_pointer(&run);
+  cas_error_set(error, CAS_ERROR_RUN_FILE, _("The saved run is damaged: “%s” is missing or wrong."),
+                reader.json.bad_member);
+  return NULL;
+}
+
+static CasRun *unpack(GBytes *zip, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(JsonParser) parser = json_parser_new_immutable();
+  g_autoptr(GBytes) text = cas_zip_extract(zip, CAS_RUN_JSON, MAX_JSON_BYTES, &failure);
+  g_autoptr(GBytes) numbers =
+      text ? cas_zip_extract(zip, CAS_RUN_NUMBERS, MAX_NUMBER_BYTES, &failure) : NULL;
+  if (!numbers || !json_parser_load_from_data(parser, g_bytes_get_data(text, NULL),
+                                              (gssize)g_bytes_get_size(text), &failure)) {
+    cas_error_set(error, CAS_ERROR_RUN_FILE, _("This is not a saved run, or it is damaged (%s)."),
+                  failure->message);
+    return NULL;
+  }
+  JsonNode *root = json_parser_get_root(parser);
+  return parse(root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL, numbers,
+               error);
+}
+
+CasRun *cas_run_load(const char *path, GError **error) {
+  char *contents = NULL;
+  gsize size = 0;
+  if (!g_file_get_contents(path, &contents, &size, error))
+    return NULL;
+  g_autoptr(GBytes) zip = g_bytes_new_take(contents, size);
+  CasRun *run = unpack(zip, error);
+  g_autofree char *file = g_filename_display_basename(path);
+  if (!run)
+    g_prefix_error(error, "%s: ", file);
+  return run;
+}
+
+gboolean cas_is_run_file(const char *path) {
+  if (cas_file_has_extension(path, CAS_RUN_EXTENSION))
+    return TRUE;
+  g_autoptr(GMappedFile) file =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+  g_autoptr(GBytes) zip = file ? g_mapped_file_get_bytes(file) : NULL;
+  g_autoptr(GBytes) text = zip ? cas_zip_extract(zip, CAS_RUN_JSON, MAX_JSON_BYTES, NULL) : NULL;
+  return text != NULL;
+}

@@ -1,0 +1,134 @@
+#include "run/run.h"
+
+#include "core/error.h"
+
+const char *const cas_outcome_ids[] = {"running", "solved",   "no-gain", "size-limit", "epoch-limit",
+                                       "stopped", "diverged", "failed",  NULL};
+
+CasSetup *cas_setup_new(void) {
+  CasSetup *setup = g_atomic_rc_box_new0(CasSetup);
+  setup->scatter = g_array_new(FALSE, FALSE, sizeof(float));
+  setup->actual = g_array_new(FALSE, FALSE, sizeof(float));
+  return setup;
+}
+
+CasSetup *cas_setup_ref(CasSetup *setup) {
+  return g_atomic_rc_box_acquire(setup);
+}
+
+static void clear_setup(gpointer data) {
+  CasSetup *setup = data;
+  g_free(setup->data_name);
+  g_free(setup->preset);
+  g_clear_pointer(&setup->settings, cas_settings_free);
+  g_free(setup->device_id);
+  g_free(setup->device_name);
+  g_clear_pointer(&setup->encoding, cas_encoding_unref);
+  g_array_unref(setup->scatter);
+  g_array_unref(setup->actual);
+}
+
+void cas_setup_unref(CasSetup *setup) {
+  g_atomic_rc_box_release_full(setup, clear_setup);
+}
+
+CasPart cas_setup_shown_part(const CasSetup *setup) {
+  if (setup->n_rows[CAS_TEST] > 0)
+    return CAS_TEST;
+  return setup->n_rows[CAS_VALIDATION] > 0 ? CAS_VALIDATION : CAS_TRAIN;
+}
+
+double cas_setup_score(const CasSetup *setup, const CasMeasures *measures, CasPart part) {
+  if (setup->n_rows[part] == 0)
+    return NAN;
+  if (setup->encoding->task == CAS_TASK_CLASSIFICATION)
+    return 100 - 100.0 * measures->parts[part].wrong / setup->n_rows[part];
+  double variance = setup->target_variance[part];
+  return variance > 0 ? 1 - measures->parts[part].loss / variance : NAN;
+}
+
+CasRun *cas_run_new(CasSetup *setup) {
+  CasRun *run = g_atomic_rc_box_new0(CasRun);
+  run->setup = setup;
+  cas_history_init(&run->history);
+  return run;
+}
+
+CasRun *cas_run_copy(const CasRun *run) {
+  CasRun *copy = g_atomic_rc_box_new(CasRun);
+  *copy = *run;
+  cas_setup_ref(copy->setup);
+  cas_history_init_copy(&copy->history, &run->history);
+  return copy;
+}
+
+CasRun *cas_run_ref(CasRun *run) {
+  return g_atomic_rc_box_acquire(run);
+}
+
+static void clear_run(gpointer data) {
+  CasRun *run = data;
+  cas_setup_unref(run->setup);
+  cas_history_clear(&run->history);
+}
+
+void cas_run_unref(CasRun *run) {
+  g_atomic_rc_box_release_full(run, clear_run);
+}
+
+const CasFrame *cas_run_last_frame(const CasRun *run) {
+  return cas_history_frame(&run->history, (int)run->history.frames->len - 1);
+}
+
+const char *cas_outcome_describe(CasOutcome outcome) {
+  static const char *const sentences[] = {
+      [CAS_OUTCOME_RUNNING] = N_("Training is under way."),
+      [CAS_OUTCOME_SOLVED] = N_("Solved: every training row is right."),
+      [CAS_OUTCOME_NO_GAIN] = N_("Further training brought no gain."),
+      [CAS_OUTCOME_SIZE_LIMIT] = N_("The limit on hidden units was reached."),
+      [CAS_OUTCOME_EPOCH_LIMIT] = N_("The limit on epochs was reached."),
+      [CAS_OUTCOME_STOPPED] = N_("Stopped; the best network so far is kept."),
+      [CAS_OUTCOME_DIVERGED] = N_("Training diverged; the last good network is kept. Try a lower "
+                                  "learning rate, or standard scaling."),
+      [CAS_OUTCOME_FAILED] = N_("The device failed; the best network so far is kept."),
+  };
+  return _(sentences[outcome]);
+}
+
+static char *describe_activity(const CasRun *run, const CasEvent *event) {
+  switch (event->kind) {
+  case CAS_EVENT_SEARCHING:
+    return g_strdup(_("training candidates"));
+  case CAS_EVENT_UNIT_ADDED:
+    return g_strdup(_("added"));
+  case CAS_EVENT_SIZE_TRAINED:
+    return g_strdup(_("trained"));
+  default:
+    if (event->stage > 0)
+      return g_strdup_printf(_("training, stage %d"), event->stage);
+    return g_strdup(run->setup->algorithm->has_candidates ? _("training outputs") : _("training"));
+  }
+}
+
+char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
+  const CasEvent *event = &frame->event;
+  int units = cas_network_hidden_units(event->network);
+  if (event->kind == CAS_EVENT_FINISHED)
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Kept %d hidden unit · %d epochs in all",
+                                       "Kept %d hidden units · %d epochs in all", units),
+                           units, event->epoch);
+  g_autofree char *activity = describe_activity(run, event);
+  units += event->kind == CAS_EVENT_SEARCHING;
+  if (units == 0)
+    return g_strdup_printf(_("No hidden unit · %s · epoch %d"), activity, event->epoch);
+  return g_strdup_printf(_("Unit %d · %s · epoch %d"), units, activity, event->epoch);
+}
+
+char *cas_run_describe_score(const CasRun *run, const CasFrame *frame) {
+  CasPart part = cas_setup_shown_part(run->setup);
+  double score = cas_setup_score(run->setup, &frame->event.measures, part);
+  const char *const parts[] = {_("training"), _("validation"), _("test")};
+  if (run->setup->encoding->task == CAS_TASK_CLASSIFICATION)
+    return g_strdup_printf(_("%.2f%% %s error"), 100 - score, parts[part]);
+  return g_strdup_printf(_("R² %.3f on %s rows"), score, parts[part]);
+}

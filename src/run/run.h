@@ -1,0 +1,71 @@
+#pragma once
+
+#include "algorithms/algorithm.h"
+#include "data/encoding.h"
+#include "run/history.h"
+
+/* The most rows that a run keeps for its figures. */
+#define CAS_MAX_PLOTTED_ROWS 1500
+
+/* What is known once training starts. Reference-counted and never changed once shared. */
+typedef struct {
+  char *data_name;
+  const CasAlgorithm *algorithm;
+  char *preset; /* or NULL */
+  CasSettings *settings;
+  guint64 seed;
+  char *device_id;
+  char *device_name;
+  CasEncoding *encoding;
+  gboolean cross_entropy; /* otherwise the loss is the mean squared error */
+  int n_rows[CAS_N_PARTS];
+  double target_variance[CAS_N_PARTS]; /* as encoded */
+
+  /* With one or two inputs: some training rows, each as its inputs and then its targets. */
+  GArray *scatter;
+  /* For regression: the targets of some shown rows. */
+  GArray *actual;
+} CasSetup;
+
+CasSetup *cas_setup_new(void);
+CasSetup *cas_setup_ref(CasSetup *setup);
+void cas_setup_unref(CasSetup *setup);
+
+/* The rows that the confusion matrix and the predictions show: the last part that has any. */
+CasPart cas_setup_shown_part(const CasSetup *setup);
+
+/* Accuracy in percent for classification, R squared for regression; NaN without rows. */
+double cas_setup_score(const CasSetup *setup, const CasMeasures *measures, CasPart part);
+
+/* A run, or as much of it as there was when this copy was made. It has at least one frame, and its
+ * last frame holds the kept network once it has an outcome. */
+typedef struct {
+  CasSetup *setup;
+  CasHistory history;
+  CasOutcome outcome;
+  double seconds;           /* of training; loading and pauses are left out */
+  double rmse[CAS_N_PARTS]; /* of the kept network, in the targets' own units */
+} CasRun;
+
+/* Takes the reference to `setup`. */
+CasRun *cas_run_new(CasSetup *setup);
+CasRun *cas_run_copy(const CasRun *run);
+CasRun *cas_run_ref(CasRun *run);
+void cas_run_unref(CasRun *run);
+
+const CasFrame *cas_run_last_frame(const CasRun *run);
+
+/* Untranslated names, in the order of CasOutcome and NULL-terminated. */
+extern const char *const cas_outcome_ids[];
+
+/* Why the run ended, as a sentence. */
+const char *cas_outcome_describe(CasOutcome outcome);
+
+/* Such as "Unit 4 · training outputs · epoch 812". */
+char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame);
+
+/* Such as "1.6% test error". */
+char *cas_run_describe_score(const CasRun *run, const CasFrame *frame);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasSetup, cas_setup_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasRun, cas_run_unref)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "run/run.h"
+
+/* Everything that decides a run. */
+typedef struct {
+  CasProblem *problem;
+  const CasAlgorithm *algorithm;
+  const char *preset; /* for the record: `settings` already has it applied */
+  const CasSettings *settings;
+  guint64 seed;
+  const char *device;
+  int threads; /* 0 for one a processor */
+} CasExperiment;
+
+/* Runs an experiment on a worker thread. No call but cas_runner_wait() waits for the worker. */
+typedef struct CasRunner CasRunner;
+
+/* The experiment is copied. With `stepping`, it starts as after cas_runner_step(). */
+CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping);
+
+/* Stops the run, and leaves the worker to tidy up. */
+void cas_runner_free(CasRunner *runner);
+
+void cas_runner_pause(CasRunner *runner);
+void cas_runner_resume(CasRunner *runner);
+
+/* Runs until one more hidden unit has been trained, then pauses. */
+void cas_runner_step(CasRunner *runner);
+
+/* Ends the run, which keeps its best network so far. */
+void cas_runner_stop(CasRunner *runner);
+
+typedef struct {
+  guint version; /* changes whenever the run does */
+  gboolean paused;
+  gboolean done;
+  CasDeviceTraffic traffic; /* once done */
+} CasRunnerState;
+
+CasRunnerState cas_runner_state(CasRunner *runner);
+
+/* A copy of the run so far, or NULL while there is no network yet. */
+CasRun *cas_runner_snapshot(CasRunner *runner);
+
+/* Waits for the end, for at most this long (negative: no limit), and says whether it has come. */
+gboolean cas_runner_wait(CasRunner *runner, gint64 microseconds);
+
+/* Once done: why the run failed, or NULL. A run that failed midway still has a snapshot. */
+const GError *cas_runner_error(CasRunner *runner);
+
+/* Starts, waits, and gives the finished run; NULL if it failed. */
+CasRun *cas_run_experiment(const CasExperiment *experiment, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasRunner, cas_runner_free)
