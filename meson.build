@@ -38,4 +38,5 @@ includes = include_directories('.', 'src')
 
 subdir('kernels')
 subdir('data')
+subdir('ui')
 subdir('src')

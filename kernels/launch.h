@@ -17,10 +17,10 @@ typedef struct {
   int n_outputs;
   int classify;
   int n_rows[3];
-  int first_quad[4]; /* the last is a column's length */
-  int n_slices;      /* work-groups that share one task's rows */
+  int first_quad[4];   /* the last is a column's length */
+  int n_slices;        /* work-groups that share one task's rows */
   int scratch_columns; /* columns in each of a work-group's three scratch arrays */
-  int sums_stride;   /* floats from one work-group's sums to the next's */
+  int sums_stride;     /* floats from one work-group's sums to the next's */
 } CasLayout;
 
 /* A network's live groups, or a candidate pool as a single group. */

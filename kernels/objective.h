@@ -4,9 +4,9 @@
 
 /* With d = output - target. */
 typedef enum {
-  CAS_LOSS_SQUARED,       /* error signal d; reported as the mean of d^2 over rows and outputs */
+  CAS_LOSS_SQUARED,        /* error signal d; reported as the mean of d^2 over rows and outputs */
   CAS_LOSS_LOG_DIFFERENCE, /* error signal ln((1 + d) / (1 - d)); reported like CAS_LOSS_SQUARED */
-  CAS_LOSS_CROSS_ENTROPY, /* for softmax outputs or one logistic output; the mean over rows */
+  CAS_LOSS_CROSS_ENTROPY,  /* for softmax outputs or one logistic output; the mean over rows */
 } CasLoss;
 
 /* Keeps the log-difference signal finite. */
@@ -35,7 +35,8 @@ typedef struct {
 } CasMeasures;
 
 static inline float cas_mean_loss(CasObjective objective, float total, int n_rows, int n_outputs) {
-  float terms = (float)n_rows * (objective.loss == CAS_LOSS_CROSS_ENTROPY ? 1.0f : (float)n_outputs);
+  float terms =
+      (float)n_rows * (objective.loss == CAS_LOSS_CROSS_ENTROPY ? 1.0f : (float)n_outputs);
   return n_rows > 0 ? total / terms : 0.0f;
 }
 

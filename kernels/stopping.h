@@ -17,14 +17,14 @@
 /* A criterion whose field is zero is off. */
 typedef struct {
   int max_epochs;
-  int min_epochs;          /* before this, only a solution or divergence ends the phase */
-  int patience;            /* Fahlman: epochs without a move by the fraction `min_change` */
-  int period;              /* Casper: the RMS error must fall by `min_change` in each period */
+  int min_epochs; /* before this, only a solution or divergence ends the phase */
+  int patience;   /* Fahlman: epochs without a move by the fraction `min_change` */
+  int period;     /* Casper: the RMS error must fall by `min_change` in each period */
   float min_change;
   float max_generalisation_loss; /* Prechelt's GL, in percent */
-  float min_progress;      /* Prechelt's P_5, in parts per thousand */
-  int validation_patience; /* epochs without a new lowest validation loss */
-  int stop_when_solved;    /* no training output misses its target */
+  float min_progress;            /* Prechelt's P_5, in parts per thousand */
+  int validation_patience;       /* epochs without a new lowest validation loss */
+  int stop_when_solved;          /* no training output misses its target */
 } CasStopRule;
 
 typedef enum {

@@ -20,14 +20,14 @@ typedef struct {
 } Context;
 
 /* Every kernel takes these, so the host binds them in one way. */
-#define PARAMETERS \
-  CasLayout layout, __global CasLaunchTask *tasks, __global const CasGroup *groups, \
-      __global float *values, __global float4 *nodes, __global const float4 *targets, \
-      __global float4 *residuals, __global float4 *scratch, __global float *sums, \
+#define PARAMETERS                                                                                 \
+  CasLayout layout, __global CasLaunchTask *tasks, __global const CasGroup *groups,                \
+      __global float *values, __global float4 *nodes, __global const float4 *targets,              \
+      __global float4 *residuals, __global float4 *scratch, __global float *sums,                  \
       __global CasCheck *checks, int passes
 
 /* The context of work-group `slot` when it works on task `index`. */
-#define CONTEXT(index, slot) \
+#define CONTEXT(index, slot)                                                                       \
   make_context(layout, tasks + (index), groups, values, nodes, targets, scratch, sums, slot)
 
 #define ITEM ((int)get_local_id(0))
@@ -35,10 +35,10 @@ typedef struct {
 #define WORK_GROUP ((int)get_group_id(0))
 #define SYNCHRONISE barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 
-Context make_context(CasLayout layout, __global CasLaunchTask *task, __global const CasGroup *groups,
-                     __global float *values, __global const float4 *nodes,
-                     __global const float4 *targets, __global float4 *scratch, __global float *sums,
-                     int slot) {
+Context make_context(CasLayout layout, __global CasLaunchTask *task,
+                     __global const CasGroup *groups, __global float *values,
+                     __global const float4 *nodes, __global const float4 *targets,
+                     __global float4 *scratch, __global float *sums, int slot) {
   size_t array = (size_t)layout.scratch_columns * ITEMS;
   Context context;
   context.layout = layout;

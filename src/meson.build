@@ -45,6 +45,23 @@ engine_sources = files(
   'run/run-save.c',
   'run/run.c',
   'run/runner.c',
+  'run/timeline.c',
+  'figures/axis.c',
+  'figures/candidates.c',
+  'figures/canvas.c',
+  'figures/cascade-layout.c',
+  'figures/cascade-view.c',
+  'figures/confusion.c',
+  'figures/curves.c',
+  'figures/diagram.c',
+  'figures/export.c',
+  'figures/figure.c',
+  'figures/grid-view.c',
+  'figures/legend.c',
+  'figures/plot.c',
+  'figures/predicted.c',
+  'figures/surface.c',
+  'figures/theme.c',
 )
 
 cli_sources = files(
@@ -57,6 +74,24 @@ cli_sources = files(
   'cli/progress.c',
   'cli/report.c',
   'cli/train.c',
+)
+
+app_sources = files(
+  'app/application.c',
+  'app/choice-row.c',
+  'app/data-panel.c',
+  'app/dialogs.c',
+  'app/figure-panel.c',
+  'app/figure-view.c',
+  'app/method-panel.c',
+  'app/playback.c',
+  'app/run-row.c',
+  'app/settings-form.c',
+  'app/sources.c',
+  'app/train-page.c',
+  'app/window-actions.c',
+  'app/window-files.c',
+  'app/window.c',
 )
 
 # OpenCL is opened at run time, so only its headers are needed here.
@@ -114,3 +149,15 @@ engine = declare_dependency(
 )
 
 cli = executable('cascade-lab-cli', cli_sources, dependencies: engine, install: true)
+
+app_libraries = [
+  engine,
+  dependency('gtk4', version: '>= 4.8', include_type: 'system'),
+  dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+]
+app = declare_dependency(
+  link_with: static_library('app', app_sources, ui_resources, dependencies: app_libraries),
+  dependencies: app_libraries,
+)
+
+executable('cascade-lab', 'app/main.c', dependencies: app, install: true)

@@ -20,12 +20,12 @@ static const CasSettingSpec settings[] = {
     {"candidates", N_("Candidates"), N_("Units trained side by side for each place"),
      CAS_SETTING_INTEGER, "8", .min = 1, .max = 256},
     CAS_SETTING_ACTIVATION("sigmoid"),
-    CAS_SETTING_OUTPUTS("softmax"),
+    CAS_SETTING_OUTPUTS("sigmoid"),
     CAS_SETTING_SCALING,
     {"optimizer", N_("Optimiser"), N_("How weights follow their gradients, in both phases"),
      CAS_SETTING_CHOICE, "quickprop", .choices = cas_optimizer_choices},
     {"weight-range", N_("First weights"), N_("Weights start within plus or minus this"),
-     CAS_SETTING_REAL, "1", .min = 1e-6, .max = 100},
+     CAS_SETTING_REAL, "0.3", .min = 1e-6, .max = 100},
     {"stopping", N_("Stopping rules"),
      N_("Fahlman’s patience, or Prechelt’s generalisation loss and progress"), CAS_SETTING_CHOICE,
      "fahlman", .choices = stopping_choices},
@@ -51,23 +51,38 @@ static const CasSettingSpec settings[] = {
     {"candidate-patience", N_("Candidate patience"),
      N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
      .min = 0, .max = CAS_MAX_EPOCHS},
-    {"candidate-change", N_("Candidate change"), N_("The fraction by which the best score must move"),
-     CAS_SETTING_REAL, "0.03", .min = 0, .max = 1},
+    {"candidate-change", N_("Candidate change"),
+     N_("The fraction by which the best score must move"), CAS_SETTING_REAL, "0.03", .min = 0,
+     .max = 1},
     {0},
 };
 
 static const char *const fahlman[] = {
-    "scaling=none", "outputs=sigmoid", "activation=sigmoid", "optimizer=quickprop",
-    "weight-range=1", "max-hidden=25", "unit-patience=0", "min-gain=0", "early-stopping=false",
-    "learning-rate=1", "decay=0.0001", "epochs=100", "patience=12", "change=0.01",
-    "candidate-rate=100", "candidate-decay=0", "candidate-epochs=100", "candidate-patience=8",
-    "candidate-change=0.03", NULL};
+    "scaling=none",         "outputs=sigmoid",      "activation=sigmoid",    "optimizer=quickprop",
+    "weight-range=1",       "max-hidden=25",        "unit-patience=0",       "min-gain=0",
+    "early-stopping=false", "learning-rate=1",      "decay=0.0001",          "epochs=100",
+    "patience=12",          "change=0.01",          "candidate-rate=100",    "candidate-decay=0",
+    "candidate-epochs=100", "candidate-patience=8", "candidate-change=0.03", NULL};
 
-static const char *const gedeon[] = {
-    "scaling=none", "outputs=linear", "activation=softsign", "optimizer=rprop", "weight-range=0.1",
-    "max-hidden=100", "unit-patience=0", "min-gain=0", "stopping=prechelt", "early-stopping=true",
-    "learning-rate=0.1", "decay=0", "epochs=5000", "candidate-rate=0.1", "candidate-decay=0",
-    "candidate-epochs=150", "candidate-patience=40", "candidate-change=0.005", NULL};
+static const char *const gedeon[] = {"scaling=none",
+                                     "outputs=sigmoid",
+                                     "activation=softsign",
+                                     "optimizer=rprop",
+                                     "weight-range=0.1",
+                                     "max-hidden=100",
+                                     "unit-patience=0",
+                                     "min-gain=0",
+                                     "stopping=prechelt",
+                                     "early-stopping=true",
+                                     "learning-rate=0.1",
+                                     "decay=0",
+                                     "epochs=5000",
+                                     "candidate-rate=0.1",
+                                     "candidate-decay=0",
+                                     "candidate-epochs=150",
+                                     "candidate-patience=40",
+                                     "candidate-change=0.005",
+                                     NULL};
 
 static const CasPreset presets[] = {
     {"fahlman", N_("Fahlman’s spirals"), .assignments = fahlman},
@@ -172,7 +187,8 @@ const CasAlgorithm cas_cascor = {
     .id = "cascor",
     .name = "Cascade-Correlation",
     .short_name = "Cascor",
-    .summary = N_("Trains a pool of candidates on the remaining error and freezes the best one in."),
+    .summary =
+        N_("Trains a pool of candidates on the remaining error and freezes the best one in."),
     .citation = "Fahlman and Lebiere, 1990",
     .settings = settings,
     .presets = presets,

@@ -23,17 +23,19 @@ static const CasSettingSpec settings[] = {
      CAS_SETTING_CHOICE, "adaptive", .choices = form_choices},
     {"decay", N_("Decay (k)"), N_("The strength of the weight decay in the 1997 form"),
      CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000},
+
     {"period", N_("Period (P)"), N_("The error has 15 + P × units epochs to fall by 1%"),
      CAS_SETTING_INTEGER, "5", .min = 0, .max = 1000},
     {"epochs", N_("Epochs a stage"), N_("The most epochs between two restarts"),
      CAS_SETTING_INTEGER, "2000", .min = 1, .max = CAS_MAX_EPOCHS},
-    {"early-stopping", N_("Early stopping"), N_("End each stage on its best validation weights"),
-     CAS_SETTING_SWITCH, .initial = "false"},
+    {"early-stopping", N_("Early stopping"),
+     N_("End the first stage, which has no decay, on its best validation weights"),
+     CAS_SETTING_SWITCH, .initial = "true"},
     CAS_SETTING_ACTIVATION("sigmoid"),
     CAS_SETTING_OUTPUTS("sigmoid-log"),
     CAS_SETTING_SCALING,
-    {"l1", N_("Step L1"), N_("The first step of weights into the new unit"), CAS_SETTING_REAL, "0.2",
-     .min = 1e-6, .max = 50},
+    {"l1", N_("Step L1"), N_("The first step of weights into the new unit"), CAS_SETTING_REAL,
+     "0.2", .min = 1e-6, .max = 50},
     {"l2", N_("Step L2"), N_("The first step of weights from the new unit to the outputs"),
      CAS_SETTING_REAL, "0.005", .min = 1e-6, .max = 50},
     {"l3", N_("Step L3"), N_("The first step of all other weights"), CAS_SETTING_REAL, "0.001",
@@ -42,7 +44,7 @@ static const CasSettingSpec settings[] = {
 };
 
 static const char *const gedeon[] = {"scaling=none", "outputs=sigmoid-log", "early-stopping=false",
-                                     "max-hidden=8", "min-gain=0", NULL};
+                                     "max-hidden=8", "min-gain=0",          NULL};
 static const char *const gedeon_regression[] = {"max-hidden=30", NULL};
 
 static const CasPreset presets[] = {
@@ -81,8 +83,9 @@ static CasFit *new_stage(const CasTrainer *trainer, const CasNetwork *cascade, f
 static gboolean run_stage(CasTrainer *trainer, const CasNetwork *cascade, float decay,
                           CasTrained *result) {
   g_autoptr(CasFit) fit = new_stage(trainer, cascade, decay);
-  return cas_trainer_fit(trainer, fit, cas_settings_int(trainer->settings, "early-stopping"),
-                         result);
+  gboolean keep_best = cas_network_hidden_units(cascade) == 0 &&
+                       cas_settings_int(trainer->settings, "early-stopping");
+  return cas_trainer_fit(trainer, fit, keep_best, result);
 }
 
 static CasNetwork *with_new_unit(CasTrainer *trainer, const CasNetwork *cascade) {
@@ -142,13 +145,14 @@ static void train_adaptive(CasTrainer *trainer, const CasNetwork *first) {
 /* It starts with one hidden unit, and with the step L1 for every weight. */
 static gboolean train_first_1997(CasTrainer *trainer, const CasNetwork *bare, CasTrained *size) {
   const CasSettings *set = trainer->settings;
-  g_autoptr(CasNetwork) first =
-      cas_settings_int(set, "max-hidden") > 0 ? with_new_unit(trainer, bare) : cas_network_copy(bare);
+  g_autoptr(CasNetwork) first = cas_settings_int(set, "max-hidden") > 0
+                                    ? with_new_unit(trainer, bare)
+                                    : cas_network_copy(bare);
   cas_random_fill(&trainer->random, first->weights, first->n_weights, FIRST_WEIGHT_RANGE);
   g_autoptr(CasFit) fit = new_stage(trainer, first, cas_settings_real(set, "decay"));
   for (int w = 0; w < first->n_weights; w++)
     fit->steps[w] = cas_settings_real(set, "l1");
-  return cas_trainer_fit(trainer, fit, cas_settings_int(set, "early-stopping"), size);
+  return cas_trainer_fit(trainer, fit, FALSE, size);
 }
 
 static void train_1997(CasTrainer *trainer, const CasNetwork *bare) {

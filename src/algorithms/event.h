@@ -17,9 +17,9 @@ typedef struct {
   int epoch; /* counted over the whole run */
   CasNetwork *network;
   int frozen_groups;
-  int stage;     /* Casper's stage at this size, from 1; otherwise 0 */
+  int stage; /* Casper's stage at this size, from 1; otherwise 0 */
   int n_scores;
-  float *scores; /* of the latest candidate pool */
+  float *scores;        /* of the latest candidate pool */
   CasMeasures measures; /* the latest that were taken */
 } CasEvent;
 

@@ -27,8 +27,8 @@ const CasAlgorithm *cas_algorithm_find(const char *id, const char *preset, GErro
   }
   if (!id)
     return algorithms[0];
-  cas_error_set(error, CAS_ERROR_USAGE, _("There is no algorithm “%s”. The algorithms are: %s."), id,
-                ids->str);
+  cas_error_set(error, CAS_ERROR_USAGE, _("There is no algorithm “%s”. The algorithms are: %s."),
+                id, ids->str);
   return NULL;
 }
 

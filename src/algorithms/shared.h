@@ -13,28 +13,47 @@ extern const char *const cas_hidden_activation_choices[]; /* in the order of Cas
 extern const char *const cas_optimizer_choices[];         /* in the order of CasOptimizerKind */
 
 /* Every algorithm has this one. */
-#define CAS_SETTING_SCALING \
-  {"scaling", N_("Scaling"), N_("Standardise numbers on the training rows, or use them as they are"), \
-   CAS_SETTING_CHOICE, "standard", .choices = cas_scaling_choices}
+#define CAS_SETTING_SCALING                                                                        \
+  {                                                                                                \
+    "scaling", N_("Scaling"),                                                                      \
+        N_("Standardise numbers on the training rows, or use them as they are"),                   \
+        CAS_SETTING_CHOICE, "standard", .choices = cas_scaling_choices                             \
+  }
 
-#define CAS_SETTING_OUTPUTS(initial) \
-  {"outputs", N_("Output units"), N_("How classes are coded and scored; regression is always linear"), \
-   CAS_SETTING_CHOICE, initial, .choices = cas_outputs_choices}
+#define CAS_SETTING_OUTPUTS(initial)                                                               \
+  {                                                                                                \
+    "outputs", N_("Output units"),                                                                 \
+        N_("How classes are coded and scored; regression is always linear"), CAS_SETTING_CHOICE,   \
+        initial, .choices = cas_outputs_choices                                                    \
+  }
 
-#define CAS_SETTING_ACTIVATION(initial) \
-  {"activation", N_("Hidden units"), N_("The function that a hidden unit applies to its sum"), \
-   CAS_SETTING_CHOICE, initial, .choices = cas_hidden_activation_choices}
+#define CAS_SETTING_ACTIVATION(initial)                                                            \
+  {                                                                                                \
+    "activation", N_("Hidden units"), N_("The function that a hidden unit applies to its sum"),    \
+        CAS_SETTING_CHOICE, initial, .choices = cas_hidden_activation_choices                      \
+  }
 
 /* What cas_trainer_size_trained() reads. */
-#define CAS_SETTINGS_OF_GROWTH \
-  {"max-hidden", N_("Most hidden units"), N_("The network grows no larger than this"), \
-   CAS_SETTING_INTEGER, "30", .min = 0, .max = 500}, \
-  {"unit-patience", N_("Units without a gain"), \
-   N_("Stop after this many new units bring no gain on validation rows; 0 never stops"), \
-   CAS_SETTING_INTEGER, "6", .min = 0, .max = 500}, \
-  {"min-gain", N_("Least gain"), \
-   N_("The fraction by which a larger network must lower the validation loss to be kept"), \
-   CAS_SETTING_REAL, "0.01", .min = 0, .max = 0.5}
+#define CAS_SETTINGS_OF_GROWTH                                                                     \
+  {"max-hidden",                                                                                   \
+   N_("Most hidden units"),                                                                        \
+   N_("The network grows no larger than this"),                                                    \
+   CAS_SETTING_INTEGER,                                                                            \
+   "30",                                                                                           \
+   .min = 0,                                                                                       \
+   .max = 500},                                                                                    \
+      {"unit-patience",                                                                            \
+       N_("Units without a gain"),                                                                 \
+       N_("Stop after this many new units bring no gain on validation rows; 0 never stops"),       \
+       CAS_SETTING_INTEGER,                                                                        \
+       "6",                                                                                        \
+       .min = 0,                                                                                   \
+       .max = 500},                                                                                \
+  {                                                                                                \
+    "min-gain", N_("Least gain"),                                                                  \
+        N_("The fraction by which a larger network must lower the validation loss to be kept"),    \
+        CAS_SETTING_REAL, "0.01", .min = 0, .max = 0.5                                             \
+  }
 
 /* The output units and the objective that the `outputs` setting and the task call for. A flat spot
  * applies only to sigmoid outputs. */

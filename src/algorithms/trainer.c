@@ -138,7 +138,7 @@ gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size) {
   int patience = cas_settings_int(trainer->settings, "unit-patience");
   if (cas_trainer_is_solved(trainer, &size->measures))
     cas_trainer_end(trainer, CAS_OUTCOME_SOLVED);
-  if (patience > 0 && trainer->sizes_since_best >= patience)
+  if (patience > 0 && has_validation(trainer) && trainer->sizes_since_best >= patience)
     cas_trainer_end(trainer, CAS_OUTCOME_NO_GAIN);
   if (cas_network_hidden_units(size->network) >= cas_settings_int(trainer->settings, "max-hidden"))
     cas_trainer_end(trainer, CAS_OUTCOME_SIZE_LIMIT);

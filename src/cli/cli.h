@@ -18,7 +18,8 @@ CasCommand cas_command_figure;
 gboolean cas_cli_parse(GOptionContext *context, int argc, char **argv, const char **operand,
                        GError **error);
 
-GOptionContext *cas_cli_context(const char *usage, const char *summary, const GOptionEntry *entries);
+GOptionContext *cas_cli_context(const char *usage, const char *summary,
+                                const GOptionEntry *entries);
 
 /* Fails early, before any work, if `output` cannot be written or would replace `input`. */
 gboolean cas_cli_check_output(const char *output, const char *input, GError **error);

@@ -44,8 +44,8 @@ static gboolean pick(const char *option, const char *given, const char *first, c
                      int *choice, GError **error) {
   *choice = !given ? 0 : g_ascii_strcasecmp(given, first) == 0 ? 1 : 2;
   return *choice < 2 || g_ascii_strcasecmp(given, second) == 0 ||
-         cas_fail(error, CAS_ERROR_USAGE, _("%s must be %s or %s, not “%s”."), option, first, second,
-                  given);
+         cas_fail(error, CAS_ERROR_USAGE, _("%s must be %s or %s, not “%s”."), option, first,
+                  second, given);
 }
 
 static gboolean parse_split(const char *text, double *shares, GError **error) {
@@ -76,7 +76,7 @@ CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const cha
     return NULL;
   task.task = kind;
   CasReadOptions reading = {arguments->encoding, "\0.,"[decimal], header,
-                            (const char *const *)arguments->missing};
+                            (const char *const *)arguments -> missing};
   g_autoptr(CasTable) table = cas_table_load(source, &reading, NULL, error);
   CasProblem *problem = table ? cas_problem_new(table, &task, error) : NULL;
   for (guint i = 0; problem && i < problem->remarks->len; i++)

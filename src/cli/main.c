@@ -29,8 +29,8 @@ static int run_command(CasCommand *run, int argc, char **argv) {
   if (run(argc, argv, &error) && fflush(stdout) == 0 && !ferror(stdout))
     return EXIT_SUCCESS;
   g_printerr(PROGRAM ": %s\n", error ? error->message : _("The result could not be written."));
-  gboolean usage =
-      error && (error->domain == G_OPTION_ERROR || g_error_matches(error, CAS_ERROR, CAS_ERROR_USAGE));
+  gboolean usage = error && (error->domain == G_OPTION_ERROR ||
+                             g_error_matches(error, CAS_ERROR, CAS_ERROR_USAGE));
   return usage ? EXIT_USAGE : EXIT_FAILURE;
 }
 

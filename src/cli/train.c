@@ -55,8 +55,8 @@ static GOptionContext *new_context(Arguments *arguments) {
        N_("Change a setting; repeatable"), N_("KEY=VALUE")},
       {"seed", 0, 0, G_OPTION_ARG_STRING, &arguments->seed,
        N_("Decides the split and the first weights (default: 1)"), "N"},
-      {"device", 0, 0, G_OPTION_ARG_STRING, &arguments->device, N_("Where to train (default: auto)"),
-       "auto|cpu|opencl[:N]"},
+      {"device", 0, 0, G_OPTION_ARG_STRING, &arguments->device,
+       N_("Where to train (default: auto)"), "auto|cpu|opencl[:N]"},
       {"threads", 0, 0, G_OPTION_ARG_INT, &arguments->threads,
        N_("CPU threads (default: one a processor)"), "N"},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output, N_("Save the run"),
@@ -125,7 +125,8 @@ gboolean cas_command_train(int argc, char **argv, GError **error) {
   cas_data_arguments_add(&data, context);
   const char *source = NULL;
   CasExperiment experiment;
-  if (!cas_cli_parse(context, argc, argv, &source, error) || !plan(&arguments, &experiment, error) ||
+  if (!cas_cli_parse(context, argc, argv, &source, error) ||
+      !plan(&arguments, &experiment, error) ||
       (arguments.output && !cas_cli_check_output(arguments.output, source, error)))
     return FALSE;
 

@@ -9,8 +9,8 @@ CasDataset *cas_dataset_new(CasTask task, int n_inputs, int n_outputs,
   for (int part = 0; part < CAS_N_PARTS; part++) {
     CasRows *rows = &dataset->parts[part];
     rows->n_rows = n_rows[part];
-    rows->inputs = g_try_new0(float, (gsize)rows->n_rows * n_inputs + 1);
-    rows->targets = g_try_new0(float, (gsize)rows->n_rows * n_outputs + 1);
+    rows->inputs = g_try_new0(float, (gsize)rows->n_rows *n_inputs + 1);
+    rows->targets = g_try_new0(float, (gsize)rows->n_rows *n_outputs + 1);
     if (!rows->inputs || !rows->targets) {
       guint64 all_rows = (guint64)n_rows[CAS_TRAIN] + n_rows[CAS_VALIDATION] + n_rows[CAS_TEST];
       g_autofree char *size = g_format_size(all_rows * (n_inputs + n_outputs) * sizeof(float));

@@ -6,11 +6,11 @@
 #define CAS_ERROR (cas_error_quark())
 
 typedef enum {
-  CAS_ERROR_DATA,    /* a data file, or the task chosen for it, cannot be used */
-  CAS_ERROR_USAGE,   /* an unknown name, or a setting out of range */
-  CAS_ERROR_DEVICE,  /* a compute device is missing or failed */
+  CAS_ERROR_DATA,     /* a data file, or the task chosen for it, cannot be used */
+  CAS_ERROR_USAGE,    /* an unknown name, or a setting out of range */
+  CAS_ERROR_DEVICE,   /* a compute device is missing or failed */
   CAS_ERROR_RUN_FILE, /* a saved run is damaged or too new */
-  CAS_ERROR_FIGURE,  /* a figure cannot be drawn for this run */
+  CAS_ERROR_FIGURE,   /* a figure cannot be drawn for this run */
 } CasError;
 
 GQuark cas_error_quark(void);

@@ -87,13 +87,14 @@ gboolean cas_cell_is_number(const char *text) {
 
 gboolean cas_cell_is_date(const char *text) {
 #define MONTH "\\p{L}{3,9}\\.?"
-#define DAY "(\\d{1,4}[-/.] ?\\d{1,2}[-/.] ?\\d{1,4}|\\d{1,2}(st|nd|rd|th|\\.)?[- /]" MONTH "[- /,]+\\d{2,4}|" MONTH " \\d{1,2}(st|nd|rd|th)?,? \\d{2,4})"
+#define DAY                                                                                        \
+  "(\\d{1,4}[-/.] ?\\d{1,2}[-/.] ?\\d{1,4}|\\d{1,2}(st|nd|rd|th|\\.)?[- /]" MONTH                  \
+  "[- /,]+\\d{2,4}|" MONTH " \\d{1,2}(st|nd|rd|th)?,? \\d{2,4})"
 #define TIME "\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)? ?([AP]M)? ?(Z|UTC|[-+]\\d\\d(:?\\d\\d)?)?"
   static GRegex *pattern;
   if (g_once_init_enter(&pattern))
-    g_once_init_leave(&pattern,
-                      g_regex_new("^((" MONTH ", )?" DAY "([T ,]+" TIME ")?|" TIME ")$",
-                                  G_REGEX_CASELESS, 0, NULL));
+    g_once_init_leave(&pattern, g_regex_new("^((" MONTH ", )?" DAY "([T ,]+" TIME ")?|" TIME ")$",
+                                            G_REGEX_CASELESS, 0, NULL));
   return g_regex_match(pattern, text, 0, NULL);
 }
 

@@ -38,8 +38,9 @@ static void free_word(gpointer data) {
 
 CasColumnBuilder *cas_column_builder_new(CasColumn *column, int position) {
   CasColumnBuilder *builder = g_new(CasColumnBuilder, 1);
-  *builder = (CasColumnBuilder){column, position, .words = g_ptr_array_new_with_free_func(free_word),
-                                .indices = g_hash_table_new(g_str_hash, g_str_equal)};
+  *builder =
+      (CasColumnBuilder){column, position, .words = g_ptr_array_new_with_free_func(free_word),
+                         .indices = g_hash_table_new(g_str_hash, g_str_equal)};
   return builder;
 }
 
@@ -169,8 +170,9 @@ void cas_column_builder_finish(CasColumnBuilder *builder) {
   gboolean dates = holds_dates(builder);
   make_categories(builder);
   int distinct = (int)column->categories->len;
-  gboolean free_text = builder->overflowed ||
-                       (distinct > MAX_CODES && 2 * distinct > builder->n_words + builder->n_numbers);
+  gboolean free_text =
+      builder->overflowed ||
+      (distinct > MAX_CODES && 2 * distinct > builder->n_words + builder->n_numbers);
   if (dates)
     column->type = CAS_COLUMN_DATE;
   else

@@ -54,8 +54,7 @@ static gboolean feed_lines(struct csv_parser *parser, Splitter *splitter, const 
   for (; *text && !splitter->halted; splitter->line++) {
     const char *newline = strchr(text, '\n');
     gsize length = newline ? (gsize)(newline - text) + 1 : strlen(text);
-    if (csv_parse(parser, text, length, end_cell, end_row, splitter) != length &&
-        !splitter->halted)
+    if (csv_parse(parser, text, length, end_cell, end_row, splitter) != length && !splitter->halted)
       return cas_fail(splitter->error, CAS_ERROR_DATA,
                       _("Line %d, column %u: a quote mark is out of place. A cell with quote marks "
                         "in it must be quoted, with each inner mark doubled."),

@@ -115,10 +115,11 @@ static void add_input_number(Side *side, const CasColumn *column, Spread spread,
 
 static void add_output_number(Side *side, const CasColumn *column, Spread spread,
                               gboolean standardise) {
-  add_feature(side, column, 0,
-              (CasFeature){.fill = spread.mean,
-                           .offset = standardise ? spread.mean : 0,
-                           .factor = standardise && spread.deviation > 0 ? 1 / spread.deviation : 1});
+  add_feature(
+      side, column, 0,
+      (CasFeature){.fill = spread.mean,
+                   .offset = standardise ? spread.mean : 0,
+                   .factor = standardise && spread.deviation > 0 ? 1 / spread.deviation : 1});
 }
 
 /* One input for each category of the training rows; of two, the second says it all. */
@@ -143,7 +144,7 @@ static void add_categories(Side *side, const CasColumn *column, const GArray *ro
 
 static void add_classes(Side *side, const CasProblem *problem) {
   gboolean single = problem->levels->len == 2 && !problem->table->one_output_per_class;
-  for (guint class = single; class < problem->levels->len; class++)
+  for (guint class = single; class < problem->levels->len; class ++)
     add_level(side, cas_table_column(problem->table, problem->target),
               g_array_index(problem->levels, double, class));
 }
@@ -184,7 +185,7 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolea
   Side inputs = {fitted->inputs, input_sources};
   Side outputs = {fitted->outputs, output_sources};
   fit(problem, split->rows[CAS_TRAIN], standardise, &inputs, &outputs);
-  for (guint class = 0; class < problem->classes->len; class++)
+  for (guint class = 0; class < problem->classes->len; class ++)
     g_ptr_array_add(fitted->classes, g_strdup(problem->classes->pdata[class]));
   if (split->rows[CAS_TRAIN]->len < 2 || inputs.features->len == 0) {
     cas_error_set(error, CAS_ERROR_DATA,

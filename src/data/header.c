@@ -111,7 +111,8 @@ CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
   CasTableStart start = {.width = survey.width};
   while (start.first_data < count - 1 && is_title(&survey, row_at(&survey, start.first_data)))
     start.first_data++;
-  if (header == CAS_HEADER_NO || (header == CAS_HEADER_GUESS && !is_header(&survey, start.first_data)))
+  if (header == CAS_HEADER_NO ||
+      (header == CAS_HEADER_GUESS && !is_header(&survey, start.first_data)))
     return start;
 
   start.names = row_at(&survey, start.first_data++);

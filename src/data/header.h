@@ -6,8 +6,8 @@
 /* Where the table begins among the first rows of a sheet. */
 typedef struct {
   int width;
-  int first_data;       /* an index into the rows; it may be their count */
-  const CasRow *names;  /* the header, or NULL */
+  int first_data;         /* an index into the rows; it may be their count */
+  const CasRow *names;    /* the header, or NULL */
   gboolean has_row_names; /* as R writes them: the header lacks the first column */
 } CasTableStart;
 

@@ -9,9 +9,9 @@
 
 enum { BOOL_IN, REAL_IN, BOOL_OUT, REAL_OUT, FIRST_PART, N_KEYS = FIRST_PART + CAS_N_PARTS };
 
-static const char *const keys[N_KEYS] = {
-    "bool_in",           "real_in",           "bool_out",     "real_out",
-    "training_examples", "validation_examples", "test_examples"};
+static const char *const keys[N_KEYS] = {"bool_in",      "real_in",           "bool_out",
+                                         "real_out",     "training_examples", "validation_examples",
+                                         "test_examples"};
 
 typedef struct {
   char *rest;

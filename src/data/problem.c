@@ -90,8 +90,8 @@ static gboolean vet_columns(CasProblem *problem, GError **error) {
       return cas_fail(error, CAS_ERROR_DATA, "%s", column->problem);
     n_inputs += problem->roles[c] == CAS_ROLE_INPUT;
   }
-  return n_inputs > 0 || cas_fail(error, CAS_ERROR_DATA,
-                                  _("No column besides the target can serve as an input."));
+  return n_inputs > 0 ||
+         cas_fail(error, CAS_ERROR_DATA, _("No column besides the target can serve as an input."));
 }
 
 static CasTask guess_task(const CasProblem *problem) {
@@ -138,8 +138,9 @@ static gboolean settle_task(CasProblem *problem, CasTask wanted, GError **error)
                     target->name);
   if (is_constant(target))
     return cas_fail(error, CAS_ERROR_DATA,
-                    classify ? _("The target “%s” has only one class, so there is nothing to learn.")
-                             : _("The target “%s” has only one value, so there is nothing to learn."),
+                    classify
+                        ? _("The target “%s” has only one class, so there is nothing to learn.")
+                        : _("The target “%s” has only one value, so there is nothing to learn."),
                     target->name);
   if (!classify && target->type != CAS_COLUMN_NUMBER)
     return cas_fail(error, CAS_ERROR_DATA,
@@ -164,11 +165,11 @@ static void find_rows(CasProblem *problem) {
   }
   guint left_out = table->n_rows - problem->rows->len;
   if (left_out > 0)
-    g_ptr_array_add(problem->remarks,
-                    g_strdup_printf(g_dngettext(GETTEXT_PACKAGE,
-                                                "%u row has no target and is left out.",
-                                                "%u rows have no target and are left out.", left_out),
-                                    left_out));
+    g_ptr_array_add(
+        problem->remarks,
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u row has no target and is left out.",
+                                    "%u rows have no target and are left out.", left_out),
+                        left_out));
 }
 
 static void settle_split(CasProblem *problem, const double *wanted) {

@@ -9,13 +9,13 @@ typedef enum { CAS_ROLE_INPUT, CAS_ROLE_TARGET, CAS_ROLE_IGNORE } CasRole;
 typedef struct {
   CasTable *table;
   CasTask task;
-  CasRole *roles;     /* one a column */
-  int target;         /* the first target column */
-  GArray *levels;     /* double: the target's value for each class */
-  GPtrArray *classes; /* their names; empty for regression */
-  GArray *rows;       /* int: the rows that have a target */
+  CasRole *roles;            /* one a column */
+  int target;                /* the first target column */
+  GArray *levels;            /* double: the target's value for each class */
+  GPtrArray *classes;        /* their names; empty for regression */
+  GArray *rows;              /* int: the rows that have a target */
   double split[CAS_N_PARTS]; /* shares that add up to 1; all zero for the table's own split */
-  GPtrArray *remarks; /* the table's, and sentences on what was left out */
+  GPtrArray *remarks;        /* the table's, and sentences on what was left out */
 } CasProblem;
 
 CasProblem *cas_problem_new(CasTable *table, const CasTaskOptions *options, GError **error);

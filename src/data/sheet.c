@@ -18,7 +18,7 @@ struct CasSheet {
   GPtrArray *held;     /* the first rows; later, rows that are notes if no data follows them */
   GPtrArray *builders; /* NULL until the header is found */
   gboolean *unnamed;
-  char decimal_mark;   /* 0 while nothing has settled it */
+  char decimal_mark; /* 0 while nothing has settled it */
 };
 
 CasSheet *cas_sheet_new(CasTable *table, const CasReadOptions *options, GCancellable *cancellable) {

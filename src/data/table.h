@@ -36,10 +36,10 @@ typedef struct {
 
   /* What a format may fix. */
   CasTask task;
-  int n_targets;        /* this many last columns are the usual target */
-  gboolean is_encoded;  /* every other column is an input as it stands */
+  int n_targets;                 /* this many last columns are the usual target */
+  gboolean is_encoded;           /* every other column is an input as it stands */
   gboolean one_output_per_class; /* even for two classes */
-  int part_rows[CAS_N_PARTS]; /* the file's own split, in row order; or all zero */
+  int part_rows[CAS_N_PARTS];    /* the file's own split, in row order; or all zero */
 } CasTable;
 
 CasTable *cas_table_new(const char *name);

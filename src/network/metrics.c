@@ -10,7 +10,7 @@ GArray *cas_confusion(const CasNetwork *network, const CasRows *rows) {
   int n_outputs = network->n_outputs;
   int n_classes = MAX(n_outputs, 2);
   g_autofree float *outputs = predict_all(network, rows);
-  g_autofree int *counts = g_new0(int, (gsize)n_classes * n_classes);
+  g_autofree int *counts = g_new0(int, (gsize)n_classes *n_classes);
   for (gsize row = 0; row < (gsize)rows->n_rows; row++)
     counts[cas_class_of(rows->targets + row * n_outputs, n_outputs) * n_classes +
            cas_class_of(outputs + row * n_outputs, n_outputs)]++;

@@ -36,8 +36,8 @@ static GPtrArray *new_frames(void) {
 }
 
 void cas_history_init(CasHistory *history) {
-  *history = (CasHistory){.points = g_array_new(FALSE, FALSE, sizeof(CasPoint)),
-                          .frames = new_frames()};
+  *history =
+      (CasHistory){.points = g_array_new(FALSE, FALSE, sizeof(CasPoint)), .frames = new_frames()};
 }
 
 void cas_history_init_copy(CasHistory *history, const CasHistory *from) {
@@ -74,18 +74,20 @@ static void thin_points(CasHistory *history) {
 
 void cas_history_add_point(CasHistory *history, const CasPoint *point) {
   int count = (int)history->points->len;
-  if (count >= 2 && !point_is_needed(cas_history_point(history, count - 2),
-                                     cas_history_point(history, count - 1), point,
-                                     history->point_spacing))
+  if (count >= 2 &&
+      !point_is_needed(cas_history_point(history, count - 2), cas_history_point(history, count - 1),
+                       point, history->point_spacing))
     g_array_set_size(history->points, count - 1);
   g_array_append_vals(history->points, point, 1);
   if (history->points->len > CAS_MAX_POINTS)
     thin_points(history);
 }
 
+/* The frame before a new unit holds the pool's final scores. */
 static gboolean frame_is_needed(const CasHistory *history, int index) {
   const CasFrame *frame = cas_history_frame(history, index);
   return cas_frame_is_structural(frame) ||
+         cas_history_frame(history, index + 1)->event.kind == CAS_EVENT_UNIT_ADDED ||
          frame->event.epoch - cas_history_frame(history, index - 1)->event.epoch >=
              history->frame_spacing;
 }
@@ -103,21 +105,14 @@ static gboolean has_too_many_frames(const CasHistory *history, const CasNetwork 
 
 void cas_history_add_frame(CasHistory *history, CasFrame *frame) {
   int count = (int)history->frames->len;
+  g_ptr_array_add(history->frames, frame);
   if (count >= 2 && !frame_is_needed(history, count - 1))
     g_ptr_array_remove_index(history->frames, count - 1);
-  g_ptr_array_add(history->frames, frame);
-  while (has_too_many_frames(history, frame->event.network)) {
+  while (history->frame_spacing <= frame->event.epoch / 2 &&
+         has_too_many_frames(history, frame->event.network)) {
     history->frame_spacing = MAX(2 * history->frame_spacing, 2);
     for (int i = 1; i < (int)history->frames->len - 1; i++)
       if (!frame_is_needed(history, i))
         g_ptr_array_remove_index(history->frames, i--);
   }
-}
-
-int cas_history_frame_at(const CasHistory *history, double epoch) {
-  int index = 0;
-  while (index + 1 < (int)history->frames->len &&
-         cas_history_frame(history, index + 1)->event.epoch <= epoch)
-    index++;
-  return index;
 }

@@ -54,9 +54,6 @@ static inline const CasPoint *cas_history_point(const CasHistory *history, int i
   return &g_array_index(history->points, CasPoint, index);
 }
 
-/* The index of the last frame at or before `epoch`; the first if there is none. */
-int cas_history_frame_at(const CasHistory *history, double epoch);
-
 /* Untranslated names, in the order of CasEventKind and NULL-terminated. */
 extern const char *const cas_event_ids[];
 

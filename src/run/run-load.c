@@ -61,8 +61,8 @@ static void read_features(Reader *reader, const char *name, GArray *features) {
 static CasEncoding *read_encoding(Reader *reader) {
   static const char *const tasks[] = {"classification", "regression", NULL};
   CasJsonReader *json = &reader->json;
-  CasEncoding *encoding =
-      cas_encoding_new(CAS_TASK_CLASSIFICATION + cas_json_choice(json, reader->root, "task", tasks));
+  CasEncoding *encoding = cas_encoding_new(CAS_TASK_CLASSIFICATION +
+                                           cas_json_choice(json, reader->root, "task", tasks));
   read_features(reader, "inputs", encoding->inputs);
   read_features(reader, "outputs", encoding->outputs);
   for (int i = 0; i < cas_json_length(json, reader->root, "classes"); i++)
@@ -141,7 +141,8 @@ static void read_predictions(Reader *reader, JsonObject *object, CasFrame *frame
   for (guint i = 0; frame->confusion && i < frame->confusion->len; i++) {
     const CasConfusion *cell = &g_array_index(frame->confusion, CasConfusion, i);
     require(reader,
-            (guint)cell->actual < n_classes && (guint)cell->predicted < n_classes && cell->count > 0,
+            (guint)cell->actual < n_classes && (guint)cell->predicted < n_classes &&
+                cell->count > 0,
             "confusion");
   }
   if (cas_json_has(object, "predictions")) {

@@ -2,8 +2,9 @@
 
 #include "core/error.h"
 
-const char *const cas_outcome_ids[] = {"running", "solved",   "no-gain", "size-limit", "epoch-limit",
-                                       "stopped", "diverged", "failed",  NULL};
+const char *const cas_outcome_ids[] = {"running",    "solved",      "no-gain",
+                                       "size-limit", "epoch-limit", "stopped",
+                                       "diverged",   "failed",      NULL};
 
 CasSetup *cas_setup_new(void) {
   CasSetup *setup = g_atomic_rc_box_new0(CasSetup);

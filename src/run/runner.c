@@ -68,7 +68,8 @@ static void record_result(CasRunner *runner, const CasTrainer *trainer) {
   CasEvent event = {.kind = CAS_EVENT_FINISHED,
                     .epoch = trainer->epoch,
                     .network = kept,
-                    .frozen_groups = runner->setup->algorithm->has_candidates ? kept->n_groups - 1 : 0,
+                    .frozen_groups =
+                        runner->setup->algorithm->has_candidates ? kept->n_groups - 1 : 0,
                     .measures = trainer->best.measures};
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, &event);
   double rmse[CAS_N_PARTS] = {0};

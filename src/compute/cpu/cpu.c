@@ -82,8 +82,9 @@ static void run_slice(int index, int member, gpointer data) {
     /* Only a check reports the misclassified rows. */
     gboolean classify = cpu->base.data->task == CAS_TASK_CLASSIFICATION &&
                         cas_phase_wants_check(pass->fit->phase, pass->fit->plan.rule);
-    pass->tallies[index] = cpu->passes->fit(
-        slice, pass->fit, classify, sums, scratch_for(cpu, member, pass->fit->network, pass->n_sums));
+    pass->tallies[index] =
+        cpu->passes->fit(slice, pass->fit, classify, sums,
+                         scratch_for(cpu, member, pass->fit->network, pass->n_sums));
   } else {
     cpu->passes->search(slice, pass->pool, sums,
                         scratch_for(cpu, member, pass->pool->cascade, pass->n_sums));
@@ -232,7 +233,8 @@ static gboolean cpu_freeze(CasBackend *backend, const CasNetwork *network, int g
   CpuBackend *cpu = (CpuBackend *)backend;
   cas_store_reserve(cpu->store, network->groups[group].first_node + network->groups[group].n_units);
   for (int index = 0; index < cpu->store->first_slice[CAS_N_PARTS]; index++)
-    cpu->passes->freeze(&cpu->store->slices[index], network, group, scratch_for(cpu, 0, network, 0));
+    cpu->passes->freeze(&cpu->store->slices[index], network, group,
+                        scratch_for(cpu, 0, network, 0));
   return TRUE;
 }
 

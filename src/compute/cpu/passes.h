@@ -9,7 +9,7 @@
 /* Consecutive blocks of rows. A block holds `block_rows` values of its first column, then of its
  * second, and so on, so rows are the vector dimension and a block stays in the L1 cache. */
 typedef struct {
-  int n_rows;        /* the last block is padded with zeros */
+  int n_rows;         /* the last block is padded with zeros */
   int n_node_columns; /* columns in a block of `nodes`: inputs, frozen units, spare room */
   float *nodes;
   float *targets;   /* n_outputs columns */

@@ -45,7 +45,8 @@ CasStore *cas_store_new(const CasDataset *data, int block_rows) {
     for (gsize start = 0; start < (gsize)rows->n_rows; start += SLICE_ROWS, slice++) {
       slice->n_rows = MIN(SLICE_ROWS, rows->n_rows - (int)start);
       slice->n_node_columns = data->n_inputs;
-      slice->nodes = transposed(store, slice, rows->inputs + start * data->n_inputs, data->n_inputs);
+      slice->nodes =
+          transposed(store, slice, rows->inputs + start * data->n_inputs, data->n_inputs);
       slice->targets =
           transposed(store, slice, rows->targets + start * data->n_outputs, data->n_outputs);
       if (part == CAS_TRAIN)

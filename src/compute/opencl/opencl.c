@@ -62,7 +62,8 @@ static CasLaunchTask *add_task(OpenclBackend *self, const CasGroup *groups, int 
       .n_groups = n_groups,
       .first_live = groups->first_node,
       .n_nodes = last->first_node + last->n_units,
-      .n_weights = last->first_weight + last->n_units * (1 + last->n_sources) - groups->first_weight,
+      .n_weights =
+          last->first_weight + last->n_units * (1 + last->n_sources) - groups->first_weight,
       .first_value = (int)self->values->len,
   };
   for (int g = 0; g < n_groups; g++) {

@@ -1,0 +1,29 @@
+#pragma once
+
+/* Every use of a dialog class that later GTK and libadwaita versions deprecate. */
+
+#include <adwaita.h>
+
+typedef void (*CasPathChosen)(GtkWindow *window, const char *path);
+
+void cas_ask_file_to_open(GtkWindow *window, CasPathChosen chosen);
+
+typedef struct {
+  const char *label;
+  const char *extension; /* with its dot */
+} CasFileType;
+
+/* A name typed without one of the types' extensions gets that of the selected type. `data` is
+ * released with `free_data` when the dialog has gone. */
+void cas_ask_file_to_save(GtkWindow *window, const char *title, const char *stem,
+                          const CasFileType *types, int n_types,
+                          void (*chosen)(GtkWindow *window, const char *path, gpointer data),
+                          gpointer data, GDestroyNotify free_data);
+
+void cas_show_error(GtkWindow *window, const char *heading, const char *message);
+
+/* Asks before something is thrown away. */
+void cas_confirm(GtkWindow *window, const char *heading, const char *message, const char *verb,
+                 void (*confirmed)(GtkWindow *window));
+
+void cas_show_about(GtkWindow *window);

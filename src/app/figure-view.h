@@ -1,0 +1,13 @@
+#pragma once
+
+#include "figures/figure.h"
+
+#include <adwaita.h>
+
+/* The one widget that shows any figure, with hover, and zoom and pan where the figure has them. */
+G_DECLARE_FINAL_TYPE(CasFigureView, cas_figure_view, CAS, FIGURE_VIEW, GtkDrawingArea)
+
+/* The view keeps a reference to the scene's run. The zoom is the view's own. */
+void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const CasScene *scene);
+
+const CasScene *cas_figure_view_get_scene(CasFigureView *self);

@@ -1,0 +1,136 @@
+#include "app/train-page.h"
+
+#include "app/application.h"
+#include "app/figure-panel.h"
+#include "core/error.h"
+
+struct _CasTrainPage {
+  AdwBin parent;
+  GtkStack *stack;
+  GtkWidget *play_button;
+  GtkAdjustment *position;
+  GtkDropDown *speed;
+  GtkToggleButton *logarithmic;
+  GtkLabel *status;
+  GtkLabel *device;
+
+  GPtrArray *panels;
+  GSignalGroup *playback_signals;
+  CasPlayback *playback;
+  gboolean updating;
+};
+
+G_DEFINE_FINAL_TYPE(CasTrainPage, cas_train_page, ADW_TYPE_BIN)
+
+static const struct {
+  const char *id; /* in the template */
+  CasFigureTab tabs[6];
+} panels[] = {
+    {"network_panel",
+     {{"topology", N_("Cascade")}, {"regions", N_("Regions")}, {"grid", N_("Grid")}}},
+    {"result_panel", {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
+    {"loss_panel", {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
+    {"accuracy_panel", {{"accuracy", NULL}, {"accuracy-by-units", N_("By size")}}},
+    {"candidates_panel", {{"candidates", NULL}}},
+};
+
+CasScene cas_train_page_get_scene(CasTrainPage *self) {
+  CasScene scene = cas_playback_get_scene(self->playback);
+  scene.linear_loss = !gtk_toggle_button_get_active(self->logarithmic);
+  return scene;
+}
+
+static void show_status(CasTrainPage *self, const CasScene *scene) {
+  const CasFrame *frame = cas_scene_frame(scene);
+  g_autofree char *activity = cas_run_describe_frame(scene->run, frame);
+  g_autofree char *score = cas_run_describe_score(scene->run, frame);
+  const char *remark = cas_playback_is_paused(self->playback) ? _("Paused") : NULL;
+  if (frame->event.kind == CAS_EVENT_FINISHED)
+    remark = cas_outcome_describe(scene->run->outcome);
+  g_autofree char *status = g_strjoin(" · ", activity, score, remark, NULL);
+  gtk_label_set_text(self->status, status);
+  gtk_label_set_text(self->device, scene->run->setup->device_name);
+}
+
+static void show_timeline(CasTrainPage *self) {
+  gboolean playing = cas_playback_is_playing(self->playback);
+  double end = cas_playback_get_end(self->playback);
+  gtk_button_set_icon_name(GTK_BUTTON(self->play_button), playing
+                                                              ? "media-playback-pause-symbolic"
+                                                              : "media-playback-start-symbolic");
+  self->updating = TRUE;
+  gtk_adjustment_configure(self->position, cas_playback_get_moment(self->playback), 0, end,
+                           MAX(end / 200, 1), MAX(end / 10, 1), 0);
+  self->updating = FALSE;
+}
+
+static void refresh(CasTrainPage *self) {
+  if (!self->playback || !cas_playback_get_run(self->playback)) {
+    gtk_stack_set_visible_child_name(self->stack, self->playback ? "preparing" : "ready");
+    return;
+  }
+  CasScene scene = cas_train_page_get_scene(self);
+  for (guint i = 0; i < self->panels->len; i++)
+    cas_figure_panel_show(self->panels->pdata[i], &scene);
+  show_status(self, &scene);
+  show_timeline(self);
+  gtk_stack_set_visible_child_name(self->stack, "run");
+}
+
+static void on_scrubbed(CasTrainPage *self) {
+  if (!self->updating && self->playback)
+    cas_playback_seek(self->playback, gtk_adjustment_get_value(self->position));
+}
+
+static void apply_speed(CasTrainPage *self) {
+  static const double speeds[] = {0.25, 0.5, 1, 2, 4, 16};
+  if (self->playback)
+    cas_playback_set_speed(self->playback, speeds[gtk_drop_down_get_selected(self->speed)]);
+}
+
+void cas_train_page_set_playback(CasTrainPage *self, CasPlayback *playback) {
+  g_signal_group_set_target(self->playback_signals, playback);
+  g_set_object(&self->playback, playback);
+  apply_speed(self);
+  refresh(self);
+}
+
+static void dispose(GObject *object) {
+  CasTrainPage *self = CAS_TRAIN_PAGE(object);
+  g_clear_object(&self->playback_signals);
+  g_clear_object(&self->playback);
+  g_clear_pointer(&self->panels, g_ptr_array_unref);
+  G_OBJECT_CLASS(cas_train_page_parent_class)->dispose(object);
+}
+
+static void cas_train_page_class_init(CasTrainPageClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(cas_figure_panel_get_type());
+  gtk_widget_class_set_template_from_resource(widget, CAS_UI("train-page"));
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, stack);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, play_button);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, position);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, speed);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, logarithmic);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, status);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, device);
+  for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
+    gtk_widget_class_bind_template_child_full(widget, panels[i].id, FALSE, 0);
+  gtk_widget_class_bind_template_callback(widget, on_scrubbed);
+  gtk_widget_class_bind_template_callback(widget, apply_speed);
+  gtk_widget_class_bind_template_callback(widget, refresh);
+}
+
+static void cas_train_page_init(CasTrainPage *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->panels = g_ptr_array_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(panels); i++) {
+    GObject *panel =
+        gtk_widget_get_template_child(GTK_WIDGET(self), G_OBJECT_TYPE(self), panels[i].id);
+    cas_figure_panel_set_tabs(CAS_FIGURE_PANEL(panel), panels[i].tabs);
+    g_ptr_array_add(self->panels, panel);
+  }
+  self->playback_signals = g_signal_group_new(cas_playback_get_type());
+  g_signal_group_connect_swapped(self->playback_signals, "changed", G_CALLBACK(refresh), self);
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+/* Shared by window.c (state), window-actions.c (commands) and window-files.c (reading, writing). */
+
+#include "app/data-panel.h"
+#include "app/method-panel.h"
+#include "app/train-page.h"
+#include "app/window.h"
+
+struct _CasWindow {
+  AdwApplicationWindow parent;
+  AdwWindowTitle *title;
+  AdwSplitButton *open_button;
+  GtkMenuButton *export_menu;
+  GtkSpinner *spinner;
+  AdwToastOverlay *toasts;
+  GtkStack *pages;
+  GtkWidget *recent_group;
+  GtkListBox *recent_list;
+  GtkListBox *sample_list;
+  CasDataPanel *data_panel;
+  CasMethodPanel *method_panel;
+  GtkStack *controls;
+  GtkButton *pause_button;
+  GtkWidget *runs_group;
+  GtkListBox *run_list;
+  CasTrainPage *train_page;
+
+  GListStore *runs; /* CasPlayback, newest first */
+  CasPlayback *shown;
+  CasPlayback *training;
+  const CasSetup *exportable; /* whose figures the export menu lists; only compared */
+  GCancellable *loading;
+  gboolean closing;
+};
+
+/* The one place that decides which commands are enabled. */
+void cas_window_update(CasWindow *self);
+
+void cas_window_add_run(CasWindow *self, CasPlayback *playback);
+void cas_window_show_table(CasWindow *self, CasTable *table);
+void cas_window_toast(CasWindow *self, const char *text);
+
+void cas_window_add_actions(CasWindow *self);
+
+/* Both ask for a file name first, and act on the run that is shown. */
+void cas_window_save_run(CasWindow *self);
+void cas_window_export_figure(CasWindow *self, const CasFigure *figure);

@@ -1,0 +1,222 @@
+#include "app/application.h"
+#include "app/dialogs.h"
+#include "app/run-row.h"
+#include "app/sources.h"
+#include "app/window-private.h"
+#include "core/error.h"
+
+G_DEFINE_FINAL_TYPE(CasWindow, cas_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static void enable(CasWindow *self, const char *action, gboolean enabled) {
+  g_simple_action_set_enabled(
+      G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), action)), enabled);
+}
+
+static void update_export_menu(CasWindow *self, const CasSetup *setup) {
+  if (setup == self->exportable)
+    return;
+  self->exportable = setup;
+  g_autoptr(GMenu) menu = setup ? g_menu_new() : NULL;
+  for (int i = 0; setup && cas_figure_at(i); i++) {
+    const CasFigure *figure = cas_figure_at(i);
+    g_autofree char *action = g_strconcat("win.export::", figure->id, NULL);
+    if (!cas_figure_objection(figure, setup))
+      g_menu_append(menu, cas_figure_title(figure, setup), action);
+  }
+  gtk_menu_button_set_menu_model(self->export_menu, G_MENU_MODEL(menu));
+  gtk_widget_set_sensitive(GTK_WIDGET(self->export_menu), setup != NULL);
+}
+
+void cas_window_update(CasWindow *self) {
+  if (self->closing)
+    return;
+  const CasRun *run = self->shown ? cas_playback_get_run(self->shown) : NULL;
+  gboolean can_start =
+      cas_data_panel_get_problem(self->data_panel) && !self->training && !self->loading;
+  gboolean at_start = !run || cas_playback_get_moment(self->shown) == 0;
+  gboolean at_end =
+      !run || (cas_playback_get_moment(self->shown) == cas_playback_get_end(self->shown) &&
+               self->shown != self->training);
+  enable(self, "train", can_start);
+  enable(self, "step", can_start || self->training);
+  enable(self, "pause", self->training != NULL);
+  enable(self, "stop", self->training != NULL);
+  enable(self, "play", run != NULL);
+  enable(self, "go-to-start", !at_start);
+  enable(self, "previous-size", !at_start);
+  enable(self, "next-size", !at_end);
+  enable(self, "go-to-end", !at_end);
+  enable(self, "export", run != NULL);
+  enable(self, "save", run && run->outcome != CAS_OUTCOME_RUNNING);
+
+  const char *pause =
+      self->training && cas_playback_is_paused(self->training) ? _("Resume") : _("Pause");
+  if (g_strcmp0(pause, gtk_button_get_label(self->pause_button)) != 0)
+    gtk_button_set_label(self->pause_button, pause);
+  gtk_stack_set_visible_child_name(self->controls, self->training ? "training" : "idle");
+  gtk_widget_set_visible(self->runs_group, g_list_model_get_n_items(G_LIST_MODEL(self->runs)) > 0);
+  gtk_spinner_set_spinning(self->spinner, self->loading != NULL);
+  update_export_menu(self, run ? run->setup : NULL);
+}
+
+void cas_window_toast(CasWindow *self, const char *text) {
+  g_autofree char *markup = g_markup_escape_text(text, -1);
+  adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+static void on_run_selected(CasWindow *self, GtkListBoxRow *row) {
+  if (self->closing)
+    return;
+  g_clear_object(&self->shown);
+  if (row)
+    self->shown = g_list_model_get_item(G_LIST_MODEL(self->runs), gtk_list_box_row_get_index(row));
+  cas_train_page_set_playback(self->train_page, self->shown);
+  cas_window_update(self);
+}
+
+static void on_training_ended(CasWindow *self, CasPlayback *playback) {
+  const CasRun *run = cas_playback_get_run(playback);
+  const GError *error = cas_playback_get_error(playback);
+  guint position = 0;
+  g_clear_object(&self->training);
+  if (self->closing) {
+    gtk_window_destroy(GTK_WINDOW(self));
+    return;
+  }
+  if (error)
+    cas_show_error(GTK_WINDOW(self), _("Training Failed"), error->message);
+  else if (run->outcome == CAS_OUTCOME_DIVERGED)
+    cas_show_error(GTK_WINDOW(self), _("Training Diverged"), cas_outcome_describe(run->outcome));
+  if ((!run || run->outcome == CAS_OUTCOME_RUNNING) &&
+      g_list_store_find(self->runs, playback, &position)) {
+    gtk_list_box_unselect_all(self->run_list);
+    g_list_store_remove(self->runs, position);
+  }
+  cas_window_update(self);
+}
+
+void cas_window_add_run(CasWindow *self, CasPlayback *playback) {
+  if (cas_playback_is_training(playback))
+    g_set_object(&self->training, playback);
+  g_signal_connect_object(playback, "changed", G_CALLBACK(cas_window_update), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(playback, "ended", G_CALLBACK(on_training_ended), self,
+                          G_CONNECT_SWAPPED);
+  g_list_store_insert(self->runs, 0, playback);
+  gtk_list_box_select_row(self->run_list, gtk_list_box_get_row_at_index(self->run_list, 0));
+  gtk_stack_set_visible_child_name(self->pages, "work");
+}
+
+void cas_window_show_table(CasWindow *self, CasTable *table) {
+  adw_window_title_set_title(self->title, table->name);
+  adw_window_title_set_subtitle(self->title, g_get_application_name());
+  g_autofree char *title = g_strdup_printf("%s – %s", table->name, g_get_application_name());
+  gtk_window_set_title(GTK_WINDOW(self), title);
+  cas_data_panel_set_table(self->data_panel, table);
+  gtk_list_box_unselect_all(self->run_list);
+  gtk_stack_set_visible_child_name(self->pages, "work");
+}
+
+static void on_problem_changed(CasWindow *self) {
+  const CasProblem *problem = cas_data_panel_get_problem(self->data_panel);
+  if (problem)
+    cas_method_panel_set_task(self->method_panel, problem->task);
+  cas_window_update(self);
+}
+
+static void show_sources(CasWindow *self) {
+  if (self->closing)
+    return;
+  g_autoptr(GMenuModel) menu = cas_sources_new_menu();
+  adw_split_button_set_menu_model(self->open_button, menu);
+  gtk_widget_set_visible(self->recent_group, cas_sources_fill_recent(self->recent_list) > 0);
+}
+
+/* The window goes at once; the program stays until the worker has let go of its device. */
+static void close_now(GtkWindow *window) {
+  CasWindow *self = CAS_WINDOW(window);
+  self->closing = TRUE;
+  g_cancellable_cancel(self->loading);
+  if (!self->training) {
+    gtk_window_destroy(window);
+    return;
+  }
+  gtk_widget_hide(GTK_WIDGET(window));
+  cas_playback_stop(self->training);
+}
+
+static gboolean close_request(GtkWindow *window) {
+  GListModel *runs = G_LIST_MODEL(CAS_WINDOW(window)->runs);
+  guint unsaved = 0;
+  for (guint i = 0; i < g_list_model_get_n_items(runs); i++) {
+    g_autoptr(CasPlayback) playback = g_list_model_get_item(runs, i);
+    unsaved += !cas_playback_is_saved(playback);
+  }
+  g_autofree char *message =
+      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u run has not been saved.",
+                                  "%u runs have not been saved.", unsaved),
+                      unsaved);
+  if (unsaved > 0)
+    cas_confirm(window, _("Close Without Saving?"), message, _("_Discard"), close_now);
+  else
+    close_now(window);
+  return TRUE;
+}
+
+static void dispose(GObject *object) {
+  CasWindow *self = CAS_WINDOW(object);
+  self->closing = TRUE;
+  g_clear_object(&self->loading);
+  g_clear_object(&self->shown);
+  g_clear_object(&self->training);
+  g_clear_object(&self->runs);
+  G_OBJECT_CLASS(cas_window_parent_class)->dispose(object);
+}
+
+static void cas_window_class_init(CasWindowClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  GTK_WINDOW_CLASS(class)->close_request = close_request;
+  g_type_ensure(cas_data_panel_get_type());
+  g_type_ensure(cas_method_panel_get_type());
+  g_type_ensure(cas_train_page_get_type());
+  gtk_widget_class_set_template_from_resource(widget, CAS_UI("window"));
+  gtk_widget_class_bind_template_child(widget, CasWindow, title);
+  gtk_widget_class_bind_template_child(widget, CasWindow, open_button);
+  gtk_widget_class_bind_template_child(widget, CasWindow, export_menu);
+  gtk_widget_class_bind_template_child(widget, CasWindow, spinner);
+  gtk_widget_class_bind_template_child(widget, CasWindow, toasts);
+  gtk_widget_class_bind_template_child(widget, CasWindow, pages);
+  gtk_widget_class_bind_template_child(widget, CasWindow, recent_group);
+  gtk_widget_class_bind_template_child(widget, CasWindow, recent_list);
+  gtk_widget_class_bind_template_child(widget, CasWindow, sample_list);
+  gtk_widget_class_bind_template_child(widget, CasWindow, data_panel);
+  gtk_widget_class_bind_template_child(widget, CasWindow, method_panel);
+  gtk_widget_class_bind_template_child(widget, CasWindow, controls);
+  gtk_widget_class_bind_template_child(widget, CasWindow, pause_button);
+  gtk_widget_class_bind_template_child(widget, CasWindow, runs_group);
+  gtk_widget_class_bind_template_child(widget, CasWindow, run_list);
+  gtk_widget_class_bind_template_child(widget, CasWindow, train_page);
+  gtk_widget_class_bind_template_callback(widget, on_run_selected);
+  gtk_widget_class_bind_template_callback(widget, on_problem_changed);
+}
+
+static void cas_window_init(CasWindow *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->runs = g_list_store_new(cas_playback_get_type());
+  gtk_list_box_bind_model(self->run_list, G_LIST_MODEL(self->runs), cas_run_row_new, NULL, NULL);
+  cas_window_add_actions(self);
+  cas_sources_fill_samples(self->sample_list);
+  show_sources(self);
+  g_signal_connect_object(gtk_recent_manager_get_default(), "changed", G_CALLBACK(show_sources),
+                          self, G_CONNECT_SWAPPED);
+  cas_window_update(self);
+}
+
+CasWindow *cas_window_new(GtkApplication *application) {
+  return g_object_new(cas_window_get_type(), "application", application, NULL);
+}
+
+CasPlayback *cas_window_get_playback(CasWindow *self) {
+  return self->shown;
+}

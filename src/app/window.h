@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/playback.h"
+
+#include <adwaita.h>
+
+G_DECLARE_FINAL_TYPE(CasWindow, cas_window, CAS, WINDOW, AdwApplicationWindow)
+
+CasWindow *cas_window_new(GtkApplication *application);
+
+/* Opens a data file, a saved run or "sample:NAME", off the main thread. */
+void cas_window_open(CasWindow *self, const char *source);
+
+/* The run that is shown, or NULL. */
+CasPlayback *cas_window_get_playback(CasWindow *self);

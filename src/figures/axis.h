@@ -1,0 +1,31 @@
+#pragma once
+
+#include <glib.h>
+
+#define CAS_MAX_TICKS 24
+
+/* Fill in the first part, then call cas_axis_fit(). */
+typedef struct {
+  const char *title;
+  double min, max;
+  gboolean logarithmic;
+  gboolean whole_numbers;
+  gboolean tight; /* keep min and max, where otherwise they move out to the next ticks */
+
+  double start, end; /* the pixels of min and max */
+  int n_ticks;
+  double ticks[CAS_MAX_TICKS];
+  double step; /* 0 where the ticks are not evenly spaced */
+} CasAxis;
+
+/* Chooses round ticks at least `spacing` pixels apart. Any range is accepted, even an empty one. */
+void cas_axis_fit(CasAxis *axis, double start, double end, double spacing);
+
+double cas_axis_pixel(const CasAxis *axis, double value);
+double cas_axis_value(const CasAxis *axis, double pixel);
+
+char *cas_axis_label(const CasAxis *axis, int tick);
+
+/* Widens the range, which starts as CAS_EMPTY_RANGE, to hold a finite value. */
+void cas_axis_include(CasAxis *axis, double value);
+#define CAS_EMPTY_RANGE .min = G_MAXDOUBLE, .max = -G_MAXDOUBLE

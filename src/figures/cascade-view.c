@@ -1,0 +1,277 @@
+/* The network as nodes and links, coloured by sign or by Casper's regions. */
+#include "figures/cascade-layout.h"
+#include "figures/legend.h"
+#include "figures/painters.h"
+#include "network/cascade.h"
+
+/* Beyond these, the weakest links are left out: they would be slow to draw and no help to see. */
+#define MAX_SCREEN_LINKS 450
+#define MAX_PRINT_LINKS 4000
+#define MAX_LABEL_SHARE 0.2
+#define MIN_NUMBERED_RADIUS 5.5
+
+typedef struct {
+  const CasScene *scene;
+  const CasNetwork *network;
+  gboolean by_region;
+  CasDiagram *diagram;
+  double hidden_radius;
+  double label_widths[2]; /* of inputs and of outputs */
+  int newest;             /* the band that is drawn as new, or -1 */
+  int hovered;            /* a band, or -1 */
+  guint first_link;
+} View;
+
+static CasColour region_colour(const CasTheme *theme, CasRegion region) {
+  const CasColour colours[] = {theme->highlight, theme->series[3], theme->muted};
+  return colours[region];
+}
+
+static CasRegion region_of(const View *view, const CasLink *link) {
+  const CasBand *from = &view->diagram->bands[link->from];
+  const CasBand *to = &view->diagram->bands[link->to];
+  return cas_cascade_region(view->network, from->first_node + from->n_nodes - 1,
+                            to->first_node + to->n_nodes - 1);
+}
+
+static double radius_of(const View *view, int index) {
+  const CasDiagram *diagram = view->diagram;
+  if (diagram->bands[index].kind == CAS_BAND_HIDDEN)
+    return view->hidden_radius * (index == view->newest ? 0.3 + 0.7 * view->scene->arrival : 1);
+  int first = index < diagram->first_hidden ? 0 : diagram->first_output;
+  double spacing =
+      first + 1 < diagram->n_bands ? diagram->bands[first + 1].y - diagram->bands[first].y : 100;
+  return fmin(0.36 * spacing, first == 0 ? 8 : 10);
+}
+
+static void trace_link(const View *view, CasCanvas *canvas, const CasLink *link) {
+  const CasBand *from = &view->diagram->bands[link->from];
+  const CasBand *to = &view->diagram->bands[link->to];
+  double width = to->x - from->x;
+  cairo_move_to(canvas->cr, from->x, from->y);
+  if (from->kind == to->kind) {
+    /* Between units of one kind, a bow keeps the link clear of those in between. */
+    double height = to->y - from->y;
+    double bow = link->to - link->from > 1 || width == 0 ? 0.22 : 0;
+    cairo_curve_to(canvas->cr, from->x + width / 3 - bow * height,
+                   from->y + height / 3 + bow * width, to->x - width / 3 - bow * height,
+                   to->y - height / 3 + bow * width, to->x, to->y);
+  } else if (from->kind == CAS_BAND_HIDDEN) {
+    cairo_curve_to(canvas->cr, from->x + 0.25 * width, from->y + 0.55 * (to->y - from->y),
+                   to->x - 0.45 * width, to->y, to->x, to->y);
+  } else {
+    gboolean up = to->kind == CAS_BAND_HIDDEN;
+    cairo_curve_to(canvas->cr, from->x + 0.45 * width, from->y, to->x - (up ? 0.25 : 0.45) * width,
+                   to->y + (up ? 0.55 * (from->y - to->y) : 0), to->x, to->y);
+  }
+}
+
+static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, double crowding) {
+  const CasTheme *theme = canvas->theme;
+  CasColour colour = link->weight < 0 ? theme->negative : theme->positive;
+  double alpha = 0.14 + 0.6 * pow(link->strength, 0.7);
+  double width = 0.6 + 2.8 * link->strength * crowding;
+  if (view->by_region) {
+    colour = region_colour(theme, region_of(view, link));
+    gboolean old = region_of(view, link) == CAS_REGION_L3;
+    alpha = old ? 0.5 * alpha + 0.12 : 0.9;
+    width += old ? 0 : 0.6;
+  }
+  if (view->hovered >= 0)
+    alpha = link->from == view->hovered || link->to == view->hovered ? 0.5 + alpha / 2 : alpha / 6;
+  if (link->from == view->newest || link->to == view->newest)
+    alpha *= view->scene->arrival;
+  trace_link(view, canvas, link);
+  cas_set_colour(canvas, colour, alpha);
+  cairo_set_line_width(canvas->cr, width);
+  cairo_stroke(canvas->cr);
+}
+
+static gboolean stands_out(const View *view, const CasLink *link) {
+  return link->from == view->hovered || link->to == view->hovered ||
+         (view->by_region && view->newest >= 0 && region_of(view, link) != CAS_REGION_L3);
+}
+
+static void draw_links(const View *view, CasCanvas *canvas) {
+  const GArray *links = view->diagram->links;
+  double crowding = CLAMP(9 / sqrt(links->len - view->first_link + 1), 0.45, 1.3);
+  cairo_set_tolerance(canvas->cr, canvas->for_print ? 0.1 : 0.4);
+  for (int on_top = 0; on_top <= 1; on_top++)
+    for (guint i = on_top ? 0 : view->first_link; i < links->len; i++) {
+      const CasLink *link = &g_array_index(links, CasLink, i);
+      if (stands_out(view, link) == on_top)
+        draw_link(view, canvas, link, crowding);
+    }
+  cairo_set_tolerance(canvas->cr, 0.1);
+}
+
+static void draw_node(const View *view, CasCanvas *canvas, int index) {
+  const CasTheme *theme = canvas->theme;
+  const CasBand *band = &view->diagram->bands[index];
+  double radius = radius_of(view, index);
+  if (index == view->newest && view->scene->arrival < 1) {
+    cairo_arc(canvas->cr, band->x, band->y, radius + 26 * view->scene->arrival, 0, 2 * G_PI);
+    cas_set_colour(canvas, theme->highlight, 0.5 * (1 - view->scene->arrival));
+    cairo_fill(canvas->cr);
+  }
+  CasColour fill = band->kind == CAS_BAND_OUTPUT ? theme->ink : theme->paper;
+  if (band->kind == CAS_BAND_BIAS)
+    fill = theme->muted;
+  cas_path_rounded(canvas, (CasRect){band->x - radius, band->y - radius, 2 * radius, 2 * radius},
+                   band->n_nodes > 1 ? radius / 4 : radius);
+  cas_set_colour(canvas, index == view->newest ? theme->highlight : fill, 1);
+  cairo_fill_preserve(canvas->cr);
+  cas_set_colour(canvas, theme->ink, 1);
+  cairo_set_line_width(canvas->cr, CLAMP(radius / 7, 1, 1.6));
+  cairo_stroke(canvas->cr);
+
+  double size = view->diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
+  if (band->kind == CAS_BAND_OUTPUT)
+    cas_draw_text(canvas, band->x + radius + 5, band->y, band->label,
+                  (CasTextStyle){0, 0.5, size, .max_width = view->label_widths[1]});
+  else if (band->kind != CAS_BAND_HIDDEN)
+    cas_draw_text(canvas, band->x - radius - 5, band->y, band->label,
+                  (CasTextStyle){1, 0.5, size, .max_width = view->label_widths[0]});
+  else if (band->n_nodes > 1)
+    cas_draw_text(canvas, band->x, band->y + radius + 3, band->label,
+                  (CasTextStyle){1, 0.5, 9, .angle = -G_PI_2});
+  else if (radius >= MIN_NUMBERED_RADIUS)
+    cas_draw_text(canvas, band->x, band->y, band->label,
+                  (CasTextStyle){0.5, 0.5, fmin(1.15 * radius, CAS_TEXT_SIZE),
+                                 .colour = index == view->newest ? &theme->paper : NULL});
+}
+
+static void draw_tag(CasCanvas *canvas, double x, double y, const char *text, CasRegion region) {
+  cas_path_rounded(canvas, (CasRect){x - 13, y - 9, 26, 18}, 9);
+  cas_set_colour(canvas, region_colour(canvas->theme, region), 1);
+  cairo_fill(canvas->cr);
+  cas_draw_text(
+      canvas, x, y, text,
+      (CasTextStyle){0.5, 0.5, CAS_SMALL_TEXT_SIZE, .bold = TRUE, .colour = &canvas->theme->paper});
+}
+
+static void draw_region_tags(const View *view, CasCanvas *canvas) {
+  const CasDiagram *diagram = view->diagram;
+  const CasBand *input = &diagram->bands[diagram->first_hidden / 2];
+  const CasBand *output = &diagram->bands[diagram->first_output];
+  double middle_x = (input->x + output->x) / 2;
+  double middle_y = (diagram->bands[diagram->first_hidden - 1].y + output->y) / 2;
+  if (view->newest < 0) {
+    draw_tag(canvas, middle_x, middle_y, "L1", CAS_REGION_L1);
+    return;
+  }
+  const CasBand *unit = &diagram->bands[view->newest];
+  draw_tag(canvas, unit->x - 0.22 * (unit->x - input->x), unit->y + 0.4 * (input->y - unit->y),
+           "L1", CAS_REGION_L1);
+  draw_tag(canvas, unit->x + 0.42 * (output->x - unit->x), unit->y + 0.65 * (output->y - unit->y),
+           "L2", CAS_REGION_L2);
+  draw_tag(canvas, middle_x, middle_y, "L3", CAS_REGION_L3);
+}
+
+static void draw_legend(const View *view, CasCanvas *canvas) {
+  const CasTheme *theme = canvas->theme;
+  const CasLegendEntry regions[] = {
+      {_("L1: into the new unit"), CAS_SWATCH_LINE, region_colour(theme, CAS_REGION_L1), 0},
+      {_("L2: from it to the outputs"), CAS_SWATCH_LINE, region_colour(theme, CAS_REGION_L2), 0},
+      {_("L3: all the rest"), CAS_SWATCH_LINE, region_colour(theme, CAS_REGION_L3), 0}};
+  const CasLegendEntry signs[] = {{_("Positive weight"), CAS_SWATCH_LINE, theme->positive, 0},
+                                  {_("Negative weight"), CAS_SWATCH_LINE, theme->negative, 0},
+                                  {_("Width shows size"), .swatch = CAS_SWATCH_NONE}};
+  cas_draw_legend(canvas, view->by_region ? regions : signs, 3);
+}
+
+static void draw_caption(const View *view, CasCanvas *canvas, CasRect line) {
+  int units = cas_network_hidden_units(view->network);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text,
+                  g_dngettext(GETTEXT_PACKAGE, "%d hidden unit, %d connections",
+                              "%d hidden units, %d connections", units),
+                  units, cas_network_connections(view->network));
+  if (view->first_link > 0)
+    g_string_append_printf(text, _(" (the %u strongest links are drawn)"),
+                           view->diagram->links->len - view->first_link);
+  cas_draw_text(
+      canvas, line.x + line.width, line.y + line.height / 2, text->str,
+      (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, line.width, .colour = &canvas->theme->muted});
+}
+
+static void measure_labels(View *view, CasCanvas *canvas) {
+  const CasDiagram *diagram = view->diagram;
+  double size = diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
+  for (int b = 0; b < diagram->n_bands; b++) {
+    double *width = &view->label_widths[b >= diagram->first_output];
+    if (diagram->bands[b].kind != CAS_BAND_HIDDEN)
+      *width = fmin(fmax(*width, cas_text_width(canvas, diagram->bands[b].label, size) + 1),
+                    MAX_LABEL_SHARE * canvas->area.width);
+  }
+}
+
+static void read_out_band(const View *view, CasCanvas *canvas) {
+  const CasDiagram *diagram = view->diagram;
+  g_autofree char *name = cas_diagram_describe_band(&diagram->bands[view->hovered]);
+  g_autoptr(GString) text = g_string_new(name);
+  int listed = 0;
+  for (int i = (int)diagram->links->len - 1; i >= 0 && listed < 5; i--) {
+    const CasLink *link = &g_array_index(diagram->links, CasLink, i);
+    if (link->from != view->hovered && link->to != view->hovered)
+      continue;
+    gboolean incoming = link->to == view->hovered;
+    g_autofree char *other =
+        cas_diagram_describe_band(&diagram->bands[incoming ? link->from : link->to]);
+    g_string_append_c(text, '\n');
+    g_string_append_printf(text, incoming ? _("%+.3g from %s") : _("%+.3g to %s"), link->weight,
+                           other);
+    listed++;
+  }
+  cas_set_readout(canvas, "%s", text->str);
+}
+
+static int find_hovered(const View *view, const CasCanvas *canvas) {
+  for (int b = 0; cas_pointer_in(canvas, canvas->area) && b < view->diagram->n_bands; b++) {
+    const CasBand *band = &view->diagram->bands[b];
+    if (hypot(band->x - canvas->pointer_x, band->y - canvas->pointer_y) <= radius_of(view, b) + 2)
+      return b;
+  }
+  return -1;
+}
+
+static void paint(CasCanvas *canvas, const CasScene *scene, gboolean by_region) {
+  const CasEvent *event = &cas_scene_frame(scene)->event;
+  View view = {scene, event->network, by_region, .newest = -1};
+  draw_legend(&view, canvas);
+  CasRect caption = cas_rect_take_bottom(&canvas->area, CAS_LINE_HEIGHT);
+  CasRect area = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 4, 0, 0));
+  g_autoptr(CasDiagram) diagram =
+      cas_diagram_new(event->network, scene->run->setup->encoding,
+                      cas_cascade_room(cas_rect_inset(area, 0.3 * area.width, 0, 0, 0)));
+  view.diagram = diagram;
+  measure_labels(&view, canvas);
+  view.hidden_radius = cas_lay_out_cascade(
+      diagram, cas_rect_inset(area, view.label_widths[0] + 14, 0, view.label_widths[1] + 16, 0),
+      scene->arrival);
+  if (diagram->first_output > diagram->first_hidden &&
+      (by_region || event->kind != CAS_EVENT_FINISHED))
+    view.newest = diagram->first_output - 1;
+  view.hovered = find_hovered(&view, canvas);
+  view.first_link =
+      MAX((int)diagram->links->len - (canvas->for_print ? MAX_PRINT_LINKS : MAX_SCREEN_LINKS), 0);
+
+  cas_clip(canvas, canvas->area);
+  draw_links(&view, canvas);
+  for (int b = 0; b < diagram->n_bands; b++)
+    draw_node(&view, canvas, b);
+  if (by_region)
+    draw_region_tags(&view, canvas);
+  cairo_restore(canvas->cr);
+  draw_caption(&view, canvas, caption);
+  if (view.hovered >= 0)
+    read_out_band(&view, canvas);
+}
+
+void cas_paint_topology(CasCanvas *canvas, const CasScene *scene) {
+  paint(canvas, scene, FALSE);
+}
+
+void cas_paint_regions(CasCanvas *canvas, const CasScene *scene) {
+  paint(canvas, scene, TRUE);
+}

@@ -1,0 +1,126 @@
+#include "figures/diagram.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+/* A few huge weights would otherwise make all the others look alike. */
+#define FULL_STRENGTH_QUANTILE 0.95
+
+static char *label_of(const CasBand *band, int first_of_kind, const CasEncoding *encoding) {
+  int first = band->first_node - first_of_kind;
+  int last = first + band->n_nodes;
+  if (band->kind == CAS_BAND_HIDDEN)
+    return band->n_nodes > 1 ? g_strdup_printf("%d–%d", first + 1, last)
+                             : g_strdup_printf("%d", last);
+  if (band->n_nodes > 1)
+    return g_strdup_printf(band->kind == CAS_BAND_INPUT ? _("inputs %d–%d") : _("outputs %d–%d"),
+                           first + 1, last);
+  if (band->kind == CAS_BAND_INPUT)
+    return cas_feature_label(cas_encoding_input(encoding, first));
+  const CasFeature *output = cas_encoding_output(encoding, first);
+  gboolean name_says_it =
+      output->category && encoding->outputs->len > 1 && !g_ascii_isdigit(output->category[0]);
+  return name_says_it ? g_strdup(output->category) : cas_feature_label(output);
+}
+
+static void add_bands(GArray *bands, CasBandKind kind, int first_node, int n_nodes, int room,
+                      const CasEncoding *encoding) {
+  int size = (n_nodes + MAX(room, 1) - 1) / MAX(room, 1);
+  for (int offset = 0; offset < n_nodes; offset += size) {
+    CasBand band = {kind, first_node + offset, .n_nodes = MIN(size, n_nodes - offset)};
+    band.label = label_of(&band, first_node, encoding);
+    g_array_append_val(bands, band);
+  }
+}
+
+typedef struct {
+  int count;
+  double sum, squares;
+} Total;
+
+static void link_into(CasDiagram *diagram, const CasNetwork *network, const int *band_of, int to) {
+  g_autofree Total *totals = g_new0(Total, diagram->n_bands);
+  const CasBand *band = &diagram->bands[to];
+  for (int node = band->first_node; node < band->first_node + band->n_nodes; node++) {
+    const CasGroup *group = cas_network_group_of(network, node);
+    const float *weights = cas_network_weights_into(network, node);
+    for (int place = 0; place <= group->n_sources; place++) {
+      Total *total = &totals[place == 0 ? 0 : band_of[group->first_source + place - 1]];
+      total->count++;
+      total->sum += weights[place];
+      total->squares += (double)weights[place] * weights[place];
+    }
+  }
+  for (int from = 0; from < to; from++)
+    if (totals[from].count > 0) {
+      double size = sqrt(totals[from].squares / totals[from].count);
+      CasLink link = {from, to, totals[from].count, .weight = copysign(size, totals[from].sum)};
+      g_array_append_val(diagram->links, link);
+    }
+}
+
+static int compare_links(gconstpointer a, gconstpointer b) {
+  double first = fabs(((const CasLink *)a)->weight);
+  double second = fabs(((const CasLink *)b)->weight);
+  return (first > second) - (first < second);
+}
+
+static void add_links(CasDiagram *diagram, const CasNetwork *network) {
+  g_autofree int *band_of = g_new0(int, network->n_nodes);
+  for (int b = 1; b < diagram->n_bands; b++)
+    for (int offset = 0; offset < diagram->bands[b].n_nodes; offset++)
+      band_of[diagram->bands[b].first_node + offset] = b;
+  for (int to = diagram->first_hidden; to < diagram->n_bands; to++)
+    link_into(diagram, network, band_of, to);
+
+  g_array_sort(diagram->links, compare_links);
+  CasLink *links = (CasLink *)diagram->links->data;
+  guint count = diagram->links->len;
+  diagram->full_weight = count > 0 ? fabs(links[(int)(count * FULL_STRENGTH_QUANTILE)].weight) : 0;
+  for (guint i = 0; diagram->full_weight > 0 && i < count; i++)
+    links[i].strength = fmin(fabs(links[i].weight) / diagram->full_weight, 1);
+}
+
+CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encoding,
+                            CasDiagramRoom room) {
+  CasDiagram *diagram = g_new0(CasDiagram, 1);
+  int n_hidden = cas_network_hidden_units(network);
+  GArray *bands = g_array_new(FALSE, FALSE, sizeof(CasBand));
+  CasBand bias = {CAS_BAND_BIAS, -1, 1, .label = g_strdup(_("bias"))};
+  g_array_append_val(bands, bias);
+  add_bands(bands, CAS_BAND_INPUT, 0, network->n_inputs, room.inputs, encoding);
+  diagram->first_hidden = (int)bands->len;
+  add_bands(bands, CAS_BAND_HIDDEN, network->n_inputs, n_hidden, room.hidden, encoding);
+  diagram->first_output = (int)bands->len;
+  add_bands(bands, CAS_BAND_OUTPUT, network->n_inputs + n_hidden, network->n_outputs, room.outputs,
+            encoding);
+  diagram->n_bands = (int)bands->len;
+  diagram->bands = (CasBand *)g_array_free(bands, FALSE);
+  diagram->links = g_array_new(FALSE, FALSE, sizeof(CasLink));
+  add_links(diagram, network);
+  return diagram;
+}
+
+void cas_diagram_free(CasDiagram *diagram) {
+  for (int b = 0; b < diagram->n_bands; b++)
+    g_free(diagram->bands[b].label);
+  g_free(diagram->bands);
+  g_array_unref(diagram->links);
+  g_free(diagram);
+}
+
+char *cas_diagram_describe_band(const CasBand *band) {
+  if (band->kind != CAS_BAND_HIDDEN)
+    return g_strdup(band->label);
+  return g_strdup_printf(band->n_nodes > 1 ? _("units %s") : _("unit %s"), band->label);
+}
+
+char *cas_diagram_describe_link(const CasDiagram *diagram, const CasLink *link) {
+  g_autofree char *from = cas_diagram_describe_band(&diagram->bands[link->from]);
+  g_autofree char *to = cas_diagram_describe_band(&diagram->bands[link->to]);
+  if (link->n_weights == 1)
+    return g_strdup_printf(_("%s → %s\nWeight: %.4g"), from, to, link->weight);
+  return g_strdup_printf(_("%s → %s\n%d weights, root mean square %.4g"), from, to, link->n_weights,
+                         fabs(link->weight));
+}

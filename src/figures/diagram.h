@@ -1,0 +1,48 @@
+#pragma once
+
+/* A network reduced to what there is room to draw. Where nodes are too many, neighbours merge into
+ * a band, and the weights between two bands merge into one link. */
+
+#include "data/encoding.h"
+#include "network/network.h"
+
+typedef enum { CAS_BAND_BIAS, CAS_BAND_INPUT, CAS_BAND_HIDDEN, CAS_BAND_OUTPUT } CasBandKind;
+
+typedef struct {
+  CasBandKind kind;
+  int first_node; /* -1 for the bias */
+  int n_nodes;
+  char *label;
+  double x, y; /* for the view to fill in */
+} CasBand;
+
+typedef struct {
+  int from, to; /* bands */
+  int n_weights;
+  double weight;   /* of several: their root mean square, with the sign of their sum */
+  double strength; /* the weight's size from 0 to 1, relative to the large ones */
+} CasLink;
+
+typedef struct {
+  int n_bands; /* the bias, then inputs, hidden units and outputs */
+  int first_hidden;
+  int first_output;
+  CasBand *bands;
+  GArray *links;      /* CasLink, weakest first */
+  double full_weight; /* the size at which strength reaches 1 */
+} CasDiagram;
+
+/* The most bands of each kind. */
+typedef struct {
+  int inputs, hidden, outputs;
+} CasDiagramRoom;
+
+CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encoding,
+                            CasDiagramRoom room);
+void cas_diagram_free(CasDiagram *diagram);
+
+/* Such as "width → unit 2", and the weight on a second line. */
+char *cas_diagram_describe_link(const CasDiagram *diagram, const CasLink *link);
+char *cas_diagram_describe_band(const CasBand *band);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasDiagram, cas_diagram_free)

@@ -1,0 +1,23 @@
+#pragma once
+
+/* The functions behind the registry in figure.c. */
+
+#include "core/error.h"
+#include "figures/figure.h"
+
+typedef void CasPainter(CasCanvas *canvas, const CasScene *scene);
+
+CasPainter cas_paint_topology;
+CasPainter cas_paint_regions;
+CasPainter cas_paint_grid;
+CasPainter cas_paint_loss;
+CasPainter cas_paint_accuracy;
+CasPainter cas_paint_loss_by_units;
+CasPainter cas_paint_accuracy_by_units;
+CasPainter cas_paint_candidates;
+CasPainter cas_paint_surface;
+CasPainter cas_paint_confusion;
+CasPainter cas_paint_predicted;
+
+/* Such as "Test rows, 3 hidden units". */
+char *cas_describe_shown_rows(const CasSetup *setup, const CasFrame *frame);

@@ -1,0 +1,212 @@
+/* What a network with one or two inputs computes, under its training rows. */
+#include "figures/legend.h"
+#include "figures/painters.h"
+#include "figures/plot.h"
+
+#define SCREEN_CELLS 128
+#define PRINT_CELLS 480
+#define CURVE_POINTS 400
+#define MAX_LEGEND_CLASSES 12
+#define CLASS_TINT 0.42
+#define HEIGHT_TINT 0.9
+
+typedef struct {
+  const CasEncoding *encoding;
+  const CasNetwork *network;
+  gboolean classify;
+  const float *rows;
+  int n_rows;
+  CasAxis target; /* the range of the first target */
+  CasPlot plot;
+} Surface;
+
+static const float *row_at(const Surface *surface, int row) {
+  return surface->rows + (gsize)row * (surface->network->n_inputs + surface->network->n_outputs);
+}
+
+static double input_of(const Surface *surface, int row, int input) {
+  return cas_feature_decode(cas_encoding_input(surface->encoding, input),
+                            row_at(surface, row)[input]);
+}
+
+static double decoded(const Surface *surface, const float *outputs) {
+  return cas_feature_decode(cas_encoding_output(surface->encoding, 0), outputs[0]);
+}
+
+static CasAxis input_axis(const Surface *surface, int input, const char *title) {
+  CasAxis axis = {title, CAS_EMPTY_RANGE, .tight = TRUE};
+  for (int row = 0; row < surface->n_rows; row++)
+    cas_axis_include(&axis, input_of(surface, row, input));
+  double margin = surface->n_rows > 0 ? 0.06 * (axis.max - axis.min) : 0;
+  axis.min -= margin;
+  axis.max += margin;
+  return axis;
+}
+
+static CasColour class_colour(const CasTheme *theme, int class) {
+  return theme->series[class % CAS_N_SERIES];
+}
+
+static CasColour height_colour(const Surface *surface, const CasTheme *theme,
+                               const float *outputs) {
+  double place = (decoded(surface, outputs) - surface->target.min) /
+                 (surface->target.max - surface->target.min);
+  return cas_theme_diverging(theme, fmin(fmax(2 * place - 1, -1), 1) * HEIGHT_TINT);
+}
+
+/* The leading class, paler the closer the runner-up is. */
+static CasColour decision_colour(const CasTheme *theme, const float *outputs, int n_outputs) {
+  int class = cas_class_of(outputs, n_outputs);
+  double lead = n_outputs == 1 ? 2 * fabs(outputs[0] - 0.5) : 1;
+  for (int o = 0; n_outputs > 1 && o < n_outputs; o++)
+    if (o != class)
+      lead = fmin(lead, outputs[class] - outputs[o]);
+  return cas_colour_mix(theme->paper, class_colour(theme, class),
+                        CLASS_TINT * sqrt(fmin(fmax(lead, 0), 1)));
+}
+
+static void encode_position(const Surface *surface, double x, double y, float *inputs) {
+  const double values[] = {cas_axis_value(&surface->plot.x, x),
+                           cas_axis_value(&surface->plot.y, y)};
+  for (int i = 0; i < MIN(surface->network->n_inputs, 2); i++)
+    inputs[i] = cas_feature_encode(cas_encoding_input(surface->encoding, i), values[i]);
+}
+
+static void draw_field(const Surface *surface, CasCanvas *canvas) {
+  CasRect area = surface->plot.area;
+  int n_outputs = surface->network->n_outputs;
+  int cells = canvas->for_print ? PRINT_CELLS : SCREEN_CELLS;
+  g_autofree float *inputs = g_new(float, 2 * (gsize)cells);
+  g_autofree float *outputs = g_new(float, (gsize)cells *n_outputs);
+  g_autofree guint32 *pixels = g_new(guint32, (gsize)cells * cells);
+  for (int row = 0; row < cells; row++) {
+    for (int column = 0; column < cells; column++)
+      encode_position(surface, area.x + (column + 0.5) / cells * area.width,
+                      area.y + (row + 0.5) / cells * area.height, inputs + 2 * (gsize)column);
+    cas_network_predict(surface->network, inputs, cells, outputs);
+    for (int column = 0; column < cells; column++) {
+      const float *cell = outputs + (gsize)column * n_outputs;
+      pixels[row * cells + column] =
+          cas_pixel(surface->classify ? decision_colour(canvas->theme, cell, n_outputs)
+                                      : height_colour(surface, canvas->theme, cell));
+    }
+  }
+  cas_draw_image(canvas, cas_rect_inset(area, 1, 0, 0, 0), pixels, cells, cells, TRUE);
+}
+
+static void draw_rows(const Surface *surface, CasCanvas *canvas) {
+  const CasPlot *plot = &surface->plot;
+  const CasTheme *theme = canvas->theme;
+  gboolean planar = surface->network->n_inputs == 2;
+  double radius = CLAMP(plot->area.width / sqrt(surface->n_rows + 1) / 8, 1.3, 3.6);
+  for (int row = 0; row < surface->n_rows; row++) {
+    const float *targets = row_at(surface, row) + surface->network->n_inputs;
+    int class = surface->classify ? cas_class_of(targets, surface->network->n_outputs) : 0;
+    double height = surface->classify ? 1 : decoded(surface, targets);
+    double x = cas_axis_pixel(&plot->x, input_of(surface, row, 0));
+    double y = cas_axis_pixel(&plot->y, planar ? input_of(surface, row, 1) : height);
+    if (planar)
+      cas_draw_marker(canvas, x, y, radius + 0.6, class,
+                      surface->classify ? theme->paper : theme->muted);
+    cas_draw_marker(canvas, x, y, radius, class,
+                    planar && !surface->classify ? height_colour(surface, theme, targets)
+                                                 : class_colour(theme, class));
+  }
+}
+
+static void draw_curves(const Surface *surface, CasCanvas *canvas) {
+  const CasPlot *plot = &surface->plot;
+  int n_outputs = surface->network->n_outputs;
+  float inputs[CURVE_POINTS];
+  double line[CURVE_POINTS][2];
+  g_autofree float *outputs = g_new(float, (gsize)CURVE_POINTS *n_outputs);
+  for (int i = 0; i < CURVE_POINTS; i++) {
+    line[i][0] = plot->x.min + (plot->x.max - plot->x.min) * i / (CURVE_POINTS - 1);
+    inputs[i] = cas_feature_encode(cas_encoding_input(surface->encoding, 0), line[i][0]);
+  }
+  cas_network_predict(surface->network, inputs, CURVE_POINTS, outputs);
+  for (int curve = 0; curve < MAX((int)surface->encoding->classes->len, 1); curve++) {
+    for (int i = 0; i < CURVE_POINTS; i++) {
+      const float *row = outputs + (gsize)i * n_outputs;
+      if (!surface->classify)
+        line[i][1] = decoded(surface, row);
+      else
+        line[i][1] = n_outputs > 1 ? row[curve] : curve ? row[0] : 1 - row[0];
+    }
+    cas_plot_line(plot, canvas, line[0], CURVE_POINTS,
+                  class_colour(canvas->theme, surface->classify ? curve : 1), curve);
+  }
+}
+
+static void draw_legend(const Surface *surface, CasCanvas *canvas) {
+  const GPtrArray *classes = surface->encoding->classes;
+  const CasTheme *theme = canvas->theme;
+  CasLegendEntry entries[MAX_LEGEND_CLASSES + 2];
+  int count = 0;
+  for (; count < MIN((int)classes->len, MAX_LEGEND_CLASSES); count++)
+    entries[count] = (CasLegendEntry){classes->pdata[count], CAS_SWATCH_MARKER,
+                                      class_colour(theme, count), count};
+  if (surface->classify || surface->network->n_inputs == 2) {
+    entries[count++] = (CasLegendEntry){_("Points: training rows"), .swatch = CAS_SWATCH_NONE};
+  } else {
+    entries[count++] = (CasLegendEntry){_("Training rows"), CAS_SWATCH_MARKER, theme->series[0], 0};
+    entries[count++] = (CasLegendEntry){_("Network"), CAS_SWATCH_LINE, theme->series[1], 0};
+  }
+  cas_draw_legend(canvas, entries, count);
+}
+
+static void read_out(const Surface *surface, CasCanvas *canvas) {
+  float inputs[2] = {0};
+  g_autofree float *outputs = g_new(float, surface->network->n_outputs);
+  encode_position(surface, canvas->pointer_x, canvas->pointer_y, inputs);
+  cas_network_predict(surface->network, inputs, 1, outputs);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "%s: %.4g\n", surface->plot.x.title,
+                  cas_axis_value(&surface->plot.x, canvas->pointer_x));
+  if (surface->network->n_inputs == 2)
+    g_string_append_printf(text, "%s: %.4g\n", surface->plot.y.title,
+                           cas_axis_value(&surface->plot.y, canvas->pointer_y));
+  if (surface->classify)
+    g_string_append_printf(text, _("Predicted: %s"),
+                           (char *)surface->encoding->classes
+                               ->pdata[cas_class_of(outputs, surface->network->n_outputs)]);
+  else
+    g_string_append_printf(text, _("Predicted: %.4g"), decoded(surface, outputs));
+  cas_set_readout(canvas, "%s", text->str);
+}
+
+void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
+  const CasSetup *setup = scene->run->setup;
+  const CasNetwork *network = cas_scene_frame(scene)->event.network;
+  Surface surface = {setup->encoding,
+                     network,
+                     setup->encoding->task == CAS_TASK_CLASSIFICATION,
+                     (const float *)setup->scatter->data,
+                     (int)setup->scatter->len / (network->n_inputs + network->n_outputs),
+                     .target = {cas_encoding_output(setup->encoding, 0)->column, CAS_EMPTY_RANGE}};
+  for (int row = 0; row < surface.n_rows; row++)
+    cas_axis_include(&surface.target, decoded(&surface, row_at(&surface, row) + network->n_inputs));
+
+  gboolean planar = network->n_inputs == 2;
+  g_autofree char *x_title = cas_feature_label(cas_encoding_input(setup->encoding, 0));
+  g_autofree char *y_title = cas_feature_label(cas_encoding_input(setup->encoding, planar));
+  surface.plot = (CasPlot){input_axis(&surface, 0, x_title), surface.target, .square = planar};
+  if (planar)
+    surface.plot.y = input_axis(&surface, 1, y_title);
+  else if (surface.classify)
+    surface.plot.y = (CasAxis){_("Output for the class"), 0, .max = 1};
+
+  draw_legend(&surface, canvas);
+  if (planar && !surface.classify)
+    cas_rect_take_right(&canvas->area, CAS_COLOUR_BAR_WIDTH);
+  cas_plot_begin(&surface.plot, canvas);
+  if (planar)
+    draw_field(&surface, canvas);
+  draw_rows(&surface, canvas);
+  if (!planar)
+    draw_curves(&surface, canvas);
+  if (planar && !surface.classify)
+    cas_draw_colour_bar(canvas, surface.plot.area, surface.target, HEIGHT_TINT);
+  if (cas_pointer_in(canvas, surface.plot.area))
+    read_out(&surface, canvas);
+}

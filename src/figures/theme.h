@@ -1,0 +1,28 @@
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  double red, green, blue;
+} CasColour;
+
+#define CAS_N_SERIES 7
+
+/* The series follow Okabe and Ito's palette, which colour-blind readers can tell apart. */
+typedef struct {
+  CasColour paper;
+  CasColour ink;
+  CasColour muted; /* secondary text and lines */
+  CasColour grid;
+  CasColour series[CAS_N_SERIES];
+  CasColour positive;
+  CasColour negative;
+  CasColour highlight;
+} CasTheme;
+
+const CasTheme *cas_theme(gboolean dark);
+
+CasColour cas_colour_mix(CasColour from, CasColour to, double amount);
+
+/* From negative (-1) through the paper (0) to positive (1). */
+CasColour cas_theme_diverging(const CasTheme *theme, double value);
