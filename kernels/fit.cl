@@ -77,7 +77,7 @@ void finish_fit_epoch(const Context *context, __global CasCheck *checks, __local
 __kernel void fit_epochs(PARAMETERS) {
   __local float tallies[CAS_N_TALLIES * CAS_MAX_LOCAL_SIZE];
   __local int actions;
-  Context context = CONTEXT(WORK_GROUP, WORK_GROUP);
+  CONTEXT(context, WORK_GROUP, WORK_GROUP);
   for (int pass = 0; pass < passes && !context.task->phase.finished; pass++) {
     measure_slice(&context, 0, tallies);
     SYNCHRONISE;
@@ -88,20 +88,20 @@ __kernel void fit_epochs(PARAMETERS) {
 
 __kernel void fit_pass(PARAMETERS) {
   __local float tallies[CAS_N_TALLIES * CAS_MAX_LOCAL_SIZE];
-  Context context = CONTEXT(WORK_GROUP / layout.n_slices, WORK_GROUP);
+  CONTEXT(context, WORK_GROUP / layout.n_slices, WORK_GROUP);
   if (!context.task->phase.finished)
     measure_slice(&context, WORK_GROUP % layout.n_slices, tallies);
 }
 
 __kernel void fit_update(PARAMETERS) {
   __local int actions;
-  Context context = CONTEXT(WORK_GROUP, WORK_GROUP * layout.n_slices);
+  CONTEXT(context, WORK_GROUP, WORK_GROUP * layout.n_slices);
   finish_fit_epoch(&context, checks, &actions);
 }
 
 /* Caches the values of the task's one group, for the rows of every part. */
 __kernel void freeze(PARAMETERS) {
-  Context context = CONTEXT(0, WORK_GROUP);
+  CONTEXT(context, 0, WORK_GROUP);
   CasGroup group = context.groups[0];
   for (int quad = get_global_id(0); quad < layout.first_quad[3]; quad += get_global_size(0)) {
     forward_group(&context, group, group.activation, quad);

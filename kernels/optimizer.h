@@ -44,28 +44,26 @@ static inline float cas_sign(float value) {
   return (float)((value > 0) - (value < 0));
 }
 
-static inline CasWeight cas_rprop(CasWeight weight, float slope) {
-  float agreement = cas_sign(slope) * cas_sign(weight.slope);
+static inline void cas_rprop(CasWeight *weight, float slope) {
+  float agreement = cas_sign(slope) * cas_sign(weight->slope);
   float factor = agreement > 0 ? CAS_RPROP_GROWTH : 1.0f;
   factor = agreement < 0 ? CAS_RPROP_SHRINK : factor;
-  weight.step = cas_clamp(weight.step * factor, CAS_RPROP_MIN_STEP, CAS_RPROP_MAX_STEP);
-  weight.slope = agreement < 0 ? 0.0f : slope;
-  weight.value -= cas_sign(weight.slope) * weight.step;
-  return weight;
+  weight->step = cas_clamp(weight->step * factor, CAS_RPROP_MIN_STEP, CAS_RPROP_MAX_STEP);
+  weight->slope = agreement < 0 ? 0.0f : slope;
+  weight->value -= cas_sign(weight->slope) * weight->step;
 }
 
-static inline CasWeight cas_quickprop(CasWeight weight, float slope, float epsilon) {
-  float direction = cas_sign(weight.step);
+static inline void cas_quickprop(CasWeight *weight, float slope, float epsilon) {
+  float direction = cas_sign(weight->step);
   float move = direction * slope < 0 || direction == 0 ? -epsilon * slope : 0.0f;
   float shrink = CAS_QUICKPROP_MU / (1 + CAS_QUICKPROP_MU);
-  if (direction * (slope - shrink * weight.slope) <= 0)
-    move += CAS_QUICKPROP_MU * weight.step;
-  else if (weight.slope != slope)
-    move += weight.step * slope / (weight.slope - slope);
-  weight.step = cas_clamp(move, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
-  weight.slope = slope;
-  weight.value += weight.step;
-  return weight;
+  if (direction * (slope - shrink * weight->slope) <= 0)
+    move += CAS_QUICKPROP_MU * weight->step;
+  else if (weight->slope != slope)
+    move += weight->step * slope / (weight->slope - slope);
+  weight->step = cas_clamp(move, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
+  weight->slope = slope;
+  weight->value += weight->step;
 }
 
 /* Casper's k at this epoch; the same for every weight. */
@@ -74,13 +72,15 @@ static inline float cas_annealed_decay(CasOptimizer optimizer, int epoch) {
 }
 
 /* One update, given the gradient summed over rows. */
-static inline CasWeight cas_update_weight(CasOptimizer optimizer, float annealed_decay,
-                                          CasWeight weight, float gradient) {
-  float slope = gradient + (optimizer.decay + annealed_decay * fabsf(weight.value)) * weight.value;
-  weight = optimizer.kind == CAS_OPTIMIZER_RPROP ? cas_rprop(weight, slope)
-                                                 : cas_quickprop(weight, slope, optimizer.rate);
-  weight.value = cas_clamp(weight.value, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
-  return weight;
+static inline void cas_update_weight(CasOptimizer optimizer, float annealed_decay,
+                                     CasWeight *weight, float gradient) {
+  float slope =
+      gradient + (optimizer.decay + annealed_decay * fabsf(weight->value)) * weight->value;
+  if (optimizer.kind == CAS_OPTIMIZER_RPROP)
+    cas_rprop(weight, slope);
+  else
+    cas_quickprop(weight, slope, optimizer.rate);
+  weight->value = cas_clamp(weight->value, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 /* The task is the cascade's output group. */
 __kernel void find_residuals(PARAMETERS) {
-  Context context = CONTEXT(0, WORK_GROUP);
+  CONTEXT(context, 0, WORK_GROUP);
   int n_quads = layout.first_quad[1];
   CasTally unused = {0, 0, 0};
   for (int quad = get_global_id(0); quad < n_quads; quad += get_global_size(0)) {
@@ -32,7 +32,7 @@ float share_total(float value, __local float *shares) {
 /* One work-group turns each residual e into (e - mean e) / sum e^2, and keeps the padding zero. */
 __kernel void normalise_residuals(PARAMETERS) {
   __local float shares[CAS_MAX_LOCAL_SIZE];
-  Context context = CONTEXT(0, 0);
+  CONTEXT(context, 0, 0);
   int n_quads = layout.first_quad[1];
   float4 squares = (float4)(0);
   for (size_t cell = ITEM; cell < (size_t)layout.n_outputs * n_quads; cell += ITEMS)
@@ -120,7 +120,7 @@ void finish_search_epoch(const Context *context, __local int *actions) {
 
 __kernel void search_epochs(PARAMETERS) {
   __local int actions;
-  Context context = CONTEXT(0, 0);
+  CONTEXT(context, 0, 0);
   for (int pass = 0; pass < passes && !context.task->phase.finished; pass++) {
     score_slice(&context, residuals, 0);
     SYNCHRONISE;
@@ -130,13 +130,13 @@ __kernel void search_epochs(PARAMETERS) {
 }
 
 __kernel void search_pass(PARAMETERS) {
-  Context context = CONTEXT(0, WORK_GROUP);
+  CONTEXT(context, 0, WORK_GROUP);
   if (!context.task->phase.finished)
     score_slice(&context, residuals, WORK_GROUP);
 }
 
 __kernel void search_update(PARAMETERS) {
   __local int actions;
-  Context context = CONTEXT(0, 0);
+  CONTEXT(context, 0, 0);
   finish_search_epoch(&context, &actions);
 }

@@ -26,32 +26,32 @@ typedef struct {
       __global float4 *residuals, __global float4 *scratch, __global float *sums,                  \
       __global CasCheck *checks, int passes
 
-/* The context of work-group `slot` when it works on task `index`. */
-#define CONTEXT(index, slot)                                                                       \
-  make_context(layout, tasks + (index), groups, values, nodes, targets, scratch, sums, slot)
+/* Declares the context of work-group `slot` when it works on task `index`. No function here returns
+ * a struct, because Oclgrind 21.10 cannot run the code that this compiles to. */
+#define CONTEXT(name, index, slot)                                                                 \
+  Context name;                                                                                    \
+  fill_context(&name, layout, tasks + (index), groups, values, nodes, targets, scratch, sums, slot)
 
 #define ITEM ((int)get_local_id(0))
 #define ITEMS ((int)get_local_size(0))
 #define WORK_GROUP ((int)get_group_id(0))
 #define SYNCHRONISE barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 
-Context make_context(CasLayout layout, __global CasLaunchTask *task,
-                     __global const CasGroup *groups, __global float *values,
-                     __global const float4 *nodes, __global const float4 *targets,
-                     __global float4 *scratch, __global float *sums, int slot) {
+void fill_context(Context *context, CasLayout layout, __global CasLaunchTask *task,
+                  __global const CasGroup *groups, __global float *values,
+                  __global const float4 *nodes, __global const float4 *targets,
+                  __global float4 *scratch, __global float *sums, int slot) {
   size_t array = (size_t)layout.scratch_columns * ITEMS;
-  Context context;
-  context.layout = layout;
-  context.task = task;
-  context.groups = groups + task->first_group;
-  context.weights = values + task->first_value;
-  context.nodes = nodes;
-  context.targets = targets;
-  context.values = scratch + 3 * array * slot;
-  context.derivatives = context.values + array;
-  context.deltas = context.values + 2 * array;
-  context.sums = sums + (size_t)layout.sums_stride * slot;
-  return context;
+  context->layout = layout;
+  context->task = task;
+  context->groups = groups + task->first_group;
+  context->weights = values + task->first_value;
+  context->nodes = nodes;
+  context->targets = targets;
+  context->values = scratch + 3 * array * slot;
+  context->derivatives = context->values + array;
+  context->deltas = context->values + 2 * array;
+  context->sums = sums + (size_t)layout.sums_stride * slot;
 }
 
 size_t column_start(const Context *context, int column) {
@@ -283,7 +283,7 @@ void update_weights(const Context *context, int epoch, float direction) {
   __global float *values = context->weights;
   for (int w = ITEM; w < count; w += ITEMS) {
     CasWeight weight = {values[w], values[count + w], values[2 * count + w]};
-    weight = cas_update_weight(optimizer, annealed_decay, weight, direction * gathered(context, w));
+    cas_update_weight(optimizer, annealed_decay, &weight, direction * gathered(context, w));
     values[w] = weight.value;
     values[count + w] = weight.step;
     values[2 * count + w] = weight.slope;

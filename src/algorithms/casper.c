@@ -29,7 +29,7 @@ static const CasSettingSpec settings[] = {
     {"epochs", N_("Epochs a stage"), N_("The most epochs between two restarts"),
      CAS_SETTING_INTEGER, "2000", .min = 1, .max = CAS_MAX_EPOCHS},
     {"early-stopping", N_("Early stopping"),
-     N_("End the first stage, which has no decay, on its best validation weights"),
+     N_("Start from the best validation weights of the network with no hidden unit"),
      CAS_SETTING_SWITCH, .initial = "true"},
     CAS_SETTING_ACTIVATION("sigmoid"),
     CAS_SETTING_OUTPUTS("sigmoid-log"),
@@ -96,6 +96,10 @@ static CasNetwork *with_new_unit(CasTrainer *trainer, const CasNetwork *cascade)
                           weights + fan_in);
 }
 
+static float decay_at(int exponent) {
+  return powf(10, (float)-exponent);
+}
+
 static gboolean is_worse(const CasTrainer *trainer, const CasTrained *a, const CasTrained *b) {
   return !cas_trainer_is_solved(trainer, &a->measures) &&
          cas_trainer_loss(trainer, &a->measures) > cas_trainer_loss(trainer, &b->measures);
@@ -112,7 +116,7 @@ static gboolean run_adaptive_stages(CasTrainer *trainer, CasNetwork *grown, CasT
     gboolean start_afresh = stage == 1 || (stage == 2 && is_worse(trainer, &latest, size));
     trainer->stage = stage;
     going = run_stage(trainer, start_afresh ? grown : latest.network,
-                      powf(10, (float)-(*exponent + stage - 1)), &latest);
+                      decay_at(*exponent + stage - 1), &latest);
     if (going && (stage == 1 || !is_worse(trainer, &latest, &best))) {
       cas_trained_set(&best, &latest);
       best_stage = stage;
@@ -134,7 +138,7 @@ static gboolean run_adaptive_stages(CasTrainer *trainer, CasNetwork *grown, CasT
 static void train_adaptive(CasTrainer *trainer, const CasNetwork *first) {
   g_auto(CasTrained) size = {0};
   int exponent = FIRST_EXPONENT;
-  gboolean going = run_stage(trainer, first, 0, &size);
+  gboolean going = run_stage(trainer, first, decay_at(exponent), &size);
   while (going && cas_trainer_size_trained(trainer, &size)) {
     g_autoptr(CasNetwork) grown = with_new_unit(trainer, size.network);
     going = cas_trainer_unit_added(trainer, grown, 0) &&

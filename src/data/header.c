@@ -8,6 +8,7 @@ typedef struct {
   int filled;
   gboolean *numeric; /* for each column: it mostly holds numbers */
   int n_numeric;
+  gboolean ends_filled; /* some row has something in the last column */
 } Survey;
 
 static const CasRow *row_at(const Survey *survey, int index) {
@@ -26,15 +27,21 @@ static void find_numeric_columns(Survey *survey) {
       const CasRow *row = row_at(survey, r);
       if (row->n_cells == survey->width && !cas_cell_is_gap(row->cells[c]))
         balance += cas_cell_is_number(row->cells[c]) ? 1 : -1;
+      survey->ends_filled |= *cas_row_cell(row, survey->width - 1) != '\0';
     }
     survey->numeric[c] = balance > 0;
     survey->n_numeric += survey->numeric[c];
   }
 }
 
+/* A separator after each data row also leaves the header one cell short. */
+static gboolean lacks_first_cell(const Survey *survey, const CasRow *row) {
+  return row->n_cells == survey->width - 1 && survey->ends_filled;
+}
+
 /* Among the numeric columns, lining the row up with the table's right edge. */
 static int count_in_numeric(const Survey *survey, const CasRow *row, gboolean (*is)(const char *)) {
-  int shift = row->n_cells == survey->width - 1;
+  int shift = lacks_first_cell(survey, row);
   int count = 0;
   for (int c = shift; c < survey->width; c++)
     count += survey->numeric[c] && is(cas_row_cell(row, c - shift));
@@ -120,8 +127,6 @@ CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
        start.first_data++)
     if (cas_row_filled(row_at(&survey, start.first_data)) > cas_row_filled(start.names))
       start.names = row_at(&survey, start.first_data);
-  /* A separator after each data row also makes the header one cell short. */
-  start.has_row_names = start.names->n_cells == start.width - 1 && start.first_data < count &&
-                        *cas_row_cell(row_at(&survey, start.first_data), start.width - 1);
+  start.has_row_names = lacks_first_cell(&survey, start.names);
   return start;
 }

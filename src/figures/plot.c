@@ -68,8 +68,10 @@ void cas_plot_begin(CasPlot *plot, CasCanvas *canvas) {
   cas_set_colour(canvas, canvas->theme->muted, 1);
   cas_draw_line(canvas, area.x + 0.5, area.y, area.x + 0.5, bottom + 1, 1);
   cas_draw_line(canvas, area.x, bottom + 0.5, area.x + area.width, bottom + 0.5, 1);
-  cas_draw_text(canvas, area.x + area.width / 2, bottom + CAS_LINE_HEIGHT, plot->x.title,
-                (CasTextStyle){0.5, 0, .max_width = area.width + 40});
+  double centre = area.x + area.width / 2;
+  cas_draw_text(
+      canvas, centre, bottom + CAS_LINE_HEIGHT, plot->x.title,
+      (CasTextStyle){0.5, 0, .max_width = 2 * (canvas->area.x + canvas->area.width - centre)});
   cas_draw_text(canvas, area.x - TICK_GAP - y_labels - 3, area.y + area.height / 2, plot->y.title,
                 (CasTextStyle){0.5, 1, .max_width = area.height + 36, .angle = -G_PI_2});
 }

@@ -136,7 +136,7 @@ static void update_weights(CasOptimizer optimizer, int epoch, float *restrict we
   float annealed_decay = cas_annealed_decay(optimizer, epoch);
   for (int i = 0; i < count; i++) {
     CasWeight weight = {weights[i], steps[i], slopes[i]};
-    weight = cas_update_weight(optimizer, annealed_decay, weight, direction * gradient[i]);
+    cas_update_weight(optimizer, annealed_decay, &weight, direction * gradient[i]);
     weights[i] = weight.value;
     steps[i] = weight.step;
     slopes[i] = weight.slope;

@@ -1,0 +1,4 @@
+fann = cc.find_library('floatfann', has_headers: 'floatfann.h', required: false)
+if fann.found()
+  executable('narrow', 'narrow.c', 'bench.c', dependencies: [engine, fann], build_by_default: false)
+endif

@@ -1,0 +1,69 @@
+test_arguments = [
+  '-DCAS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+  '-DCAS_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+]
+
+support = declare_dependency(
+  link_with: static_library(
+    'support',
+    'support/cases.c',
+    'support/command.c',
+    'support/reference.c',
+    'support/support.c',
+    c_args: test_arguments,
+    dependencies: engine,
+    build_by_default: false,
+  ),
+  compile_args: test_arguments,
+  dependencies: engine,
+)
+
+test_options = {
+  'protocol': 'tap',
+  'timeout': 600,
+  'depends': cli,
+  # Tests have throwaway home folders, so the compiled kernels are kept here.
+  'env': {'POCL_CACHE_DIR': meson.project_build_root() / 'pocl-cache'},
+}
+
+programs = {}
+foreach name : [
+  'published',
+  'algorithms',
+  'backends',
+  'cascades',
+  'cli',
+  'figures',
+  'gradients',
+  'layers',
+  'problems',
+  'readers',
+  'rules',
+  'run-file',
+  'runner',
+]
+  program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
+  programs += {name: program}
+  test(name, program, kwargs: test_options)
+endforeach
+
+test(
+  'oclgrind',
+  find_program('under-oclgrind'),
+  args: [programs['backends'], '--run-prefix', '/backends/opencl'],
+  priority: 1,
+  kwargs: test_options,
+)
+
+foreach name : ['window']
+  program = executable(
+    'test-' + name,
+    f'test-@name@.c',
+    'support/driver.c',
+    dependencies: [support, app],
+    build_by_default: false,
+  )
+  test(name, find_program('with-display'), args: program, priority: 1, kwargs: test_options)
+endforeach
+
+subdir('bench')

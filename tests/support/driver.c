@@ -1,0 +1,154 @@
+#include "tests/support/driver.h"
+
+#include "app/application.h"
+#include "tests/support/support.h"
+
+#define PATIENCE_SECONDS 180
+
+static CasApplication *application;
+
+void cas_driver_init(int *argc, char ***argv) {
+  /* Not cas_test_init(): GTK needs the system's icons and schemas, which that would hide. */
+  g_test_init(argc, argv, NULL);
+  application = cas_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  g_application_hold(G_APPLICATION(application));
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+}
+
+CasWindow *cas_driver_new_window(void) {
+  CasWindow *window = cas_window_new(GTK_APPLICATION(application));
+  gtk_window_present(GTK_WINDOW(window));
+  cas_driver_await_paint(window);
+  return window;
+}
+
+gint64 cas_driver_deadline(void) {
+  return g_get_monotonic_time() + (gint64)PATIENCE_SECONDS * G_USEC_PER_SEC;
+}
+
+void cas_driver_iterate(gint64 deadline, const char *awaited) {
+  if (g_get_monotonic_time() > deadline)
+    g_error("never happened: %s", awaited);
+  if (!g_main_context_iteration(NULL, FALSE))
+    g_usleep(1000);
+}
+
+static void set_flag(gboolean *flag) {
+  *flag = TRUE;
+}
+
+void cas_driver_await_paint(gpointer window) {
+  gboolean painted = FALSE;
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(window);
+  gulong handler = g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(set_flag), &painted);
+  gtk_widget_queue_draw(window);
+  cas_await(painted);
+  g_signal_handler_disconnect(clock, handler);
+}
+
+static GtkWidget *search(GtkWidget *root, const char *name) {
+  g_autoptr(GPtrArray) widgets = g_ptr_array_new();
+  GtkWidget *found = NULL;
+  g_ptr_array_add(widgets, root);
+  for (guint i = 0; i < widgets->len; i++) {
+    GtkWidget *widget = widgets->pdata[i];
+    gboolean matches =
+        g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), name) == 0 ||
+        g_strcmp0(gtk_widget_get_name(widget), name) == 0;
+    if (matches && (!found || (!gtk_widget_get_mapped(found) && gtk_widget_get_mapped(widget))))
+      found = widget;
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+      g_ptr_array_add(widgets, child);
+  }
+  return found;
+}
+
+gpointer cas_driver_find(gpointer root, const char *name) {
+  GtkWidget *widget = search(root, name);
+  if (!widget)
+    g_error("there is no widget %s", name);
+  return widget;
+}
+
+static gboolean is_usable(GtkWidget *widget) {
+  return widget && gtk_widget_get_mapped(widget) && gtk_widget_is_sensitive(widget);
+}
+
+void cas_driver_click(gpointer root, const char *name) {
+  cas_await(is_usable(search(root, name)));
+  GtkWidget *widget = search(root, name);
+  if (ADW_IS_SPLIT_BUTTON(widget))
+    widget = gtk_widget_get_first_child(widget);
+  if (GTK_IS_BUTTON(widget))
+    g_signal_emit_by_name(widget, "clicked");
+  else
+    g_assert_true(gtk_widget_activate(widget));
+}
+
+static int find_choice(AdwComboRow *row, const char *text) {
+  GListModel *choices = adw_combo_row_get_model(row);
+  for (guint i = 0; choices && i < g_list_model_get_n_items(choices); i++)
+    if (g_str_has_prefix(gtk_string_list_get_string(GTK_STRING_LIST(choices), i), text))
+      return (int)i;
+  return -1;
+}
+
+void cas_driver_choose(gpointer root, const char *name, const char *text) {
+  AdwComboRow *row = cas_driver_find(root, name);
+  cas_await(find_choice(row, text) >= 0);
+  adw_combo_row_set_selected(row, find_choice(row, text));
+}
+
+void cas_driver_type(gpointer root, const char *name, const char *text) {
+  gtk_editable_set_text(cas_driver_find(root, name), text);
+}
+
+const char *cas_driver_text(gpointer root, const char *name) {
+  return gtk_label_get_text(cas_driver_find(root, name));
+}
+
+static gpointer open_dialog(GType type) {
+  GListModel *windows = gtk_window_get_toplevels();
+  for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
+    g_autoptr(GtkWidget) window = g_list_model_get_item(windows, i);
+    if (G_TYPE_CHECK_INSTANCE_TYPE(window, type) && gtk_widget_get_mapped(window))
+      return window;
+  }
+  return NULL;
+}
+
+static gboolean points_at(GtkFileChooser *chooser, GFile *wanted) {
+  g_autoptr(GFile) file = gtk_file_chooser_get_file(chooser);
+  return file && g_file_equal(file, wanted);
+}
+
+void cas_driver_answer_file_dialog(const char *path) {
+  cas_await(open_dialog(GTK_TYPE_FILE_CHOOSER));
+  GtkFileChooser *chooser = open_dialog(GTK_TYPE_FILE_CHOOSER);
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  cas_driver_await_paint(chooser);
+  if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SAVE)
+    gtk_file_chooser_set_current_name(chooser, path);
+  else
+    gtk_file_chooser_set_file(chooser, file, NULL);
+  cas_await(points_at(chooser, file));
+  gtk_dialog_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
+  cas_await(!open_dialog(GTK_TYPE_FILE_CHOOSER));
+}
+
+void cas_driver_answer_message(const char *text, const char *response) {
+  cas_await(open_dialog(ADW_TYPE_MESSAGE_DIALOG));
+  g_autoptr(AdwMessageDialog) dialog = g_object_ref(open_dialog(ADW_TYPE_MESSAGE_DIALOG));
+  cas_assert_contains(adw_message_dialog_get_body(dialog), text);
+  cas_driver_await_paint(dialog);
+  adw_message_dialog_response(dialog, response);
+  gtk_window_destroy(GTK_WINDOW(dialog));
+}
+
+void cas_driver_await_file(const char *path, const char *signature) {
+  g_autofree char *bytes = NULL;
+  cas_await(g_file_get_contents(path, &bytes, NULL, NULL));
+  g_assert_true(g_str_has_prefix(bytes, signature));
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+/* Works the real window through its widgets, as a user would. */
+
+#include "app/window.h"
+
+/* Starts the application, with any warning fatal. */
+void cas_driver_init(int *argc, char ***argv);
+
+CasWindow *cas_driver_new_window(void);
+
+/* Runs the main loop until the condition holds, and fails the test if it never does. */
+#define cas_await(condition)                                                                       \
+  for (gint64 deadline = cas_driver_deadline(); !(condition);)                                     \
+  cas_driver_iterate(deadline, #condition)
+gint64 cas_driver_deadline(void);
+void cas_driver_iterate(gint64 deadline, const char *awaited);
+
+/* Returns once the window has been painted again. */
+void cas_driver_await_paint(gpointer window);
+
+/* The widget with this template id or name, preferring one on screen. It must exist. */
+gpointer cas_driver_find(gpointer root, const char *name);
+
+/* Waits until the button or row is on screen and enabled. */
+void cas_driver_click(gpointer root, const char *name);
+
+/* Picks the first choice of a combo row that starts with the text, once there is one. */
+void cas_driver_choose(gpointer root, const char *name, const char *text);
+void cas_driver_type(gpointer root, const char *name, const char *text);
+const char *cas_driver_text(gpointer root, const char *name);
+
+/* Waits for a file dialog, and picks or types the path in it. */
+void cas_driver_answer_file_dialog(const char *path);
+
+/* Waits for a message dialog, requires the text in it, and responds. */
+void cas_driver_answer_message(const char *text, const char *response);
+
+/* Waits for a file to appear, and requires its first bytes. */
+void cas_driver_await_file(const char *path, const char *signature);

@@ -1,0 +1,220 @@
+#include "compute/cpu/cpu.h"
+#include "compute/devices.h"
+#include "network/metrics.h"
+#include "tests/support/cases.h"
+#include "tests/support/reference.h"
+#include "tests/support/support.h"
+
+#define TOLERANCE 3e-5
+
+static void assert_close(const float *actual, const double *expected, int count, double sign) {
+  double scale = 1e-3;
+  for (int i = 0; i < count; i++)
+    scale = fmax(scale, fabs(expected[i]));
+  for (int i = 0; i < count; i++)
+    g_assert_cmpfloat_with_epsilon(sign * actual[i], expected[i], TOLERANCE * scale);
+}
+
+static void advance(CasBackend *backend, CasFit *const *fits, int n_fits, int passes) {
+  g_autoptr(GError) error = NULL;
+  cas_backend_fit(backend, fits, n_fits, passes, &error);
+  g_assert_no_error(error);
+}
+
+static void assert_measures(const CasCase *shape, const CasDataset *data, const CasNetwork *network,
+                            const CasMeasures *measures) {
+  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    CasReferenceResult expected =
+        cas_reference_pass(network, weights, &shape->objective, &data->parts[part], NULL, NULL);
+    assert_close(&measures->parts[part].loss, &expected.loss, 1, 1);
+    g_assert_cmpfloat(measures->parts[part].misses, ==, expected.misses);
+    if (data->task == CAS_TASK_CLASSIFICATION)
+      g_assert_cmpfloat(measures->parts[part].wrong, ==, expected.wrong);
+  }
+}
+
+/* After one RPROP epoch without decay, the remembered slopes are the gradient. */
+static void check_first_epoch(CasBackend *backend, const CasCase *shape, const CasNetwork *network,
+                              int frozen_groups) {
+  CasPlan plan = {shape->objective, {.rate = 0.125f}, {.max_epochs = 10}};
+  g_autoptr(CasFit) fit = cas_fit_new(network, frozen_groups, &plan);
+  advance(backend, &fit, 1, 1);
+  assert_measures(shape, backend->data, network, cas_fit_last_measures(fit));
+
+  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
+  g_autofree double *gradient = g_new0(double, network->n_weights);
+  cas_reference_pass(network, weights, &shape->objective, backend->data->parts, gradient, NULL);
+  int first = cas_fit_first_weight(fit);
+  assert_close(fit->slopes + first, gradient + first, network->n_weights - first, 1);
+  for (int w = 0; w < network->n_weights; w++)
+    g_assert_cmpfloat(fit->network->weights[w], ==,
+                      network->weights[w] - (w < first ? 0 : 0.125f * cas_sign(fit->slopes[w])));
+}
+
+static void test_gradient(gconstpointer variant) {
+  for (int c = 0; cas_case_at(c); c++) {
+    g_autoptr(CasDataset) data = cas_case_data(cas_case_at(c));
+    g_autoptr(CasNetwork) network = cas_case_network(cas_case_at(c));
+    g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+    if (!backend)
+      return;
+    check_first_epoch(backend, cas_case_at(c), network, 0);
+    check_first_epoch(backend, cas_case_at(c), network, network->n_groups / 2);
+    check_first_epoch(backend, cas_case_at(c), network, network->n_groups - 1);
+    /* A changed weight must not be served from the cache of frozen units. */
+    network->weights[0] += 0.5f;
+    check_first_epoch(backend, cas_case_at(c), network, network->n_groups - 1);
+  }
+}
+
+static void test_candidates(gconstpointer variant) {
+  for (int c = 0; cas_case_at(c); c++) {
+    const CasCase *shape = cas_case_at(c);
+    g_autoptr(CasDataset) data = cas_case_data(shape);
+    g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+    if (!backend)
+      return;
+    CasPlan plan = {shape->objective, {.rate = 0.1f}, {.max_epochs = 1}};
+    g_autoptr(CasPool) pool = cas_case_pool(shape, &plan);
+    g_autofree double *weights =
+        cas_reference_widen(pool->weights, pool->n_candidates * pool->fan_in);
+    g_assert_true(cas_backend_search(backend, pool, 2, NULL));
+    for (gsize k = 0; k < (gsize)pool->n_candidates; k++) {
+      g_autofree double *gradient = g_new0(double, pool->fan_in);
+      g_autofree double *correlations = g_new0(double, shape->n_outputs);
+      cas_reference_score(pool, weights + k * pool->fan_in, data->parts, correlations, gradient);
+      assert_close(pool->correlations + k * shape->n_outputs, correlations, shape->n_outputs, 1);
+      assert_close(pool->slopes + k * pool->fan_in, gradient, pool->fan_in, -1);
+    }
+    g_assert_true(cas_backend_search(backend, pool, 3, NULL));
+    g_assert_true(pool->phase.finished);
+    g_assert_cmpint(pool->phase.epoch, ==, 1);
+  }
+}
+
+static CasFit *new_fit(const CasCase *shape, const CasNetwork *network, CasOptimizerKind kind) {
+  CasPlan plan = {shape->objective, {kind, 0.01f, 1e-4f, 0.01f}, {.max_epochs = 7}};
+  return cas_fit_new(network, 0, &plan);
+}
+
+/* Neither the division into calls nor the company of other fits may change a result. */
+static void test_batches(gconstpointer variant) {
+  const CasCase *shape = cas_case_at(2);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasNetwork) network = cas_case_network(shape);
+  CasCase smaller = *shape;
+  smaller.n_hidden = 1;
+  g_autoptr(CasNetwork) other = cas_case_network(&smaller);
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+  if (!backend)
+    return;
+  g_autoptr(CasFit) alone = new_fit(shape, network, CAS_OPTIMIZER_QUICKPROP);
+  g_autoptr(CasFit) first = new_fit(shape, other, CAS_OPTIMIZER_RPROP);
+  g_autoptr(CasFit) second = new_fit(shape, network, CAS_OPTIMIZER_QUICKPROP);
+  while (!alone->phase.finished)
+    advance(backend, &alone, 1, 3);
+  advance(backend, (CasFit *[]){first, second}, 2, 10);
+
+  g_assert_true(cas_test_same_network(alone->network, second->network));
+  g_assert_cmpint(second->phase.epoch, ==, 7);
+  g_assert_cmpint(second->checks->len, ==, 3);
+  assert_measures(shape, data, first->network, cas_fit_last_measures(first));
+  g_autoptr(CasNetwork) best = cas_fit_best_network(second);
+  assert_measures(shape, data, best, cas_fit_best_measures(second));
+}
+
+static void test_divergence(gconstpointer variant) {
+  const CasCase *shape = cas_case_at(0);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasNetwork) network = cas_case_network(shape);
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+  if (!backend)
+    return;
+  CasPlan plan = {shape->objective, {CAS_OPTIMIZER_QUICKPROP, .rate = 1e6f}, {.max_epochs = 20}};
+  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
+  advance(backend, &fit, 1, 5);
+  g_assert_cmpint(fit->phase.end, ==, CAS_END_DIVERGED);
+  g_autoptr(CasNetwork) best = cas_fit_best_network(fit);
+  g_assert_true(cas_test_same_network(best, network));
+}
+
+static void test_predict(void) {
+  for (int c = 0; cas_case_at(c); c++) {
+    g_autoptr(CasDataset) data = cas_case_data(cas_case_at(c));
+    g_autoptr(CasNetwork) network = cas_case_network(cas_case_at(c));
+    g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
+    double expected =
+        cas_reference_pass(network, weights, &(CasObjective){0}, data->parts, NULL, NULL).objective;
+    g_autofree double *errors = cas_squared_errors(network, data->parts);
+    double total = 0;
+    for (int o = 0; o < network->n_outputs; o++)
+      total += errors[o] / 2;
+    g_assert_cmpfloat_with_epsilon(total, expected, TOLERANCE * expected);
+  }
+}
+
+static void test_threads(void) {
+  CasCase shape = *cas_case_at(2);
+  shape.n_rows[CAS_TRAIN] = 20000;
+  shape.n_inputs = 60;
+  g_autoptr(CasDataset) data = cas_case_data(&shape);
+  g_autoptr(CasNetwork) network = cas_case_network(&shape);
+  g_autoptr(CasBackend) one = cas_cpu_backend_new(data, cas_cpu_instruction_set(0), 1);
+  g_autoptr(CasBackend) three = cas_cpu_backend_new(data, cas_cpu_instruction_set(0), 3);
+  CasFit *fits[4];
+  for (int i = 0; i < 4; i++)
+    fits[i] = new_fit(&shape, network, CAS_OPTIMIZER_QUICKPROP);
+  advance(one, fits, 1, 10);
+  advance(three, fits + 1, 1, 10);
+  advance(three, fits + 2, 2, 10);
+  for (int i = 3; i >= 0; i--) {
+    g_assert_true(cas_test_same_network(fits[0]->network, fits[i]->network));
+    cas_fit_free(fits[i]);
+  }
+}
+
+static void test_traffic(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:iris", NULL);
+  if (!cas_test_has_opencl())
+    return;
+  CasTestPlan plan = {"cascor", .settings = "max-hidden=2 patience=0 candidate-patience=0",
+                      .device = "opencl"};
+  g_autoptr(CasRunner) runner = cas_test_start(problem, plan, FALSE);
+  g_autoptr(CasRun) run = cas_test_finish(runner);
+  CasDeviceTraffic traffic = cas_runner_state(runner).traffic;
+  g_assert_cmpint(cas_run_last_frame(run)->event.epoch, ==, 1000);
+  g_assert_cmpint(traffic.data_uploads, ==, 2);
+  g_assert_cmpint(traffic.launches, <=, 25);
+  g_assert_cmpint(traffic.blocking_reads, <=, 25);
+}
+
+static gboolean break_down(G_GNUC_UNUSED CasBackend *backend, G_GNUC_UNUSED CasFit *const *fits,
+                           G_GNUC_UNUSED int n_fits, G_GNUC_UNUSED int passes, GError **error) {
+  return cas_fail(error, CAS_ERROR_DEVICE, "broken");
+}
+
+static void test_race(void) {
+  static const CasBackendClass broken = {break_down, .free = (void (*)(CasBackend *))g_free};
+  g_autoptr(CasDataset) data = cas_case_data(cas_case_at(2));
+  for (int order = 0; order < 2; order++) {
+    CasBackend *cpu = cas_device_open("auto", data, 1, NULL);
+    CasBackend *failing = g_memdup2(&(CasBackend){&broken, .data = data}, sizeof(CasBackend));
+    g_autoptr(CasBackend) winner =
+        order ? cas_device_race(cpu, failing) : cas_device_race(failing, cpu);
+    g_assert_cmpstr(winner->id, ==, "cpu");
+  }
+}
+
+int main(int argc, char **argv) {
+  cas_test_init(&argc, &argv);
+  cas_add_backend_test("backends", "gradient", test_gradient);
+  cas_add_backend_test("backends", "candidates", test_candidates);
+  cas_add_backend_test("backends", "batches", test_batches);
+  cas_add_backend_test("backends", "divergence", test_divergence);
+  g_test_add_func("/backends/predict", test_predict);
+  g_test_add_func("/backends/threads", test_threads);
+  g_test_add_func("/backends/traffic", test_traffic);
+  g_test_add_func("/backends/race", test_race);
+  return g_test_run();
+}

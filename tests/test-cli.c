@@ -1,0 +1,150 @@
+#include "run/run-file.h"
+#include "tests/support/command.h"
+#include "tests/support/support.h"
+
+#include <signal.h>
+
+static void test_inspect(void) {
+  g_free(cas_test_write("t.csv", "größe,kind\n1,b\n,a\n4,b\n7,\n"));
+  g_autoptr(JsonNode) json = cas_command_json("inspect t.csv --target kind --json");
+  cas_assert_json(json, "$.rows", "4");
+  cas_assert_json(json, "$.task", "\"classification\"");
+  cas_assert_json(json, "$.classes", "[\"a\",\"b\"]");
+  cas_assert_json(json, "$.missing_cells", "2");
+  cas_assert_json(json, "$.columns[0].name", "\"größe\"");
+  cas_assert_json(json, "$.columns[0].type", "\"number\"");
+  cas_assert_json(json, "$.columns[1].role", "\"target\"");
+  g_assert_cmpfloat(cas_json_number_at(json, "$.columns[0].mean"), ==, 4);
+  g_autoptr(JsonNode) other =
+      cas_command_json("inspect t.csv --target größe --task regression --json");
+  cas_assert_json(other, "$.task", "\"regression\"");
+}
+
+static void test_train_and_figure(void) {
+  g_autoptr(JsonNode) json = cas_command_json(
+      "train sample:iris --algorithm cascor --seed 7 --set max-hidden=0 --set candidates=2 "
+      "--split 50,30,20 --threads 1 --output iris.cascade --json");
+  cas_assert_json(json, "$.algorithm", "\"cascor\"");
+  cas_assert_json(json, "$.device", "\"cpu\"");
+  cas_assert_json(json, "$.seed", "7");
+  cas_assert_json(json, "$.hidden_units", "0");
+  cas_assert_json(json, "$.connections", "15");
+  cas_assert_json(json, "$.validation.rows", "45");
+  g_assert_cmpfloat(cas_json_number_at(json, "$.epochs"), >, 5);
+  g_assert_cmpfloat(cas_json_number_at(json, "$.train_seconds"), >, 0);
+  g_assert_cmpfloat(cas_json_number_at(json, "$.test.error_percent"), <, 25);
+
+  g_auto(CasCommandResult) result =
+      cas_command_run("figure iris.cascade --kind loss --output l.svg");
+  g_autofree char *path = cas_test_path("l.svg");
+  g_assert_cmpint(result.status, ==, 0);
+  g_assert_true(g_file_test(path, G_FILE_TEST_IS_REGULAR));
+}
+
+static void test_regression_and_empty_parts(void) {
+  g_autoptr(JsonNode) json = cas_command_json("train sample:surface --split 80,20,0 --json");
+  g_assert_cmpfloat(cas_json_number_at(json, "$.validation.r2"), >, 0.98);
+  g_assert_cmpfloat(cas_json_number_at(json, "$.validation.rmse"), <, 0.07);
+  cas_assert_json(json, "$.test", "{\"rows\":0,\"loss\":null,\"rmse\":null,\"r2\":null}");
+}
+
+static void test_failures(void) {
+  static const struct {
+    const char *arguments;
+    int status;
+    const char *message;
+  } failures[] = {
+      {"", 2, "Usage:"},
+      {"fly", 2, "no command “fly”"},
+      {"train", 2, "Name the file"},
+      {"train a b", 2, "Unexpected argument “b”"},
+      {"train sample:iris --wings", 2, "--wings"},
+      {"train sample:iris --algorithm x", 2, "no algorithm “x”"},
+      {"train sample:iris --algorithm casper --preset fahlman", 2, "no preset “fahlman”"},
+      {"train sample:iris --set max-hidden=-1", 2,
+       "“max-hidden” must be a whole number from 0 to 500"},
+      {"train sample:iris --set decay=nan", 2, "“decay” must be a number"},
+      {"train sample:iris --set wings=2", 2, "no setting “wings”"},
+      {"train sample:iris --set max-hidden", 2, "KEY=VALUE"},
+      {"train sample:iris --seed -1", 2, "--seed"},
+      {"train sample:iris --split 0,1,1", 2, "--split"},
+      {"train sample:iris --device gpu", 2, "auto, cpu, opencl"},
+      {"train t.csv --output ./t.csv", 2, "would replace the input"},
+      {"train absent.csv", 1, "absent.csv"},
+      {"train .", 1, "directory"},
+      {"train t.csv", 1, "only one class"},
+      {"train sample:parity-99", 1, "no sample “parity-99”"},
+      {"train sample:iris --output nowhere/a.cascade", 1, "Cannot write"},
+      {"train sample:surface --algorithm cascor --set learning-rate=1e6", 1, "diverged"},
+      {"figure t.csv --output a.svg", 1, "not a saved run"},
+      {"figure t.csv --output a.gif", 2, ".svg, .pdf or .png"},
+      {"figure t.csv --kind pie --output a.svg", 2, "no figure “pie”"},
+  };
+  g_free(cas_test_write("t.csv", "x,y\n1,a\n2,a\n"));
+  for (gsize i = 0; i < G_N_ELEMENTS(failures); i++) {
+    g_auto(CasCommandResult) result = cas_command_run(failures[i].arguments);
+    cas_assert_contains(result.err, failures[i].message);
+    g_assert_cmpint(result.status, ==, failures[i].status);
+  }
+}
+
+static void test_named_device_is_used_or_fails(void) {
+  if (!cas_test_has_opencl())
+    return;
+  g_autoptr(JsonNode) devices = cas_command_json("devices --json");
+  cas_assert_json(devices, "$.devices[1].id", "\"opencl:0\"");
+  g_autoptr(JsonNode) json = cas_command_json("train sample:parity-3 --device opencl:0 --json");
+  cas_assert_json(json, "$.device", "\"opencl:0\"");
+  g_auto(CasCommandResult) result = cas_command_run("train sample:iris --device opencl:99");
+  g_assert_cmpint(result.status, ==, 1);
+  cas_assert_contains(result.err, "no device opencl:99");
+}
+
+static void test_without_a_driver(void) {
+  static const char *const lines[] = {"devices", "train sample:iris",
+                                      "train sample:iris --device opencl"};
+  for (int i = 0; i < 3; i++) {
+    g_autoptr(GSubprocess) process =
+        cas_command_start(lines[i], "OCL_ICD_VENDORS=./ OCL_ICD_FILENAMES=");
+    g_auto(CasCommandResult) result = cas_command_wait(process);
+    g_assert_cmpint(result.status, ==, i == 2);
+    cas_assert_contains(i == 2 ? result.err : result.out, i == 2 ? "OpenCL" : "CPU");
+  }
+}
+
+static gboolean catches_interrupt(GSubprocess *process) {
+  g_autofree char *path = g_strdup_printf("/proc/%s/status", g_subprocess_get_identifier(process));
+  g_autofree char *status = NULL;
+  g_assert_true(g_file_get_contents(path, &status, NULL, NULL));
+  return (g_ascii_strtoull(strstr(status, "SigCgt:") + strlen("SigCgt:"), NULL, 16) >>
+              (SIGINT - 1) &
+          1) != 0;
+}
+
+static void test_interrupt_saves_the_best_so_far(void) {
+  g_autoptr(GSubprocess) process = cas_command_start(
+      "train sample:surface --algorithm cascor --set epochs=1000000 --set patience=0 "
+      "--set unit-patience=0 --output stopped.cascade",
+      NULL);
+  while (!catches_interrupt(process))
+    g_usleep(1000);
+  g_subprocess_send_signal(process, SIGINT);
+  g_auto(CasCommandResult) result = cas_command_wait(process);
+  g_assert_cmpint(result.status, ==, 0);
+  cas_assert_contains(result.out, "Stopped");
+  g_autofree char *path = cas_test_path("stopped.cascade");
+  g_autoptr(CasRun) run = cas_run_load(path, NULL);
+  g_assert_cmpint(run->outcome, ==, CAS_OUTCOME_STOPPED);
+}
+
+int main(int argc, char **argv) {
+  cas_test_init(&argc, &argv);
+  g_test_add_func("/cli/inspect", test_inspect);
+  g_test_add_func("/cli/train-and-figure", test_train_and_figure);
+  g_test_add_func("/cli/regression", test_regression_and_empty_parts);
+  g_test_add_func("/cli/failures", test_failures);
+  g_test_add_func("/cli/named-device", test_named_device_is_used_or_fails);
+  g_test_add_func("/cli/without-a-driver", test_without_a_driver);
+  g_test_add_func("/cli/interrupt", test_interrupt_saves_the_best_so_far);
+  return g_test_run();
+}

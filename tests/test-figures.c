@@ -1,0 +1,154 @@
+#include "figures/axis.h"
+#include "figures/cascade-layout.h"
+#include "figures/export.h"
+#include "tests/support/support.h"
+
+#define HOSTILE "a_b & <c> 50%"
+
+static void test_round_ticks(void) {
+  CasAxis axis = {.min = 0.13, .max = 0.87};
+  cas_axis_fit(&axis, 0, 200, 50);
+  g_assert_cmpint(axis.n_ticks, ==, 6);
+  g_autofree char *label = cas_axis_label(&axis, 3);
+  g_assert_cmpstr(label, ==, "0.6");
+  g_assert_cmpfloat_with_epsilon(cas_axis_pixel(&axis, 0.5), 100, 1e-9);
+}
+
+static void test_any_range_gets_distinct_ticks(void) {
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int trial = 0; trial < 3000; trial++) {
+    CasAxis axis = {CAS_EMPTY_RANGE, .logarithmic = trial % 2};
+    double low = pow(10, 40 * cas_random_unit(&random) - 20);
+    double high = trial % 7 ? low * (1 + pow(10, 12 * cas_random_unit(&random) - 6)) : low;
+    cas_axis_include(&axis, low);
+    cas_axis_include(&axis, NAN);
+    cas_axis_include(&axis, high);
+    cas_axis_fit(&axis, 0, 80 + cas_random_below(&random, 900), 30);
+    g_assert_cmpint(axis.n_ticks, >=, 1);
+    g_assert_cmpfloat(axis.min, <=, low * (1 + 1e-8));
+    g_assert_cmpfloat(axis.max, >=, high * (1 - 1e-8));
+    for (int tick = 1; tick < axis.n_ticks; tick++) {
+      g_autofree char *before = cas_axis_label(&axis, tick - 1);
+      g_autofree char *label = cas_axis_label(&axis, tick);
+      g_assert_cmpstr(before, !=, label);
+    }
+  }
+}
+
+static CasRun *train_on_table(int n_inputs, int n_classes, const char *algorithm) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int i = 0; i < n_inputs; i++)
+    g_string_append_printf(text, "%s and a very long tail to the name %d,", HOSTILE, i);
+  g_string_append(text, "<b>y\n");
+  for (int row = 0; row < 200; row++) {
+    for (int i = 0; i < n_inputs; i++)
+      g_string_append_printf(text, "%f,", cas_random_unit(&random) + row % 3);
+    if (n_classes > 0)
+      g_string_append_printf(text, "%s %d\n", HOSTILE, row % n_classes);
+    else
+      g_string_append_printf(text, "%f\n", 1e6 * (row % 3) + row);
+  }
+  g_autofree char *path = cas_test_write(HOSTILE ".csv", text->str);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  return cas_test_train(problem, (CasTestPlan){algorithm, .settings = "max-hidden=2 epochs=30"});
+}
+
+/* Draws at a window's size, and requires ink inside and none on the edge. Returns the read-out. */
+static char *assert_fits(const CasFigure *figure, const CasScene *scene, int width, int height) {
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+  cairo_t *cr = cairo_create(surface);
+  g_auto(CasCanvas) canvas;
+  cas_canvas_init(&canvas, cr, cas_theme(TRUE), width, height);
+  cas_figure_draw(figure, &canvas, scene);
+  cairo_surface_flush(surface);
+  const guint32 *pixels = (const guint32 *)cairo_image_surface_get_data(surface);
+  int inked = 0;
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < width; x++) {
+      gboolean edge = x == 0 || y == 0 || x == width - 1 || y == height - 1;
+      if (edge && pixels[y * width + x])
+        g_error("%s is clipped at %d, %d of %d x %d", figure->id, x, y, width, height);
+      inked += pixels[y * width + x] != 0;
+    }
+  g_assert_cmpint(inked, >, 300);
+  canvas.has_pointer = TRUE;
+  canvas.pointer_x = 0.55 * width;
+  canvas.pointer_y = 0.6 * height;
+  cas_figure_draw(figure, &canvas, scene);
+  g_assert_cmpint(cairo_status(cr), ==, CAIRO_STATUS_SUCCESS);
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+  return g_strdup(canvas.readout);
+}
+
+static void test_nothing_is_clipped(void) {
+  static const int shapes[][2] = {{1, 0}, {1, 3}, {2, 0}, {2, 2}, {150, 30}};
+  for (gsize s = 0; s < 2 * G_N_ELEMENTS(shapes); s++) {
+    g_autoptr(CasRun) run =
+        train_on_table(shapes[s / 2][0], shapes[s / 2][1], s % 2 ? "casper" : "cascor");
+    CasScene end = cas_scene_new(run);
+    CasScene start = {run, .zoom = 3, .pan_x = 1, .linear_loss = TRUE};
+    for (int i = 0; cas_figure_at(i); i++) {
+      const CasFigure *figure = cas_figure_at(i);
+      if (cas_figure_objection(figure, run->setup))
+        continue;
+      g_free(assert_fits(figure, &start, 400, 300));
+      g_free(assert_fits(figure, &end, 260, 200));
+      g_autofree char *readout = assert_fits(figure, &end, 700, 500);
+      if (figure->by_epoch)
+        cas_assert_contains(readout, "Validation: ");
+    }
+  }
+}
+
+static void test_wide_layers_merge_into_bands(void) {
+  g_autoptr(CasRun) run = train_on_table(150, 30, "cascor");
+  const CasNetwork *network = cas_test_network(run);
+  CasRect area = {0, 0, 400, 240};
+  g_autoptr(CasDiagram) diagram =
+      cas_diagram_new(network, run->setup->encoding, cas_cascade_room(area));
+  cas_lay_out_cascade(diagram, area, 1);
+  g_assert_cmpstr(diagram->bands[1].label, ==, "inputs 1–8");
+  int n_weights = 0;
+  for (guint i = 0; i < diagram->links->len; i++)
+    n_weights += g_array_index(diagram->links, CasLink, i).n_weights;
+  g_assert_cmpint(n_weights, ==, cas_network_connections(network));
+  for (int b = 1; b < diagram->first_hidden; b++)
+    g_assert_cmpfloat(diagram->bands[b].y - diagram->bands[b - 1].y, >=, 11);
+}
+
+static void test_export_formats(void) {
+  static const struct {
+    const char *name, *signature;
+  } formats[] = {{"f.svg", "<?xml"}, {"f.PDF", "%PDF-"}, {"f.png", "\x89PNG"}};
+  g_autoptr(CasRun) run = train_on_table(2, 3, "cascor");
+  CasScene scene = cas_scene_new(run);
+  for (int i = 0; cas_figure_at(i); i++)
+    for (gsize f = 0; f < G_N_ELEMENTS(formats); f++) {
+      g_autofree char *path = cas_test_path(formats[f].name);
+      g_autofree char *bytes = NULL;
+      gsize size = 0;
+      g_autoptr(GError) error = NULL;
+      if (!cas_figure_export(cas_figure_at(i), &scene, path, &error)) {
+        cas_assert_contains(error->message, cas_figure_objection(cas_figure_at(i), run->setup));
+        continue;
+      }
+      g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+      g_assert_true(g_str_has_prefix(bytes, formats[f].signature));
+      g_assert_cmpint(size, >, 4000);
+      g_autoptr(GMarkupParseContext) xml =
+          g_markup_parse_context_new(&(GMarkupParser){0}, 0, NULL, NULL);
+      g_assert_true(f > 0 || g_markup_parse_context_parse(xml, bytes, -1, NULL));
+    }
+}
+
+int main(int argc, char **argv) {
+  cas_test_init(&argc, &argv);
+  g_test_add_func("/figures/round-ticks", test_round_ticks);
+  g_test_add_func("/figures/any-range", test_any_range_gets_distinct_ticks);
+  g_test_add_func("/figures/nothing-is-clipped", test_nothing_is_clipped);
+  g_test_add_func("/figures/bands", test_wide_layers_merge_into_bands);
+  g_test_add_func("/figures/export", test_export_formats);
+  return g_test_run();
+}

@@ -1,0 +1,143 @@
+/* From a table to matrices: roles, tasks, splits and encodings. */
+#include "data/load.h"
+#include "data/samples.h"
+#include "tests/support/support.h"
+
+static void test_roles(void) {
+  g_autoptr(GString) text = g_string_new("ID,when,name,same,size,rooms,price\n");
+  for (int row = 0; row < 40; row++)
+    g_string_append_printf(text, "%d,%d Mar 2024,person %d,7,%d.5,%s,%s\n", row, 1 + row % 5, row,
+                           row, row % 4 ? (row % 2 ? "1" : "2") : "3+",
+                           row == 3  ? ""
+                           : row % 2 ? "0"
+                                     : "1");
+  g_autofree char *path = cas_test_write("a.csv", text->str);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  const CasRole roles[] = {CAS_ROLE_IGNORE, CAS_ROLE_IGNORE, CAS_ROLE_IGNORE, CAS_ROLE_IGNORE,
+                           CAS_ROLE_INPUT,  CAS_ROLE_INPUT,  CAS_ROLE_TARGET};
+  g_assert_cmpmem(problem->roles, sizeof roles, roles, sizeof roles);
+  g_assert_cmpint(cas_table_column(problem->table, 1)->type, ==, CAS_COLUMN_DATE);
+  g_assert_cmpint(cas_table_column(problem->table, 5)->categories->len, ==, 3);
+  g_assert_cmpint(problem->task, ==, CAS_TASK_CLASSIFICATION);
+  g_assert_cmpint(problem->rows->len, ==, 39);
+  g_assert_cmpint(problem->remarks->len, ==, 5);
+
+  g_autoptr(CasProblem) by_name = cas_test_problem(path, &(CasTaskOptions){.target = " SIZE"});
+  g_autoptr(CasProblem) by_number = cas_test_problem(path, &(CasTaskOptions){.target = "5"});
+  g_assert_cmpint(by_name->target, ==, 4);
+  g_assert_cmpint(by_number->target, ==, 4);
+  g_assert_cmpint(by_name->task, ==, CAS_TASK_REGRESSION);
+}
+
+static void test_bad_tasks(void) {
+  static const struct {
+    const char *text, *target;
+    CasTask task;
+    const char *message;
+  } tasks[] = {
+      {"x,y\n1,a\n2,a\n", NULL, 0, "“y” has only one class"},
+      {"x,y\n1,\n2,\n", "y", 0, "empty in every row"},
+      {"x,y\n1,a\n2,b\n", "z", 0, "no column “z”"},
+      {"x,y\n1,a\n2,b\n", "3", 0, "from 1 to 2"},
+      {"x,y\n1,a\n2,b\n", NULL, CAS_TASK_REGRESSION, "needs a numeric target"},
+      {"x,y\n1,a\n1,b\n", NULL, 0, "can serve as an input"},
+      {"x,y\n1,a\n2,b\noops,a\n4,b\n", NULL, 0,
+       "Line 4, column 1 (“x”): “oops” stands among numbers"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(tasks); i++) {
+    g_autofree char *path = cas_test_write("a.csv", tasks[i].text);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CasTable) table = cas_table_load(path, &(CasReadOptions){0}, NULL, NULL);
+    g_assert_null(
+        cas_problem_new(table, &(CasTaskOptions){tasks[i].target, .task = tasks[i].task}, &error));
+    cas_assert_contains(error->message, tasks[i].message);
+  }
+}
+
+static void test_split_is_stratified_and_seeded(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:wine", NULL);
+  const int class_rows[] = {59, 71, 48};
+  for (guint64 seed = 0; seed < 20; seed++) {
+    g_autoptr(CasSplit) split = cas_split_new(problem, seed);
+    int uses[178] = {0};
+    for (int part = 0; part < CAS_N_PARTS; part++) {
+      int counts[3] = {0};
+      for (guint i = 0; i < split->rows[part]->len; i++) {
+        int row = g_array_index(split->rows[part], int, i);
+        uses[row]++;
+        counts[cas_problem_class(problem, row)]++;
+      }
+      for (int class = 0; class < 3; class ++)
+        g_assert_cmpfloat_with_epsilon(counts[class], problem->split[part] * class_rows[class],
+                                       1.5);
+    }
+    for (gsize row = 0; row < G_N_ELEMENTS(uses); row++)
+      g_assert_cmpint(uses[row], ==, 1);
+    g_autoptr(CasSplit) again = cas_split_new(problem, seed);
+    g_autoptr(CasSplit) other = cas_split_new(problem, seed + 1);
+    g_assert_cmpint(memcmp(split->rows[0]->data, again->rows[0]->data, 400), ==, 0);
+    g_assert_cmpint(memcmp(split->rows[0]->data, other->rows[0]->data, 400), !=, 0);
+  }
+}
+
+static void test_encoding_sees_only_training_rows(void) {
+  g_autofree char *path = cas_test_write(
+      "a.csv", "n,flat,c,y\n1,0,p,10\n2,0,q,20\n3,0,r,30.5\n,0,p,19.5\n1000,9,unseen,7000\n");
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  g_autoptr(CasSplit) split = cas_split_new(problem, 0);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_array_set_size(split->rows[part], 0);
+  g_array_append_vals(split->rows[CAS_TRAIN], ((int[]){0, 1, 2, 3}), 4);
+  g_array_append_vals(split->rows[CAS_TEST], &(int){4}, 1);
+
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  g_assert_cmpint(data->n_inputs, ==, 4);
+  const float gap_row[] = {0, 1, 0, 0};
+  const float test_row[] = {998 / sqrtf(2 / 3.0f), 0, 0, 0};
+  for (int i = 0; i < 4; i++) {
+    g_assert_cmpfloat(data->parts[CAS_TRAIN].inputs[12 + i], ==, gap_row[i]);
+    g_assert_cmpfloat_with_epsilon(data->parts[CAS_TEST].inputs[i], test_row[i], 1e-3);
+  }
+  g_assert_cmpfloat(cas_encoding_output(encoding, 0)->offset, ==, 20);
+  g_assert_cmpfloat_with_epsilon(
+      cas_feature_decode(cas_encoding_output(encoding, 0), data->parts[CAS_TEST].targets[0]), 7000,
+      1e-2);
+}
+
+static void test_samples(void) {
+  const int n_rows[] = {194, 64, 1000, 150, 178};
+  for (int i = 0; i < (int)G_N_ELEMENTS(n_rows); i++) {
+    g_autofree char *source = g_strconcat(CAS_SAMPLE_PREFIX, cas_sample_at(i)->id, NULL);
+    g_autoptr(CasProblem) problem = cas_test_problem(source, NULL);
+    g_assert_cmpint(problem->rows->len, ==, n_rows[i]);
+    g_assert_cmpint(problem->remarks->len, ==, 0);
+  }
+  g_assert_null(cas_sample_at(G_N_ELEMENTS(n_rows)));
+}
+
+static void test_proben1_split(void) {
+  g_autofree char *path = cas_test_shared_file("proben1/building/building1.dt");
+  if (!path)
+    return;
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  g_autoptr(CasSplit) split = cas_split_new(problem, 5);
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, NULL);
+  g_assert_cmpint(data->task, ==, CAS_TASK_REGRESSION);
+  g_assert_cmpint(data->n_inputs, ==, 14);
+  g_assert_cmpint(data->n_outputs, ==, 3);
+  g_assert_cmpint(data->parts[CAS_TEST].n_rows, ==, 1052);
+  g_assert_cmpint(g_array_index(split->rows[CAS_VALIDATION], int, 0), ==, 2104);
+}
+
+int main(int argc, char **argv) {
+  cas_test_init(&argc, &argv);
+  g_test_add_func("/problems/roles", test_roles);
+  g_test_add_func("/problems/bad-tasks", test_bad_tasks);
+  g_test_add_func("/problems/split", test_split_is_stratified_and_seeded);
+  g_test_add_func("/problems/encoding", test_encoding_sees_only_training_rows);
+  g_test_add_func("/problems/samples", test_samples);
+  g_test_add_func("/problems/proben1-split", test_proben1_split);
+  return g_test_run();
+}

@@ -1,0 +1,121 @@
+/* The optimisers and stopping rules, against values worked out from their definitions. */
+#include "tests/support/support.h"
+
+#define assert_near(a, b) g_assert_cmpfloat_with_epsilon(a, b, 1e-6)
+
+static void test_rprop(void) {
+  const struct {
+    float slope, value, step;
+  } epochs[] = {{3, 0.9f, 0.1f}, {0.001f, 0.78f, 0.12f}, {-5, 0.78f, 0.06f}, {-5, 0.84f, 0.06f}};
+  CasWeight weight = {1, 0.1f, 0};
+  for (gsize i = 0; i < G_N_ELEMENTS(epochs); i++) {
+    cas_rprop(&weight, epochs[i].slope);
+    assert_near(weight.value, epochs[i].value);
+    assert_near(weight.step, epochs[i].step);
+  }
+  CasWeight fast = {0, 49, 1};
+  CasWeight slow = {0, 1e-6f, 1};
+  cas_rprop(&fast, 1);
+  cas_rprop(&slow, -1);
+  g_assert_cmpfloat(fast.step, ==, 50);
+  g_assert_cmpfloat(slow.step, ==, 1e-6f);
+}
+
+static void test_quickprop(void) {
+  const struct {
+    float last_move, last_slope, slope, move;
+  } table[] = {
+      {0, 0, 2, -0.2f},             /* no last move: plain descent */
+      {-1, 4, 3, -2.3f},            /* the slope barely fell: mu times the move, plus descent */
+      {-1, 4, 1, -1 / 3.0f - 0.1f}, /* the parabola's minimum, plus descent */
+      {-1, 4, -4, 0.5f},            /* past the minimum: back, without descent */
+      {1, -4, -3, 2.3f},
+      {1, -4, -1, 1 / 3.0f + 0.1f},
+      {1, -4, 4, -0.5f},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(table); i++) {
+    CasWeight weight = {0, table[i].last_move, table[i].last_slope};
+    cas_quickprop(&weight, table[i].slope, 0.1f);
+    assert_near(weight.value, table[i].move);
+  }
+}
+
+static void test_annealed_decay_shrinks_weights(void) {
+  CasOptimizer casper = {CAS_OPTIMIZER_RPROP, .annealed_decay = 0.5f};
+  assert_near(cas_annealed_decay(casper, 100), 0.25);
+  CasWeight weight = {-2, 0.1f, 0};
+  cas_update_weight(casper, 0.25f, &weight, 0);
+  assert_near(weight.slope, -1);
+  assert_near(weight.value, -1.9);
+}
+
+typedef float Curve(int epoch);
+
+static CasPhase follow(CasStopRule rule, Curve *training, Curve *validation) {
+  CasPhase phase = {0};
+  while (!phase.finished)
+    cas_judge_fit(&phase, rule, (CasTally){training(phase.epoch), 0, training(phase.epoch) > 0.1f},
+                  validation != NULL, validation ? validation(phase.epoch) : 0);
+  return phase;
+}
+
+static float flat_from_21(int epoch) {
+  return powf(0.95f, (float)MIN(epoch, 21));
+}
+
+static float falling(int epoch) {
+  return powf(0.95f, (float)epoch);
+}
+
+static float lowest_at_10(int epoch) {
+  return 1 + 0.001f * (float)abs(epoch - 10);
+}
+
+static float exploding(int epoch) {
+  return powf(100, (float)epoch);
+}
+
+static void assert_end(CasPhase phase, CasPhaseEnd end, int epoch) {
+  g_assert_cmpint(phase.end, ==, end);
+  g_assert_cmpint(phase.epoch, ==, epoch);
+}
+
+static void test_stopping(void) {
+  assert_end(follow((CasStopRule){.max_epochs = 13}, falling, NULL), CAS_END_EPOCHS, 13);
+  assert_end(follow((CasStopRule){99, .patience = 8, .min_change = 0.01f}, flat_from_21, NULL),
+             CAS_END_STAGNANT, 29);
+  assert_end(follow((CasStopRule){99, .period = 15, .min_change = 0.01f}, flat_from_21, NULL),
+             CAS_END_STAGNANT, 45);
+  assert_end(follow((CasStopRule){99, .min_progress = 0.4f}, flat_from_21, NULL), CAS_END_STAGNANT,
+             25);
+  assert_end(follow((CasStopRule){99, 40, .min_progress = 0.4f}, flat_from_21, NULL),
+             CAS_END_STAGNANT, 40);
+  assert_end(follow((CasStopRule){99, .stop_when_solved = TRUE}, falling, NULL), CAS_END_SOLVED,
+             45);
+  assert_end(follow((CasStopRule){99, .validation_patience = 20}, falling, lowest_at_10),
+             CAS_END_OVERFITTING, 30);
+  assert_end(follow((CasStopRule){.max_epochs = 99}, exploding, NULL), CAS_END_DIVERGED, 4);
+  CasPhase phase =
+      follow((CasStopRule){99, .max_generalisation_loss = 2.2f}, falling, lowest_at_10);
+  assert_end(phase, CAS_END_OVERFITTING, 35);
+  g_assert_cmpint(phase.best_epoch, ==, 10);
+}
+
+static void test_pool_clock_starts_at_first_move(void) {
+  CasStopRule rule = {100, .patience = 8, .min_change = 0.03f};
+  CasPhase phase = {0};
+  g_assert_cmpint(cas_judge_pool(&phase, rule, 1), ==, 0);
+  while (!phase.finished)
+    cas_judge_pool(&phase, rule, phase.epoch < 30 ? 1 : 2);
+  assert_end(phase, CAS_END_STAGNANT, 38);
+}
+
+int main(int argc, char **argv) {
+  cas_test_init(&argc, &argv);
+  g_test_add_func("/rules/rprop", test_rprop);
+  g_test_add_func("/rules/quickprop", test_quickprop);
+  g_test_add_func("/rules/annealed-decay", test_annealed_decay_shrinks_weights);
+  g_test_add_func("/rules/stopping", test_stopping);
+  g_test_add_func("/rules/pool-clock", test_pool_clock_starts_at_first_move);
+  return g_test_run();
+}

@@ -1,0 +1,158 @@
+#include "tests/support/driver.h"
+#include "tests/support/support.h"
+
+static const CasRun *shown_run(CasWindow *window) {
+  CasPlayback *playback = cas_window_get_playback(window);
+  return playback ? cas_playback_get_run(playback) : NULL;
+}
+
+static const CasRun *await_result(CasWindow *window) {
+  cas_await(shown_run(window) && !cas_playback_is_training(cas_window_get_playback(window)));
+  return shown_run(window);
+}
+
+static void await_status(CasWindow *window, const char *text) {
+  cas_await(strstr(cas_driver_text(window, "status"), text));
+  cas_driver_await_paint(window);
+}
+
+static void open_by_dialog(CasWindow *window, const char *path) {
+  cas_driver_click(window, "open_button");
+  cas_driver_answer_file_dialog(path);
+}
+
+static void export_panel(CasWindow *window, const char *panel, const char *name,
+                         const char *signature) {
+  g_autofree char *path = cas_test_path(name);
+  cas_driver_click(cas_driver_find(window, panel), "export_button");
+  cas_driver_answer_file_dialog(path);
+  cas_driver_await_file(path, signature);
+}
+
+static void test_open_train_export(void) {
+  CasWindow *window = cas_driver_new_window();
+  open_by_dialog(window, CAS_SOURCE_DIR "/data/samples/iris.csv");
+  cas_driver_choose(window, "algorithm", "Cascade-Correlation");
+  cas_driver_click(window, "train_button");
+  g_assert_cmpfloat(cas_test_score(await_result(window), CAS_TEST), >, 85);
+  await_status(window, "Unit 1 · training candidates");
+  g_assert_true(gtk_widget_get_mapped(cas_driver_find(window, "candidates_panel")));
+  cas_assert_contains(cas_driver_text(cas_driver_find(window, "train_page"), "device"), "CPU");
+
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.go-to-end", NULL);
+  await_status(window, "Kept");
+  cas_driver_click(window, "grid");
+  cas_driver_click(window, "loss-by-units");
+  export_panel(window, "network_panel", "grid.svg", "<?xml");
+  export_panel(window, "loss_panel", "loss.pdf", "%PDF");
+  export_panel(window, "result_panel", "confusion.png", "\x89PNG");
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_thyroid_grows(gconstpointer device) {
+  g_autofree char *path = cas_test_shared_file("proben1/thyroid/thyroid1.dt");
+  if (!path || (g_str_equal(device, "OpenCL") && !cas_test_has_opencl()))
+    return;
+  CasWindow *window = cas_driver_new_window();
+  cas_window_open(window, path);
+  cas_driver_choose(cas_driver_find(window, "method_panel"), "device", device);
+  cas_driver_type(window, "max-hidden", "2");
+  cas_driver_click(window, "train_button");
+  await_status(window, "Unit 1");
+  await_status(window, "Unit 2");
+  g_assert_cmpfloat(cas_test_score(await_result(window), CAS_TEST), >, 97);
+  cas_assert_contains(cas_driver_text(cas_driver_find(window, "train_page"), "device"),
+                      (const char *)device);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_step_scrub_stop_save_reopen(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_click(window, "Two Spirals");
+  cas_driver_type(window, "seed", "5");
+  cas_driver_click(window, "first_step_button");
+  await_status(window, "Unit 1 · trained");
+  await_status(window, "Paused");
+  cas_driver_click(window, "step_button");
+  await_status(window, "Unit 2 · trained");
+  cas_driver_click(window, "regions");
+  gtk_range_set_value(cas_driver_find(window, "scrubber"), 3);
+  await_status(window, "No hidden unit");
+  g_assert_false(gtk_widget_is_sensitive(cas_driver_find(window, "save_button")));
+  cas_driver_click(window, "stop_button");
+  await_status(window, "Stopped");
+
+  g_autofree char *typed = cas_test_path("spirals");
+  g_autofree char *path = cas_test_path("spirals.cascade");
+  cas_driver_click(window, "save_button");
+  cas_driver_answer_file_dialog(typed);
+  cas_await(cas_playback_is_saved(cas_window_get_playback(window)));
+  CasWindow *second = cas_driver_new_window();
+  cas_window_open(second, path);
+  await_status(second, "Stopped");
+  g_assert_true(cas_test_same_network(cas_test_network(shown_run(window)),
+                                      cas_test_network(shown_run(second))));
+  g_assert_cmpstr(gtk_editable_get_text(cas_driver_find(second, "seed")), ==, "5");
+  cas_driver_click(second, "play_button");
+  await_status(second, "Unit 1 · training");
+  gtk_window_close(GTK_WINDOW(second));
+  gtk_window_close(GTK_WINDOW(window));
+}
+
+static void test_pause_and_close_while_training(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_click(window, "Rippled Surface");
+  cas_driver_choose(window, "algorithm", "Cascade-Correlation");
+  cas_driver_type(window, "epochs", "1000000");
+  cas_driver_type(window, "patience", "0");
+  cas_driver_click(window, "train_button");
+  await_status(window, "epoch");
+  cas_driver_click(window, "pause_button");
+  await_status(window, "Paused");
+  cas_driver_click(window, "pause_button");
+  guint before = cas_run_last_frame(shown_run(window))->event.epoch;
+  cas_await((guint)cas_run_last_frame(shown_run(window))->event.epoch > before + 100);
+
+  gtk_window_close(GTK_WINDOW(window));
+  cas_driver_answer_message("1 run has not been saved", "close");
+  g_assert_true(cas_playback_is_training(cas_window_get_playback(window)));
+  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+  gtk_window_close(GTK_WINDOW(window));
+  cas_driver_answer_message("1 run has not been saved", "confirm");
+  cas_await(!window);
+}
+
+static void test_bad_input_loses_nothing(void) {
+  CasWindow *window = cas_driver_new_window();
+  g_autofree char *good =
+      cas_test_write("a_<b>&.csv", "<i>x,y,z\n1,0.5,a\n2,1.5,a\n3,2,a\n4,3.5,a\n5,4,a\n");
+  g_autofree char *ragged = cas_test_write("ragged.csv", "x,y\n1,2\n3,4\n5\n");
+  cas_window_open(window, good);
+  cas_await(strstr(cas_driver_text(window, "remarks"), "only one class"));
+  g_assert_false(gtk_widget_is_sensitive(cas_driver_find(window, "train_button")));
+  cas_driver_choose(window, "target", "<i>x");
+  cas_driver_type(window, "max-hidden", "many");
+  cas_driver_click(window, "train_button");
+  cas_driver_answer_message("must be a whole number", "close");
+  cas_driver_type(window, "max-hidden", "1");
+  cas_driver_click(window, "train_button");
+  const CasRun *run = await_result(window);
+  g_assert_cmpint(run->setup->encoding->task, ==, CAS_TASK_REGRESSION);
+
+  cas_window_open(window, ragged);
+  cas_driver_answer_message("Line 4 has 1 cells", "close");
+  g_assert_true(shown_run(window) == run);
+  cas_driver_await_paint(window);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  cas_driver_init(&argc, &argv);
+  g_test_add_func("/window/open-train-export", test_open_train_export);
+  g_test_add_data_func("/window/thyroid-on-cpu", "CPU", test_thyroid_grows);
+  g_test_add_data_func("/window/thyroid-on-opencl", "OpenCL", test_thyroid_grows);
+  g_test_add_func("/window/step-scrub-stop-save-reopen", test_step_scrub_stop_save_reopen);
+  g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
+  g_test_add_func("/window/bad-input", test_bad_input_loses_nothing);
+  return g_test_run();
+}
