@@ -36,8 +36,6 @@ foreach name : [
   'figures',
   'gradients',
   'layers',
-  'problems',
-  'readers',
   'rules',
   'run-file',
   'runner',
@@ -55,15 +53,18 @@ test(
   kwargs: test_options,
 )
 
+with_display = find_program('with-display')
+window_driver = files('support/driver.c')
 foreach name : ['window']
   program = executable(
     'test-' + name,
     f'test-@name@.c',
-    'support/driver.c',
+    window_driver,
     dependencies: [support, app],
     build_by_default: false,
   )
-  test(name, find_program('with-display'), args: program, priority: 1, kwargs: test_options)
+  test(name, with_display, args: program, priority: 1, kwargs: test_options)
 endforeach
 
+subdir('data')
 subdir('bench')

@@ -54,7 +54,8 @@ typedef float Curve(int epoch);
 static CasPhase follow(CasStopRule rule, Curve *training, Curve *validation) {
   CasPhase phase = {0};
   while (!phase.finished)
-    cas_judge_fit(&phase, rule, (CasTally){training(phase.epoch), 0, training(phase.epoch) > 0.1f},
+    cas_judge_fit(&phase, rule,
+                  (CasTally){training(phase.epoch), 0, training(phase.epoch) > 0.1f ? 1.0f : 0.0f},
                   validation != NULL, validation ? validation(phase.epoch) : 0);
   return phase;
 }

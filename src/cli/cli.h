@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "core/json.h"
-#include "data/problem.h"
 
 #include <stdio.h>
 
@@ -29,24 +28,3 @@ void cas_cli_print_json(JsonBuilder *builder);
 
 /* Prints the text and pads it to a width in characters. */
 void cas_cli_print_padded(const char *text, int width);
-
-/* The options that say how to read data and what to learn from it. */
-typedef struct {
-  char *target;
-  char *task;
-  char **ignored;
-  char *split;
-  char **missing;
-  char *decimal;
-  char *header;
-  char *encoding;
-} CasDataArguments;
-
-void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context);
-void cas_data_arguments_clear(CasDataArguments *arguments);
-
-/* Loads the data, and prints the remarks on it to stderr. */
-CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const char *source,
-                                    GError **error);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasDataArguments, cas_data_arguments_clear)

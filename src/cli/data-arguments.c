@@ -1,3 +1,4 @@
+#include "cli/data-arguments.h"
 #include "cli/cli.h"
 #include "data/load.h"
 

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/data-arguments.h"
 #include "data/split.h"
 
 static gint64 count_missing(const CasTable *table) {

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/data-arguments.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "compute/devices.h"

@@ -10,10 +10,14 @@ CasDataset *cas_dataset_new(CasTask task, int n_inputs, int n_outputs,
     CasRows *rows = &dataset->parts[part];
     rows->n_rows = n_rows[part];
     rows->inputs = g_try_new0(float, (gsize)rows->n_rows *n_inputs + 1);
-    rows->targets = g_try_new0(float, (gsize)rows->n_rows *n_outputs + 1);
-    if (!rows->inputs || !rows->targets) {
+    if (task == CAS_TASK_CLASSIFICATION)
+      rows->labels = g_try_new0(int, rows->n_rows + 1);
+    else
+      rows->targets = g_try_new0(float, 1 + (gsize)n_outputs * (gsize)rows->n_rows);
+    if (!rows->inputs || (!rows->targets && !rows->labels)) {
       guint64 all_rows = (guint64)n_rows[CAS_TRAIN] + n_rows[CAS_VALIDATION] + n_rows[CAS_TEST];
-      g_autofree char *size = g_format_size(all_rows * (n_inputs + n_outputs) * sizeof(float));
+      g_autofree char *size = g_format_size(
+          all_rows * (n_inputs + (task == CAS_TASK_REGRESSION ? n_outputs : 1)) * sizeof(float));
       cas_error_set(error, CAS_ERROR_DATA, _("There is not enough memory: the data needs %s."),
                     size);
       return NULL;
@@ -26,6 +30,7 @@ void cas_dataset_free(CasDataset *dataset) {
   for (int part = 0; part < CAS_N_PARTS; part++) {
     g_free(dataset->parts[part].inputs);
     g_free(dataset->parts[part].targets);
+    g_free(dataset->parts[part].labels);
   }
   g_free(dataset);
 }

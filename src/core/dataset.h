@@ -9,7 +9,8 @@ typedef enum { CAS_TASK_GUESS, CAS_TASK_CLASSIFICATION, CAS_TASK_REGRESSION } Ca
 typedef struct {
   int n_rows;
   float *inputs;  /* n_rows x n_inputs, a row at a time */
-  float *targets; /* n_rows x n_outputs; a class is one-hot, or 0/1 where there is one output */
+  float *targets; /* for regression: n_rows x n_outputs */
+  int *labels;    /* for classification: a class a row */
 } CasRows;
 
 /* The encoded matrices that networks learn from. */
@@ -25,7 +26,14 @@ CasDataset *cas_dataset_new(CasTask task, int n_inputs, int n_outputs,
                             const int n_rows[CAS_N_PARTS], GError **error);
 void cas_dataset_free(CasDataset *dataset);
 
-/* The class that a row of targets or outputs names. */
+/* What an output should give. A class is one-hot, or 0 or 1 where there is a single output. */
+static inline float cas_rows_target(const CasRows *rows, int n_outputs, gsize row, int output) {
+  if (rows->labels)
+    return (float)(rows->labels[row] == (n_outputs == 1 ? 1 : output));
+  return rows->targets[row * n_outputs + output];
+}
+
+/* The class that a row of outputs names. */
 int cas_class_of(const float *outputs, int n_outputs);
 
 /* Untranslated names, for files and options. */

@@ -2,6 +2,10 @@
 
 #include <glib.h>
 
+/* Holds the mutex to the end of the enclosing block. */
+#define CAS_LOCK_SCOPE(mutex)                                                                      \
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(mutex)
+
 /* A team of threads that shares out numbered jobs. Use it from one thread at a time. */
 typedef struct CasTeam CasTeam;
 

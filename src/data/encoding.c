@@ -200,7 +200,11 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolea
                                      (int)outputs.features->len, n_rows, error);
   for (int part = 0; data && part < CAS_N_PARTS; part++) {
     apply(&inputs, split->rows[part], data->parts[part].inputs);
-    apply(&outputs, split->rows[part], data->parts[part].targets);
+    if (problem->task == CAS_TASK_REGRESSION)
+      apply(&outputs, split->rows[part], data->parts[part].targets);
+    for (int i = 0; data->parts[part].labels && i < n_rows[part]; i++)
+      data->parts[part].labels[i] =
+          cas_problem_class(problem, g_array_index(split->rows[part], int, i));
   }
   *encoding = data ? g_steal_pointer(&fitted) : NULL;
   return data;

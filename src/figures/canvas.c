@@ -150,8 +150,8 @@ void cas_draw_readout(CasCanvas *canvas) {
   if (!canvas->readout)
     return;
   CasRect area = canvas->area;
-  CasTextStyle style = {.max_width = fmax(area.width - 2 * padding, 1),
-                        .colour = &canvas->theme->paper};
+  CasColour paper = canvas->theme->paper;
+  CasTextStyle style = {.max_width = fmax(area.width - 2 * padding, 1), .colour = &paper};
   CasRect box =
       cas_rect_inset(lay_out(canvas, canvas->readout, &style), 0, 0, -2 * padding, -2 * padding);
   gboolean fits_right = canvas->pointer_x + gap + box.width <= area.x + area.width;

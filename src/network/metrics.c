@@ -12,8 +12,7 @@ GArray *cas_confusion(const CasNetwork *network, const CasRows *rows) {
   g_autofree float *outputs = predict_all(network, rows);
   g_autofree int *counts = g_new0(int, (gsize)n_classes *n_classes);
   for (gsize row = 0; row < (gsize)rows->n_rows; row++)
-    counts[cas_class_of(rows->targets + row * n_outputs, n_outputs) * n_classes +
-           cas_class_of(outputs + row * n_outputs, n_outputs)]++;
+    counts[rows->labels[row] * n_classes + cas_class_of(outputs + row * n_outputs, n_outputs)]++;
 
   GArray *cells = g_array_new(FALSE, FALSE, sizeof(CasConfusion));
   for (int pair = 0; pair < n_classes * n_classes; pair++)
@@ -27,7 +26,9 @@ double *cas_squared_errors(const CasNetwork *network, const CasRows *rows) {
   g_autofree float *outputs = predict_all(network, rows);
   double *errors = g_new0(double, network->n_outputs);
   for (gsize i = 0; i < (gsize)rows->n_rows * network->n_outputs; i++) {
-    double difference = (double)outputs[i] - rows->targets[i];
+    double difference =
+        (double)outputs[i] - cas_rows_target(rows, network->n_outputs, i / network->n_outputs,
+                                             (int)(i % network->n_outputs));
     errors[i % network->n_outputs] += difference * difference;
   }
   return errors;
@@ -35,7 +36,7 @@ double *cas_squared_errors(const CasNetwork *network, const CasRows *rows) {
 
 double cas_target_variance(const CasRows *rows, int n_outputs) {
   double squares = 0;
-  for (int o = 0; o < n_outputs; o++) {
+  for (int o = 0; rows->targets && o < n_outputs; o++) {
     double mean = 0;
     for (int row = 0; row < rows->n_rows; row++) {
       double value = rows->targets[(gsize)row * n_outputs + o];

@@ -16,5 +16,5 @@ GArray *cas_confusion(const CasNetwork *network, const CasRows *rows);
 /* The sum of squared errors of each output, for g_free(). */
 double *cas_squared_errors(const CasNetwork *network, const CasRows *rows);
 
-/* The variance of the targets about each output's mean, averaged over the outputs. */
+/* The variance of a regression's targets about each output's mean, averaged over the outputs. */
 double cas_target_variance(const CasRows *rows, int n_outputs);

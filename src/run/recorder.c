@@ -20,7 +20,9 @@ void cas_record_data(CasSetup *setup, const CasDataset *data) {
   for (int i = 0; data->n_inputs <= 2 && i < count_plotted(training); i++) {
     gsize row = plotted_row(training, i);
     g_array_append_vals(setup->scatter, training->inputs + row * data->n_inputs, data->n_inputs);
-    g_array_append_vals(setup->scatter, training->targets + row * data->n_outputs, data->n_outputs);
+    for (int o = 0; o < data->n_outputs; o++)
+      g_array_append_vals(setup->scatter,
+                          &(float){cas_rows_target(training, data->n_outputs, row, o)}, 1);
   }
   const CasRows *shown = &data->parts[cas_setup_shown_part(setup)];
   for (int i = 0; data->task == CAS_TASK_REGRESSION && i < count_plotted(shown); i++)

@@ -2,6 +2,7 @@
 
 #include "algorithms/shared.h"
 #include "compute/devices.h"
+#include "core/parallel.h"
 #include "run/recorder.h"
 
 struct CasRunner {
@@ -35,7 +36,7 @@ static void clear_runner(gpointer data) {
 
 static void on_checked(gpointer data, int epoch, int hidden_units, const CasMeasures *measures) {
   CasRunner *runner = data;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   cas_history_add_point(&runner->run->history, &(CasPoint){epoch, hidden_units, *measures});
 }
 
@@ -49,7 +50,7 @@ static void publish(CasRunner *runner, CasFrame *frame) {
 static gboolean on_event(gpointer data, const CasEvent *event) {
   CasRunner *runner = data;
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
   if (runner->stepping && event->kind == CAS_EVENT_SIZE_TRAINED &&
       cas_network_hidden_units(event->network) > 0) {
@@ -76,7 +77,7 @@ static void record_result(CasRunner *runner, const CasTrainer *trainer) {
   for (int part = 0; runner->data->task == CAS_TASK_REGRESSION && part < CAS_N_PARTS; part++)
     rmse[part] = cas_record_rmse(runner->setup, &runner->data->parts[part], kept);
 
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
   memcpy(runner->run->rmse, rmse, sizeof rmse);
   runner->run->outcome = trainer->outcome;
@@ -163,7 +164,7 @@ void cas_runner_free(CasRunner *runner) {
 }
 
 static void steer(CasRunner *runner, gboolean paused, gboolean stepping) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   runner->state.paused = paused && !runner->state.done;
   runner->stepping = stepping;
   g_cond_broadcast(&runner->changed);
@@ -182,24 +183,24 @@ void cas_runner_step(CasRunner *runner) {
 }
 
 void cas_runner_stop(CasRunner *runner) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   runner->stopping = TRUE;
   g_cond_broadcast(&runner->changed);
 }
 
 CasRunnerState cas_runner_state(CasRunner *runner) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   return runner->state;
 }
 
 CasRun *cas_runner_snapshot(CasRunner *runner) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   return runner->run->history.frames->len > 0 ? cas_run_copy(runner->run) : NULL;
 }
 
 gboolean cas_runner_wait(CasRunner *runner, gint64 microseconds) {
   gint64 deadline = microseconds < 0 ? G_MAXINT64 : g_get_monotonic_time() + microseconds;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   while (!runner->state.done)
     if (!g_cond_wait_until(&runner->changed, &runner->lock, deadline))
       break;
@@ -207,7 +208,7 @@ gboolean cas_runner_wait(CasRunner *runner, gint64 microseconds) {
 }
 
 const GError *cas_runner_error(CasRunner *runner) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+  CAS_LOCK_SCOPE(&runner->lock);
   return runner->error;
 }
 

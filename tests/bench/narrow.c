@@ -27,7 +27,7 @@ static double fann_test_error(const Fann *fann, struct fann *network) {
   int wrong = 0;
   for (gsize row = 0; row < (gsize)rows->n_rows; row++)
     wrong += cas_class_of(fann_run(network, rows->inputs + row * fann->data->n_inputs),
-                          n_outputs) != cas_class_of(rows->targets + row * n_outputs, n_outputs);
+                          n_outputs) != rows->labels[row];
   return 100.0 * wrong / rows->n_rows;
 }
 
@@ -91,8 +91,8 @@ static Result time_fann(const Contest *contest, const CasDataset *data) {
     for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
       memcpy(fann.parts[part]->input[row], rows->inputs + row * data->n_inputs,
              data->n_inputs * sizeof(float));
-      memcpy(fann.parts[part]->output[row], rows->targets + row * data->n_outputs,
-             data->n_outputs * sizeof(float));
+      for (int o = 0; o < data->n_outputs; o++)
+        fann.parts[part]->output[row][o] = cas_rows_target(rows, data->n_outputs, row, o);
     }
   }
   Result mean = {0};
@@ -142,6 +142,10 @@ int main(int argc, char **argv) {
   g_autoptr(CasEncoding) encoding = NULL;
   g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, &error);
   cas_bench_check(error);
+  if (data->task != CAS_TASK_CLASSIFICATION) {
+    g_printerr("This benchmark needs a classification problem.\n");
+    return 2;
+  }
   g_autoptr(GPtrArray) devices = cas_devices_list(NULL);
   for (const Contest *contest = contests; contest < contests + G_N_ELEMENTS(contests); contest++) {
     Result peer = time_fann(contest, data);

@@ -81,15 +81,10 @@ CasDataset *cas_case_data(const CasCase *shape) {
   for (int part = 0; part < CAS_N_PARTS; part++) {
     CasRows *rows = &data->parts[part];
     cas_random_fill(&random, rows->inputs, rows->n_rows * shape->n_inputs, 1);
-    for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
-      float *targets = rows->targets + row * shape->n_outputs;
-      if (task == CAS_TASK_REGRESSION)
-        cas_random_fill(&random, targets, shape->n_outputs, 1);
-      else if (shape->n_outputs == 1)
-        targets[0] = (float)cas_random_below(&random, 2);
-      else
-        targets[cas_random_below(&random, shape->n_outputs)] = 1;
-    }
+    if (rows->targets)
+      cas_random_fill(&random, rows->targets, rows->n_rows * shape->n_outputs, 1);
+    for (int row = 0; rows->labels && row < rows->n_rows; row++)
+      rows->labels[row] = cas_random_below(&random, MAX(shape->n_outputs, 2));
   }
   return data;
 }

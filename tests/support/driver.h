@@ -11,8 +11,12 @@ CasWindow *cas_driver_new_window(void);
 
 /* Runs the main loop until the condition holds, and fails the test if it never does. */
 #define cas_await(condition)                                                                       \
-  for (gint64 deadline = cas_driver_deadline(); !(condition);)                                     \
-  cas_driver_iterate(deadline, #condition)
+  G_STMT_START {                                                                                   \
+    gint64 deadline = cas_driver_deadline();                                                       \
+    while (!(condition))                                                                           \
+      cas_driver_iterate(deadline, #condition);                                                    \
+  }                                                                                                \
+  G_STMT_END
 gint64 cas_driver_deadline(void);
 void cas_driver_iterate(gint64 deadline, const char *awaited);
 

@@ -99,15 +99,15 @@ CasReferenceResult cas_reference_pass(const CasNetwork *network, const double *w
   g_autofree float *outputs = g_new0(float, n_outputs);
   CasReferenceResult result = {0};
   for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
-    const float *targets = rows->targets + row * n_outputs;
+
     g_autofree double *deltas = g_new0(double, network->n_nodes);
     forward(network, weights, rows->inputs + row * network->n_inputs, values, derivatives);
     for (int o = 0; o < n_outputs; o++) {
       outputs[o] = (float)values[first_output + o];
-      deltas[first_output + o] =
-          score_output(objective, n_outputs, values[first_output + o], targets[o], &result);
+      deltas[first_output + o] = score_output(objective, n_outputs, values[first_output + o],
+                                              cas_rows_target(rows, n_outputs, row, o), &result);
     }
-    result.wrong += cas_class_of(outputs, n_outputs) != cas_class_of(targets, n_outputs);
+    result.wrong += rows->labels && cas_class_of(outputs, n_outputs) != rows->labels[row];
     backward(network, weights, objective, values, derivatives, deltas, gradient);
     for (int o = 0; residuals && o < n_outputs; o++)
       residuals[row * n_outputs + o] = deltas[first_output + o];

@@ -19,7 +19,7 @@ CasReferenceResult cas_reference_pass(const CasNetwork *network, const double *w
                                       double *gradient, double *residuals);
 
 /* Fahlman's S for one candidate, with its correlations and, unless NULL, its gradient. */
-double cas_reference_score(const CasPool *pool, const double *candidate, const CasRows *rows,
+double cas_reference_score(const CasPool *pool, const double *weights, const CasRows *rows,
                            double *correlations, double *gradient);
 
 double *cas_reference_widen(const float *values, int count);

@@ -8,7 +8,7 @@
 
 #define VECS 8
 #define BLOCK_ROWS (VECS * CAS_LANES)
-#define EACH_VEC(v) _Pragma("GCC unroll 8") for (int v = 0; (v) < VECS; (v)++)
+#define EACH_VEC() _Pragma("GCC unroll 8") for (int v = 0; v < VECS; v++)
 
 typedef struct {
   Vec v[VECS];
@@ -61,16 +61,16 @@ VEC_INLINE void enter_block(Block *block, const CasSlice *slice, int n_outputs, 
   Mask lanes;
   for (int lane = 0; lane < CAS_LANES; lane++)
     lanes[lane] = lane;
-  EACH_VEC(v)
-  block->real[v] = lanes < slice->n_rows - index * BLOCK_ROWS - v * CAS_LANES;
+  EACH_VEC ()
+    block->real[v] = lanes < slice->n_rows - index * BLOCK_ROWS - v * CAS_LANES;
 }
 
 /* sum += weights . columns */
 VEC_INLINE void add_weighted(Column *sum, const Column *columns, const float *weights, int count) {
   for (int i = 0; i < count; i++) {
     Vec weight = splat(weights[i]);
-    EACH_VEC(v)
-    sum->v[v] += weight * columns[i].v[v];
+    EACH_VEC ()
+      sum->v[v] += weight * columns[i].v[v];
   }
 }
 
@@ -78,30 +78,30 @@ VEC_INLINE void add_weighted(Column *sum, const Column *columns, const float *we
 VEC_INLINE void add_products(Vec *sums, const Column *factor, const Column *columns, int count) {
   for (int i = 0; i < count; i++) {
     Vec sum = sums[i];
-    EACH_VEC(v)
-    sum += factor->v[v] * columns[i].v[v];
+    EACH_VEC ()
+      sum += factor->v[v] * columns[i].v[v];
     sums[i] = sum;
   }
 }
 
 VEC_INLINE void add_column(Vec *sum, const Column *column) {
   Vec total = *sum;
-  EACH_VEC(v)
-  total += column->v[v];
+  EACH_VEC ()
+    total += column->v[v];
   *sum = total;
 }
 
 VEC_INLINE Column filled(float value) {
   Column column;
-  EACH_VEC(v)
-  column.v[v] = splat(value);
+  EACH_VEC ()
+    column.v[v] = splat(value);
   return column;
 }
 
 VEC_INLINE void activate_as(CasActivation activation, const Column *sum, Column *value,
                             Column *derivative) {
-  EACH_VEC(v)
-  value->v[v] = vec_activate(activation, sum->v[v], &derivative->v[v]);
+  EACH_VEC ()
+    value->v[v] = vec_activate(activation, sum->v[v], &derivative->v[v]);
 }
 
 /* The switch stands outside the loop, so that each case is straight-line code. */
@@ -225,8 +225,8 @@ static void reshape_differences(Column *differences, int n_outputs) {
 /* Turns a unit's dE/d(value) into dE/d(sum). */
 VEC_INLINE Column unit_delta(const Block *block, int unit, float flat_spot) {
   Column delta;
-  EACH_VEC(v)
-  delta.v[v] = block->deltas[unit].v[v] * (block->derivatives[unit].v[v] + flat_spot);
+  EACH_VEC ()
+    delta.v[v] = block->deltas[unit].v[v] * (block->derivatives[unit].v[v] + flat_spot);
   return delta;
 }
 
@@ -244,8 +244,8 @@ static void backward_group(const Block *block, const CasGroup *group, const floa
     for (int s = 0; s < sources.n_live; s++) {
       Vec weight = splat(weights[s]);
       Column *source_delta = &block->deltas[sources.first_live + s];
-      EACH_VEC(v)
-      source_delta->v[v] += weight * delta.v[v];
+      EACH_VEC ()
+        source_delta->v[v] += weight * delta.v[v];
     }
     weights += 1 + group->n_sources;
     sums += 1 + group->n_sources;
@@ -333,8 +333,8 @@ VEC_INLINE void search_block(const CasPool *pool, int candidate, const Column *n
     float sign = cas_sign(pool->correlations[candidate * n_outputs + o]);
     add_weighted(&delta, residuals + o, &sign, 1);
   }
-  EACH_VEC(v)
-  delta.v[v] *= derivative.v[v];
+  EACH_VEC ()
+    delta.v[v] *= derivative.v[v];
   add_column(sums, &delta);
   add_products(sums + 1, &delta, nodes, pool->fan_in - 1);
 }

@@ -47,8 +47,11 @@ CasStore *cas_store_new(const CasDataset *data, int block_rows) {
       slice->n_node_columns = data->n_inputs;
       slice->nodes =
           transposed(store, slice, rows->inputs + start * data->n_inputs, data->n_inputs);
-      slice->targets =
-          transposed(store, slice, rows->targets + start * data->n_outputs, data->n_outputs);
+      slice->targets = new_columns(store, slice, data->n_outputs);
+      for (int row = 0; row < slice->n_rows; row++)
+        for (int o = 0; o < data->n_outputs; o++)
+          *cell(store, slice->targets, data->n_outputs, row, o) =
+              cas_rows_target(rows, data->n_outputs, start + row, o);
       if (part == CAS_TRAIN)
         slice->residuals = new_columns(store, slice, data->n_outputs);
     }

@@ -1,6 +1,7 @@
 #include "compute/opencl/api.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 
 #include <gmodule.h>
 
@@ -94,7 +95,7 @@ static void add_platform(const CasClApi *cl, cl_platform_id platform, GArray *de
 GArray *cas_cl_list_devices(const CasClApi *cl, GError **error) {
   /* Drivers start up inside these calls, which the window and a worker may reach together. */
   static GMutex start_up;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&start_up);
+  CAS_LOCK_SCOPE(&start_up);
 
   g_autoptr(GArray) devices = g_array_new(FALSE, FALSE, sizeof(CasClDevice));
   g_array_set_clear_func(devices, clear_device);

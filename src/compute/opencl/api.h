@@ -10,11 +10,26 @@
 #define CAS_CL_FUNCTIONS(X)                                                                        \
   X(GetPlatformIDs)                                                                                \
   X(GetDeviceIDs)                                                                                  \
-  X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue) X(ReleaseCommandQueue) \
-      X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram)          \
-          X(CreateKernel) X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel)               \
-              X(CreateBuffer) X(ReleaseMemObject) X(EnqueueWriteBuffer) X(EnqueueReadBuffer)       \
-                  X(EnqueueCopyBuffer) X(EnqueueNDRangeKernel) X(Finish)
+  X(GetDeviceInfo)                                                                                 \
+  X(CreateContext)                                                                                 \
+  X(ReleaseContext)                                                                                \
+  X(CreateCommandQueue)                                                                            \
+  X(ReleaseCommandQueue)                                                                           \
+  X(CreateProgramWithSource)                                                                       \
+  X(BuildProgram)                                                                                  \
+  X(GetProgramBuildInfo)                                                                           \
+  X(ReleaseProgram)                                                                                \
+  X(CreateKernel)                                                                                  \
+  X(GetKernelWorkGroupInfo)                                                                        \
+  X(SetKernelArg)                                                                                  \
+  X(ReleaseKernel)                                                                                 \
+  X(CreateBuffer)                                                                                  \
+  X(ReleaseMemObject)                                                                              \
+  X(EnqueueWriteBuffer)                                                                            \
+  X(EnqueueReadBuffer)                                                                             \
+  X(EnqueueCopyBuffer)                                                                             \
+  X(EnqueueNDRangeKernel)                                                                          \
+  X(Finish)
 
 #define CAS_CL_MEMBER(name) __typeof__(cl##name) *(name);
 typedef struct {

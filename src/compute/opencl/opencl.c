@@ -33,11 +33,12 @@ static gboolean upload_columns(OpenclBackend *self, CasBuffer buffer, GError **e
   g_autofree float *columns = g_malloc0(column_bytes(self, n_columns));
   for (int part = 0; part < CAS_N_PARTS; part++) {
     const CasRows *rows = &data->parts[part];
-    const float *value = buffer == CAS_BUFFER_NODES ? rows->inputs : rows->targets;
+    const float *input = rows->inputs;
     float *first = columns + (gsize)4 * self->layout.first_quad[part];
     for (int row = 0; row < rows->n_rows; row++)
       for (int column = 0; column < n_columns; column++)
-        first[column * length + row] = *value++;
+        first[column * length + row] =
+            buffer == CAS_BUFFER_NODES ? *input++ : cas_rows_target(rows, n_columns, row, column);
   }
   self->base.traffic.data_uploads++;
   cas_cl_queue_write(self->queue, buffer, columns, column_bytes(self, n_columns));

@@ -1,0 +1,17 @@
+app_sources = files(
+  'application.c',
+  'choice-row.c',
+  'data-panel.c',
+  'dialogs.c',
+  'figure-panel.c',
+  'figure-view.c',
+  'method-panel.c',
+  'playback.c',
+  'run-row.c',
+  'settings-form.c',
+  'sources.c',
+  'train-page.c',
+  'window-actions.c',
+  'window-files.c',
+  'window.c',
+)

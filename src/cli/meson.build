@@ -1,0 +1,11 @@
+cli_sources = files(
+  'cli.c',
+  'data-arguments.c',
+  'devices.c',
+  'figure.c',
+  'inspect.c',
+  'main.c',
+  'progress.c',
+  'report.c',
+  'train.c',
+)

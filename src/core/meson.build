@@ -1,0 +1,11 @@
+engine_sources += files(
+  'dataset.c',
+  'error.c',
+  'file.c',
+  'json.c',
+  'locale.c',
+  'parallel.c',
+  'random.c',
+  'settings.c',
+  'zip.c',
+)

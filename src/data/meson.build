@@ -1,0 +1,16 @@
+engine_sources += files(
+  'cell.c',
+  'column-builder.c',
+  'csv.c',
+  'encoding.c',
+  'header.c',
+  'load.c',
+  'proben1.c',
+  'problem.c',
+  'row.c',
+  'samples.c',
+  'sheet.c',
+  'split.c',
+  'table.c',
+  'text.c',
+)

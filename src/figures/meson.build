@@ -1,0 +1,18 @@
+engine_sources += files(
+  'axis.c',
+  'candidates.c',
+  'canvas.c',
+  'cascade-layout.c',
+  'cascade-view.c',
+  'confusion.c',
+  'curves.c',
+  'diagram.c',
+  'export.c',
+  'figure.c',
+  'grid-view.c',
+  'legend.c',
+  'plot.c',
+  'predicted.c',
+  'surface.c',
+  'theme.c',
+)

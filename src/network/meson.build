@@ -1,0 +1,6 @@
+engine_sources += files(
+  'cascade.c',
+  'metrics.c',
+  'network.c',
+  'predict.c',
+)
