@@ -9,19 +9,22 @@
 void measure_slice(const Context *context, int slice, __local float *tallies) {
   CasMeasures measures = {{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}};
   clear_sums(context, context->task->n_weights);
-  int end = slice_start(context, 0, slice + 1);
-  for (int tile = slice_start(context, 0, slice); tile < end; tile += ITEMS) {
-    if (tile + ITEM < end) {
-      forward(context, 0, tile + ITEM, &measures.parts[0]);
-      backward(context);
+  int learnt_parts = cas_learnt_parts(context->task->plan);
+  for (int part = 0; part < learnt_parts; part++) {
+    int end = slice_start(context, part, slice + 1);
+    for (int tile = slice_start(context, part, slice); tile < end; tile += ITEMS) {
+      if (tile + ITEM < end) {
+        forward(context, part, tile + ITEM, &measures.parts[part]);
+        backward(context);
+      }
+      SYNCHRONISE;
+      add_gradients(context, tile, min(ITEMS, end - tile));
+      SYNCHRONISE;
     }
-    SYNCHRONISE;
-    add_gradients(context, tile, min(ITEMS, end - tile));
-    SYNCHRONISE;
   }
 
-  int checking = cas_phase_wants_check(context->task->phase, context->task->plan.rule);
-  for (int part = 1; checking && part < 3; part++)
+  int measured_parts = cas_measured_parts(context->task->plan, context->task->phase);
+  for (int part = learnt_parts; part < measured_parts; part++)
     for (int quad = slice_start(context, part, slice) + ITEM;
          quad < slice_start(context, part, slice + 1); quad += ITEMS)
       forward(context, part, quad, &measures.parts[part]);
@@ -56,6 +59,8 @@ int judge_fit(const Context *context, __global CasCheck *checks) {
   }
   int actions = cas_judge_fit(&phase, task->plan.rule, check.measures.parts[0],
                               context->layout.n_rows[1] > 0, check.measures.parts[1].loss);
+  if (task->plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL && (actions & CAS_DO_UPDATE))
+    actions |= cas_judge_move(&phase, task->plan, check.epoch, check.measures.parts[0].loss);
   task->phase = phase;
   if (actions & CAS_DO_RECORD)
     checks[task->first_check + task->n_checks++] = check;
@@ -71,7 +76,7 @@ void finish_fit_epoch(const Context *context, __global CasCheck *checks, __local
     for (int w = ITEM; w < count; w += ITEMS)
       context->weights[3 * count + w] = context->weights[w];
   if (*actions & CAS_DO_UPDATE)
-    update_weights(context, context->task->phase.epoch - 1, 1);
+    update_weights(context, context->task->phase.epoch - 1, *actions, 1);
 }
 
 __kernel void fit_epochs(PARAMETERS) {

@@ -5,6 +5,7 @@
     <file>objective.h</file>
     <file>optimizer.h</file>
     <file>stopping.h</file>
+    <file>annealing.h</file>
     <file>launch.h</file>
     <file>tile.cl</file>
     <file>fit.cl</file>

@@ -32,9 +32,10 @@ typedef struct {
   int first_live; /* earlier nodes are cached */
   int n_nodes;
   int n_weights;
-  /* In the value array: n_weights each of weights, steps and slopes, then a fit's best weights or
-   * a pool's correlations. */
+  /* In the value array: n_weights each of weights, steps and slopes; then a pool's correlations, or
+   * a fit's best weights and, if it is masked, 0 or 1 for each weight. */
   int first_value;
+  int is_masked;
   int first_check;
   int n_checks;
 } CasLaunchTask;

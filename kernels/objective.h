@@ -7,6 +7,7 @@ typedef enum {
   CAS_LOSS_SQUARED,        /* error signal d; reported as the mean of d^2 over rows and outputs */
   CAS_LOSS_LOG_DIFFERENCE, /* error signal ln((1 + d) / (1 - d)); reported like CAS_LOSS_SQUARED */
   CAS_LOSS_CROSS_ENTROPY,  /* for softmax outputs or one logistic output; the mean over rows */
+  CAS_LOSS_ABSOLUTE,       /* error signal sign(d); reported like CAS_LOSS_SQUARED */
 } CasLoss;
 
 /* Keeps the log-difference signal finite. */
@@ -20,6 +21,7 @@ typedef struct {
   float output_flat_spot; /* added to the derivative of squashing output units */
   float hidden_flat_spot; /* added to the derivative of hidden units */
   float tolerance;        /* an output further than this from its target is a miss */
+  int squares_gradients;  /* sum the squares of the rows' gradients, to learn their spread */
 } CasObjective;
 
 /* What a pass over rows adds up, for each of the training, validation and test rows. */

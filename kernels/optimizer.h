@@ -6,24 +6,34 @@
 #define fabsf fabs
 #define sqrtf sqrt
 #define exp2f exp2
+#define expf exp
+#define powf pow
 #else
 #include <math.h>
 #endif
 
-typedef enum { CAS_OPTIMIZER_RPROP, CAS_OPTIMIZER_QUICKPROP } CasOptimizerKind;
+typedef enum {
+  CAS_OPTIMIZER_RPROP,
+  CAS_OPTIMIZER_QUICKPROP,
+  CAS_OPTIMIZER_SGD,
+  CAS_OPTIMIZER_ADAM,
+  CAS_OPTIMIZER_ANNEAL,  /* random moves and no gradient; see annealing.h */
+  CAS_OPTIMIZER_MEASURE, /* moves nothing, and leaves the gradient in the slopes */
+} CasOptimizerKind;
 
 typedef struct {
   int kind;             /* CasOptimizerKind */
-  float rate;           /* RPROP's first step; Quickprop's epsilon, already divided by rows */
+  float rate;           /* RPROP's first step, Adam's step, or the factor on the summed gradient */
   float decay;          /* adds decay * w to the slope */
   float annealed_decay; /* Casper's k: adds k * sign(w) * w^2 * 2^(-0.01 epoch) */
+  unsigned int seed;    /* of annealing's moves */
 } CasOptimizer;
 
 /* A weight and what its optimiser remembers about it. */
 typedef struct {
   float value;
-  float step;  /* RPROP: the step size. Quickprop: the last move */
-  float slope; /* the last slope */
+  float step;  /* RPROP: the step size. Quickprop: the last move. Adam: the mean square slope */
+  float slope; /* the last slope; for Adam, their mean */
 } CasWeight;
 
 #define CAS_RPROP_GROWTH 1.2f
@@ -31,6 +41,9 @@ typedef struct {
 #define CAS_RPROP_MIN_STEP 1e-6f
 #define CAS_RPROP_MAX_STEP 50.0f
 #define CAS_QUICKPROP_MU 2.0f
+#define CAS_ADAM_BETA1 0.9f
+#define CAS_ADAM_BETA2 0.999f
+#define CAS_ADAM_EPSILON 1e-8f
 
 /* Quickprop doubles its move for as long as a saturated unit's slope stays zero. */
 #define CAS_MAX_WEIGHT 1e6f
@@ -66,20 +79,40 @@ static inline void cas_quickprop(CasWeight *weight, float slope, float epsilon) 
   weight->value += weight->step;
 }
 
-/* Casper's k at this epoch; the same for every weight. */
-static inline float cas_annealed_decay(CasOptimizer optimizer, int epoch) {
-  return optimizer.annealed_decay * exp2f(-0.01f * (float)epoch);
+static inline void cas_adam(CasWeight *weight, float slope, float rate) {
+  weight->slope += (1 - CAS_ADAM_BETA1) * (slope - weight->slope);
+  weight->step += (1 - CAS_ADAM_BETA2) * (slope * slope - weight->step);
+  weight->value -= rate * weight->slope / (sqrtf(weight->step) + CAS_ADAM_EPSILON);
 }
 
-/* One update, given the gradient summed over rows. */
-static inline void cas_update_weight(CasOptimizer optimizer, float annealed_decay,
-                                     CasWeight *weight, float gradient) {
-  float slope =
-      gradient + (optimizer.decay + annealed_decay * fabsf(weight->value)) * weight->value;
-  if (optimizer.kind == CAS_OPTIMIZER_RPROP)
+/* Folds into a copy of the optimiser what depends on the number of updates made so far. */
+static inline void cas_optimizer_advance(CasOptimizer *optimizer, int updates) {
+  optimizer->annealed_decay *= exp2f(-0.01f * (float)updates);
+  if (optimizer->kind == CAS_OPTIMIZER_ADAM)
+    optimizer->rate *= sqrtf(1 - powf(CAS_ADAM_BETA2, (float)updates + 1)) /
+                       (1 - powf(CAS_ADAM_BETA1, (float)updates + 1));
+}
+
+/* One update by an advanced optimiser, given the gradient summed over rows. */
+static inline void cas_update_weight(CasOptimizer optimizer, CasWeight *weight, float gradient) {
+  float slope = gradient +
+                (optimizer.decay + optimizer.annealed_decay * fabsf(weight->value)) * weight->value;
+  switch (optimizer.kind) {
+  case CAS_OPTIMIZER_RPROP:
     cas_rprop(weight, slope);
-  else
+    break;
+  case CAS_OPTIMIZER_QUICKPROP:
     cas_quickprop(weight, slope, optimizer.rate);
+    break;
+  case CAS_OPTIMIZER_SGD:
+    weight->value -= optimizer.rate * slope;
+    break;
+  case CAS_OPTIMIZER_ADAM:
+    cas_adam(weight, slope, optimizer.rate);
+    break;
+  default:
+    weight->slope = slope;
+  }
   weight->value = cas_clamp(weight->value, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
 }
 

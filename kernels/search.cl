@@ -115,7 +115,7 @@ void finish_search_epoch(const Context *context, __local int *actions) {
     *actions = context->task->phase.finished ? 0 : judge_pool(context);
   SYNCHRONISE;
   if (*actions & CAS_DO_UPDATE)
-    update_weights(context, context->task->phase.epoch - 1, -1);
+    update_weights(context, context->task->phase.epoch - 1, *actions, -1);
 }
 
 __kernel void search_epochs(PARAMETERS) {

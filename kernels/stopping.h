@@ -51,7 +51,7 @@ typedef struct {
 } CasPhase;
 
 /* What the backend does after a pass, as bits. */
-enum { CAS_DO_RECORD = 1, CAS_DO_KEEP_BEST = 2, CAS_DO_UPDATE = 4 };
+enum { CAS_DO_RECORD = 1, CAS_DO_KEEP_BEST = 2, CAS_DO_UPDATE = 4, CAS_DO_ACCEPT = 8 };
 
 /* Whether the next pass also measures the validation and test rows. */
 static inline int cas_phase_wants_check(CasPhase phase, CasStopRule rule) {
@@ -169,7 +169,18 @@ typedef struct {
   CasObjective objective;
   CasOptimizer optimizer;
   CasStopRule rule;
+  int learns_validation; /* the validation rows add to the gradient too */
 } CasPlan;
+
+/* How many parts of the rows, from the training rows on, add to the gradient. */
+static inline int cas_learnt_parts(CasPlan plan) {
+  return plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL ? 0 : 1 + (plan.learns_validation != 0);
+}
+
+/* How many parts the next pass covers. */
+static inline int cas_measured_parts(CasPlan plan, CasPhase phase) {
+  return cas_phase_wants_check(phase, plan.rule) ? 3 : 1 + (plan.learns_validation != 0);
+}
 
 /* The measures of the weights after `epoch` updates. */
 typedef struct {

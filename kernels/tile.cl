@@ -204,6 +204,10 @@ void backward(const Context *context) {
       context->deltas[first_output + o * ITEMS] = log((1.0f + difference) / (1.0f - difference));
     }
 
+  if (objective.loss == CAS_LOSS_ABSOLUTE)
+    for (int o = 0; o < context->layout.n_outputs; o++)
+      context->deltas[first_output + o * ITEMS] = sign(context->deltas[first_output + o * ITEMS]);
+
   for (int g = context->task->n_groups - 1; g >= 0; g--) {
     CasGroup group = context->groups[g];
     int n_cached = clamp(first_live - group.first_source, 0, group.n_sources);
@@ -240,6 +244,16 @@ float column_total(__global const float4 *column, int length) {
   return total(sum);
 }
 
+/* A NULL `b` stands for the bias. */
+float squared_products(__global const float4 *a, __global const float4 *b, int length) {
+  float4 sum = (float4)(0);
+  for (int i = 0; i < length; i++) {
+    float4 product = b ? a[i] * b[i] : a[i];
+    sum += product * product;
+  }
+  return total(sum);
+}
+
 void clear_sums(const Context *context, int count) {
   for (int i = ITEM; i < count; i += ITEMS)
     context->sums[i] = 0;
@@ -256,14 +270,16 @@ void add_gradients(const Context *context, int first_quad, int length) {
     int place = (w - group->first_weight) % (1 + group->n_sources);
     int source = group->first_source + place - 1;
     __global const float4 *delta = context->deltas + (unit - first_live) * ITEMS;
-    if (place == 0)
-      context->sums[w] += column_total(delta, length);
-    else if (source < first_live)
-      context->sums[w] +=
-          inner_product(delta, context->nodes + column_start(context, source) + first_quad, length);
+    __global const float4 *values = 0;
+    if (place > 0 && source < first_live)
+      values = context->nodes + column_start(context, source) + first_quad;
+    else if (place > 0)
+      values = context->values + (source - first_live) * ITEMS;
+    if (context->task->plan.objective.squares_gradients)
+      context->sums[w] += squared_products(delta, values, length);
     else
       context->sums[w] +=
-          inner_product(delta, context->values + (source - first_live) * ITEMS, length);
+          values ? inner_product(delta, values, length) : column_total(delta, length);
   }
 }
 
@@ -276,15 +292,18 @@ float gathered(const Context *context, int index) {
 }
 
 /* Descends (direction 1) or climbs (-1) the gathered gradient. */
-void update_weights(const Context *context, int epoch, float direction) {
-  CasOptimizer optimizer = context->task->plan.optimizer;
-  float annealed_decay = cas_annealed_decay(optimizer, epoch);
+void update_weights(const Context *context, int epoch, int actions, float direction) {
+  CasPlan plan = context->task->plan;
+  cas_optimizer_advance(&plan.optimizer, epoch);
   int count = context->task->n_weights;
   __global float *values = context->weights;
   for (int w = ITEM; w < count; w += ITEMS) {
     CasWeight weight = {values[w], values[count + w], values[2 * count + w]};
-    cas_update_weight(optimizer, annealed_decay, &weight, direction * gathered(context, w));
-    values[w] = weight.value;
+    if (plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL)
+      cas_anneal_weight(plan, epoch, actions, w, count, &weight);
+    else
+      cas_update_weight(plan.optimizer, &weight, direction * gathered(context, w));
+    values[w] = context->task->is_masked && values[4 * count + w] == 0 ? 0.0f : weight.value;
     values[count + w] = weight.step;
     values[2 * count + w] = weight.slope;
   }

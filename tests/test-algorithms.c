@@ -135,6 +135,8 @@ static void test_stopping_leaves_a_network(gconstpointer data) {
   g_autoptr(CasDataset) rows = cas_encode(problem, split, TRUE, &encoding, NULL);
   g_autoptr(CasBackend) backend = cas_device_open("cpu", rows, 1, NULL);
   g_autoptr(CasSettings) settings = cas_algorithm_settings(algorithm, NULL, problem->task, NULL);
+  if (algorithm->complete)
+    algorithm->complete(settings, rows);
   int events = 0;
   g_auto(CasTrainer) trainer;
   cas_trainer_init(&trainer, backend, settings, 1,

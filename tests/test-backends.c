@@ -37,7 +37,7 @@ static void assert_measures(const CasCase *shape, const CasDataset *data, const 
 /* After one RPROP epoch without decay, the remembered slopes are the gradient. */
 static void check_first_epoch(CasBackend *backend, const CasCase *shape, const CasNetwork *network,
                               int frozen_groups) {
-  CasPlan plan = {shape->objective, {.rate = 0.125f}, {.max_epochs = 10}};
+  CasPlan plan = {shape->objective, {.rate = 0.125f}, .rule = {.max_epochs = 10}};
   g_autoptr(CasFit) fit = cas_fit_new(network, frozen_groups, &plan);
   advance(backend, &fit, 1, 1);
   assert_measures(shape, backend->data, network, cas_fit_last_measures(fit));
@@ -75,7 +75,7 @@ static void test_candidates(gconstpointer variant) {
     g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
     if (!backend)
       return;
-    CasPlan plan = {shape->objective, {.rate = 0.1f}, {.max_epochs = 1}};
+    CasPlan plan = {shape->objective, {.rate = 0.1f}, .rule = {.max_epochs = 1}};
     g_autoptr(CasPool) pool = cas_case_pool(shape, &plan);
     g_autofree double *weights =
         cas_reference_widen(pool->weights, pool->n_candidates * pool->fan_in);
@@ -94,7 +94,7 @@ static void test_candidates(gconstpointer variant) {
 }
 
 static CasFit *new_fit(const CasCase *shape, const CasNetwork *network, CasOptimizerKind kind) {
-  CasPlan plan = {shape->objective, {kind, 0.01f, 1e-4f, 0.01f}, {.max_epochs = 7}};
+  CasPlan plan = {shape->objective, {kind, 0.01f, 1e-4f, 0.01f, 0}, .rule = {.max_epochs = 7}};
   return cas_fit_new(network, 0, &plan);
 }
 
@@ -131,7 +131,8 @@ static void test_divergence(gconstpointer variant) {
   g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
   if (!backend)
     return;
-  CasPlan plan = {shape->objective, {CAS_OPTIMIZER_QUICKPROP, .rate = 1e6f}, {.max_epochs = 20}};
+  CasPlan plan = {
+      shape->objective, {CAS_OPTIMIZER_QUICKPROP, .rate = 1e6f}, .rule = {.max_epochs = 20}};
   g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
   advance(backend, &fit, 1, 5);
   g_assert_cmpint(fit->phase.end, ==, CAS_END_DIVERGED);

@@ -42,11 +42,25 @@ static void test_quickprop(void) {
 
 static void test_annealed_decay_shrinks_weights(void) {
   CasOptimizer casper = {CAS_OPTIMIZER_RPROP, .annealed_decay = 0.5f};
-  assert_near(cas_annealed_decay(casper, 100), 0.25);
+  cas_optimizer_advance(&casper, 100);
+  assert_near(casper.annealed_decay, 0.25);
   CasWeight weight = {-2, 0.1f, 0};
-  cas_update_weight(casper, 0.25f, &weight, 0);
+  cas_update_weight(casper, &weight, 0);
   assert_near(weight.slope, -1);
   assert_near(weight.value, -1.9);
+}
+
+/* Under a constant slope, Adam's bias correction makes every step exactly its rate. */
+static void test_adam_and_sgd(void) {
+  CasWeight weight = {1, 0, 0};
+  for (int updates = 0; updates < 3; updates++) {
+    CasOptimizer adam = {CAS_OPTIMIZER_ADAM, .rate = 0.01f};
+    cas_optimizer_advance(&adam, updates);
+    cas_update_weight(adam, &weight, 7);
+  }
+  assert_near(weight.value, 0.97);
+  cas_update_weight((CasOptimizer){CAS_OPTIMIZER_SGD, .rate = 0.01f}, &weight, 7);
+  assert_near(weight.value, 0.9);
 }
 
 typedef float Curve(int epoch);
@@ -116,6 +130,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/rules/rprop", test_rprop);
   g_test_add_func("/rules/quickprop", test_quickprop);
   g_test_add_func("/rules/annealed-decay", test_annealed_decay_shrinks_weights);
+  g_test_add_func("/rules/adam-and-sgd", test_adam_and_sgd);
   g_test_add_func("/rules/stopping", test_stopping);
   g_test_add_func("/rules/pool-clock", test_pool_clock_starts_at_first_move);
   return g_test_run();

@@ -18,8 +18,13 @@ typedef struct {
   const char *citation;
   const CasSettingSpec *settings;
   const CasPreset *presets;
+  gboolean grows;   /* a unit at a time */
+  gboolean evolves; /* a population */
   gboolean has_candidates;
   gboolean has_regions;
+  /* Fills in the settings that were left automatic, from the training and validation rows; or NULL.
+   */
+  void (*complete)(CasSettings *settings, const CasDataset *data);
   /* Returns when the trainer has an outcome. */
   void (*train)(CasTrainer *trainer);
 } CasAlgorithm;

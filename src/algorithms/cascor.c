@@ -3,8 +3,6 @@
 #include "algorithms/shared.h"
 #include "network/cascade.h"
 
-#define OUTPUT_FLAT_SPOT 0.1f
-
 /* Prechelt's stopping rules. */
 #define PRECHELT_MIN_EPOCHS 25
 #define PRECHELT_PHASE_GL 2
@@ -22,8 +20,7 @@ static const CasSettingSpec settings[] = {
     CAS_SETTING_ACTIVATION("sigmoid"),
     CAS_SETTING_OUTPUTS("sigmoid"),
     CAS_SETTING_SCALING,
-    {"optimizer", N_("Optimiser"), N_("How weights follow their gradients, in both phases"),
-     CAS_SETTING_CHOICE, "quickprop", .choices = cas_optimizer_choices},
+    CAS_SETTING_OPTIMIZER("quickprop"),
     {"weight-range", N_("First weights"), N_("Weights start within plus or minus this"),
      CAS_SETTING_REAL, "0.3", .min = 1e-6, .max = 100},
     {"stopping", N_("Stopping rules"),
@@ -32,8 +29,7 @@ static const CasSettingSpec settings[] = {
     {"early-stopping", N_("Early stopping"),
      N_("End each output phase on its best validation weights"), CAS_SETTING_SWITCH,
      .initial = "true"},
-    {"learning-rate", N_("Output rate"), N_("Quickprop’s epsilon, or RPROP’s first step"),
-     CAS_SETTING_REAL, "0.35", .min = 1e-9, .max = 1e6},
+    CAS_SETTING_RATE("learning-rate", N_("Output rate")),
     {"decay", N_("Output decay"), N_("Weight decay on the output weights"), CAS_SETTING_REAL,
      "0.0001", .min = 0, .max = 1000},
     {"epochs", N_("Output epochs"), N_("The most epochs in one output phase"), CAS_SETTING_INTEGER,
@@ -42,8 +38,7 @@ static const CasSettingSpec settings[] = {
      CAS_SETTING_INTEGER, "8", .min = 0, .max = CAS_MAX_EPOCHS},
     {"change", N_("Output change"), N_("The fraction by which the error must move"),
      CAS_SETTING_REAL, "0.01", .min = 0, .max = 1},
-    {"candidate-rate", N_("Candidate rate"), N_("Quickprop’s epsilon, or RPROP’s first step"),
-     CAS_SETTING_REAL, "1", .min = 1e-9, .max = 1e6},
+    CAS_SETTING_RATE("candidate-rate", N_("Candidate rate")),
     {"candidate-decay", N_("Candidate decay"), N_("Weight decay on the candidates’ weights"),
      CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
     {"candidate-epochs", N_("Candidate epochs"), N_("The most epochs for one pool"),
@@ -96,11 +91,8 @@ static gboolean follows_prechelt(const CasTrainer *trainer) {
 
 static CasOptimizer optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in,
                               const char *decay_key) {
-  CasOptimizer chosen = {cas_settings_int(trainer->settings, "optimizer"),
-                         cas_settings_real(trainer->settings, rate_key),
-                         .decay = cas_settings_real(trainer->settings, decay_key)};
-  if (chosen.kind == CAS_OPTIMIZER_QUICKPROP)
-    chosen.rate /= (float)trainer->data->parts[CAS_TRAIN].n_rows * (float)fan_in;
+  CasOptimizer chosen = cas_choose_optimizer(trainer, rate_key, fan_in);
+  chosen.decay = cas_settings_real(trainer->settings, decay_key);
   return chosen;
 }
 
@@ -119,8 +111,8 @@ static CasStopRule output_rule(const CasTrainer *trainer) {
 }
 
 static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, CasTrained *result) {
-  CasPlan plan = {cas_choose_objective(trainer, OUTPUT_FLAT_SPOT),
-                  optimizer(trainer, "learning-rate", 1, "decay"), output_rule(trainer)};
+  CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
+                  optimizer(trainer, "learning-rate", 1, "decay"), .rule = output_rule(trainer)};
   g_autoptr(CasFit) fit = cas_fit_new(cascade, cascade->n_groups - 1, &plan);
   return cas_trainer_fit(trainer, fit, cas_settings_int(trainer->settings, "early-stopping"),
                          result);
@@ -129,11 +121,11 @@ static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, Ca
 static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade) {
   const CasSettings *set = trainer->settings;
   CasPlan plan = {
-      cas_choose_objective(trainer, OUTPUT_FLAT_SPOT),
+      cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
       optimizer(trainer, "candidate-rate", cas_cascade_fan_in(cascade), "candidate-decay"),
-      {.max_epochs = cas_settings_int(set, "candidate-epochs"),
-       .patience = cas_settings_int(set, "candidate-patience"),
-       .min_change = cas_settings_real(set, "candidate-change")}};
+      .rule = {.max_epochs = cas_settings_int(set, "candidate-epochs"),
+               .patience = cas_settings_int(set, "candidate-patience"),
+               .min_change = cas_settings_real(set, "candidate-change")}};
   CasPool *pool = cas_pool_new(cascade, cas_settings_int(set, "candidates"),
                                cas_settings_int(set, "activation"), &plan);
   cas_random_fill(&trainer->random, pool->weights, pool->n_candidates * pool->fan_in,
@@ -183,6 +175,13 @@ static void train(CasTrainer *trainer) {
     going = add_unit(trainer, &size);
 }
 
+static void complete(CasSettings *set, G_GNUC_UNUSED const CasDataset *data) {
+  if (cas_settings_is(set, "optimizer", "quickprop"))
+    cas_settings_fill_in(set, "candidate-rate", 1);
+  cas_complete_rate(set, "candidate-rate");
+  cas_complete_rate(set, "learning-rate");
+}
+
 const CasAlgorithm cas_cascor = {
     .id = "cascor",
     .name = "Cascade-Correlation",
@@ -192,6 +191,8 @@ const CasAlgorithm cas_cascor = {
     .citation = "Fahlman and Lebiere, 1990",
     .settings = settings,
     .presets = presets,
+    .grows = TRUE,
     .has_candidates = TRUE,
+    .complete = complete,
     .train = train,
 };

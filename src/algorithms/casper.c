@@ -67,13 +67,13 @@ static void set_steps_by_region(const CasSettings *set, CasFit *fit) {
 /* A stage resets the steps and the decay's clock, and ends when the RMS error stops falling. */
 static CasFit *new_stage(const CasTrainer *trainer, const CasNetwork *cascade, float decay) {
   const CasSettings *set = trainer->settings;
-  CasPlan plan = {
-      cas_choose_objective(trainer, FLAT_SPOT),
-      {CAS_OPTIMIZER_RPROP, .annealed_decay = decay},
-      {.max_epochs = cas_settings_int(set, "epochs"),
-       .period = BASE_PERIOD + cas_settings_int(set, "period") * cas_network_hidden_units(cascade),
-       .min_change = MIN_FALL,
-       .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
+  CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
+                  {CAS_OPTIMIZER_RPROP, .annealed_decay = decay},
+                  .rule = {.max_epochs = cas_settings_int(set, "epochs"),
+                           .period = BASE_PERIOD + cas_settings_int(set, "period") *
+                                                       cas_network_hidden_units(cascade),
+                           .min_change = MIN_FALL,
+                           .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
   plan.objective.hidden_flat_spot = FLAT_SPOT;
   CasFit *fit = cas_fit_new(cascade, 0, &plan);
   set_steps_by_region(set, fit);
@@ -185,6 +185,7 @@ const CasAlgorithm cas_casper = {
     .citation = "Treadgold and Gedeon, 1997 and 1998",
     .settings = settings,
     .presets = presets,
+    .grows = TRUE,
     .has_regions = TRUE,
     .train = train,
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algorithms/population.h"
 #include "kernels/stopping.h"
 #include "network/network.h"
 
@@ -9,6 +10,7 @@ typedef enum {
   /* The rest are structural: a history never thins them out. */
   CAS_EVENT_UNIT_ADDED,
   CAS_EVENT_SIZE_TRAINED, /* the network is as good as it will get at this size */
+  CAS_EVENT_MILESTONE,    /* a generation is over, or the epochs have doubled */
   CAS_EVENT_FINISHED,     /* the network is the one that is kept */
 } CasEventKind;
 
@@ -19,9 +21,16 @@ typedef struct {
   int frozen_groups;
   int stage; /* Casper's stage at this size, from 1; otherwise 0 */
   int n_scores;
-  float *scores;        /* of the latest candidate pool */
-  CasMeasures measures; /* the latest that were taken */
+  float *scores;             /* of the latest candidate pool */
+  CasMeasures measures;      /* the latest that were taken */
+  CasPopulation *population; /* the latest, or NULL */
 } CasEvent;
+
+/* Whether one step of a run ends here: a hidden unit has been trained, or a milestone passed. */
+static inline gboolean cas_event_ends_step(const CasEvent *event) {
+  return event->kind > CAS_EVENT_SIZE_TRAINED ||
+         (event->kind == CAS_EVENT_SIZE_TRAINED && cas_network_hidden_units(event->network) > 0);
+}
 
 /* Why a run ended. */
 typedef enum {
@@ -30,6 +39,7 @@ typedef enum {
   CAS_OUTCOME_NO_GAIN,
   CAS_OUTCOME_SIZE_LIMIT,
   CAS_OUTCOME_EPOCH_LIMIT,
+  CAS_OUTCOME_GENERATION_LIMIT,
   CAS_OUTCOME_STOPPED,
   CAS_OUTCOME_DIVERGED,
   CAS_OUTCOME_FAILED,

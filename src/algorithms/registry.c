@@ -3,8 +3,12 @@
 
 extern const CasAlgorithm cas_casper;
 extern const CasAlgorithm cas_cascor;
+extern const CasAlgorithm cas_epnet;
+extern const CasAlgorithm cas_mlp;
+extern const CasAlgorithm cas_linear;
 
-static const CasAlgorithm *const algorithms[] = {&cas_casper, &cas_cascor};
+static const CasAlgorithm *const algorithms[] = {&cas_casper, &cas_cascor, &cas_epnet, &cas_mlp,
+                                                 &cas_linear};
 
 const CasAlgorithm *cas_algorithm_at(int index) {
   return index < (int)G_N_ELEMENTS(algorithms) ? algorithms[index] : NULL;

@@ -2,32 +2,31 @@
 
 #include "network/cascade.h"
 
-/* Fahlman's criterion: an output is right when it is within 0.4 of its target. */
-#define TOLERANCE 0.4f
-
 typedef enum { OUTPUTS_SOFTMAX, OUTPUTS_SIGMOID, OUTPUTS_SIGMOID_LOG, OUTPUTS_LINEAR } Outputs;
 
 const char *const cas_scaling_choices[] = {"standard", "none", NULL};
 const char *const cas_outputs_choices[] = {"softmax", "sigmoid", "sigmoid-log", "linear", NULL};
 const char *const cas_hidden_activation_choices[] = {"sigmoid", "gaussian", "softsign", NULL};
-const char *const cas_optimizer_choices[] = {"rprop", "quickprop", NULL};
+const char *const cas_optimizer_choices[] = {"rprop", "quickprop", "sgd", "adam", NULL};
 
 static Outputs outputs_of(const CasTrainer *trainer) {
   if (trainer->data->task == CAS_TASK_REGRESSION)
     return OUTPUTS_LINEAR;
-  return cas_settings_int(trainer->settings, "outputs");
+  return cas_settings_has(trainer->settings, "outputs")
+             ? cas_settings_int(trainer->settings, "outputs")
+             : OUTPUTS_SIGMOID;
 }
 
 CasObjective cas_choose_objective(const CasTrainer *trainer, float output_flat_spot) {
   switch (outputs_of(trainer)) {
   case OUTPUTS_SOFTMAX:
-    return (CasObjective){CAS_LOSS_CROSS_ENTROPY, .tolerance = TOLERANCE};
+    return (CasObjective){CAS_LOSS_CROSS_ENTROPY, .tolerance = CAS_TOLERANCE};
   case OUTPUTS_SIGMOID:
-    return (CasObjective){CAS_LOSS_SQUARED, output_flat_spot, .tolerance = TOLERANCE};
+    return (CasObjective){CAS_LOSS_SQUARED, output_flat_spot, .tolerance = CAS_TOLERANCE};
   case OUTPUTS_SIGMOID_LOG:
-    return (CasObjective){CAS_LOSS_LOG_DIFFERENCE, output_flat_spot, .tolerance = TOLERANCE};
+    return (CasObjective){CAS_LOSS_LOG_DIFFERENCE, output_flat_spot, .tolerance = CAS_TOLERANCE};
   default:
-    return (CasObjective){CAS_LOSS_SQUARED, .tolerance = TOLERANCE};
+    return (CasObjective){CAS_LOSS_SQUARED, .tolerance = CAS_TOLERANCE};
   }
 }
 
@@ -45,4 +44,20 @@ CasNetwork *cas_first_cascade(CasTrainer *trainer, double range) {
                                         cas_choose_output_activation(trainer));
   cas_random_fill(&trainer->random, cascade->weights, cascade->n_weights, range);
   return cascade;
+}
+
+CasOptimizer cas_choose_optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in) {
+  CasOptimizer chosen = {cas_settings_int(trainer->settings, "optimizer"),
+                         .rate = cas_settings_real(trainer->settings, rate_key)};
+  if (chosen.kind == CAS_OPTIMIZER_QUICKPROP || chosen.kind == CAS_OPTIMIZER_SGD)
+    chosen.rate /= (float)trainer->data->parts[CAS_TRAIN].n_rows * (float)fan_in;
+  return chosen;
+}
+
+void cas_complete_rate(CasSettings *settings, const char *rate_key) {
+  static const double usual[] = {[CAS_OPTIMIZER_RPROP] = 0.05,
+                                 [CAS_OPTIMIZER_QUICKPROP] = 0.35,
+                                 [CAS_OPTIMIZER_SGD] = 0.1,
+                                 [CAS_OPTIMIZER_ADAM] = 0.01};
+  cas_settings_fill_in(settings, rate_key, usual[cas_settings_int(settings, "optimizer")]);
 }

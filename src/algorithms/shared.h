@@ -7,6 +7,10 @@
 
 #define CAS_MAX_EPOCHS 1000000
 
+/* Fahlman's criterion: an output is right when it is within 0.4 of its target. */
+#define CAS_TOLERANCE 0.4f
+#define CAS_FAHLMAN_FLAT_SPOT 0.1f
+
 extern const char *const cas_scaling_choices[];
 extern const char *const cas_outputs_choices[];
 extern const char *const cas_hidden_activation_choices[]; /* in the order of CasActivation */
@@ -33,6 +37,18 @@ extern const char *const cas_optimizer_choices[];         /* in the order of Cas
         CAS_SETTING_CHOICE, initial, .choices = cas_hidden_activation_choices                      \
   }
 
+#define CAS_SETTING_OPTIMIZER(initial)                                                             \
+  {                                                                                                \
+    "optimizer", N_("Optimiser"), N_("How weights follow their gradients"), CAS_SETTING_CHOICE,    \
+        initial, .choices = cas_optimizer_choices                                                  \
+  }
+
+#define CAS_SETTING_RATE(key, label)                                                               \
+  {                                                                                                \
+    key, label, N_("RPROP’s first step, Quickprop’s epsilon, or the rate; 0 is automatic"),        \
+        CAS_SETTING_REAL, "0", .min = 0, .max = 1e6                                                \
+  }
+
 /* What cas_trainer_size_trained() reads. */
 #define CAS_SETTINGS_OF_GROWTH                                                                     \
   {"max-hidden",                                                                                   \
@@ -55,10 +71,17 @@ extern const char *const cas_optimizer_choices[];         /* in the order of Cas
         CAS_SETTING_REAL, "0.01", .min = 0, .max = 0.5                                             \
   }
 
-/* The output units and the objective that the `outputs` setting and the task call for. A flat spot
- * applies only to sigmoid outputs. */
+/* The output units and the objective that the `outputs` setting and the task call for. Without the
+ * setting, classes have sigmoid outputs. A flat spot applies only to sigmoid outputs. */
 CasObjective cas_choose_objective(const CasTrainer *trainer, float output_flat_spot);
 CasActivation cas_choose_output_activation(const CasTrainer *trainer);
 
 /* A cascade with no hidden unit and weights uniform in +-range. */
 CasNetwork *cas_first_cascade(CasTrainer *trainer, double range);
+
+/* The `optimizer` setting at the given rate. A rate that multiplies the gradient is divided by the
+ * training rows and by `fan_in`. */
+CasOptimizer cas_choose_optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in);
+
+/* Gives an automatic rate the usual value for the optimiser. */
+void cas_complete_rate(CasSettings *settings, const char *rate_key);

@@ -1,15 +1,5 @@
 #include "algorithms/trainer.h"
 
-void cas_trained_clear(CasTrained *trained) {
-  g_clear_pointer(&trained->network, cas_network_unref);
-}
-
-void cas_trained_set(CasTrained *trained, const CasTrained *from) {
-  CasTrained copy = {cas_network_ref(from->network), from->measures};
-  cas_trained_clear(trained);
-  *trained = copy;
-}
-
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
                       guint64 seed, const CasObserver *observer) {
   *trainer = (CasTrainer){.data = backend->data,
@@ -24,6 +14,7 @@ void cas_trainer_clear(CasTrainer *trainer) {
   cas_trained_clear(&trainer->best);
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
+  g_clear_pointer(&trainer->population, cas_population_unref);
 }
 
 gboolean cas_trainer_end(CasTrainer *trainer, CasOutcome outcome) {
@@ -56,14 +47,17 @@ static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *netwo
                     .stage = trainer->stage,
                     .n_scores = (int)trainer->scores->len,
                     .scores = (float *)trainer->scores->data,
-                    .measures = trainer->latest};
+                    .measures = trainer->latest,
+                    .population = trainer->population};
   return trainer->observer.happened(trainer->observer.data, &event) ||
          cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
 }
 
 void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained) {
   /* A larger network has to earn its units. */
-  float needed = 1 - cas_settings_real(trainer->settings, "min-gain");
+  const CasSettings *settings = trainer->settings;
+  float needed =
+      1 - (cas_settings_has(settings, "min-gain") ? cas_settings_real(settings, "min-gain") : 0);
   trainer->sizes_since_best++;
   if (!trainer->best.network || cas_trainer_is_solved(trainer, &trained->measures) ||
       cas_trainer_loss(trainer, &trained->measures) <
@@ -90,7 +84,10 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
   if (fit->phase.end == CAS_END_DIVERGED)
     return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
   g_autoptr(CasNetwork) snapshot = cas_network_copy(fit->network);
-  return report(trainer, CAS_EVENT_TRAINING, snapshot);
+  if (trainer->next_milestone == 0 || trainer->epoch < trainer->next_milestone)
+    return report(trainer, CAS_EVENT_TRAINING, snapshot);
+  trainer->next_milestone = 2 * trainer->epoch;
+  return report(trainer, CAS_EVENT_MILESTONE, snapshot);
 }
 
 gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result) {
@@ -109,6 +106,67 @@ gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, C
   if (!going)
     cas_trainer_offer(trainer, result);
   return going;
+}
+
+void cas_trainer_plot(CasTrainer *trainer, const CasTrained *trained) {
+  trainer->latest = trained->measures;
+  trainer->observer.checked(trainer->observer.data, trainer->epoch,
+                            cas_network_hidden_units(trained->network), &trained->measures);
+}
+
+/* The best that any of the fits has been, unless all diverged at once. */
+static void find_leader(const CasTrainer *trainer, CasFit *const *fits, int n_fits,
+                        CasTrained *leader) {
+  const CasFit *best = NULL;
+  for (int i = 0; i < n_fits; i++)
+    if (fits[i]->checks->len > 0 &&
+        (!best || cas_trainer_loss(trainer, cas_fit_best_measures(fits[i])) <
+                      cas_trainer_loss(trainer, cas_fit_best_measures(best))))
+      best = fits[i];
+  if (best)
+    *leader = (CasTrained){cas_fit_best_network(best), *cas_fit_best_measures(best)};
+}
+
+static gboolean report_together(CasTrainer *trainer, CasFit *const *fits, int n_fits) {
+  if (trainer->best.network)
+    return report(trainer, CAS_EVENT_TRAINING, trainer->best.network);
+  g_auto(CasTrained) leader = {0};
+  find_leader(trainer, fits, n_fits, &leader);
+  if (!leader.network)
+    return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
+  cas_trainer_plot(trainer, &leader);
+  if (report(trainer, CAS_EVENT_TRAINING, leader.network))
+    return TRUE;
+  cas_trainer_offer(trainer, &leader);
+  return FALSE;
+}
+
+gboolean cas_trainer_fit_together(CasTrainer *trainer, CasFit *const *fits, int n_fits) {
+  int first_epoch = trainer->epoch;
+  int n_weights = 0;
+  for (int i = 0; i < n_fits; i++)
+    n_weights += fits[i]->network->n_weights;
+  for (gboolean finished = n_fits == 0; !finished;) {
+    if (!cas_backend_fit(trainer->backend, fits, n_fits,
+                         cas_backend_passes_per_call(trainer->backend, n_weights), &trainer->error))
+      return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+    finished = TRUE;
+    for (int i = 0; i < n_fits; i++) {
+      finished &= fits[i]->phase.finished;
+      trainer->epoch = MAX(trainer->epoch, first_epoch + fits[i]->phase.epoch);
+    }
+    if (!report_together(trainer, fits, n_fits))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population) {
+  g_clear_pointer(&trainer->population, cas_population_unref);
+  trainer->population = cas_population_ref(population);
+  cas_trained_set(&trainer->best, &cas_population_member(population, 0)->trained);
+  cas_trainer_plot(trainer, &trainer->best);
+  return report(trainer, CAS_EVENT_MILESTONE, trainer->best.network);
 }
 
 gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool) {

@@ -9,17 +9,6 @@
 #include "core/random.h"
 #include "core/settings.h"
 
-/* A network with its measures. */
-typedef struct {
-  CasNetwork *network;
-  CasMeasures measures;
-} CasTrained;
-
-void cas_trained_clear(CasTrained *trained);
-
-/* Replaces what `trained` held. It takes a new reference to the network. */
-void cas_trained_set(CasTrained *trained, const CasTrained *from);
-
 typedef struct {
   const CasDataset *data;
   const CasSettings *settings;
@@ -38,17 +27,27 @@ typedef struct {
   CasMeasures latest;
   int frozen_groups;
   GArray *scores;
+  CasPopulation *population;
+  int next_milestone; /* the epoch, or 0 where doubling epochs are no milestones */
 } CasTrainer;
 
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
                       guint64 seed, const CasObserver *observer);
 void cas_trainer_clear(CasTrainer *trainer);
 
-/* These four return FALSE once the run has an outcome; the algorithm then just returns. */
+/* These return FALSE once the run has an outcome; the algorithm then just returns. */
 
 /* Trains one phase. `result` gets its best weights if `keep_best`, or else its last. If the run
  * ends in mid-phase, the phase's best weights are offered. */
 gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result);
+/* Trains independent networks together, to their ends. Their epochs count once. Meanwhile the
+ * observer is shown the run's best network or, before there is one, the best of these. A fit that
+ * diverges does not end the run. */
+gboolean cas_trainer_fit_together(CasTrainer *trainer, CasFit *const *fits, int n_fits);
+
+/* Reports a generation, whose first member becomes the run's best network. */
+gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population);
+
 gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool);
 gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int frozen_groups);
 
@@ -58,6 +57,9 @@ gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size);
 
 /* Keeps the network as the run's best if it is. */
 void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained);
+
+/* Adds a point to the learning curves. */
+void cas_trainer_plot(CasTrainer *trainer, const CasTrained *trained);
 
 /* Gives the run its outcome, unless it has one. Returns FALSE. */
 gboolean cas_trainer_end(CasTrainer *trainer, CasOutcome outcome);
@@ -70,5 +72,4 @@ float cas_trainer_loss(const CasTrainer *trainer, const CasMeasures *measures);
 gboolean cas_trainer_is_solved(const CasTrainer *trainer, const CasMeasures *measures);
 gboolean cas_trainer_can_be_solved(const CasTrainer *trainer);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasTrained, cas_trained_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasTrainer, cas_trainer_clear)

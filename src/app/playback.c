@@ -46,7 +46,7 @@ static void move_to(CasPlayback *self, double moment) {
     self->arrival = shown_units(self) == units + 1 && self->playhead != PLAYHEAD_HELD ? 0 : 1;
 }
 
-/* Where a step ends: the next size that has a hidden unit, or -1. */
+/* Where a step ends: the next size that has a hidden unit, or the next milestone, or -1. */
 static double step_goal(CasPlayback *self) {
   const CasHistory *history = &self->run->history;
   double goal = cas_timeline_next_size(history, self->moment);
@@ -54,9 +54,7 @@ static double step_goal(CasPlayback *self) {
     return goal;
   const CasEvent *event =
       &cas_history_frame(history, cas_timeline_locate(history, goal).frame)->event;
-  gboolean bare =
-      event->kind == CAS_EVENT_SIZE_TRAINED && cas_network_hidden_units(event->network) == 0;
-  return bare ? cas_timeline_next_size(history, goal) : goal;
+  return cas_event_ends_step(event) ? goal : cas_timeline_next_size(history, goal);
 }
 
 static void advance(CasPlayback *self, double seconds) {

@@ -16,6 +16,8 @@ static void add_part(JsonBuilder *json, const CasRun *run, CasPart part) {
   cas_json_add_real(json, "loss", setup->n_rows[part] > 0 ? measures->parts[part].loss : NAN);
   if (setup->encoding->task == CAS_TASK_CLASSIFICATION) {
     cas_json_add_real(json, "error_percent", error_percent(run, part));
+    if (!setup->cross_entropy && setup->n_rows[part] > 0)
+      cas_json_add_real(json, "squared_error_percent", 100.0 * measures->parts[part].loss);
   } else {
     cas_json_add_real(json, "rmse", run->rmse[part]);
     cas_json_add_real(json, "r2", cas_setup_score(setup, measures, part));
@@ -37,6 +39,8 @@ void cas_cli_report_json(const CasRun *run) {
   cas_json_add_int(json, "hidden_units", cas_network_hidden_units(result->network));
   cas_json_add_int(json, "connections", cas_network_connections(result->network));
   cas_json_add_int(json, "epochs", result->epoch);
+  if (result->population)
+    cas_json_add_int(json, "generations", result->population->generation);
   cas_json_add_real(json, "train_seconds", run->seconds);
   for (int part = 0; part < CAS_N_PARTS; part++)
     add_part(json, run, part);

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+#define MAX_SIZES 32
+#define NO_SIZES "none"
+
 typedef struct {
   char *text;
   double number;
@@ -38,12 +41,29 @@ static gboolean parse_number(const CasSettingSpec *spec, const char *text, Value
   return TRUE;
 }
 
+static gboolean parse_sizes(const CasSettingSpec *spec, const char *text, Value *value) {
+  if (g_ascii_strcasecmp(text, NO_SIZES) == 0) {
+    *value = (Value){g_strdup(NO_SIZES), 0};
+    return TRUE;
+  }
+  g_auto(GStrv) words = g_strsplit(text, ",", MAX_SIZES);
+  for (char **word = words; *word; word++)
+    if (!g_ascii_string_to_unsigned(g_strstrip(*word), 10, (guint64)spec->min, (guint64)spec->max,
+                                    NULL, NULL))
+      return FALSE;
+  if (*words)
+    *value = (Value){g_strjoinv(",", words), g_strv_length(words)};
+  return *words != NULL;
+}
+
 static gboolean parse(const CasSettingSpec *spec, const char *text, Value *value) {
   switch (spec->type) {
   case CAS_SETTING_SWITCH:
     return parse_choice(switch_choices, text, value);
   case CAS_SETTING_CHOICE:
     return parse_choice(spec->choices, text, value);
+  case CAS_SETTING_SIZES:
+    return parse_sizes(spec, text, value);
   default:
     return parse_number(spec, text, value);
   }
@@ -149,6 +169,27 @@ gboolean cas_settings_is(const CasSettings *settings, const char *key, const cha
   return g_str_equal(cas_settings_text(settings, key), choice);
 }
 
+GArray *cas_settings_sizes(const CasSettings *settings, const char *key) {
+  GArray *sizes = g_array_new(FALSE, FALSE, sizeof(int));
+  g_auto(GStrv) words = g_strsplit(cas_settings_text(settings, key), ",", -1);
+  for (int i = 0; i < cas_settings_int(settings, key); i++)
+    g_array_append_vals(sizes, &(int){(int)g_ascii_strtoll(words[i], NULL, 10)}, 1);
+  return sizes;
+}
+
+gboolean cas_settings_has(const CasSettings *settings, const char *key) {
+  return find(settings, key) >= 0;
+}
+
+void cas_settings_fill_in(CasSettings *settings, const char *key, double value) {
+  if (lookup(settings, key)->number != 0)
+    return;
+  const CasSettingSpec *spec = &settings->specs[find(settings, key)];
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  value = CLAMP(spec->type == CAS_SETTING_INTEGER ? round(value) : value, spec->min, spec->max);
+  cas_settings_set(settings, key, g_ascii_formatd(text, sizeof text, "%.7g", value), NULL);
+}
+
 char *cas_setting_describe_range(const CasSettingSpec *spec) {
   if (spec->type == CAS_SETTING_SWITCH || spec->type == CAS_SETTING_CHOICE) {
     const char *const *choices = spec->type == CAS_SETTING_SWITCH ? switch_choices : spec->choices;
@@ -159,6 +200,9 @@ char *cas_setting_describe_range(const CasSettingSpec *spec) {
   char max[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(min, sizeof min, "%.12g", spec->min);
   g_ascii_formatd(max, sizeof max, "%.12g", spec->max);
+  if (spec->type == CAS_SETTING_SIZES)
+    return g_strdup_printf(_("none, or up to %d sizes from %s to %s, such as 32,16"), MAX_SIZES,
+                           min, max);
   if (spec->type == CAS_SETTING_INTEGER)
     return g_strdup_printf(_("a whole number from %s to %s"), min, max);
   return g_strdup_printf(_("a number from %s to %s"), min, max);

@@ -7,6 +7,7 @@ typedef enum {
   CAS_SETTING_REAL,
   CAS_SETTING_SWITCH,
   CAS_SETTING_CHOICE,
+  CAS_SETTING_SIZES, /* whole numbers with commas between, or "none" */
 } CasSettingType;
 
 /* One row of a settings table, which ends with a NULL key. The table yields the form in the
@@ -40,6 +41,14 @@ float cas_settings_real(const CasSettings *settings, const char *key);
 /* Also gives a switch as 0 or 1 and a choice as its index. */
 int cas_settings_int(const CasSettings *settings, const char *key);
 gboolean cas_settings_is(const CasSettings *settings, const char *key, const char *choice);
+
+/* The sizes (int) of a CAS_SETTING_SIZES. */
+GArray *cas_settings_sizes(const CasSettings *settings, const char *key);
+
+gboolean cas_settings_has(const CasSettings *settings, const char *key);
+
+/* Gives a numeric setting that is 0, which stands for "automatic", a value within its range. */
+void cas_settings_fill_in(CasSettings *settings, const char *key, double value);
 
 /* What the setting accepts, as a phrase: "a whole number from 0 to 500". */
 char *cas_setting_describe_range(const CasSettingSpec *spec);

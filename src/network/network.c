@@ -32,11 +32,23 @@ void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activ
   network->n_weights += added;
 }
 
+void cas_network_add_mask(CasNetwork *network) {
+  network->mask = g_new0(guint8, network->n_weights);
+  for (int node = network->n_inputs; node < network->n_nodes; node++)
+    network->mask[cas_network_weight_index(network, -1, node)] = 1;
+}
+
+void cas_network_apply_mask(CasNetwork *network) {
+  for (int w = 0; network->mask && w < network->n_weights; w++)
+    network->weights[w] = network->mask[w] ? network->weights[w] : 0;
+}
+
 CasNetwork *cas_network_copy(const CasNetwork *network) {
   CasNetwork *copy = g_atomic_rc_box_new(CasNetwork);
   *copy = *network;
   copy->groups = g_memdup2(network->groups, network->n_groups * sizeof(CasGroup));
   copy->weights = g_memdup2(network->weights, network->n_weights * sizeof(float));
+  copy->mask = g_memdup2(network->mask, network->n_weights);
   return copy;
 }
 
@@ -48,6 +60,7 @@ static void clear(gpointer data) {
   CasNetwork *network = data;
   g_free(network->groups);
   g_free(network->weights);
+  g_free(network->mask);
 }
 
 void cas_network_unref(CasNetwork *network) {
@@ -59,7 +72,10 @@ int cas_network_hidden_units(const CasNetwork *network) {
 }
 
 int cas_network_connections(const CasNetwork *network) {
-  return network->n_weights;
+  int count = network->n_weights;
+  for (int w = 0; network->mask && w < network->n_weights; w++)
+    count -= !network->mask[w];
+  return count;
 }
 
 const CasGroup *cas_network_group_of(const CasNetwork *network, int node) {
@@ -73,4 +89,13 @@ float *cas_network_weights_into(const CasNetwork *network, int node) {
   const CasGroup *group = cas_network_group_of(network, node);
   return network->weights + group->first_weight +
          (gsize)(node - group->first_node) * (1 + group->n_sources);
+}
+
+int cas_network_weight_index(const CasNetwork *network, int source, int node) {
+  const CasGroup *group = cas_network_group_of(network, node);
+  int bias = (int)(cas_network_weights_into(network, node) - network->weights);
+  if (source < 0)
+    return bias;
+  int place = source - group->first_source;
+  return place >= 0 && place < group->n_sources ? bias + 1 + place : -1;
 }

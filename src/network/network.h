@@ -15,6 +15,7 @@ typedef struct {
   int n_weights;
   CasGroup *groups;
   float *weights;
+  guint8 *mask; /* 1 for each connection that exists, or NULL for all; the others' weights are 0 */
 } CasNetwork;
 
 /* A network of inputs only. The groups added last must make up the outputs. */
@@ -23,6 +24,12 @@ CasNetwork *cas_network_new(int n_inputs, int n_outputs);
 /* Appends units, all weights zero, fed by a bias and by `n_sources` nodes from `first_source`. */
 void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
                            int first_source, int n_sources);
+
+/* Once all groups are in: gives the network a mask in which only the biases exist. */
+void cas_network_add_mask(CasNetwork *network);
+
+/* Zeroes the weights of connections that do not exist. */
+void cas_network_apply_mask(CasNetwork *network);
 
 CasNetwork *cas_network_copy(const CasNetwork *network);
 CasNetwork *cas_network_ref(CasNetwork *network);
@@ -37,6 +44,13 @@ const CasGroup *cas_network_group_of(const CasNetwork *network, int node);
 
 /* The weights into a unit: its bias, then one for each source of its group. */
 float *cas_network_weights_into(const CasNetwork *network, int node);
+
+/* The index of the weight from `source` (-1 for the bias) into `node`; -1 if its group has none. */
+int cas_network_weight_index(const CasNetwork *network, int source, int node);
+
+static inline gboolean cas_network_has_weight(const CasNetwork *network, int index) {
+  return index >= 0 && (!network->mask || network->mask[index]);
+}
 
 /* inputs: n_rows x n_inputs; outputs: n_rows x n_outputs. */
 void cas_network_predict(const CasNetwork *network, const float *inputs, int n_rows,

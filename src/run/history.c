@@ -4,14 +4,16 @@
 #define MAX_PLAIN_FRAME_BYTES (32 << 20)
 #define MIN_PLAIN_FRAMES 8
 
-const char *const cas_event_ids[] = {"training",     "searching", "unit-added",
-                                     "size-trained", "finished",  NULL};
+const char *const cas_event_ids[] = {"training",  "searching", "unit-added", "size-trained",
+                                     "milestone", "finished",  NULL};
 
 CasFrame *cas_frame_new(const CasEvent *event) {
   CasFrame *frame = g_atomic_rc_box_new0(CasFrame);
   frame->event = *event;
   frame->event.network = cas_network_ref(event->network);
   frame->event.scores = g_memdup2(event->scores, event->n_scores * sizeof(float));
+  if (event->population)
+    cas_population_ref(event->population);
   return frame;
 }
 
@@ -23,6 +25,7 @@ static void clear_frame(gpointer data) {
   CasFrame *frame = data;
   cas_network_unref(frame->event.network);
   g_free(frame->event.scores);
+  g_clear_pointer(&frame->event.population, cas_population_unref);
   g_clear_pointer(&frame->confusion, g_array_unref);
   g_clear_pointer(&frame->predictions, g_array_unref);
 }

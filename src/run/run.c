@@ -2,9 +2,9 @@
 
 #include "core/error.h"
 
-const char *const cas_outcome_ids[] = {"running",    "solved",      "no-gain",
-                                       "size-limit", "epoch-limit", "stopped",
-                                       "diverged",   "failed",      NULL};
+const char *const cas_outcome_ids[] = {
+    "running",          "solved",  "no-gain",  "size-limit", "epoch-limit",
+    "generation-limit", "stopped", "diverged", "failed",     NULL};
 
 CasSetup *cas_setup_new(void) {
   CasSetup *setup = g_atomic_rc_box_new0(CasSetup);
@@ -88,6 +88,7 @@ const char *cas_outcome_describe(CasOutcome outcome) {
       [CAS_OUTCOME_NO_GAIN] = N_("Further training brought no gain."),
       [CAS_OUTCOME_SIZE_LIMIT] = N_("The limit on hidden units was reached."),
       [CAS_OUTCOME_EPOCH_LIMIT] = N_("The limit on epochs was reached."),
+      [CAS_OUTCOME_GENERATION_LIMIT] = N_("The limit on generations was reached."),
       [CAS_OUTCOME_STOPPED] = N_("Stopped; the best network so far is kept."),
       [CAS_OUTCOME_DIVERGED] = N_("Training diverged; the last good network is kept. Try a lower "
                                   "learning rate, or standard scaling."),
@@ -118,6 +119,14 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Kept %d hidden unit · %d epochs in all",
                                        "Kept %d hidden units · %d epochs in all", units),
                            units, event->epoch);
+  if (event->population)
+    return g_strdup_printf(_("Generation %d · %s"), event->population->generation,
+                           cas_origin_label(event->population->latest));
+  if (!run->setup->algorithm->grows)
+    return g_strdup_printf(run->setup->algorithm->evolves
+                               ? _("Training the first population · epoch %d")
+                               : _("Training · epoch %d"),
+                           event->epoch);
   g_autofree char *activity = describe_activity(run, event);
   units += event->kind == CAS_EVENT_SEARCHING;
   if (units == 0)

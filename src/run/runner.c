@@ -52,8 +52,7 @@ static gboolean on_event(gpointer data, const CasEvent *event) {
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
   CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
-  if (runner->stepping && event->kind == CAS_EVENT_SIZE_TRAINED &&
-      cas_network_hidden_units(event->network) > 0) {
+  if (runner->stepping && cas_event_ends_step(event)) {
     runner->stepping = FALSE;
     runner->state.paused = TRUE;
   }
@@ -71,7 +70,8 @@ static void record_result(CasRunner *runner, const CasTrainer *trainer) {
                     .network = kept,
                     .frozen_groups =
                         runner->setup->algorithm->has_candidates ? kept->n_groups - 1 : 0,
-                    .measures = trainer->best.measures};
+                    .measures = trainer->best.measures,
+                    .population = trainer->population};
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, &event);
   double rmse[CAS_N_PARTS] = {0};
   for (int part = 0; runner->data->task == CAS_TASK_REGRESSION && part < CAS_N_PARTS; part++)
@@ -117,6 +117,8 @@ static gboolean prepare_and_train(CasRunner *runner, GError **error) {
     return FALSE;
   runner->data = data;
   cas_record_data(setup, data);
+  if (setup->algorithm->complete)
+    setup->algorithm->complete(setup->settings, data);
   g_autoptr(CasBackend) backend = cas_device_open(runner->device, data, runner->threads, error);
   return backend && train(runner, backend, error);
 }

@@ -25,7 +25,7 @@ void cas_runner_free(CasRunner *runner);
 void cas_runner_pause(CasRunner *runner);
 void cas_runner_resume(CasRunner *runner);
 
-/* Runs until one more hidden unit has been trained, then pauses. */
+/* Runs until one more hidden unit has been trained, or to the next milestone, then pauses. */
 void cas_runner_step(CasRunner *runner);
 
 /* Ends the run, which keeps its best network so far. */

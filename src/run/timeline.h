@@ -13,7 +13,8 @@ typedef struct {
 double cas_timeline_end(const CasHistory *history);
 CasTimelinePlace cas_timeline_locate(const CasHistory *history, double moment);
 
-/* The nearest moment after, or before, at which a size was finished; -1 if there is none. */
+/* The nearest moment after, or before, at which a size was finished or a milestone passed; -1 if
+ * there is none. */
 double cas_timeline_next_size(const CasHistory *history, double moment);
 double cas_timeline_previous_size(const CasHistory *history, double moment);
 

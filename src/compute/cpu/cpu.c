@@ -3,6 +3,7 @@
 #include "compute/cpu/store.h"
 #include "core/error.h"
 #include "core/parallel.h"
+#include "kernels/annealing.h"
 
 #include <string.h>
 #ifdef __x86_64__
@@ -38,7 +39,8 @@ typedef struct {
   const CasFit *fit;
   const CasPool *pool;
   int n_sums;
-  float *sums;       /* n_sums for each training slice */
+  int n_summed;      /* the first slices, which add to the sums */
+  float *sums;       /* n_sums for each of those */
   CasTally *tallies; /* one a slice */
 } Pass;
 
@@ -75,8 +77,7 @@ static void run_slice(int index, int member, gpointer data) {
   const Pass *pass = data;
   CpuBackend *cpu = pass->cpu;
   const CasSlice *slice = &cpu->store->slices[index];
-  gboolean training = index < cpu->store->first_slice[CAS_VALIDATION];
-  float *sums = training ? pass->sums + (gsize)index * pass->n_sums : NULL;
+  float *sums = index < pass->n_summed ? pass->sums + (gsize)index * pass->n_sums : NULL;
   unsigned mode = flush_denormals();
   if (pass->fit) {
     /* Only a check reports the misclassified rows. */
@@ -100,9 +101,9 @@ static double pass_work(const CpuBackend *cpu, int n_weights) {
 static void run_pass(Pass *pass, int n_parts, int member, gboolean team_is_free) {
   CpuBackend *cpu = pass->cpu;
   int n_slices = cpu->store->first_slice[n_parts];
-  gsize n_training = cpu->store->first_slice[CAS_VALIDATION];
+  gsize n_summed = pass->n_summed;
   Workspace *workspace = &cpu->workspaces[member];
-  pass->sums = reserve(&workspace->sums, n_training * pass->n_sums * sizeof(float));
+  pass->sums = reserve(&workspace->sums, n_summed * pass->n_sums * sizeof(float));
   pass->tallies = reserve(&workspace->tallies, n_slices * sizeof(CasTally));
 
   if (team_is_free && pass_work(cpu, pass->n_sums) >= MIN_SHARED_WORK)
@@ -111,7 +112,7 @@ static void run_pass(Pass *pass, int n_parts, int member, gboolean team_is_free)
     for (int index = 0; index < n_slices; index++)
       run_slice(index, member, pass);
 
-  for (gsize slice = 1; slice < n_training; slice++)
+  for (gsize slice = 1; slice < n_summed; slice++)
     for (int i = 0; i < pass->n_sums; i++)
       pass->sums[i] += pass->sums[slice * pass->n_sums + i];
 }
@@ -130,24 +131,57 @@ static CasTally measure_part(const Pass *pass, CasPart part) {
   return total;
 }
 
-static void update_weights(CasOptimizer optimizer, int epoch, float *restrict weights,
-                           float *restrict steps, float *restrict slopes,
-                           const float *restrict gradient, float direction, int count) {
-  float annealed_decay = cas_annealed_decay(optimizer, epoch);
-  for (int i = 0; i < count; i++) {
-    CasWeight weight = {weights[i], steps[i], slopes[i]};
-    cas_update_weight(optimizer, annealed_decay, &weight, direction * gradient[i]);
-    weights[i] = weight.value;
-    steps[i] = weight.step;
-    slopes[i] = weight.slope;
+/* Weights with their optimiser's memory. */
+typedef struct {
+  float *restrict values;
+  float *restrict steps;
+  float *restrict slopes;
+  int count;
+} Weights;
+
+static void update_weights(CasOptimizer optimizer, int epoch, Weights weights,
+                           const float *restrict gradient, float direction) {
+  cas_optimizer_advance(&optimizer, epoch);
+  for (int i = 0; i < weights.count; i++) {
+    CasWeight weight = {weights.values[i], weights.steps[i], weights.slopes[i]};
+    cas_update_weight(optimizer, &weight, direction * gradient[i]);
+    weights.values[i] = weight.value;
+    weights.steps[i] = weight.step;
+    weights.slopes[i] = weight.slope;
   }
+}
+
+static void anneal_weights(CasFit *fit, const CasCheck *check, Weights weights) {
+  int actions =
+      cas_judge_move(&fit->phase, fit->plan, check->epoch, check->measures.parts[CAS_TRAIN].loss);
+  for (int i = 0; i < weights.count; i++) {
+    CasWeight weight = {weights.values[i], weights.steps[i], 0};
+    cas_anneal_weight(fit->plan, check->epoch, actions, i, weights.count, &weight);
+    weights.values[i] = weight.value;
+    weights.steps[i] = weight.step;
+  }
+}
+
+static void move_weights(CasFit *fit, const CasCheck *check, const float *gradient) {
+  CasNetwork *network = fit->network;
+  int first = cas_fit_first_weight(fit);
+  Weights weights = {network->weights + first, fit->steps + first, fit->slopes + first,
+                     network->n_weights - first};
+  if (fit->plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL)
+    anneal_weights(fit, check, weights);
+  else
+    update_weights(fit->plan.optimizer, check->epoch, weights, gradient, 1);
+  cas_network_apply_mask(network);
 }
 
 static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_is_free) {
   CasNetwork *network = fit->network;
   int first = cas_fit_first_weight(fit);
-  int n_parts = cas_phase_wants_check(fit->phase, fit->plan.rule) ? CAS_N_PARTS : 1;
-  Pass pass = {.cpu = cpu, .fit = fit, .n_sums = network->n_weights - first};
+  int n_parts = cas_measured_parts(fit->plan, fit->phase);
+  Pass pass = {.cpu = cpu,
+               .fit = fit,
+               .n_sums = network->n_weights - first,
+               .n_summed = cpu->store->first_slice[cas_learnt_parts(fit->plan)]};
   run_pass(&pass, n_parts, member, team_is_free);
 
   CasCheck check = {.epoch = fit->phase.epoch};
@@ -162,8 +196,7 @@ static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_
   if (actions & CAS_DO_KEEP_BEST)
     memcpy(fit->best_weights + first, network->weights + first, pass.n_sums * sizeof(float));
   if (actions & CAS_DO_UPDATE)
-    update_weights(fit->plan.optimizer, check.epoch, network->weights + first, fit->steps + first,
-                   fit->slopes + first, pass.sums, 1, pass.n_sums);
+    move_weights(fit, &check, pass.sums);
 }
 
 typedef struct {
@@ -197,7 +230,10 @@ static gboolean cpu_fit(CasBackend *backend, CasFit *const *fits, int n_fits, in
 static void advance_pool(CpuBackend *cpu, CasPool *pool) {
   gsize n_outputs = pool->cascade->n_outputs;
   gsize per_candidate = pool->fan_in + n_outputs;
-  Pass pass = {.cpu = cpu, .pool = pool, .n_sums = (int)per_candidate * pool->n_candidates};
+  Pass pass = {.cpu = cpu,
+               .pool = pool,
+               .n_sums = (int)per_candidate * pool->n_candidates,
+               .n_summed = cpu->store->first_slice[CAS_VALIDATION]};
   run_pass(&pass, 1, 0, TRUE);
   for (int c = 0; c < pool->n_candidates; c++)
     memcpy(pool->correlations + c * n_outputs, pass.sums + c * per_candidate + pool->fan_in,
@@ -209,8 +245,9 @@ static void advance_pool(CpuBackend *cpu, CasPool *pool) {
     return;
   for (int c = 0; c < pool->n_candidates; c++) {
     int first = c * pool->fan_in;
-    update_weights(pool->plan.optimizer, epoch, pool->weights + first, pool->steps + first,
-                   pool->slopes + first, pass.sums + c * per_candidate, -1, pool->fan_in);
+    Weights weights = {pool->weights + first, pool->steps + first, pool->slopes + first,
+                       pool->fan_in};
+    update_weights(pool->plan.optimizer, epoch, weights, pass.sums + c * per_candidate, -1);
   }
 }
 

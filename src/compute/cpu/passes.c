@@ -214,12 +214,15 @@ static void forward(const Block *block, const CasNetwork *network, int first_gro
   *tally = sum;
 }
 
-static void reshape_differences(Column *differences, int n_outputs) {
-  for (int o = 0; o < n_outputs; o++)
-    for (int v = 0; v < VECS; v++) {
-      Vec difference = vec_clamp(differences[o].v[v], CAS_MAX_DIFFERENCE);
-      differences[o].v[v] = vec_log((1.0f + difference) / (1.0f - difference));
-    }
+/* Turns the outputs' differences into the loss's error signals. */
+static void shape_signals(CasLoss loss, Column *differences, int n_outputs) {
+  Vec *signals = (Vec *)differences;
+  for (int i = 0; loss == CAS_LOSS_LOG_DIFFERENCE && i < n_outputs * VECS; i++) {
+    Vec difference = vec_clamp(signals[i], CAS_MAX_DIFFERENCE);
+    signals[i] = vec_log((1.0f + difference) / (1.0f - difference));
+  }
+  for (int i = 0; loss == CAS_LOSS_ABSOLUTE && i < n_outputs * VECS; i++)
+    signals[i] = only(signals[i] > 0.0f, splat(1)) - only(signals[i] < 0.0f, splat(1));
 }
 
 /* Turns a unit's dE/d(value) into dE/d(sum). */
@@ -230,17 +233,35 @@ VEC_INLINE Column unit_delta(const Block *block, int unit, float flat_spot) {
   return delta;
 }
 
+static void add_squared_gradients(const Block *block, const CasGroup *group, int unit,
+                                  float flat_spot, Vec *sums) {
+  Column delta = unit_delta(block, unit, flat_spot);
+  const Column bias = filled(1);
+  for (int place = 0; place <= group->n_sources; place++) {
+    int node = group->first_source + place - 1;
+    const Column *source = place == 0                 ? &bias
+                           : node < block->first_live ? &block->cached[node]
+                                                      : &block->values[node - block->first_live];
+    for (int v = 0; v < VECS; v++)
+      sums[place] += delta.v[v] * source->v[v] * delta.v[v] * source->v[v];
+  }
+}
+
 static void backward_group(const Block *block, const CasGroup *group, const float *all_weights,
-                           float flat_spot, Vec *sums) {
+                           float flat_spot, gboolean squares, Vec *sums) {
   Sources sources = sources_of(block, group);
   const float *weights = all_weights + group->first_weight + 1 + sources.n_cached;
   int unit = group->first_node - block->first_live;
   for (int u = 0; u < group->n_units; u++) {
     Column delta = unit_delta(block, unit + u, flat_spot);
-    add_column(sums, &delta);
-    add_products(sums + 1, &delta, block->cached + group->first_source, sources.n_cached);
-    add_products(sums + 1 + sources.n_cached, &delta, block->values + sources.first_live,
-                 sources.n_live);
+    if (squares) {
+      add_squared_gradients(block, group, unit + u, flat_spot, sums);
+    } else {
+      add_column(sums, &delta);
+      add_products(sums + 1, &delta, block->cached + group->first_source, sources.n_cached);
+      add_products(sums + 1 + sources.n_cached, &delta, block->values + sources.first_live,
+                   sources.n_live);
+    }
     for (int s = 0; s < sources.n_live; s++) {
       Vec weight = splat(weights[s]);
       Column *source_delta = &block->deltas[sources.first_live + s];
@@ -258,15 +279,14 @@ static void backward(const Block *block, const CasFit *fit) {
   int first_output = network->n_nodes - network->n_outputs;
   int n_hidden = first_output - block->first_live;
   memset(block->deltas, 0, n_hidden * sizeof(Column));
-  if (objective->loss == CAS_LOSS_LOG_DIFFERENCE)
-    reshape_differences(block->deltas + n_hidden, network->n_outputs);
+  shape_signals(objective->loss, block->deltas + n_hidden, network->n_outputs);
 
   int first_weight = network->groups[fit->frozen_groups].first_weight;
   for (int g = network->n_groups - 1; g >= fit->frozen_groups; g--) {
     const CasGroup *group = &network->groups[g];
     float flat_spot = group->first_node >= first_output ? objective->output_flat_spot
                                                         : objective->hidden_flat_spot;
-    backward_group(block, group, network->weights, flat_spot,
+    backward_group(block, group, network->weights, flat_spot, objective->squares_gradients,
                    block->sums + (group->first_weight - first_weight));
   }
 }
@@ -307,8 +327,7 @@ static void residuals_pass(const CasSlice *slice, const CasPool *pool, void *scr
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, cascade->n_outputs, b);
     forward(&block, cascade, cascade->n_groups - 1, objective, FALSE, &unused);
-    if (objective->loss == CAS_LOSS_LOG_DIFFERENCE)
-      reshape_differences(block.deltas, cascade->n_outputs);
+    shape_signals(objective->loss, block.deltas, cascade->n_outputs);
     for (int o = 0; o < cascade->n_outputs; o++)
       block_of(slice->residuals, cascade->n_outputs, b)[o] =
           unit_delta(&block, o, objective->output_flat_spot);

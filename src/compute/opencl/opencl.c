@@ -150,6 +150,9 @@ static void pack_fit(OpenclBackend *self, const CasFit *fit, int passes) {
   g_array_append_vals(self->values, fit->steps + first, task->n_weights);
   g_array_append_vals(self->values, fit->slopes + first, task->n_weights);
   g_array_append_vals(self->values, fit->best_weights + first, task->n_weights);
+  task->is_masked = network->mask != NULL;
+  for (int w = first; task->is_masked && w < network->n_weights; w++)
+    g_array_append_vals(self->values, &(float){network->mask[w]}, 1);
 }
 
 static void unpack_fit(const OpenclBackend *self, const CasLaunchTask *task, CasFit *fit) {

@@ -11,8 +11,9 @@ static gboolean check(CasClQueue *queue, cl_int status, const char *call) {
 }
 
 static char *read_source(void) {
-  static const char *const files[] = {"topology.h", "objective.h", "optimizer.h", "stopping.h",
-                                      "launch.h",   "tile.cl",     "fit.cl",      "search.cl"};
+  static const char *const files[] = {"topology.h", "objective.h", "optimizer.h",
+                                      "stopping.h", "annealing.h", "launch.h",
+                                      "tile.cl",    "fit.cl",      "search.cl"};
   GString *source = g_string_new(NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
     g_autofree char *path = g_strconcat("/kernels/", files[i], NULL);

@@ -1,0 +1,290 @@
+#include "algorithms/epnet/evolution.h"
+
+#include "algorithms/epnet/nursery.h"
+#include "algorithms/shared.h"
+
+typedef struct {
+  CasTrainer *trainer;
+  CasPopulation *population; /* the generation being made */
+  int next_id;
+  int next_tag;
+} Evolution;
+
+/* What trying a mutation came to. */
+typedef enum { RUN_ENDED, REJECTED, ACCEPTED } Verdict;
+
+static int setting(const Evolution *evolution, const char *key) {
+  return cas_settings_int(evolution->trainer->settings, key);
+}
+
+static int draw_between(Evolution *evolution, int low, int high) {
+  return low + cas_random_below(&evolution->trainer->random, MAX(high - low, 0) + 1);
+}
+
+/* Negative if `a` is the better. Where a task can be solved, the smaller solution is the better. */
+static int compare(const CasTrainer *trainer, const CasTrained *a, const CasTrained *b) {
+  gboolean solved = cas_trainer_is_solved(trainer, &a->measures);
+  if (solved != cas_trainer_is_solved(trainer, &b->measures))
+    return solved ? -1 : 1;
+  int units = cas_network_hidden_units(a->network) - cas_network_hidden_units(b->network);
+  int connections = cas_network_connections(a->network) - cas_network_connections(b->network);
+  if (solved && (units != 0 || connections != 0))
+    return units != 0 ? units : connections;
+  float first = cas_trainer_loss(trainer, &a->measures);
+  float second = cas_trainer_loss(trainer, &b->measures);
+  return (first > second) - (first < second);
+}
+
+static int compare_members(gconstpointer a, gconstpointer b, gpointer trainer) {
+  return compare(trainer, &(*(CasIndividual *const *)a)->trained,
+                 &(*(CasIndividual *const *)b)->trained);
+}
+
+static CasTrained trained_of(const CasChild *child) {
+  return (CasTrained){child->genome.network, child->measures};
+}
+
+static CasIndividual *worst_of(const Evolution *evolution) {
+  return cas_population_member(evolution->population, (int)evolution->population->members->len - 1);
+}
+
+/* Takes the child in, in place of `leaving` unless that is NULL. */
+static Verdict admit(Evolution *evolution, const CasChild *child, CasOrigin origin,
+                     CasIndividual *parent, CasIndividual *leaving) {
+  CasPopulation *population = evolution->population;
+  CasIndividual contents = {
+      evolution->next_id++,
+      population->generation,
+      origin,
+      parent,
+      trained_of(child),
+      fminf(100 * cas_trainer_loss(evolution->trainer, &child->measures), G_MAXFLOAT),
+      child->success,
+      child->genome.tags};
+  g_ptr_array_add(population->members, cas_individual_new(&contents));
+  g_ptr_array_remove(population->members, leaving);
+  g_ptr_array_sort_with_data(population->members, compare_members, evolution->trainer);
+  population->latest = origin;
+  population->accepted[origin]++;
+  return ACCEPTED;
+}
+
+static gboolean train_offspring(Evolution *evolution, CasChild *children, int n_children) {
+  return cas_nursery_train(evolution->trainer, children, n_children, setting(evolution, "epochs"),
+                           setting(evolution, "stages"));
+}
+
+static Verdict train_further(Evolution *evolution, CasIndividual *parent) {
+  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  evolution->population->tried[CAS_ORIGIN_TRAINING]++;
+  if (!train_offspring(evolution, &child, 1))
+    return RUN_ENDED;
+  return admit(evolution, &child, CAS_ORIGIN_TRAINING, parent, parent);
+}
+
+static Verdict anneal(Evolution *evolution, CasIndividual *parent) {
+  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  evolution->population->tried[CAS_ORIGIN_ANNEALING]++;
+  if (!cas_nursery_anneal(evolution->trainer, &child))
+    return RUN_ENDED;
+  return child.success ? admit(evolution, &child, CAS_ORIGIN_ANNEALING, parent, parent) : REJECTED;
+}
+
+/* A child that lost something replaces the worst member only if it is better. */
+static Verdict try_smaller(Evolution *evolution, CasChild *child, CasOrigin origin,
+                           CasIndividual *parent) {
+  evolution->population->tried[origin]++;
+  if (!train_offspring(evolution, child, 1))
+    return RUN_ENDED;
+  CasTrained trained = trained_of(child);
+  if (compare(evolution->trainer, &trained, &worst_of(evolution)->trained) >= 0)
+    return REJECTED;
+  return admit(evolution, child, origin, parent, worst_of(evolution));
+}
+
+static Verdict delete_nodes(Evolution *evolution, CasIndividual *parent) {
+  int n_hidden = cas_network_hidden_units(parent->trained.network);
+  if (n_hidden == 0)
+    return REJECTED;
+  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  for (int left = draw_between(evolution, 1, MIN(setting(evolution, "mutated-nodes"), n_hidden));
+       left > 0; left--)
+    cas_genome_delete_node(&child.genome, draw_between(evolution, 0, --n_hidden));
+  return try_smaller(evolution, &child, CAS_ORIGIN_NODE_DELETION, parent);
+}
+
+static int draw_connection_count(Evolution *evolution) {
+  return draw_between(evolution, 1, setting(evolution, "mutated-connections"));
+}
+
+static Verdict delete_connections(Evolution *evolution, CasIndividual *parent,
+                                  const float *importance) {
+  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  if (!cas_genome_delete_connections(&child.genome, importance, draw_connection_count(evolution),
+                                     &evolution->trainer->random))
+    return REJECTED;
+  return try_smaller(evolution, &child, CAS_ORIGIN_CONNECTION_DELETION, parent);
+}
+
+static gboolean split_nodes(Evolution *evolution, CasGenome *genome) {
+  int n_hidden = cas_network_hidden_units(genome->network);
+  int room = MIN(setting(evolution, "max-hidden") - n_hidden, setting(evolution, "mutated-nodes"));
+  if (n_hidden == 0 || room <= 0)
+    return FALSE;
+  for (int left = draw_between(evolution, 1, room); left > 0; left--)
+    cas_genome_split_node(genome, cas_random_below(&evolution->trainer->random, n_hidden++),
+                          &evolution->next_tag);
+  return TRUE;
+}
+
+/* Two children, one with more connections and one with a split node. The better always gets in. */
+static Verdict add(Evolution *evolution, CasIndividual *parent, const float *importance) {
+  CasChild children[2] = {{.genome = cas_genome_of(parent)}, {.genome = cas_genome_of(parent)}};
+  CasOrigin origins[2];
+  int count = 0;
+  if (cas_genome_add_connections(&children[0].genome, importance, draw_connection_count(evolution),
+                                 &evolution->trainer->random))
+    origins[count++] = CAS_ORIGIN_CONNECTION_ADDITION;
+  if (split_nodes(evolution, &children[count].genome))
+    origins[count++] = CAS_ORIGIN_NODE_SPLITTING;
+  for (int i = 0; i < count; i++)
+    evolution->population->tried[origins[i]]++;
+
+  Verdict verdict = train_offspring(evolution, children, count) ? REJECTED : RUN_ENDED;
+  if (verdict != RUN_ENDED && count > 0) {
+    CasTrained pair[] = {trained_of(&children[0]), trained_of(&children[1])};
+    int better = count == 2 && compare(evolution->trainer, &pair[1], &pair[0]) < 0;
+    verdict = admit(evolution, &children[better], origins[better], parent, worst_of(evolution));
+  }
+  cas_child_clear(&children[0]);
+  cas_child_clear(&children[1]);
+  return verdict;
+}
+
+/* The mutations fall through, from training to deletion to addition, until one is accepted. */
+static Verdict mutate(Evolution *evolution, CasIndividual *parent) {
+  Verdict verdict = parent->success ? train_further(evolution, parent) : anneal(evolution, parent);
+  if (verdict == REJECTED)
+    verdict = delete_nodes(evolution, parent);
+  if (verdict != REJECTED)
+    return verdict;
+  g_autofree float *importance =
+      cas_nursery_importance(evolution->trainer, parent->trained.network);
+  verdict = importance ? delete_connections(evolution, parent, importance) : RUN_ENDED;
+  return verdict == REJECTED ? add(evolution, parent, importance) : verdict;
+}
+
+static GArray *new_children(void) {
+  GArray *children = g_array_new(FALSE, FALSE, sizeof(CasChild));
+  g_array_set_clear_func(children, (GDestroyNotify)cas_child_clear);
+  return children;
+}
+
+static gboolean found_population(Evolution *evolution) {
+  CasTrainer *trainer = evolution->trainer;
+  int most = MIN(setting(evolution, "initial-max-hidden"), setting(evolution, "max-hidden"));
+  g_autoptr(GArray) founders = new_children();
+  for (int i = 0; i < setting(evolution, "population"); i++) {
+    int n_hidden =
+        draw_between(evolution, MIN(setting(evolution, "initial-min-hidden"), most), most);
+    CasChild founder = {.genome = cas_genome_random(trainer->data->n_inputs, n_hidden,
+                                                    trainer->data->n_outputs,
+                                                    cas_choose_output_activation(trainer),
+                                                    cas_settings_real(trainer->settings, "density"),
+                                                    &evolution->next_tag, &trainer->random)};
+    g_array_append_val(founders, founder);
+  }
+  if (!cas_nursery_train(trainer, (CasChild *)founders->data, (int)founders->len,
+                         setting(evolution, "initial-epochs"),
+                         setting(evolution, "initial-stages")))
+    return FALSE;
+  evolution->population->tried[CAS_ORIGIN_FOUNDER] = (int)founders->len;
+  for (guint i = 0; i < founders->len; i++)
+    admit(evolution, &g_array_index(founders, CasChild, i), CAS_ORIGIN_FOUNDER, NULL, NULL);
+  return cas_trainer_generation(trainer, evolution->population);
+}
+
+static gboolean next_generation(Evolution *evolution) {
+  g_autoptr(CasPopulation) previous = evolution->population;
+  evolution->population = cas_population_new(previous);
+  evolution->population->generation++;
+  evolution->population->latest = CAS_ORIGIN_NONE;
+  int rank = cas_pick_by_rank(&evolution->trainer->random, (int)previous->members->len);
+  return mutate(evolution, cas_population_member(previous, rank)) != RUN_ENDED &&
+         cas_trainer_generation(evolution->trainer, evolution->population);
+}
+
+/* What has to keep falling: the mean fitness or, where a task can be solved, the size of the best
+ * solution. Until there is one, evolution goes on. */
+static double progress_figure(const Evolution *evolution) {
+  const CasPopulation *population = evolution->population;
+  const CasTrained *best = &cas_population_member(population, 0)->trained;
+  if (cas_trainer_can_be_solved(evolution->trainer))
+    return cas_trainer_is_solved(evolution->trainer, &best->measures)
+               ? cas_network_connections(best->network)
+               : NAN;
+  double total = 0;
+  for (int rank = 0; rank < (int)population->members->len; rank++)
+    total += cas_population_member(population, rank)->fitness;
+  return total / population->members->len;
+}
+
+static CasOutcome run_generations(Evolution *evolution) {
+  int patience = setting(evolution, "patience");
+  g_autoptr(GArray) figures = g_array_new(FALSE, FALSE, sizeof(double));
+  do {
+    double figure = progress_figure(evolution);
+    int generation = evolution->population->generation;
+    g_array_append_val(figures, figure);
+    if (generation >= patience && g_array_index(figures, double, generation - patience) - figure <=
+                                      cas_settings_real(evolution->trainer->settings, "epsilon"))
+      return CAS_OUTCOME_NO_GAIN;
+    if (generation >= setting(evolution, "generations"))
+      return CAS_OUTCOME_GENERATION_LIMIT;
+  } while (next_generation(evolution));
+  return evolution->trainer->outcome;
+}
+
+/* Each member counts by its rank, as in selection. */
+static CasChild form_committee(const GArray *members) {
+  int count = (int)members->len;
+  g_autofree CasNetwork **networks = g_new(CasNetwork *, count);
+  g_autofree float *shares = g_new(float, count);
+  for (int rank = 0; rank < count; rank++) {
+    networks[rank] = g_array_index(members, CasChild, rank).genome.network;
+    shares[rank] = 2.0f * (float)(count - rank) / (float)(count * (count + 1));
+  }
+  return (CasChild){.genome = {.network = cas_committee_new(networks, shares, count)}};
+}
+
+static gboolean finish(Evolution *evolution) {
+  CasTrainer *trainer = evolution->trainer;
+  gboolean committee = cas_settings_is(trainer->settings, "keep", "committee");
+  g_autoptr(GArray) kept = new_children();
+  for (int rank = 0; rank < (committee ? (int)evolution->population->members->len : 1); rank++)
+    g_array_append_vals(
+        kept,
+        &(CasChild){.genome = cas_genome_of(cas_population_member(evolution->population, rank))},
+        1);
+  if (!cas_nursery_finish(trainer, (CasChild *)kept->data, (int)kept->len,
+                          setting(evolution, "final-epochs")))
+    return FALSE;
+  g_auto(CasChild) joint = committee ? form_committee(kept) : (CasChild){0};
+  if (committee && !cas_nursery_finish(trainer, &joint, 1, 0))
+    return FALSE;
+  CasTrained result = trained_of(committee ? &joint : (CasChild *)kept->data);
+  cas_trained_set(&trainer->best, &result);
+  cas_trainer_plot(trainer, &result);
+  return TRUE;
+}
+
+void cas_evolve(CasTrainer *trainer) {
+  Evolution evolution = {trainer, cas_population_new(NULL), .next_id = 1};
+  CasOutcome outcome =
+      found_population(&evolution) ? run_generations(&evolution) : trainer->outcome;
+  if (trainer->outcome == CAS_OUTCOME_RUNNING && finish(&evolution))
+    cas_trainer_end(trainer, cas_trainer_is_solved(trainer, &trainer->best.measures)
+                                 ? CAS_OUTCOME_SOLVED
+                                 : outcome);
+  cas_population_unref(evolution.population);
+}
