@@ -107,7 +107,7 @@ static void test_wide_layers_merge_into_bands(void) {
   const CasNetwork *network = cas_test_network(run);
   CasRect area = {0, 0, 400, 240};
   g_autoptr(CasDiagram) diagram =
-      cas_diagram_new(network, run->setup->encoding, cas_cascade_room(area));
+      cas_diagram_new(network, run->setup->encoding, cas_cascade_room(area), NULL);
   cas_lay_out_cascade(diagram, area, 1);
   g_assert_cmpstr(diagram->bands[1].label, ==, "inputs 1–8");
   int n_weights = 0;

@@ -43,6 +43,7 @@ typedef enum {
   CAS_OUTCOME_STOPPED,
   CAS_OUTCOME_DIVERGED,
   CAS_OUTCOME_FAILED,
+  CAS_OUTCOME_CHOSEN, /* an individual, taken out of its run */
 } CasOutcome;
 
 /* Who is told about a run, on the thread that trains. What they are shown is borrowed. */

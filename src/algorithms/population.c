@@ -60,15 +60,6 @@ void cas_population_unref(CasPopulation *population) {
   g_atomic_rc_box_release_full(population, clear_population);
 }
 
-const CasIndividual *cas_population_find(const CasPopulation *population, int id) {
-  for (int rank = 0; rank < (int)population->members->len; rank++)
-    for (const CasIndividual *line = cas_population_member(population, rank); line;
-         line = line->parent)
-      if (line->id == id)
-        return line;
-  return NULL;
-}
-
 const char *cas_origin_label(CasOrigin origin) {
   static const char *const labels[] = {
       N_("drawn at random"), N_("trained further"),     N_("annealed"),

@@ -52,9 +52,6 @@ static inline CasIndividual *cas_population_member(const CasPopulation *populati
   return population->members->pdata[rank];
 }
 
-/* Among the members and their ancestors; NULL if it is neither. */
-const CasIndividual *cas_population_find(const CasPopulation *population, int id);
-
 /* Untranslated names, in the order of CasOrigin and NULL-terminated. */
 extern const char *const cas_origin_ids[];
 

@@ -12,6 +12,7 @@ struct _CasFigureView {
   gboolean has_pointer;
   double pointer_x, pointer_y;
   double dragged_x, dragged_y;
+  GArray *targets; /* CasTarget, as last drawn */
 };
 
 G_DEFINE_FINAL_TYPE(CasFigureView, cas_figure_view, GTK_TYPE_DRAWING_AREA)
@@ -29,6 +30,8 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height,
   canvas.pointer_x = self->pointer_x;
   canvas.pointer_y = self->pointer_y;
   cas_figure_draw(self->figure, &canvas, &self->scene);
+  g_array_unref(self->targets);
+  self->targets = g_array_ref(canvas.targets);
 }
 
 static void on_motion(CasFigureView *self, double x, double y) {
@@ -75,7 +78,42 @@ static gboolean on_scroll(CasFigureView *self, G_GNUC_UNUSED double dx, double d
   return transform(self, pow(ZOOM_STEP, -CLAMP(dy, -1, 1)), 0, 0);
 }
 
-static void on_press(CasFigureView *self, int presses) {
+static void select_target(CasFigureView *self, const CasTarget *target) {
+  gtk_widget_activate_action(GTK_WIDGET(self), "page.select", "i", target->id);
+}
+
+/* Selects the target that lies nearest in a direction, straight ahead by preference. */
+static gboolean move_selection(CasFigureView *self, int right, int down) {
+  const CasTarget *targets = (const CasTarget *)self->targets->data;
+  const CasTarget *end = targets + self->targets->len;
+  const CasTarget *current = targets;
+  while (current < end && current->id != cas_scene_individual(&self->scene)->id)
+    current++;
+  const CasTarget *nearest = current == end ? targets : NULL;
+  double least = G_MAXDOUBLE;
+  for (const CasTarget *target = targets; current < end && target < end; target++) {
+    double x = target->area.x - current->area.x;
+    double y = target->area.y - current->area.y;
+    double ahead = x * right + y * down;
+    double distance = ahead + 3 * fabs(x * down - y * right);
+    if (ahead > 0 && distance < least) {
+      nearest = target;
+      least = distance;
+    }
+  }
+  if (nearest)
+    select_target(self, nearest);
+  return TRUE;
+}
+
+static void on_press(CasFigureView *self, int presses, double x, double y) {
+  for (int i = (int)self->targets->len - 1; i >= 0; i--) {
+    const CasTarget *target = &g_array_index(self->targets, CasTarget, i);
+    if (cas_rect_contains(target->area, x, y)) {
+      select_target(self, target);
+      break;
+    }
+  }
   self->dragged_x = self->dragged_y = 0;
   gtk_widget_grab_focus(GTK_WIDGET(self));
   if (presses == 2)
@@ -91,6 +129,8 @@ static void on_drag(CasFigureView *self, double x, double y) {
 static gboolean on_key(CasFigureView *self, guint key) {
   int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
   int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+  if ((right || down) && self->targets->len > 0 && cas_scene_individual(&self->scene))
+    return move_selection(self, right, down);
   if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
     return transform(self, ZOOM_STEP, 0, 0);
   if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
@@ -110,15 +150,18 @@ static gpointer listen(CasFigureView *self, gpointer controller, const char *sig
 
 static void finalize(GObject *object) {
   g_clear_pointer(&CAS_FIGURE_VIEW(object)->run, cas_run_unref);
+  g_array_unref(CAS_FIGURE_VIEW(object)->targets);
   G_OBJECT_CLASS(cas_figure_view_parent_class)->finalize(object);
 }
 
 static void cas_figure_view_class_init(CasFigureViewClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "figure");
   gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 
 static void cas_figure_view_init(CasFigureView *self) {
+  self->targets = g_array_new(FALSE, FALSE, sizeof(CasTarget));
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
   gpointer motion =
       listen(self, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion));
@@ -135,7 +178,8 @@ static void cas_figure_view_init(CasFigureView *self) {
 static gboolean looks_the_same(CasFigureView *self, const CasScene *scene) {
   const CasScene *shown = &self->scene;
   return shown->run == scene->run && shown->frame == scene->frame &&
-         shown->linear_loss == scene->linear_loss &&
+         shown->linear_loss == scene->linear_loss && shown->selected == scene->selected &&
+         shown->descendant == scene->descendant &&
          (!self->figure->by_epoch || shown->epoch == scene->epoch) &&
          (!self->figure->zooms || shown->arrival == scene->arrival);
 }
@@ -151,7 +195,8 @@ void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const Ca
     next.pan_y = self->scene.pan_y;
   } else {
     gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
-    gtk_widget_set_focusable(GTK_WIDGET(self), figure->zooms);
+    gtk_widget_set_focusable(GTK_WIDGET(self), figure->zooms || figure->of_population);
+    g_array_set_size(self->targets, 0);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    cas_figure_title(figure, scene->run->setup), -1);
   }

@@ -4,7 +4,8 @@
 
 #include <adwaita.h>
 
-/* The one widget that shows any figure, with hover, and zoom and pan where the figure has them. */
+/* The one widget that shows any figure, with hover, and zoom and pan where the figure has them.
+ * A click or an arrow key selects an individual by activating page.select. */
 G_DECLARE_FINAL_TYPE(CasFigureView, cas_figure_view, CAS, FIGURE_VIEW, GtkDrawingArea)
 
 /* The view keeps a reference to the scene's run. The zoom is the view's own. */

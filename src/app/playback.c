@@ -23,6 +23,7 @@ struct _CasPlayback {
   CasRun *run;
   GError *error;
   gboolean saved;
+  gboolean evolves;
 
   Playhead playhead;
   double moment;
@@ -151,6 +152,7 @@ static CasPlayback *new_playback(const CasAlgorithm *algorithm, const char *data
 
 CasPlayback *cas_playback_new_training(const CasExperiment *experiment, gboolean stepping) {
   CasPlayback *self = new_playback(experiment->algorithm, experiment->problem->table->name);
+  self->evolves = experiment->algorithm->evolves;
   self->runner = cas_runner_start(experiment, stepping);
   set_playhead(self, stepping ? PLAYHEAD_STEPPING : PLAYHEAD_PLAYING);
   return self;
@@ -159,6 +161,7 @@ CasPlayback *cas_playback_new_training(const CasExperiment *experiment, gboolean
 CasPlayback *cas_playback_new_saved(CasRun *run) {
   CasPlayback *self = new_playback(run->setup->algorithm, run->setup->data_name);
   self->run = cas_run_ref(run);
+  self->evolves = cas_run_last_frame(run)->event.population != NULL;
   self->moment = cas_playback_get_end(self);
   self->saved = TRUE;
   return self;
@@ -166,6 +169,10 @@ CasPlayback *cas_playback_new_saved(CasRun *run) {
 
 const char *cas_playback_get_title(CasPlayback *self) {
   return self->title;
+}
+
+gboolean cas_playback_evolves(CasPlayback *self) {
+  return self->evolves;
 }
 
 CasRun *cas_playback_get_run(CasPlayback *self) {

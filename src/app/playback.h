@@ -16,6 +16,9 @@ CasPlayback *cas_playback_new_saved(CasRun *run);
 /* Such as "Casper on iris". */
 const char *cas_playback_get_title(CasPlayback *self);
 
+/* Whether it has, or will have, a population. */
+gboolean cas_playback_evolves(CasPlayback *self);
+
 /* NULL until there is a network. */
 CasRun *cas_playback_get_run(CasPlayback *self);
 const GError *cas_playback_get_error(CasPlayback *self);

@@ -1,8 +1,10 @@
 #include "app/train-page.h"
 
 #include "app/application.h"
+#include "app/dialogs.h"
 #include "app/figure-panel.h"
 #include "core/error.h"
+#include "run/run-file.h"
 
 struct _CasTrainPage {
   AdwBin parent;
@@ -13,10 +15,13 @@ struct _CasTrainPage {
   GtkToggleButton *logarithmic;
   GtkLabel *status;
   GtkLabel *device;
+  GtkStack *views;
+  GtkWidget *population_bar;
 
   GPtrArray *panels;
   GSignalGroup *playback_signals;
   CasPlayback *playback;
+  int selected, descendant; /* as in CasScene */
   gboolean updating;
 };
 
@@ -27,16 +32,26 @@ static const struct {
   CasFigureTab tabs[6];
 } panels[] = {
     {"network_panel",
-     {{"topology", N_("Cascade")}, {"regions", N_("Regions")}, {"grid", N_("Grid")}}},
+     {{"topology", N_("Network")}, {"regions", N_("Regions")}, {"grid", N_("Grid")}}},
     {"result_panel", {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
     {"loss_panel", {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
     {"accuracy_panel", {{"accuracy", NULL}, {"accuracy-by-units", N_("By size")}}},
     {"candidates_panel", {{"candidates", NULL}}},
+    {"gallery_panel", {{"population", NULL}}},
+    {"individual_panel", {{"individual", NULL}, {"matrices", NULL}}},
+    {"ancestry_panel", {{"ancestry", NULL}}},
+    {"fitness_panel",
+     {{"fitness", NULL},
+      {"population-connections", N_("Connections")},
+      {"population-units", N_("Units")}}},
+    {"steps_panel", {{"steps", N_("Steps")}, {"pareto", N_("Pareto front")}}},
 };
 
 CasScene cas_train_page_get_scene(CasTrainPage *self) {
   CasScene scene = cas_playback_get_scene(self->playback);
   scene.linear_loss = !gtk_toggle_button_get_active(self->logarithmic);
+  scene.selected = self->selected;
+  scene.descendant = self->descendant;
   return scene;
 }
 
@@ -72,6 +87,12 @@ static void refresh(CasTrainPage *self) {
   CasScene scene = cas_train_page_get_scene(self);
   for (guint i = 0; i < self->panels->len; i++)
     cas_figure_panel_show(self->panels->pdata[i], &scene);
+  const CasIndividual *individual = cas_scene_individual(&scene);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.select-parent",
+                                individual && individual->parent);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.select-child",
+                                individual != cas_scene_descendant(&scene));
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.save-individual", individual != NULL);
   show_status(self, &scene);
   show_timeline(self);
   gtk_stack_set_visible_child_name(self->stack, "run");
@@ -91,8 +112,69 @@ static void apply_speed(CasTrainPage *self) {
 void cas_train_page_set_playback(CasTrainPage *self, CasPlayback *playback) {
   g_signal_group_set_target(self->playback_signals, playback);
   g_set_object(&self->playback, playback);
+  self->selected = self->descendant = 0;
+  gboolean evolves = playback && cas_playback_evolves(playback);
+  gtk_widget_set_visible(self->population_bar, evolves);
+  gtk_stack_set_visible_child_name(self->views, evolves ? "population" : "overview");
   apply_speed(self);
   refresh(self);
+}
+
+static void select_individual(CasTrainPage *self, int id) {
+  if (!self->playback || !cas_playback_get_run(self->playback))
+    return;
+  CasScene scene = cas_train_page_get_scene(self);
+  cas_scene_select(&scene, id);
+  self->selected = scene.selected;
+  self->descendant = scene.descendant;
+  refresh(self);
+}
+
+static void on_select(GtkWidget *page, G_GNUC_UNUSED const char *action, GVariant *id) {
+  select_individual(CAS_TRAIN_PAGE(page), g_variant_get_int32(id));
+}
+
+/* The actions below can be reached by key while no population is shown. */
+static const CasIndividual *shown_individual(CasTrainPage *self, CasScene *scene) {
+  if (!self->playback || !cas_playback_get_run(self->playback))
+    return NULL;
+  *scene = cas_train_page_get_scene(self);
+  return cas_scene_individual(scene);
+}
+
+static void on_select_relative(GtkWidget *page, const char *action,
+                               G_GNUC_UNUSED GVariant *parameter) {
+  CasScene scene;
+  const CasIndividual *individual = shown_individual(CAS_TRAIN_PAGE(page), &scene);
+  if (!individual)
+    return;
+  const CasIndividual *child = cas_scene_descendant(&scene);
+  while (child && child->parent != individual)
+    child = child->parent;
+  const CasIndividual *relative =
+      g_str_equal(action, "page.select-parent") ? individual->parent : child;
+  if (relative)
+    select_individual(CAS_TRAIN_PAGE(page), relative->id);
+}
+
+static void write_model(GtkWindow *window, const char *path, gpointer model) {
+  g_autoptr(GError) error = NULL;
+  if (!cas_run_save(model, path, &error))
+    cas_show_error(window, _("Nothing Was Saved"), error->message);
+}
+
+static void on_save_individual(GtkWidget *page, G_GNUC_UNUSED const char *action,
+                               G_GNUC_UNUSED GVariant *parameter) {
+  CasScene scene;
+  const CasIndividual *individual = shown_individual(CAS_TRAIN_PAGE(page), &scene);
+  if (!individual)
+    return;
+  const CasFileType type = {_("Saved runs"), CAS_RUN_EXTENSION};
+  g_autofree char *stem =
+      g_strdup_printf("%s-individual-%d", scene.run->setup->data_name, individual->id);
+  cas_ask_file_to_save(GTK_WINDOW(gtk_widget_get_root(page)), _("Save Individual as a Model"), stem,
+                       &type, 1, write_model, cas_run_of_individual(scene.run, individual),
+                       (GDestroyNotify)cas_run_unref);
 }
 
 static void dispose(GObject *object) {
@@ -117,6 +199,15 @@ static void cas_train_page_class_init(CasTrainPageClass *class) {
   gtk_widget_class_bind_template_child(widget, CasTrainPage, device);
   for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
     gtk_widget_class_bind_template_child_full(widget, panels[i].id, FALSE, 0);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, views);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, population_bar);
+  gtk_widget_class_install_action(widget, "page.select", "i", on_select);
+  gtk_widget_class_install_action(widget, "page.select-parent", NULL, on_select_relative);
+  gtk_widget_class_install_action(widget, "page.select-child", NULL, on_select_relative);
+  gtk_widget_class_install_action(widget, "page.save-individual", NULL, on_save_individual);
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_p, 0, "page.select-parent", NULL);
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_c, 0, "page.select-child", NULL);
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_b, 0, "page.select", "i", 0);
   gtk_widget_class_bind_template_callback(widget, on_scrubbed);
   gtk_widget_class_bind_template_callback(widget, apply_speed);
   gtk_widget_class_bind_template_callback(widget, refresh);

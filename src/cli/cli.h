@@ -12,6 +12,7 @@ CasCommand cas_command_devices;
 CasCommand cas_command_inspect;
 CasCommand cas_command_train;
 CasCommand cas_command_figure;
+CasCommand cas_command_extract;
 
 /* Parses the options. With `operand`, exactly one argument must be left, which it receives. */
 gboolean cas_cli_parse(GOptionContext *context, int argc, char **argv, const char **operand,

@@ -9,18 +9,22 @@ static char *describe_kinds(void) {
   return g_string_free(text, FALSE);
 }
 
-static gboolean go_to_size(CasScene *scene, int units, GError **error) {
+/* Either number is -1 where it is not asked for. */
+static gboolean go_to(CasScene *scene, int units, int generation, GError **error) {
   const CasHistory *history = &scene->run->history;
   for (int index = 0; index < (int)history->frames->len; index++) {
     const CasEvent *event = &cas_history_frame(history, index)->event;
-    if (event->kind == CAS_EVENT_SIZE_TRAINED &&
-        cas_network_hidden_units(event->network) == units) {
+    if (generation >= 0 ? event->population && event->population->generation == generation
+                        : event->kind == CAS_EVENT_SIZE_TRAINED &&
+                              cas_network_hidden_units(event->network) == units) {
       scene->frame = index;
       scene->epoch = event->epoch;
       return TRUE;
     }
   }
-  return cas_fail(error, CAS_ERROR_FIGURE, _("The run trained no network with %d hidden units."),
+  if (generation >= 0)
+    return cas_fail(error, CAS_ERROR_FIGURE, _("The run has no generation %d."), generation);
+  return cas_fail(error, CAS_ERROR_FIGURE, _("The run grew no network with %d hidden units."),
                   units);
 }
 
@@ -29,6 +33,8 @@ gboolean cas_command_figure(int argc, char **argv, GError **error) {
   g_autofree char *output = NULL;
   gboolean linear = FALSE;
   int units = -1;
+  int generation = -1;
+  int individual = 0;
   const GOptionEntry entries[] = {
       {"kind", 0, 0, G_OPTION_ARG_STRING, &kind, N_("One of those below (default: topology)"),
        N_("KIND")},
@@ -36,6 +42,10 @@ gboolean cas_command_figure(int argc, char **argv, GError **error) {
        "FILE.{svg,pdf,png}"},
       {"units", 0, 0, G_OPTION_ARG_INT, &units,
        N_("Show the run as it stood at this size (default: its end)"), "N"},
+      {"generation", 0, 0, G_OPTION_ARG_INT, &generation,
+       N_("Show an EPNet run as it stood in this generation"), "N"},
+      {"individual", 0, 0, G_OPTION_ARG_INT, &individual,
+       N_("Select this EPNet individual (default: the best)"), N_("ID")},
       {"linear", 0, 0, G_OPTION_ARG_NONE, &linear, N_("Draw the loss on a linear axis"), NULL},
       G_OPTION_ENTRY_NULL,
   };
@@ -58,6 +68,12 @@ gboolean cas_command_figure(int argc, char **argv, GError **error) {
     return FALSE;
   CasScene scene = cas_scene_new(run);
   scene.linear_loss = linear;
-  return (units < 0 || go_to_size(&scene, units, error)) &&
-         cas_figure_export(figure, &scene, output, error);
+  scene.selected = individual;
+  if ((units >= 0 || generation >= 0) && !go_to(&scene, units, generation, error))
+    return FALSE;
+  if (individual != 0 &&
+      (!cas_scene_individual(&scene) || cas_scene_individual(&scene)->id != individual))
+    return cas_fail(error, CAS_ERROR_FIGURE,
+                    _("There is no individual %d at that point of the run."), individual);
+  return cas_figure_export(figure, &scene, output, error);
 }

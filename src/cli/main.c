@@ -13,6 +13,7 @@ static const struct {
     {"inspect", N_("Show how a data file is understood"), cas_command_inspect},
     {"train", N_("Train a network"), cas_command_train},
     {"figure", N_("Draw a figure of a saved run"), cas_command_figure},
+    {"extract", N_("Save one EPNet individual as a model"), cas_command_extract},
 };
 
 static void print_usage(void (*print)(const char *format, ...)) {

@@ -2,6 +2,7 @@ cli_sources = files(
   'cli.c',
   'data-arguments.c',
   'devices.c',
+  'extract.c',
   'figure.c',
   'inspect.c',
   'main.c',

@@ -10,6 +10,7 @@ void cas_canvas_init(CasCanvas *canvas, cairo_t *cr, const CasTheme *theme, doub
   *canvas = (CasCanvas){
       cr, theme,
       cas_rect_inset((CasRect){0, 0, width, height}, MARGIN, MARGIN / 2.0, MARGIN, MARGIN / 2.0),
+      .targets = g_array_new(FALSE, FALSE, sizeof(CasTarget)),
       .layout = pango_cairo_create_layout(cr)};
   /* Unhinted metrics give one layout on screen and in every export format. */
   PangoContext *context = pango_layout_get_context(canvas->layout);
@@ -26,6 +27,7 @@ void cas_canvas_init(CasCanvas *canvas, cairo_t *cr, const CasTheme *theme, doub
 
 void cas_canvas_clear(CasCanvas *canvas) {
   g_object_unref(canvas->layout);
+  g_array_unref(canvas->targets);
   g_free(canvas->readout);
 }
 
@@ -131,9 +133,17 @@ void cas_draw_placeholder(CasCanvas *canvas, const char *text) {
                 (CasTextStyle){0.5, 0.5, .max_width = area.width, .colour = &canvas->theme->muted});
 }
 
+gboolean cas_rect_contains(CasRect rect, double x, double y) {
+  return x >= rect.x && y >= rect.y && x < rect.x + rect.width && y < rect.y + rect.height;
+}
+
 gboolean cas_pointer_in(const CasCanvas *canvas, CasRect rect) {
-  return canvas->has_pointer && canvas->pointer_x >= rect.x && canvas->pointer_y >= rect.y &&
-         canvas->pointer_x < rect.x + rect.width && canvas->pointer_y < rect.y + rect.height;
+  return canvas->has_pointer && cas_rect_contains(rect, canvas->pointer_x, canvas->pointer_y);
+}
+
+gboolean cas_add_target(CasCanvas *canvas, CasRect area, int id) {
+  g_array_append_vals(canvas->targets, &(CasTarget){area, id}, 1);
+  return cas_pointer_in(canvas, area);
 }
 
 void cas_set_readout(CasCanvas *canvas, const char *format, ...) {

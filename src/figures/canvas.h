@@ -8,6 +8,12 @@ typedef struct {
   double x, y, width, height;
 } CasRect;
 
+/* Something in a figure that can be selected. */
+typedef struct {
+  CasRect area;
+  int id;
+} CasTarget;
+
 /* Where a figure is painted. Lengths are in pixels at 96 to the inch. */
 typedef struct {
   cairo_t *cr;
@@ -16,7 +22,8 @@ typedef struct {
   gboolean for_print; /* spend time on detail */
   gboolean has_pointer;
   double pointer_x, pointer_y;
-  char *readout; /* set by the figure: what lies under the pointer */
+  char *readout;   /* set by the figure: what lies under the pointer */
+  GArray *targets; /* CasTarget, added by the figure */
   PangoLayout *layout;
 } CasCanvas;
 
@@ -59,12 +66,16 @@ void cas_draw_placeholder(CasCanvas *canvas, const char *text);
 
 gboolean cas_pointer_in(const CasCanvas *canvas, CasRect rect);
 void cas_set_readout(CasCanvas *canvas, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Returns whether the pointer is on it. */
+gboolean cas_add_target(CasCanvas *canvas, CasRect area, int id);
+
 void cas_draw_readout(CasCanvas *canvas);
 
 /* Cuts a strip off one side of `rect` and returns it. */
 CasRect cas_rect_take_top(CasRect *rect, double height);
 CasRect cas_rect_take_bottom(CasRect *rect, double height);
 CasRect cas_rect_take_right(CasRect *rect, double width);
+gboolean cas_rect_contains(CasRect rect, double x, double y);
 CasRect cas_rect_inset(CasRect rect, double left, double top, double right, double bottom);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasCanvas, cas_canvas_clear)

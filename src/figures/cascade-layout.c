@@ -9,7 +9,7 @@
 
 CasDiagramRoom cas_cascade_room(CasRect area) {
   int rows = (int)(area.height / MIN_ROW_SPACING);
-  return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows};
+  return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows, rows};
 }
 
 /* Stacks bands about `centre`, within the area, and returns their spacing. */
@@ -26,7 +26,7 @@ static double stack(CasBand *bands, int count, double x, double centre, CasRect 
 /* The steps lie on an arc, so that no link between two hidden units runs through a third. */
 static double step_down(CasBand *bands, int count, CasRect area, double arrival) {
   double places = fmax(count + arrival, 2);
-  double top = area.y + MAX_RADIUS + 2;
+  double top = area.y + fmin(MAX_RADIUS + 2, 0.06 * area.height);
   for (int i = 0; i < count; i++) {
     double progress = fmin((i + 1) / places, count / (count + 1.0));
     bands[i].x = area.x + area.width * (0.14 + 0.8 * progress);
@@ -35,13 +35,28 @@ static double step_down(CasBand *bands, int count, CasRect area, double arrival)
   return 0.8 * area.width / places;
 }
 
+static double stack_layers(CasDiagram *diagram, CasRect area) {
+  double closest = area.width / (diagram->n_layers + 1);
+  for (int first = diagram->first_hidden, end = first; first < diagram->first_output; first = end) {
+    int layer = diagram->bands[first].layer;
+    while (end < diagram->first_output && diagram->bands[end].layer == layer)
+      end++;
+    closest = fmin(closest, stack(diagram->bands + first, end - first,
+                                  area.x + area.width * (layer + 1) / (diagram->n_layers + 1),
+                                  area.y + area.height / 2, area));
+  }
+  return closest;
+}
+
 double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double arrival) {
   CasBand *bands = diagram->bands;
   int n_hidden = diagram->first_output - diagram->first_hidden;
-  double low = area.y + 0.72 * area.height;
-  stack(bands, diagram->first_hidden, area.x, low, area);
+  double centre = area.y + (diagram->n_layers > 0 ? 0.5 : 0.72) * area.height;
+  stack(bands, diagram->first_hidden, area.x, centre, area);
   stack(bands + diagram->first_output, diagram->n_bands - diagram->first_output,
-        area.x + area.width, low, area);
-  double step = step_down(bands + diagram->first_hidden, n_hidden, area, arrival);
-  return fmin(0.46 * step, MAX_RADIUS);
+        area.x + area.width, centre, area);
+  double step = diagram->n_layers > 0
+                    ? stack_layers(diagram, area)
+                    : step_down(bands + diagram->first_hidden, n_hidden, area, arrival);
+  return fmin(0.44 * step, MAX_RADIUS);
 }

@@ -4,8 +4,8 @@
 #include "figures/diagram.h"
 
 /* Places a diagram's bands in `area`: inputs on the left, outputs on the right, and hidden units
- * stepping down between them by depth. While the newest unit arrives (0 to 1), the others make
- * way. Returns the largest radius at which no two bands touch. */
+ * stepping down between them, or standing in layers. While the newest unit arrives (0 to 1), the
+ * others make way. Returns the largest radius at which no two bands touch. */
 double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double arrival);
 
 /* How many bands fit. */

@@ -1,4 +1,6 @@
-/* The network as nodes and links, coloured by sign or by Casper's regions. */
+/* The network as nodes and links, coloured by sign, by Casper's regions, or by what a mutation
+ * changed. */
+#include "algorithms/epnet/genome.h"
 #include "figures/cascade-layout.h"
 #include "figures/legend.h"
 #include "figures/painters.h"
@@ -14,6 +16,8 @@ typedef struct {
   const CasScene *scene;
   const CasNetwork *network;
   gboolean by_region;
+  const CasIndividual *individual; /* or NULL */
+  const CasChange *change;         /* NULL unless its mutation changed the structure */
   CasDiagram *diagram;
   double hidden_radius;
   double label_widths[2]; /* of inputs and of outputs */
@@ -49,7 +53,10 @@ static void trace_link(const View *view, CasCanvas *canvas, const CasLink *link)
   const CasBand *to = &view->diagram->bands[link->to];
   double width = to->x - from->x;
   cairo_move_to(canvas->cr, from->x, from->y);
-  if (from->kind == to->kind) {
+  if (view->diagram->n_layers > 0) {
+    cairo_curve_to(canvas->cr, from->x + 0.45 * width, from->y, to->x - 0.45 * width, to->y, to->x,
+                   to->y);
+  } else if (from->kind == to->kind) {
     /* Between units of one kind, a bow keeps the link clear of those in between. */
     double height = to->y - from->y;
     double bow = link->to - link->from > 1 || width == 0 ? 0.22 : 0;
@@ -77,6 +84,14 @@ static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, 
     alpha = old ? 0.5 * alpha + 0.12 : 0.9;
     width += old ? 0 : 0.6;
   }
+  if (view->change && link->change != 0) {
+    colour = link->change > 0 ? theme->highlight : theme->removed;
+    alpha = 0.95;
+    width += 1;
+  } else if (view->change) {
+    colour = theme->muted;
+    alpha *= 0.55;
+  }
   if (view->hovered >= 0)
     alpha = link->from == view->hovered || link->to == view->hovered ? 0.5 + alpha / 2 : alpha / 6;
   if (link->from == view->newest || link->to == view->newest)
@@ -84,11 +99,13 @@ static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, 
   trace_link(view, canvas, link);
   cas_set_colour(canvas, colour, alpha);
   cairo_set_line_width(canvas->cr, width);
+  cas_set_dash(canvas, link->change < 0);
   cairo_stroke(canvas->cr);
+  cas_set_dash(canvas, 0);
 }
 
 static gboolean stands_out(const View *view, const CasLink *link) {
-  return link->from == view->hovered || link->to == view->hovered ||
+  return link->change != 0 || link->from == view->hovered || link->to == view->hovered ||
          (view->by_region && view->newest >= 0 && region_of(view, link) != CAS_REGION_L3);
 }
 
@@ -119,7 +136,12 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
     fill = theme->muted;
   cas_path_rounded(canvas, (CasRect){band->x - radius, band->y - radius, 2 * radius, 2 * radius},
                    band->n_nodes > 1 ? radius / 4 : radius);
-  cas_set_colour(canvas, index == view->newest ? theme->highlight : fill, 1);
+  int change = index == view->newest;
+  for (int i = 0; view->change && band->kind == CAS_BAND_HIDDEN && i < band->n_nodes; i++)
+    change += view->change->nodes[band->first_node + i];
+  if (change != 0)
+    fill = change > 0 ? theme->highlight : theme->removed;
+  cas_set_colour(canvas, fill, 1);
   cairo_fill_preserve(canvas->cr);
   cas_set_colour(canvas, theme->ink, 1);
   cairo_set_line_width(canvas->cr, CLAMP(radius / 7, 1, 1.6));
@@ -132,13 +154,13 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
   else if (band->kind != CAS_BAND_HIDDEN)
     cas_draw_text(canvas, band->x - radius - 5, band->y, band->label,
                   (CasTextStyle){1, 0.5, size, .max_width = view->label_widths[0]});
-  else if (band->n_nodes > 1)
+  else if (band->n_nodes > 1 && view->diagram->n_layers == 0)
     cas_draw_text(canvas, band->x, band->y + radius + 3, band->label,
                   (CasTextStyle){1, 0.5, 9, .angle = -G_PI_2});
-  else if (radius >= MIN_NUMBERED_RADIUS)
+  else if (band->n_nodes == 1 && radius >= MIN_NUMBERED_RADIUS)
     cas_draw_text(canvas, band->x, band->y, band->label,
                   (CasTextStyle){0.5, 0.5, fmin(1.15 * radius, CAS_TEXT_SIZE),
-                                 .colour = index == view->newest ? &theme->paper : NULL});
+                                 .colour = change != 0 ? &theme->paper : NULL});
 }
 
 static void draw_tag(CasCanvas *canvas, double x, double y, const char *text, CasRegion region) {
@@ -177,16 +199,31 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
   const CasLegendEntry signs[] = {{_("Positive weight"), CAS_SWATCH_LINE, theme->positive, 0},
                                   {_("Negative weight"), CAS_SWATCH_LINE, theme->negative, 0},
                                   {_("Width shows size"), .swatch = CAS_SWATCH_NONE}};
-  cas_draw_legend(canvas, view->by_region ? regions : signs, 3);
+  const CasLegendEntry changes[] = {{_("Added"), CAS_SWATCH_LINE, theme->highlight, 0},
+                                    {_("Removed"), CAS_SWATCH_LINE, theme->removed, 1},
+                                    {_("As in the parent"), CAS_SWATCH_LINE, theme->muted, 0}};
+  if (view->individual) {
+    g_autofree char *birth = cas_describe_birth(view->individual);
+    CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
+    cas_draw_text(canvas, line.x, line.y, birth,
+                  (CasTextStyle){.max_width = line.width, .bold = TRUE});
+  }
+  cas_draw_legend(canvas, view->by_region ? regions : view->change ? changes : signs, 3);
 }
 
 static void draw_caption(const View *view, CasCanvas *canvas, CasRect line) {
-  int units = cas_network_hidden_units(view->network);
+  const CasNetwork *network = view->individual ? view->individual->trained.network : view->network;
+  int units = cas_network_hidden_units(network);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text,
                   g_dngettext(GETTEXT_PACKAGE, "%d hidden unit, %d connections",
                               "%d hidden units, %d connections", units),
-                  units, cas_network_connections(view->network));
+                  units, cas_network_connections(network));
+  if (view->individual)
+    g_string_append_printf(text, _(", fitness %.4g"), view->individual->fitness);
+  if (view->diagram->n_layers > 0 &&
+      view->diagram->first_output - view->diagram->first_hidden < units)
+    g_string_append(text, _("; a square stands for several units"));
   if (view->first_link > 0)
     g_string_append_printf(text, _(" (the %u strongest links are drawn)"),
                            view->diagram->links->len - view->first_link);
@@ -235,22 +272,24 @@ static int find_hovered(const View *view, const CasCanvas *canvas) {
   return -1;
 }
 
-static void paint(CasCanvas *canvas, const CasScene *scene, gboolean by_region) {
-  const CasEvent *event = &cas_scene_frame(scene)->event;
-  View view = {scene, event->network, by_region, .newest = -1};
+static void paint(CasCanvas *canvas, View view) {
+  const CasScene *scene = view.scene;
+  gboolean growing = scene->run->setup->algorithm->grows &&
+                     cas_scene_frame(scene)->event.kind != CAS_EVENT_FINISHED;
+  view.newest = -1;
   draw_legend(&view, canvas);
   CasRect caption = cas_rect_take_bottom(&canvas->area, CAS_LINE_HEIGHT);
   CasRect area = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 4, 0, 0));
   g_autoptr(CasDiagram) diagram =
-      cas_diagram_new(event->network, scene->run->setup->encoding,
-                      cas_cascade_room(cas_rect_inset(area, 0.3 * area.width, 0, 0, 0)));
+      cas_diagram_new(view.network, scene->run->setup->encoding,
+                      cas_cascade_room(cas_rect_inset(area, 0.3 * area.width, 0, 0, 0)),
+                      view.change ? view.change->weights : NULL);
   view.diagram = diagram;
   measure_labels(&view, canvas);
   view.hidden_radius = cas_lay_out_cascade(
       diagram, cas_rect_inset(area, view.label_widths[0] + 14, 0, view.label_widths[1] + 16, 0),
-      scene->arrival);
-  if (diagram->first_output > diagram->first_hidden &&
-      (by_region || event->kind != CAS_EVENT_FINISHED))
+      growing ? scene->arrival : 1);
+  if (diagram->first_output > diagram->first_hidden && (view.by_region || growing))
     view.newest = diagram->first_output - 1;
   view.hovered = find_hovered(&view, canvas);
   view.first_link =
@@ -260,7 +299,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean by_region) 
   draw_links(&view, canvas);
   for (int b = 0; b < diagram->n_bands; b++)
     draw_node(&view, canvas, b);
-  if (by_region)
+  if (view.by_region)
     draw_region_tags(&view, canvas);
   cairo_restore(canvas->cr);
   draw_caption(&view, canvas, caption);
@@ -269,9 +308,16 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean by_region) 
 }
 
 void cas_paint_topology(CasCanvas *canvas, const CasScene *scene) {
-  paint(canvas, scene, FALSE);
+  paint(canvas, (View){scene, .network = cas_scene_frame(scene)->event.network});
 }
 
 void cas_paint_regions(CasCanvas *canvas, const CasScene *scene) {
-  paint(canvas, scene, TRUE);
+  paint(canvas, (View){scene, cas_scene_frame(scene)->event.network, .by_region = TRUE});
+}
+
+void cas_paint_individual(CasCanvas *canvas, const CasScene *scene) {
+  const CasIndividual *individual = cas_scene_individual(scene);
+  g_auto(CasChange) change = cas_change_of(individual);
+  paint(canvas, (View){scene, change.united, .individual = individual,
+                       .change = individual->origin >= CAS_ORIGIN_NODE_DELETION ? &change : NULL});
 }

@@ -97,7 +97,7 @@ void cas_paint_confusion(CasCanvas *canvas, const CasScene *scene) {
   const CasSetup *setup = scene->run->setup;
   const CasFrame *frame = cas_scene_finished_size(scene);
   if (!frame || !frame->confusion) {
-    cas_draw_placeholder(canvas, _("It appears once the first network is trained."));
+    cas_draw_placeholder(canvas, _("No predictions are recorded at this point."));
     return;
   }
   g_autofree char *caption = cas_describe_shown_rows(setup, frame);

@@ -107,7 +107,7 @@ static void choose_axes(Curves *curves) {
 static double kept_position(const Curves *curves) {
   const CasHistory *history = &curves->scene->run->history;
   const CasEvent *result = &cas_scene_frame(curves->scene)->event;
-  if (result->kind != CAS_EVENT_FINISHED)
+  if (result->kind != CAS_EVENT_FINISHED || result->population)
     return NAN;
   int units = cas_network_hidden_units(result->network);
   for (int i = 0; !curves->by_units && i < (int)history->frames->len; i++) {
@@ -115,10 +115,15 @@ static double kept_position(const Curves *curves) {
     if (event->kind == CAS_EVENT_SIZE_TRAINED && cas_network_hidden_units(event->network) == units)
       return event->epoch;
   }
-  return curves->by_units ? units : result->epoch;
+  for (int i = 0; !curves->by_units && i < (int)curves->points->len; i++)
+    if (point_at(curves, i)->measures.parts[CAS_TRAIN].loss ==
+        result->measures.parts[CAS_TRAIN].loss)
+      return point_at(curves, i)->epoch;
+  return curves->by_units ? (double)units : NAN;
 }
 
 static void draw_legend(const Curves *curves, CasCanvas *canvas) {
+  const CasAlgorithm *algorithm = curves->scene->run->setup->algorithm;
   CasLegendEntry entries[CAS_N_PARTS + 2];
   int count = 0;
   for (int part = 0; part < CAS_N_PARTS; part++)
@@ -126,9 +131,10 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
       entries[count++] = (CasLegendEntry){
           cas_part_label(part), curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE,
           canvas->theme->series[part], part};
-  if (!curves->by_units)
+  if (!curves->by_units && algorithm->grows)
     entries[count++] = (CasLegendEntry){_("New unit"), CAS_SWATCH_TICK, canvas->theme->muted, 0};
-  entries[count++] = (CasLegendEntry){_("Kept"), CAS_SWATCH_MARKER, canvas->theme->ink, 4};
+  if (!algorithm->evolves)
+    entries[count++] = (CasLegendEntry){_("Kept"), CAS_SWATCH_MARKER, canvas->theme->ink, 4};
   cas_draw_legend(canvas, entries, count);
 }
 

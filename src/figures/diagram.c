@@ -6,6 +6,7 @@
 
 /* A few huge weights would otherwise make all the others look alike. */
 #define FULL_STRENGTH_QUANTILE 0.95
+#define MAX_LAYERS 12
 
 static char *label_of(const CasBand *band, int first_of_kind, const CasEncoding *encoding) {
   int first = band->first_node - first_of_kind;
@@ -24,30 +25,58 @@ static char *label_of(const CasBand *band, int first_of_kind, const CasEncoding 
   return name_says_it ? g_strdup(output->category) : cas_feature_label(output);
 }
 
-static void add_bands(GArray *bands, CasBandKind kind, int first_node, int n_nodes, int room,
+/* Cuts the nodes of `whole` into at most `room` bands. */
+static void add_bands(GArray *bands, CasBand whole, int first_of_kind, int room,
                       const CasEncoding *encoding) {
-  int size = (n_nodes + MAX(room, 1) - 1) / MAX(room, 1);
-  for (int offset = 0; offset < n_nodes; offset += size) {
-    CasBand band = {kind, first_node + offset, .n_nodes = MIN(size, n_nodes - offset)};
-    band.label = label_of(&band, first_node, encoding);
+  int size = (whole.n_nodes + MAX(room, 1) - 1) / MAX(room, 1);
+  for (int offset = 0; offset < whole.n_nodes; offset += size) {
+    CasBand band = whole;
+    band.first_node += offset;
+    band.n_nodes = MIN(size, whole.n_nodes - offset);
+    band.label = label_of(&band, first_of_kind, encoding);
     g_array_append_val(bands, band);
   }
 }
 
+/* Returns the number of layers. */
+static int add_hidden_bands(GArray *bands, const CasNetwork *network, CasDiagramRoom room) {
+  int n_hidden = cas_network_hidden_units(network);
+  int n_groups =
+      (int)(cas_network_group_of(network, network->n_inputs + n_hidden) - network->groups);
+  if (n_groups == n_hidden || n_groups > MIN(MAX_LAYERS, room.hidden)) {
+    add_bands(bands, (CasBand){CAS_BAND_HIDDEN, network->n_inputs, .n_nodes = n_hidden},
+              network->n_inputs, room.hidden, NULL);
+    return 0;
+  }
+  for (int g = 0; g < n_groups; g++)
+    add_bands(bands,
+              (CasBand){CAS_BAND_HIDDEN, network->groups[g].first_node, network->groups[g].n_units,
+                        .layer = g},
+              network->n_inputs, MIN(room.layer, room.hidden / n_groups), NULL);
+  return n_groups;
+}
+
 typedef struct {
   int count;
+  int change;
   double sum, squares;
 } Total;
 
-static void link_into(CasDiagram *diagram, const CasNetwork *network, const int *band_of, int to) {
+static void link_into(CasDiagram *diagram, const CasNetwork *network, const gint8 *changes,
+                      const int *band_of, int to) {
   g_autofree Total *totals = g_new0(Total, diagram->n_bands);
   const CasBand *band = &diagram->bands[to];
   for (int node = band->first_node; node < band->first_node + band->n_nodes; node++) {
     const CasGroup *group = cas_network_group_of(network, node);
     const float *weights = cas_network_weights_into(network, node);
     for (int place = 0; place <= group->n_sources; place++) {
+      int index = (int)(weights - network->weights) + place;
+      if (!cas_network_has_weight(network, index))
+        continue;
       Total *total = &totals[place == 0 ? 0 : band_of[group->first_source + place - 1]];
       total->count++;
+      if (changes && changes[index] != 0)
+        total->change = changes[index] > 0 ? 1 : -1;
       total->sum += weights[place];
       total->squares += (double)weights[place] * weights[place];
     }
@@ -55,7 +84,8 @@ static void link_into(CasDiagram *diagram, const CasNetwork *network, const int 
   for (int from = 0; from < to; from++)
     if (totals[from].count > 0) {
       double size = sqrt(totals[from].squares / totals[from].count);
-      CasLink link = {from, to, totals[from].count, .weight = copysign(size, totals[from].sum)};
+      CasLink link = {from, to, totals[from].count, .weight = copysign(size, totals[from].sum),
+                      .change = totals[from].change};
       g_array_append_val(diagram->links, link);
     }
 }
@@ -66,13 +96,13 @@ static int compare_links(gconstpointer a, gconstpointer b) {
   return (first > second) - (first < second);
 }
 
-static void add_links(CasDiagram *diagram, const CasNetwork *network) {
+static void add_links(CasDiagram *diagram, const CasNetwork *network, const gint8 *changes) {
   g_autofree int *band_of = g_new0(int, network->n_nodes);
   for (int b = 1; b < diagram->n_bands; b++)
     for (int offset = 0; offset < diagram->bands[b].n_nodes; offset++)
       band_of[diagram->bands[b].first_node + offset] = b;
   for (int to = diagram->first_hidden; to < diagram->n_bands; to++)
-    link_into(diagram, network, band_of, to);
+    link_into(diagram, network, changes, band_of, to);
 
   g_array_sort(diagram->links, compare_links);
   CasLink *links = (CasLink *)diagram->links->data;
@@ -83,22 +113,24 @@ static void add_links(CasDiagram *diagram, const CasNetwork *network) {
 }
 
 CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encoding,
-                            CasDiagramRoom room) {
+                            CasDiagramRoom room, const gint8 *changes) {
   CasDiagram *diagram = g_new0(CasDiagram, 1);
   int n_hidden = cas_network_hidden_units(network);
   GArray *bands = g_array_new(FALSE, FALSE, sizeof(CasBand));
   CasBand bias = {CAS_BAND_BIAS, -1, 1, .label = g_strdup(_("bias"))};
   g_array_append_val(bands, bias);
-  add_bands(bands, CAS_BAND_INPUT, 0, network->n_inputs, room.inputs, encoding);
-  diagram->first_hidden = (int)bands->len;
-  add_bands(bands, CAS_BAND_HIDDEN, network->n_inputs, n_hidden, room.hidden, encoding);
-  diagram->first_output = (int)bands->len;
-  add_bands(bands, CAS_BAND_OUTPUT, network->n_inputs + n_hidden, network->n_outputs, room.outputs,
+  add_bands(bands, (CasBand){CAS_BAND_INPUT, .n_nodes = network->n_inputs}, 0, room.inputs,
             encoding);
+  diagram->first_hidden = (int)bands->len;
+  diagram->n_layers = add_hidden_bands(bands, network, room);
+  diagram->first_output = (int)bands->len;
+  int first_output = network->n_inputs + n_hidden;
+  add_bands(bands, (CasBand){CAS_BAND_OUTPUT, first_output, .n_nodes = network->n_outputs},
+            first_output, room.outputs, encoding);
   diagram->n_bands = (int)bands->len;
   diagram->bands = (CasBand *)g_array_free(bands, FALSE);
   diagram->links = g_array_new(FALSE, FALSE, sizeof(CasLink));
-  add_links(diagram, network);
+  add_links(diagram, network, changes);
   return diagram;
 }
 

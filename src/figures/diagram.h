@@ -13,6 +13,7 @@ typedef struct {
   int first_node; /* -1 for the bias */
   int n_nodes;
   char *label;
+  int layer;   /* of a hidden band in a layered network, from 0 */
   double x, y; /* for the view to fill in */
 } CasBand;
 
@@ -21,12 +22,14 @@ typedef struct {
   int n_weights;
   double weight;   /* of several: their root mean square, with the sign of their sum */
   double strength; /* the weight's size from 0 to 1, relative to the large ones */
+  int change;      /* 1 if a weight of it was added, -1 if one was removed */
 } CasLink;
 
 typedef struct {
   int n_bands; /* the bias, then inputs, hidden units and outputs */
   int first_hidden;
   int first_output;
+  int n_layers; /* 0 where the hidden units form a cascade */
   CasBand *bands;
   GArray *links;      /* CasLink, weakest first */
   double full_weight; /* the size at which strength reaches 1 */
@@ -35,10 +38,12 @@ typedef struct {
 /* The most bands of each kind. */
 typedef struct {
   int inputs, hidden, outputs;
+  int layer; /* in one layer of a layered network */
 } CasDiagramRoom;
 
+/* `changes` is NULL, or has 1 or -1 for each weight that was added or removed. */
 CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encoding,
-                            CasDiagramRoom room);
+                            CasDiagramRoom room, const gint8 *changes);
 void cas_diagram_free(CasDiagram *diagram);
 
 /* Such as "width → unit 2", and the weight on a second line. */

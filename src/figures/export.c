@@ -16,7 +16,7 @@ typedef struct {
 } Size;
 
 static Size page_size(const CasFigure *figure) {
-  if (figure->zooms)
+  if (figure->zooms || figure->is_large)
     return (Size){760, 520};
   return figure->is_square ? (Size){520, 500} : (Size){600, 380};
 }
@@ -75,6 +75,8 @@ gboolean cas_figure_export(const CasFigure *figure, const CasScene *scene, const
   if (objection)
     return cas_fail(error, CAS_ERROR_FIGURE, _("This run has no “%s” figure: %s."), figure->id,
                     objection);
+  if (figure->of_population && !cas_scene_frame(scene)->event.population)
+    return cas_fail(error, CAS_ERROR_FIGURE, _("There is no population at this point of the run."));
   if (!cas_figure_check_path(path, error))
     return FALSE;
 

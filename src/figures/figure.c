@@ -20,15 +20,23 @@ static const char *needs_numbers(const CasSetup *setup) {
   return setup->encoding->task == CAS_TASK_REGRESSION ? NULL : _("it is a classification");
 }
 
+static const char *needs_growth(const CasSetup *setup) {
+  return setup->algorithm->grows ? NULL : _("its algorithm does not add units one at a time");
+}
+
+#define OF_POPULATION(id, title, painter)                                                          \
+  { id, title, .draw = (painter), .of_population = TRUE }
+
 static const CasFigure figures[] = {
     {"topology", N_("Network"), .draw = cas_paint_topology, .zooms = TRUE},
     {"regions", N_("Casper’s regions"), .draw = cas_paint_regions, needs_regions, .zooms = TRUE},
     {"grid", N_("Weight grid"), .draw = cas_paint_grid, .zooms = TRUE},
     {"loss", N_("Loss"), .draw = cas_paint_loss, .by_epoch = TRUE},
     {"accuracy", N_("Accuracy"), N_("Fit"), .draw = cas_paint_accuracy, .by_epoch = TRUE},
-    {"loss-by-units", N_("Loss by size"), .draw = cas_paint_loss_by_units},
+    {"loss-by-units", N_("Loss by size"), .draw = cas_paint_loss_by_units,
+     .objection = needs_growth},
     {"accuracy-by-units", N_("Accuracy by size"), N_("Fit by size"),
-     .draw = cas_paint_accuracy_by_units},
+     .draw = cas_paint_accuracy_by_units, .objection = needs_growth},
     {"candidates", N_("Candidate pool"), .draw = cas_paint_candidates,
      .objection = needs_candidates},
     {"surface", N_("Decision surface"), N_("Fitted function"), cas_paint_surface, needs_few_inputs,
@@ -37,6 +45,19 @@ static const CasFigure figures[] = {
      .is_square = TRUE},
     {"predicted", N_("Predicted against actual"), .draw = cas_paint_predicted, needs_numbers,
      .is_square = TRUE},
+    {"population", N_("Population"), .draw = cas_paint_population, .is_large = TRUE,
+     .of_population = TRUE},
+    {"individual", N_("Individual"), .draw = cas_paint_individual, .zooms = TRUE,
+     .of_population = TRUE},
+    OF_POPULATION("matrices", N_("Matrices"), cas_paint_matrices),
+    {"ancestry", N_("Ancestry"), .draw = cas_paint_ancestry, .is_square = TRUE,
+     .of_population = TRUE},
+    OF_POPULATION("fitness", N_("Fitness"), cas_paint_fitness),
+    OF_POPULATION("population-connections", N_("Connections by generation"),
+                  cas_paint_population_connections),
+    OF_POPULATION("population-units", N_("Hidden units by generation"), cas_paint_population_units),
+    OF_POPULATION("pareto", N_("Error against connections"), cas_paint_pareto),
+    OF_POPULATION("steps", N_("EPNet’s steps"), cas_paint_steps),
 };
 
 const CasFigure *cas_figure_at(int index) {
@@ -61,12 +82,17 @@ const char *cas_figure_title(const CasFigure *figure, const CasSetup *setup) {
 }
 
 const char *cas_figure_objection(const CasFigure *figure, const CasSetup *setup) {
+  if (figure->of_population && !setup->algorithm->evolves)
+    return _("only EPNet has a population");
   return figure->objection ? figure->objection(setup) : NULL;
 }
 
 void cas_figure_draw(const CasFigure *figure, CasCanvas *canvas, const CasScene *scene) {
   CasRect whole = canvas->area;
-  figure->draw(canvas, scene);
+  if (figure->of_population && !cas_scene_frame(scene)->event.population)
+    cas_draw_placeholder(canvas, _("There is no population yet."));
+  else
+    figure->draw(canvas, scene);
   canvas->area = whole;
   cas_draw_readout(canvas);
 }
@@ -85,6 +111,36 @@ const CasFrame *cas_scene_finished_size(const CasScene *scene) {
   return NULL;
 }
 
+/* An individual that is not yet born at this point of the replay gives way to the best. */
+static const CasIndividual *individual_or(const CasScene *scene, int id,
+                                          const CasIndividual *otherwise) {
+  const CasIndividual *found = id > 0 && otherwise ? cas_run_find_individual(scene->run, id) : NULL;
+  return found && found->generation <= cas_scene_frame(scene)->event.population->generation
+             ? found
+             : otherwise;
+}
+
+const CasIndividual *cas_scene_individual(const CasScene *scene) {
+  const CasPopulation *population = cas_scene_frame(scene)->event.population;
+  return population ? individual_or(scene, scene->selected, cas_population_member(population, 0))
+                    : NULL;
+}
+
+const CasIndividual *cas_scene_descendant(const CasScene *scene) {
+  const CasIndividual *selected = cas_scene_individual(scene);
+  const CasIndividual *descendant = individual_or(scene, scene->descendant, selected);
+  for (const CasIndividual *line = descendant; line; line = line->parent)
+    if (line == selected)
+      return descendant;
+  return selected;
+}
+
+void cas_scene_select(CasScene *scene, int id) {
+  const CasIndividual *descendant = cas_scene_descendant(scene);
+  scene->descendant = descendant ? descendant->id : 0;
+  scene->selected = id;
+}
+
 CasRect cas_scene_zoomed(const CasScene *scene, CasRect area) {
   return (CasRect){area.x - scene->pan_x * (scene->zoom - 1) * area.width,
                    area.y - scene->pan_y * (scene->zoom - 1) * area.height,
@@ -97,4 +153,22 @@ char *cas_describe_shown_rows(const CasSetup *setup, const CasFrame *frame) {
   return g_strdup_printf(
       g_dngettext(GETTEXT_PACKAGE, "%s, %d hidden unit", "%s, %d hidden units", units),
       rows[cas_setup_shown_part(setup)], units);
+}
+
+char *cas_describe_birth(const CasIndividual *individual) {
+  if (!individual->parent)
+    return g_strdup_printf(_("#%d: %s"), individual->id, cas_origin_label(individual->origin));
+  return g_strdup_printf(_("#%d: %s, from #%d"), individual->id,
+                         cas_origin_label(individual->origin), individual->parent->id);
+}
+
+void cas_read_out_individual(CasCanvas *canvas, const CasSetup *setup,
+                             const CasIndividual *individual) {
+  const CasTrained *trained = &individual->trained;
+  g_autofree char *birth = cas_describe_birth(individual);
+  g_autofree char *score = cas_setup_describe_score(setup, &trained->measures);
+  cas_set_readout(
+      canvas, _("%s\nBorn in generation %d\nFitness: %.4g\nHidden units: %d, connections: %d\n%s"),
+      birth, individual->generation, individual->fitness,
+      cas_network_hidden_units(trained->network), cas_network_connections(trained->network), score);
 }

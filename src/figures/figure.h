@@ -12,6 +12,8 @@ typedef struct {
   gboolean linear_loss; /* otherwise the loss axis is logarithmic */
   double zoom;          /* from 1 */
   double pan_x, pan_y;  /* from 0 to 1, over what the zoom hides */
+  int selected;         /* an individual's id, or 0 for the best */
+  int descendant;       /* whose ancestry is shown while one of its ancestors is selected, or 0 */
 } CasScene;
 
 /* The latest moment of the run. */
@@ -23,6 +25,15 @@ static inline const CasFrame *cas_scene_frame(const CasScene *scene) {
 
 /* The latest frame so far that has predictions, or NULL. */
 const CasFrame *cas_scene_finished_size(const CasScene *scene);
+
+/* The selected individual; NULL while there is no population. */
+const CasIndividual *cas_scene_individual(const CasScene *scene);
+
+/* Selects an individual. Going up its line of descent keeps that line in view. */
+void cas_scene_select(CasScene *scene, int id);
+
+/* The last of the line that is in view. */
+const CasIndividual *cas_scene_descendant(const CasScene *scene);
 
 /* `area` as enlarged and moved by the zoom. */
 CasRect cas_scene_zoomed(const CasScene *scene, CasRect area);
@@ -37,6 +48,8 @@ typedef struct {
   gboolean zooms;
   gboolean by_epoch; /* it changes between frames too */
   gboolean is_square;
+  gboolean is_large;      /* as is any figure that zooms */
+  gboolean of_population; /* it needs a population, and follows the selection */
 } CasFigure;
 
 /* The registry; NULL past the last. */

@@ -27,7 +27,7 @@ static CasDiagramRoom find_room(const CasNetwork *network, CasRect area) {
   int hidden =
       MIN(cas_network_hidden_units(network), MIN(rows - MIN(network->n_inputs, rows / 2),
                                                  columns - MIN(network->n_outputs, columns / 2)));
-  return (CasDiagramRoom){rows - hidden, hidden, columns - hidden};
+  return (CasDiagramRoom){rows - hidden, hidden, columns - hidden, hidden};
 }
 
 static double widest(CasCanvas *canvas, const CasBand *bands, int count) {
@@ -134,8 +134,8 @@ void cas_paint_grid(CasCanvas *canvas, const CasScene *scene) {
   cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
   const CasEvent *event = &cas_scene_frame(scene)->event;
   CasRect room = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 2, 0, 2));
-  g_autoptr(CasDiagram) diagram =
-      cas_diagram_new(event->network, scene->run->setup->encoding, find_room(event->network, room));
+  g_autoptr(CasDiagram) diagram = cas_diagram_new(event->network, scene->run->setup->encoding,
+                                                  find_room(event->network, room), NULL);
   Grid grid = {event, .diagram = diagram};
   lay_out(&grid, canvas, room);
 

@@ -18,6 +18,22 @@ CasPainter cas_paint_candidates;
 CasPainter cas_paint_surface;
 CasPainter cas_paint_confusion;
 CasPainter cas_paint_predicted;
+CasPainter cas_paint_population;
+CasPainter cas_paint_individual;
+CasPainter cas_paint_matrices;
+CasPainter cas_paint_ancestry;
+CasPainter cas_paint_fitness;
+CasPainter cas_paint_population_connections;
+CasPainter cas_paint_population_units;
+CasPainter cas_paint_pareto;
+CasPainter cas_paint_steps;
+
+/* Such as "#34: node deleted, from #12". */
+char *cas_describe_birth(const CasIndividual *individual);
+
+/* Sets the read-out to the individual's figures. */
+void cas_read_out_individual(CasCanvas *canvas, const CasSetup *setup,
+                             const CasIndividual *individual);
 
 /* Such as "Test rows, 3 hidden units". */
 char *cas_describe_shown_rows(const CasSetup *setup, const CasFrame *frame);

@@ -27,7 +27,7 @@ void cas_paint_predicted(CasCanvas *canvas, const CasScene *scene) {
   const CasSetup *setup = scene->run->setup;
   const CasFrame *frame = cas_scene_finished_size(scene);
   if (!frame || !frame->predictions) {
-    cas_draw_placeholder(canvas, _("It appears once the first network is trained."));
+    cas_draw_placeholder(canvas, _("No predictions are recorded at this point."));
     return;
   }
   CasAxis range = {_("Actual"), CAS_EMPTY_RANGE};

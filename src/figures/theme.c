@@ -15,6 +15,7 @@ static const CasTheme light = {
     .positive = RGB(0x0072b2),
     .negative = RGB(0xd55e00),
     .highlight = RGB(0x009e73),
+    .removed = RGB(0xc2298a),
 };
 
 static const CasTheme dark_theme = {
@@ -27,6 +28,7 @@ static const CasTheme dark_theme = {
     .positive = RGB(0x56b4e9),
     .negative = RGB(0xf58a3c),
     .highlight = RGB(0x2cc79b),
+    .removed = RGB(0xf27ac2),
 };
 
 const CasTheme *cas_theme(gboolean dark) {

@@ -18,6 +18,7 @@ typedef struct {
   CasColour positive;
   CasColour negative;
   CasColour highlight;
+  CasColour removed;
 } CasTheme;
 
 const CasTheme *cas_theme(gboolean dark);

@@ -19,6 +19,8 @@ typedef struct {
   int n_words;
   int unread; /* arrays do not overlap, so a small file cannot ask for a lot of memory */
   CasSetup *setup;
+  GPtrArray *individuals;
+  GPtrArray *populations;
 } Reader;
 
 static GArray *read_array(Reader *reader, JsonObject *object, const char *name, guint item_size) {
@@ -107,6 +109,16 @@ static void read_setup(Reader *reader, CasSetup *setup) {
   setup->actual = read_array(reader, root, "actual", sizeof(float));
 }
 
+static void read_mask(Reader *reader, JsonObject *object, CasNetwork *network) {
+  g_autoptr(GArray) bits = read_array(reader, object, "mask", sizeof(guint32));
+  require(reader, (int)bits->len == (network->n_weights + 31) / 32, "mask");
+  if (reader->json.bad_member)
+    return;
+  cas_network_add_mask(network);
+  for (int w = 0; w < network->n_weights; w++)
+    network->mask[w] |= g_array_index(bits, guint32, w / 32) >> w % 32 & 1;
+}
+
 static CasNetwork *read_network(Reader *reader, JsonObject *object) {
   CasJsonReader *json = &reader->json;
   const CasEncoding *encoding = reader->setup->encoding;
@@ -131,7 +143,80 @@ static CasNetwork *read_network(Reader *reader, JsonObject *object) {
     network->weights[w] = g_array_index(weights, float, w);
     require(reader, isfinite(network->weights[w]), "weights");
   }
+  if (cas_json_has(object, "mask"))
+    read_mask(reader, object, network);
   return network;
+}
+
+/* Reads an array that must fill `size` bytes exactly. */
+static void read_exactly(Reader *reader, JsonObject *object, const char *name, void *into,
+                         gsize size) {
+  g_autoptr(GArray) words = read_array(reader, object, name, sizeof(guint32));
+  require(reader, words->len * sizeof(guint32) == size, name);
+  if (!reader->json.bad_member && size > 0)
+    memcpy(into, words->data, size);
+}
+
+/* The browser relies on EPNet's encoding: each unit is a group, fed by all nodes before it. */
+static gboolean is_genome(const CasNetwork *network) {
+  gboolean valid = network->mask != NULL;
+  for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
+       group++)
+    valid &= group->n_units == 1 && group->n_sources == group->first_node;
+  return valid;
+}
+
+static void read_individual(Reader *reader, JsonObject *object) {
+  CasJsonReader *json = &reader->json;
+  int id = (int)reader->individuals->len + 1;
+  int parent = cas_json_int(json, object, "parent", 0, id - 1);
+  g_autoptr(CasNetwork) network = read_network(reader, object);
+  require(reader, is_genome(network), "individuals");
+  if (json->bad_member)
+    return;
+  g_autofree int *tags = g_new0(int, cas_network_hidden_units(network));
+  CasIndividual contents = {id,
+                            cas_json_int(json, object, "generation", 0, G_MAXINT),
+                            cas_json_choice(json, object, "origin", cas_origin_ids),
+                            parent > 0 ? reader->individuals->pdata[parent - 1] : NULL,
+                            {.network = network},
+                            (float)cas_json_real(json, object, "fitness"),
+                            cas_json_int(json, object, "success", 0, 1),
+                            tags};
+  read_exactly(reader, object, "measures", &contents.trained.measures, sizeof(CasMeasures));
+  read_exactly(reader, object, "tags", tags, cas_network_hidden_units(network) * sizeof(int));
+  g_ptr_array_add(reader->individuals, cas_individual_new(&contents));
+}
+
+static void read_population(Reader *reader, JsonObject *object) {
+  CasPopulation *population = cas_population_new(NULL);
+  population->generation = (int)reader->populations->len;
+  g_ptr_array_add(reader->populations, population);
+  population->latest = cas_json_choice(&reader->json, object, "latest", cas_origin_ids);
+  read_exactly(reader, object, "tried", population->tried, sizeof population->tried);
+  read_exactly(reader, object, "accepted", population->accepted, sizeof population->accepted);
+  g_autoptr(GArray) ids = read_array(reader, object, "members", sizeof(guint32));
+  require(reader, ids->len > 0, "members");
+  for (guint rank = 0; rank < ids->len; rank++) {
+    guint32 index = g_array_index(ids, guint32, rank) - 1;
+    require(reader, index < reader->individuals->len, "members");
+    if (index < reader->individuals->len)
+      g_ptr_array_add(population->members, cas_individual_ref(reader->individuals->pdata[index]));
+  }
+}
+
+static void read_list(Reader *reader, const char *name, void (*read)(Reader *, JsonObject *)) {
+  CasJsonReader *json = &reader->json;
+  for (int i = 0; i < cas_json_length(json, reader->root, name) && !json->bad_member; i++)
+    read(reader, cas_json_item(json, reader->root, name, i));
+}
+
+static CasPopulation *population_of(Reader *reader, JsonObject *frame) {
+  if (!cas_json_has(frame, "generation"))
+    return NULL;
+  int generation =
+      cas_json_int(&reader->json, frame, "generation", 0, (int)reader->populations->len - 1);
+  return reader->json.bad_member ? NULL : reader->populations->pdata[generation];
 }
 
 static void read_predictions(Reader *reader, JsonObject *object, CasFrame *frame) {
@@ -154,7 +239,7 @@ static void read_predictions(Reader *reader, JsonObject *object, CasFrame *frame
 static CasFrame *read_frame(Reader *reader, JsonObject *object, int earliest_epoch) {
   CasJsonReader *json = &reader->json;
   g_autoptr(CasNetwork) network = read_network(reader, object);
-  g_autoptr(GArray) measures = read_array(reader, object, "measures", sizeof(CasMeasures));
+
   g_autoptr(GArray) scores = read_array(reader, object, "scores", sizeof(float));
   CasEvent event = {
       .kind = cas_json_choice(json, object, "event", cas_event_ids),
@@ -164,10 +249,9 @@ static CasFrame *read_frame(Reader *reader, JsonObject *object, int earliest_epo
       .stage = cas_json_int(json, object, "stage", 0, G_MAXINT),
       .n_scores = (int)scores->len,
       .scores = (float *)scores->data,
+      .population = population_of(reader, object),
   };
-  require(reader, measures->len == 1, "measures");
-  if (measures->len == 1)
-    event.measures = g_array_index(measures, CasMeasures, 0);
+  read_exactly(reader, object, "measures", &event.measures, sizeof event.measures);
   CasFrame *frame = cas_frame_new(&event);
   read_predictions(reader, object, frame);
   return frame;
@@ -186,6 +270,8 @@ static void read_run(Reader *reader, CasRun *run) {
   }
   g_array_unref(run->history.points);
   run->history.points = read_array(reader, reader->root, "points", sizeof(CasPoint));
+  read_list(reader, "individuals", read_individual);
+  read_list(reader, "generations", read_population);
   int epoch = 0;
   for (int i = 0; i < cas_json_length(json, reader->root, "frames") && !json->bad_member; i++) {
     CasFrame *frame = read_frame(reader, cas_json_item(json, reader->root, "frames", i), epoch);
@@ -199,7 +285,13 @@ static void read_run(Reader *reader, CasRun *run) {
 static CasRun *parse(JsonObject *root, GBytes *numbers, GError **error) {
   int n_words = (int)(g_bytes_get_size(numbers) / 4);
   g_autoptr(CasRun) run = cas_run_new(cas_setup_new());
-  Reader reader = {{NULL}, root, g_bytes_get_data(numbers, NULL), n_words, n_words, run->setup};
+  g_autoptr(GPtrArray) individuals =
+      g_ptr_array_new_with_free_func((GDestroyNotify)cas_individual_unref);
+  g_autoptr(GPtrArray) populations =
+      g_ptr_array_new_with_free_func((GDestroyNotify)cas_population_unref);
+  Reader reader = {{NULL},      root,       g_bytes_get_data(numbers, NULL),
+                   n_words,     n_words,    run->setup,
+                   individuals, populations};
   require(&reader, g_str_equal(cas_json_text(&reader.json, root, "format"), CAS_RUN_FORMAT),
           "format");
   int version = cas_json_int(&reader.json, root, "version", 1, G_MAXINT);

@@ -6,7 +6,9 @@
 typedef struct {
   JsonBuilder *json;
   GByteArray *numbers;
-  GPtrArray *shapes; /* one network of each shape, which frames refer to by index */
+  GPtrArray *shapes;      /* one network of each shape, which frames refer to by index */
+  GPtrArray *individuals; /* all that ever lived, by id - 1 */
+  GPtrArray *populations;
 } Writer;
 
 /* An array of 32-bit values goes into numbers.bin, and the JSON says where. */
@@ -79,6 +81,13 @@ static void write_network(Writer *writer, CasNetwork *network) {
     g_ptr_array_add(writer->shapes, network);
   cas_json_add_int(writer->json, "shape", shape);
   write_words(writer, "weights", network->weights, network->n_weights * sizeof(float));
+  if (!network->mask)
+    return;
+  g_autoptr(GArray) bits = g_array_new(FALSE, TRUE, sizeof(guint32));
+  g_array_set_size(bits, (network->n_weights + 31) / 32);
+  for (int w = 0; w < network->n_weights; w++)
+    g_array_index(bits, guint32, w / 32) |= (guint32)network->mask[w] << w % 32;
+  write_array(writer, "mask", bits);
 }
 
 static void write_shapes(Writer *writer) {
@@ -103,6 +112,49 @@ static void write_shapes(Writer *writer) {
   json_builder_end_array(json);
 }
 
+static void write_individual(Writer *writer, const CasIndividual *individual) {
+  JsonBuilder *json = writer->json;
+  CasNetwork *network = individual->trained.network;
+  cas_json_begin_object(json, NULL);
+  cas_json_add_int(json, "parent", individual->parent ? individual->parent->id : 0);
+  cas_json_add_int(json, "generation", individual->generation);
+  cas_json_add_text(json, "origin", cas_origin_ids[individual->origin]);
+  cas_json_add_real(json, "fitness", individual->fitness);
+  cas_json_add_int(json, "success", individual->success);
+  write_network(writer, network);
+  write_words(writer, "measures", &individual->trained.measures, sizeof(CasMeasures));
+  write_words(writer, "tags", individual->tags, cas_network_hidden_units(network) * sizeof(int));
+  json_builder_end_object(json);
+}
+
+static void write_population(Writer *writer, const CasPopulation *population) {
+  g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int rank = 0; rank < (int)population->members->len; rank++) {
+    CasIndividual *member = cas_population_member(population, rank);
+    g_array_append_val(ids, member->id);
+    g_ptr_array_set_size(writer->individuals, MAX((int)writer->individuals->len, member->id));
+    writer->individuals->pdata[member->id - 1] = member;
+  }
+  cas_json_begin_object(writer->json, NULL);
+  cas_json_add_text(writer->json, "latest", cas_origin_ids[population->latest]);
+  write_array(writer, "members", ids);
+  write_words(writer, "tried", population->tried, sizeof population->tried);
+  write_words(writer, "accepted", population->accepted, sizeof population->accepted);
+  json_builder_end_object(writer->json);
+}
+
+/* Every generation has a frame, and every individual was a member of one. */
+static void write_evolution(Writer *writer) {
+  cas_json_begin_array(writer->json, "generations");
+  for (guint i = 0; i < writer->populations->len; i++)
+    write_population(writer, writer->populations->pdata[i]);
+  json_builder_end_array(writer->json);
+  cas_json_begin_array(writer->json, "individuals");
+  for (guint i = 0; i < writer->individuals->len; i++)
+    write_individual(writer, writer->individuals->pdata[i]);
+  json_builder_end_array(writer->json);
+}
+
 static void write_frame(Writer *writer, const CasFrame *frame) {
   const CasEvent *event = &frame->event;
   cas_json_begin_object(writer->json, NULL);
@@ -113,6 +165,11 @@ static void write_frame(Writer *writer, const CasFrame *frame) {
   write_network(writer, event->network);
   write_words(writer, "measures", &event->measures, sizeof event->measures);
   write_words(writer, "scores", event->scores, event->n_scores * sizeof(float));
+  if (event->population) {
+    cas_json_add_int(writer->json, "generation", event->population->generation);
+    if (event->population->generation == (int)writer->populations->len)
+      g_ptr_array_add(writer->populations, event->population);
+  }
   write_array(writer, "confusion", frame->confusion);
   write_array(writer, "predictions", frame->predictions);
   json_builder_end_object(writer->json);
@@ -139,6 +196,7 @@ static void write_run(Writer *writer, const CasRun *run) {
   for (guint i = 0; i < run->history.frames->len; i++)
     write_frame(writer, run->history.frames->pdata[i]);
   json_builder_end_array(json);
+  write_evolution(writer);
   write_shapes(writer);
   json_builder_end_object(json);
 }
@@ -147,7 +205,9 @@ gboolean cas_run_save(const CasRun *run, const char *path, GError **error) {
   g_return_val_if_fail(run->outcome != CAS_OUTCOME_RUNNING, FALSE);
   g_autoptr(JsonBuilder) json = json_builder_new();
   g_autoptr(GPtrArray) shapes = g_ptr_array_new();
-  Writer writer = {json, g_byte_array_new(), shapes};
+  g_autoptr(GPtrArray) individuals = g_ptr_array_new();
+  g_autoptr(GPtrArray) populations = g_ptr_array_new();
+  Writer writer = {json, g_byte_array_new(), shapes, individuals, populations};
   write_run(&writer, run);
 
   char *text = cas_json_to_text(json, FALSE);

@@ -2,9 +2,9 @@
 
 #include "core/error.h"
 
-const char *const cas_outcome_ids[] = {
-    "running",          "solved",  "no-gain",  "size-limit", "epoch-limit",
-    "generation-limit", "stopped", "diverged", "failed",     NULL};
+const char *const cas_outcome_ids[] = {"running",     "solved",           "no-gain", "size-limit",
+                                       "epoch-limit", "generation-limit", "stopped", "diverged",
+                                       "failed",      "chosen",           NULL};
 
 CasSetup *cas_setup_new(void) {
   CasSetup *setup = g_atomic_rc_box_new0(CasSetup);
@@ -81,6 +81,32 @@ const CasFrame *cas_run_last_frame(const CasRun *run) {
   return cas_history_frame(&run->history, (int)run->history.frames->len - 1);
 }
 
+const CasIndividual *cas_run_find_individual(const CasRun *run, int id) {
+  for (int index = 0; index < (int)run->history.frames->len; index++) {
+    const CasEvent *event = &cas_history_frame(&run->history, index)->event;
+    for (int rank = 0; event->population && rank < (int)event->population->members->len; rank++)
+      if (cas_population_member(event->population, rank)->id == id)
+        return cas_population_member(event->population, rank);
+  }
+  return NULL;
+}
+
+CasRun *cas_run_of_individual(const CasRun *run, const CasIndividual *individual) {
+  const CasTrained *trained = &individual->trained;
+  const CasEncoding *encoding = run->setup->encoding;
+  CasRun *model = cas_run_new(cas_setup_ref(run->setup));
+  model->outcome = CAS_OUTCOME_CHOSEN;
+  cas_history_add_frame(&model->history,
+                        cas_frame_new(&(CasEvent){CAS_EVENT_FINISHED, .network = trained->network,
+                                                  .measures = trained->measures}));
+  /* The loss is a mean over outputs, so it gives the error in the data's units only for one. */
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    model->rmse[part] = encoding->outputs->len == 1 ? sqrtf(trained->measures.parts[part].loss) /
+                                                          cas_encoding_output(encoding, 0)->factor
+                                                    : NAN;
+  return model;
+}
+
 const char *cas_outcome_describe(CasOutcome outcome) {
   static const char *const sentences[] = {
       [CAS_OUTCOME_RUNNING] = N_("Training is under way."),
@@ -89,6 +115,7 @@ const char *cas_outcome_describe(CasOutcome outcome) {
       [CAS_OUTCOME_SIZE_LIMIT] = N_("The limit on hidden units was reached."),
       [CAS_OUTCOME_EPOCH_LIMIT] = N_("The limit on epochs was reached."),
       [CAS_OUTCOME_GENERATION_LIMIT] = N_("The limit on generations was reached."),
+      [CAS_OUTCOME_CHOSEN] = N_("This network was chosen from a population."),
       [CAS_OUTCOME_STOPPED] = N_("Stopped; the best network so far is kept."),
       [CAS_OUTCOME_DIVERGED] = N_("Training diverged; the last good network is kept. Try a lower "
                                   "learning rate, or standard scaling."),
@@ -135,10 +162,14 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
 }
 
 char *cas_run_describe_score(const CasRun *run, const CasFrame *frame) {
-  CasPart part = cas_setup_shown_part(run->setup);
-  double score = cas_setup_score(run->setup, &frame->event.measures, part);
+  return cas_setup_describe_score(run->setup, &frame->event.measures);
+}
+
+char *cas_setup_describe_score(const CasSetup *setup, const CasMeasures *measures) {
+  CasPart part = cas_setup_shown_part(setup);
+  double score = cas_setup_score(setup, measures, part);
   const char *const parts[] = {_("training"), _("validation"), _("test")};
-  if (run->setup->encoding->task == CAS_TASK_CLASSIFICATION)
+  if (setup->encoding->task == CAS_TASK_CLASSIFICATION)
     return g_strdup_printf(_("%.2f%% %s error"), 100 - score, parts[part]);
   return g_strdup_printf(_("R² %.3f on %s rows"), score, parts[part]);
 }

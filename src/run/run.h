@@ -55,6 +55,12 @@ void cas_run_unref(CasRun *run);
 
 const CasFrame *cas_run_last_frame(const CasRun *run);
 
+/* Any individual that ever lived in the run, or NULL. */
+const CasIndividual *cas_run_find_individual(const CasRun *run, int id);
+
+/* A finished run, with no replay, whose kept network is that individual's. */
+CasRun *cas_run_of_individual(const CasRun *run, const CasIndividual *individual);
+
 /* Untranslated names, in the order of CasOutcome and NULL-terminated. */
 extern const char *const cas_outcome_ids[];
 
@@ -66,6 +72,7 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame);
 
 /* Such as "1.6% test error". */
 char *cas_run_describe_score(const CasRun *run, const CasFrame *frame);
+char *cas_setup_describe_score(const CasSetup *setup, const CasMeasures *measures);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasSetup, cas_setup_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasRun, cas_run_unref)

@@ -9,6 +9,7 @@ struct CasRunner {
   /* The worker's own. */
   CasProblem *problem;
   CasSetup *setup;
+  const CasSplit *split;
   char *device;
   int threads;
   const CasDataset *data;
@@ -109,7 +110,8 @@ static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
 
 static gboolean prepare_and_train(CasRunner *runner, GError **error) {
   CasSetup *setup = runner->setup;
-  g_autoptr(CasSplit) split = cas_split_new(runner->problem, setup->seed);
+  g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(runner->problem, setup->seed);
+  const CasSplit *split = runner->split ? runner->split : seeded;
   g_autoptr(CasDataset) data =
       cas_encode(runner->problem, split, cas_settings_is(setup->settings, "scaling", "standard"),
                  &setup->encoding, error);
@@ -152,6 +154,7 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   runner->setup = setup;
   runner->device = g_strdup(experiment->device);
   runner->threads = experiment->threads;
+  runner->split = experiment->split;
   runner->run = cas_run_new(setup);
   runner->stepping = stepping;
   g_mutex_init(&runner->lock);

@@ -10,7 +10,8 @@ typedef struct {
   const CasSettings *settings;
   guint64 seed;
   const char *device;
-  int threads; /* 0 for one a processor */
+  int threads;           /* 0 for one a processor */
+  const CasSplit *split; /* NULL for the one that the seed gives; it must outlive the run */
 } CasExperiment;
 
 /* Runs an experiment on a worker thread. No call but cas_runner_wait() waits for the worker. */

@@ -8,6 +8,8 @@
 #define FANN_SEEDS 3
 #define UNITS 8
 #define CANDIDATES 8
+#define MLP_UNITS 16
+#define MLP_EPOCHS 500
 
 typedef struct {
   double seconds;
@@ -69,6 +71,18 @@ static Result fann_cascade(Fann *fann, unsigned seed) {
   return result;
 }
 
+static Result fann_mlp(Fann *fann, unsigned seed) {
+  struct fann *network =
+      seeded(fann_create_standard(3, fann->data->n_inputs, MLP_UNITS, fann->data->n_outputs), seed);
+  gint64 start = g_get_monotonic_time();
+  for (int epoch = 0; epoch < MLP_EPOCHS; epoch++)
+    fann_train_epoch(network, fann->parts[CAS_TRAIN]);
+  double seconds = cas_bench_seconds_since(start);
+  Result result = {seconds, fann_test_error(fann, network)};
+  fann_destroy(network);
+  return result;
+}
+
 typedef struct {
   const char *title;
   Result (*peer)(Fann *fann, unsigned seed);
@@ -81,6 +95,10 @@ static const Contest contests[] = {
      fann_cascade,
      "cascor",
      {"max-hidden=8", "candidates=8", "unit-patience=0"}},
+    {"MLP of 16 units, 500 RPROP epochs",
+     fann_mlp,
+     "mlp",
+     {"hidden=16", "optimizer=rprop", "epochs=500", "early-stopping=false"}},
 };
 
 static Result time_fann(const Contest *contest, const CasDataset *data) {

@@ -56,9 +56,13 @@ CasRunner *cas_test_start(CasProblem *problem, CasTestPlan plan, gboolean steppi
   g_auto(GStrv) assignments = g_strsplit(plan.settings ? plan.settings : "", " ", -1);
   cas_settings_assign(settings, (const char *const *)assignments, &error);
   g_assert_no_error(error);
-  CasExperiment experiment = {problem,     algorithm, plan.preset,
-                              settings,    plan.seed, plan.device ? plan.device : "cpu",
-                              plan.threads};
+  CasExperiment experiment = {problem,
+                              algorithm,
+                              plan.preset,
+                              settings,
+                              plan.seed,
+                              plan.device ? plan.device : "cpu",
+                              .threads = plan.threads};
   return cas_runner_start(&experiment, stepping);
 }
 
