@@ -1,5 +1,5 @@
 engine_sources = []
-foreach layer : ['core', 'data', 'network', 'compute', 'algorithms', 'run', 'figures', 'cli', 'app']
+foreach layer : ['core', 'data', 'network', 'compute', 'algorithms', 'run', 'study', 'figures', 'cli', 'app']
   subdir(layer)
 endforeach
 
@@ -12,6 +12,7 @@ engine_libraries = [
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
   dependency('pangocairo', version: '>= 1.50', include_type: 'system'),
   dependency('libarchive', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
   cc.find_library('csv', has_headers: 'csv.h'),
   cc.find_library('m'),
 ]

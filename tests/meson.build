@@ -33,12 +33,16 @@ foreach name : [
   'backends',
   'cascades',
   'cli',
+  'epnet',
   'figures',
   'gradients',
   'layers',
   'rules',
   'run-file',
   'runner',
+  'statistics',
+  'studies',
+  'reports',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   programs += {name: program}

@@ -140,6 +140,72 @@ static void test_divergence(gconstpointer variant) {
   g_assert_true(cas_test_same_network(best, network));
 }
 
+/* Absent connections stay absent under every kind of update, and the others move. */
+static void test_masks(gconstpointer variant) {
+  const CasCase *shape = cas_case_at(2);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasNetwork) network = cas_case_network(shape);
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+  cas_network_add_mask(network);
+  for (int w = 0; w < network->n_weights; w++)
+    network->mask[w] |= w % 3 != 0;
+  cas_network_apply_mask(network);
+  for (int kind = 0; backend && kind <= CAS_OPTIMIZER_ANNEAL; kind++) {
+    g_autoptr(CasFit) fit = new_fit(shape, network, kind);
+    advance(backend, &fit, 1, 10);
+    g_assert_false(cas_test_same_network(network, fit->network));
+    for (int w = 0; w < network->n_weights; w++)
+      g_assert_true(network->mask[w] || fit->network->weights[w] == 0);
+    assert_measures(shape, data, fit->network, cas_fit_last_measures(fit));
+  }
+}
+
+static void test_annealing(gconstpointer variant) {
+  const CasCase *shape = cas_case_at(1);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasNetwork) network = cas_case_network(shape);
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+  CasPlan plan = {
+      shape->objective, {CAS_OPTIMIZER_ANNEAL, 0.5f, .seed = 7}, .rule = {.max_epochs = 100}};
+  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
+  if (!backend)
+    return;
+  advance(backend, &fit, 1, 101);
+  float loss = cas_fit_last_measures(fit)->parts[CAS_TRAIN].loss;
+  g_assert_cmpfloat(loss, <, 0.7 * fit->phase.first_loss);
+  g_assert_cmpfloat(loss, ==, fit->phase.reference);
+}
+
+/* Row by row, the absolute error's gradient and its square; and a gradient over two parts. */
+static void test_measuring(gconstpointer variant) {
+  const CasCase *shape = cas_case_at(2);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasNetwork) network = cas_case_network(shape);
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
+  for (int squares = 0; backend && squares <= 1; squares++) {
+    CasPlan plan = {{CAS_LOSS_ABSOLUTE, .squares_gradients = squares},
+                    {.kind = CAS_OPTIMIZER_MEASURE},
+                    {.max_epochs = 1},
+                    TRUE};
+    g_autofree double *expected = g_new0(double, network->n_weights);
+    for (const CasRows *rows = data->parts; rows <= data->parts + CAS_VALIDATION; rows++)
+      for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
+        g_autofree double *gradient = g_new0(double, network->n_weights);
+        CasRows one = {.n_rows = 1,
+                       .inputs = rows->inputs + row * data->n_inputs,
+                       .labels = rows->labels + row};
+        cas_reference_pass(network, weights, &plan.objective, &one, gradient, NULL);
+        for (int w = 0; w < network->n_weights; w++)
+          expected[w] += pow(gradient[w], 1 + squares);
+      }
+    g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
+    advance(backend, &fit, 1, 2);
+    assert_close(fit->slopes, expected, network->n_weights, 1);
+    g_assert_true(cas_test_same_network(network, fit->network));
+  }
+}
+
 static void test_predict(void) {
   for (int c = 0; cas_case_at(c); c++) {
     g_autoptr(CasDataset) data = cas_case_data(cas_case_at(c));
@@ -213,6 +279,9 @@ int main(int argc, char **argv) {
   cas_add_backend_test("backends", "candidates", test_candidates);
   cas_add_backend_test("backends", "batches", test_batches);
   cas_add_backend_test("backends", "divergence", test_divergence);
+  cas_add_backend_test("backends", "masks", test_masks);
+  cas_add_backend_test("backends", "annealing", test_annealing);
+  cas_add_backend_test("backends", "measuring", test_measuring);
   g_test_add_func("/backends/predict", test_predict);
   g_test_add_func("/backends/threads", test_threads);
   g_test_add_func("/backends/traffic", test_traffic);

@@ -51,7 +51,13 @@ static CasRun *train_on_table(int n_inputs, int n_classes, const char *algorithm
   }
   g_autofree char *path = cas_test_write(HOSTILE ".csv", text->str);
   g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
-  return cas_test_train(problem, (CasTestPlan){algorithm, .settings = "max-hidden=2 epochs=30"});
+  const char *settings = "max-hidden=2 epochs=30";
+  if (g_str_equal(algorithm, "epnet"))
+    settings =
+        "max-hidden=2 epochs=10 initial-epochs=10 generations=12 annealing-moves=2 population=7";
+  else if (g_str_equal(algorithm, "mlp"))
+    settings = "hidden=70,3 epochs=30";
+  return cas_test_train(problem, (CasTestPlan){algorithm, .settings = settings});
 }
 
 /* Draws at a window's size, and requires ink inside and none on the edge. Returns the read-out. */
@@ -83,10 +89,12 @@ static char *assert_fits(const CasFigure *figure, const CasScene *scene, int wid
 }
 
 static void test_nothing_is_clipped(void) {
+  static const char *const algorithms[] = {"cascor", "casper", "epnet", "mlp"};
   static const int shapes[][2] = {{1, 0}, {1, 3}, {2, 0}, {2, 2}, {150, 30}};
-  for (gsize s = 0; s < 2 * G_N_ELEMENTS(shapes); s++) {
+  for (gsize s = 0; s < G_N_ELEMENTS(algorithms) * G_N_ELEMENTS(shapes); s++) {
+    const int *shape = shapes[s / G_N_ELEMENTS(algorithms)];
     g_autoptr(CasRun) run =
-        train_on_table(shapes[s / 2][0], shapes[s / 2][1], s % 2 ? "casper" : "cascor");
+        train_on_table(shape[0], shape[1], algorithms[s % G_N_ELEMENTS(algorithms)]);
     CasScene end = cas_scene_new(run);
     CasScene start = {run, .zoom = 3, .pan_x = 1, .linear_loss = TRUE};
     for (int i = 0; cas_figure_at(i); i++) {

@@ -13,10 +13,13 @@ static GBytes *contents(const char *path) {
 }
 
 static void test_round_trip_is_whole(void) {
-  for (int i = 0; i < 2; i++) {
-    g_autoptr(CasProblem) problem = cas_test_problem(i ? "sample:surface" : "sample:iris", NULL);
+  for (int i = 0; i < 4; i++) {
+    g_autoptr(CasProblem) problem =
+        cas_test_problem(i % 2 ? "sample:surface" : "sample:iris", NULL);
     g_autoptr(CasRun) run = cas_test_train(
-        problem, (CasTestPlan){"cascor", .settings = "max-hidden=3", .seed = G_MAXINT64});
+        problem, (CasTestPlan){i / 2 ? "epnet" : "cascor",
+                               .settings = i / 2 ? "max-hidden=3 generations=20" : "max-hidden=3",
+                               .seed = G_MAXINT64});
     g_autofree char *first = cas_test_path("first.cascade");
     g_autofree char *second = cas_test_path("second");
     g_assert_true(cas_run_save(run, first, NULL));
@@ -59,6 +62,7 @@ static void assert_sample(const char *path, const char *source, const char *algo
 static void test_version_1_opens(void) {
   assert_sample(SAMPLE("v1-cascor-iris"), "sample:iris", "cascor", 1);
   assert_sample(SAMPLE("v1-casper-surface"), "sample:surface", "casper", 2);
+  assert_sample(SAMPLE("v1-epnet-iris"), "sample:iris", "epnet", 2);
 }
 
 static CasRun *load_altered(GBytes *json, GBytes *numbers, GError **error) {
@@ -126,7 +130,8 @@ static void draw_everything(const CasRun *run) {
 }
 
 static void test_damage_is_refused_or_harmless(void) {
-  static const char *const samples[] = {SAMPLE("v1-cascor-iris"), SAMPLE("v1-casper-surface")};
+  static const char *const samples[] = {SAMPLE("v1-cascor-iris"), SAMPLE("v1-casper-surface"),
+                                        SAMPLE("v1-epnet-iris")};
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
   for (int trial = 0; trial < 240; trial++) {
     const char *path = samples[trial / 2 % G_N_ELEMENTS(samples)];

@@ -1,3 +1,5 @@
+#include "app/train-page.h"
+#include "run/run-file.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
@@ -21,14 +23,6 @@ static void open_by_dialog(CasWindow *window, const char *path) {
   cas_driver_answer_file_dialog(path);
 }
 
-static void export_panel(CasWindow *window, const char *panel, const char *name,
-                         const char *signature) {
-  g_autofree char *path = cas_test_path(name);
-  cas_driver_click(cas_driver_find(window, panel), "export_button");
-  cas_driver_answer_file_dialog(path);
-  cas_driver_await_file(path, signature);
-}
-
 static void test_open_train_export(void) {
   CasWindow *window = cas_driver_new_window();
   open_by_dialog(window, CAS_SOURCE_DIR "/data/samples/iris.csv");
@@ -43,9 +37,9 @@ static void test_open_train_export(void) {
   await_status(window, "Kept");
   cas_driver_click(window, "grid");
   cas_driver_click(window, "loss-by-units");
-  export_panel(window, "network_panel", "grid.svg", "<?xml");
-  export_panel(window, "loss_panel", "loss.pdf", "%PDF");
-  export_panel(window, "result_panel", "confusion.png", "\x89PNG");
+  cas_driver_export(window, "network_panel", "grid.svg", "<?xml");
+  cas_driver_export(window, "loss_panel", "loss.pdf", "%PDF");
+  cas_driver_export(window, "result_panel", "confusion.png", "\x89PNG");
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
@@ -146,6 +140,58 @@ static void test_bad_input_loses_nothing(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static CasScene browser_scene(CasWindow *window) {
+  return cas_train_page_get_scene(cas_driver_find(window, "train_page"));
+}
+
+/* Sends a key to the figure of a panel. */
+static void press(CasWindow *window, const char *panel, guint key) {
+  cas_driver_await_paint(window);
+  GtkWidget *view = cas_driver_find(cas_driver_find(window, panel), "view");
+  g_assert_true(gtk_widget_grab_focus(view));
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(view);
+  gboolean handled = FALSE;
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    if (GTK_IS_EVENT_CONTROLLER_KEY(controller))
+      g_signal_emit_by_name(controller, "key-pressed", key, 0, 0, &handled);
+  }
+  g_assert_true(handled);
+}
+
+static void test_browse_a_population(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_click(window, "Iris");
+  cas_driver_choose(window, "algorithm", "EPNet");
+  cas_driver_type(window, "generations", "60");
+  cas_driver_type(window, "patience", "60");
+  cas_driver_click(window, "train_button");
+  const CasPopulation *population = cas_run_last_frame(await_result(window))->event.population;
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.go-to-end", NULL);
+  await_status(window, "Kept");
+
+  press(window, "gallery_panel", GDK_KEY_Right);
+  CasScene scene = browser_scene(window);
+  const CasIndividual *second = cas_scene_individual(&scene);
+  g_assert_true(second == cas_population_member(population, 1));
+  cas_driver_click(window, "parent_button");
+  scene = browser_scene(window);
+  g_assert_true(cas_scene_individual(&scene) == second->parent);
+  g_assert_true(cas_scene_descendant(&scene) == second);
+  cas_driver_export(window, "individual_panel", "parent.svg", "<?xml");
+
+  g_autofree char *path = cas_test_path("parent.cascade");
+  cas_driver_click(window, "save_individual_button");
+  cas_driver_answer_file_dialog(path);
+  cas_driver_await_file(path, "PK");
+  g_autoptr(CasRun) model = cas_run_load(path, NULL);
+  g_assert_true(cas_test_same_network(cas_test_network(model), second->parent->trained.network));
+  cas_driver_click(window, "child_button");
+  scene = browser_scene(window);
+  g_assert_true(cas_scene_individual(&scene) == second);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/window/open-train-export", test_open_train_export);
@@ -153,6 +199,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/window/thyroid-on-opencl", "OpenCL", test_thyroid_grows);
   g_test_add_func("/window/step-scrub-stop-save-reopen", test_step_scrub_stop_save_reopen);
   g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
+  g_test_add_func("/window/browse-a-population", test_browse_a_population);
   g_test_add_func("/window/bad-input", test_bad_input_loses_nothing);
   return g_test_run();
 }

@@ -3,6 +3,7 @@
   <gresource prefix="/org/cascadelab/CascadeLab">
     <file>choice-item.ui</file>
     <file>data-panel.ui</file>
+    <file>export-dialog.ui</file>
     <file>figure-panel.ui</file>
     <file>method-panel.ui</file>
     <file>train-page.ui</file>

@@ -39,6 +39,7 @@ typedef struct {
   int generation;
   GPtrArray *members; /* CasIndividual, best first */
   CasOrigin latest;   /* of the child that this generation took in */
+  float decay;        /* that the networks train under */
   int tried[CAS_N_ORIGINS];
   int accepted[CAS_N_ORIGINS];
 } CasPopulation;

@@ -1,13 +1,15 @@
 #include "app/figure-panel.h"
 
 #include "app/application.h"
+#include "app/export-dialog.h"
 #include "app/figure-view.h"
 #include "core/error.h"
+#include "figures/study/figures.h"
 
 struct _CasFigurePanel {
   AdwBin parent;
   GtkBox *tab_box;
-  GtkWidget *export_button;
+
   CasFigureView *view;
 
   const CasFigureTab *tabs;
@@ -18,20 +20,22 @@ struct _CasFigurePanel {
 
 G_DEFINE_FINAL_TYPE(CasFigurePanel, cas_figure_panel, ADW_TYPE_BIN)
 
-static const CasFigure *figure_of(CasFigurePanel *self, int tab) {
-  return cas_figure_find(self->tabs[tab].figure, NULL);
+static const CasFigure *figure_of(CasFigurePanel *self, int tab, const CasScene *scene) {
+  const char *id = self->tabs[tab].figure;
+  return scene->study ? &cas_study_figure_find(id, NULL)->figure : cas_figure_find(id, NULL);
 }
 
 /* Returns the tab to show, or -1. */
-static int offer_tabs(CasFigurePanel *self, const CasSetup *setup) {
+static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
   int shown = -1;
   for (int tab = 0; tab < (int)self->buttons->len; tab++) {
-    const CasFigure *figure = figure_of(self, tab);
+    const CasFigure *figure = figure_of(self, tab, scene);
     GtkButton *button = self->buttons->pdata[tab];
-    gboolean applies = !cas_figure_objection(figure, setup);
+    gboolean applies = scene->study || !cas_figure_objection(figure, scene->run->setup);
     gtk_widget_set_visible(GTK_WIDGET(button), applies);
-    const char *label =
-        self->tabs[tab].label ? _(self->tabs[tab].label) : cas_figure_title(figure, setup);
+    const char *label = self->tabs[tab].label ? _(self->tabs[tab].label)
+                        : scene->study        ? _(figure->title)
+                                              : cas_figure_title(figure, scene->run->setup);
     GtkLabel *child = GTK_LABEL(gtk_button_get_child(button));
     if (!g_str_equal(gtk_label_get_text(child), label))
       gtk_label_set_text(child, label);
@@ -42,27 +46,31 @@ static int offer_tabs(CasFigurePanel *self, const CasSetup *setup) {
 }
 
 void cas_figure_panel_show(CasFigurePanel *self, const CasScene *scene) {
-  int tab = offer_tabs(self, scene->run->setup);
+  int tab = offer_tabs(self, scene);
   gtk_widget_set_visible(GTK_WIDGET(self), tab >= 0);
   if (tab < 0)
     return;
   self->updating = TRUE;
   gtk_toggle_button_set_active(self->buttons->pdata[tab], TRUE);
   self->updating = FALSE;
-  gtk_actionable_set_action_target(GTK_ACTIONABLE(self->export_button), "s",
-                                   self->tabs[tab].figure);
-  cas_figure_view_show(self->view, figure_of(self, tab), scene);
+  cas_figure_view_show(self->view, figure_of(self, tab, scene), scene);
 }
 
 static void on_toggled(CasFigurePanel *self, GtkToggleButton *button) {
   guint tab = 0;
   CasScene scene = *cas_figure_view_get_scene(self->view);
-  if (self->updating || !gtk_toggle_button_get_active(button) || !scene.run ||
-      !g_ptr_array_find(self->buttons, button, &tab))
+  if (self->updating || !gtk_toggle_button_get_active(button) ||
+      !cas_figure_view_get_figure(self->view) || !g_ptr_array_find(self->buttons, button, &tab))
     return;
   self->chosen = (int)tab;
   scene.zoom = 1;
   cas_figure_panel_show(self, &scene);
+}
+
+static void on_export(CasFigurePanel *self) {
+  cas_export_dialog_show(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
+                         cas_figure_view_get_figure(self->view),
+                         cas_figure_view_get_scene(self->view));
 }
 
 void cas_figure_panel_set_tabs(CasFigurePanel *self, const CasFigureTab *tabs) {
@@ -90,7 +98,7 @@ static void cas_figure_panel_class_init(CasFigurePanelClass *class) {
   g_type_ensure(cas_figure_view_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("figure-panel"));
   gtk_widget_class_bind_template_child(widget, CasFigurePanel, tab_box);
-  gtk_widget_class_bind_template_child(widget, CasFigurePanel, export_button);
+  gtk_widget_class_bind_template_callback(widget, on_export);
   gtk_widget_class_bind_template_child(widget, CasFigurePanel, view);
 }
 

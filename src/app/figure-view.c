@@ -1,5 +1,7 @@
 #include "app/figure-view.h"
 
+#include "figures/export.h"
+
 #define MAX_ZOOM 16
 #define ZOOM_STEP 1.2
 #define KEY_PAN_PIXELS 40
@@ -7,7 +9,6 @@
 struct _CasFigureView {
   GtkDrawingArea parent;
   const CasFigure *figure;
-  CasRun *run;
   CasScene scene;
   gboolean has_pointer;
   double pointer_x, pointer_y;
@@ -129,7 +130,8 @@ static void on_drag(CasFigureView *self, double x, double y) {
 static gboolean on_key(CasFigureView *self, guint key) {
   int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
   int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
-  if ((right || down) && self->targets->len > 0 && cas_scene_individual(&self->scene))
+  if ((right || down) && self->targets->len > 0 && self->scene.run &&
+      cas_scene_individual(&self->scene))
     return move_selection(self, right, down);
   if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
     return transform(self, ZOOM_STEP, 0, 0);
@@ -149,7 +151,7 @@ static gpointer listen(CasFigureView *self, gpointer controller, const char *sig
 }
 
 static void finalize(GObject *object) {
-  g_clear_pointer(&CAS_FIGURE_VIEW(object)->run, cas_run_unref);
+  cas_scene_release(&CAS_FIGURE_VIEW(object)->scene);
   g_array_unref(CAS_FIGURE_VIEW(object)->targets);
   G_OBJECT_CLASS(cas_figure_view_parent_class)->finalize(object);
 }
@@ -177,18 +179,21 @@ static void cas_figure_view_init(CasFigureView *self) {
 
 static gboolean looks_the_same(CasFigureView *self, const CasScene *scene) {
   const CasScene *shown = &self->scene;
-  return shown->run == scene->run && shown->frame == scene->frame &&
-         shown->linear_loss == scene->linear_loss && shown->selected == scene->selected &&
-         shown->descendant == scene->descendant &&
+  return shown->run == scene->run && shown->study == scene->study &&
+         shown->dataset == scene->dataset && shown->side_by_side == scene->side_by_side &&
+         shown->frame == scene->frame && shown->linear_loss == scene->linear_loss &&
+         shown->selected == scene->selected && shown->descendant == scene->descendant &&
          (!self->figure->by_epoch || shown->epoch == scene->epoch) &&
          (!self->figure->zooms || shown->arrival == scene->arrival);
 }
 
 void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const CasScene *scene) {
-  gboolean same_subject = figure == self->figure && scene->run->setup == self->run->setup;
+  gboolean same_subject =
+      figure == self->figure && (scene->run ? scene->run->setup == self->scene.run->setup
+                                            : scene->dataset == self->scene.dataset);
   if (same_subject && looks_the_same(self, scene))
     return;
-  CasScene next = *scene;
+  CasScene next = cas_scene_hold(scene);
   if (same_subject) {
     next.zoom = self->scene.zoom;
     next.pan_x = self->scene.pan_x;
@@ -197,11 +202,10 @@ void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const Ca
     gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
     gtk_widget_set_focusable(GTK_WIDGET(self), figure->zooms || figure->of_population);
     g_array_set_size(self->targets, 0);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   cas_figure_title(figure, scene->run->setup), -1);
+    g_autofree char *title = cas_scene_title(figure, scene);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
   }
-  G_GNUC_UNUSED g_autoptr(CasRun) previous = self->run;
-  self->run = cas_run_ref((CasRun *)scene->run);
+  cas_scene_release(&self->scene);
   self->figure = figure;
   self->scene = next;
   gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -209,4 +213,8 @@ void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const Ca
 
 const CasScene *cas_figure_view_get_scene(CasFigureView *self) {
   return &self->scene;
+}
+
+const CasFigure *cas_figure_view_get_figure(CasFigureView *self) {
+  return self->figure;
 }

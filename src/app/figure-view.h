@@ -5,10 +5,11 @@
 #include <adwaita.h>
 
 /* The one widget that shows any figure, with hover, and zoom and pan where the figure has them.
- * A click or an arrow key selects an individual by activating page.select. */
+ * A click or an arrow key selects an individual, or a study's run, by activating page.select. */
 G_DECLARE_FINAL_TYPE(CasFigureView, cas_figure_view, CAS, FIGURE_VIEW, GtkDrawingArea)
 
-/* The view keeps a reference to the scene's run. The zoom is the view's own. */
+/* The view keeps a reference to the scene's run or study. The zoom is the view's own. */
 void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const CasScene *scene);
 
 const CasScene *cas_figure_view_get_scene(CasFigureView *self);
+const CasFigure *cas_figure_view_get_figure(CasFigureView *self);

@@ -1,8 +1,10 @@
 app_sources = files(
   'application.c',
+  'background.c',
   'choice-row.c',
   'data-panel.c',
   'dialogs.c',
+  'export-dialog.c',
   'figure-panel.c',
   'figure-view.c',
   'method-panel.c',

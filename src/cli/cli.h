@@ -12,6 +12,9 @@ CasCommand cas_command_devices;
 CasCommand cas_command_inspect;
 CasCommand cas_command_train;
 CasCommand cas_command_figure;
+CasCommand cas_command_compare;
+CasCommand cas_command_report;
+CasCommand cas_command_reproduce;
 CasCommand cas_command_extract;
 
 /* Parses the options. With `operand`, exactly one argument must be left, which it receives. */

@@ -1,11 +1,17 @@
 #include "cli/cli.h"
 #include "figures/export.h"
+#include "figures/study/figures.h"
 #include "run/run-file.h"
+#include "study/folder.h"
 
 static char *describe_kinds(void) {
-  GString *text = g_string_new(_("Kinds:\n"));
+  GString *text = g_string_new(_("Kinds for a run:\n"));
   for (int i = 0; cas_figure_at(i); i++)
-    g_string_append_printf(text, "  %-20s%s\n", cas_figure_at(i)->id, _(cas_figure_at(i)->title));
+    g_string_append_printf(text, "  %-24s%s\n", cas_figure_at(i)->id, _(cas_figure_at(i)->title));
+  g_string_append(text, _("\nKinds for a study:\n"));
+  for (int i = 0; cas_study_figure_at(i); i++)
+    g_string_append_printf(text, "  %-24s%s\n", cas_study_figure_at(i)->figure.id,
+                           _(cas_study_figure_at(i)->figure.title));
   return g_string_free(text, FALSE);
 }
 
@@ -28,52 +34,100 @@ static gboolean go_to(CasScene *scene, int units, int generation, GError **error
                   units);
 }
 
+typedef struct {
+  char *kind;
+  char *output;
+  char *size;
+  char *dataset;
+  int units;
+  int generation;
+  CasScene scene;
+  CasPage page;
+} Arguments;
+
+static void clear_arguments(Arguments *arguments) {
+  g_free(arguments->kind);
+  g_free(arguments->output);
+  g_free(arguments->size);
+  g_free(arguments->dataset);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
+
+static gboolean draw_run(const Arguments *arguments, const char *source, GError **error) {
+  const CasFigure *figure = cas_figure_find(arguments->kind ? arguments->kind : "topology", error);
+  g_autoptr(CasRun) run = figure ? cas_run_load(source, error) : NULL;
+  if (!run)
+    return FALSE;
+  CasScene scene = cas_scene_new(run);
+  scene.linear_loss = arguments->scene.linear_loss;
+  scene.selected = arguments->scene.selected;
+  if ((arguments->units >= 0 || arguments->generation >= 0) &&
+      !go_to(&scene, arguments->units, arguments->generation, error))
+    return FALSE;
+  if (scene.selected != 0 &&
+      (!cas_scene_individual(&scene) || cas_scene_individual(&scene)->id != scene.selected))
+    return cas_fail(error, CAS_ERROR_FIGURE,
+                    _("There is no individual %d at that point of the run."), scene.selected);
+  return cas_figure_write(figure, &scene, &arguments->page, arguments->output, error);
+}
+
+static gboolean draw_study(const Arguments *arguments, const char *folder, GError **error) {
+  const CasStudyFigure *figure =
+      cas_study_figure_find(arguments->kind ? arguments->kind : "error", error);
+  g_autoptr(CasStudy) study = figure ? cas_study_open(folder, error) : NULL;
+  if (!study)
+    return FALSE;
+  CasScene scene = arguments->scene;
+  scene.study = study;
+  while (arguments->dataset &&
+         !g_str_equal(cas_plan_data(study->plan, scene.dataset)->name, arguments->dataset))
+    if (++scene.dataset == (int)study->plan->datasets->len)
+      return cas_fail(error, CAS_ERROR_FIGURE, _("The study has no data set “%s”."),
+                      arguments->dataset);
+  return cas_figure_write(&figure->figure, &scene, &arguments->page, arguments->output, error);
+}
+
 gboolean cas_command_figure(int argc, char **argv, GError **error) {
-  g_autofree char *kind = NULL;
-  g_autofree char *output = NULL;
-  gboolean linear = FALSE;
-  int units = -1;
-  int generation = -1;
-  int individual = 0;
+  g_auto(Arguments) arguments = {.units = -1, .generation = -1, .page = {.dpi = CAS_USUAL_DPI}};
   const GOptionEntry entries[] = {
-      {"kind", 0, 0, G_OPTION_ARG_STRING, &kind, N_("One of those below (default: topology)"),
-       N_("KIND")},
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("The file to write"),
+      {"kind", 0, 0, G_OPTION_ARG_STRING, &arguments.kind,
+       N_("One of those below (default: the first)"), N_("KIND")},
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments.output, N_("The file to write"),
        "FILE.{svg,pdf,png}"},
-      {"units", 0, 0, G_OPTION_ARG_INT, &units,
-       N_("Show the run as it stood at this size (default: its end)"), "N"},
-      {"generation", 0, 0, G_OPTION_ARG_INT, &generation,
+      {"size", 0, 0, G_OPTION_ARG_STRING, &arguments.size,
+       N_("One or two columns wide, or millimetres"), "one-column|two-columns|WxH"},
+      {"dpi", 0, 0, G_OPTION_ARG_INT, &arguments.page.dpi,
+       N_("The resolution of a PNG (default: 300)"), "N"},
+      {"greyscale", 0, 0, G_OPTION_ARG_NONE, &arguments.page.greyscale, N_("Use no colour"), NULL},
+      {"no-title", 0, 0, G_OPTION_ARG_NONE, &arguments.page.untitled,
+       N_("Leave the title to the caption"), NULL},
+      {"linear", 0, 0, G_OPTION_ARG_NONE, &arguments.scene.linear_loss,
+       N_("Draw the loss on a linear axis"), NULL},
+      {"units", 0, 0, G_OPTION_ARG_INT, &arguments.units,
+       N_("Show a run as it stood at this size (default: its end)"), "N"},
+      {"generation", 0, 0, G_OPTION_ARG_INT, &arguments.generation,
        N_("Show an EPNet run as it stood in this generation"), "N"},
-      {"individual", 0, 0, G_OPTION_ARG_INT, &individual,
+      {"individual", 0, 0, G_OPTION_ARG_INT, &arguments.scene.selected,
        N_("Select this EPNet individual (default: the best)"), N_("ID")},
-      {"linear", 0, 0, G_OPTION_ARG_NONE, &linear, N_("Draw the loss on a linear axis"), NULL},
+      {"dataset", 0, 0, G_OPTION_ARG_FILENAME, &arguments.dataset,
+       N_("A study’s data set (default: its first)"), N_("NAME")},
+      {"panels", 0, 0, G_OPTION_ARG_NONE, &arguments.scene.side_by_side,
+       N_("Give each algorithm of a study its own panel"), NULL},
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GOptionContext) context =
-      cas_cli_context(_("RUN"), _("Draw a figure of a saved run."), entries);
+      cas_cli_context(_("RUN|STUDY_DIR"), _("Draw a figure of a saved run or a study."), entries);
   g_autofree char *kinds = describe_kinds();
   g_option_context_set_description(context, kinds);
   const char *source = NULL;
   if (!cas_cli_parse(context, argc, argv, &source, error))
     return FALSE;
-  if (!output)
+  if (!arguments.output)
     return cas_fail(error, CAS_ERROR_USAGE, _("Name the file to write with --output."));
-  const CasFigure *figure = cas_figure_find(kind ? kind : "topology", error);
-  if (!figure || !cas_figure_check_path(output, error) ||
-      !cas_cli_check_output(output, source, error))
+  if ((arguments.size && !cas_page_parse_size(&arguments.page, arguments.size, error)) ||
+      !cas_figure_check_path(arguments.output, error) ||
+      !cas_cli_check_output(arguments.output, source, error))
     return FALSE;
-
-  g_autoptr(CasRun) run = cas_run_load(source, error);
-  if (!run)
-    return FALSE;
-  CasScene scene = cas_scene_new(run);
-  scene.linear_loss = linear;
-  scene.selected = individual;
-  if ((units >= 0 || generation >= 0) && !go_to(&scene, units, generation, error))
-    return FALSE;
-  if (individual != 0 &&
-      (!cas_scene_individual(&scene) || cas_scene_individual(&scene)->id != individual))
-    return cas_fail(error, CAS_ERROR_FIGURE,
-                    _("There is no individual %d at that point of the run."), individual);
-  return cas_figure_export(figure, &scene, output, error);
+  return (g_file_test(source, G_FILE_TEST_IS_DIR) ? draw_study : draw_run)(&arguments, source,
+                                                                           error);
 }

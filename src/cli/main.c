@@ -12,7 +12,10 @@ static const struct {
     {"devices", N_("List the devices that can train"), cas_command_devices},
     {"inspect", N_("Show how a data file is understood"), cas_command_inspect},
     {"train", N_("Train a network"), cas_command_train},
-    {"figure", N_("Draw a figure of a saved run"), cas_command_figure},
+    {"compare", N_("Compare algorithms over many seeds or folds"), cas_command_compare},
+    {"report", N_("Write a study’s figures, tables and methods"), cas_command_report},
+    {"reproduce", N_("Repeat a paper’s experiments"), cas_command_reproduce},
+    {"figure", N_("Draw a figure of a saved run or a study"), cas_command_figure},
     {"extract", N_("Save one EPNet individual as a model"), cas_command_extract},
 };
 

@@ -1,5 +1,6 @@
 cli_sources = files(
   'cli.c',
+  'compare.c',
   'data-arguments.c',
   'devices.c',
   'extract.c',
@@ -8,5 +9,9 @@ cli_sources = files(
   'main.c',
   'progress.c',
   'report.c',
+  'reproduce-gedeon.c',
+  'reproduce.c',
+  'studies.c',
+  'study-report.c',
   'train.c',
 )

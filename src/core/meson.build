@@ -7,5 +7,6 @@ engine_sources += files(
   'parallel.c',
   'random.c',
   'settings.c',
+  'text-table.c',
   'zip.c',
 )

@@ -102,9 +102,10 @@ void cas_clip(CasCanvas *canvas, CasRect rect) {
 }
 
 void cas_set_dash(CasCanvas *canvas, int series) {
-  static const double dashes[][2] = {{0, 0}, {6, 2.5}, {2, 2}};
+  static const double dashes[][4] = {
+      {0}, {6, 2.5, 6, 2.5}, {2, 2, 2, 2}, {7, 2, 1.5, 2}, {11, 3, 11, 3}, {3.5, 4, 3.5, 4}};
   int kind = series % (int)G_N_ELEMENTS(dashes);
-  cairo_set_dash(canvas->cr, dashes[kind], kind > 0 ? 2 : 0, 0);
+  cairo_set_dash(canvas->cr, dashes[kind], kind > 0 ? 4 : 0, 0);
 }
 
 void cas_draw_marker(CasCanvas *canvas, double x, double y, double radius, int shape,
@@ -192,4 +193,17 @@ CasRect cas_rect_take_bottom(CasRect *rect, double height) {
 CasRect cas_rect_take_right(CasRect *rect, double width) {
   *rect = cas_rect_inset(*rect, 0, 0, width, 0);
   return (CasRect){rect->x + rect->width, rect->y, width, rect->height};
+}
+
+int cas_rect_best_columns(CasRect area, int count, double aspect) {
+  int best = 1;
+  double largest = 0;
+  for (int columns = 1; columns <= count; columns++) {
+    double size = fmin(area.width / columns, aspect * area.height / ceil((double)count / columns));
+    if (size > largest) {
+      best = columns;
+      largest = size;
+    }
+  }
+  return best;
 }

@@ -75,6 +75,9 @@ void cas_draw_readout(CasCanvas *canvas);
 CasRect cas_rect_take_top(CasRect *rect, double height);
 CasRect cas_rect_take_bottom(CasRect *rect, double height);
 CasRect cas_rect_take_right(CasRect *rect, double width);
+/* The number of columns that gives `count` cells of these proportions the most room. */
+int cas_rect_best_columns(CasRect area, int count, double aspect);
+
 gboolean cas_rect_contains(CasRect rect, double x, double y);
 CasRect cas_rect_inset(CasRect rect, double left, double top, double right, double bottom);
 

@@ -5,20 +5,67 @@
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
+#include <zlib.h>
 
-#define POINTS_PER_PIXEL 0.75
-#define PNG_SCALE 3
-#define TITLE_HEIGHT 24
-#define PAGE_MARGIN 6
+#define MM_PER_INCH 25.4
+#define PIXELS_PER_INCH 96
+#define POINTS_PER_INCH 72
+#define TITLE_HEIGHT 22
+#define MAX_PNG_PIXELS 1e8
 
-typedef struct {
-  double width, height;
-} Size;
+gboolean cas_page_parse_size(CasPage *page, const char *text, GError **error) {
+  char *end = NULL;
+  if (g_str_equal(text, "one-column") || g_str_equal(text, "two-columns")) {
+    page->width_mm = *text == 'o' ? CAS_ONE_COLUMN_MM : CAS_TWO_COLUMNS_MM;
+    return TRUE;
+  }
+  page->width_mm = g_ascii_strtod(text, &end);
+  page->height_mm = g_ascii_tolower(*end) == 'x' ? g_ascii_strtod(end + 1, &end) : 0;
+  return (!*end && page->width_mm > 0 && page->height_mm > 0) ||
+         cas_fail(error, CAS_ERROR_USAGE,
+                  _("A size is one-column, two-columns, or millimetres such as 120x80."));
+}
 
-static Size page_size(const CasFigure *figure) {
-  if (figure->zooms || figure->is_large)
-    return (Size){760, 520};
-  return figure->is_square ? (Size){520, 500} : (Size){600, 380};
+CasPage cas_page_for(const CasFigure *figure, const CasPage *page) {
+  gboolean large = figure->zooms || figure->is_large;
+  CasPage filled = *page;
+  if (filled.width_mm == 0)
+    filled.width_mm = large ? 200 : figure->is_square ? 135 : 160;
+  /* Labels and legends take the same room on any page, so a narrow one needs to be taller. */
+  if (filled.height_mm == 0)
+    filled.height_mm = round(fmax(filled.width_mm * (figure->is_square ? 0.96
+                                                     : large           ? 0.68
+                                                                       : 0.62),
+                                  large ? 90 : 68));
+  return filled;
+}
+
+CasScene cas_scene_hold(const CasScene *scene) {
+  if (scene->run)
+    cas_run_ref((CasRun *)scene->run);
+  if (scene->study)
+    cas_study_ref((CasStudy *)scene->study);
+  return *scene;
+}
+
+void cas_scene_release(CasScene *scene) {
+  if (scene->run)
+    cas_run_unref((CasRun *)scene->run);
+  if (scene->study)
+    cas_study_unref((CasStudy *)scene->study);
+  *scene = (CasScene){0};
+}
+
+char *cas_scene_title(const CasFigure *figure, const CasScene *scene) {
+  if (scene->study) {
+    const CasStudyData *data = cas_plan_data(scene->study->plan, scene->dataset);
+    gboolean renamed = data->task == CAS_TASK_REGRESSION && figure->regression_title;
+    return g_strdup_printf(_("%s: %s"), _(renamed ? figure->regression_title : figure->title),
+                           data->name);
+  }
+  const CasSetup *setup = scene->run->setup;
+  return g_strdup_printf(_("%s: %s on %s"), cas_figure_title(figure, setup),
+                         setup->algorithm->short_name, setup->data_name);
 }
 
 static cairo_status_t append(void *bytes, const unsigned char *data, unsigned length) {
@@ -26,40 +73,55 @@ static cairo_status_t append(void *bytes, const unsigned char *data, unsigned le
   return CAIRO_STATUS_SUCCESS;
 }
 
-static cairo_status_t paint_page(cairo_surface_t *surface, double scale, const CasFigure *figure,
-                                 const CasScene *scene) {
-  const CasSetup *setup = scene->run->setup;
-  Size size = page_size(figure);
+static cairo_status_t paint_page(cairo_surface_t *surface, double units_per_inch,
+                                 const CasFigure *figure, const CasScene *scene,
+                                 const CasPage *page) {
   cairo_t *cr = cairo_create(surface);
-  cairo_scale(cr, scale, scale);
+  cairo_scale(cr, units_per_inch / PIXELS_PER_INCH, units_per_inch / PIXELS_PER_INCH);
+  double width = page->width_mm / MM_PER_INCH * PIXELS_PER_INCH;
+  double height = page->height_mm / MM_PER_INCH * PIXELS_PER_INCH;
   g_auto(CasCanvas) canvas;
-  cas_canvas_init(&canvas, cr, cas_theme(FALSE), size.width, size.height);
+  cas_canvas_init(&canvas, cr, page->greyscale ? cas_grey_theme() : cas_theme(FALSE), width,
+                  height);
   canvas.for_print = TRUE;
-  canvas.area = cas_rect_inset(canvas.area, PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN);
-  cas_fill_rect(&canvas, (CasRect){0, 0, size.width, size.height}, canvas.theme->paper);
-
-  g_autofree char *title = g_strdup_printf(_("%s: %s on %s"), cas_figure_title(figure, setup),
-                                           setup->algorithm->name, setup->data_name);
-  CasRect line = cas_rect_take_top(&canvas.area, TITLE_HEIGHT);
-  cas_draw_text(&canvas, line.x, line.y, title,
-                (CasTextStyle){.size = 14, .max_width = line.width, .bold = TRUE});
+  cas_fill_rect(&canvas, (CasRect){0, 0, width + 2, height + 2}, canvas.theme->paper);
+  if (!page->untitled) {
+    g_autofree char *title = cas_scene_title(figure, scene);
+    CasRect line = cas_rect_take_top(&canvas.area, TITLE_HEIGHT);
+    cas_draw_text(
+        &canvas, line.x, line.y + 2, title,
+        (CasTextStyle){.size = width < 400 ? 12 : 14, .max_width = line.width, .bold = TRUE});
+  }
   cas_figure_draw(figure, &canvas, scene);
   cairo_status_t status = cairo_status(cr);
   cairo_destroy(cr);
   return status;
 }
 
-static cairo_surface_t *new_surface(const char *path, Size size, GByteArray *bytes) {
-  double width = size.width * POINTS_PER_PIXEL;
-  double height = size.height * POINTS_PER_PIXEL;
-  if (cas_file_has_extension(path, ".pdf"))
+static cairo_surface_t *new_surface(const char *name, double width, double height,
+                                    GByteArray *bytes) {
+  if (cas_file_has_extension(name, ".pdf"))
     return cairo_pdf_surface_create_for_stream(append, bytes, width, height);
-  if (cas_file_has_extension(path, ".png"))
-    return cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)size.width * PNG_SCALE,
-                                      (int)size.height * PNG_SCALE);
+  if (cas_file_has_extension(name, ".png"))
+    return cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)round(width), (int)round(height));
   cairo_surface_t *svg = cairo_svg_surface_create_for_stream(append, bytes, width, height);
   cairo_svg_surface_set_document_unit(svg, CAIRO_SVG_UNIT_PT);
   return svg;
+}
+
+/* Cairo writes no resolution, and without one a word processor guesses the size. The pHYs chunk
+ * goes after the signature and the header chunk. */
+static void state_resolution(GByteArray *png, int dpi) {
+  const guint header_end = 8 + 25;
+  guint32 per_metre = GUINT32_TO_BE((guint32)round(dpi * 1000 / MM_PER_INCH));
+  guint8 chunk[21] = {0, 0, 0, 9, 'p', 'H', 'Y', 's', [16] = 1};
+  memcpy(chunk + 8, &per_metre, 4);
+  memcpy(chunk + 12, &per_metre, 4);
+  memcpy(chunk + 17, &(guint32){GUINT32_TO_BE(crc32(0, chunk + 4, 13))}, 4);
+  guint rest = png->len - header_end;
+  g_byte_array_set_size(png, png->len + sizeof chunk);
+  memmove(png->data + header_end + sizeof chunk, png->data + header_end, rest);
+  memcpy(png->data + header_end, chunk, sizeof chunk);
 }
 
 gboolean cas_figure_check_path(const char *path, GError **error) {
@@ -69,29 +131,67 @@ gboolean cas_figure_check_path(const char *path, GError **error) {
                   _("A figure’s file name must end in .svg, .pdf or .png."));
 }
 
-gboolean cas_figure_export(const CasFigure *figure, const CasScene *scene, const char *path,
-                           GError **error) {
-  const char *objection = cas_figure_objection(figure, scene->run->setup);
+static gboolean check_page(const CasPage *page, gboolean png, GError **error) {
+  if (fmin(page->width_mm, page->height_mm) < CAS_MIN_PAGE_MM ||
+      fmax(page->width_mm, page->height_mm) > CAS_MAX_PAGE_MM)
+    return cas_fail(error, CAS_ERROR_USAGE, _("A figure’s sides must be from %d to %d mm."),
+                    CAS_MIN_PAGE_MM, CAS_MAX_PAGE_MM);
+  if (page->dpi < CAS_MIN_DPI || page->dpi > CAS_MAX_DPI)
+    return cas_fail(error, CAS_ERROR_USAGE, _("The resolution must be from %d to %d dpi."),
+                    CAS_MIN_DPI, CAS_MAX_DPI);
+  return !png ||
+         page->width_mm * page->height_mm * pow(page->dpi / MM_PER_INCH, 2) <= MAX_PNG_PIXELS ||
+         cas_fail(
+             error, CAS_ERROR_USAGE,
+             _("That would be more than 100 million pixels. Lower the resolution or the size."));
+}
+
+static gboolean check_scene(const CasFigure *figure, const CasScene *scene, GError **error) {
+  const char *objection = scene->study ? NULL : cas_figure_objection(figure, scene->run->setup);
   if (objection)
     return cas_fail(error, CAS_ERROR_FIGURE, _("This run has no “%s” figure: %s."), figure->id,
                     objection);
-  if (figure->of_population && !cas_scene_frame(scene)->event.population)
-    return cas_fail(error, CAS_ERROR_FIGURE, _("There is no population at this point of the run."));
-  if (!cas_figure_check_path(path, error))
-    return FALSE;
+  return !figure->of_population || cas_scene_frame(scene)->event.population ||
+         cas_fail(error, CAS_ERROR_FIGURE, _("There is no population at this point of the run."));
+}
 
-  gboolean png = cas_file_has_extension(path, ".png");
+GBytes *cas_figure_render(const CasFigure *figure, const CasScene *scene, const CasPage *page,
+                          const char *name, GError **error) {
+  CasPage filled = cas_page_for(figure, page);
+  gboolean png = cas_file_has_extension(name, ".png");
+  if (!check_scene(figure, scene, error) || !cas_figure_check_path(name, error) ||
+      !check_page(&filled, png, error))
+    return NULL;
+
+  double units_per_inch = png ? filled.dpi : POINTS_PER_INCH;
   g_autoptr(GByteArray) bytes = g_byte_array_new();
-  cairo_surface_t *surface = new_surface(path, page_size(figure), bytes);
-  cairo_status_t status = paint_page(surface, png ? PNG_SCALE : POINTS_PER_PIXEL, figure, scene);
+  cairo_surface_t *surface = new_surface(name, filled.width_mm / MM_PER_INCH * units_per_inch,
+                                         filled.height_mm / MM_PER_INCH * units_per_inch, bytes);
+  cairo_status_t status = paint_page(surface, units_per_inch, figure, scene, &filled);
   if (png && status == CAIRO_STATUS_SUCCESS)
     status = cairo_surface_write_to_png_stream(surface, append, bytes);
   cairo_surface_finish(surface);
   if (status == CAIRO_STATUS_SUCCESS)
     status = cairo_surface_status(surface);
   cairo_surface_destroy(surface);
-  if (status != CAIRO_STATUS_SUCCESS)
-    return cas_fail(error, CAS_ERROR_FIGURE, _("The figure could not be drawn: %s."),
-                    cairo_status_to_string(status));
-  return cas_file_write(path, bytes->data, bytes->len, error);
+  if (status != CAIRO_STATUS_SUCCESS) {
+    cas_error_set(error, CAS_ERROR_FIGURE, _("The figure could not be drawn: %s."),
+                  cairo_status_to_string(status));
+    return NULL;
+  }
+  if (png)
+    state_resolution(bytes, filled.dpi);
+  return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+}
+
+gboolean cas_figure_write(const CasFigure *figure, const CasScene *scene, const CasPage *page,
+                          const char *path, GError **error) {
+  g_autoptr(GBytes) bytes = cas_figure_render(figure, scene, page, path, error);
+  return bytes &&
+         cas_file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+}
+
+gboolean cas_figure_export(const CasFigure *figure, const CasScene *scene, const char *path,
+                           GError **error) {
+  return cas_figure_write(figure, scene, &(CasPage){.dpi = CAS_USUAL_DPI}, path, error);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "figures/canvas.h"
-#include "run/run.h"
+#include "study/study.h"
 
 /* What a figure shows: a moment of a run, and how the viewer is looking at it. */
 typedef struct {
@@ -14,6 +14,10 @@ typedef struct {
   double pan_x, pan_y;  /* from 0 to 1, over what the zoom hides */
   int selected;         /* an individual's id, or 0 for the best */
   int descendant;       /* whose ancestry is shown while one of its ancestors is selected, or 0 */
+                        /* In place of a run. */
+  const CasStudy *study;
+  int dataset;
+  gboolean side_by_side; /* a panel for each entrant, where otherwise they share one */
 } CasScene;
 
 /* The latest moment of the run. */

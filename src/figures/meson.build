@@ -19,6 +19,12 @@ engine_sources += files(
   'population/pareto.c',
   'population/steps.c',
   'predicted.c',
+  'sketch.c',
+  'study/curves.c',
+  'study/figures.c',
+  'study/networks.c',
+  'study/report.c',
+  'study/spread.c',
   'surface.c',
   'theme.c',
 )

@@ -25,7 +25,8 @@ static double lay_out(CasPlot *plot, CasCanvas *canvas) {
   double x_labels = widest_label(canvas, &trial_x);
   /* A floor keeps the plot still while its labels change. */
   double y_labels = fmax(widest_label(canvas, &trial_y), 26);
-  area = cas_rect_inset(area, CAS_LINE_HEIGHT + y_labels + TICK_GAP, 0, fmax(x_labels / 2, 6), 0);
+  area = cas_rect_inset(area, plot->bare_y ? x_labels / 2 : CAS_LINE_HEIGHT + y_labels + TICK_GAP,
+                        0, fmax(x_labels / 2, 6), 0);
   if (plot->square) {
     double side = fmin(area.width, area.height);
     area =
@@ -64,7 +65,8 @@ void cas_plot_begin(CasPlot *plot, CasCanvas *canvas) {
   CasRect area = plot->area;
   double bottom = area.y + area.height;
   draw_ticks(plot, canvas, &plot->x);
-  draw_ticks(plot, canvas, &plot->y);
+  if (!plot->bare_y)
+    draw_ticks(plot, canvas, &plot->y);
   cas_set_colour(canvas, canvas->theme->muted, 1);
   cas_draw_line(canvas, area.x + 0.5, area.y, area.x + 0.5, bottom + 1, 1);
   cas_draw_line(canvas, area.x, bottom + 0.5, area.x + area.width, bottom + 0.5, 1);
@@ -72,8 +74,9 @@ void cas_plot_begin(CasPlot *plot, CasCanvas *canvas) {
   cas_draw_text(
       canvas, centre, bottom + CAS_LINE_HEIGHT, plot->x.title,
       (CasTextStyle){0.5, 0, .max_width = 2 * (canvas->area.x + canvas->area.width - centre)});
-  cas_draw_text(canvas, area.x - TICK_GAP - y_labels - 3, area.y + area.height / 2, plot->y.title,
-                (CasTextStyle){0.5, 1, .max_width = area.height + 36, .angle = -G_PI_2});
+  if (!plot->bare_y)
+    cas_draw_text(canvas, area.x - TICK_GAP - y_labels - 3, area.y + area.height / 2, plot->y.title,
+                  (CasTextStyle){0.5, 1, .max_width = area.height + 36, .angle = -G_PI_2});
 }
 
 void cas_plot_line(const CasPlot *plot, CasCanvas *canvas, const double *points, int n_points,
@@ -97,6 +100,20 @@ void cas_plot_line(const CasPlot *plot, CasCanvas *canvas, const double *points,
   cairo_set_line_width(canvas->cr, 1.6);
   cairo_set_line_join(canvas->cr, CAIRO_LINE_JOIN_BEVEL);
   cairo_stroke(canvas->cr);
+  cairo_restore(canvas->cr);
+}
+
+void cas_plot_band(const CasPlot *plot, CasCanvas *canvas, const double *triples, int count,
+                   CasColour colour) {
+  cas_clip(canvas, plot->area);
+  for (int i = 0; i < 2 * count; i++) {
+    const double *triple = triples + (gsize)3 * (i < count ? i : 2 * count - 1 - i);
+    if (isfinite(triple[1] + triple[2]))
+      cairo_line_to(canvas->cr, cas_axis_pixel(&plot->x, triple[0]),
+                    cas_axis_pixel(&plot->y, triple[i < count ? 1 : 2]));
+  }
+  cas_set_colour(canvas, colour, 0.16);
+  cairo_fill(canvas->cr);
   cairo_restore(canvas->cr);
 }
 

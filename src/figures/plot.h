@@ -7,6 +7,7 @@
 typedef struct {
   CasAxis x, y;
   gboolean square; /* keep the data area square, and centre it */
+  gboolean bare_y; /* the caller labels the y axis */
   CasRect area;
 } CasPlot;
 
@@ -16,6 +17,10 @@ void cas_plot_begin(CasPlot *plot, CasCanvas *canvas);
 /* Points are pairs of x and y in the data's units. */
 void cas_plot_line(const CasPlot *plot, CasCanvas *canvas, const double *points, int n_points,
                    CasColour colour, int dash);
+
+/* Shades the strip between two lines, given as triples of x, low y and high y. */
+void cas_plot_band(const CasPlot *plot, CasCanvas *canvas, const double *triples, int count,
+                   CasColour colour);
 
 void cas_plot_vertical(const CasPlot *plot, CasCanvas *canvas, double x, CasColour colour);
 

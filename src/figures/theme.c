@@ -31,6 +31,24 @@ static const CasTheme dark_theme = {
     .removed = RGB(0xf27ac2),
 };
 
+static const CasTheme grey = {
+    .paper = RGB(0xffffff),
+    .ink = RGB(0x000000),
+    .muted = RGB(0x666666),
+    .grid = RGB(0xe8e8e8),
+    .series = {RGB(0x000000), RGB(0x808080), RGB(0x404040), RGB(0x999999), RGB(0x202020),
+               RGB(0x606060), RGB(0xaaaaaa)},
+    .positive = RGB(0x000000),
+    .negative = RGB(0xa8a8a8),
+    .highlight = RGB(0x000000),
+    .removed = RGB(0x555555),
+    .is_grey = TRUE,
+};
+
+const CasTheme *cas_grey_theme(void) {
+  return &grey;
+}
+
 const CasTheme *cas_theme(gboolean dark) {
   return dark ? &dark_theme : &light;
 }
@@ -42,6 +60,8 @@ CasColour cas_colour_mix(CasColour from, CasColour to, double amount) {
 }
 
 CasColour cas_theme_diverging(const CasTheme *theme, double value) {
+  if (theme->is_grey)
+    return cas_colour_mix(theme->paper, theme->ink, 0.45 + 0.4 * fmin(fmax(value, -1), 1));
   return cas_colour_mix(theme->paper, value < 0 ? theme->negative : theme->positive,
                         fmin(fabs(value), 1));
 }

@@ -19,11 +19,16 @@ typedef struct {
   CasColour negative;
   CasColour highlight;
   CasColour removed;
+  gboolean is_grey;
 } CasTheme;
 
 const CasTheme *cas_theme(gboolean dark);
 
+/* For print without colour. */
+const CasTheme *cas_grey_theme(void);
+
 CasColour cas_colour_mix(CasColour from, CasColour to, double amount);
 
-/* From negative (-1) through the paper (0) to positive (1). */
+/* From negative (-1) through the paper (0) to positive (1). Without colour,
+ * from light to dark. */
 CasColour cas_theme_diverging(const CasTheme *theme, double value);

@@ -12,6 +12,7 @@ typedef struct {
 /* A moment of a run. Reference-counted and never changed once shared. */
 typedef struct {
   CasEvent event;
+  double seconds; /* of training, up to here */
   /* Where a size is finished, on the run's shown rows; otherwise NULL. */
   GArray *confusion;   /* CasConfusion, for classification */
   GArray *predictions; /* float, n_outputs for each row of the run's `actual`, for regression */

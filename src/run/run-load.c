@@ -193,6 +193,8 @@ static void read_population(Reader *reader, JsonObject *object) {
   population->generation = (int)reader->populations->len;
   g_ptr_array_add(reader->populations, population);
   population->latest = cas_json_choice(&reader->json, object, "latest", cas_origin_ids);
+  population->decay =
+      cas_json_has(object, "decay") ? (float)cas_json_real(&reader->json, object, "decay") : 0;
   read_exactly(reader, object, "tried", population->tried, sizeof population->tried);
   read_exactly(reader, object, "accepted", population->accepted, sizeof population->accepted);
   g_autoptr(GArray) ids = read_array(reader, object, "members", sizeof(guint32));
@@ -253,6 +255,7 @@ static CasFrame *read_frame(Reader *reader, JsonObject *object, int earliest_epo
   };
   read_exactly(reader, object, "measures", &event.measures, sizeof event.measures);
   CasFrame *frame = cas_frame_new(&event);
+  frame->seconds = cas_json_has(object, "seconds") ? cas_json_real(json, object, "seconds") : 0;
   read_predictions(reader, object, frame);
   return frame;
 }

@@ -137,6 +137,7 @@ static void write_population(Writer *writer, const CasPopulation *population) {
   }
   cas_json_begin_object(writer->json, NULL);
   cas_json_add_text(writer->json, "latest", cas_origin_ids[population->latest]);
+  cas_json_add_real(writer->json, "decay", population->decay);
   write_array(writer, "members", ids);
   write_words(writer, "tried", population->tried, sizeof population->tried);
   write_words(writer, "accepted", population->accepted, sizeof population->accepted);
@@ -161,6 +162,7 @@ static void write_frame(Writer *writer, const CasFrame *frame) {
   cas_json_add_text(writer->json, "event", cas_event_ids[event->kind]);
   cas_json_add_int(writer->json, "epoch", event->epoch);
   cas_json_add_int(writer->json, "stage", event->stage);
+  cas_json_add_real(writer->json, "seconds", frame->seconds);
   cas_json_add_int(writer->json, "frozen_groups", event->frozen_groups);
   write_network(writer, event->network);
   write_words(writer, "measures", &event->measures, sizeof event->measures);

@@ -45,6 +45,7 @@ static void on_checked(gpointer data, int epoch, int hidden_units, const CasMeas
 static void publish(CasRunner *runner, CasFrame *frame) {
   cas_history_add_frame(&runner->run->history, frame);
   runner->run->seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
+  frame->seconds = runner->run->seconds;
   runner->state.version++;
 }
 

@@ -1,6 +1,7 @@
 #include "tests/support/driver.h"
 
 #include "app/application.h"
+#include "app/export-dialog.h"
 #include "tests/support/support.h"
 
 #define PATIENCE_SECONDS 180
@@ -151,4 +152,21 @@ void cas_driver_await_file(const char *path, const char *signature) {
   g_autofree char *bytes = NULL;
   cas_await(g_file_get_contents(path, &bytes, NULL, NULL));
   g_assert_true(g_str_has_prefix(bytes, signature));
+}
+
+gpointer cas_driver_export_dialog(void) {
+  cas_await(open_dialog(cas_export_dialog_get_type()));
+  cas_driver_await_paint(open_dialog(cas_export_dialog_get_type()));
+  return open_dialog(cas_export_dialog_get_type());
+}
+
+void cas_driver_export(gpointer window, const char *panel, const char *name,
+                       const char *signature) {
+  g_autofree char *path = cas_test_path(name);
+  if (panel)
+    cas_driver_click(cas_driver_find(window, panel), "export_button");
+  cas_driver_click(cas_driver_export_dialog(), "save_figure_button");
+  cas_driver_answer_file_dialog(path);
+  cas_driver_await_file(path, signature);
+  cas_await(!open_dialog(cas_export_dialog_get_type()));
 }

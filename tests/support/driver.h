@@ -37,6 +37,13 @@ const char *cas_driver_text(gpointer root, const char *name);
 /* Waits for a file dialog, and picks or types the path in it. */
 void cas_driver_answer_file_dialog(const char *path);
 
+/* Waits for the export dialog. */
+gpointer cas_driver_export_dialog(void);
+
+/* Exports the figure of a panel through that dialog, and requires the file's first bytes. With no
+ * panel, the dialog is open already. */
+void cas_driver_export(gpointer window, const char *panel, const char *name, const char *signature);
+
 /* Waits for a message dialog, requires the text in it, and responds. */
 void cas_driver_answer_message(const char *text, const char *response);
 

@@ -64,6 +64,10 @@ static double score_output(const CasObjective *objective, int n_outputs, double 
     return d;
   }
   result->loss += d * d / n_outputs;
+  if (objective->loss == CAS_LOSS_ABSOLUTE) {
+    result->objective += fabs(d);
+    return copysign(1, d);
+  }
   if (objective->loss == CAS_LOSS_SQUARED) {
     result->objective += d * d / 2;
     return d;

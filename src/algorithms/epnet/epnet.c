@@ -60,7 +60,8 @@ static const CasSettingSpec settings[] = {
      CAS_SETTING_SWITCH, .initial = "true"},
     CAS_SETTING_OPTIMIZER("rprop"),
     CAS_SETTING_RATE("learning-rate", N_("Learning rate")),
-    {"decay", N_("Decay"), N_("Weight decay"), CAS_SETTING_REAL, "0.0001", .min = 0, .max = 1000},
+    {"decay", N_("Decay"), N_("Weight decay; 0 chooses it by a pilot on the validation rows"),
+     CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
     CAS_SETTING_SCALING,
     {0},
 };

@@ -3,11 +3,15 @@
 #include "algorithms/epnet/nursery.h"
 #include "algorithms/shared.h"
 
+#define PILOT_NETWORKS 3
+#define PILOT_MARGIN 1.1
+
 typedef struct {
   CasTrainer *trainer;
   CasPopulation *population; /* the generation being made */
   int next_id;
   int next_tag;
+  float decay;
 } Evolution;
 
 /* What trying a mutation came to. */
@@ -38,6 +42,10 @@ static int compare(const CasTrainer *trainer, const CasTrained *a, const CasTrai
 static int compare_members(gconstpointer a, gconstpointer b, gpointer trainer) {
   return compare(trainer, &(*(CasIndividual *const *)a)->trained,
                  &(*(CasIndividual *const *)b)->trained);
+}
+
+static CasChild child_of(const Evolution *evolution, const CasIndividual *parent) {
+  return (CasChild){cas_genome_of(parent), .decay = evolution->decay};
 }
 
 static CasTrained trained_of(const CasChild *child) {
@@ -75,7 +83,7 @@ static gboolean train_offspring(Evolution *evolution, CasChild *children, int n_
 }
 
 static Verdict train_further(Evolution *evolution, CasIndividual *parent) {
-  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  g_auto(CasChild) child = child_of(evolution, parent);
   evolution->population->tried[CAS_ORIGIN_TRAINING]++;
   if (!train_offspring(evolution, &child, 1))
     return RUN_ENDED;
@@ -83,7 +91,7 @@ static Verdict train_further(Evolution *evolution, CasIndividual *parent) {
 }
 
 static Verdict anneal(Evolution *evolution, CasIndividual *parent) {
-  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  g_auto(CasChild) child = child_of(evolution, parent);
   evolution->population->tried[CAS_ORIGIN_ANNEALING]++;
   if (!cas_nursery_anneal(evolution->trainer, &child))
     return RUN_ENDED;
@@ -106,7 +114,7 @@ static Verdict delete_nodes(Evolution *evolution, CasIndividual *parent) {
   int n_hidden = cas_network_hidden_units(parent->trained.network);
   if (n_hidden == 0)
     return REJECTED;
-  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  g_auto(CasChild) child = child_of(evolution, parent);
   for (int left = draw_between(evolution, 1, MIN(setting(evolution, "mutated-nodes"), n_hidden));
        left > 0; left--)
     cas_genome_delete_node(&child.genome, draw_between(evolution, 0, --n_hidden));
@@ -119,7 +127,7 @@ static int draw_connection_count(Evolution *evolution) {
 
 static Verdict delete_connections(Evolution *evolution, CasIndividual *parent,
                                   const float *importance) {
-  g_auto(CasChild) child = {.genome = cas_genome_of(parent)};
+  g_auto(CasChild) child = child_of(evolution, parent);
   if (!cas_genome_delete_connections(&child.genome, importance, draw_connection_count(evolution),
                                      &evolution->trainer->random))
     return REJECTED;
@@ -139,7 +147,7 @@ static gboolean split_nodes(Evolution *evolution, CasGenome *genome) {
 
 /* Two children, one with more connections and one with a split node. The better always gets in. */
 static Verdict add(Evolution *evolution, CasIndividual *parent, const float *importance) {
-  CasChild children[2] = {{.genome = cas_genome_of(parent)}, {.genome = cas_genome_of(parent)}};
+  CasChild children[2] = {child_of(evolution, parent), child_of(evolution, parent)};
   CasOrigin origins[2];
   int count = 0;
   if (cas_genome_add_connections(&children[0].genome, importance, draw_connection_count(evolution),
@@ -180,24 +188,68 @@ static GArray *new_children(void) {
   return children;
 }
 
-static gboolean found_population(Evolution *evolution) {
+static CasChild draw_founder(Evolution *evolution) {
   CasTrainer *trainer = evolution->trainer;
   int most = MIN(setting(evolution, "initial-max-hidden"), setting(evolution, "max-hidden"));
+  int n_hidden = draw_between(evolution, MIN(setting(evolution, "initial-min-hidden"), most), most);
+  return (CasChild){cas_genome_random(trainer->data->n_inputs, n_hidden, trainer->data->n_outputs,
+                                      cas_choose_output_activation(trainer),
+                                      cas_settings_real(trainer->settings, "density"),
+                                      &evolution->next_tag, &trainer->random),
+                    .decay = evolution->decay};
+}
+
+static gboolean train_founders(Evolution *evolution, GArray *founders) {
+  return cas_nursery_train(evolution->trainer, (CasChild *)founders->data, (int)founders->len,
+                           setting(evolution, "initial-epochs"),
+                           setting(evolution, "initial-stages"));
+}
+
+/* Selection on validation rows overfits them unless the networks are kept smooth. A few networks
+ * are trained under each decay, and the strongest decay that does about as well as any wins. */
+static gboolean choose_decay(Evolution *evolution) {
+  static const float decays[] = {1, 0.1f, 0.01f, 0.0001f};
+  const int n_decays = G_N_ELEMENTS(decays);
+  evolution->decay = decays[n_decays - 1];
+  if (evolution->trainer->data->parts[CAS_VALIDATION].n_rows == 0)
+    return TRUE;
+  g_autoptr(GArray) pilots = new_children();
+  for (int network = 0; network < PILOT_NETWORKS; network++) {
+    g_auto(CasChild) founder = draw_founder(evolution);
+    for (int d = 0; d < n_decays; d++)
+      g_array_append_vals(
+          pilots,
+          &(CasChild){{.network = cas_network_copy(founder.genome.network)}, .decay = decays[d]},
+          1);
+  }
+  if (!train_founders(evolution, pilots))
+    return FALSE;
+  double losses[G_N_ELEMENTS(decays)] = {0};
+  for (guint i = 0; i < pilots->len; i++)
+    losses[i % n_decays] +=
+        cas_trainer_loss(evolution->trainer, &g_array_index(pilots, CasChild, i).measures);
+  double least = INFINITY;
+  for (int d = n_decays - 1; d >= 0; d--) {
+    least = fmin(least, losses[d]);
+    if (losses[d] <= PILOT_MARGIN * least)
+      evolution->decay = decays[d];
+  }
+  return TRUE;
+}
+
+static gboolean found_population(Evolution *evolution) {
+  CasTrainer *trainer = evolution->trainer;
+  evolution->decay = cas_settings_real(trainer->settings, "decay");
+  if (evolution->decay == 0 && !choose_decay(evolution))
+    return FALSE;
   g_autoptr(GArray) founders = new_children();
   for (int i = 0; i < setting(evolution, "population"); i++) {
-    int n_hidden =
-        draw_between(evolution, MIN(setting(evolution, "initial-min-hidden"), most), most);
-    CasChild founder = {.genome = cas_genome_random(trainer->data->n_inputs, n_hidden,
-                                                    trainer->data->n_outputs,
-                                                    cas_choose_output_activation(trainer),
-                                                    cas_settings_real(trainer->settings, "density"),
-                                                    &evolution->next_tag, &trainer->random)};
+    CasChild founder = draw_founder(evolution);
     g_array_append_val(founders, founder);
   }
-  if (!cas_nursery_train(trainer, (CasChild *)founders->data, (int)founders->len,
-                         setting(evolution, "initial-epochs"),
-                         setting(evolution, "initial-stages")))
+  if (!train_founders(evolution, founders))
     return FALSE;
+  evolution->population->decay = evolution->decay;
   evolution->population->tried[CAS_ORIGIN_FOUNDER] = (int)founders->len;
   for (guint i = 0; i < founders->len; i++)
     admit(evolution, &g_array_index(founders, CasChild, i), CAS_ORIGIN_FOUNDER, NULL, NULL);
@@ -261,11 +313,10 @@ static gboolean finish(Evolution *evolution) {
   CasTrainer *trainer = evolution->trainer;
   gboolean committee = cas_settings_is(trainer->settings, "keep", "committee");
   g_autoptr(GArray) kept = new_children();
-  for (int rank = 0; rank < (committee ? (int)evolution->population->members->len : 1); rank++)
-    g_array_append_vals(
-        kept,
-        &(CasChild){.genome = cas_genome_of(cas_population_member(evolution->population, rank))},
-        1);
+  for (int rank = 0; rank < (committee ? (int)evolution->population->members->len : 1); rank++) {
+    CasChild member = child_of(evolution, cas_population_member(evolution->population, rank));
+    g_array_append_val(kept, member);
+  }
   if (!cas_nursery_finish(trainer, (CasChild *)kept->data, (int)kept->len,
                           setting(evolution, "final-epochs")))
     return FALSE;

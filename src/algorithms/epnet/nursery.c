@@ -14,13 +14,15 @@ static gboolean run_fits(CasTrainer *trainer, const GPtrArray *fits) {
   return cas_trainer_fit_together(trainer, (CasFit *const *)fits->pdata, (int)fits->len);
 }
 
-static CasPlan training_plan(const CasTrainer *trainer, int epochs) {
+static CasFit *new_fit(const CasTrainer *trainer, const CasChild *child, int epochs,
+                       gboolean learns_validation) {
   gboolean quickprop = cas_settings_is(trainer->settings, "optimizer", "quickprop");
   CasPlan plan = {cas_choose_objective(trainer, quickprop ? CAS_FAHLMAN_FLAT_SPOT : 0),
                   cas_choose_optimizer(trainer, "learning-rate", 1),
                   .rule = {epochs, .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
-  plan.optimizer.decay = cas_settings_real(trainer->settings, "decay");
-  return plan;
+  plan.optimizer.decay = child->decay;
+  plan.learns_validation = learns_validation;
+  return cas_fit_new(child->genome.network, 0, &plan);
 }
 
 static void take_result(const CasTrainer *trainer, const CasFit *fit, gboolean keep_best,
@@ -44,12 +46,12 @@ static void take_result(const CasTrainer *trainer, const CasFit *fit, gboolean k
 
 gboolean cas_nursery_train(CasTrainer *trainer, CasChild *children, int n_children, int epochs,
                            int stages) {
-  CasPlan plan = training_plan(trainer, epochs);
+
   for (int stage = 0; stage < stages; stage++) {
     g_autoptr(GPtrArray) fits = new_fits();
     for (int i = 0; i < n_children; i++)
       if (stage == 0 || children[i].success)
-        g_ptr_array_add(fits, cas_fit_new(children[i].genome.network, 0, &plan));
+        g_ptr_array_add(fits, new_fit(trainer, &children[i], epochs, FALSE));
     if (!run_fits(trainer, fits))
       return FALSE;
     for (int i = 0, next = 0; i < n_children; i++)
@@ -74,11 +76,10 @@ gboolean cas_nursery_anneal(CasTrainer *trainer, CasChild *child) {
 }
 
 gboolean cas_nursery_finish(CasTrainer *trainer, CasChild *children, int n_children, int epochs) {
-  CasPlan plan = training_plan(trainer, epochs);
-  plan.learns_validation = TRUE;
+
   g_autoptr(GPtrArray) fits = new_fits();
   for (int i = 0; i < n_children; i++)
-    g_ptr_array_add(fits, cas_fit_new(children[i].genome.network, 0, &plan));
+    g_ptr_array_add(fits, new_fit(trainer, &children[i], epochs, TRUE));
   if (!run_fits(trainer, fits))
     return FALSE;
   /* Quickprop can end on a spike. The rows that are left to judge by are the ones it learnt. */

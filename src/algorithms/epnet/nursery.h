@@ -8,6 +8,7 @@
 /* A genome on its way to becoming an individual. Training replaces its network. */
 typedef struct {
   CasGenome genome;
+  float decay; /* to train it under */
   CasMeasures measures;
   gboolean success; /* its last stage brought a significant gain */
 } CasChild;

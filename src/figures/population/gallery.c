@@ -1,53 +1,11 @@
 /* The population as cards, best first, each with a small drawing of its architecture. */
-#include "figures/cascade-layout.h"
+
 #include "figures/legend.h"
 #include "figures/painters.h"
+#include "figures/sketch.h"
 
 #define GAP 5
 #define CARD_ASPECT 1.25
-#define MAX_LINKS 28
-#define MAX_INPUT_BANDS 8
-#define MAX_OUTPUT_BANDS 5
-#define MAX_HIDDEN_BANDS 16
-
-static int count_columns(CasRect area, int n_cards) {
-  int best = 1;
-  double largest = 0;
-  for (int columns = 1; columns <= n_cards; columns++) {
-    double rows = ceil((double)n_cards / columns);
-    double size = fmin(area.width / columns, CARD_ASPECT * area.height / rows);
-    if (size > largest) {
-      best = columns;
-      largest = size;
-    }
-  }
-  return best;
-}
-
-static void draw_architecture(CasCanvas *canvas, CasRect area, const CasEncoding *encoding,
-                              const CasNetwork *network) {
-  const CasTheme *theme = canvas->theme;
-  CasDiagramRoom room = {MIN(MAX_INPUT_BANDS, (int)(area.height / 4)), MAX_HIDDEN_BANDS,
-                         MAX_OUTPUT_BANDS, 1};
-  g_autoptr(CasDiagram) diagram = cas_diagram_new(network, encoding, room, NULL);
-  double radius = CLAMP(cas_lay_out_cascade(diagram, area, 1), 1.6, fmin(area.height / 11, 4.5));
-  int n_links = (int)diagram->links->len;
-  for (int i = canvas->for_print ? 0 : MAX(n_links - MAX_LINKS, 0); i < n_links; i++) {
-    const CasLink *link = &g_array_index(diagram->links, CasLink, i);
-    const CasBand *from = &diagram->bands[link->from];
-    const CasBand *to = &diagram->bands[link->to];
-    cas_set_colour(canvas, link->weight < 0 ? theme->negative : theme->positive,
-                   0.15 + 0.55 * link->strength);
-    cas_draw_line(canvas, from->x, from->y, to->x, to->y, 0.5 + 0.7 * link->strength);
-  }
-  for (const CasBand *band = diagram->bands; band < diagram->bands + diagram->n_bands; band++) {
-    gboolean hidden = band->kind == CAS_BAND_HIDDEN;
-    cas_draw_marker(canvas, band->x, band->y, hidden ? radius : 1.5, 0,
-                    hidden ? theme->ink : theme->muted);
-    if (hidden && radius > 2.2)
-      cas_draw_marker(canvas, band->x, band->y, radius - 1, 0, theme->paper);
-  }
-}
 
 static void draw_texts(CasCanvas *canvas, CasRect *inside, const CasIndividual *member) {
   const CasNetwork *network = member->trained.network;
@@ -85,8 +43,8 @@ static void draw_card(CasCanvas *canvas, CasRect card, const CasScene *scene,
   if (card.width >= 48 && card.height >= 36)
     draw_texts(canvas, &inside, member);
   if (inside.height >= 10)
-    draw_architecture(canvas, cas_rect_inset(inside, 3, 1, 3, 1), scene->run->setup->encoding,
-                      member->trained.network);
+    cas_draw_sketch(canvas, cas_rect_inset(inside, 3, 1, 3, 1), scene->run->setup->encoding,
+                    member->trained.network);
   if (hovered)
     cas_read_out_individual(canvas, scene->run->setup, member);
 }
@@ -103,7 +61,7 @@ void cas_paint_population(CasCanvas *canvas, const CasScene *scene) {
 
   int count = (int)population->members->len;
   CasRect area = cas_rect_inset(canvas->area, 0, 4, -GAP, 3 - GAP);
-  int columns = count_columns(area, count);
+  int columns = cas_rect_best_columns(area, count, CARD_ASPECT);
   double width = area.width / columns;
   double height = fmin(area.height / ceil((double)count / columns), width);
   const CasIndividual *selected = cas_scene_individual(scene);

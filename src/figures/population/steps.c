@@ -37,8 +37,10 @@ void cas_paint_steps(CasCanvas *canvas, const CasScene *scene) {
       _("Delete connections"),      _("Add connections"), _("Split a node")};
   const CasTheme *theme = canvas->theme;
   const CasPopulation *population = cas_scene_frame(scene)->event.population;
+  g_autofree char *decay = g_strdup_printf(_("Decay %g"), population->decay);
   const CasLegendEntry legend[] = {{_("Accepted / tried"), CAS_SWATCH_LINE, theme->highlight, 0},
-                                   {_("Otherwise"), CAS_SWATCH_LINE, theme->muted, 0}};
+                                   {_("Otherwise"), CAS_SWATCH_LINE, theme->muted, 0},
+                                   {decay, .swatch = CAS_SWATCH_NONE}};
   cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
 
   CasRect area = cas_rect_inset(canvas->area, 1, 4, 4, 0);

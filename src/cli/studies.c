@@ -1,0 +1,187 @@
+#include "cli/studies.h"
+
+#include "compute/devices.h"
+#include "study/folder.h"
+#include "study/tables.h"
+
+#include <glib-unix.h>
+
+#define REFRESH_MICROSECONDS 100000
+#define MAX_THREADS 1024
+
+void cas_study_arguments_add(CasStudyArguments *arguments, GOptionContext *context) {
+  const GOptionEntry entries[] = {
+      {"runs", 0, 0, G_OPTION_ARG_INT, &arguments->runs, N_("The number of seeds"), "N"},
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
+       N_("Keep the runs here; the same command resumes"), N_("STUDY_DIR")},
+      {"shard", 0, 0, G_OPTION_ARG_STRING, &arguments->shard, N_("Run only share I of N"), "I/N"},
+      {"device", 0, 0, G_OPTION_ARG_STRING, &arguments->device,
+       N_("Where to train (default: auto)"), "auto|cpu|opencl[:N]"},
+      {"threads", 0, 0, G_OPTION_ARG_INT, &arguments->threads,
+       N_("Runs at a time (default: one a processor)"), "N"},
+      {"all-metrics", 0, 0, G_OPTION_ARG_NONE, &arguments->all_metrics,
+       N_("Also print seconds, balanced accuracy and F1"), NULL},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &arguments->as_json, N_("Print one JSON object"), NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+}
+
+void cas_study_arguments_clear(CasStudyArguments *arguments) {
+  g_free(arguments->output);
+  g_free(arguments->shard);
+  g_free(arguments->device);
+}
+
+static gboolean parse_shard(const char *text, CasCrewOptions *options) {
+  g_auto(GStrv) halves = g_strsplit(text, "/", -1);
+  guint64 index = 0;
+  guint64 count = 0;
+  gboolean valid = g_strv_length(halves) == 2 &&
+                   g_ascii_string_to_unsigned(halves[1], 10, 1, CAS_MAX_STUDY_RUNS, &count, NULL) &&
+                   g_ascii_string_to_unsigned(halves[0], 10, 0, count, &index, NULL);
+  options->shard = (int)index;
+  options->n_shards = (int)count;
+  return valid;
+}
+
+gboolean cas_study_arguments_check(CasStudyArguments *arguments, GError **error) {
+  if (!arguments->device)
+    arguments->device = g_strdup("auto");
+  if (arguments->runs < 1 || arguments->runs > CAS_MAX_STUDY_RUNS)
+    return cas_fail(error, CAS_ERROR_USAGE, _("--runs must be from 1 to %d."), CAS_MAX_STUDY_RUNS);
+  if (arguments->threads < 0 || arguments->threads > MAX_THREADS)
+    return cas_fail(error, CAS_ERROR_USAGE, _("--threads must be from 1 to %d."), MAX_THREADS);
+  if (arguments->shard && !parse_shard(arguments->shard, &(CasCrewOptions){0}))
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("--shard is written I/N, with I from 1 to N, not “%s”."), arguments->shard);
+  if (arguments->shard && !arguments->output)
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("--shard needs --output, the folder that the shards share."));
+  return cas_device_id_check(arguments->device, error);
+}
+
+static gboolean on_signal(gpointer crew) {
+  cas_crew_stop(crew);
+  return G_SOURCE_CONTINUE;
+}
+
+static CasCrewProgress follow(CasCrew *crew, CasStudy *study) {
+  guint sources[] = {g_unix_signal_add(SIGINT, on_signal, crew),
+                     g_unix_signal_add(SIGTERM, on_signal, crew)};
+  CasCrewProgress progress = {0};
+  while (!progress.finished) {
+    progress = cas_crew_collect(crew, study, REFRESH_MICROSECONDS);
+    g_main_context_iteration(NULL, FALSE);
+    g_autofree char *text = cas_crew_describe(&progress);
+    if (isatty(STDERR_FILENO))
+      g_printerr("\r\033[K%s", progress.finished ? "" : text);
+  }
+  g_source_remove(sources[0]);
+  g_source_remove(sources[1]);
+  return progress;
+}
+
+/* A failed run is a result. It is the study's own failure only if no run at all got through. */
+static gboolean report_failures(const CasStudy *study, GError **error) {
+  g_autoptr(GArray) jobs = cas_plan_jobs(study->plan);
+  const char *last = NULL;
+  int count = 0;
+  for (const CasJob *job = (CasJob *)jobs->data; job < (CasJob *)jobs->data + jobs->len; job++) {
+    const CasTrial *trial = cas_study_trial(study, *job);
+    if (!trial || !trial->failure)
+      continue;
+    count++;
+    if (g_strcmp0(last, trial->failure) != 0)
+      g_printerr(_("%s failed on %s: %s\n"), cas_plan_entrant(study->plan, job->entrant)->label,
+                 cas_plan_data(study->plan, job->dataset)->name, trial->failure);
+    last = trial->failure;
+  }
+  return count < study->n_jobs || cas_fail(error, CAS_ERROR_DATA, _("All %d runs failed."), count);
+}
+
+CasStudy *cas_cli_run_study(CasStudyPlan *plan, const CasStudyArguments *arguments,
+                            GError **error) {
+  CasCrewOptions options = {.threads = arguments->threads};
+  if (arguments->shard)
+    parse_shard(arguments->shard, &options);
+  if (arguments->output && !cas_study_folder_prepare(arguments->output, plan, error))
+    return NULL;
+  g_autoptr(CasStudy) study = cas_study_new(plan, arguments->output);
+  g_autoptr(CasCrew) crew = cas_crew_start(study, options);
+  CasCrewProgress progress = follow(crew, study);
+  if (progress.error) {
+    g_propagate_error(error, g_error_copy(progress.error));
+    return NULL;
+  }
+  if (progress.n_done < progress.n_jobs) {
+    cas_error_set(error, CAS_ERROR_DATA,
+                  arguments->output ? _("Stopped after %d of %d runs. The same command resumes.")
+                                    : _("Stopped after %d of %d runs."),
+                  progress.n_done, progress.n_jobs);
+    return NULL;
+  }
+  cas_study_gather(study);
+  cas_cli_print_study(study, arguments->as_json, arguments->all_metrics);
+  return report_failures(study, error) ? g_steal_pointer(&study) : NULL;
+}
+
+static void add_summary(JsonBuilder *json, const char *name, CasSummary summary) {
+  cas_json_begin_object(json, name);
+  cas_json_add_real(json, "mean", summary.mean);
+  cas_json_add_real(json, "sd", summary.sd);
+  cas_json_add_real(json, "min", summary.min);
+  cas_json_add_real(json, "max", summary.max);
+  json_builder_end_object(json);
+}
+
+static void add_result(JsonBuilder *json, const CasStudy *study, int dataset, int entrant,
+                       CasVerdict verdict) {
+  static const char *const names[] = {
+      "test_error_percent",        "hidden_units", "connections", "train_seconds",
+      "balanced_accuracy_percent", "f1_percent"};
+  static const char *const marks[] = {"better", "same", "worse"};
+  const CasStudyData *data = cas_plan_data(study->plan, dataset);
+  gboolean regression = data->task == CAS_TASK_REGRESSION;
+  int failed = cas_study_failures(study, dataset, entrant);
+  cas_json_begin_object(json, NULL);
+  cas_json_add_text(json, "dataset", data->name);
+  cas_json_add_text(json, "algorithm", cas_plan_entrant(study->plan, entrant)->id);
+  cas_json_add_int(json, "runs",
+                   cas_study_summary(study, dataset, entrant, CAS_METRIC_UNITS).count + failed);
+  cas_json_add_int(json, "failed", failed);
+  for (int metric = 0; metric < (regression ? CAS_METRIC_BALANCED_ACCURACY : CAS_N_METRICS);
+       metric++) {
+    CasSummary summary = cas_study_summary(study, dataset, entrant, metric);
+    gboolean of_test_rows = metric == CAS_METRIC_ERROR || metric >= CAS_METRIC_BALANCED_ACCURACY;
+    add_summary(json, metric == CAS_METRIC_ERROR && regression ? "test_rmse" : names[metric],
+                of_test_rows && data->n_rows[CAS_TEST] == 0 ? cas_summarise(NULL, 0) : summary);
+  }
+  cas_json_add_text(json, "verdict", isnan(verdict.p) ? NULL : marks[verdict.direction + 1]);
+  cas_json_add_real(json, "p", verdict.p);
+  json_builder_end_object(json);
+}
+
+void cas_cli_print_study(const CasStudy *study, gboolean as_json, gboolean all_metrics) {
+  const CasStudyPlan *plan = study->plan;
+  if (!as_json) {
+    g_autoptr(GPtrArray) tables = cas_study_tables(study, all_metrics, NULL);
+    for (guint i = 0; i < (plan->paper && !all_metrics ? MIN(2, tables->len) : tables->len); i++) {
+      g_autofree char *text = cas_text_table_to_text(tables->pdata[i]);
+      g_print("%s%s", i > 0 ? "\n" : "", text);
+    }
+    return;
+  }
+  g_autofree CasVerdict *verdicts = cas_study_verdicts(study);
+  g_autoptr(JsonBuilder) json = json_builder_new();
+  cas_json_begin_object(json, NULL);
+  cas_json_add_flag(json, "complete", study->n_done == study->n_jobs);
+  cas_json_begin_array(json, "results");
+  for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
+    for (int entrant = 0; entrant < (int)plan->entrants->len; entrant++)
+      if (cas_plan_enters(plan, dataset, entrant))
+        add_result(json, study, dataset, entrant,
+                   verdicts[dataset * plan->entrants->len + entrant]);
+  json_builder_end_array(json);
+  cas_cli_print_json(json);
+}

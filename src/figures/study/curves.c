@@ -1,0 +1,302 @@
+/* Learning curves over many runs: their mean, in a band of one standard deviation.
+ *
+ * By epoch or by time, a run that has ended counts with its kept network. By size, it counts with
+ * its last size, and a curve ends where fewer than half of its runs got. */
+#include "figures/legend.h"
+#include "figures/plot.h"
+#include "figures/study/painters.h"
+
+#define N_STATIONS 70
+#define FIRST_EPOCH 5
+
+typedef struct {
+  const CasScene *scene;
+  CasCurveKind kind;
+  GArray *entrants;
+  GArray *stations; /* double: the x values at which runs are averaged */
+} Curves;
+
+static void clear_curves(Curves *curves) {
+  g_array_unref(curves->entrants);
+  g_array_unref(curves->stations);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Curves, clear_curves)
+
+/* The curves of an entrant's runs, those without any point left out. */
+static GPtrArray *curves_of(const Curves *curves, int entrant) {
+  const CasScene *scene = curves->scene;
+  GPtrArray *found = g_ptr_array_new();
+  for (int i = 0; i < cas_plan_trials(scene->study->plan, scene->dataset); i++) {
+    const CasTrial *trial = cas_study_trial(scene->study, (CasJob){scene->dataset, entrant, i});
+    if (trial && trial->curves[curves->kind.course]->len > 0)
+      g_ptr_array_add(found, trial->curves[curves->kind.course]);
+  }
+  return found;
+}
+
+static const CasCurvePoint *last_point(const GArray *curve) {
+  return &g_array_index(curve, CasCurvePoint, curve->len - 1);
+}
+
+static Curves gather(CasCanvas *canvas, const CasScene *scene, CasCurveKind kind) {
+  Curves curves = {scene, kind, cas_scene_entrants(canvas, scene),
+                   g_array_new(FALSE, FALSE, sizeof(double))};
+  double shortest = G_MAXDOUBLE;
+  double longest = 0;
+  for (guint e = 0; e < curves.entrants->len; e++) {
+    g_autoptr(GPtrArray) runs = curves_of(&curves, g_array_index(curves.entrants, int, e));
+    for (guint r = 0; r < runs->len; r++) {
+      shortest = fmin(shortest, last_point(runs->pdata[r])->x);
+      longest = fmax(longest, last_point(runs->pdata[r])->x);
+    }
+  }
+  double first = kind.course == CAS_BY_EPOCH ? fmin(FIRST_EPOCH, longest / 2)
+                                             : fmax(shortest / 10, longest * 1e-5);
+  double unit_step = ceil(longest / (4 * N_STATIONS) + 1e-9);
+  for (int i = 0; kind.course == CAS_BY_UNITS && i * unit_step <= longest; i++)
+    g_array_append_vals(curves.stations, &(double){i * unit_step}, 1);
+  for (int i = 0; kind.course != CAS_BY_UNITS && longest > 0 && i < N_STATIONS; i++)
+    g_array_append_vals(
+        curves.stations,
+        &(double){first * pow(longest * (1 + 1e-6) / first, i / (N_STATIONS - 1.0))}, 1);
+  return curves;
+}
+
+typedef struct {
+  GArray *mean; /* pairs of x and y */
+  GArray *band; /* triples of x, low and high */
+  GArray *sd;
+} Series;
+
+static void clear_series(Series *series) {
+  g_array_unref(series->mean);
+  g_array_unref(series->band);
+  g_array_unref(series->sd);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Series, clear_series)
+
+static double value_of(const Curves *curves, const CasCurvePoint *point, CasPart part) {
+  return curves->kind.is_loss ? point->loss[part] : point->score[part];
+}
+
+static void add_station(Series *series, double x, const double *values, int count) {
+  CasSummary summary = cas_summarise(values, count);
+  if (2 * summary.count < count || summary.count == 0)
+    return;
+  g_array_append_vals(series->mean, ((double[]){x, summary.mean}), 2);
+  g_array_append_vals(series->band,
+                      ((double[]){x, fmax(summary.mean - summary.sd, summary.min),
+                                  fmin(summary.mean + summary.sd, summary.max)}),
+                      3);
+  g_array_append_val(series->sd, summary.sd);
+}
+
+static Series average(const Curves *curves, int entrant, CasPart part) {
+  Series series = {g_array_new(FALSE, FALSE, sizeof(double)),
+                   g_array_new(FALSE, FALSE, sizeof(double)),
+                   g_array_new(FALSE, FALSE, sizeof(double))};
+  g_autoptr(GPtrArray) runs = curves_of(curves, entrant);
+  g_autofree double *values = g_new0(double, runs->len + 1);
+  g_autofree guint *passed = g_new0(guint, runs->len + 1);
+  gboolean by_units = curves->kind.course == CAS_BY_UNITS;
+  if (by_units && !cas_plan_entrant(curves->scene->study->plan, entrant)->algorithm->grows) {
+    for (guint r = 0; r < runs->len; r++)
+      values[r] = value_of(curves, last_point(runs->pdata[r]), part);
+    add_station(
+        &series,
+        cas_study_summary(curves->scene->study, curves->scene->dataset, entrant, CAS_METRIC_UNITS)
+            .mean,
+        values, (int)runs->len);
+    return series;
+  }
+  guint going = runs->len;
+  for (guint s = 0; s < curves->stations->len && going > 0; s++) {
+    double x = g_array_index(curves->stations, double, s);
+    going = 0;
+    for (guint r = 0; r < runs->len; r++) {
+      const GArray *curve = runs->pdata[r];
+      while (passed[r] < curve->len && g_array_index(curve, CasCurvePoint, passed[r]).x <= x)
+        passed[r]++;
+      values[r] = passed[r] > 0
+                      ? value_of(curves, &g_array_index(curve, CasCurvePoint, passed[r] - 1), part)
+                      : NAN;
+      going += last_point(curve)->x >= x;
+    }
+    if (!by_units || 2 * going >= runs->len)
+      add_station(&series, x, values, (int)runs->len);
+  }
+  return series;
+}
+
+static const CasSetup *setup_of(const Curves *curves, guint index) {
+  const CasScene *scene = curves->scene;
+  int entrant = g_array_index(curves->entrants, int, index);
+  return cas_study_trial(scene->study,
+                         (CasJob){scene->dataset, entrant,
+                                  cas_study_typical_trial(scene->study, scene->dataset, entrant)})
+      ->result->setup;
+}
+
+static const char *x_title(const Curves *curves) {
+  const char *const titles[] = {_("Epoch"), _("Seconds"), _("Hidden units")};
+  return titles[curves->kind.course];
+}
+
+static const char *y_title(const Curves *curves) {
+  guint entropies = 0;
+  for (guint i = 0; i < curves->entrants->len; i++)
+    entropies += setup_of(curves, i)->cross_entropy;
+  if (!curves->kind.is_loss)
+    return cas_plan_data(curves->scene->study->plan, curves->scene->dataset)->task ==
+                   CAS_TASK_REGRESSION
+               ? _("R²")
+               : _("Accuracy (%)");
+  if (entropies == 0)
+    return _("Mean squared error");
+  return entropies == curves->entrants->len ? _("Cross-entropy") : _("Each one’s own loss");
+}
+
+/* Panels show every part; an overlay shows the last part that has rows. */
+static gboolean shows_part(const Curves *curves, CasPart part) {
+  const CasSetup *setup = setup_of(curves, 0);
+  return curves->scene->side_by_side ? setup->n_rows[part] > 0
+                                     : part == cas_setup_shown_part(setup);
+}
+
+static CasPlot shared_axes(const Curves *curves) {
+  gboolean by_units = curves->kind.course == CAS_BY_UNITS;
+  CasPlot plot = {.x = {x_title(curves), CAS_EMPTY_RANGE, .logarithmic = !by_units,
+                        .whole_numbers = by_units, .tight = TRUE},
+                  .y = {y_title(curves), CAS_EMPTY_RANGE,
+                        .logarithmic = curves->kind.is_loss && !curves->scene->linear_loss}};
+  CasAxis ends = {CAS_EMPTY_RANGE};
+  for (guint i = 0; i < CAS_N_PARTS * curves->entrants->len; i++) {
+    if (!shows_part(curves, i % CAS_N_PARTS))
+      continue;
+    g_auto(Series) series =
+        average(curves, g_array_index(curves->entrants, int, i / CAS_N_PARTS), i % CAS_N_PARTS);
+    const double *band = (const double *)series.band->data;
+    for (guint at = 0; at < series.band->len; at += 3) {
+      cas_axis_include(&plot.x, band[at]);
+      cas_axis_include(&plot.y,
+                       plot.y.logarithmic ? fmax(band[at + 1], band[at + 2] / 20) : band[at + 1]);
+      cas_axis_include(&plot.y, band[at + 2]);
+    }
+    if (series.band->len > 0)
+      cas_axis_include(&ends, band[series.band->len - 2]);
+  }
+  /* An untrained network's score would flatten the differences at the end. */
+  if (!curves->kind.is_loss && !by_units && ends.min < plot.y.max)
+    plot.y.min = fmax(plot.y.min, ends.min - 3 * (plot.y.max - ends.min));
+  if (by_units) {
+    plot.x.max = 1.04 * fmax(plot.x.max, 1);
+    plot.x.min = -0.04 * plot.x.max;
+  }
+  return plot;
+}
+
+static void draw_series(const Curves *curves, const CasPlot *plot, CasCanvas *canvas, int entrant,
+                        CasPart part, int style, GString *readout) {
+  g_auto(Series) series = average(curves, entrant, part);
+  CasColour colour = cas_entrant_colour(canvas->theme, style);
+  const double *mean = (const double *)series.mean->data;
+  const double *band = (const double *)series.band->data;
+  gsize count = series.sd->len;
+  if (count == 0)
+    return;
+  cas_plot_band(plot, canvas, band, (int)count, colour);
+  cas_plot_line(plot, canvas, mean, (int)count, colour, style);
+  if (count == 1)
+    cas_plot_line(plot, canvas, (double[]){band[0], band[1], band[0], band[2]}, 2, colour, 0);
+  cas_draw_marker(canvas, cas_axis_pixel(&plot->x, mean[2 * count - 2]),
+                  cas_axis_pixel(&plot->y, fmax(mean[2 * count - 1], plot->y.min)), 3.2, style,
+                  colour);
+
+  gsize at = 0;
+  while (at + 1 < count && mean[2 * at + 2] <= cas_axis_value(&plot->x, canvas->pointer_x))
+    at++;
+  g_string_append_printf(readout, "\n%s: %.4g ± %.2g",
+                         curves->scene->side_by_side
+                             ? cas_part_label(part)
+                             : cas_plan_entrant(curves->scene->study->plan, entrant)->label,
+                         mean[2 * at + 1], g_array_index(series.sd, double, at));
+}
+
+/* The entrants from `first` to before `end`, in one plot. */
+static void draw_plot(const Curves *curves, CasPlot plot, CasCanvas *canvas, guint first,
+                      guint end) {
+  cas_plot_begin(&plot, canvas);
+  g_autoptr(GString) readout = g_string_new(NULL);
+  g_string_printf(readout, "%s: %.3g", plot.x.title, cas_axis_value(&plot.x, canvas->pointer_x));
+  for (guint i = first; i < end; i++)
+    for (int part = 0; part < CAS_N_PARTS; part++) {
+      int entrant = g_array_index(curves->entrants, int, i);
+      if (shows_part(curves, part))
+        draw_series(curves, &plot, canvas, entrant, part,
+                    curves->scene->side_by_side ? part : entrant, readout);
+    }
+  if (cas_pointer_in(canvas, plot.area)) {
+    cas_plot_vertical(&plot, canvas, cas_axis_value(&plot.x, canvas->pointer_x),
+                      canvas->theme->muted);
+    cas_set_readout(canvas, "%s", readout->str);
+  }
+}
+
+static void draw_legend(const Curves *curves, CasCanvas *canvas) {
+  const char *const captions[] = {_("Training rows, mean ± SD"), _("Validation rows, mean ± SD"),
+                                  _("Test rows, mean ± SD")};
+  gboolean panels = curves->scene->side_by_side;
+  CasLegendEntry legend[CAS_MAX_ENTRANTS + 1];
+  int count = 0;
+  for (int i = 0; i < (panels ? CAS_N_PARTS : (int)curves->entrants->len); i++) {
+    int style = panels ? i : g_array_index(curves->entrants, int, i);
+    if (!panels || shows_part(curves, i))
+      legend[count++] = (CasLegendEntry){
+          panels ? cas_part_label(i) : cas_plan_entrant(curves->scene->study->plan, style)->label,
+          CAS_SWATCH_MARKED_LINE, cas_entrant_colour(canvas->theme, style), style};
+  }
+  legend[count++] = (CasLegendEntry){panels ? _("Mean ± SD")
+                                            : captions[cas_setup_shown_part(setup_of(curves, 0))],
+                                     .swatch = CAS_SWATCH_NONE};
+  cas_draw_legend(canvas, legend, count);
+}
+
+void cas_paint_study_curves(CasCanvas *canvas, const CasScene *scene, CasCurveKind kind) {
+  g_auto(Curves) curves = gather(canvas, scene, kind);
+  guint count = curves.entrants->len;
+  if (count == 0)
+    return;
+  CasPlot plot = shared_axes(&curves);
+  draw_legend(&curves, canvas);
+  CasRect area = canvas->area;
+  if (!scene->side_by_side)
+    draw_plot(&curves, plot, canvas, 0, count);
+  for (guint i = 0; scene->side_by_side && i < count; i++) {
+    cas_begin_panel(
+        canvas, area, (int)i, (int)count,
+        cas_plan_entrant(scene->study->plan, g_array_index(curves.entrants, int, i))->label);
+    draw_plot(&curves, plot, canvas, i, i + 1);
+  }
+}
+
+CasTextTable *cas_study_curve_numbers(const CasScene *scene, CasCurveKind kind) {
+  g_auto(Curves) curves = gather(NULL, scene, kind);
+  const char *const headers[] = {_("Algorithm"), _("Rows"), x_title(&curves), y_title(&curves),
+                                 _("SD")};
+  CasTextTable *table = cas_text_table_new(y_title(&curves));
+  for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
+    cas_text_table_add(table, headers[i]);
+  cas_text_table_end_header(table);
+  for (guint i = 0; i < CAS_N_PARTS * curves.entrants->len; i++) {
+    int entrant = g_array_index(curves.entrants, int, i / CAS_N_PARTS);
+    g_auto(Series) series = average(&curves, entrant, i % CAS_N_PARTS);
+    for (gsize at = 0; at < series.sd->len; at++) {
+      cas_text_table_add(table, cas_plan_entrant(scene->study->plan, entrant)->label);
+      cas_text_table_add(table, cas_part_id(i % CAS_N_PARTS));
+      cas_text_table_add_number(table, g_array_index(series.mean, double, 2 * at), -6);
+      cas_text_table_add_number(table, g_array_index(series.mean, double, 2 * at + 1), -6);
+      cas_text_table_add_number(table, g_array_index(series.sd, double, at), -6);
+    }
+  }
+  return table;
+}

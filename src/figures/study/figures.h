@@ -1,0 +1,21 @@
+#pragma once
+
+/* Figures whose scene is one data set of a study. */
+
+#include "core/text-table.h"
+#include "figures/export.h"
+
+typedef struct {
+  CasFigure figure;
+  CasTextTable *(*numbers)(const CasScene *scene); /* those that it draws */
+  gboolean has_panels;                             /* it heeds side_by_side */
+} CasStudyFigure;
+
+/* The registry; NULL past the last. */
+const CasStudyFigure *cas_study_figure_at(int index);
+const CasStudyFigure *cas_study_figure_find(const char *id, GError **error);
+
+/* Writes into `folder`, which is made if need be: every figure as PDF, SVG and PNG with its numbers
+ * as CSV; every table as CSV, Markdown and LaTeX; runs.csv; methods.md; and repeat.sh. */
+gboolean cas_study_write_report(const CasStudy *study, const CasPage *page, const char *folder,
+                                GError **error);

@@ -1,0 +1,67 @@
+/* Each entrant's run of median size, next to the others. */
+#include "figures/legend.h"
+#include "figures/sketch.h"
+#include "figures/study/painters.h"
+
+static const CasTrial *typical_of(const CasScene *scene, int entrant) {
+  return cas_study_trial(scene->study,
+                         (CasJob){scene->dataset, entrant,
+                                  cas_study_typical_trial(scene->study, scene->dataset, entrant)});
+}
+
+void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
+  const CasTheme *theme = canvas->theme;
+  g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene);
+  if (entrants->len == 0)
+    return;
+  const CasLegendEntry legend[] = {
+      {_("Positive weight"), CAS_SWATCH_LINE, theme->positive, 0},
+      {_("Negative weight"), CAS_SWATCH_LINE, theme->negative, 0},
+      {_("Each one’s run of median size; inputs on the left"), .swatch = CAS_SWATCH_NONE}};
+  cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
+  CasRect area = canvas->area;
+  for (guint i = 0; i < entrants->len; i++) {
+    int entrant = g_array_index(entrants, int, i);
+    const CasTrial *trial = typical_of(scene, entrant);
+    cas_begin_panel(canvas, area, (int)i, (int)entrants->len,
+                    cas_plan_entrant(scene->study->plan, entrant)->label);
+    g_autofree char *size =
+        g_strdup_printf(_("%.0f hidden, %.0f connections"), trial->metrics[CAS_METRIC_UNITS],
+                        trial->metrics[CAS_METRIC_CONNECTIONS]);
+    CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
+    cas_draw_text(canvas, line.x + line.width / 2, line.y + 1, size,
+                  (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, line.width, .colour = &theme->muted});
+    CasRect room = cas_rect_inset(canvas->area, 12, 4, 12, 6);
+    room.height = fmin(room.height, 1.3 * room.width);
+    cas_draw_sketch(canvas, room, trial->result->setup->encoding,
+                    cas_run_last_frame(trial->result)->event.network);
+    cas_offer_trial(canvas, scene, room, entrant,
+                    cas_study_typical_trial(scene->study, scene->dataset, entrant));
+  }
+}
+
+CasTextTable *cas_typical_network_numbers(const CasScene *scene) {
+  const char *const headers[] = {_("Algorithm"), _("From"), _("To"), _("Weight")};
+  CasTextTable *table = cas_text_table_new(_("Typical networks"));
+  for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
+    cas_text_table_add(table, headers[i]);
+  cas_text_table_end_header(table);
+  g_autoptr(GArray) entrants = cas_scene_entrants(NULL, scene);
+  for (guint i = 0; i < entrants->len; i++) {
+    int entrant = g_array_index(entrants, int, i);
+    const CasTrial *trial = typical_of(scene, entrant);
+    g_autoptr(CasDiagram) diagram =
+        cas_sketch_diagram(trial->result->setup->encoding,
+                           cas_run_last_frame(trial->result)->event.network, CAS_SKETCH_MAX_BANDS);
+    for (const CasLink *link = (CasLink *)diagram->links->data;
+         link < (CasLink *)diagram->links->data + diagram->links->len; link++) {
+      g_autofree char *from = cas_diagram_describe_band(&diagram->bands[link->from]);
+      g_autofree char *to = cas_diagram_describe_band(&diagram->bands[link->to]);
+      cas_text_table_add(table, cas_plan_entrant(scene->study->plan, entrant)->label);
+      cas_text_table_add(table, from);
+      cas_text_table_add(table, to);
+      cas_text_table_add_number(table, link->weight, -6);
+    }
+  }
+  return table;
+}

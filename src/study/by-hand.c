@@ -1,0 +1,67 @@
+/* A study made of runs that were trained one at a time. */
+#include "core/error.h"
+#include "study/study.h"
+
+static gboolean same_data(const CasSetup *a, const CasSetup *b) {
+  return g_str_equal(a->data_name, b->data_name) && a->encoding->task == b->encoding->task &&
+         g_str_equal(cas_encoding_output(a->encoding, 0)->column,
+                     cas_encoding_output(b->encoding, 0)->column);
+}
+
+/* A run records the values that its automatic settings took; they are no choices of the user's. */
+static char *id_of(const CasSetup *setup, const CasRun *const *runs, int n_runs) {
+  g_autoptr(CasSettings) chosen = cas_settings_copy(setup->settings);
+  for (const CasSettingSpec *spec = setup->algorithm->settings; spec->key; spec++) {
+    gboolean varies = FALSE;
+    for (int i = 0; i < n_runs; i++) {
+      const CasSetup *other = runs[i]->setup;
+      varies |= other->algorithm == setup->algorithm &&
+                g_strcmp0(other->preset, setup->preset) == 0 && same_data(other, setup) &&
+                !cas_settings_is(other->settings, spec->key, cas_settings_text(chosen, spec->key));
+    }
+    g_autoptr(CasSettings) usual =
+        cas_algorithm_settings(setup->algorithm, setup->preset, setup->encoding->task, NULL);
+    if (usual && !varies && g_str_equal(spec->initial, "0") &&
+        cas_settings_is(usual, spec->key, "0"))
+      cas_settings_set(chosen, spec->key, "0", NULL);
+  }
+  return cas_entrant_id(setup->algorithm, setup->preset, chosen, setup->encoding->task);
+}
+
+static gboolean place_run(CasStudyPlan *plan, const CasRun *const *runs, int n_runs, int index,
+                          CasJob *jobs, GError **error) {
+  const CasSetup *setup = runs[index]->setup;
+  g_autofree char *id = id_of(setup, runs, n_runs);
+  CasJob job = {.dataset = (int)plan->datasets->len};
+  for (int earlier = 0; earlier < index; earlier++)
+    if (same_data(runs[earlier]->setup, setup))
+      job.dataset = jobs[earlier].dataset;
+  if (job.dataset == (int)plan->datasets->len) {
+    CasStudyData *data = cas_study_plan_add_blank_data(plan, setup->data_name);
+    data->task = setup->encoding->task;
+    memcpy(data->n_rows, setup->n_rows, sizeof data->n_rows);
+  }
+  while (job.entrant < (int)plan->entrants->len &&
+         !g_str_equal(cas_plan_entrant(plan, job.entrant)->id, id))
+    job.entrant++;
+  for (int earlier = 0; earlier < index; earlier++)
+    job.trial += jobs[earlier].dataset == job.dataset && jobs[earlier].entrant == job.entrant;
+  plan->n_seeds = MAX(plan->n_seeds, job.trial + 1);
+  jobs[index] = job;
+  return job.entrant < (int)plan->entrants->len ||
+         cas_study_plan_add_entrant(plan, id, NULL, NULL, error);
+}
+
+CasStudy *cas_study_of_runs(const CasRun *const *runs, int n_runs, CasJob *jobs, GError **error) {
+  g_autoptr(CasStudyPlan) plan = cas_study_plan_new(1, 0, 0, "auto");
+  for (int i = 0; i < n_runs; i++)
+    if (!place_run(plan, runs, n_runs, i, jobs, error))
+      return NULL;
+  CasStudy *study = cas_study_new(plan, NULL);
+  for (int i = 0; i < n_runs; i++) {
+    g_autoptr(CasTrial) trial = cas_trial_new(runs[i]);
+    cas_study_set_trial(study, jobs[i], trial);
+  }
+  study->n_jobs = n_runs;
+  return study;
+}

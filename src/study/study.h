@@ -1,0 +1,51 @@
+#pragma once
+
+#include "study/plan.h"
+#include "study/statistics.h"
+#include "study/trial.h"
+
+/* A plan and as many of its results as there are. Reference-counted; only its owner changes it,
+ * and gives copies to others. */
+typedef struct {
+  CasStudyPlan *plan;
+  char *folder;      /* where its runs are, or NULL */
+  GPtrArray *trials; /* CasTrial or NULL, by data set, entrant and trial */
+  int n_done;
+  int n_jobs;
+} CasStudy;
+
+CasStudy *cas_study_new(CasStudyPlan *plan, const char *folder);
+CasStudy *cas_study_copy(const CasStudy *study);
+CasStudy *cas_study_ref(CasStudy *study);
+void cas_study_unref(CasStudy *study);
+
+/* Groups finished runs by their data and by their algorithm and settings. `jobs` gets each run's
+ * place. Their splits may differ, so they are not tested against each other. */
+CasStudy *cas_study_of_runs(const CasRun *const *runs, int n_runs, CasJob *jobs, GError **error);
+
+/* NULL while it has not been run. */
+const CasTrial *cas_study_trial(const CasStudy *study, CasJob job);
+void cas_study_set_trial(CasStudy *study, CasJob job, CasTrial *trial);
+
+/* One value a trial, NaN where there is none; for g_free(). */
+double *cas_study_values(const CasStudy *study, int dataset, int entrant, CasMetric metric);
+CasSummary cas_study_summary(const CasStudy *study, int dataset, int entrant, CasMetric metric);
+int cas_study_failures(const CasStudy *study, int dataset, int entrant);
+
+/* The trial of median size, and of median error among those; -1 if there is none. */
+int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant);
+
+#define CAS_SIGNIFICANCE 0.05
+
+typedef struct {
+  double p;      /* adjusted over all of the study's comparisons; NaN where there is no test */
+  int direction; /* -1 better, 1 worse, 0 no significant difference */
+} CasVerdict;
+
+/* Each entrant's error against the first entrant's: datasets x entrants of them, for g_free(). */
+CasVerdict *cas_study_verdicts(const CasStudy *study);
+
+/* Such as "Test error (%)". */
+const char *cas_metric_title(const CasStudyData *data, CasMetric metric);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasStudy, cas_study_unref)

@@ -1,0 +1,139 @@
+#include "study/trial.h"
+
+#include "network/metrics.h"
+
+/* Curves are drawn on logarithmic axes, so each point kept is this much later than the last. */
+#define CURVE_SPACING 1.04f
+
+typedef struct {
+  double right, actual, predicted;
+} ClassCounts;
+
+static double mean_over_classes(const GArray *confusion, int n_classes, gboolean f1) {
+  g_autofree ClassCounts *counts = g_new0(ClassCounts, n_classes);
+  for (guint i = 0; i < confusion->len; i++) {
+    const CasConfusion *cell = &g_array_index(confusion, CasConfusion, i);
+    counts[cell->actual].actual += cell->count;
+    counts[cell->predicted].predicted += cell->count;
+    counts[cell->actual].right += cell->actual == cell->predicted ? cell->count : 0;
+  }
+  double total = 0;
+  int occurring = 0;
+  for (const ClassCounts *class = counts; class < counts + n_classes; class ++) {
+    double possible = f1 ? (class->actual + class->predicted) / 2 : class->actual;
+    total += possible > 0 ? class->right / possible : 0;
+    occurring += possible > 0;
+  }
+  return occurring > 0 ? 100 * total / occurring : NAN;
+}
+
+double cas_balanced_accuracy(const GArray *confusion, int n_classes) {
+  return mean_over_classes(confusion, n_classes, FALSE);
+}
+
+double cas_macro_f1(const GArray *confusion, int n_classes) {
+  return mean_over_classes(confusion, n_classes, TRUE);
+}
+
+CasTrial *cas_trial_new_failed(const char *failure) {
+  CasTrial *trial = g_atomic_rc_box_new0(CasTrial);
+  trial->failure = g_strdup(failure);
+  for (int metric = 0; metric < CAS_N_METRICS; metric++)
+    trial->metrics[metric] = NAN;
+  for (int course = 0; course < CAS_N_COURSES; course++)
+    trial->curves[course] = g_array_new(FALSE, FALSE, sizeof(CasCurvePoint));
+  return trial;
+}
+
+static void add_point(GArray *curve, double x, const CasSetup *setup, const CasMeasures *measures) {
+  CasCurvePoint point = {.x = (float)x};
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    point.loss[part] = setup->n_rows[part] > 0 ? measures->parts[part].loss : NAN;
+    point.score[part] = (float)cas_setup_score(setup, measures, part);
+  }
+  g_array_append_val(curve, point);
+}
+
+/* Only frames are timed, so an epoch's time lies on the line between its neighbours. */
+static double seconds_at(const CasHistory *history, int epoch) {
+  int before_epoch = 0;
+  double before = 0;
+  for (int index = 0; index < (int)history->frames->len; index++) {
+    const CasFrame *frame = cas_history_frame(history, index);
+    if (frame->event.epoch > epoch)
+      return before + (frame->seconds - before) * (epoch - before_epoch) /
+                          (frame->event.epoch - before_epoch);
+    before_epoch = frame->event.epoch;
+    before = frame->seconds;
+  }
+  return before;
+}
+
+/* The curves by epoch and by time end on the kept network. */
+static void trace(CasTrial *trial, const CasRun *run) {
+  const CasHistory *history = &run->history;
+  const CasEvent *kept = &cas_run_last_frame(run)->event;
+  float next_epoch = 0;
+  for (int i = 0; i < (int)history->points->len; i++) {
+    const CasPoint *point = cas_history_point(history, i);
+    if ((float)point->epoch < next_epoch)
+      continue;
+    next_epoch = (float)point->epoch * CURVE_SPACING;
+    add_point(trial->curves[CAS_BY_EPOCH], point->epoch, run->setup, &point->measures);
+    add_point(trial->curves[CAS_BY_SECONDS], seconds_at(history, point->epoch), run->setup,
+              &point->measures);
+  }
+  add_point(trial->curves[CAS_BY_EPOCH], kept->epoch, run->setup, &kept->measures);
+  add_point(trial->curves[CAS_BY_SECONDS], run->seconds, run->setup, &kept->measures);
+  for (int index = 0; index < (int)history->frames->len; index++) {
+    const CasEvent *event = &cas_history_frame(history, index)->event;
+    if (event->kind == (run->setup->algorithm->grows ? CAS_EVENT_SIZE_TRAINED : CAS_EVENT_FINISHED))
+      add_point(trial->curves[CAS_BY_UNITS], cas_network_hidden_units(event->network), run->setup,
+                &event->measures);
+  }
+}
+
+CasTrial *cas_trial_new(const CasRun *run) {
+  if (run->outcome == CAS_OUTCOME_DIVERGED || run->outcome == CAS_OUTCOME_FAILED)
+    return cas_trial_new_failed(cas_outcome_describe(run->outcome));
+  const CasSetup *setup = run->setup;
+  const CasFrame *last = cas_run_last_frame(run);
+  CasPart part = cas_setup_shown_part(setup);
+  int n_classes = (int)setup->encoding->classes->len;
+  CasTrial *trial = cas_trial_new_failed(NULL);
+  trial->metrics[CAS_METRIC_ERROR] =
+      n_classes > 0 ? 100.0 * last->event.measures.parts[part].wrong / setup->n_rows[part]
+                    : run->rmse[part];
+  trial->metrics[CAS_METRIC_UNITS] = cas_network_hidden_units(last->event.network);
+  trial->metrics[CAS_METRIC_CONNECTIONS] = cas_network_connections(last->event.network);
+  trial->metrics[CAS_METRIC_SECONDS] = run->seconds;
+  if (last->confusion) {
+    trial->metrics[CAS_METRIC_BALANCED_ACCURACY] =
+        cas_balanced_accuracy(last->confusion, n_classes);
+    trial->metrics[CAS_METRIC_F1] = cas_macro_f1(last->confusion, n_classes);
+  }
+  trace(trial, run);
+
+  CasEvent event = last->event;
+  event.population = NULL;
+  trial->result = cas_run_new(cas_setup_ref(run->setup));
+  trial->result->outcome = run->outcome;
+  cas_history_add_frame(&trial->result->history, cas_frame_new(&event));
+  return trial;
+}
+
+CasTrial *cas_trial_ref(CasTrial *trial) {
+  return g_atomic_rc_box_acquire(trial);
+}
+
+static void clear(gpointer data) {
+  CasTrial *trial = data;
+  g_free(trial->failure);
+  g_clear_pointer(&trial->result, cas_run_unref);
+  for (int course = 0; course < CAS_N_COURSES; course++)
+    g_array_unref(trial->curves[course]);
+}
+
+void cas_trial_unref(CasTrial *trial) {
+  g_atomic_rc_box_release_full(trial, clear);
+}
