@@ -2,17 +2,36 @@
 #include "cli/cli.h"
 #include "data/load.h"
 
-#include <math.h>
+#include <string.h>
+#include <unistd.h>
 
 /* Names are taken as bytes, so that UTF-8 gets through in the C locale too. */
 void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context) {
   const GOptionEntry entries[] = {
-      {"target", 0, 0, G_OPTION_ARG_FILENAME, &arguments->target,
-       N_("The column to predict (default: the last)"), N_("NAME|NUMBER")},
+      {"target", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->targets,
+       N_("What to predict (default: the last column). COLUMNS is a name, a number, a range as "
+          "3-7, a pattern as a*, or a list of these"),
+       N_("COLUMNS")},
       {"task", 0, 0, G_OPTION_ARG_STRING, &arguments->task,
        N_("What kind of target it is (default: guessed)"), "classification|regression"},
-      {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->ignored,
-       N_("Leave a column out; repeatable"), N_("NAME|NUMBER")},
+      {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->ignored, N_("Leave columns out"),
+       N_("COLUMNS")},
+      {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->inputs,
+       N_("Use columns that would be left out"), N_("COLUMNS")},
+      {"group", 0, 0, G_OPTION_ARG_FILENAME, &arguments->group,
+       N_("Keep rows that agree in this column in one part"), N_("COLUMN")},
+      {"number", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_NUMBER],
+       N_("Read columns as numbers; words count as missing"), N_("COLUMNS")},
+      {"category", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_CATEGORY],
+       N_("Read columns as categories"), N_("COLUMNS")},
+      {"date", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_DATE],
+       N_("Read columns as dates"), N_("COLUMNS")},
+      {"text", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_TEXT],
+       N_("Read columns as free text"), N_("COLUMNS")},
+      {"validation", 0, 0, G_OPTION_ARG_FILENAME, &arguments->part_files[CAS_VALIDATION],
+       N_("Take the validation rows from another file"), N_("FILE")},
+      {"test", 0, 0, G_OPTION_ARG_FILENAME, &arguments->part_files[CAS_TEST],
+       N_("Take the test rows from another file"), N_("FILE")},
       {"split", 0, 0, G_OPTION_ARG_STRING, &arguments->split,
        N_("Shares of training, validation and test rows (default: the file’s, or 60,20,20)"),
        "T,V,T"},
@@ -24,13 +43,20 @@ void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context
        N_("Whether the first row names the columns (default: detected)"), "yes|no"},
       {"encoding", 0, 0, G_OPTION_ARG_STRING, &arguments->encoding,
        N_("The text encoding (default: UTF-8)"), N_("NAME")},
+      {"separator", 0, 0, G_OPTION_ARG_STRING, &arguments->separator,
+       N_("What stands between cells (default: detected)"),
+       N_("comma|semicolon|tab|space|CHARACTER")},
+      {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &arguments->sheet,
+       N_("A workbook’s sheet (default: the first with a table)"), N_("NAME|NUMBER")},
       G_OPTION_ENTRY_NULL,
   };
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
 }
 
 void cas_data_arguments_clear(CasDataArguments *arguments) {
-  g_free(arguments->target);
+  g_strfreev(arguments->targets);
+  g_strfreev(arguments->inputs);
+  g_free(arguments->group);
   g_free(arguments->task);
   g_strfreev(arguments->ignored);
   g_free(arguments->split);
@@ -38,6 +64,12 @@ void cas_data_arguments_clear(CasDataArguments *arguments) {
   g_free(arguments->decimal);
   g_free(arguments->header);
   g_free(arguments->encoding);
+  g_free(arguments->separator);
+  g_free(arguments->sheet);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_free(arguments->part_files[part]);
+  for (int type = 0; type < CAS_N_COLUMN_TYPES; type++)
+    g_strfreev(arguments->typed[type]);
 }
 
 /* 0 where the option is absent, 1 for the first word, 2 for the second. */
@@ -64,23 +96,73 @@ static gboolean parse_split(const char *text, double *shares, GError **error) {
                   _("--split takes three shares with the first above zero, such as 60,20,20."));
 }
 
-CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const char *source,
-                                    GError **error) {
-  CasTaskOptions task = {arguments->target, .ignored = (const char *const *)arguments->ignored};
-  int kind = 0;
+static gboolean parse_separator(const char *text, char *separator, GError **error) {
+  static const char *const names[] = {"comma", "semicolon", "tab", "\\t", "space"};
+  if (!text)
+    return TRUE;
+  *separator = (char)(strlen(text) == 1 && !strchr("\"\r\n", *text) ? *text : 0);
+  for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+    if (g_ascii_strcasecmp(text, names[i]) == 0)
+      *separator = ",;\t\t "[i];
+  return *separator ||
+         cas_fail(error, CAS_ERROR_USAGE,
+                  _("--separator must be comma, semicolon, tab, space or one character."));
+}
+
+/* A file that loads within a second shows nothing. */
+static void show_progress(double fraction, gpointer next_time) {
+  if (g_get_monotonic_time() < *(gint64 *)next_time)
+    return;
+  *(gint64 *)next_time = g_get_monotonic_time() + G_USEC_PER_SEC / 5;
+  g_printerr("\r%s %3.0f%%", _("Reading"), 100 * fraction);
+}
+
+static CasTable *load_table(const CasDataArguments *arguments, const char *source, GError **error) {
+  gint64 first_time = g_get_monotonic_time() + G_USEC_PER_SEC;
+  gint64 next_time = first_time;
+  CasReadOptions options = {arguments->encoding, .missing = (const char *const *)arguments->missing,
+                            .sheet = arguments->sheet,
+                            .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+                            .progress_data = &next_time};
   int decimal = 0;
   int header = 0;
-  if (!pick("--task", arguments->task, "classification", "regression", &kind, error) ||
-      !pick("--decimal", arguments->decimal, "point", "comma", &decimal, error) ||
+  if (!pick("--decimal", arguments->decimal, "point", "comma", &decimal, error) ||
       !pick("--header", arguments->header, "yes", "no", &header, error) ||
+      !parse_separator(arguments->separator, &options.separator, error))
+    return NULL;
+  options.decimal_mark = "\0.,"[decimal];
+  options.header = header;
+  memcpy(options.part_files, arguments->part_files, sizeof options.part_files);
+  memcpy(options.typed, arguments->typed, sizeof options.typed);
+  CasTable *table = cas_table_load(source, &options, NULL, error);
+  if (next_time != first_time)
+    g_printerr("\r\033[K");
+  return table;
+}
+
+CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const char *source,
+                                     GError **error) {
+  CasTaskOptions task = {.targets = (const char *const *)arguments->targets,
+                         .inputs = (const char *const *)arguments->inputs,
+                         .ignored = (const char *const *)arguments->ignored,
+                         .group = arguments->group};
+  int kind = 0;
+  if (!pick("--task", arguments->task, "classification", "regression", &kind, error) ||
       !parse_split(arguments->split, task.split, error))
     return NULL;
   task.task = kind;
-  CasReadOptions reading = {arguments->encoding, "\0.,"[decimal], header,
-                            (const char *const *)arguments -> missing};
-  g_autoptr(CasTable) table = cas_table_load(source, &reading, NULL, error);
-  CasProblem *problem = table ? cas_problem_new(table, &task, error) : NULL;
+  g_autoptr(CasTable) table = load_table(arguments, source, error);
+  CasProblem *problem = table ? cas_problem_draft(table, &task, error) : NULL;
   for (guint i = 0; problem && i < problem->remarks->len; i++)
     g_printerr("%s\n", (const char *)problem->remarks->pdata[i]);
   return problem;
+}
+
+CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const char *source,
+                                    GError **error) {
+  g_autoptr(CasProblem) problem = cas_data_arguments_draft(arguments, source, error);
+  if (!problem || !problem->objection)
+    return g_steal_pointer(&problem);
+  cas_error_set(error, CAS_ERROR_DATA, "%s", problem->objection);
+  return NULL;
 }

@@ -4,7 +4,9 @@
 
 /* The options that say how to read data and what to learn from it. */
 typedef struct {
-  char *target;
+  char **targets;
+  char **inputs;
+  char *group;
   char *task;
   char **ignored;
   char *split;
@@ -12,6 +14,10 @@ typedef struct {
   char *decimal;
   char *header;
   char *encoding;
+  char *separator;
+  char *sheet;
+  char *part_files[CAS_N_PARTS];
+  char **typed[CAS_N_COLUMN_TYPES];
 } CasDataArguments;
 
 void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context);
@@ -20,5 +26,9 @@ void cas_data_arguments_clear(CasDataArguments *arguments);
 /* Loads the data, and prints the remarks on it to stderr. */
 CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const char *source,
                                     GError **error);
+
+/* The same, but a problem that cannot be trained comes back with its objection. */
+CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const char *source,
+                                     GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasDataArguments, cas_data_arguments_clear)

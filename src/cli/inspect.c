@@ -1,6 +1,11 @@
 #include "cli/cli.h"
 #include "cli/data-arguments.h"
 #include "data/split.h"
+#include "data/spread.h"
+
+#include <math.h>
+
+#define MAX_LISTED_CLASSES 50
 
 static gint64 count_missing(const CasTable *table) {
   gint64 missing = 0;
@@ -9,13 +14,51 @@ static gint64 count_missing(const CasTable *table) {
   return missing;
 }
 
-static void print_json(const CasProblem *problem, const CasSplit *split) {
+/* Where a row may have several labels, the classes are the target columns. */
+static void add_classes(JsonBuilder *json, const CasProblem *problem) {
+  g_autoptr(GPtrArray) labels = g_ptr_array_new();
+  for (int c = 0; c < (int)problem->table->columns->len; c++)
+    if (problem->roles[c] == CAS_ROLE_TARGET)
+      g_ptr_array_add(labels, cas_table_column(problem->table, c)->name);
+  cas_json_add_texts(json, "classes", problem->multi_label ? labels : problem->classes);
+  cas_json_begin_array(json, "class_rows");
+  for (guint i = 0; i < problem->class_rows->len; i++)
+    cas_json_add_int(json, NULL, g_array_index(problem->class_rows, int, i));
+  json_builder_end_array(json);
+}
+
+static void add_preview(JsonBuilder *json, const CasTable *table, int n_rows) {
+  cas_json_begin_array(json, "preview");
+  for (int row = 0; row < MIN(n_rows, table->n_rows); row++) {
+    cas_json_begin_array(json, NULL);
+    for (int c = 0; c < (int)table->columns->len; c++) {
+      g_autofree char *text = cas_column_text(cas_table_column(table, c), row);
+      cas_json_add_text(json, NULL, text);
+    }
+    json_builder_end_array(json);
+  }
+  json_builder_end_array(json);
+}
+
+static void print_preview(const CasTable *table, int n_rows) {
+  for (int row = -1; n_rows > 0 && row < MIN(n_rows, table->n_rows); row++) {
+    for (int c = 0; c < (int)table->columns->len; c++) {
+      const CasColumn *column = cas_table_column(table, c);
+      g_autofree char *text = row < 0 ? g_strdup(column->name) : cas_column_text(column, row);
+      g_print("%c%s", c ? '\t' : '\n', text ? g_strdelimit(text, "\t\n", ' ') : "?");
+    }
+  }
+  g_print("%s", n_rows > 0 ? "\n" : "");
+}
+
+static void print_json(const CasProblem *problem, const CasSplit *split, int preview) {
   const CasTable *table = problem->table;
+  g_autofree CasSpread *spreads = cas_table_spreads(table, NULL);
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
   cas_json_add_int(json, "rows", table->n_rows);
   cas_json_add_text(json, "task", cas_task_id(problem->task));
-  cas_json_add_texts(json, "classes", problem->classes);
+  add_classes(json, problem);
   cas_json_add_int(json, "missing_cells", count_missing(table));
   cas_json_begin_object(json, "split");
   for (int part = 0; part < CAS_N_PARTS; part++)
@@ -30,15 +73,21 @@ static void print_json(const CasProblem *problem, const CasSplit *split) {
     cas_json_add_text(json, "role", cas_role_id(problem->roles[c]));
     cas_json_add_int(json, "missing", column->missing);
     if (column->type == CAS_COLUMN_NUMBER)
-      cas_json_add_real(json, "mean", cas_column_mean(column));
+      cas_json_add_real(json, "mean", spreads[c].count > 0 ? spreads[c].mean : NAN);
     json_builder_end_object(json);
   }
   json_builder_end_array(json);
+  cas_json_add_text(json, "format", table->format);
+  cas_json_add_texts(json, "remarks", problem->remarks);
+  cas_json_add_text(json, "objection", problem->objection);
+  if (preview > 0)
+    add_preview(json, table, preview);
   cas_cli_print_json(json);
 }
 
 static void print_columns(const CasProblem *problem) {
   const CasTable *table = problem->table;
+  g_autofree CasSpread *spreads = cas_table_spreads(table, NULL);
   int width = 8;
   for (int c = 0; c < (int)table->columns->len; c++)
     width = MAX(width, (int)g_utf8_strlen(cas_table_column(table, c)->name, -1) + 2);
@@ -52,29 +101,35 @@ static void print_columns(const CasProblem *problem) {
     g_print("%-10s%-8s%8d", cas_column_type_id(column->type), cas_role_id(problem->roles[c]),
             column->missing);
     if (column->type == CAS_COLUMN_NUMBER && column->missing < table->n_rows)
-      g_print("%14.6g", cas_column_mean(column));
+      g_print("%14.6g", spreads[c].mean);
     g_print("\n");
   }
 }
 
-static void print_text(const CasProblem *problem, const CasSplit *split) {
+static void print_text(const CasProblem *problem, const CasSplit *split, int preview) {
   g_print(_("%s: %d rows (%u training, %u validation, %u test)\n"), problem->table->name,
           problem->table->n_rows, split->rows[CAS_TRAIN]->len, split->rows[CAS_VALIDATION]->len,
           split->rows[CAS_TEST]->len);
+  g_print("%s\n", problem->table->format);
   if (problem->task == CAS_TASK_REGRESSION)
     g_print("%s", _("Regression"));
   else
     g_print(_("Classification into %u classes: "), problem->classes->len);
-  for (guint i = 0; i < problem->classes->len; i++)
-    g_print("%s%s", i ? ", " : "", (const char *)problem->classes->pdata[i]);
-  g_print("\n");
+  for (guint i = 0; i < MIN(problem->classes->len, MAX_LISTED_CLASSES); i++)
+    g_print("%s%s (%d)", i ? ", " : "", (const char *)problem->classes->pdata[i],
+            g_array_index(problem->class_rows, int, i));
+  g_print("%s\n", problem->classes->len > MAX_LISTED_CLASSES ? ", …" : "");
   print_columns(problem);
+  print_preview(problem->table, preview);
 }
 
 gboolean cas_command_inspect(int argc, char **argv, GError **error) {
   gboolean as_json = FALSE;
+  int preview = 0;
   const GOptionEntry entries[] = {
       {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print one JSON object"), NULL},
+      {"preview", 0, 0, G_OPTION_ARG_INT, &preview,
+       N_("Also show the first rows as they were read"), "N"},
       G_OPTION_ENTRY_NULL,
   };
   g_auto(CasDataArguments) arguments = {0};
@@ -84,10 +139,14 @@ gboolean cas_command_inspect(int argc, char **argv, GError **error) {
   const char *source = NULL;
   if (!cas_cli_parse(context, argc, argv, &source, error))
     return FALSE;
-  g_autoptr(CasProblem) problem = cas_data_arguments_load(&arguments, source, error);
+  g_autoptr(CasProblem) problem = cas_data_arguments_draft(&arguments, source, error);
   if (!problem)
     return FALSE;
+  if (problem->misread)
+    return cas_fail(error, CAS_ERROR_DATA, "%s", problem->objection);
+  if (problem->objection)
+    g_printerr("%s\n", problem->objection);
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
-  (as_json ? print_json : print_text)(problem, split);
+  (as_json ? print_json : print_text)(problem, split, preview);
   return TRUE;
 }

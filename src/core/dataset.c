@@ -1,34 +1,45 @@
 #include "core/dataset.h"
 
 #include "core/error.h"
+#include "core/memory.h"
 
-CasDataset *cas_dataset_new(CasTask task, int n_inputs, int n_outputs,
-                            const int n_rows[CAS_N_PARTS], GError **error) {
-  g_autoptr(CasDataset) dataset = g_new0(CasDataset, 1);
+CasDataset *cas_dataset_new_sharing(CasTask task, int n_inputs, int n_outputs,
+                                    const int n_rows[CAS_N_PARTS], GBytes *const lent[CAS_N_PARTS],
+                                    GError **error) {
+  double cells = 0;
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    cells += (double)n_rows[part] *
+             ((lent[part] ? 0 : n_inputs) + (task == CAS_TASK_REGRESSION ? n_outputs : 1));
+  if (!cas_memory_require(cells * sizeof(float), error))
+    return NULL;
+  CasDataset *dataset = g_new0(CasDataset, 1);
   *dataset = (CasDataset){.task = task, .n_inputs = n_inputs, .n_outputs = n_outputs};
   for (int part = 0; part < CAS_N_PARTS; part++) {
     CasRows *rows = &dataset->parts[part];
     rows->n_rows = n_rows[part];
-    rows->inputs = g_try_new0(float, (gsize)rows->n_rows *n_inputs + 1);
+    rows->lender = lent[part] ? g_bytes_ref(lent[part]) : NULL;
+    rows->inputs = lent[part] ? (float *)g_bytes_get_data(lent[part], NULL)
+                              : g_new0(float, 1 + (gsize)n_inputs * (gsize)rows->n_rows);
     if (task == CAS_TASK_CLASSIFICATION)
-      rows->labels = g_try_new0(int, rows->n_rows + 1);
+      rows->labels = g_new0(int, rows->n_rows + 1);
     else
-      rows->targets = g_try_new0(float, 1 + (gsize)n_outputs * (gsize)rows->n_rows);
-    if (!rows->inputs || (!rows->targets && !rows->labels)) {
-      guint64 all_rows = (guint64)n_rows[CAS_TRAIN] + n_rows[CAS_VALIDATION] + n_rows[CAS_TEST];
-      g_autofree char *size = g_format_size(
-          all_rows * (n_inputs + (task == CAS_TASK_REGRESSION ? n_outputs : 1)) * sizeof(float));
-      cas_error_set(error, CAS_ERROR_DATA, _("There is not enough memory: the data needs %s."),
-                    size);
-      return NULL;
-    }
+      rows->targets = g_new0(float, 1 + (gsize)n_outputs * (gsize)rows->n_rows);
   }
-  return g_steal_pointer(&dataset);
+  return dataset;
+}
+
+CasDataset *cas_dataset_new(CasTask task, int n_inputs, int n_outputs,
+                            const int n_rows[CAS_N_PARTS], GError **error) {
+  GBytes *const none[CAS_N_PARTS] = {0};
+  return cas_dataset_new_sharing(task, n_inputs, n_outputs, n_rows, none, error);
 }
 
 void cas_dataset_free(CasDataset *dataset) {
   for (int part = 0; part < CAS_N_PARTS; part++) {
-    g_free(dataset->parts[part].inputs);
+    if (dataset->parts[part].lender)
+      g_bytes_unref(dataset->parts[part].lender);
+    else
+      g_free(dataset->parts[part].inputs);
     g_free(dataset->parts[part].targets);
     g_free(dataset->parts[part].labels);
   }

@@ -11,6 +11,7 @@ typedef struct {
   float *inputs;  /* n_rows x n_inputs, a row at a time */
   float *targets; /* for regression: n_rows x n_outputs */
   int *labels;    /* for classification: a class a row */
+  GBytes *lender; /* if set, `inputs` points into it and must be neither changed nor freed */
 } CasRows;
 
 /* The encoded matrices that networks learn from. */
@@ -24,6 +25,10 @@ typedef struct {
 /* Zero-filled. Fails, giving the size needed, if the memory cannot be had. */
 CasDataset *cas_dataset_new(CasTask task, int n_inputs, int n_outputs,
                             const int n_rows[CAS_N_PARTS], GError **error);
+/* The same, but a part with an entry in `lent` takes that as its inputs, without a copy. */
+CasDataset *cas_dataset_new_sharing(CasTask task, int n_inputs, int n_outputs,
+                                    const int n_rows[CAS_N_PARTS], GBytes *const lent[CAS_N_PARTS],
+                                    GError **error);
 void cas_dataset_free(CasDataset *dataset);
 
 /* What an output should give. A class is one-hot, or 0 or 1 where there is a single output. */

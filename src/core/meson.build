@@ -4,6 +4,7 @@ engine_sources += files(
   'file.c',
   'json.c',
   'locale.c',
+  'memory.c',
   'parallel.c',
   'random.c',
   'settings.c',

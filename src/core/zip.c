@@ -10,7 +10,7 @@ typedef struct archive_entry ArchiveEntry;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveEntry, archive_entry_free)
 
-static GBytes *fail(Archive *archive, GError **error) {
+static gpointer fail(Archive *archive, GError **error) {
   const char *reason = archive_error_string(archive);
   g_autofree char *text = g_utf8_make_valid(reason ? reason : _("damaged archive"), -1);
   cas_error_set(error, CAS_ERROR_DATA, "%s", g_strchomp(text));
@@ -47,6 +47,13 @@ GBytes *cas_zip_pack(const CasZipEntry *entries, int n_entries, GError **error) 
   return g_string_free_to_bytes(g_steal_pointer(&output));
 }
 
+static gboolean check_size(const char *name, guint64 size, guint64 limit, GError **error) {
+  if (size <= limit)
+    return TRUE;
+  g_autofree char *allowed = g_format_size(limit);
+  return cas_fail(error, CAS_ERROR_DATA, _("%s unpacks to more than %s"), name, allowed);
+}
+
 static GBytes *read_entry(Archive *archive, const char *name, gsize limit, GError **error) {
   g_autoptr(GString) output = g_string_new(NULL);
   char block[1 << 16];
@@ -56,21 +63,13 @@ static GBytes *read_entry(Archive *archive, const char *name, gsize limit, GErro
       return fail(archive, error);
     if (size == 0)
       return g_string_free_to_bytes(g_steal_pointer(&output));
-    if (output->len + size > limit) {
-      g_autofree char *allowed = g_format_size(limit);
-      cas_error_set(error, CAS_ERROR_DATA, _("%s unpacks to more than %s"), name, allowed);
+    if (!check_size(name, output->len + size, limit, error))
       return NULL;
-    }
     g_string_append_len(output, block, size);
   }
 }
 
-GBytes *cas_zip_extract(GBytes *zip, const char *name, gsize limit, GError **error) {
-  g_autoptr(Archive) archive = archive_read_new();
-  archive_read_support_format_zip_seekable(archive);
-  if (archive_read_open_memory(archive, g_bytes_get_data(zip, NULL), g_bytes_get_size(zip)) !=
-      ARCHIVE_OK)
-    return fail(archive, error);
+static ArchiveEntry *seek_entry(Archive *archive, const char *name, GError **error) {
   for (;;) {
     ArchiveEntry *header = NULL;
     int status = archive_read_next_header(archive, &header);
@@ -81,6 +80,81 @@ GBytes *cas_zip_extract(GBytes *zip, const char *name, gsize limit, GError **err
     if (status < ARCHIVE_WARN)
       return fail(archive, error);
     if (g_strcmp0(archive_entry_pathname(header), name) == 0)
-      return read_entry(archive, name, limit, error);
+      return header;
   }
+}
+
+GBytes *cas_zip_extract(GBytes *zip, const char *name, gsize limit, GError **error) {
+  g_autoptr(Archive) archive = archive_read_new();
+  archive_read_support_format_zip_seekable(archive);
+  if (archive_read_open_memory(archive, g_bytes_get_data(zip, NULL), g_bytes_get_size(zip)) !=
+      ARCHIVE_OK)
+    return fail(archive, error);
+  return seek_entry(archive, name, error) ? read_entry(archive, name, limit, error) : NULL;
+}
+
+static Archive *open_file(const char *path, GError **error) {
+  g_autoptr(Archive) archive = archive_read_new();
+  archive_read_support_format_zip_seekable(archive);
+  if (archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK)
+    return g_steal_pointer(&archive);
+  cas_error_set(error, CAS_ERROR_DATA,
+                _("The file is not the zip archive that its name promises: it may be cut short, "
+                  "or protected by a password."));
+  return NULL;
+}
+
+GPtrArray *cas_zip_list(const char *path, GError **error) {
+  g_autoptr(Archive) archive = open_file(path, error);
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  while (archive) {
+    ArchiveEntry *header = NULL;
+    int status = archive_read_next_header(archive, &header);
+    if (status == ARCHIVE_EOF)
+      return g_steal_pointer(&names);
+    if (status < ARCHIVE_WARN)
+      return fail(archive, error);
+    if (archive_entry_pathname(header))
+      g_ptr_array_add(names, g_strdup(archive_entry_pathname(header)));
+  }
+  return NULL;
+}
+
+struct CasZipStream {
+  Archive *archive;
+  char *name;
+  guint64 size; /* as declared, which need not be true */
+  guint64 done;
+  guint64 limit;
+};
+
+CasZipStream *cas_zip_open(const char *path, const char *name, guint64 limit, GError **error) {
+  g_autoptr(Archive) archive = open_file(path, error);
+  ArchiveEntry *header = archive ? seek_entry(archive, name, error) : NULL;
+  if (!header || !check_size(name, archive_entry_size(header), limit, error))
+    return NULL;
+  CasZipStream *stream = g_new(CasZipStream, 1);
+  *stream = (CasZipStream){g_steal_pointer(&archive), g_strdup(name), archive_entry_size(header),
+                           .limit = limit};
+  return stream;
+}
+
+void cas_zip_close(CasZipStream *stream) {
+  archive_free(stream->archive);
+  g_free(stream->name);
+  g_free(stream);
+}
+
+gssize cas_zip_read(CasZipStream *stream, void *buffer, gsize size, GError **error) {
+  la_ssize_t count = archive_read_data(stream->archive, buffer, size);
+  if (count < 0) {
+    fail(stream->archive, error);
+    return -1;
+  }
+  stream->done += count;
+  return check_size(stream->name, stream->done, stream->limit, error) ? count : -1;
+}
+
+double cas_zip_fraction(const CasZipStream *stream) {
+  return stream->done < stream->size ? (double)stream->done / (double)stream->size : 1;
 }

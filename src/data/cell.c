@@ -3,12 +3,14 @@
 #include <string.h>
 
 #define MAX_NUMBER_BYTES 400
+#define EXCERPT_LENGTH 40
 #define NO_BREAK_SPACE "\u00a0"
 #define NARROW_NO_BREAK_SPACE "\u202f"
 #define MINUS_SIGN "\u2212"
 
 gboolean cas_cell_is_gap(const char *text) {
-  static const char *const gaps[] = {"", "?", "NA", "N/A", "#N/A", "NaN", "null", "<NA>"};
+  static const char *const gaps[] = {"",    "?",    "NA",   "N/A", "#N/A",
+                                     "NaN", "null", "<NA>", "NaT", "-NaN"};
   for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++)
     if (g_ascii_strcasecmp(text, gaps[i]) == 0)
       return TRUE;
@@ -32,7 +34,7 @@ static int copy_digits(const char **text, char **plain) {
 static gboolean skip_group_mark(const char **text, char decimal_mark) {
   const char *after = *text;
   gboolean marked = skip(&after, decimal_mark == '.' ? "," : ".") || skip(&after, " ") ||
-                    skip(&after, "'") || skip(&after, NO_BREAK_SPACE) ||
+                    skip(&after, "'") || skip(&after, "’") || skip(&after, NO_BREAK_SPACE) ||
                     skip(&after, NARROW_NO_BREAK_SPACE);
   if (!marked || strspn(after, "0123456789") != 3)
     return FALSE;
@@ -49,7 +51,52 @@ static gboolean copy_exponent(const char **text, char **plain) {
   return copy_digits(text, plain) > 0;
 }
 
+static const char *gather_digits(const char *text, guint64 *digits) {
+  for (; *text >= '0' && *text <= '9'; text++)
+    *digits = *digits * 10 + (*text - '0');
+  return text;
+}
+
+/* Nearly every cell of a large file is sign, digits, mark, digits and perhaps an exponent. One
+ * product or quotient gives its value several times as fast as strtod(), to the last bit for up to
+ * 15 digits and within one bit beyond. */
+static gboolean read_plain_number(const char *text, char decimal_mark, double *number) {
+  static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  gboolean negative = *text == '-';
+  const char *start = text + negative;
+  guint64 digits = 0;
+  const char *end = gather_digits(start, &digits);
+  ptrdiff_t count = end - start - (end - start == 1 && digits == 0);
+  ptrdiff_t exponent = 0;
+  if (end == start)
+    return FALSE;
+  if (*end == decimal_mark) {
+    start = end + 1;
+    end = gather_digits(start, &digits);
+    exponent = start - end;
+    count -= exponent;
+  }
+  if ((*end == 'e' || *end == 'E') && (end[1] == '-' || end[1] == '+')) {
+    guint64 written = 0;
+    start = end + 2;
+    end = gather_digits(start, &written);
+    if (end == start || end - start > 3)
+      return FALSE;
+    exponent += start[-1] == '-' ? -(int)written : (int)written;
+  }
+  if (*end || count > 19 || ABS(exponent) >= (int)G_N_ELEMENTS(powers))
+    return FALSE;
+  double size =
+      exponent < 0 ? (double)digits / powers[-exponent] : (double)digits * powers[exponent];
+  *number = size * (1 - 2 * negative);
+  return TRUE;
+}
+
 gboolean cas_cell_number(const char *text, char decimal_mark, double *number) {
+  if (read_plain_number(text, decimal_mark, number))
+    return TRUE;
   char plain[MAX_NUMBER_BYTES];
   char *end = plain;
   if (strlen(text) >= sizeof plain)
@@ -106,4 +153,11 @@ char *cas_cell_trim(char *text) {
     end = g_utf8_prev_char(end);
   *end = '\0';
   return text;
+}
+
+char *cas_cell_excerpt(const char *text) {
+  if (g_utf8_strlen(text, -1) <= EXCERPT_LENGTH)
+    return g_strdup(text);
+  g_autofree char *start = g_utf8_substring(text, 0, EXCERPT_LENGTH);
+  return g_strconcat(start, "…", NULL);
 }

@@ -19,3 +19,6 @@ gboolean cas_cell_is_date(const char *text);
 
 /* Drops spaces, no-break ones too, from both ends in place. */
 char *cas_cell_trim(char *text);
+
+/* The text cut to a length that suits a message. */
+char *cas_cell_excerpt(const char *text);

@@ -1,97 +1,151 @@
-/* Separated text. libcsv splits it into rows; sheet.c makes the table. */
+/* Separated text. A line with quoted cells goes through libcsv; any other is cut up in place, which
+ * is several times as fast. sheet.c makes the table. */
 #include "core/error.h"
 #include "data/cell.h"
 #include "data/readers.h"
 #include "data/sheet.h"
-#include "data/text.h"
 
 #include <csv.h>
 #include <string.h>
 
 #define TRIAL_ROWS 200
+#define TRIAL_CELLS 100000
 
 typedef gboolean (*RowSink)(const CasRow *row, gpointer data, GError **error);
 
 typedef struct {
   char separator;
-  int line;
-  int row_line; /* where the row being read began */
+  int line; /* where the row being read began */
+  const char **cells;
+  int n_cells;
+  gboolean too_large;
+  gboolean row_ended;
+  struct csv_parser parser;
   GStringChunk *strings;
-  GPtrArray *cells;
-  RowSink sink;
-  gpointer data;
-  gboolean halted;
-  GError **error;
 } Splitter;
 
-static void end_cell(void *text, size_t length, void *data) {
-  Splitter *splitter = data;
-  if (splitter->halted || (!text && splitter->separator == ' '))
+static void add_cell(Splitter *splitter, char *text, gsize length) {
+  if (length == 0 && splitter->separator == ' ')
     return;
-  if (length > CAS_MAX_CELL_BYTES || splitter->cells->len == CAS_MAX_COLUMNS) {
-    splitter->halted = TRUE;
-    cas_error_set(splitter->error, CAS_ERROR_DATA,
-                  _("Line %d is past the limit of %d columns, or of %d bytes in a cell."),
-                  splitter->row_line, CAS_MAX_COLUMNS, CAS_MAX_CELL_BYTES);
+  splitter->too_large |= length > CAS_MAX_CELL_BYTES || splitter->n_cells == CAS_MAX_COLUMNS;
+  if (splitter->too_large)
     return;
-  }
-  char *copy = g_string_chunk_insert_len(splitter->strings, text ? text : "", (gssize)length);
-  g_ptr_array_add(splitter->cells, cas_cell_trim(copy));
+  gboolean bare = length == 0 || (g_ascii_isgraph(*text) && g_ascii_isgraph(text[length - 1]));
+  splitter->cells[splitter->n_cells++] = bare ? text : cas_cell_trim(text);
 }
 
-static void end_row(G_GNUC_UNUSED int terminator, void *data) {
+static void cut_line(Splitter *splitter, char *line) {
+  char separator = splitter->separator;
+  for (gboolean more = TRUE; more;) {
+    char *end = line;
+    while (*end != separator && *end)
+      end++;
+    more = *end != '\0';
+    *end = '\0';
+    add_cell(splitter, line, end - line);
+    line = end + 1;
+  }
+}
+
+static void end_quoted_cell(void *text, size_t length, void *data) {
   Splitter *splitter = data;
-  CasRow row = {splitter->row_line, (int)splitter->cells->len,
-                (const char *const *)splitter->cells->pdata};
-  if (!splitter->halted && cas_row_filled(&row) > 0)
-    splitter->halted = !splitter->sink(&row, splitter->data, splitter->error);
-  g_ptr_array_set_size(splitter->cells, 0);
+  /* Between spaces, only quotes can show an empty cell. */
+  if (text && length == 0 && splitter->separator == ' ')
+    add_cell(splitter, g_string_chunk_insert(splitter->strings, " "), 1);
+  else
+    add_cell(splitter,
+             g_string_chunk_insert_len(splitter->strings, text ? text : "", (gssize)length),
+             length);
+}
+
+static void end_quoted_row(G_GNUC_UNUSED int terminator, void *data) {
+  ((Splitter *)data)->row_ended = TRUE;
+}
+
+static gboolean feed(Splitter *splitter, const char *text) {
+  gsize length = strlen(text);
+  return csv_parse(&splitter->parser, text, length, end_quoted_cell, end_quoted_row, splitter) ==
+         length;
+}
+
+static gboolean parse_quoted(Splitter *splitter, CasLines *lines, const char *line,
+                             GError **error) {
   g_string_chunk_clear(splitter->strings);
-  splitter->row_line = splitter->line + 1;
+  splitter->row_ended = FALSE;
+  for (; line; line = cas_lines_next(lines)) {
+    if (!feed(splitter, line) || !feed(splitter, "\n"))
+      return cas_fail(error, CAS_ERROR_DATA,
+                      _("Line %d, column %d: a quote mark is out of place. A cell with quote marks "
+                        "in it must be quoted, with each inner mark doubled."),
+                      splitter->line, splitter->n_cells + 1);
+    splitter->too_large |= csv_get_buffer_size(&splitter->parser) > (gsize)2 * CAS_MAX_CELL_BYTES;
+    if (splitter->row_ended)
+      return TRUE;
+    if (splitter->too_large)
+      break;
+  }
+  return cas_fail(error, CAS_ERROR_DATA,
+                  _("Line %d, column %d: a quote is opened and never closed."), splitter->line,
+                  splitter->n_cells + 1);
 }
 
-static gboolean feed_lines(struct csv_parser *parser, Splitter *splitter, const char *text) {
-  for (; *text && !splitter->halted; splitter->line++) {
-    const char *newline = strchr(text, '\n');
-    gsize length = newline ? (gsize)(newline - text) + 1 : strlen(text);
-    if (csv_parse(parser, text, length, end_cell, end_row, splitter) != length && !splitter->halted)
-      return cas_fail(splitter->error, CAS_ERROR_DATA,
-                      _("Line %d, column %u: a quote mark is out of place. A cell with quote marks "
-                        "in it must be quoted, with each inner mark doubled."),
-                      splitter->row_line, splitter->cells->len + 1);
-    text += length;
+/* A quote mark within a cell, as in 12" or a comment, quotes nothing. */
+static gboolean has_quoted_cell(const char *line, char separator) {
+  for (const char *mark = strchr(line, '"'); mark; mark = strchr(mark + 1, '"')) {
+    const char *start = mark;
+    while (start > line && start[-1] == ' ' && separator != ' ')
+      start--;
+    if (start == line || start[-1] == separator)
+      return TRUE;
   }
-  if (!splitter->halted && csv_fini(parser, end_cell, end_row, splitter) != 0)
-    return cas_fail(splitter->error, CAS_ERROR_DATA,
-                    _("Line %d, column %u: a quote is opened and never closed."),
-                    splitter->row_line, splitter->cells->len + 1);
-  return !splitter->halted;
+  return FALSE;
+}
+
+static gboolean read_row(Splitter *splitter, CasLines *lines, char *line, GError **error) {
+  splitter->line = cas_lines_number(lines);
+  splitter->n_cells = 0;
+  if (splitter->separator == ' ' && strchr(line, '\t'))
+    g_strdelimit(line, "\t", ' ');
+  if (g_str_has_prefix(line, "# ") || !has_quoted_cell(line, splitter->separator))
+    cut_line(splitter, line);
+  else if (!parse_quoted(splitter, lines, line, error))
+    return FALSE;
+  return !splitter->too_large ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("Line %d is past the limit of %d columns, or of %d bytes in a cell."),
+                  splitter->line, CAS_MAX_COLUMNS, CAS_MAX_CELL_BYTES);
 }
 
 /* Gives each row that is not blank to the sink, until the sink returns FALSE. */
-static gboolean split(const char *text, int first_line, char separator, RowSink sink, gpointer data,
+static gboolean split(CasLines *lines, char separator, RowSink sink, gpointer data,
                       GError **error) {
   g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
-  g_autoptr(GPtrArray) cells = g_ptr_array_new();
-  Splitter splitter = {separator, first_line, first_line, strings, cells, sink, data, FALSE, error};
-  struct csv_parser parser;
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
-  csv_set_delim(&parser, separator);
-  csv_set_blk_size(&parser, CAS_MAX_CELL_BYTES);
-  gboolean done = feed_lines(&parser, &splitter, text);
-  csv_free(&parser);
-  return done;
+  g_autofree const char **cells = g_new(const char *, CAS_MAX_COLUMNS);
+  Splitter splitter = {separator, .cells = cells, .strings = strings};
+  csv_init(&splitter.parser, CSV_STRICT | CSV_EMPTY_IS_NULL);
+  csv_set_delim(&splitter.parser, separator);
+  csv_set_blk_size(&splitter.parser, CAS_MAX_CELL_BYTES);
+  gboolean going = TRUE;
+  for (char *line = NULL; going && (line = cas_lines_next(lines));) {
+    going = read_row(&splitter, lines, line, error);
+    CasRow row = {splitter.line, splitter.n_cells, .cells = cells};
+    if (going && cas_row_filled(&row) > 0)
+      going = sink(&row, data, error);
+  }
+  csv_free(&splitter.parser);
+  return going;
 }
 
 static gboolean collect(const CasRow *row, gpointer rows, G_GNUC_UNUSED GError **error) {
   g_ptr_array_add(rows, cas_row_copy(row));
-  return ((GPtrArray *)rows)->len < TRIAL_ROWS;
+  return (int)((GPtrArray *)rows)->len < MIN(TRIAL_ROWS, 2 + TRIAL_CELLS / row->n_cells);
 }
 
 /* The right separator gives rows of one width, and cells that are numbers. */
 static double rate_separator(const char *text, char separator) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
-  split(text, 1, separator, collect, rows, NULL);
+  g_autoptr(CasLines) lines = cas_lines_new_for_text(text);
+  split(lines, separator, collect, rows, NULL);
   int width = cas_rows_typical(rows, cas_row_width);
   if (width < 2)
     return 0;
@@ -124,21 +178,38 @@ static gboolean add_to_sheet(const CasRow *row, gpointer sheet, GError **error) 
   return cas_sheet_add_row(sheet, row, error);
 }
 
-gboolean cas_parse_csv(const char *text, const CasReadOptions *options, CasTable *table,
-                       GCancellable *cancellable, GError **error) {
-  /* Excel's way of naming the separator. */
-  const gsize hint = strlen("sep=");
-  gboolean hinted = g_ascii_strncasecmp(text, "sep=", hint) == 0 && text[hint] &&
-                    strchr("\t;|,: ", text[hint]) && text[hint + 1] == '\n';
-  char separator = (char)(hinted ? text[hint] : find_separator(text));
-  g_autoptr(CasSheet) sheet = cas_sheet_new(table, options, cancellable);
-  return split(hinted ? text + hint + 2 : text, 1 + hinted, separator, add_to_sheet, sheet,
-               error) &&
-         cas_sheet_finish(sheet, error);
+/* Excel's way of naming the separator, on a line of its own; or 0. */
+static char take_hint(CasLines *lines) {
+  const char *text = cas_lines_head(lines);
+  text += *text == '"';
+  const gsize at = strlen("sep=");
+  if (g_ascii_strncasecmp(text, "sep=", at) != 0 || !text[at] || !strchr("\t;|,: ", text[at]))
+    return 0;
+  char separator = text[at];
+  cas_lines_next(lines);
+  return separator;
 }
 
-gboolean cas_read_csv(const char *path, const CasReadOptions *options, CasTable *table,
-                      GCancellable *cancellable, GError **error) {
-  g_autofree char *text = cas_text_read(path, options->encoding, error);
-  return text && cas_parse_csv(text, options, table, cancellable, error);
+static char *describe(const CasTable *table, char separator) {
+  static const char known[] = ",;\t ";
+  const char *const names[] = {_("Text with commas"), _("Text with semicolons"),
+                               _("Text with tabs"), _("Text with spaces")};
+  const char *place = strchr(known, separator);
+  g_autofree char *other = g_strdup_printf(_("Text with “%c”"), separator);
+  return g_strconcat(place ? names[place - known] : other,
+                     table->decimal_mark == ',' ? _(", decimal commas") : "",
+                     table->lacks_names ? _(", no header") : "", NULL);
+}
+
+gboolean cas_read_csv(const CasReading *reading, CasLines *lines, GError **error) {
+  char separator = take_hint(lines);
+  if (reading->options->separator)
+    separator = reading->options->separator;
+  if (!separator)
+    separator = find_separator(cas_lines_head(lines));
+  g_autoptr(CasSheet) sheet = cas_sheet_new(reading);
+  if (!split(lines, separator, add_to_sheet, sheet, error) || !cas_sheet_finish(sheet, error))
+    return FALSE;
+  reading->table->format = describe(reading->table, separator);
+  return TRUE;
 }

@@ -2,6 +2,8 @@
 
 #include "data/cell.h"
 
+#define MAX_HEADER_ROWS 30
+
 typedef struct {
   const GPtrArray *rows;
   int width;
@@ -17,6 +19,10 @@ static const CasRow *row_at(const Survey *survey, int index) {
 
 static gboolean is_word(const char *text) {
   return !cas_cell_is_gap(text) && !cas_cell_is_number(text);
+}
+
+static gboolean is_bracketed(const char *text) {
+  return (*text == '(' || *text == '[') && !g_ascii_isdigit(text[1]);
 }
 
 /* Looks at the later half of the rows, where no title or header can be. */
@@ -107,6 +113,31 @@ static gboolean continues_header(const Survey *survey, const CasRow *row) {
          count_in_numeric(survey, row, cas_cell_is_number) == 0 && survey->n_numeric > 1;
 }
 
+/* NumPy writes its header as a comment, so the last comment may be one. */
+static gboolean is_comment(const Survey *survey, int index) {
+  const char *first = row_at(survey, index)->cells[0];
+  return first[0] == '#' && first[1] && !holds_data(survey, row_at(survey, index)) &&
+         survey->n_numeric > 0 && !holds_data(survey, row_at(survey, index + 1));
+}
+
+/* Wordy notes can pass for a header. A fuller row of words before any data is the real one. */
+static int find_fullest_header(const Survey *survey, int index) {
+  int end = MIN(index + MAX_HEADER_ROWS, (int)survey->rows->len - 1);
+  for (int r = index + 1; r < end && survey->n_numeric > 0; r++) {
+    const CasRow *row = row_at(survey, r);
+    if (count_in_numeric(survey, row, cas_cell_is_number) > 0)
+      break;
+    if (2 * count_in_numeric(survey, row, is_word) > survey->n_numeric && !is_title(survey, row) &&
+        cas_row_filled(row) > cas_row_filled(row_at(survey, index)))
+      index = r;
+  }
+  return index;
+}
+
+static gboolean gives_units(const Survey *survey, const CasRow *row) {
+  return survey->n_numeric > 0 && count_in_numeric(survey, row, is_bracketed) == survey->n_numeric;
+}
+
 CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
   Survey survey = {rows, cas_rows_typical(rows, cas_row_width),
                    .filled = cas_rows_typical(rows, cas_row_filled)};
@@ -115,18 +146,20 @@ CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
   find_numeric_columns(&survey);
 
   int count = (int)rows->len;
-  CasTableStart start = {.width = survey.width};
-  while (start.first_data < count - 1 && is_title(&survey, row_at(&survey, start.first_data)))
+  CasTableStart start = {.width = survey.width, .filled = survey.filled};
+  while (start.first_data < count - 1 && (is_title(&survey, row_at(&survey, start.first_data)) ||
+                                          is_comment(&survey, start.first_data)))
     start.first_data++;
   if (header == CAS_HEADER_NO ||
       (header == CAS_HEADER_GUESS && !is_header(&survey, start.first_data)))
     return start;
 
+  start.first_data = find_fullest_header(&survey, start.first_data);
   start.names = row_at(&survey, start.first_data++);
-  for (; start.first_data < count && continues_header(&survey, row_at(&survey, start.first_data));
-       start.first_data++)
-    if (cas_row_filled(row_at(&survey, start.first_data)) > cas_row_filled(start.names))
-      start.names = row_at(&survey, start.first_data);
+  while (start.first_data < count &&
+         (continues_header(&survey, row_at(&survey, start.first_data)) ||
+          gives_units(&survey, row_at(&survey, start.first_data))))
+    start.first_data++;
   start.has_row_names = lacks_first_cell(&survey, start.names);
   return start;
 }

@@ -2,45 +2,235 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "data/cell.h"
+#include "data/column-builder.h"
+#include "data/merge.h"
 #include "data/readers.h"
 #include "data/samples.h"
+#include "data/workbook.h"
 
-/* A file with any other extension is read as separated text. */
-static const struct {
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <math.h>
+#include <unistd.h>
+
+/* A text goes by its extension where that is decisive, then by how it starts, and is otherwise
+ * separated text. */
+typedef struct {
   const char *extension;
   CasReader *read;
-} formats[] = {
-    {".dt", cas_read_proben1}, {".csv", cas_read_csv},  {".tsv", cas_read_csv},
-    {".txt", cas_read_csv},    {".data", cas_read_csv}, {".dat", cas_read_csv},
+  CasTextReader *read_text;
+  gboolean (*recognise)(const char *head);
+} Format;
+
+static const Format formats[] = {
+    {".xlsx", .read = cas_read_xlsx},
+    {".xlsm", .read = cas_read_xlsx},
+    {".npy", .read = cas_read_npy},
+    {".npz", .read = cas_read_npz},
+    {".dt", .read_text = cas_read_proben1},
+    {".arff", NULL, cas_read_arff, cas_is_arff},
+    {".libsvm", NULL, cas_read_libsvm, cas_is_libsvm},
+    {".svm", .read_text = cas_read_libsvm},
+    {".fann", NULL, cas_read_fann, cas_is_fann},
+    {".csv", .read_text = cas_read_csv},
+    {".tsv", .read_text = cas_read_csv},
+    {.extension = ".txt"},
+    {.extension = ".data"},
+    {.extension = ".dat"},
+    {.extension = ".train"},
+    {.extension = ".test"},
 };
 
 const char *cas_data_extension(int index) {
   return index < (int)G_N_ELEMENTS(formats) ? formats[index].extension : NULL;
 }
 
-static CasReader *reader_for(const char *path) {
+static Format format_of(const char *path) {
+  if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    return (Format){.read = cas_read_folder};
   for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
     if (cas_file_has_extension(path, formats[i].extension))
-      return formats[i].read;
-  return cas_read_csv;
+      return formats[i];
+  return (Format){0};
+}
+
+CasSourceKind cas_source_kind(const char *source) {
+  CasReader *read = format_of(source).read;
+  if (read == cas_read_xlsx)
+    return CAS_SOURCE_WORKBOOK;
+  return read || g_str_has_prefix(source, CAS_SAMPLE_PREFIX) ? CAS_SOURCE_OTHER : CAS_SOURCE_TEXT;
+}
+
+GStrv cas_source_sheets(const char *source) {
+  CasReading reading = {source, .options = &(CasReadOptions){0}};
+  g_autoptr(CasWorkbook) book =
+      cas_source_kind(source) == CAS_SOURCE_WORKBOOK ? cas_workbook_open(&reading, NULL) : NULL;
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  for (guint i = 0; book && i < book->sheets->len; i++)
+    g_strv_builder_add(names, g_array_index(book->sheets, CasWorksheet, i).name);
+  return g_strv_builder_end(names);
+}
+
+static gboolean check_supported(const char *path, GError **error) {
+  static const struct {
+    const char *extension, *advice;
+  } others[] = {
+      {".xls", N_("Excel’s old .xls format is not supported. Save the file as .xlsx or CSV.")},
+      {".ods", N_("OpenDocument spreadsheets are not supported. Save the file as .xlsx or CSV.")},
+      {".pkl", N_("This is a Python pickle, which is not supported.")},
+      {".pickle", N_("This is a Python pickle, which is not supported.")},
+      {".parquet", N_("Parquet is not supported. Save the data as CSV or .npz.")},
+      {".json", N_("JSON is not supported. Save the data as CSV.")},
+      {".zip", N_("The file is compressed. Unpack it first.")},
+      {".gz", N_("The file is compressed. Unpack it first.")},
+      {".bz2", N_("The file is compressed. Unpack it first.")},
+      {".xz", N_("The file is compressed. Unpack it first.")},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(others); i++)
+    if (cas_file_has_extension(path, others[i].extension))
+      return cas_fail(error, CAS_ERROR_DATA, "%s", _(others[i].advice));
+  return TRUE;
+}
+
+static gboolean read_text(const CasReading *reading, CasTextReader *read, GError **error) {
+  g_autoptr(CasLines) lines = cas_lines_open(reading, error);
+  if (!lines)
+    return FALSE;
+  for (gsize i = 0; !read && !reading->options->separator && i < G_N_ELEMENTS(formats); i++)
+    if (formats[i].recognise && formats[i].recognise(cas_lines_head(lines)))
+      read = formats[i].read_text;
+  gboolean done = (read ? read : cas_read_csv)(reading, lines, error);
+  if (!cas_lines_error(lines))
+    return done;
+  /* The reader only saw the text end early. */
+  g_clear_error(error);
+  g_propagate_error(error, g_error_copy(cas_lines_error(lines)));
+  return FALSE;
+}
+
+static gboolean read_source(const CasReading *reading, GError **error) {
+  Format format = format_of(reading->path);
+  if (format.read)
+    return format.read(reading, error);
+  return check_supported(reading->path, error) && read_text(reading, format.read_text, error);
+}
+
+static void blank_value(CasColumn *column, double gap) {
+  double stored = column->is_narrow ? (float)gap : gap;
+  for (int row = 0; row < column->n_rows; row++)
+    if (cas_column_value(column, row) == stored)
+      cas_column_set(column, row, NAN);
+}
+
+static void blank_label(CasColumn *column, const char *gap) {
+  guint kept = 0;
+  g_autofree double *indices = g_new0(double, column->categories->len + 1);
+  for (guint i = 0; kept < column->categories->len; i++)
+    if (g_ascii_strcasecmp(column->categories->pdata[kept], gap) == 0) {
+      g_ptr_array_remove_index(column->categories, kept);
+      indices[i] = NAN;
+    } else {
+      indices[i] = kept++;
+    }
+  for (int row = 0; row < column->n_rows; row++)
+    if (!isnan(cas_column_value(column, row)))
+      cas_column_set(column, row, indices[(int)cas_column_value(column, row)]);
+}
+
+/* A number matches by value, so -200 also finds -200,0. */
+static void blank_gaps(CasTable *table, const char *const *gaps) {
+  for (; gaps && *gaps; gaps++) {
+    double gap = 0;
+    gboolean numeric = cas_cell_number(*gaps, '.', &gap) || cas_cell_number(*gaps, ',', &gap);
+    for (int c = 0; c < (int)table->columns->len; c++)
+      if (cas_table_column(table, c)->type != CAS_COLUMN_NUMBER)
+        blank_label(cas_table_column(table, c), *gaps);
+      else if (numeric)
+        blank_value(cas_table_column(table, c), gap);
+  }
+}
+
+static void name_file(GError **error, const char *path) {
+  g_autofree char *file = g_filename_display_basename(path);
+  g_prefix_error(error, "%s: ", file);
+}
+
+static CasTable *load_one(const char *source, const CasReadOptions *options,
+                          GCancellable *cancellable, GError **error) {
+  if (g_str_has_prefix(source, CAS_SAMPLE_PREFIX)) {
+    const char *id = source + sizeof CAS_SAMPLE_PREFIX - 1;
+    g_autoptr(CasTable) sample = cas_table_new(id);
+    if (!cas_sample_fill(id, sample, error))
+      return NULL;
+    g_free(sample->format);
+    sample->format = g_strdup(_("Sample"));
+    return g_steal_pointer(&sample);
+  }
+  g_autofree char *path = g_canonicalize_filename(source, NULL);
+  g_autofree char *name = cas_file_stem(path);
+  g_autoptr(CasTable) table = cas_table_new(name);
+  if (g_access(source, R_OK) != 0) {
+    g_autofree char *shown = g_filename_display_name(source);
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), _("Cannot open “%s”: %s."),
+                shown, g_strerror(errno));
+    return NULL;
+  }
+  if (!read_source(&(CasReading){source, options, table, cancellable}, error)) {
+    name_file(error, path);
+    return NULL;
+  }
+  blank_gaps(table, options->missing);
+  return g_steal_pointer(&table);
+}
+
+static gboolean set_types(CasTable *table, const CasReadOptions *options, gboolean *typed,
+                          GError **error) {
+  for (int type = 0; type < CAS_N_COLUMN_TYPES; type++)
+    for (const char *const *wanted = options->typed[type]; wanted && *wanted; wanted++) {
+      g_autoptr(GArray) columns = cas_table_select(table, *wanted, error);
+      if (!columns)
+        return FALSE;
+      for (guint i = 0; i < columns->len; i++) {
+        cas_column_convert(cas_table_column(table, g_array_index(columns, int, i)), type);
+        typed[g_array_index(columns, int, i)] = TRUE;
+      }
+    }
+  return TRUE;
+}
+
+static gboolean add_part(CasTable *table, const CasReadOptions *options, CasPart part,
+                         GCancellable *cancellable, GError **error) {
+  CasReadOptions alike = *options;
+  alike.sheet = NULL;
+  g_autoptr(CasTable) other = load_one(options->part_files[part], &alike, cancellable, error);
+  if (!other)
+    return FALSE;
+  g_free(other->name);
+  other->name = g_filename_display_basename(options->part_files[part]);
+  if (cas_table_merge(table, other, part, error))
+    return TRUE;
+  name_file(error, options->part_files[part]);
+  return FALSE;
 }
 
 CasTable *cas_table_load(const char *source, const CasReadOptions *options,
                          GCancellable *cancellable, GError **error) {
-  if (g_str_has_prefix(source, CAS_SAMPLE_PREFIX)) {
-    const char *id = source + sizeof CAS_SAMPLE_PREFIX - 1;
-    g_autoptr(CasTable) sample = cas_table_new(id);
-    return cas_sample_fill(id, sample, error) ? g_steal_pointer(&sample) : NULL;
+  g_autoptr(CasTable) table = load_one(source, options, cancellable, error);
+  if (!table)
+    return NULL;
+  g_autofree gboolean *typed = g_new0(gboolean, table->columns->len);
+  if (!set_types(table, options, typed, error))
+    return NULL;
+  for (int part = CAS_VALIDATION; part < CAS_N_PARTS; part++) {
+    if (!options->part_files[part])
+      continue;
+    if (!add_part(table, options, part, cancellable, error))
+      return NULL;
+    /* A type that the user set also settles the other file's stray words. */
+    for (int c = 0; c < (int)table->columns->len; c++)
+      if (typed[c] && cas_table_column(table, c)->missing < table->n_rows)
+        g_clear_pointer(&cas_table_column(table, c)->problem, g_free);
   }
-  g_autofree char *name = cas_file_stem(source);
-  g_autoptr(CasTable) table = cas_table_new(name);
-  g_autoptr(GError) failure = NULL;
-  if (reader_for(source)(source, options, table, cancellable, &failure))
-    return g_steal_pointer(&table);
-  /* GLib's own file errors already name the file. */
-  g_autofree char *file = g_filename_display_basename(source);
-  if (failure->domain != G_FILE_ERROR)
-    g_prefix_error(&failure, "%s: ", file);
-  g_propagate_error(error, g_steal_pointer(&failure));
-  return NULL;
+  return g_steal_pointer(&table);
 }

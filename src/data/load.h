@@ -3,9 +3,17 @@
 #include "data/options.h"
 #include "data/table.h"
 
-/* `source` is a file, or "sample:NAME". Errors start with the file's name. */
+/* `source` is a file, a folder or "sample:NAME". Errors name the file. */
 CasTable *cas_table_load(const char *source, const CasReadOptions *options,
                          GCancellable *cancellable, GError **error);
 
 /* The extensions of data files, with their dots; NULL past the last. */
 const char *cas_data_extension(int index);
+
+typedef enum { CAS_SOURCE_TEXT, CAS_SOURCE_WORKBOOK, CAS_SOURCE_OTHER } CasSourceKind;
+
+/* Tells which of the reading options apply. */
+CasSourceKind cas_source_kind(const char *source);
+
+/* The names of a workbook's sheets; none for any other source. */
+GStrv cas_source_sheets(const char *source);

@@ -1,21 +1,35 @@
 #pragma once
 
 #include "core/dataset.h"
+#include "data/column.h"
 
 typedef enum { CAS_HEADER_GUESS, CAS_HEADER_YES, CAS_HEADER_NO } CasHeader;
+
+/* Columns are named as cas_table_select() takes them; lists end with NULL. */
 
 /* How to read a file. All zero means: work it out. The strings are borrowed. */
 typedef struct {
   const char *encoding; /* an iconv name; otherwise UTF-8 */
   char decimal_mark;    /* '.' or ',' */
   CasHeader header;
-  const char *const *missing; /* further spellings of a gap */
+  const char *const *missing;                   /* further spellings of a gap */
+  char separator;                               /* ' ' stands for runs of spaces and tabs */
+  const char *sheet;                            /* a name, or a number from 1 */
+  const char *part_files[CAS_N_PARTS];          /* separate validation and test rows */
+  const char *const *typed[CAS_N_COLUMN_TYPES]; /* the columns to be given each type */
+
+  /* Called on the reading thread, with a fraction from 0 to 1 of the file in hand. */
+  void (*progress)(double fraction, gpointer data);
+  gpointer progress_data;
 } CasReadOptions;
 
 /* What to learn from a table. All zero means the usual choices. The strings are borrowed. */
 typedef struct {
-  const char *target; /* a column's name, or its number from 1 */
+  const char *target;
   CasTask task;
-  const char *const *ignored; /* columns, named like the target */
+  const char *const *ignored;
   double split[CAS_N_PARTS];  /* shares of the rows, in any unit */
+  const char *const *targets; /* besides `target` */
+  const char *const *inputs;  /* to be used even where they would be left out */
+  const char *group;          /* rows that agree in this column stay in one part */
 } CasTaskOptions;

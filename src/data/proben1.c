@@ -1,8 +1,6 @@
 /* Proben1's .dt files: seven key=value lines, then rows of inputs and outputs in split order. */
 #include "core/error.h"
-#include "data/cell.h"
 #include "data/readers.h"
-#include "data/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +12,7 @@ static const char *const keys[N_KEYS] = {"bool_in",      "real_in",           "b
                                          "test_examples"};
 
 typedef struct {
-  char *rest;
+  CasLines *lines;
   int line;
   int n_inputs;
   int n_outputs;
@@ -22,13 +20,9 @@ typedef struct {
 
 /* The next line that is not blank, or NULL. */
 static char *next_line(Parser *parser) {
-  while (parser->rest) {
-    char *line = g_strstrip(strsep(&parser->rest, "\n"));
-    parser->line++;
-    if (*line)
-      return line;
-  }
-  return NULL;
+  char *line = cas_lines_next_filled(parser->lines);
+  parser->line = cas_lines_number(parser->lines);
+  return line;
 }
 
 static gboolean read_header(Parser *parser, int counts[N_KEYS], GError **error) {
@@ -81,13 +75,8 @@ static gboolean read_numbers(const Parser *parser, char *line, double *numbers, 
   for (const char *word = strsep(&line, " \t"); word; word = strsep(&line, " \t")) {
     if (!*word || count++ >= width)
       continue;
-    double *number = &numbers[count - 1];
-    if (strchr(word, ',') || !cas_cell_number(word, '.', number))
-      return cas_fail(error, CAS_ERROR_DATA, _("Line %d, column %d: “%.40s” is not a number."),
-                      parser->line, count, word);
-    if (fabs(*number) > CAS_MAX_MAGNITUDE)
-      return cas_fail(error, CAS_ERROR_DATA, _("Line %d, column %d: the number is too large."),
-                      parser->line, count);
+    if (!cas_read_number(word, parser->line, count, &numbers[count - 1], error))
+      return FALSE;
   }
   return count == width ||
          cas_fail(error, CAS_ERROR_DATA, _("Line %d has %d values, and the header declares %d."),
@@ -114,8 +103,7 @@ static gboolean read_class(const Parser *parser, const double *outputs, double *
   return TRUE;
 }
 
-static gboolean read_rows(Parser *parser, gint64 declared, CasTable *table,
-                          GCancellable *cancellable, GError **error) {
+static gboolean read_rows(Parser *parser, gint64 declared, CasTable *table, GError **error) {
   g_autofree double *numbers = g_new0(double, parser->n_inputs + parser->n_outputs);
   double *outputs = numbers + parser->n_inputs;
   for (char *line = next_line(parser); line; line = next_line(parser), table->n_rows++) {
@@ -123,8 +111,7 @@ static gboolean read_rows(Parser *parser, gint64 declared, CasTable *table,
       return cas_fail(error, CAS_ERROR_DATA,
                       _("Line %d: there are more rows than the %d that the header declares."),
                       parser->line, table->n_rows);
-    if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
-        !read_numbers(parser, line, numbers, error))
+    if (!read_numbers(parser, line, numbers, error))
       return FALSE;
     if (table->task == CAS_TASK_CLASSIFICATION && !read_class(parser, outputs, outputs, error))
       return FALSE;
@@ -137,22 +124,22 @@ static gboolean read_rows(Parser *parser, gint64 declared, CasTable *table,
                   table->n_rows, (int)declared);
 }
 
-gboolean cas_read_proben1(const char *path, const CasReadOptions *options, CasTable *table,
-                          GCancellable *cancellable, GError **error) {
-  g_autofree char *text = cas_text_read(path, options->encoding, error);
-  Parser parser = {.rest = text};
+gboolean cas_read_proben1(const CasReading *reading, CasLines *lines, GError **error) {
+  CasTable *table = reading->table;
+  Parser parser = {.lines = lines};
   int counts[N_KEYS] = {0};
-  if (!text || !read_header(&parser, counts, error))
+  if (!read_header(&parser, counts, error))
     return FALSE;
   gint64 declared = 0;
   for (int part = 0; part < CAS_N_PARTS; part++) {
     table->part_rows[part] = counts[FIRST_PART + part];
     declared += table->part_rows[part];
   }
-  if (declared > CAS_MAX_ROWS)
-    return cas_fail(error, CAS_ERROR_DATA, _("The file has more than %d rows."), CAS_MAX_ROWS);
+  if (!cas_check_shape(declared, parser.n_inputs + parser.n_outputs, error))
+    return FALSE;
+  table->format = g_strdup(_("Proben1 file"));
   table->is_encoded = TRUE;
   table->task = counts[REAL_OUT] > 0 ? CAS_TASK_REGRESSION : CAS_TASK_CLASSIFICATION;
   add_columns(&parser, table);
-  return read_rows(&parser, declared, table, cancellable, error);
+  return read_rows(&parser, declared, table, error);
 }

@@ -1,16 +1,26 @@
 #pragma once
 
-/* One function a file format. Each fills an empty table; load.c has their registry. */
+/* One function a file format; load.c has their registry. */
 
-#include "data/options.h"
-#include "data/table.h"
+#include "data/lines.h"
 
-typedef gboolean CasReader(const char *path, const CasReadOptions *options, CasTable *table,
-                           GCancellable *cancellable, GError **error);
+typedef gboolean CasReader(const CasReading *reading, GError **error);
 
-CasReader cas_read_proben1;
-CasReader cas_read_csv;
+CasReader cas_read_xlsx;
+CasReader cas_read_npy;
+CasReader cas_read_npz;
+CasReader cas_read_folder;
 
-/* cas_read_csv() for text that is already in memory. */
-gboolean cas_parse_csv(const char *text, const CasReadOptions *options, CasTable *table,
-                       GCancellable *cancellable, GError **error);
+/* The caller looks at cas_lines_error() afterwards. */
+typedef gboolean CasTextReader(const CasReading *reading, CasLines *lines, GError **error);
+
+CasTextReader cas_read_csv;
+CasTextReader cas_read_arff;
+CasTextReader cas_read_libsvm;
+CasTextReader cas_read_fann;
+CasTextReader cas_read_proben1;
+
+/* Whether the start of a text is in that format. */
+gboolean cas_is_arff(const char *head);
+gboolean cas_is_libsvm(const char *head);
+gboolean cas_is_fann(const char *head);

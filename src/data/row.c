@@ -2,19 +2,25 @@
 
 #include <string.h>
 
-CasRow *cas_row_copy(const CasRow *row) {
-  gsize size = sizeof *row + row->n_cells * sizeof(char *);
-  for (int c = 0; c < row->n_cells; c++)
-    size += strlen(row->cells[c]) + 1;
+CasRow *cas_row_widen(const CasRow *row, int n_cells) {
+  gsize size = sizeof *row + n_cells * (sizeof(char *) + 1);
+  for (int c = 0; c < n_cells; c++)
+    size += strlen(cas_row_cell(row, c)) + 1;
   CasRow *copy = g_malloc(size);
   const char **cells = (const char **)(copy + 1);
-  char *text = (char *)(cells + row->n_cells);
-  for (int c = 0; c < row->n_cells; c++) {
+  guint8 *native = (guint8 *)(cells + n_cells);
+  char *text = (char *)(native + n_cells);
+  for (int c = 0; c < n_cells; c++) {
+    native[c] = cas_row_is_native(row, c);
     cells[c] = text;
-    text = g_stpcpy(text, row->cells[c]) + 1;
+    text = g_stpcpy(text, cas_row_cell(row, c)) + 1;
   }
-  *copy = (CasRow){row->line, row->n_cells, cells};
+  *copy = (CasRow){row->line, n_cells, cells, row->native ? native : NULL};
   return copy;
+}
+
+CasRow *cas_row_copy(const CasRow *row) {
+  return cas_row_widen(row, row->n_cells);
 }
 
 int cas_row_filled(const CasRow *row) {

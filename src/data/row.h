@@ -7,10 +7,17 @@ typedef struct {
   int line;
   int n_cells;
   const char *const *cells;
+  /* From a workbook, else NULL: which cells are true numbers, always written with a point. */
+  const guint8 *native;
 } CasRow;
 
 /* A copy in one block of memory, for g_free(). */
 CasRow *cas_row_copy(const CasRow *row);
+CasRow *cas_row_widen(const CasRow *row, int n_cells);
+
+static inline gboolean cas_row_is_native(const CasRow *row, int column) {
+  return row->native && column < row->n_cells && row->native[column];
+}
 
 /* "" past the row's end. */
 static inline const char *cas_row_cell(const CasRow *row, int column) {

@@ -104,7 +104,9 @@ gboolean cas_sample_fill(const char *id, CasTable *table, GError **error) {
     g_autoptr(GBytes) text = g_resource_lookup_data(cas_samples_get_resource(), path, 0, NULL);
     if (!text)
       return refuse(id, error);
-    return cas_parse_csv(g_bytes_get_data(text, NULL), &(CasReadOptions){0}, table, NULL, error);
+    CasReading reading = {.options = &(CasReadOptions){0}, .table = table};
+    g_autoptr(CasLines) lines = cas_lines_new_for_text(g_bytes_get_data(text, NULL));
+    return cas_read_csv(&reading, lines, error);
   }
   return TRUE;
 }

@@ -8,7 +8,7 @@ typedef struct {
 } CasSplit;
 
 /* The table's own split, or a seeded one. That is stratified by class, and every class gets a
- * training row; for regression it does not look at the targets. */
+ * training row; for regression it does not look at the targets. A group's rows stay together. */
 CasSplit *cas_split_new(const CasProblem *problem, guint64 seed);
 void cas_split_free(CasSplit *split);
 

@@ -1,20 +1,14 @@
 #include "data/table.h"
 
-#include <math.h>
+#include "core/error.h"
+#include "core/memory.h"
 
-static void free_column(gpointer data) {
-  CasColumn *column = data;
-  g_free(column->name);
-  g_array_unref(column->values);
-  g_ptr_array_unref(column->categories);
-  g_free(column->problem);
-  g_free(column);
-}
+#include <string.h>
 
 CasTable *cas_table_new(const char *name) {
   CasTable *table = g_atomic_rc_box_new0(CasTable);
   table->name = g_strdup(name);
-  table->columns = g_ptr_array_new_with_free_func(free_column);
+  table->columns = g_ptr_array_new_with_free_func((GDestroyNotify)cas_column_free);
   table->remarks = g_ptr_array_new_with_free_func(g_free);
   table->n_targets = 1;
   return table;
@@ -27,8 +21,10 @@ CasTable *cas_table_ref(CasTable *table) {
 static void clear_table(gpointer data) {
   CasTable *table = data;
   g_free(table->name);
+  g_free(table->format);
   g_ptr_array_unref(table->columns);
   g_ptr_array_unref(table->remarks);
+  g_bytes_unref(table->matrix);
 }
 
 void cas_table_unref(CasTable *table) {
@@ -36,13 +32,16 @@ void cas_table_unref(CasTable *table) {
 }
 
 CasColumn *cas_table_add_column(CasTable *table, const char *name, CasColumnType type) {
-  CasColumn *column = g_new(CasColumn, 1);
-  *column = (CasColumn){.name = g_strdup(name),
-                        .type = type,
-                        .values = g_array_new(FALSE, FALSE, sizeof(double)),
-                        .categories = g_ptr_array_new_with_free_func(g_free)};
+  CasColumn *column = cas_column_new(name, type);
   g_ptr_array_add(table->columns, column);
   return column;
+}
+
+void cas_table_add_numbered(CasTable *table, const char *prefix, int count) {
+  for (int i = 1; i <= count; i++) {
+    g_autofree char *name = g_strdup_printf("%s%d", prefix, i);
+    cas_table_add_column(table, name, CAS_COLUMN_NUMBER);
+  }
 }
 
 void cas_table_remark(CasTable *table, const char *format, ...) {
@@ -52,62 +51,84 @@ void cas_table_remark(CasTable *table, const char *format, ...) {
   va_end(arguments);
 }
 
-void cas_column_append(CasColumn *column, double value) {
-  column->missing += isnan(value) != 0;
-  g_array_append_val(column->values, value);
-}
-
-double cas_column_mean(const CasColumn *column) {
-  double total = 0;
-  for (int row = 0; row < (int)column->values->len; row++)
-    if (!isnan(cas_column_value(column, row)))
-      total += cas_column_value(column, row);
-  int count = (int)column->values->len - column->missing;
-  return count > 0 ? total / count : NAN;
-}
-
-GArray *cas_column_levels(const CasColumn *column, guint limit) {
-  g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(double));
-  for (int row = 0; row < (int)column->values->len; row++) {
-    double value = cas_column_value(column, row);
-    guint low = 0;
-    for (guint high = levels->len; low < high;) {
-      guint middle = (low + high) / 2;
-      if (g_array_index(levels, double, middle) < value)
-        low = middle + 1;
-      else
-        high = middle;
+void cas_table_settle_names(CasTable *table) {
+  g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (int c = 0; c < (int)table->columns->len; c++) {
+    char **name = &cas_table_column(table, c)->name;
+    g_autofree char *base =
+        **name ? g_utf8_normalize(*name, -1, G_NORMALIZE_NFC) : g_strdup_printf("column %d", c + 1);
+    g_free(*name);
+    *name = g_strdup(g_strdelimit(base, "\n\t", ' '));
+    for (int number = c + 1; !g_hash_table_add(taken, cas_label_key(*name)); number++) {
+      g_free(*name);
+      *name = g_strdup_printf("%s (%d)", base, number);
     }
-    if (isnan(value) || (low < levels->len && g_array_index(levels, double, low) == value))
-      continue;
-    if (levels->len == limit)
-      return NULL;
-    g_array_insert_val(levels, low, value);
   }
-  return g_steal_pointer(&levels);
 }
 
-char *cas_column_label(const CasColumn *column, double value) {
-  if (column->type == CAS_COLUMN_CATEGORY)
-    return g_strdup(column->categories->pdata[(int)value]);
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  return g_strdup(g_ascii_formatd(text, sizeof text, "%.15g", value + 0.0));
+static gboolean select_by_name(const CasTable *table, const char *wanted, gboolean as_pattern,
+                               GArray *found) {
+  guint before = found->len;
+  for (int c = 0; c < (int)table->columns->len; c++)
+    if (g_str_equal(cas_table_column(table, c)->name, wanted))
+      return g_array_append_val(found, c) != NULL;
+  g_autofree char *wanted_key = cas_label_key(wanted);
+  for (int c = 0; c < (int)table->columns->len; c++) {
+    g_autofree char *key = cas_label_key(cas_table_column(table, c)->name);
+    if (as_pattern ? g_pattern_match_simple(wanted_key, key) : g_str_equal(key, wanted_key))
+      g_array_append_val(found, c);
+  }
+  return found->len > before;
 }
 
-const char *cas_column_type_id(CasColumnType type) {
-  static const char *const ids[] = {"number", "category", "date", "text"};
-  return ids[type];
+static gboolean select_by_number(const CasTable *table, const char *wanted, GArray *found) {
+  g_auto(GStrv) ends = g_strsplit(wanted, "-", 2);
+  guint64 first = 0;
+  guint64 last = 0;
+  if (!ends[0] ||
+      !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 1, table->columns->len, &first, NULL) ||
+      !g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, first, table->columns->len, &last,
+                                  NULL))
+    return FALSE;
+  for (int c = (int)first - 1; c < (int)last; c++)
+    g_array_append_val(found, c);
+  return TRUE;
 }
 
-char *cas_label_key(const char *label) {
-  g_autofree char *normal = g_utf8_normalize(label, -1, G_NORMALIZE_ALL_COMPOSE);
-  char *key = g_utf8_casefold(normal, -1);
-  char *end = key;
-  for (const char *c = key; *c; c++)
-    if (!g_ascii_isspace(*c))
-      *end++ = *c;
-    else if (end > key && end[-1] != ' ')
-      *end++ = ' ';
-  *end = '\0';
-  return g_strchomp(key);
+/* A name goes before all else, since a column may be called "2" or "a, b". */
+GArray *cas_table_select(const CasTable *table, const char *wanted, GError **error) {
+  g_autofree char *valid = g_utf8_make_valid(wanted, -1);
+  g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(int));
+  if (select_by_name(table, valid, FALSE, found))
+    return g_steal_pointer(&found);
+  g_auto(GStrv) items = g_strsplit(*valid ? valid : " ", ",", -1);
+  for (char **item = items; *item; item++)
+    if (!select_by_name(table, *item, FALSE, found) && !select_by_number(table, *item, found) &&
+        !select_by_name(table, *item, TRUE, found)) {
+      cas_error_set(
+          error, CAS_ERROR_DATA,
+          _("There is no column “%s”. Give a name, such as “%s”, or a number from 1 to %u."), *item,
+          cas_table_column(table, (int)table->columns->len - 1)->name, table->columns->len);
+      return NULL;
+    }
+  return g_steal_pointer(&found);
+}
+
+gboolean cas_check_shape(gint64 n_rows, gint64 n_columns, GError **error) {
+  if (n_rows > CAS_MAX_ROWS)
+    return cas_fail(error, CAS_ERROR_DATA, _("The data is past the limit of %d rows."),
+                    CAS_MAX_ROWS);
+  if (n_columns > CAS_MAX_COLUMNS)
+    return cas_fail(error, CAS_ERROR_DATA, _("The data is past the limit of %d columns."),
+                    CAS_MAX_COLUMNS);
+  return cas_memory_require((double)n_rows * (double)n_columns * sizeof(float), error);
+}
+
+gboolean cas_table_count_row(CasTable *table, GError **error) {
+  int n_rows = table->n_rows++;
+  if (n_rows == CAS_MAX_ROWS)
+    return cas_check_shape(table->n_rows, table->columns->len, error);
+  /* Columns double their room at each power of two, and may hold doubles. */
+  return (n_rows & (n_rows - 1)) != 0 ||
+         cas_memory_require(1.5 * n_rows * table->columns->len * sizeof(double), error);
 }

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <glib.h>
+
+/* Fails, giving the size, if this process cannot have that many further bytes. Asking first
+ * matters because Linux grants memory that it lacks, and ends the process that uses it. */
+gboolean cas_memory_require(double bytes, GError **error);

@@ -1,0 +1,157 @@
+#include "data/column.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+#define FIRST_CAPACITY 16
+#define NARROWING_ROW 1024
+/* Beyond this, floats confuse whole numbers. */
+#define MAX_NARROW 0x1p24
+
+CasColumn *cas_column_new(const char *name, CasColumnType type) {
+  CasColumn *column = g_new(CasColumn, 1);
+  *column = (CasColumn){g_strdup(name), type, g_ptr_array_new_with_free_func(g_free), .stride = 1};
+  return column;
+}
+
+void cas_column_free(CasColumn *column) {
+  g_free(column->name);
+  if (column->capacity > 0)
+    g_free(column->cells);
+  g_ptr_array_unref(column->categories);
+  g_clear_pointer(&column->strays, g_hash_table_unref);
+  g_free(column->problem);
+  g_free(column);
+}
+
+CasColumn *cas_column_take(CasColumn *column) {
+  CasColumn *taken = cas_column_new(column->name, column->type);
+  CasColumn empty = *taken;
+  *taken = *column;
+  *column = empty;
+  column->is_identifier = taken->is_identifier;
+  return taken;
+}
+
+static void put(CasColumn *column, int row, double value) {
+  if (column->is_narrow)
+    ((float *)column->cells)[(gsize)row * column->stride] = (float)value;
+  else
+    ((double *)column->cells)[row] = value;
+}
+
+static void move_cells(CasColumn *column, gboolean narrow, int capacity) {
+  CasColumn old = *column;
+  column->is_narrow = narrow;
+  column->stride = 1;
+  column->capacity = capacity;
+  column->cells = g_malloc_n(capacity, narrow ? sizeof(float) : sizeof(double));
+  for (int row = 0; row < column->n_rows; row++)
+    put(column, row, cas_column_value(&old, row));
+  if (old.capacity > 0)
+    g_free(old.cells);
+}
+
+/* Whether floats resolve a hundred-thousandth of the range, as they do not for time stamps. */
+static gboolean floats_suffice(const CasColumn *column) {
+  double low = INFINITY;
+  double high = -INFINITY;
+  gboolean exact = TRUE;
+  for (int row = 0; row < column->n_rows; row++) {
+    double value = cas_column_value(column, row);
+    low = fmin(low, value);
+    high = fmax(high, value);
+    exact &= isnan(value) || value == (float)value;
+  }
+  double size = MAX(high, -low);
+  return size < MAX_NARROW && (exact || (size > 1e-20 && size / MAX_NARROW < (high - low) * 1e-5));
+}
+
+static void grow(CasColumn *column) {
+  int capacity = MAX(FIRST_CAPACITY, 2 * column->n_rows);
+  if (column->capacity == 0) {
+    move_cells(column, column->is_narrow, capacity);
+  } else if (column->n_rows == NARROWING_ROW && floats_suffice(column)) {
+    move_cells(column, TRUE, capacity);
+  } else {
+    column->capacity = capacity;
+    column->cells =
+        g_realloc_n(column->cells, capacity, column->is_narrow ? sizeof(float) : sizeof(double));
+  }
+}
+
+void cas_column_append(CasColumn *column, double value) {
+  if (column->n_rows >= column->capacity)
+    grow(column);
+  if (column->is_narrow && fabs(value) >= MAX_NARROW)
+    move_cells(column, FALSE, column->capacity);
+  column->missing += isnan(value) != 0;
+  put(column, column->n_rows++, value);
+}
+
+void cas_column_set(CasColumn *column, int row, double value) {
+  column->missing += (isnan(value) != 0) - (isnan(cas_column_value(column, row)) != 0);
+  put(column, row, value);
+}
+
+GArray *cas_column_levels(const CasColumn *column, guint limit) {
+  g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(double));
+  for (int row = 0; row < column->n_rows; row++) {
+    double value = cas_column_value(column, row);
+    guint low = 0;
+    for (guint high = levels->len; low < high;) {
+      guint middle = (low + high) / 2;
+      if (g_array_index(levels, double, middle) < value)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    if (isnan(value) || (low < levels->len && g_array_index(levels, double, low) == value))
+      continue;
+    if (levels->len == limit)
+      return NULL;
+    g_array_insert_val(levels, low, value);
+  }
+  return g_steal_pointer(&levels);
+}
+
+char *cas_column_label(const CasColumn *column, double value) {
+  if (column->type != CAS_COLUMN_NUMBER)
+    return g_strdup(column->categories->pdata[(int)value]);
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  gboolean rounded = column->is_narrow && value != floor(value);
+  return g_strdup(g_ascii_formatd(text, sizeof text, rounded ? "%.7g" : "%.15g", value + 0.0));
+}
+
+char *cas_column_text(const CasColumn *column, int row) {
+  double value = cas_column_value(column, row);
+  if (!isnan(value))
+    return cas_column_label(column, value);
+  return column->strays ? g_strdup(g_hash_table_lookup(column->strays, GINT_TO_POINTER(row)))
+                        : NULL;
+}
+
+const char *cas_column_type_id(CasColumnType type) {
+  static const char *const ids[] = {"number", "category", "date", "text"};
+  return ids[type];
+}
+
+const char *cas_column_type_label(CasColumnType type) {
+  static const char *const labels[] = {N_("Number"), N_("Category"), N_("Date"), N_("Text")};
+  return _(labels[type]);
+}
+
+char *cas_label_key(const char *label) {
+  g_autofree char *normal =
+      g_str_is_ascii(label) ? NULL : g_utf8_normalize(label, -1, G_NORMALIZE_ALL_COMPOSE);
+  char *key = normal ? g_utf8_casefold(normal, -1) : g_ascii_strdown(label, -1);
+  char *end = key;
+  for (const char *c = key; *c; c++)
+    if (!g_ascii_isspace(*c))
+      *end++ = *c;
+    else if (end > key && end[-1] != ' ')
+      *end++ = ' ';
+  *end = '\0';
+  return g_strchomp(key);
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "data/problem.h"
+
+/* Sets the problem's roles, reasons and targets: those that the options name, and guesses. */
+gboolean cas_assign_roles(CasProblem *problem, const CasTaskOptions *options, GError **error);
+
+/* Why the column's type keeps it from being an input or a target; or NULL. */
+const char *cas_column_unfitness(const CasColumn *column);
+
+gboolean cas_column_is_constant(const CasColumn *column);
+
+/* Whether the column is called "class", "label" or the like. */
+gboolean cas_column_names_a_target(const CasColumn *column);

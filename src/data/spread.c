@@ -1,0 +1,91 @@
+#include "data/spread.h"
+
+#include <math.h>
+
+/* Sums of the distances from the first value, which keeps them accurate far from zero. */
+typedef struct {
+  double origin;
+  double other; /* the second value to come up */
+  double sum;
+  double squares;
+} Sums;
+
+static void add_block(const CasColumn *column, const int *rows, int count, CasSpread *result,
+                      Sums *totals) {
+  CasSpread spread = *result;
+  Sums sums = *totals;
+  for (int i = 0; i < count; i++) {
+    double value = cas_column_value(column, rows[i]);
+    if (isnan(value))
+      continue;
+    if (spread.count++ == 0) {
+      sums.origin = sums.other = spread.low = spread.high = value;
+      spread.two_valued = TRUE;
+    }
+    if (spread.two_valued && value != sums.origin && value != sums.other) {
+      spread.two_valued = sums.other == sums.origin;
+      sums.other = value;
+    }
+    spread.low = MIN(spread.low, value);
+    spread.high = MAX(spread.high, value);
+    sums.sum += value - sums.origin;
+    sums.squares += (value - sums.origin) * (value - sums.origin);
+  }
+  *result = spread;
+  *totals = sums;
+}
+
+CasSpread *cas_table_spreads(const CasTable *table, const GArray *rows) {
+  int n_columns = (int)table->columns->len;
+  int n_rows = rows ? (int)rows->len : table->n_rows;
+  CasSpread *spreads = g_new0(CasSpread, n_columns);
+  g_autofree Sums *sums = g_new0(Sums, n_columns);
+  for (int first = 0; first < n_rows; first += CAS_BLOCK_ROWS) {
+    int block[CAS_BLOCK_ROWS];
+    int count = MIN(CAS_BLOCK_ROWS, n_rows - first);
+    for (int i = 0; i < count; i++)
+      block[i] = rows ? g_array_index(rows, int, first + i) : first + i;
+    for (int c = 0; c < n_columns; c++)
+      add_block(cas_table_column(table, c), block, count, &spreads[c], &sums[c]);
+  }
+  for (int c = 0; c < n_columns; c++) {
+    int count = MAX(spreads[c].count, 1);
+    double shift = sums[c].sum / count;
+    spreads[c].mean = sums[c].origin + shift;
+    spreads[c].deviation = sqrt(fmax(sums[c].squares / count - shift * shift, 0));
+  }
+  return spreads;
+}
+
+static int count_bins(const CasColumn *column, const CasSpread *spread) {
+  double range = spread->high - spread->low;
+  if (column->type != CAS_COLUMN_NUMBER)
+    return (int)MIN(column->categories->len, CAS_HISTOGRAM_BINS);
+  /* A short run of whole numbers gets a bar each, and no empty ones between. */
+  gboolean whole = spread->low == floor(spread->low) && range == floor(range);
+  return whole && range < CAS_HISTOGRAM_BINS && (range > 2 || spread->two_valued)
+             ? (int)range + 1
+             : CAS_HISTOGRAM_BINS;
+}
+
+CasHistogram *cas_table_histograms(const CasTable *table, const CasSpread *spreads) {
+  int n_columns = (int)table->columns->len;
+  CasHistogram *histograms = g_new0(CasHistogram, n_columns);
+  for (int c = 0; c < n_columns; c++)
+    histograms[c].n_bins = count_bins(cas_table_column(table, c), &spreads[c]);
+  for (int first = 0; first < table->n_rows; first += CAS_BLOCK_ROWS)
+    for (int c = 0; c < n_columns; c++) {
+      const CasColumn *column = cas_table_column(table, c);
+      int n_bins = histograms[c].n_bins;
+      gboolean numeric = column->type == CAS_COLUMN_NUMBER;
+      double low = numeric ? spreads[c].low : 0;
+      double range = fmax(spreads[c].high - low, 1e-300);
+      double scale = numeric ? n_bins * (1 - 1e-9) / range : 1;
+      for (int row = first; row < MIN(first + CAS_BLOCK_ROWS, table->n_rows); row++) {
+        double bin = (cas_column_value(column, row) - low) * scale;
+        if (bin < n_bins)
+          histograms[c].counts[(int)bin]++;
+      }
+    }
+  return histograms;
+}
