@@ -2,6 +2,9 @@
 <gresources>
   <gresource prefix="/org/cascadelab/CascadeLab">
     <file>choice-item.ui</file>
+    <file>data-columns.ui</file>
+    <file>data-form.ui</file>
+    <file>data-page.ui</file>
     <file>data-panel.ui</file>
     <file>figure-panel.ui</file>
     <file>method-panel.ui</file>
@@ -9,6 +12,7 @@
     <file>window.ui</file>
     <file>style.css</file>
     <file alias="icons/scalable/actions/cas-cascade-symbolic.svg">icons/cas-cascade-symbolic.svg</file>
+    <file alias="icons/scalable/actions/cas-data-symbolic.svg">icons/cas-data-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-export-symbolic.svg">icons/cas-export-symbolic.svg</file>
   </gresource>
 </gresources>

@@ -23,6 +23,9 @@ static void startup(GApplication *application) {
     const char *keys[3];
   } shortcuts[] = {
       {"win.open", {"<Control>o"}},
+      {"win.open-folder", {"<Control><Shift>o"}},
+      {"win.view::data", {"<Alt>1"}},
+      {"win.view::train", {"<Alt>2"}},
       {"win.save", {"<Control>s"}},
       {"win.export::topology", {"<Control>e"}},
       {"win.train", {"<Control>Return", "<Control>KP_Enter"}},

@@ -4,7 +4,7 @@
 #include "app/choice-row.h"
 #include "core/error.h"
 
-#define MAX_REMARKS 6
+#define MAX_REMARKS 2
 
 struct _CasDataPanel {
   AdwBin parent;
@@ -13,19 +13,15 @@ struct _CasDataPanel {
   AdwComboRow *task;
   GtkLabel *remarks;
 
-  CasTable *table;
-  CasProblem *problem;
+  CasDataModel *model;
+  CasTable *listed;   /* whose columns the target row offers */
+  int listed_targets; /* if several, they are offered together, ahead of the columns */
   gboolean updating;
 };
 
 G_DEFINE_FINAL_TYPE(CasDataPanel, cas_data_panel, ADW_TYPE_BIN)
 
-/* A table with several targets offers them together, ahead of its columns. */
-static guint first_column_choice(CasDataPanel *self) {
-  return self->table->n_targets > 1;
-}
-
-static char *describe(const CasProblem *problem) {
+char *cas_describe_problem(const CasProblem *problem) {
   int n_inputs = 0;
   for (guint c = 0; c < problem->table->columns->len; c++)
     n_inputs += problem->roles[c] == CAS_ROLE_INPUT;
@@ -39,77 +35,88 @@ static char *describe(const CasProblem *problem) {
 }
 
 static char *join_remarks(const GPtrArray *remarks) {
-  GString *text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < MIN(remarks->len, MAX_REMARKS); i++)
     g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)remarks->pdata[i]);
   if (remarks->len > MAX_REMARKS)
-    g_string_append_printf(text, _("\n(and %u more)"), remarks->len - MAX_REMARKS);
-  return g_string_free(text, FALSE);
+    g_string_append_printf(text, _("\n(%u more on the Data page)"), remarks->len - MAX_REMARKS);
+  return cas_without_options(text->str);
 }
 
-static void settle(CasDataPanel *self, const CasTaskOptions *options) {
-  g_autoptr(GError) error = NULL;
-  g_clear_pointer(&self->problem, cas_problem_unref);
-  self->problem = cas_problem_new(self->table, options, &error);
-  g_autofree char *summary = self->problem ? describe(self->problem) : NULL;
+static void list_targets(CasDataPanel *self, const CasProblem *problem) {
+  gboolean several = problem->n_targets > 1;
+  guint selected = several ? 0 : problem->target;
+  if (problem->table == self->listed && problem->n_targets == self->listed_targets) {
+    adw_combo_row_set_selected(self->target, selected);
+    return;
+  }
+  g_clear_pointer(&self->listed, cas_table_unref);
+  self->listed = cas_table_ref(problem->table);
+  self->listed_targets = problem->n_targets;
+  GtkStringList *names = gtk_string_list_new(NULL);
+  if (several)
+    gtk_string_list_take(names, g_strdup_printf(_("%d columns"), problem->n_targets));
+  for (int c = 0; c < (int)problem->table->columns->len; c++)
+    gtk_string_list_append(names, cas_table_column(problem->table, c)->name);
+  cas_choice_row_fill(self->target, names, selected);
+}
+
+static void on_changed(CasDataPanel *self) {
+  const CasDataState *state = cas_data_model_get_state(self->model);
+  const char *objection = cas_data_state_objection(state);
+  g_autofree char *summary = objection ? g_strdup("") : cas_describe_problem(state->draft);
   g_autofree char *remarks =
-      self->problem ? join_remarks(self->problem->remarks) : g_strdup(error->message);
-  gtk_label_set_text(self->summary, summary ? summary : "");
+      objection ? cas_without_options(objection) : join_remarks(state->draft->remarks);
+  gtk_label_set_text(self->summary, summary);
   gtk_label_set_text(self->remarks, remarks);
   gtk_widget_set_visible(GTK_WIDGET(self->remarks), *remarks != '\0');
   gtk_widget_set_css_classes(GTK_WIDGET(self->remarks),
-                             (const char *[]){"caption", error ? "error" : "dim-label", NULL});
+                             (const char *[]){"caption", objection ? "error" : "dim-label", NULL});
+  gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->target)), state->draft != NULL);
+  gtk_widget_show(GTK_WIDGET(self));
+  if (!state->draft) {
+    g_clear_pointer(&self->listed, cas_table_unref);
+    return;
+  }
   self->updating = TRUE;
-  if (self->problem)
-    adw_combo_row_set_selected(self->task, self->problem->task == CAS_TASK_REGRESSION);
+  list_targets(self, state->draft);
+  adw_combo_row_set_selected(self->task, state->draft->task == CAS_TASK_REGRESSION);
   self->updating = FALSE;
-  g_signal_emit_by_name(self, "changed");
 }
 
 static void on_chosen(CasDataPanel *self, G_GNUC_UNUSED GParamSpec *property, AdwComboRow *row) {
-  if (self->updating || !self->table)
+  if (self->updating || !self->listed)
     return;
-  int column = (int)(adw_combo_row_get_selected(self->target) - first_column_choice(self));
-  CasTaskOptions options = {.target =
-                                column >= 0 ? cas_table_column(self->table, column)->name : NULL};
+  int column = (int)adw_combo_row_get_selected(self->target) - (self->listed_targets > 1);
+  CasDataChoices *choices = cas_data_model_edit(self->model);
   if (row == self->task)
-    options.task = adw_combo_row_get_selected(row) ? CAS_TASK_REGRESSION : CAS_TASK_CLASSIFICATION;
-  settle(self, &options);
+    choices->task = adw_combo_row_get_selected(row) ? CAS_TASK_REGRESSION : CAS_TASK_CLASSIFICATION;
+  else if (column >= 0)
+    cas_data_choices_set_role(choices,
+                              (const char *[]){cas_table_column(self->listed, column)->name, NULL},
+                              CAS_ROLE_TARGET);
+  cas_data_model_apply(self->model, FALSE);
 }
 
-void cas_data_panel_set_table(CasDataPanel *self, CasTable *table) {
-  g_clear_pointer(&self->table, cas_table_unref);
-  self->table = cas_table_ref(table);
-  settle(self, &(CasTaskOptions){0});
-
-  GtkStringList *names = gtk_string_list_new(NULL);
-  if (first_column_choice(self))
-    gtk_string_list_take(names, g_strdup_printf(_("All %d outputs"), table->n_targets));
-  for (int c = 0; c < (int)table->columns->len; c++)
-    gtk_string_list_append(names, cas_table_column(table, c)->name);
-  guint target = self->problem ? (guint)self->problem->target : table->columns->len - 1;
-  self->updating = TRUE;
-  cas_choice_row_fill(self->target, names, first_column_choice(self) ? 0 : target);
-  self->updating = FALSE;
-  gtk_widget_show(GTK_WIDGET(self));
+void cas_data_panel_set_model(CasDataPanel *self, CasDataModel *model) {
+  g_set_object(&self->model, model);
+  g_signal_connect_object(model, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
 }
 
 CasProblem *cas_data_panel_get_problem(CasDataPanel *self) {
-  return self->problem;
+  return cas_data_model_get_problem(self->model);
 }
 
-static void finalize(GObject *object) {
+static void dispose(GObject *object) {
   CasDataPanel *self = CAS_DATA_PANEL(object);
-  g_clear_pointer(&self->problem, cas_problem_unref);
-  g_clear_pointer(&self->table, cas_table_unref);
-  G_OBJECT_CLASS(cas_data_panel_parent_class)->finalize(object);
+  g_clear_object(&self->model);
+  g_clear_pointer(&self->listed, cas_table_unref);
+  G_OBJECT_CLASS(cas_data_panel_parent_class)->dispose(object);
 }
 
 static void cas_data_panel_class_init(CasDataPanelClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  G_OBJECT_CLASS(class)->finalize = finalize;
-  g_signal_new("changed", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-               G_TYPE_NONE, 0);
+  G_OBJECT_CLASS(class)->dispose = dispose;
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("data-panel"));
   gtk_widget_class_bind_template_child(widget, CasDataPanel, summary);
   gtk_widget_class_bind_template_child(widget, CasDataPanel, target);

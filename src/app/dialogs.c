@@ -55,7 +55,7 @@ static void on_response(GtkFileChooserNative *chooser, int response, gpointer da
   if (file && !path)
     cas_show_error(request->window, _("That Place Cannot Be Used"), _("Choose a local folder."));
   else if (path && request->opened)
-    request->opened(request->window, path);
+    request->opened(request->data, path);
   else if (path)
     save_to(request, GTK_FILE_CHOOSER(chooser), path);
   if (request->free_data)
@@ -72,15 +72,45 @@ static void show_chooser(GtkFileChooserNative *chooser, Request request) {
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
-void cas_ask_file_to_open(GtkWindow *window, CasPathChosen chosen) {
-  GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
-      _("Open Data or a Saved Run"), window, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
-  GtkFileFilter *known = add_filter(chooser, _("Data and saved runs"));
-  gtk_file_filter_add_suffix(known, &CAS_RUN_EXTENSION[1]);
+static GtkFileChooserNative *new_chooser(GtkWidget *asker, const char *title,
+                                         GtkFileChooserAction action) {
+  return gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(asker)), action, NULL,
+                                     NULL);
+}
+
+static void show_for_opening(GtkFileChooserNative *chooser, GtkWidget *asker,
+                             CasPathChosen chosen) {
+  show_chooser(chooser, (Request){GTK_WINDOW(gtk_widget_get_root(asker)), chosen,
+                                  .data = g_object_ref(asker), .free_data = g_object_unref});
+}
+
+static GtkFileFilter *add_data_filters(GtkFileChooserNative *chooser, const char *label) {
+  GtkFileFilter *known = add_filter(chooser, label);
   for (int i = 0; cas_data_extension(i); i++)
     gtk_file_filter_add_suffix(known, cas_data_extension(i) + 1);
   gtk_file_filter_add_pattern(add_filter(chooser, _("All files")), "*");
-  show_chooser(chooser, (Request){window, .opened = chosen});
+  return known;
+}
+
+void cas_ask_file_to_open(GtkWindow *window, CasPathChosen chosen) {
+  GtkFileChooserNative *chooser =
+      new_chooser(GTK_WIDGET(window), _("Open Data or a Saved Run"), GTK_FILE_CHOOSER_ACTION_OPEN);
+  gtk_file_filter_add_suffix(add_data_filters(chooser, _("Data and saved runs")),
+                             &CAS_RUN_EXTENSION[1]);
+  show_for_opening(chooser, GTK_WIDGET(window), chosen);
+}
+
+void cas_ask_folder_to_open(GtkWindow *window, CasPathChosen chosen) {
+  GtkWidget *asker = GTK_WIDGET(window);
+  show_for_opening(
+      new_chooser(asker, _("Open a Folder of Samples"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER),
+      asker, chosen);
+}
+
+void cas_ask_data_file(GtkWidget *asker, const char *title, CasPathChosen chosen) {
+  GtkFileChooserNative *chooser = new_chooser(asker, title, GTK_FILE_CHOOSER_ACTION_OPEN);
+  add_data_filters(chooser, _("Data"));
+  show_for_opening(chooser, asker, chosen);
 }
 
 void cas_ask_file_to_save(GtkWindow *window, const char *title, const char *stem,
@@ -104,6 +134,17 @@ void cas_show_error(GtkWindow *window, const char *heading, const char *message)
   GtkWidget *dialog = adw_message_dialog_new(window, heading, valid);
   adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
   adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void cas_offer_remedy(GtkWindow *window, const char *heading, const char *message, const char *verb,
+                      void (*accepted)(GtkWindow *window)) {
+  g_autofree char *valid = g_utf8_make_valid(message, -1);
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, heading, valid));
+  adw_message_dialog_add_responses(dialog, "close", _("_Close"), "remedy", verb, NULL);
+  adw_message_dialog_set_default_response(dialog, "close");
+  g_signal_connect_object(dialog, "response::remedy", G_CALLBACK(accepted), window,
+                          G_CONNECT_SWAPPED);
   gtk_window_present(GTK_WINDOW(dialog));
 }
 

@@ -4,9 +4,11 @@
 
 #include <adwaita.h>
 
-typedef void (*CasPathChosen)(GtkWindow *window, const char *path);
+typedef void (*CasPathChosen)(GtkWidget *asker, const char *path);
 
 void cas_ask_file_to_open(GtkWindow *window, CasPathChosen chosen);
+void cas_ask_folder_to_open(GtkWindow *window, CasPathChosen chosen);
+void cas_ask_data_file(GtkWidget *asker, const char *title, CasPathChosen chosen);
 
 typedef struct {
   const char *label;
@@ -21,6 +23,10 @@ void cas_ask_file_to_save(GtkWindow *window, const char *title, const char *stem
                           gpointer data, GDestroyNotify free_data);
 
 void cas_show_error(GtkWindow *window, const char *heading, const char *message);
+
+/* An error, with a button that leads on. */
+void cas_offer_remedy(GtkWindow *window, const char *heading, const char *message, const char *verb,
+                      void (*accepted)(GtkWindow *window));
 
 /* Asks before something is thrown away. */
 void cas_confirm(GtkWindow *window, const char *heading, const char *message, const char *verb,

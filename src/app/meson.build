@@ -1,6 +1,13 @@
 app_sources = files(
   'application.c',
   'choice-row.c',
+  'data-chart.c',
+  'data-choices.c',
+  'data-columns.c',
+  'data-form.c',
+  'data-grid.c',
+  'data-model.c',
+  'data-page.c',
   'data-panel.c',
   'dialogs.c',
   'figure-panel.c',
@@ -12,6 +19,7 @@ app_sources = files(
   'sources.c',
   'train-page.c',
   'window-actions.c',
+  'window-data.c',
   'window-files.c',
   'window.c',
 )

@@ -2,12 +2,24 @@
 #include "app/window-private.h"
 #include "core/error.h"
 
-static void open_path(GtkWindow *window, const char *path) {
+static void open_path(GtkWidget *window, const char *path) {
   cas_window_open(CAS_WINDOW(window), path);
 }
 
 static void on_open(CasWindow *self) {
   cas_ask_file_to_open(GTK_WINDOW(self), open_path);
+}
+
+static void on_open_folder(CasWindow *self) {
+  cas_ask_folder_to_open(GTK_WINDOW(self), open_path);
+}
+
+static void on_cancel_reading(CasWindow *self) {
+  cas_data_model_cancel(self->data);
+}
+
+static void on_view(CasWindow *self, GVariant *name) {
+  adw_view_stack_set_visible_child_name(self->views, g_variant_get_string(name, NULL));
 }
 
 static void on_open_source(CasWindow *self, GVariant *source) {
@@ -81,6 +93,9 @@ static void add(CasWindow *self, const char *name, const GVariantType *parameter
 void cas_window_add_actions(CasWindow *self) {
   add(self, "open", NULL, G_CALLBACK(on_open));
   add(self, "open-source", G_VARIANT_TYPE_BYTESTRING, G_CALLBACK(on_open_source));
+  add(self, "open-folder", NULL, G_CALLBACK(on_open_folder));
+  add(self, "cancel-reading", NULL, G_CALLBACK(on_cancel_reading));
+  add(self, "view", G_VARIANT_TYPE_STRING, G_CALLBACK(on_view));
   add(self, "save", NULL, G_CALLBACK(cas_window_save_run));
   add(self, "export", G_VARIANT_TYPE_STRING, G_CALLBACK(on_export));
   add(self, "train", NULL, G_CALLBACK(on_train));

@@ -3,14 +3,12 @@
 #include "app/sources.h"
 #include "app/window-private.h"
 #include "core/error.h"
-#include "data/load.h"
-#include "data/samples.h"
 #include "figures/export.h"
 #include "run/run-file.h"
 
 typedef struct {
   char *path;
-  CasTable *table;
+  gboolean is_data;
   CasRun *run;
   const CasFigure *figure; /* to export; otherwise the run is saved */
   CasScene scene;
@@ -24,7 +22,6 @@ typedef struct {
 static void clear_job(gpointer data) {
   Job *job = data;
   g_free(job->path);
-  g_clear_pointer(&job->table, cas_table_unref);
   g_clear_pointer(&job->run, cas_run_unref);
 }
 
@@ -40,13 +37,13 @@ static void finish(GTask *task, GError *error) {
 }
 
 static void read_file(GTask *task, G_GNUC_UNUSED gpointer window, gpointer data,
-                      GCancellable *cancellable) {
+                      G_GNUC_UNUSED GCancellable *cancellable) {
   Job *job = data;
   GError *error = NULL;
   if (cas_is_run_file(job->path))
     job->run = cas_run_load(job->path, &error);
   else
-    job->table = cas_table_load(job->path, &(CasReadOptions){0}, cancellable, &error);
+    job->is_data = TRUE;
   finish(task, error);
 }
 
@@ -60,15 +57,14 @@ static void on_read(GObject *window, GAsyncResult *result, G_GNUC_UNUSED gpointe
   g_clear_object(&self->loading);
   if (error) {
     cas_show_error(GTK_WINDOW(self), _("The File Could Not Be Opened"), error->message);
-  } else if (job->table) {
-    cas_window_show_table(self, job->table);
+  } else if (job->is_data) {
+    cas_data_model_open(self->data, job->path);
   } else {
     g_autoptr(CasPlayback) playback = cas_playback_new_saved(job->run);
     cas_method_panel_adopt(self->method_panel, job->run->setup);
     cas_window_add_run(self, playback);
-  }
-  if (!error && !g_str_has_prefix(job->path, CAS_SAMPLE_PREFIX))
     cas_sources_remember(job->path);
+  }
   cas_window_update(self);
 }
 
@@ -76,6 +72,7 @@ void cas_window_open(CasWindow *self, const char *source) {
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
   self->loading = g_cancellable_new();
+  cas_data_model_cancel(self->data);
   Job *job = g_atomic_rc_box_new0(Job);
   job->path = g_strdup(source);
   g_autoptr(GTask) task = g_task_new(self, self->loading, on_read, NULL);

@@ -1,7 +1,9 @@
 #pragma once
 
-/* Shared by window.c (state), window-actions.c (commands) and window-files.c (reading, writing). */
+/* Shared by window.c (state), window-actions.c (commands), window-data.c (opening data) and
+ * window-files.c (runs and figures). */
 
+#include "app/data-page.h"
 #include "app/data-panel.h"
 #include "app/method-panel.h"
 #include "app/train-page.h"
@@ -9,12 +11,17 @@
 
 struct _CasWindow {
   AdwApplicationWindow parent;
-  AdwWindowTitle *title;
+  GtkStack *title_stack;
+  GtkLabel *title;
+  GtkWidget *progress_box;
+  GtkProgressBar *progress;
   AdwSplitButton *open_button;
   GtkMenuButton *export_menu;
   GtkSpinner *spinner;
   AdwToastOverlay *toasts;
   GtkStack *pages;
+  AdwViewStack *views;
+  CasDataPage *data_page;
   GtkWidget *recent_group;
   GtkListBox *recent_list;
   GtkListBox *sample_list;
@@ -26,11 +33,13 @@ struct _CasWindow {
   GtkListBox *run_list;
   CasTrainPage *train_page;
 
+  CasDataModel *data;
+  guint progress_timer;
   GListStore *runs; /* CasPlayback, newest first */
   CasPlayback *shown;
   CasPlayback *training;
   const CasSetup *exportable; /* whose figures the export menu lists; only compared */
-  GCancellable *loading;
+  GCancellable *loading;      /* of a saved run */
   gboolean closing;
 };
 
@@ -38,10 +47,13 @@ struct _CasWindow {
 void cas_window_update(CasWindow *self);
 
 void cas_window_add_run(CasWindow *self, CasPlayback *playback);
-void cas_window_show_table(CasWindow *self, CasTable *table);
+
+/* Leaves the welcome screen for the view of that name. */
+void cas_window_show_view(CasWindow *self, const char *name);
 void cas_window_toast(CasWindow *self, const char *text);
 
 void cas_window_add_actions(CasWindow *self);
+void cas_window_init_data(CasWindow *self);
 
 /* Both ask for a file name first, and act on the run that is shown. */
 void cas_window_save_run(CasWindow *self);

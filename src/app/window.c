@@ -55,7 +55,7 @@ void cas_window_update(CasWindow *self) {
     gtk_button_set_label(self->pause_button, pause);
   gtk_stack_set_visible_child_name(self->controls, self->training ? "training" : "idle");
   gtk_widget_set_visible(self->runs_group, g_list_model_get_n_items(G_LIST_MODEL(self->runs)) > 0);
-  gtk_spinner_set_spinning(self->spinner, self->loading != NULL);
+  gtk_spinner_set_spinning(self->spinner, self->loading || cas_data_model_is_busy(self->data));
   update_export_menu(self, run ? run->setup : NULL);
 }
 
@@ -104,24 +104,13 @@ void cas_window_add_run(CasWindow *self, CasPlayback *playback) {
                           G_CONNECT_SWAPPED);
   g_list_store_insert(self->runs, 0, playback);
   gtk_list_box_select_row(self->run_list, gtk_list_box_get_row_at_index(self->run_list, 0));
-  gtk_stack_set_visible_child_name(self->pages, "work");
+  cas_window_show_view(self, "train");
 }
 
-void cas_window_show_table(CasWindow *self, CasTable *table) {
-  adw_window_title_set_title(self->title, table->name);
-  adw_window_title_set_subtitle(self->title, g_get_application_name());
-  g_autofree char *title = g_strdup_printf("%s – %s", table->name, g_get_application_name());
-  gtk_window_set_title(GTK_WINDOW(self), title);
-  cas_data_panel_set_table(self->data_panel, table);
-  gtk_list_box_unselect_all(self->run_list);
+void cas_window_show_view(CasWindow *self, const char *name) {
+  adw_view_stack_set_visible_child_name(self->views, name);
   gtk_stack_set_visible_child_name(self->pages, "work");
-}
-
-static void on_problem_changed(CasWindow *self) {
-  const CasProblem *problem = cas_data_panel_get_problem(self->data_panel);
-  if (problem)
-    cas_method_panel_set_task(self->method_panel, problem->task);
-  cas_window_update(self);
+  gtk_stack_set_visible_child_name(self->title_stack, "work");
 }
 
 static void show_sources(CasWindow *self) {
@@ -137,6 +126,7 @@ static void close_now(GtkWindow *window) {
   CasWindow *self = CAS_WINDOW(window);
   self->closing = TRUE;
   g_cancellable_cancel(self->loading);
+  cas_data_model_cancel(self->data);
   if (!self->training) {
     gtk_window_destroy(window);
     return;
@@ -166,6 +156,10 @@ static gboolean close_request(GtkWindow *window) {
 static void dispose(GObject *object) {
   CasWindow *self = CAS_WINDOW(object);
   self->closing = TRUE;
+  if (self->data)
+    cas_data_model_cancel(self->data);
+  g_clear_object(&self->data);
+  g_clear_handle_id(&self->progress_timer, g_source_remove);
   g_clear_object(&self->loading);
   g_clear_object(&self->shown);
   g_clear_object(&self->training);
@@ -177,11 +171,17 @@ static void cas_window_class_init(CasWindowClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   GTK_WINDOW_CLASS(class)->close_request = close_request;
+  g_type_ensure(cas_data_page_get_type());
   g_type_ensure(cas_data_panel_get_type());
   g_type_ensure(cas_method_panel_get_type());
   g_type_ensure(cas_train_page_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("window"));
   gtk_widget_class_bind_template_child(widget, CasWindow, title);
+  gtk_widget_class_bind_template_child(widget, CasWindow, title_stack);
+  gtk_widget_class_bind_template_child(widget, CasWindow, progress_box);
+  gtk_widget_class_bind_template_child(widget, CasWindow, progress);
+  gtk_widget_class_bind_template_child(widget, CasWindow, views);
+  gtk_widget_class_bind_template_child(widget, CasWindow, data_page);
   gtk_widget_class_bind_template_child(widget, CasWindow, open_button);
   gtk_widget_class_bind_template_child(widget, CasWindow, export_menu);
   gtk_widget_class_bind_template_child(widget, CasWindow, spinner);
@@ -198,7 +198,6 @@ static void cas_window_class_init(CasWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, CasWindow, run_list);
   gtk_widget_class_bind_template_child(widget, CasWindow, train_page);
   gtk_widget_class_bind_template_callback(widget, on_run_selected);
-  gtk_widget_class_bind_template_callback(widget, on_problem_changed);
 }
 
 static void cas_window_init(CasWindow *self) {
@@ -206,6 +205,7 @@ static void cas_window_init(CasWindow *self) {
   self->runs = g_list_store_new(cas_playback_get_type());
   gtk_list_box_bind_model(self->run_list, G_LIST_MODEL(self->runs), cas_run_row_new, NULL, NULL);
   cas_window_add_actions(self);
+  cas_window_init_data(self);
   cas_sources_fill_samples(self->sample_list);
   show_sources(self);
   g_signal_connect_object(gtk_recent_manager_get_default(), "changed", G_CALLBACK(show_sources),
@@ -219,4 +219,8 @@ CasWindow *cas_window_new(GtkApplication *application) {
 
 CasPlayback *cas_window_get_playback(CasWindow *self) {
   return self->shown;
+}
+
+CasDataModel *cas_window_get_data(CasWindow *self) {
+  return self->data;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define SURVEYED_ROWS 200
+
 /* Sums of the distances from the first value, which keeps them accurate far from zero. */
 typedef struct {
   double origin;
@@ -63,9 +65,9 @@ static int count_bins(const CasColumn *column, const CasSpread *spread) {
     return (int)MIN(column->categories->len, CAS_HISTOGRAM_BINS);
   /* A short run of whole numbers gets a bar each, and no empty ones between. */
   gboolean whole = spread->low == floor(spread->low) && range == floor(range);
-  return whole && range < CAS_HISTOGRAM_BINS && (range > 2 || spread->two_valued)
-             ? (int)range + 1
-             : CAS_HISTOGRAM_BINS;
+  for (int row = 0; whole && row < MIN(column->n_rows, SURVEYED_ROWS); row++)
+    whole = !(cas_column_value(column, row) > floor(cas_column_value(column, row)));
+  return whole && range < CAS_HISTOGRAM_BINS ? (int)range + 1 : CAS_HISTOGRAM_BINS;
 }
 
 CasHistogram *cas_table_histograms(const CasTable *table, const CasSpread *spreads) {

@@ -2,3 +2,6 @@ fann = cc.find_library('floatfann', has_headers: 'floatfann.h', required: false)
 if fann.found()
   executable('narrow', 'narrow.c', 'bench.c', dependencies: [engine, fann], build_by_default: false)
 endif
+
+executable('loading', 'loading.c', 'bench.c', dependencies: engine, build_by_default: false)
+executable('live-window', 'live-window.c', window_driver, dependencies: [support, app], build_by_default: false)

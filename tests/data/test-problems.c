@@ -20,7 +20,8 @@ static void test_roles(void) {
   g_assert_cmpint(cas_table_column(problem->table, 5)->categories->len, ==, 3);
   g_assert_cmpint(problem->task, ==, CAS_TASK_CLASSIFICATION);
   g_assert_cmpint(problem->rows->len, ==, 39);
-  g_assert_cmpint(problem->remarks->len, ==, 5);
+  g_assert_cmpint(problem->remarks->len, ==, 6);
+  cas_assert_contains(problem->remarks->pdata[5], "“rooms” alone gives the target away");
 
   g_autoptr(CasProblem) by_name = cas_test_problem(path, &(CasTaskOptions){.target = " SIZE"});
   g_autoptr(CasProblem) by_number = cas_test_problem(path, &(CasTaskOptions){.target = "5"});
@@ -105,6 +106,99 @@ static void test_encoding_sees_only_training_rows(void) {
       1e-2);
 }
 
+static char *remarks_on(const char *text, const CasTaskOptions *options) {
+  g_autofree char *path = cas_test_write("a.csv", text);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, options);
+  GString *all = g_string_new(NULL);
+  for (guint i = 0; i < problem->remarks->len; i++)
+    g_string_append(all, problem->remarks->pdata[i]);
+  return g_string_free(all, FALSE);
+}
+
+static void test_remarks(void) {
+  g_autoptr(GString) text = g_string_new(",noise,cm,inches,kind\n");
+  for (int row = 0; row < 60; row++)
+    g_string_append_printf(text, "%d,%d,%d,%d.5,%s\n", row, row * 7 % 11, 5 * (row % 13),
+                           2 * (row % 13),
+                           row == 9  ? "rare"
+                           : row % 2 ? "a"
+                                     : "b");
+  g_autofree char *classes = remarks_on(text->str, NULL);
+  g_assert_cmpstr(classes, ==,
+                  "“column 1” is left out: it holds identifiers.The class “rare” has only 1 row, "
+                  "too few to split.");
+  g_autofree char *numbers =
+      remarks_on(text->str, &(CasTaskOptions){"inches", .inputs = (const char *[]){"1", NULL}});
+  g_assert_true(g_str_has_prefix(numbers, "“cm” alone gives the target away"));
+}
+
+static void test_several_targets(void) {
+  g_autofree char *path = cas_test_write(
+      "a.csv", "p,x,q,l1,l2\n1.5,1,10,no,yes\n2.5,2,,yes,no\n3.5,3,30,no,no\n4,4,20,yes,yes\n");
+  const char *const targets[] = {"p,q", "l*"};
+  for (int labels = 0; labels < 2; labels++) {
+    g_autoptr(CasProblem) problem =
+        cas_test_problem(path, &(CasTaskOptions){targets[labels], .split = {1}});
+    g_autoptr(CasSplit) split = cas_split_new(problem, 1);
+    g_autoptr(CasEncoding) encoding = NULL;
+    g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, NULL);
+    const float expected[2][8] = {{1.5f, 10, 3.5f, 30, 4, 20}, {0, 1, 1, 0, 0, 0, 1, 1}};
+    g_assert_cmpint(data->n_outputs, ==, 2);
+    g_assert_cmpmem(data->parts[CAS_TRAIN].targets,
+                    2 * sizeof(float) * data->parts[CAS_TRAIN].n_rows, expected[labels],
+                    (6 + 2 * labels) * sizeof(float));
+  }
+}
+
+static void test_groups_stay_together(void) {
+  CasRandom random = cas_random_new(4, CAS_STREAM_SAMPLE);
+  for (int n_groups = 3; n_groups < 40; n_groups += 3) {
+    g_autoptr(GString) text = g_string_new("who,x,y\n");
+    for (int row = 0; row < 300; row++)
+      g_string_append_printf(text, "p%d,%d,%c\n",
+                             row < n_groups ? row : cas_random_below(&random, n_groups), row,
+                             "ab"[cas_random_below(&random, 2)]);
+    g_autofree char *path = cas_test_write("a.csv", text->str);
+    g_autoptr(CasProblem) problem = cas_test_problem(path, &(CasTaskOptions){.group = "who"});
+    g_autoptr(CasSplit) split = cas_split_new(problem, n_groups);
+    g_assert_cmpint(problem->n_groups, ==, n_groups);
+    int homes[40] = {0};
+    for (int part = 0; part < CAS_N_PARTS; part++) {
+      g_assert_cmpint(split->rows[part]->len, >, 0);
+      g_assert_cmpfloat_with_epsilon(split->rows[part]->len, 300 * problem->split[part],
+                                     450.0 / n_groups);
+      for (guint i = 0; i < split->rows[part]->len; i++) {
+        int *home = &homes[cas_problem_group(problem, g_array_index(split->rows[part], int, i))];
+        *home = *home ? *home : part + 1;
+        g_assert_cmpint(*home, ==, part + 1);
+      }
+    }
+  }
+  g_autoptr(CasProblem) plain = cas_test_problem("sample:iris", NULL);
+  g_assert_cmpint(cas_problem_group(plain, 0), ==, -1);
+}
+
+static void test_dark_pixels_stay_small(void) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  CasRandom random = cas_random_new(5, CAS_STREAM_SAMPLE);
+  for (int row = 0; row < 400; row++) {
+    g_string_append_printf(text, "%d,", row == 7 ? 255 : row % 100 == 1);
+    for (int pixel = 1; pixel < 49; pixel++)
+      g_string_append_printf(text, "%d,",
+                             cas_random_below(&random, 2) * cas_random_below(&random, 256));
+    g_string_append(text, row % 2 ? "a\n" : "b\n");
+  }
+  g_autofree char *path = cas_test_write("a.csv", text->str);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, &(CasTaskOptions){.split = {1}});
+  g_autoptr(CasSplit) split = cas_split_new(problem, 1);
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  g_assert_cmpfloat_with_epsilon(cas_feature_encode(cas_encoding_input(encoding, 0), 255), 6.3,
+                                 0.5);
+  g_assert_cmpfloat_with_epsilon(1 / cas_encoding_input(encoding, 1)->factor, 82, 10);
+  g_assert_cmpint(data->n_inputs, ==, 49);
+}
+
 static void test_samples(void) {
   const int n_rows[] = {194, 64, 1000, 150, 178};
   for (int i = 0; i < (int)G_N_ELEMENTS(n_rows); i++) {
@@ -137,6 +231,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/problems/bad-tasks", test_bad_tasks);
   g_test_add_func("/problems/split", test_split_is_stratified_and_seeded);
   g_test_add_func("/problems/encoding", test_encoding_sees_only_training_rows);
+  g_test_add_func("/problems/remarks", test_remarks);
+  g_test_add_func("/problems/several-targets", test_several_targets);
+  g_test_add_func("/problems/groups-stay-together", test_groups_stay_together);
+  g_test_add_func("/problems/dark-pixels-stay-small", test_dark_pixels_stay_small);
   g_test_add_func("/problems/samples", test_samples);
   g_test_add_func("/problems/proben1-split", test_proben1_split);
   return g_test_run();

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "data/load.h"
+#include "data/problem.h"
+
+/* What the user has chosen about one source, as the command line's data options would say it. */
+typedef struct {
+  char *source;
+  char *sheet;
+  const char *encoding; /* static */
+  char separator;
+  char decimal_mark;
+  CasHeader header;
+  char *missing; /* spellings between semicolons */
+  char *part_files[CAS_N_PARTS];
+  GHashTable *types; /* a column's name -> CasColumnType */
+
+  GHashTable *roles; /* a column's name -> CasRole */
+  CasTask task;
+  double split[CAS_N_PARTS];
+} CasDataChoices;
+
+CasDataChoices *cas_data_choices_new(const char *source);
+CasDataChoices *cas_data_choices_copy(const CasDataChoices *choices);
+void cas_data_choices_free(CasDataChoices *choices);
+
+/* New targets replace the old ones and the task; a new group column replaces the old one. */
+void cas_data_choices_set_role(CasDataChoices *choices, const char *const *names, CasRole role);
+void cas_data_choices_set_type(CasDataChoices *choices, const char *const *names,
+                               CasColumnType type);
+
+/* For a change after which the columns may be others. */
+void cas_data_choices_forget_columns(CasDataChoices *choices);
+
+/* `progress` is kept at the thousandths that are done. */
+CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
+                                GCancellable *cancellable, GError **error);
+CasProblem *cas_data_choices_draft(const CasDataChoices *choices, CasTable *table, GError **error);

@@ -1,0 +1,144 @@
+#include "tests/data/tables.h"
+#include "tests/support/driver.h"
+
+static CasProblem *await_problem(CasWindow *window) {
+  cas_await(cas_data_model_get_problem(cas_window_get_data(window)));
+  cas_driver_await_paint(window);
+  return cas_data_model_get_problem(cas_window_get_data(window));
+}
+
+static CasWindow *open_text(const char *name, const char *text) {
+  CasWindow *window = cas_driver_new_window();
+  g_autofree char *path = cas_test_write(name, text);
+  cas_window_open(window, path);
+  return window;
+}
+
+static const char *view_of(CasWindow *window) {
+  return adw_view_stack_get_visible_child_name(cas_driver_find(window, "views"));
+}
+
+static void select_columns(CasWindow *window, guint first, guint count) {
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.view", "s", "data");
+  gtk_selection_model_select_range(gtk_list_view_get_model(cas_driver_find(window, "column_list")),
+                                   first, count, TRUE);
+}
+
+static void test_roles_types_and_split(void) {
+  g_autoptr(GString) text = g_string_new("who,<b>,c,p,q,kind\n");
+  for (int row = 0; row < 40; row++)
+    g_string_append_printf(text, "w%d,%d,%d,%d.5,%d.5,%c\n", row % 10, row % 3, row % 7, row,
+                           row % 9, "aab"[row / 2 % 3]);
+  CasWindow *window = open_text("roles.csv", text->str);
+  await_problem(window);
+  g_assert_cmpstr(view_of(window), ==, "train");
+  cas_assert_contains(cas_driver_text(window, "target_text"), "b:\u00a012");
+
+  select_columns(window, 3, 2);
+  cas_driver_click(window, "role-target");
+  g_assert_cmpint(await_problem(window)->n_targets, ==, 2);
+  select_columns(window, 0, 1);
+  cas_driver_click(window, "role-group");
+  g_assert_cmpint(await_problem(window)->n_groups, ==, 10);
+  select_columns(window, 1, 2);
+  gtk_widget_activate_action(cas_driver_find(window, "type_menu"), "columns.type", "i",
+                             CAS_COLUMN_CATEGORY);
+  g_assert_cmpint(cas_table_column(await_problem(window)->table, 2)->categories->len, ==, 7);
+  cas_driver_choose(window, "split", "Custom");
+  await_problem(window);
+  gtk_spin_button_set_value(cas_driver_find(window, "test_share"), 40);
+  await_problem(window);
+  cas_assert_contains(cas_driver_text(window, "split_text"),
+                      "16 training · 8 validation · 16 test");
+
+  g_autofree char *test = cas_test_write("more.csv", "kind,who,<b>,c,p,q\na,z,1,1,1,1\n");
+  cas_driver_click(window, "test_file");
+  cas_driver_answer_file_dialog(test);
+  g_assert_cmpint(await_problem(window)->table->n_rows, ==, 41);
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.train", NULL);
+  g_assert_cmpstr(view_of(window), ==, "train");
+  cas_await(!cas_playback_is_training(cas_window_get_playback(window)));
+  const CasSetup *setup = cas_playback_get_run(cas_window_get_playback(window))->setup;
+  g_assert_cmpint(setup->n_rows[CAS_TEST], ==, 1);
+  g_assert_cmpint(setup->encoding->outputs->len, ==, 2);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_repairs(void) {
+  CasWindow *window = open_text("bad.csv", "gr\xf6\xdf;y\n1,234;a\n2;b\noops;a\n4;b\n-9;a\n");
+  cas_driver_answer_message("Line 1 is not UTF-8", "remedy");
+  g_assert_cmpstr(view_of(window), ==, "data");
+  cas_driver_choose(window, "encoding", "Western (Windows");
+  cas_await(strstr(cas_driver_text(window, "failure"), "decimals or thousands"));
+  cas_driver_choose(window, "decimal", "Comma");
+  cas_await(strstr(cas_driver_text(window, "objection"), "“oops” stands among numbers"));
+  g_assert_false(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "train"));
+  cas_driver_click(window, "as_numbers");
+  await_problem(window);
+  cas_driver_type(window, "missing", "none; -9");
+  g_signal_emit_by_name(cas_driver_find(window, "missing"), "apply");
+  const CasColumn *column = cas_table_column(await_problem(window)->table, 0);
+  g_assert_cmpstr(column->name, ==, "größ");
+  g_assert_cmpfloat(cas_column_value(column, 0), ==, 1.234);
+  g_assert_cmpint(column->missing, ==, 2);
+  g_assert_true(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "train"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void drop(CasWindow *window, const char *path) {
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(GTK_WIDGET(window));
+  g_auto(GValue) value = G_VALUE_INIT;
+  g_value_take_object(g_value_init(&value, G_TYPE_FILE), g_file_new_for_path(path));
+  gboolean taken = FALSE;
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    if (GTK_IS_DROP_TARGET(controller))
+      g_signal_emit_by_name(controller, "drop", &value, 0.0, 0.0, &taken);
+  }
+  g_assert_true(taken);
+}
+
+static void test_dropped_workbook(void) {
+#define ROW(a, b) "<row><c><v>" a "</v></c><c><v>" b "</v></c></row>"
+  g_autofree char *path = cas_test_write_workbook("", ROW("1", "2") ROW("3", "4"),
+                                                  ROW("1", "2") ROW("3", "4") ROW("5", "7"));
+  CasWindow *window = cas_driver_new_window();
+  drop(window, path);
+  g_assert_cmpint(await_problem(window)->table->n_rows, ==, 2);
+  cas_driver_choose(window, "sheet", "More");
+  g_assert_cmpint(await_problem(window)->table->n_rows, ==, 3);
+
+  cas_driver_choose(window, "sheet", "Cover");
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.cancel-reading", NULL);
+  g_assert_cmpint(await_problem(window)->table->n_rows, ==, 3);
+  g_assert_cmpint(adw_combo_row_get_selected(cas_driver_find(window, "sheet")), ==, 3);
+  cas_driver_choose(window, "sheet", "Data");
+  gtk_window_close(GTK_WINDOW(window));
+}
+
+static void test_scrolls_to_a_stray_word(void) {
+  enum { N_ROWS = 1000000 };
+  g_autoptr(GString) text = g_string_new("x,z,y\n");
+  for (int row = 0; row < N_ROWS; row++)
+    g_string_append_printf(text, row == N_ROWS - 100 ? "oops,%d,%d\n" : "1,%d,%d\n", row % 7,
+                           row % 2);
+  CasWindow *window = open_text("long.csv", text->str);
+  GtkWidget *cells = cas_driver_find(window, "cells");
+  cas_await(gtk_widget_get_mapped(cells));
+  cas_driver_await_paint(window);
+  GtkAdjustment *down = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(cells));
+  g_assert_cmpfloat_with_epsilon(
+      N_ROWS * gtk_adjustment_get_value(down) / gtk_adjustment_get_upper(down), N_ROWS - 100, 5);
+  cas_driver_click(window, "leave_out");
+  g_assert_cmpint(await_problem(window)->roles[0], ==, CAS_ROLE_IGNORE);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  cas_driver_init(&argc, &argv);
+  g_test_add_func("/data-page/dropped-workbook", test_dropped_workbook);
+  g_test_add_func("/data-page/roles-types-and-split", test_roles_types_and_split);
+  g_test_add_func("/data-page/repairs", test_repairs);
+  g_test_add_func("/data-page/scrolls-to-a-stray-word", test_scrolls_to_a_stray_word);
+  return g_test_run();
+}
