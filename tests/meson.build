@@ -59,7 +59,7 @@ test(
 
 with_display = find_program('with-display')
 window_driver = files('support/driver.c')
-foreach name : ['window']
+foreach name : ['window', 'compare-page']
   program = executable(
     'test-' + name,
     f'test-@name@.c',

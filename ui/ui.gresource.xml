@@ -6,7 +6,11 @@
     <file>data-form.ui</file>
     <file>data-page.ui</file>
     <file>data-panel.ui</file>
+    <file>compare-form.ui</file>
+    <file>compare-page.ui</file>
     <file>export-dialog.ui</file>
+    <file>run-item.ui</file>
+    <file>study-view.ui</file>
     <file>figure-panel.ui</file>
     <file>method-panel.ui</file>
     <file>train-page.ui</file>
@@ -15,5 +19,6 @@
     <file alias="icons/scalable/actions/cas-cascade-symbolic.svg">icons/cas-cascade-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-data-symbolic.svg">icons/cas-data-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-export-symbolic.svg">icons/cas-export-symbolic.svg</file>
+  <file alias="icons/scalable/actions/cas-compare-symbolic.svg">icons/cas-compare-symbolic.svg</file>
   </gresource>
 </gresources>

@@ -26,6 +26,7 @@ static void startup(GApplication *application) {
       {"win.open-folder", {"<Control><Shift>o"}},
       {"win.view::data", {"<Alt>1"}},
       {"win.view::train", {"<Alt>2"}},
+      {"win.view::compare", {"<Alt>3"}},
       {"win.save", {"<Control>s"}},
       {"win.export::topology", {"<Control>e"}},
       {"win.train", {"<Control>Return", "<Control>KP_Enter"}},

@@ -100,11 +100,8 @@ void cas_ask_file_to_open(GtkWindow *window, CasPathChosen chosen) {
   show_for_opening(chooser, GTK_WIDGET(window), chosen);
 }
 
-void cas_ask_folder_to_open(GtkWindow *window, CasPathChosen chosen) {
-  GtkWidget *asker = GTK_WIDGET(window);
-  show_for_opening(
-      new_chooser(asker, _("Open a Folder of Samples"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER),
-      asker, chosen);
+void cas_ask_folder(GtkWidget *asker, const char *title, CasPathChosen chosen) {
+  show_for_opening(new_chooser(asker, title, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER), asker, chosen);
 }
 
 void cas_ask_data_file(GtkWidget *asker, const char *title, CasPathChosen chosen) {

@@ -7,7 +7,7 @@
 typedef void (*CasPathChosen)(GtkWidget *asker, const char *path);
 
 void cas_ask_file_to_open(GtkWindow *window, CasPathChosen chosen);
-void cas_ask_folder_to_open(GtkWindow *window, CasPathChosen chosen);
+void cas_ask_folder(GtkWidget *asker, const char *title, CasPathChosen chosen);
 void cas_ask_data_file(GtkWidget *asker, const char *title, CasPathChosen chosen);
 
 typedef struct {

@@ -1,4 +1,5 @@
 #include "app/dialogs.h"
+#include "app/export-dialog.h"
 #include "app/window-private.h"
 #include "core/error.h"
 
@@ -11,7 +12,7 @@ static void on_open(CasWindow *self) {
 }
 
 static void on_open_folder(CasWindow *self) {
-  cas_ask_folder_to_open(GTK_WINDOW(self), open_path);
+  cas_ask_folder(GTK_WIDGET(self), _("Open a Folder of Samples, or a Study"), open_path);
 }
 
 static void on_cancel_reading(CasWindow *self) {
@@ -28,8 +29,9 @@ static void on_open_source(CasWindow *self, GVariant *source) {
 
 static void on_export(CasWindow *self, GVariant *id) {
   const CasFigure *figure = cas_figure_find(g_variant_get_string(id, NULL), NULL);
+  CasScene scene = cas_train_page_get_scene(self->train_page);
   if (figure)
-    cas_window_export_figure(self, figure);
+    cas_export_dialog_show(GTK_WINDOW(self), figure, &scene);
 }
 
 static void start_training(CasWindow *self, gboolean stepping) {

@@ -1,8 +1,9 @@
 #pragma once
 
 /* Shared by window.c (state), window-actions.c (commands), window-data.c (opening data) and
- * window-files.c (runs and figures). */
+ * window-files.c (saved runs). */
 
+#include "app/compare-page.h"
 #include "app/data-page.h"
 #include "app/data-panel.h"
 #include "app/method-panel.h"
@@ -32,6 +33,7 @@ struct _CasWindow {
   GtkWidget *runs_group;
   GtkListBox *run_list;
   CasTrainPage *train_page;
+  CasComparePage *compare_page;
 
   CasDataModel *data;
   guint progress_timer;
@@ -55,6 +57,5 @@ void cas_window_toast(CasWindow *self, const char *text);
 void cas_window_add_actions(CasWindow *self);
 void cas_window_init_data(CasWindow *self);
 
-/* Both ask for a file name first, and act on the run that is shown. */
+/* Asks for a file name, and saves the run that is shown. */
 void cas_window_save_run(CasWindow *self);
-void cas_window_export_figure(CasWindow *self, const CasFigure *figure);

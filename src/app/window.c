@@ -46,7 +46,9 @@ void cas_window_update(CasWindow *self) {
   enable(self, "previous-size", !at_start);
   enable(self, "next-size", !at_end);
   enable(self, "go-to-end", !at_end);
-  enable(self, "export", run != NULL);
+  gboolean on_train_page =
+      g_strcmp0(adw_view_stack_get_visible_child_name(self->views), "train") == 0;
+  enable(self, "export", run && on_train_page);
   enable(self, "save", run && run->outcome != CAS_OUTCOME_RUNNING);
 
   const char *pause =
@@ -56,7 +58,7 @@ void cas_window_update(CasWindow *self) {
   gtk_stack_set_visible_child_name(self->controls, self->training ? "training" : "idle");
   gtk_widget_set_visible(self->runs_group, g_list_model_get_n_items(G_LIST_MODEL(self->runs)) > 0);
   gtk_spinner_set_spinning(self->spinner, self->loading || cas_data_model_is_busy(self->data));
-  update_export_menu(self, run ? run->setup : NULL);
+  update_export_menu(self, run && on_train_page ? run->setup : NULL);
 }
 
 void cas_window_toast(CasWindow *self, const char *text) {
@@ -111,6 +113,16 @@ void cas_window_show_view(CasWindow *self, const char *name) {
   adw_view_stack_set_visible_child_name(self->views, name);
   gtk_stack_set_visible_child_name(self->pages, "work");
   gtk_stack_set_visible_child_name(self->title_stack, "work");
+}
+
+static void on_show_run(CasWindow *self, CasPlayback *playback) {
+  guint position = 0;
+  if (g_list_store_find(self->runs, playback, &position))
+    gtk_list_box_select_row(self->run_list,
+                            gtk_list_box_get_row_at_index(self->run_list, (int)position));
+  else
+    cas_window_add_run(self, playback);
+  cas_window_show_view(self, "train");
 }
 
 static void show_sources(CasWindow *self) {
@@ -171,6 +183,7 @@ static void cas_window_class_init(CasWindowClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   GTK_WINDOW_CLASS(class)->close_request = close_request;
+  g_type_ensure(cas_compare_page_get_type());
   g_type_ensure(cas_data_page_get_type());
   g_type_ensure(cas_data_panel_get_type());
   g_type_ensure(cas_method_panel_get_type());
@@ -197,7 +210,10 @@ static void cas_window_class_init(CasWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, CasWindow, runs_group);
   gtk_widget_class_bind_template_child(widget, CasWindow, run_list);
   gtk_widget_class_bind_template_child(widget, CasWindow, train_page);
+  gtk_widget_class_bind_template_child(widget, CasWindow, compare_page);
   gtk_widget_class_bind_template_callback(widget, on_run_selected);
+  gtk_widget_class_bind_template_callback(widget, on_show_run);
+  gtk_widget_class_bind_template_callback(widget, cas_window_toast);
 }
 
 static void cas_window_init(CasWindow *self) {
@@ -206,6 +222,10 @@ static void cas_window_init(CasWindow *self) {
   gtk_list_box_bind_model(self->run_list, G_LIST_MODEL(self->runs), cas_run_row_new, NULL, NULL);
   cas_window_add_actions(self);
   cas_window_init_data(self);
+  cas_compare_page_connect(self->compare_page, self->data, self->method_panel,
+                           G_LIST_MODEL(self->runs));
+  g_signal_connect_object(self->views, "notify::visible-child", G_CALLBACK(cas_window_update), self,
+                          G_CONNECT_SWAPPED);
   cas_sources_fill_samples(self->sample_list);
   show_sources(self);
   g_signal_connect_object(gtk_recent_manager_get_default(), "changed", G_CALLBACK(show_sources),

@@ -112,7 +112,7 @@ void cas_plot_band(const CasPlot *plot, CasCanvas *canvas, const double *triples
       cairo_line_to(canvas->cr, cas_axis_pixel(&plot->x, triple[0]),
                     cas_axis_pixel(&plot->y, triple[i < count ? 1 : 2]));
   }
-  cas_set_colour(canvas, colour, 0.16);
+  cas_set_colour(canvas, colour, canvas->theme->is_grey ? 0.08 : 0.13);
   cairo_fill(canvas->cr);
   cairo_restore(canvas->cr);
 }

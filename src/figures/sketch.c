@@ -35,9 +35,10 @@ void cas_draw_sketch(CasCanvas *canvas, CasRect area, const CasEncoding *encodin
   }
   for (const CasBand *band = diagram->bands; band < diagram->bands + diagram->n_bands; band++) {
     gboolean hidden = band->kind == CAS_BAND_HIDDEN;
-    cas_draw_marker(canvas, band->x, band->y, hidden ? radius : end_radius, 0,
+    int square = band->n_nodes > 1;
+    cas_draw_marker(canvas, band->x, band->y, hidden ? radius : end_radius, square,
                     hidden ? theme->ink : theme->muted);
     if (hidden && radius > 2.2)
-      cas_draw_marker(canvas, band->x, band->y, radius - 1, 0, theme->paper);
+      cas_draw_marker(canvas, band->x, band->y, radius - 1, square, theme->paper);
   }
 }

@@ -223,15 +223,17 @@ CasTextTable *cas_gedeon_table_2(const CasStudy *study) {
 }
 
 const char *cas_gedeon_differences(void) {
-  return _("- The paper's EPNet figures come from other splits than Proben1's. Where files with "
-           "those sizes are present, EPNet runs on them too; their row order and validation rows "
-           "are not known to be the paper's.\n"
-           "- Heart is Proben1's heartc1; EPNet's own split is of the 270-row Statlog set.\n"
-           "- Casper's decay term is added to the gradient. The paper prints a minus sign, which "
-           "would grow the weights.\n"
-           "- The paper gives no constants for adaptive Casper, Cascor or EPNet. Those under "
-           "Settings are this program's.\n"
-           "- Cascor uses RPROP and Prechelt's stopping rules, where the paper's text describes "
-           "Quickprop.\n"
-           "- Arithmetic is in single precision.\n");
+  return _(
+      "- The paper's EPNet figures come from other splits than Proben1's. Where files with "
+      "those sizes are present, EPNet runs on them too; their row order and validation rows "
+      "are not known to be the paper's.\n"
+      "- Heart is Proben1's heartc1; EPNet's own split is of the 270-row Statlog set.\n"
+      "- Casper's decay term is added to the gradient. The paper prints a minus sign, which "
+      "would grow the weights.\n"
+      "- The paper gives no constants for adaptive Casper, Cascor or EPNet. Those under "
+      "Settings are this program's.\n"
+      "- EPNet trains under a weight decay, which it chooses by a pilot on the validation rows.\n"
+      "- Cascor uses RPROP and Prechelt's stopping rules, where the paper's text describes "
+      "Quickprop.\n"
+      "- Arithmetic is in single precision.\n");
 }

@@ -67,7 +67,7 @@ static const CasSettingSpec settings[] = {
 };
 
 static const char *const gedeon[] = {"protocol=published", "scaling=none", "optimizer=quickprop",
-                                     "decay=0.0001", NULL};
+                                     NULL};
 
 static const CasPreset presets[] = {
     {"gedeon", N_("Gedeon’s tables"), .assignments = gedeon},
