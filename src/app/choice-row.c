@@ -10,7 +10,7 @@ void cas_choice_row_fill(AdwComboRow *row, GtkStringList *choices, guint selecte
         gtk_builder_list_item_factory_new_from_resource(NULL, CAS_UI("choice-item"));
     g_autoptr(GtkExpression) text =
         gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string");
-    g_object_set(row, "use-markup", FALSE, "use-subtitle", TRUE, "subtitle-lines", 1, NULL);
+    g_object_set(row, "use-markup", FALSE, "use-subtitle", TRUE, NULL);
     adw_combo_row_set_expression(row, text);
     adw_combo_row_set_list_factory(row, factory);
   }

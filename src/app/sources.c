@@ -5,6 +5,7 @@
 
 #define ACTION "win.open-source"
 #define MAX_RECENT 5
+#define SHORT_TEXT 12
 
 static int newest_first(gconstpointer a, gconstpointer b) {
   return g_date_time_compare(gtk_recent_info_get_modified((GtkRecentInfo *)b),
@@ -25,8 +26,10 @@ static GPtrArray *recent_paths(void) {
 
 static void add_row(GtkListBox *list, const char *title, const char *subtitle, const char *source) {
   AdwActionRow *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
-                                   "title-lines", 1, "subtitle-lines", 1, "name", title, NULL);
-  g_object_set(row, "title", title, "subtitle", subtitle, NULL);
+                                   "name", title, NULL);
+  /* GTK 4.8 warns about a label that may end in an ellipsis and is narrower than one. */
+  g_object_set(row, "title", title, "subtitle", subtitle, "title-lines", strlen(title) > SHORT_TEXT,
+               "subtitle-lines", strlen(subtitle) > SHORT_TEXT, NULL);
   adw_action_row_add_suffix(row, gtk_image_new_from_icon_name("go-next-symbolic"));
   gtk_actionable_set_action_target_value(GTK_ACTIONABLE(row), g_variant_new_bytestring(source));
   gtk_actionable_set_action_name(GTK_ACTIONABLE(row), ACTION);

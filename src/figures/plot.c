@@ -74,9 +74,15 @@ void cas_plot_begin(CasPlot *plot, CasCanvas *canvas) {
   cas_draw_text(
       canvas, centre, bottom + CAS_LINE_HEIGHT, plot->x.title,
       (CasTextStyle){0.5, 0, .max_width = 2 * (canvas->area.x + canvas->area.width - centre)});
-  if (!plot->bare_y)
-    cas_draw_text(canvas, area.x - TICK_GAP - y_labels - 3, area.y + area.height / 2, plot->y.title,
-                  (CasTextStyle){0.5, 1, .max_width = area.height + 36, .angle = -G_PI_2});
+  if (plot->bare_y)
+    return;
+  /* A long title shrinks, and may reach down beside the x labels, but never up into the legend. */
+  double room = area.height + 2 * CAS_LINE_HEIGHT;
+  double length = cas_text_width(canvas, plot->y.title, 0);
+  double size = CAS_TEXT_SIZE * CLAMP(room / (length + 2), 0.75, 1);
+  cas_draw_text(canvas, area.x - TICK_GAP - y_labels - 3,
+                area.y + fmax(area.height, fmin(length, room) - 8) / 2, plot->y.title,
+                (CasTextStyle){0.5, 1, size, room, .angle = -G_PI_2});
 }
 
 void cas_plot_line(const CasPlot *plot, CasCanvas *canvas, const double *points, int n_points,
