@@ -80,8 +80,10 @@ static const char *describe_split(const CasProblem *problem) {
 
 static void show_overview(CasDataPage *self, const CasDataState *state) {
   const GPtrArray *remarks = state->draft->remarks;
-  g_autoptr(GString) text =
-      g_string_new(remarks->len > 0 || state->draft->objection ? "" : _("Nothing stands out."));
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (remarks->len == 0)
+    g_string_assign(text, state->draft->objection ? _("Nothing else stands out.")
+                                                  : _("Nothing stands out."));
   for (guint i = 0; i < remarks->len; i++)
     g_string_append_printf(text, "%s• %s", i ? "\n" : "", (const char *)remarks->pdata[i]);
   g_autofree char *plain = cas_without_options(text->str);
@@ -111,7 +113,7 @@ static void on_changed(CasDataPage *self) {
   gtk_stack_set_visible_child_name(self->presence, "open");
   gtk_stack_set_visible_child_name(self->outcome, state->table ? "read" : "failed");
   gtk_label_set_text(state->table ? self->objection : self->failure, text);
-  gtk_widget_set_visible(self->banner, objection != NULL);
+  gtk_widget_set_visible(self->banner, objection && state->table);
   gtk_widget_set_visible(self->repairs, find_misread(state) >= 0);
   if (state->draft)
     show_overview(self, state);

@@ -142,13 +142,17 @@ static gboolean collect(const CasRow *row, gpointer rows, G_GNUC_UNUSED GError *
 }
 
 /* The right separator gives rows of one width, and cells that are numbers. */
-static double rate_separator(const char *text, char separator) {
+typedef struct {
+  double agreeing, numbers; /* shares of the rows and of the cells */
+} Rating;
+
+static Rating rate_separator(const char *text, char separator) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(CasLines) lines = cas_lines_new_for_text(text);
   split(lines, separator, collect, rows, NULL);
   int width = cas_rows_typical(rows, cas_row_width);
   if (width < 2)
-    return 0;
+    return (Rating){0};
   double agreeing = 0;
   double numbers = 0;
   for (guint r = 0; r < rows->len; r++) {
@@ -157,18 +161,21 @@ static double rate_separator(const char *text, char separator) {
     for (int c = 0; row->n_cells == width && c < width; c++)
       numbers += cas_cell_is_number(row->cells[c]);
   }
-  return (agreeing + numbers / width) / rows->len;
+  return (Rating){agreeing / rows->len, numbers / width / rows->len};
 }
 
 static char find_separator(const char *text) {
   char best = ',';
-  double best_rating = 0;
+  Rating top = {0};
   for (const char *separator = "\t;|, "; *separator; separator++) {
-    /* Spaces also stand between words and after commas, so they must win by a margin. */
-    double rating = rate_separator(text, *separator) * (*separator == ' ' ? 0.6 : 1);
-    if (rating > best_rating) {
+    Rating rating = rate_separator(text, *separator);
+    /* Spaces also stand between words and after commas, so they must win by a margin, unless they
+     * bring order to a mix of spaces and tabs. */
+    gboolean mixed = best == '\t' && rating.agreeing > top.agreeing;
+    double weight = *separator == ' ' && !mixed ? 0.6 : 1;
+    if (weight * (rating.agreeing + rating.numbers) > top.agreeing + top.numbers) {
       best = *separator;
-      best_rating = rating;
+      top = rating;
     }
   }
   return best;

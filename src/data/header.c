@@ -28,14 +28,17 @@ static gboolean is_bracketed(const char *text) {
 /* Looks at the later half of the rows, where no title or header can be. */
 static void find_numeric_columns(Survey *survey) {
   for (int c = 0; c < survey->width; c++) {
-    int balance = 0;
+    int numbers = 0;
+    int words = 0;
     for (int r = (int)survey->rows->len / 2; r < (int)survey->rows->len; r++) {
       const CasRow *row = row_at(survey, r);
-      if (row->n_cells == survey->width && !cas_cell_is_gap(row->cells[c]))
-        balance += cas_cell_is_number(row->cells[c]) ? 1 : -1;
+      if (row->n_cells == survey->width) {
+        numbers += cas_cell_is_number(row->cells[c]);
+        words += is_word(row->cells[c]);
+      }
       survey->ends_filled |= *cas_row_cell(row, survey->width - 1) != '\0';
     }
-    survey->numeric[c] = balance > 0;
+    survey->numeric[c] = numbers > 0 && numbers >= words;
     survey->n_numeric += survey->numeric[c];
   }
 }
