@@ -32,7 +32,7 @@ static GtkWidget *new_field(int field, gboolean is_title) {
       field == CHART && !is_title
           ? g_object_new(cas_data_chart_get_type(), "height-request", 22, "valign",
                          GTK_ALIGN_CENTER, NULL)
-          : g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 1,
+          : g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 3,
                          "single-line-mode", TRUE, "xalign", field == MISSING ? 1.0 : 0.0, NULL);
   g_object_set(widget, "width-request", field_widths[field], "hexpand", field == VALUES, NULL);
   return widget;

@@ -2,6 +2,7 @@
 
 #include "app/application.h"
 #include "app/choice-row.h"
+#include "app/data-panel.h"
 #include "app/dialogs.h"
 #include "core/error.h"
 
@@ -117,7 +118,8 @@ static void show_sheets(CasDataForm *self, const CasDataState *state) {
     g_strfreev(self->sheets);
     self->sheets = g_strdupv(state->sheets);
     GtkStringList *names = gtk_string_list_new((const char *[]){_("First with a table"), NULL});
-    gtk_string_list_splice(names, 1, 0, (const char *const *)self->sheets);
+    for (char **sheet = self->sheets; *sheet; sheet++)
+      cas_append_name(names, *sheet);
     cas_choice_row_fill(self->sheet, names, 0);
   }
   guint selected = 0;

@@ -43,6 +43,11 @@ static char *join_remarks(const GPtrArray *remarks) {
   return cas_without_options(text->str);
 }
 
+void cas_append_name(GtkStringList *names, const char *name) {
+  gtk_string_list_take(
+      names, g_strconcat(name, g_utf8_strlen(name, -1) < 3 ? "\u00a0\u00a0\u00a0" : "", NULL));
+}
+
 static void list_targets(CasDataPanel *self, const CasProblem *problem) {
   gboolean several = problem->n_targets > 1;
   guint selected = several ? 0 : problem->target;
@@ -57,7 +62,7 @@ static void list_targets(CasDataPanel *self, const CasProblem *problem) {
   if (several)
     gtk_string_list_take(names, g_strdup_printf(_("%d columns"), problem->n_targets));
   for (int c = 0; c < (int)problem->table->columns->len; c++)
-    gtk_string_list_append(names, cas_table_column(problem->table, c)->name);
+    cas_append_name(names, cas_table_column(problem->table, c)->name);
   cas_choice_row_fill(self->target, names, selected);
 }
 

@@ -14,3 +14,7 @@ CasProblem *cas_data_panel_get_problem(CasDataPanel *self);
 
 /* Such as "150 rows, 4 inputs, 3 classes". */
 char *cas_describe_problem(const CasProblem *problem);
+
+/* Adds a choice for a combo row. GTK 4.8 warns of a subtitle that is narrower than an ellipsis, so
+ * a short name is padded. */
+void cas_append_name(GtkStringList *names, const char *name);

@@ -36,8 +36,10 @@ static void add_cell(Splitter *splitter, char *text, gsize length) {
 
 static void cut_line(Splitter *splitter, char *line) {
   char separator = splitter->separator;
-  for (gboolean more = TRUE; more;) {
-    char *end = line;
+  /* A comment mark stays with the word after it, so that "# a b" has two cells. */
+  int mark = g_str_has_prefix(line, "# ") ? 2 : 0;
+  for (gboolean more = TRUE; more; mark = 0) {
+    char *end = line + mark;
     while (*end != separator && *end)
       end++;
     more = *end != '\0';

@@ -110,10 +110,29 @@ static gboolean is_header(const Survey *survey, int index) {
   return count_in_numeric(survey, row, is_word) > 0;
 }
 
-/* A further header row, such as units, has words and no numbers over the numeric columns. */
-static gboolean continues_header(const Survey *survey, const CasRow *row) {
-  return 2 * count_in_numeric(survey, row, is_word) > survey->n_numeric &&
-         count_in_numeric(survey, row, cas_cell_is_number) == 0 && survey->n_numeric > 1;
+/* Whether the row has none of the labels that repeat below it, and there are such labels. */
+static gboolean lacks_labels(const Survey *survey, int index) {
+  gboolean repeating = FALSE;
+  for (int c = 0; c < survey->width && index + 1 < (int)survey->rows->len; c++) {
+    if (survey->numeric[c])
+      continue;
+    if (*cas_row_cell(row_at(survey, index), c) && recurs(survey, index, c))
+      return FALSE;
+    repeating |=
+        recurs(survey, (int)(index + survey->rows->len) / 2, c) || recurs(survey, index + 1, c);
+  }
+  return repeating;
+}
+
+/* A further header row, such as units, has words and no numbers over the numeric columns. Over a
+ * single one, that could also be a stray word. */
+static gboolean continues_header(const Survey *survey, int index) {
+  const CasRow *row = row_at(survey, index);
+  if (survey->n_numeric == 0 || count_in_numeric(survey, row, cas_cell_is_number) > 0)
+    return FALSE;
+  return count_in_numeric(survey, row, is_bracketed) == survey->n_numeric ||
+         (2 * count_in_numeric(survey, row, is_word) > survey->n_numeric &&
+          (survey->n_numeric > 1 || lacks_labels(survey, index)));
 }
 
 /* NumPy writes its header as a comment, so the last comment may be one. */
@@ -123,22 +142,30 @@ static gboolean is_comment(const Survey *survey, int index) {
          survey->n_numeric > 0 && !holds_data(survey, row_at(survey, index + 1));
 }
 
-/* Wordy notes can pass for a header. A fuller row of words before any data is the real one. */
-static int find_fullest_header(const Survey *survey, int index) {
+static int count_names(const CasRow *row) {
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  for (int c = 0; c < row->n_cells; c++)
+    if (is_word(row->cells[c]))
+      g_hash_table_add(names, (gpointer)row->cells[c]);
+  return (int)g_hash_table_size(names);
+}
+
+/* Wordy notes and group titles can pass for a header. The real one, before any full row of data,
+ * has more distinct names, or as many after an empty line. */
+static int find_later_header(const Survey *survey, int index) {
   int end = MIN(index + MAX_HEADER_ROWS, (int)survey->rows->len - 1);
-  for (int r = index + 1; r < end && survey->n_numeric > 0; r++) {
+  for (int r = index; r < end; r++) {
     const CasRow *row = row_at(survey, r);
-    if (count_in_numeric(survey, row, cas_cell_is_number) > 0)
+    if (holds_data(survey, row) && cas_row_filled(row) >= survey->filled)
       break;
-    if (2 * count_in_numeric(survey, row, is_word) > survey->n_numeric && !is_title(survey, row) &&
-        cas_row_filled(row) > cas_row_filled(row_at(survey, index)))
+    if (r == index || is_title(survey, row) || !continues_header(survey, r))
+      continue;
+    gboolean set_apart = row->line > row_at(survey, r - 1)->line + 1 &&
+                         count_in_numeric(survey, row, is_bracketed) == 0;
+    if (count_names(row) + set_apart > count_names(row_at(survey, index)))
       index = r;
   }
   return index;
-}
-
-static gboolean gives_units(const Survey *survey, const CasRow *row) {
-  return survey->n_numeric > 0 && count_in_numeric(survey, row, is_bracketed) == survey->n_numeric;
 }
 
 CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
@@ -153,15 +180,14 @@ CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
   while (start.first_data < count - 1 && (is_title(&survey, row_at(&survey, start.first_data)) ||
                                           is_comment(&survey, start.first_data)))
     start.first_data++;
-  if (header == CAS_HEADER_NO ||
-      (header == CAS_HEADER_GUESS && !is_header(&survey, start.first_data)))
+  if (header == CAS_HEADER_NO)
+    return start;
+  start.first_data = find_later_header(&survey, start.first_data);
+  if (header == CAS_HEADER_GUESS && !is_header(&survey, start.first_data))
     return start;
 
-  start.first_data = find_fullest_header(&survey, start.first_data);
   start.names = row_at(&survey, start.first_data++);
-  while (start.first_data < count &&
-         (continues_header(&survey, row_at(&survey, start.first_data)) ||
-          gives_units(&survey, row_at(&survey, start.first_data))))
+  while (start.first_data < count && continues_header(&survey, start.first_data))
     start.first_data++;
   start.has_row_names = lacks_first_cell(&survey, start.names);
   return start;

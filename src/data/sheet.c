@@ -129,7 +129,9 @@ static gboolean may_be_note(const CasSheet *sheet, const CasRow *row) {
   gboolean fits = row->native || row->n_cells == width;
   if (*text == '#' && first == 0 && !is_gap(sheet, text))
     return !fits || cas_column_builder_is_numeric(sheet->builders->pdata[0]) || filled == 1;
-  if (fits && 2 * filled > sheet->usual_filled)
+  gboolean wordy = g_ascii_isalpha(*text) && strchr(text, ' ') && first < width &&
+                   cas_column_builder_is_numeric(sheet->builders->pdata[first]);
+  if (fits && 2 * filled > sheet->usual_filled && !wordy)
     return FALSE;
   gboolean out_of_place = FALSE;
   for (int c = first; c < row->n_cells; c++) {

@@ -34,6 +34,11 @@ static void test_forms(void) {
       "size,colour,kind\n1.5,red,a\n# checked, \"twice\n-2,green,b\n1234.25,red,a\n,green,b\n",
       "size,colour,kind\n1.5,red,a\n-2,green,b\nsize,colour,kind\n1234.25,red,a\n,green,b\n",
       ",,size,colour,kind\n,,1.5,red,a\n,,-2,green,b\n,,1234.25,red,a\n,,,green,b\n,,,the end,\n",
+      "Results, spring, final\n\n" CLEAN "Notes on it: this, that, and more\n",
+      "Station,12,\nYear,2024,\n,,\n" CLEAN,
+      "Body,Body,Label\n" CLEAN,
+      "# size colour kind\n1.5 red a\n-2 green b\n1234.25 red a\nnan green b\n",
+      "size,colour,kind\ncm,,\n1.5,red,a\n-2,green,b\n1234.25,red,a\n,green,b\n",
       "some,wordy,\n" CLEAN "Total,4,4\n",
   };
   for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
