@@ -115,7 +115,7 @@ static void on_changed(CasDataPage *self) {
   gtk_label_set_text(state->table ? self->objection : self->failure, text);
   gtk_widget_set_visible(self->banner, objection && state->table);
   gtk_widget_set_visible(self->repairs, find_misread(state) >= 0);
-  if (state->draft)
+  if (state->table && state->draft)
     show_overview(self, state);
 }
 

@@ -66,26 +66,29 @@ static void test_unpacked_limit(void) {
   cas_assert_contains(error->message, "unpacks to more than");
 }
 
+/* The same row for a sheet and for a CSV file. */
+static void write_row(CasRandom *random, int row, int width, GString *sheet, GString *text) {
+  g_string_append(sheet, "<row>");
+  for (int c = 0; c < width; c++) {
+    gboolean gap = row > 1 && c > 0 && cas_random_below(random, 8) == 0;
+    g_autofree char *value = row == 1 ? g_strdup_printf("n%d", c)
+                                      : g_strdup_printf("%d.125", cas_random_below(random, 999));
+    g_string_append_printf(text, "%s%c", gap ? "" : value, c < width - 1 ? ',' : '\n');
+    if (!gap)
+      g_string_append_printf(sheet, "<c r='%s%c%d' t='%s'><v>%s</v></c>", c < 26 ? "" : "A",
+                             'A' + c % 26, row, row == 1 ? "str" : "n", value);
+  }
+  g_string_append(sheet, "</row>");
+}
+
 static void test_random_sheets_round_trip(void) {
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
   for (int trial = 0; trial < 30; trial++) {
     int width = 3 + cas_random_below(&random, 30);
     g_autoptr(GString) sheet = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (int row = 1, n_rows = 5 + cas_random_below(&random, 20); row <= n_rows; row++) {
-      g_string_append(sheet, "<row>");
-      for (int c = 0; c < width; c++) {
-        gboolean gap = row > 1 && c > 0 && cas_random_below(&random, 8) == 0;
-        g_autofree char *value = row == 1
-                                     ? g_strdup_printf("n%d", c)
-                                     : g_strdup_printf("%d.125", cas_random_below(&random, 999));
-        g_string_append_printf(text, "%s%c", gap ? "" : value, c < width - 1 ? ',' : '\n');
-        if (!gap)
-          g_string_append_printf(sheet, "<c r='%s%c%d' t='%s'><v>%s</v></c>", c < 26 ? "" : "A",
-                                 'A' + c % 26, row, row == 1 ? "str" : "n", value);
-      }
-      g_string_append(sheet, "</row>");
-    }
+    for (int row = 1, n_rows = 5 + cas_random_below(&random, 20); row <= n_rows; row++)
+      write_row(&random, row, width, sheet, text);
     g_autofree char *path = cas_test_write_workbook("", sheet->str, "");
     g_autofree char *expected = cas_test_read_text("a.csv", text->str, (CasReadOptions){0});
     g_assert_true(g_str_has_prefix(expected, "n0:"));
