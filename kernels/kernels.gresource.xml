@@ -10,5 +10,8 @@
     <file>tile.cl</file>
     <file>fit.cl</file>
     <file>search.cl</file>
+    <file>matrix.h</file>
+    <file>product.cl</file>
+    <file>rows.cl</file>
   </gresource>
 </gresources>

@@ -6,7 +6,11 @@ endforeach
 # OpenCL is opened at run time, so only its headers are needed here.
 cc.has_header('CL/cl.h', required: true)
 
+# So is OpenBLAS, when a job first needs it.
+openblas = dependency('openblas', include_type: 'system')
+
 engine_libraries = [
+  openblas.partial_dependency(compile_args: true, includes: true),
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('gmodule-no-export-2.0', include_type: 'system'),
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),

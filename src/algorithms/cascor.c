@@ -12,17 +12,25 @@
 #define PRECHELT_MIN_TRAINING_GAIN 0.001f
 
 static const char *const stopping_choices[] = {"fahlman", "prechelt", NULL};
+static const char *const residual_choices[] = {"outputs", "loss", NULL};
 
 static const CasSettingSpec settings[] = {
-    CAS_SETTINGS_OF_GROWTH,
+    CAS_SETTINGS_OF_GROWTH("100", "10"),
     {"candidates", N_("Candidates"), N_("Units trained side by side for each place"),
      CAS_SETTING_INTEGER, "8", .min = 1, .max = 256},
     CAS_SETTING_ACTIVATION("sigmoid"),
     CAS_SETTING_OUTPUTS("sigmoid"),
     CAS_SETTING_SCALING,
-    CAS_SETTING_OPTIMIZER("quickprop"),
+    CAS_SETTING_BATCH_SIZE,
+    CAS_SETTING_BATCHED_OPTIMIZER("quickprop"),
     {"weight-range", N_("First weights"), N_("Weights start within plus or minus this"),
-     CAS_SETTING_REAL, "0.3", .min = 1e-6, .max = 100},
+     CAS_SETTING_REAL, "0.3", .min = 1e-6, .max = 100, .batched = "0.02"},
+    {"residual", N_("Residual"),
+     N_("What candidates correlate with: each output’s error, or each row’s loss"),
+     CAS_SETTING_CHOICE, "outputs", .choices = residual_choices},
+    {"freeze", N_("Freeze units"),
+     N_("Keep installed units fixed; otherwise backpropagate through all of them"),
+     CAS_SETTING_SWITCH, .initial = "true"},
     {"stopping", N_("Stopping rules"),
      N_("Fahlman’s patience, or Prechelt’s generalisation loss and progress"), CAS_SETTING_CHOICE,
      "fahlman", .choices = stopping_choices},
@@ -33,7 +41,8 @@ static const CasSettingSpec settings[] = {
     {"decay", N_("Output decay"), N_("Weight decay on the output weights"), CAS_SETTING_REAL,
      "0.0001", .min = 0, .max = 1000},
     {"epochs", N_("Output epochs"), N_("The most epochs in one output phase"), CAS_SETTING_INTEGER,
-     "200", .min = 1, .max = CAS_MAX_EPOCHS},
+     "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "4"},
+    CAS_SETTING_FADE,
     {"patience", N_("Output patience"), N_("Epochs that the error may stand still; 0 for no limit"),
      CAS_SETTING_INTEGER, "8", .min = 0, .max = CAS_MAX_EPOCHS},
     {"change", N_("Output change"), N_("The fraction by which the error must move"),
@@ -42,46 +51,64 @@ static const CasSettingSpec settings[] = {
     {"candidate-decay", N_("Candidate decay"), N_("Weight decay on the candidates’ weights"),
      CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
     {"candidate-epochs", N_("Candidate epochs"), N_("The most epochs for one pool"),
-     CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS},
+     CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "30"},
     {"candidate-patience", N_("Candidate patience"),
      N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
      .min = 0, .max = CAS_MAX_EPOCHS},
     {"candidate-change", N_("Candidate change"),
      N_("The fraction by which the best score must move"), CAS_SETTING_REAL, "0.03", .min = 0,
      .max = 1},
+    CAS_SETTINGS_OF_ENCODER,
     {0},
 };
 
 static const char *const fahlman[] = {
-    "scaling=none",         "outputs=sigmoid",      "activation=sigmoid",    "optimizer=quickprop",
-    "weight-range=1",       "max-hidden=25",        "unit-patience=0",       "min-gain=0",
-    "early-stopping=false", "learning-rate=1",      "decay=0.0001",          "epochs=100",
-    "patience=12",          "change=0.01",          "candidate-rate=100",    "candidate-decay=0",
-    "candidate-epochs=100", "candidate-patience=8", "candidate-change=0.03", NULL};
+    "scaling=none",          "outputs=sigmoid",      "activation=sigmoid",
+    "optimizer=quickprop",   "weight-range=1",       "max-hidden=25",
+    "unit-patience=0",       "min-gain=0",           "early-stopping=false",
+    "learning-rate=1",       "decay=0.0001",         "epochs=100",
+    "patience=12",           "change=0.01",          "candidate-rate=100",
+    "candidate-decay=0",     "candidate-epochs=100", "candidate-patience=8",
+    "candidate-change=0.03", "batch-size=0",         NULL};
 
-static const char *const gedeon[] = {"scaling=none",
-                                     "outputs=sigmoid",
-                                     "activation=softsign",
-                                     "optimizer=rprop",
-                                     "weight-range=0.1",
-                                     "max-hidden=100",
-                                     "unit-patience=0",
-                                     "min-gain=0",
-                                     "stopping=prechelt",
-                                     "early-stopping=true",
-                                     "learning-rate=0.1",
-                                     "decay=0",
-                                     "epochs=5000",
-                                     "candidate-rate=0.1",
-                                     "candidate-decay=0",
-                                     "candidate-epochs=150",
-                                     "candidate-patience=40",
-                                     "candidate-change=0.005",
-                                     NULL};
+static const char *const gedeon[] = {"scaling=none",          "outputs=sigmoid",
+                                     "activation=softsign",   "optimizer=rprop",
+                                     "weight-range=0.1",      "max-hidden=100",
+                                     "unit-patience=0",       "min-gain=0",
+                                     "stopping=prechelt",     "early-stopping=true",
+                                     "learning-rate=0.1",     "decay=0",
+                                     "epochs=5000",           "candidate-rate=0.1",
+                                     "candidate-decay=0",     "candidate-epochs=150",
+                                     "candidate-patience=40", "candidate-change=0.005",
+                                     "batch-size=0",          NULL};
+
+static const char *const xiong[] = {"scaling=standard",
+                                    "outputs=softmax",
+                                    "activation=logistic",
+                                    "batch-size=128",
+                                    "optimizer=sgd",
+                                    "weight-range=0.02",
+                                    "residual=loss",
+                                    "max-hidden=200",
+                                    "unit-patience=0",
+                                    "min-gain=0",
+                                    "early-stopping=false",
+                                    "learning-rate=0.01",
+                                    "fade=false",
+                                    "decay=0",
+                                    "epochs=10",
+                                    "patience=0",
+                                    "candidate-rate=0.01",
+                                    "candidate-decay=0",
+                                    "candidate-epochs=30",
+                                    "candidate-patience=0",
+                                    "encoder-epochs=100",
+                                    NULL};
 
 static const CasPreset presets[] = {
     {"fahlman", N_("Fahlman’s spirals"), .assignments = fahlman},
     {"gedeon", N_("Gedeon’s tables"), .assignments = gedeon},
+    {"xiong", N_("Xiong’s large data"), .assignments = xiong},
     {0},
 };
 
@@ -110,12 +137,17 @@ static CasStopRule output_rule(const CasTrainer *trainer) {
   return rule;
 }
 
+static int frozen_groups(const CasTrainer *trainer, const CasNetwork *cascade) {
+  return cas_settings_int(trainer->settings, "freeze") ? cascade->n_groups - 1 : 0;
+}
+
 static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, CasTrained *result) {
   CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
                   optimizer(trainer, "learning-rate", 1, "decay"), .rule = output_rule(trainer)};
-  g_autoptr(CasFit) fit = cas_fit_new(cascade, cascade->n_groups - 1, &plan);
-  return cas_trainer_fit(trainer, fit, cas_settings_int(trainer->settings, "early-stopping"),
-                         result);
+  g_autoptr(CasFit) fit = cas_fit_new(cascade, frozen_groups(trainer, cascade), &plan);
+  gboolean early = cas_settings_int(trainer->settings, "early-stopping");
+  cas_choose_batching(trainer, fit, early);
+  return cas_trainer_fit(trainer, fit, early, result);
 }
 
 static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade) {
@@ -126,8 +158,14 @@ static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade) {
       .rule = {.max_epochs = cas_settings_int(set, "candidate-epochs"),
                .patience = cas_settings_int(set, "candidate-patience"),
                .min_change = cas_settings_real(set, "candidate-change")}};
+  /* Fahlman's score shrinks with the rows and the classes, until plain descent stands still. A
+   * standardised one does not, and takes the rate as it is given. */
+  if (cas_uses_batches(set))
+    plan.optimizer.rate = cas_settings_real(set, "candidate-rate");
   CasPool *pool = cas_pool_new(cascade, cas_settings_int(set, "candidates"),
                                cas_settings_int(set, "activation"), &plan);
+  pool->is_standardised = cas_uses_batches(set);
+  pool->correlates_loss = cas_settings_is(set, "residual", "loss");
   cas_random_fill(&trainer->random, pool->weights, pool->n_candidates * pool->fan_in,
                   cas_settings_real(set, "weight-range"));
   return pool;
@@ -138,7 +176,7 @@ static CasNetwork *install_best(const CasPool *pool) {
   int n_outputs = pool->cascade->n_outputs;
   g_autofree float *outgoing = g_new(float, n_outputs);
   for (int o = 0; o < n_outputs; o++)
-    outgoing[o] = -pool->correlations[best * n_outputs + o];
+    outgoing[o] = pool->correlates_loss ? 0 : -pool->correlations[best * n_outputs + o];
   return cas_cascade_grow(pool->cascade, pool->activation, pool->weights + best * pool->fan_in,
                           outgoing);
 }
@@ -161,7 +199,7 @@ static gboolean add_unit(CasTrainer *trainer, CasTrained *size) {
     return FALSE;
   g_autoptr(CasNetwork) grown = install_best(pool);
   CasMeasures before = size->measures;
-  return cas_trainer_unit_added(trainer, grown, grown->n_groups - 1) &&
+  return cas_trainer_unit_added(trainer, grown, frozen_groups(trainer, grown)) &&
          train_outputs(trainer, grown, size) && cas_trainer_size_trained(trainer, size) &&
          (!follows_prechelt(trainer) || prechelt_goes_on(trainer, &before, &size->measures));
 }
@@ -170,16 +208,22 @@ static void train(CasTrainer *trainer) {
   g_autoptr(CasNetwork) first =
       cas_first_cascade(trainer, cas_settings_real(trainer->settings, "weight-range"));
   g_auto(CasTrained) size = {0};
-  gboolean going = train_outputs(trainer, first, &size) && cas_trainer_size_trained(trainer, &size);
-  while (going)
+  int unused = 0;
+  gboolean going = trainer->bookmark ? cas_trainer_resume(trainer, &size, &unused)
+                                     : train_outputs(trainer, first, &size) &&
+                                           cas_trainer_size_trained(trainer, &size);
+  while (going) {
+    cas_trainer_bookmark(trainer, &size, unused);
     going = add_unit(trainer, &size);
+  }
 }
 
-static void complete(CasSettings *set, G_GNUC_UNUSED const CasDataset *data) {
+static void complete(CasSettings *set, const CasDataset *data) {
+  cas_complete_regime(set, data);
   if (cas_settings_is(set, "optimizer", "quickprop"))
     cas_settings_fill_in(set, "candidate-rate", 1);
   cas_complete_rate(set, "candidate-rate");
-  cas_complete_rate(set, "learning-rate");
+  cas_complete_learning_rate(set, data);
 }
 
 const CasAlgorithm cas_cascor = {

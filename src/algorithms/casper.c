@@ -1,11 +1,14 @@
 /* Casper: add one unit at a time and freeze nothing. RPROP restarts with large steps into the new
- * unit and small ones elsewhere, under a weight decay that fades after each restart. */
+ * unit and small ones elsewhere, under a weight decay that fades after each restart. With
+ * mini-batches, Adam takes RPROP's place and the three steps become learning rates. */
 #include "algorithms/shared.h"
 #include "network/cascade.h"
 
 #define FLAT_SPOT 0.0001f
 #define FIRST_WEIGHT_RANGE 0.7
 #define NEW_WEIGHT_RANGE 0.1
+#define BATCHED_OUTPUT_RANGE 0.01
+#define BATCHED_SPREAD 6.0
 #define BASE_PERIOD 15
 #define MIN_FALL 0.01f
 
@@ -18,16 +21,22 @@
 static const char *const form_choices[] = {"adaptive", "1997", NULL};
 
 static const CasSettingSpec settings[] = {
-    CAS_SETTINGS_OF_GROWTH,
+    CAS_SETTINGS_OF_GROWTH("512", "2"),
+    {"block", N_("Units at a time"),
+     N_("New units that arrive together, unconnected to each other"), CAS_SETTING_INTEGER, "1",
+     .min = 1, .max = 4096, .batched = "128"},
     {"form", N_("Form"), N_("The adaptive form chooses its own decay; the 1997 form is given one"),
      CAS_SETTING_CHOICE, "adaptive", .choices = form_choices},
-    {"decay", N_("Decay (k)"), N_("The strength of the weight decay in the 1997 form"),
-     CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000},
+    {"decay", N_("Decay (k)"),
+     N_("The strength of the weight decay in the 1997 form and with mini-batches"),
+     CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000, .batched = "20"},
 
     {"period", N_("Period (P)"), N_("The error has 15 + P × units epochs to fall by 1%"),
      CAS_SETTING_INTEGER, "5", .min = 0, .max = 1000},
     {"epochs", N_("Epochs a stage"), N_("The most epochs between two restarts"),
-     CAS_SETTING_INTEGER, "2000", .min = 1, .max = CAS_MAX_EPOCHS},
+     CAS_SETTING_INTEGER, "2000", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "10"},
+    CAS_SETTING_BATCH_SIZE,
+    CAS_SETTING_FADE,
     {"early-stopping", N_("Early stopping"),
      N_("Start from the best validation weights of the network with no hidden unit"),
      CAS_SETTING_SWITCH, .initial = "true"},
@@ -35,16 +44,22 @@ static const CasSettingSpec settings[] = {
     CAS_SETTING_OUTPUTS("sigmoid-log"),
     CAS_SETTING_SCALING,
     {"l1", N_("Step L1"), N_("The first step of weights into the new unit"), CAS_SETTING_REAL,
-     "0.2", .min = 1e-6, .max = 50},
+     "0.2", .min = 1e-6, .max = 50, .batched = "0.005"},
     {"l2", N_("Step L2"), N_("The first step of weights from the new unit to the outputs"),
-     CAS_SETTING_REAL, "0.005", .min = 1e-6, .max = 50},
+     CAS_SETTING_REAL, "0.005", .min = 1e-6, .max = 50, .batched = "0.003"},
     {"l3", N_("Step L3"), N_("The first step of all other weights"), CAS_SETTING_REAL, "0.001",
-     .min = 1e-6, .max = 50},
+     .min = 1e-6, .max = 50, .batched = "0.0005"},
+    CAS_SETTINGS_OF_ENCODER,
     {0},
 };
 
-static const char *const gedeon[] = {"scaling=none", "outputs=sigmoid-log", "early-stopping=false",
-                                     "max-hidden=8", "min-gain=0",          NULL};
+static const char *const gedeon[] = {"scaling=none",
+                                     "outputs=sigmoid-log",
+                                     "early-stopping=false",
+                                     "max-hidden=8",
+                                     "min-gain=0",
+                                     "batch-size=0",
+                                     NULL};
 static const char *const gedeon_regression[] = {"max-hidden=30", NULL};
 
 static const CasPreset presets[] = {
@@ -88,12 +103,22 @@ static gboolean run_stage(CasTrainer *trainer, const CasNetwork *cascade, float 
   return cas_trainer_fit(trainer, fit, keep_best, result);
 }
 
-static CasNetwork *with_new_unit(CasTrainer *trainer, const CasNetwork *cascade) {
+/* A small range would leave a block's many units alike, so there it follows the fan-in. */
+static CasNetwork *with_new_units(CasTrainer *trainer, const CasNetwork *cascade) {
+  const CasSettings *set = trainer->settings;
+  int room = cas_settings_int(set, "max-hidden") - cas_network_hidden_units(cascade);
+  int n_units = MIN(cas_settings_int(set, "block"), room);
   int fan_in = cas_cascade_fan_in(cascade);
-  g_autofree float *weights = g_new(float, fan_in + cascade->n_outputs);
-  cas_random_fill(&trainer->random, weights, fan_in + cascade->n_outputs, NEW_WEIGHT_RANGE);
-  return cas_cascade_grow(cascade, cas_settings_int(trainer->settings, "activation"), weights,
-                          weights + fan_in);
+  int n_incoming = n_units * fan_in;
+  int n_outgoing = n_units * cascade->n_outputs;
+  gboolean batched = cas_uses_batches(set);
+  g_autofree float *weights = g_new(float, n_incoming + n_outgoing);
+  cas_random_fill(&trainer->random, weights, n_incoming,
+                  batched ? sqrt(BATCHED_SPREAD / fan_in) : NEW_WEIGHT_RANGE);
+  cas_random_fill(&trainer->random, weights + n_incoming, n_outgoing,
+                  batched ? BATCHED_OUTPUT_RANGE : NEW_WEIGHT_RANGE);
+  return cas_cascade_grow_block(cascade, n_units, cas_settings_int(set, "activation"), weights,
+                                weights + n_incoming);
 }
 
 static float decay_at(int exponent) {
@@ -135,22 +160,11 @@ static gboolean run_adaptive_stages(CasTrainer *trainer, CasNetwork *grown, CasT
   return TRUE;
 }
 
-static void train_adaptive(CasTrainer *trainer, const CasNetwork *first) {
-  g_auto(CasTrained) size = {0};
-  int exponent = FIRST_EXPONENT;
-  gboolean going = run_stage(trainer, first, decay_at(exponent), &size);
-  while (going && cas_trainer_size_trained(trainer, &size)) {
-    g_autoptr(CasNetwork) grown = with_new_unit(trainer, size.network);
-    going = cas_trainer_unit_added(trainer, grown, 0) &&
-            run_adaptive_stages(trainer, grown, &size, &exponent);
-  }
-}
-
 /* It starts with one hidden unit, and with the step L1 for every weight. */
 static gboolean train_first_1997(CasTrainer *trainer, const CasNetwork *bare, CasTrained *size) {
   const CasSettings *set = trainer->settings;
   g_autoptr(CasNetwork) first = cas_settings_int(set, "max-hidden") > 0
-                                    ? with_new_unit(trainer, bare)
+                                    ? with_new_units(trainer, bare)
                                     : cas_network_copy(bare);
   cas_random_fill(&trainer->random, first->weights, first->n_weights, FIRST_WEIGHT_RANGE);
   g_autoptr(CasFit) fit = new_stage(trainer, first, cas_settings_real(set, "decay"));
@@ -159,22 +173,60 @@ static gboolean train_first_1997(CasTrainer *trainer, const CasNetwork *bare, Ca
   return cas_trainer_fit(trainer, fit, FALSE, size);
 }
 
-static void train_1997(CasTrainer *trainer, const CasNetwork *bare) {
-  g_auto(CasTrained) size = {0};
-  gboolean going = train_first_1997(trainer, bare, &size);
-  while (going && cas_trainer_size_trained(trainer, &size)) {
-    g_autoptr(CasNetwork) grown = with_new_unit(trainer, size.network);
-    going = cas_trainer_unit_added(trainer, grown, 0) &&
-            run_stage(trainer, grown, cas_settings_real(trainer->settings, "decay"), &size);
-  }
+/* One stage of a fixed length a size. The network with no hidden unit learns at L2 throughout. */
+static gboolean run_batched_stage(CasTrainer *trainer, const CasNetwork *cascade,
+                                  CasTrained *result) {
+  const CasSettings *set = trainer->settings;
+  CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
+                  {CAS_OPTIMIZER_ADAM, 1, .annealed_decay = cas_settings_real(set, "decay")},
+                  .rule = {.max_epochs = cas_settings_int(set, "epochs"),
+                           .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
+  g_autoptr(CasFit) fit = cas_fit_new(cascade, 0, &plan);
+  gboolean early = cas_settings_int(set, "early-stopping");
+  cas_choose_batching(trainer, fit, early);
+  fit->batching.by_region = TRUE;
+  float *rates = fit->batching.region_rates;
+  rates[CAS_REGION_L1] = cas_settings_real(set, cascade->n_groups > 1 ? "l1" : "l2");
+  rates[CAS_REGION_L2] = cas_settings_real(set, "l2");
+  rates[CAS_REGION_L3] = cas_settings_real(set, "l3");
+  return cas_trainer_fit(trainer, fit, early, result);
+}
+
+static gboolean is_adaptive(const CasTrainer *trainer) {
+  return cas_settings_is(trainer->settings, "form", "adaptive");
+}
+
+static gboolean train_first(CasTrainer *trainer, CasTrained *size) {
+  gboolean batched = cas_uses_batches(trainer->settings);
+  g_autoptr(CasNetwork) bare =
+      cas_first_cascade(trainer, batched ? BATCHED_OUTPUT_RANGE : FIRST_WEIGHT_RANGE);
+  if (batched)
+    return run_batched_stage(trainer, bare, size);
+  return is_adaptive(trainer) ? run_stage(trainer, bare, decay_at(FIRST_EXPONENT), size)
+                              : train_first_1997(trainer, bare, size);
+}
+
+static gboolean grow(CasTrainer *trainer, CasTrained *size, int *exponent) {
+  g_autoptr(CasNetwork) grown = with_new_units(trainer, size->network);
+  if (!cas_trainer_unit_added(trainer, grown, 0))
+    return FALSE;
+  if (cas_uses_batches(trainer->settings))
+    return run_batched_stage(trainer, grown, size);
+  return is_adaptive(trainer)
+             ? run_adaptive_stages(trainer, grown, size, exponent)
+             : run_stage(trainer, grown, cas_settings_real(trainer->settings, "decay"), size);
 }
 
 static void train(CasTrainer *trainer) {
-  g_autoptr(CasNetwork) bare = cas_first_cascade(trainer, FIRST_WEIGHT_RANGE);
-  if (cas_settings_is(trainer->settings, "form", "adaptive"))
-    train_adaptive(trainer, bare);
-  else
-    train_1997(trainer, bare);
+  g_auto(CasTrained) size = {0};
+  int exponent = FIRST_EXPONENT;
+  gboolean going = trainer->bookmark
+                       ? cas_trainer_resume(trainer, &size, &exponent)
+                       : train_first(trainer, &size) && cas_trainer_size_trained(trainer, &size);
+  while (going) {
+    cas_trainer_bookmark(trainer, &size, exponent);
+    going = grow(trainer, &size, &exponent) && cas_trainer_size_trained(trainer, &size);
+  }
 }
 
 const CasAlgorithm cas_casper = {
@@ -187,5 +239,6 @@ const CasAlgorithm cas_casper = {
     .presets = presets,
     .grows = TRUE,
     .has_regions = TRUE,
+    .complete = cas_complete_regime,
     .train = train,
 };

@@ -5,6 +5,7 @@
 #include "network/network.h"
 
 typedef enum {
+  CAS_EVENT_ENCODING,  /* the encoder is being trained; the network is a blank */
   CAS_EVENT_TRAINING,  /* weights are being trained */
   CAS_EVENT_SEARCHING, /* candidates are being trained */
   /* The rest are structural: a history never thins them out. */

@@ -6,7 +6,8 @@ typedef enum { OUTPUTS_SOFTMAX, OUTPUTS_SIGMOID, OUTPUTS_SIGMOID_LOG, OUTPUTS_LI
 
 const char *const cas_scaling_choices[] = {"standard", "none", NULL};
 const char *const cas_outputs_choices[] = {"softmax", "sigmoid", "sigmoid-log", "linear", NULL};
-const char *const cas_hidden_activation_choices[] = {"sigmoid", "gaussian", "softsign", NULL};
+const char *const cas_hidden_activation_choices[] = {"sigmoid", "gaussian", "softsign", "logistic",
+                                                     NULL};
 const char *const cas_optimizer_choices[] = {"rprop", "quickprop", "sgd", "adam", NULL};
 
 static Outputs outputs_of(const CasTrainer *trainer) {
@@ -46,6 +47,17 @@ CasNetwork *cas_first_cascade(CasTrainer *trainer, double range) {
   return cascade;
 }
 
+/* Glorot's range keeps the sums' spread alike from layer to layer. */
+void cas_add_layer(CasTrainer *trainer, CasNetwork *network, int n_units, CasActivation activation,
+                   double scale) {
+  int first_source = network->n_groups > 0 ? network->groups[network->n_groups - 1].first_node : 0;
+  int n_sources = network->n_nodes - first_source;
+  int first_weight = network->n_weights;
+  cas_network_add_group(network, n_units, activation, first_source, n_sources);
+  cas_random_fill(&trainer->random, network->weights + first_weight,
+                  network->n_weights - first_weight, scale * sqrt(6.0 / (n_sources + n_units)));
+}
+
 CasOptimizer cas_choose_optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in) {
   CasOptimizer chosen = {cas_settings_int(trainer->settings, "optimizer"),
                          .rate = cas_settings_real(trainer->settings, rate_key)};
@@ -60,4 +72,17 @@ void cas_complete_rate(CasSettings *settings, const char *rate_key) {
                                  [CAS_OPTIMIZER_SGD] = 0.1,
                                  [CAS_OPTIMIZER_ADAM] = 0.01};
   cas_settings_fill_in(settings, rate_key, usual[cas_settings_int(settings, "optimizer")]);
+}
+
+void cas_complete_learning_rate(CasSettings *settings, const CasDataset *data) {
+  /* On squared error, descent is stable below 2 over the inputs' largest eigenvalue. */
+  gboolean unbounded =
+      data->task == CAS_TASK_REGRESSION || cas_settings_is(settings, "outputs", "linear");
+  if (cas_uses_batches(settings) && cas_settings_is(settings, "optimizer", "sgd"))
+    cas_settings_fill_in(settings, "learning-rate",
+                         unbounded ? MIN(0.01, 1.0 / data->n_inputs) : 0.01);
+  if (cas_uses_batches(settings) && cas_settings_is(settings, "optimizer", "adam"))
+    cas_settings_fill_in(settings, "learning-rate",
+                         CLAMP(0.05 / sqrt(data->n_inputs), 0.001, 0.01));
+  cas_complete_rate(settings, "learning-rate");
 }

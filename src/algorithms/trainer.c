@@ -1,5 +1,7 @@
 #include "algorithms/trainer.h"
 
+#include "algorithms/bookmark.h"
+
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
                       guint64 seed, const CasObserver *observer) {
   *trainer = (CasTrainer){.data = backend->data,
@@ -14,6 +16,7 @@ void cas_trainer_clear(CasTrainer *trainer) {
   cas_trained_clear(&trainer->best);
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
+  g_clear_pointer(&trainer->bookmark, g_bytes_unref);
   g_clear_pointer(&trainer->population, cas_population_unref);
 }
 
@@ -83,8 +86,17 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
   }
   if (fit->phase.end == CAS_END_DIVERGED)
     return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
+  if (trainer->backend->interrupted)
+    return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
   g_autoptr(CasNetwork) snapshot = cas_network_copy(fit->network);
-  if (trainer->next_milestone == 0 || trainer->epoch < trainer->next_milestone)
+  /* Between checks, a wide network's predictions would be too costly for a milestone. */
+  gboolean is_unchecked =
+      fit->batching.size > 0 &&
+      (fit->checks->len == 0 ||
+       g_array_index(fit->checks, CasCheck, fit->checks->len - 1).epoch != fit->phase.epoch);
+  if (fit->network->classes)
+    snapshot->classes = g_array_ref(fit->network->classes);
+  if (trainer->next_milestone == 0 || trainer->epoch < trainer->next_milestone || is_unchecked)
     return report(trainer, CAS_EVENT_TRAINING, snapshot);
   trainer->next_milestone = 2 * trainer->epoch;
   return report(trainer, CAS_EVENT_MILESTONE, snapshot);
@@ -93,8 +105,14 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
 gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result) {
   gboolean going = TRUE;
   trainer->frozen_groups = fit->frozen_groups;
-  while (going && !fit->phase.finished)
+  g_autoptr(GBytes) bookmark = trainer->has_one_phase ? g_steal_pointer(&trainer->bookmark) : NULL;
+  if (bookmark && !cas_bookmark_unpack(bookmark, trainer, NULL, NULL, fit))
+    return FALSE;
+  while (going && !fit->phase.finished) {
     going = advance_fit(trainer, fit);
+    if (going && !fit->phase.finished && trainer->has_one_phase && trainer->bookmarked)
+      trainer->bookmarked(trainer->observer.data, &(CasBookmark){trainer, .fit = fit});
+  }
   if (fit->checks->len == 0)
     return FALSE;
 
@@ -106,6 +124,24 @@ gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, C
   if (!going)
     cas_trainer_offer(trainer, result);
   return going;
+}
+
+void cas_trainer_bookmark(CasTrainer *trainer, const CasTrained *size, int note) {
+  if (trainer->bookmarked)
+    trainer->bookmarked(trainer->observer.data, &(CasBookmark){trainer, size, .note = note});
+}
+
+gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note) {
+  g_autoptr(GBytes) bookmark = g_steal_pointer(&trainer->bookmark);
+  return cas_bookmark_unpack(bookmark, trainer, size, note, NULL);
+}
+
+void cas_trainer_measure_best(CasTrainer *trainer, CasObjective objective) {
+  if (trainer->outcome == CAS_OUTCOME_STOPPED || trainer->outcome == CAS_OUTCOME_FAILED)
+    return;
+  g_autoptr(CasFit) fit = cas_fit_new(trainer->best.network, 0, &(CasPlan){.objective = objective});
+  if (cas_backend_fit(trainer->backend, &fit, 1, 1, NULL) && fit->checks->len > 0)
+    cas_trained_set(&trainer->best, &(CasTrained){fit->network, *cas_fit_last_measures(fit)});
 }
 
 void cas_trainer_plot(CasTrainer *trainer, const CasTrained *trained) {
@@ -176,6 +212,8 @@ gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool) {
   while (!pool->phase.finished) {
     if (!cas_backend_search(trainer->backend, pool, passes, &trainer->error))
       return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+    if (trainer->backend->interrupted)
+      return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
     trainer->epoch = first_epoch + pool->phase.epoch;
     for (int c = 0; c < pool->n_candidates; c++)
       g_array_index(trainer->scores, float, c) = cas_pool_score(pool, c);

@@ -9,6 +9,8 @@
 #include "core/random.h"
 #include "core/settings.h"
 
+typedef struct CasBookmark CasBookmark;
+
 typedef struct {
   const CasDataset *data;
   const CasSettings *settings;
@@ -29,6 +31,11 @@ typedef struct {
   GArray *scores;
   CasPopulation *population;
   int next_milestone; /* the epoch, or 0 where doubling epochs are no milestones */
+
+  /* Told, with the observer's data, of each place from which the run could resume; or NULL. */
+  void (*bookmarked)(gpointer data, const CasBookmark *bookmark);
+  GBytes *bookmark;       /* the place to resume from, until that is done; or NULL */
+  gboolean has_one_phase; /* set by the algorithm: cas_trainer_fit() bookmarks and resumes */
 } CasTrainer;
 
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
@@ -54,6 +61,14 @@ gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int fr
 /* Offers a finished size, and ends the run if it solves the task, if it has `max-hidden` units, or
  * if `unit-patience` sizes in a row have brought no gain. */
 gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size);
+
+/* A growing algorithm marks its place between sizes, and resumes from trainer->bookmark. */
+void cas_trainer_bookmark(CasTrainer *trainer, const CasTrained *size, int note);
+gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note);
+
+/* Measures the best network on all rows, in place of the training figures that mini-batches give.
+ * Does nothing in a run that was cut short. */
+void cas_trainer_measure_best(CasTrainer *trainer, CasObjective objective);
 
 /* Keeps the network as the run's best if it is. */
 void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained);

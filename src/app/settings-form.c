@@ -23,7 +23,8 @@ static char *text_of(GtkWidget *editor, const CasSettingSpec *spec) {
   if (spec->type == CAS_SETTING_SWITCH)
     return g_strdup(gtk_switch_get_active(GTK_SWITCH(editor)) ? "true" : "false");
   if (spec->type == CAS_SETTING_CHOICE)
-    return g_strdup(spec->choices[gtk_drop_down_get_selected(GTK_DROP_DOWN(editor))]);
+    return g_strdup(
+        gtk_string_object_get_string(gtk_drop_down_get_selected_item(GTK_DROP_DOWN(editor))));
   char *text = g_strdup(gtk_editable_get_text(GTK_EDITABLE(editor)));
   return spec->type == CAS_SETTING_REAL ? g_strdelimit(text, ",", '.') : text;
 }
@@ -43,7 +44,13 @@ static GtkWidget *new_editor(const CasSettingSpec *spec, const CasSettings *sett
     return g_object_new(GTK_TYPE_SWITCH, "active", cas_settings_int(settings, spec->key), NULL);
   if (spec->type == CAS_SETTING_CHOICE) {
     GtkWidget *choices = gtk_drop_down_new_from_strings(spec->choices);
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(choices), cas_settings_int(settings, spec->key));
+    if (spec->batched)
+      gtk_string_list_append(GTK_STRING_LIST(gtk_drop_down_get_model(GTK_DROP_DOWN(choices))),
+                             CAS_SETTING_AUTO);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(choices),
+                               cas_settings_is_auto(settings, spec->key)
+                                   ? g_strv_length((char **)spec->choices)
+                                   : (guint)cas_settings_int(settings, spec->key));
     return choices;
   }
   GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "text", cas_settings_text(settings, spec->key),

@@ -1,9 +1,12 @@
 #include "cli/progress.h"
 
+#include "core/error.h"
+
 #include <signal.h>
 #include <unistd.h>
 
 #define REFRESH_MICROSECONDS 50000
+#define REFRESHES_PER_LOG_LINE 600
 #define CLEAR_LINE "\r\033[K"
 
 static volatile sig_atomic_t interrupted;
@@ -25,26 +28,48 @@ static void release_signals(void) {
   sigaction(SIGTERM, &action, NULL);
 }
 
-static void show(CasRunner *runner) {
+static void show(CasRunner *runner, gboolean terminal) {
   g_autoptr(CasRun) run = cas_runner_snapshot(runner);
   if (!run)
     return;
   g_autofree char *activity = cas_run_describe_frame(run, cas_run_last_frame(run));
   g_autofree char *score = cas_run_describe_score(run, cas_run_last_frame(run));
-  g_printerr(CLEAR_LINE "%s · %s", activity, score);
+  g_autofree char *left = cas_run_describe_time_left(run);
+  g_autofree char *line = g_strjoin(" · ", activity, score, left, NULL);
+  g_printerr(terminal ? CLEAR_LINE "%s" : "%s\n", line);
+}
+
+/* Each is said once. */
+typedef struct {
+  gboolean resumed;
+  gboolean unsaved;
+} News;
+
+static void tell_news(CasRunner *runner, News *told, const char *clear) {
+  News news = {cas_runner_state(runner).resumed, cas_runner_checkpoint_error(runner) != NULL};
+  if (news.resumed && !told->resumed)
+    g_printerr("%s%s\n", clear, _("Resuming from a checkpoint."));
+  if (news.unsaved && !told->unsaved)
+    g_printerr("%s%s %s\n", clear,
+               _("No checkpoint could be written, and training goes on without:"),
+               cas_runner_checkpoint_error(runner)->message);
+  *told = news;
 }
 
 void cas_cli_follow(CasRunner *runner) {
   gboolean terminal = isatty(STDERR_FILENO);
+  const char *clear = terminal ? CLEAR_LINE : "";
+  News told = {0};
   int waits_since_stop = 0;
-  while (!cas_runner_wait(runner, REFRESH_MICROSECONDS)) {
+  for (int waits = 1; !cas_runner_wait(runner, REFRESH_MICROSECONDS); waits++) {
     if (interrupted)
       cas_runner_stop(runner);
     if (interrupted && ++waits_since_stop == 10)
       release_signals();
-    if (terminal)
-      show(runner);
+    tell_news(runner, &told, clear);
+    if (terminal || waits % REFRESHES_PER_LOG_LINE == 0)
+      show(runner, terminal);
   }
-  if (terminal)
-    g_printerr(CLEAR_LINE);
+  tell_news(runner, &told, clear);
+  g_printerr("%s", clear);
 }

@@ -2,8 +2,8 @@
 
 #include "run/runner.h"
 
-/* Waits for the runner, showing progress if stderr is a terminal. Ctrl+C or SIGTERM stops the run
- * cleanly; a second one ends the program at once. */
+/* Waits for the runner, showing progress on stderr: live on a terminal, otherwise a line every half
+ * minute. Ctrl+C or SIGTERM stops the run cleanly; a second one ends the program at once. */
 void cas_cli_follow(CasRunner *runner);
 
 /* Call before the run starts, so that no signal is missed. */

@@ -8,6 +8,13 @@ static double error_percent(const CasRun *run, CasPart part) {
                     : NAN;
 }
 
+static double reconstruction_error(const CasRun *run) {
+  const GArray *curve = run->reconstruction;
+  return curve->len > 0
+             ? g_array_index(curve, CasPoint, curve->len - 1).measures.parts[CAS_TRAIN].loss
+             : NAN;
+}
+
 static void add_part(JsonBuilder *json, const CasRun *run, CasPart part) {
   const CasSetup *setup = run->setup;
   const CasMeasures *measures = &cas_run_last_frame(run)->event.measures;
@@ -42,6 +49,14 @@ void cas_cli_report_json(const CasRun *run) {
   if (result->population)
     cas_json_add_int(json, "generations", result->population->generation);
   cas_json_add_real(json, "train_seconds", run->seconds);
+  if (run->encoder) {
+    cas_json_begin_object(json, "encoder");
+    cas_json_add_text(json, "layers", cas_settings_text(setup->settings, "encoder"));
+    cas_json_add_int(json, "connections", cas_network_connections(run->encoder));
+    cas_json_add_real(json, "reconstruction_error", reconstruction_error(run));
+    cas_json_add_real(json, "seconds", run->encoder_seconds);
+    json_builder_end_object(json);
+  }
   for (int part = 0; part < CAS_N_PARTS; part++)
     add_part(json, run, part);
   cas_cli_print_json(json);
@@ -56,6 +71,10 @@ void cas_cli_report_text(const CasRun *run) {
   g_print(_("Hidden units: %d   Connections: %d   Epochs: %d   Seconds: %.3f\n"),
           cas_network_hidden_units(result->network), cas_network_connections(result->network),
           result->epoch, run->seconds);
+  if (run->encoder)
+    g_print(_("Encoder: %d inputs to %d   Reconstruction error: %.4g   Seconds: %.3f\n"),
+            run->encoder->n_inputs, run->encoder->n_outputs, reconstruction_error(run),
+            run->encoder_seconds);
   g_print("%s\n\n", cas_outcome_describe(run->outcome));
   g_print("%12s%9s%12s%12s%s\n", "", _("Rows"), _("Loss"), classify ? _("Error %") : _("RMSE"),
           classify ? "" : "       R2");

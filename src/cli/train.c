@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "compute/devices.h"
+#include "run/checkpoint.h"
 #include "run/run-file.h"
 
 #define MAX_THREADS 1024
@@ -15,6 +16,8 @@ typedef struct {
   char *device;
   int threads;
   char *output;
+  char *checkpoints;
+  double checkpoint_seconds;
   gboolean as_json;
 } Arguments;
 
@@ -25,6 +28,7 @@ static void clear_arguments(Arguments *arguments) {
   g_free(arguments->seed);
   g_free(arguments->device);
   g_free(arguments->output);
+  g_free(arguments->checkpoints);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
 
@@ -38,7 +42,8 @@ static char *describe_algorithms(void) {
       g_string_append_printf(text, "  --preset %-22s%s\n", preset->id, _(preset->label));
     for (const CasSettingSpec *spec = algorithm->settings; spec->key; spec++) {
       g_autofree char *range = cas_setting_describe_range(spec);
-      g_autofree char *assignment = g_strconcat(spec->key, "=", spec->initial, NULL);
+      g_autofree char *assignment =
+          g_strconcat(spec->key, "=", spec->batched ? CAS_SETTING_AUTO : spec->initial, NULL);
       g_string_append_printf(text, "  --set %-24s %s (%s)\n", assignment, _(spec->help), range);
     }
     g_string_append_c(text, '\n');
@@ -62,6 +67,11 @@ static GOptionContext *new_context(Arguments *arguments) {
        N_("CPU threads (default: one a processor)"), "N"},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output, N_("Save the run"),
        "RUN.cascade"},
+      {"checkpoints", 0, 0, G_OPTION_ARG_FILENAME, &arguments->checkpoints,
+       N_("Where a long run keeps the checkpoint that it resumes from (default: the user’s cache)"),
+       N_("DIR|none")},
+      {"checkpoint-every", 0, 0, G_OPTION_ARG_DOUBLE, &arguments->checkpoint_seconds,
+       N_("Time between checkpoints (default: 60)"), N_("SECONDS")},
       {"json", 0, 0, G_OPTION_ARG_NONE, &arguments->as_json, N_("Print one JSON object"), NULL},
       G_OPTION_ENTRY_NULL,
   };
@@ -87,7 +97,10 @@ static gboolean plan(const Arguments *arguments, CasExperiment *experiment, GErr
   *experiment = (CasExperiment){.preset = arguments->preset,
                                 .seed = 1,
                                 .device = arguments->device ? arguments->device : "auto",
-                                .threads = arguments->threads};
+                                .threads = arguments->threads,
+                                .checkpoint_seconds = arguments->checkpoint_seconds};
+  if (!(arguments->checkpoint_seconds >= 0 && arguments->checkpoint_seconds < 1e9))
+    return cas_fail(error, CAS_ERROR_USAGE, _("--checkpoint-every must be a number of seconds."));
   if (arguments->seed &&
       !g_ascii_string_to_unsigned(arguments->seed, 10, 0, G_MAXINT64, &experiment->seed, NULL))
     return cas_fail(error, CAS_ERROR_USAGE, _("--seed must be a whole number from 0, not “%s”."),
@@ -138,8 +151,13 @@ gboolean cas_command_train(int argc, char **argv, GError **error) {
     return FALSE;
   experiment.problem = problem;
   experiment.settings = settings;
+  g_autofree char *checkpoints =
+      arguments.checkpoints ? g_strdup(arguments.checkpoints) : cas_checkpoint_folder();
+  experiment.checkpoints = g_str_equal(checkpoints, "none") ? NULL : checkpoints;
   cas_cli_catch_signals();
   g_autoptr(CasRunner) runner = cas_runner_start(&experiment, FALSE);
+  /* The table can be half of all memory, and the runner needs it only to start. */
+  g_clear_pointer(&problem, cas_problem_unref);
   cas_cli_follow(runner);
   return conclude(&arguments, runner, error);
 }

@@ -30,6 +30,12 @@ struct CasBackend {
   CasDeviceTraffic traffic;
   CasNetwork *cached; /* its first `cached_groups` groups are in the cache */
   int cached_groups;
+
+  /* Where a pass is long, this is called now and then within it. It may block. If it returns FALSE
+   * the backend is interrupted: this call and all later ones return without finishing a pass. */
+  gboolean (*pulse)(gpointer data);
+  gpointer pulse_data;
+  gboolean interrupted;
 };
 
 /* Advances independent fits by up to `passes` passes over the rows each; finished ones are left

@@ -1,14 +1,19 @@
 #include "compute/devices.h"
 
+#include "compute/cpu/blas.h"
 #include "compute/cpu/cpu.h"
 #include "compute/opencl/api.h"
+#include "compute/opencl/matrices.h"
 #include "compute/opencl/opencl.h"
+#include "compute/wide/wide.h"
 #include "core/error.h"
 #include "network/cascade.h"
 
 #define OPENCL_PREFIX "opencl:"
 #define TRIAL_HIDDEN_UNITS 8
 #define TRIAL_PASSES 5
+#define TRIAL_BATCH 128
+#define TRIAL_ROWS (8 * TRIAL_BATCH)
 
 /* Weights x rows of an epoch below which the CPU has finished before a driver has compiled. */
 #define MIN_GPU_WORK 1e7
@@ -67,10 +72,16 @@ static CasNetwork *trial_network(const CasDataset *data) {
   return network;
 }
 
-static gint64 time_trial(CasBackend *backend) {
+static gint64 time_trial(CasBackend *backend, int batch_size) {
   g_autoptr(CasNetwork) network = trial_network(backend->data);
   CasPlan plan = {.optimizer = {.rate = 0.1f}, .rule = {.max_epochs = G_MAXINT}};
   g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
+  fit->batching.size = batch_size;
+  if (batch_size > 0) {
+    fit->plan.optimizer.kind = CAS_OPTIMIZER_SGD;
+    fit->plan.optimizer.rate = 0;
+    fit->frozen_groups = network->n_groups - 1;
+  }
   /* Drivers finish compiling, and caches fill, during the first pass. */
   if (!cas_backend_fit(backend, &fit, 1, 1, NULL))
     return G_MAXINT64;
@@ -81,7 +92,7 @@ static gint64 time_trial(CasBackend *backend) {
 }
 
 CasBackend *cas_device_race(CasBackend *holder, CasBackend *challenger) {
-  gboolean overtaken = time_trial(challenger) < time_trial(holder);
+  gboolean overtaken = time_trial(challenger, 0) < time_trial(holder, 0);
   cas_backend_free(overtaken ? holder : challenger);
   return overtaken ? challenger : holder;
 }
@@ -105,7 +116,7 @@ static CasBackend *open_fastest(const CasDataset *data, int threads) {
   return fastest;
 }
 
-static CasBackend *open_any_opencl(const CasDataset *data, GError **error) {
+static int choose_opencl(void) {
   g_autoptr(GPtrArray) devices = cas_devices_list(NULL);
   const CasDevice *choice = NULL;
   for (guint i = 1; i < devices->len; i++) {
@@ -114,7 +125,7 @@ static CasBackend *open_any_opencl(const CasDataset *data, GError **error) {
       choice = device;
   }
   /* Where nothing is usable, opening the first device gives the reason. */
-  return open_opencl(data, choice ? choice->id : OPENCL_PREFIX "0", error);
+  return choice ? opencl_index(choice->id) : 0;
 }
 
 CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads, GError **error) {
@@ -125,6 +136,53 @@ CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads,
   if (g_str_equal(id, "cpu"))
     return cas_cpu_backend_new(data, cas_cpu_instruction_set(0), threads);
   if (g_str_equal(id, "opencl"))
-    return open_any_opencl(data, error);
+    return cas_opencl_backend_new(data, choose_opencl(), CAS_OPENCL_WORK_GROUP_LIMIT, error);
   return open_opencl(data, id, error);
+}
+
+CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error) {
+  if (g_str_equal(id, "cpu"))
+    return cas_blas_device_new(threads, error);
+  return cas_opencl_device_new(g_str_equal(id, "opencl") ? choose_opencl() : opencl_index(id),
+                               CAS_PRODUCTS_FASTEST, error);
+}
+
+static CasBackend *open_wide(const char *id, const CasDataset *data, int threads, GError **error) {
+  CasMatrixDevice *device = cas_matrix_device_open(id, threads, error);
+  return device ? cas_wide_backend_new(data, device, error) : NULL;
+}
+
+/* A few batches tell the devices apart, and spare the losers an upload of all rows. */
+static gint64 time_wide_trial(const char *id, const CasDataset *data, int threads) {
+  CasDataset few = {data->task, data->n_inputs, data->n_outputs, {data->parts[CAS_TRAIN]}};
+  few.parts[CAS_TRAIN].n_rows = MIN(few.parts[CAS_TRAIN].n_rows, TRIAL_ROWS);
+  g_autoptr(CasBackend) backend = open_wide(id, &few, threads, NULL);
+  return backend ? time_trial(backend, TRIAL_BATCH) : G_MAXINT64;
+}
+
+static char *choose_fastest_wide(const CasDataset *data, int threads) {
+  if ((double)data->parts[CAS_TRAIN].n_rows * data->n_inputs * data->n_outputs < MIN_GPU_WORK)
+    return g_strdup("cpu");
+  g_autoptr(GPtrArray) devices = cas_devices_list(NULL);
+  const CasDevice *fastest = devices->pdata[0];
+  gint64 record = -1;
+  for (guint i = 1; i < devices->len; i++) {
+    const CasDevice *device = devices->pdata[i];
+    if (!device->is_gpu)
+      continue;
+    record = record < 0 ? time_wide_trial(fastest->id, data, threads) : record;
+    gint64 time = time_wide_trial(device->id, data, threads);
+    fastest = time < record ? device : fastest;
+    record = MIN(record, time);
+  }
+  return g_strdup(fastest->id);
+}
+
+CasBackend *cas_device_open_wide(const char *id, const CasDataset *data, int threads,
+                                 GError **error) {
+  if (!cas_device_id_check(id, error))
+    return NULL;
+  g_autofree char *chosen =
+      g_str_equal(id, "auto") ? choose_fastest_wide(data, threads) : g_strdup(id);
+  return open_wide(chosen, data, threads, error);
 }

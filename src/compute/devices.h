@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/backend.h"
+#include "compute/matrix-device.h"
 
 typedef struct {
   char *id; /* what --device takes */
@@ -20,6 +20,14 @@ gboolean cas_device_id_check(const char *id, GError **error);
  * GPU, or else the first usable OpenCL device. `auto` is the CPU unless the job is large and a GPU
  * proves faster on it. `threads` of 0 means one a processor. */
 CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads, GError **error);
+
+/* The same with the wide backend, which takes mini-batches and does not copy the data on the CPU.
+ */
+CasBackend *cas_device_open_wide(const char *id, const CasDataset *data, int threads,
+                                 GError **error);
+
+/* `id` is valid, and not auto. */
+CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error);
 
 /* Times a few epochs of a typical cascade on both, frees the slower and returns the other.
  * A challenger that fails loses. */

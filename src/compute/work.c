@@ -1,7 +1,5 @@
 #include "compute/work.h"
 
-#include "network/cascade.h"
-
 #include <string.h>
 
 static float *first_steps(const CasOptimizer *optimizer, int count) {
@@ -30,6 +28,7 @@ void cas_fit_free(CasFit *fit) {
   g_free(fit->steps);
   g_free(fit->slopes);
   g_free(fit->best_weights);
+  g_clear_pointer(&fit->best_classes, g_array_unref);
   g_array_unref(fit->checks);
   g_free(fit);
 }
@@ -56,6 +55,7 @@ const CasMeasures *cas_fit_best_measures(const CasFit *fit) {
 CasNetwork *cas_fit_best_network(const CasFit *fit) {
   CasNetwork *best = cas_network_copy(fit->network);
   memcpy(best->weights, fit->best_weights, best->n_weights * sizeof(float));
+  best->classes = fit->best_classes ? g_array_ref(fit->best_classes) : NULL;
   return best;
 }
 

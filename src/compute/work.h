@@ -4,18 +4,30 @@
  * not depend on how the epochs are divided between calls. */
 
 #include "kernels/stopping.h"
-#include "network/network.h"
+#include "network/cascade.h"
+
+/* How a fit goes through the training rows. Only the wide backend takes mini-batches. */
+typedef struct {
+  int size;       /* 0 for all rows at once */
+  guint64 seed;   /* of the rows' order */
+  gboolean fades; /* the rate falls evenly to zero over the rule's most epochs */
+  gboolean checks_every_epoch;
+  gboolean by_region;
+  float region_rates[CAS_N_REGIONS]; /* factors on the rate */
+} CasBatching;
 
 /* One phase of training a network's weights. */
 typedef struct {
   CasNetwork *network; /* a private copy, trained in place */
   int frozen_groups;   /* leading groups that stay fixed; the backend caches their values */
   CasPlan plan;
+  CasBatching batching;
   CasPhase phase;
   float *steps; /* as in CasWeight, one for each of the network's weights */
   float *slopes;
-  float *best_weights; /* those of phase.best_epoch */
-  GArray *checks;      /* CasCheck; the backend appends */
+  float *best_weights;  /* those of phase.best_epoch */
+  GArray *best_classes; /* as in CasNetwork */
+  GArray *checks;       /* CasCheck; the backend appends */
 } CasFit;
 
 CasFit *cas_fit_new(const CasNetwork *network, int frozen_groups, const CasPlan *plan);
@@ -37,6 +49,10 @@ typedef struct {
   int n_candidates;
   int fan_in;
   CasPlan plan; /* its objective defines the residual */
+  /* These two need the wide backend. */
+  gboolean
+      correlates_loss; /* one residual a row, its loss; a candidate's other correlations are 0 */
+  gboolean is_standardised; /* a correlation is the covariance with residuals of unit size */
   CasPhase phase;
   float *weights; /* n_candidates x fan_in, as are steps and slopes; the caller fills them */
   float *steps;

@@ -8,7 +8,12 @@ typedef struct {
 } CasRandom;
 
 /* Each use of a seed has its own stream, so drawing more in one never shifts another. */
-typedef enum { CAS_STREAM_SPLIT = 1, CAS_STREAM_TRAINING, CAS_STREAM_SAMPLE } CasStream;
+typedef enum {
+  CAS_STREAM_SPLIT = 1,
+  CAS_STREAM_TRAINING,
+  CAS_STREAM_SAMPLE,
+  CAS_STREAM_ENCODER
+} CasStream;
 
 CasRandom cas_random_new(guint64 seed, CasStream stream);
 guint64 cas_random_next(CasRandom *random);

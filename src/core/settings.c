@@ -10,6 +10,7 @@
 typedef struct {
   char *text;
   double number;
+  gboolean is_auto;
 } Value;
 
 struct CasSettings {
@@ -23,7 +24,7 @@ static const char *const switch_choices[] = {"false", "true", NULL};
 static gboolean parse_choice(const char *const *choices, const char *text, Value *value) {
   for (int i = 0; choices[i]; i++)
     if (g_ascii_strcasecmp(choices[i], text) == 0) {
-      *value = (Value){g_strdup(choices[i]), i};
+      *value = (Value){g_strdup(choices[i]), i, FALSE};
       return TRUE;
     }
   return FALSE;
@@ -37,13 +38,14 @@ static gboolean parse_number(const CasSettingSpec *spec, const char *text, Value
   if (spec->type == CAS_SETTING_INTEGER && number != floor(number))
     return FALSE;
   char canonical[G_ASCII_DTOSTR_BUF_SIZE];
-  *value = (Value){g_strdup(g_ascii_formatd(canonical, sizeof canonical, "%.12g", number)), number};
+  *value = (Value){g_strdup(g_ascii_formatd(canonical, sizeof canonical, "%.12g", number)), number,
+                   FALSE};
   return TRUE;
 }
 
 static gboolean parse_sizes(const CasSettingSpec *spec, const char *text, Value *value) {
   if (g_ascii_strcasecmp(text, NO_SIZES) == 0) {
-    *value = (Value){g_strdup(NO_SIZES), 0};
+    *value = (Value){g_strdup(NO_SIZES), 0, FALSE};
     return TRUE;
   }
   g_auto(GStrv) words = g_strsplit(text, ",", MAX_SIZES);
@@ -52,11 +54,11 @@ static gboolean parse_sizes(const CasSettingSpec *spec, const char *text, Value 
                                     NULL, NULL))
       return FALSE;
   if (*words)
-    *value = (Value){g_strjoinv(",", words), g_strv_length(words)};
+    *value = (Value){g_strjoinv(",", words), g_strv_length(words), FALSE};
   return *words != NULL;
 }
 
-static gboolean parse(const CasSettingSpec *spec, const char *text, Value *value) {
+static gboolean parse_value(const CasSettingSpec *spec, const char *text, Value *value) {
   switch (spec->type) {
   case CAS_SETTING_SWITCH:
     return parse_choice(switch_choices, text, value);
@@ -67,6 +69,15 @@ static gboolean parse(const CasSettingSpec *spec, const char *text, Value *value
   default:
     return parse_number(spec, text, value);
   }
+}
+
+static gboolean parse(const CasSettingSpec *spec, const char *text, Value *value) {
+  if (!spec->batched || g_ascii_strcasecmp(text, CAS_SETTING_AUTO) != 0)
+    return parse_value(spec, text, value);
+  if (!parse_value(spec, spec->initial, value))
+    return FALSE;
+  value->is_auto = TRUE;
+  return TRUE;
 }
 
 static int find(const CasSettings *settings, const char *key) {
@@ -84,7 +95,8 @@ CasSettings *cas_settings_new(const CasSettingSpec *specs) {
   settings->specs = specs;
   settings->count = count;
   for (int i = 0; i < count; i++) {
-    gboolean valid = parse(&specs[i], specs[i].initial, &settings->values[i]);
+    gboolean valid = parse(&specs[i], specs[i].batched ? CAS_SETTING_AUTO : specs[i].initial,
+                           &settings->values[i]);
     g_assert(valid);
   }
   return settings;
@@ -154,7 +166,7 @@ static const Value *lookup(const CasSettings *settings, const char *key) {
 }
 
 const char *cas_settings_text(const CasSettings *settings, const char *key) {
-  return lookup(settings, key)->text;
+  return lookup(settings, key)->is_auto ? CAS_SETTING_AUTO : lookup(settings, key)->text;
 }
 
 float cas_settings_real(const CasSettings *settings, const char *key) {
@@ -166,12 +178,12 @@ int cas_settings_int(const CasSettings *settings, const char *key) {
 }
 
 gboolean cas_settings_is(const CasSettings *settings, const char *key, const char *choice) {
-  return g_str_equal(cas_settings_text(settings, key), choice);
+  return g_str_equal(lookup(settings, key)->text, choice);
 }
 
 GArray *cas_settings_sizes(const CasSettings *settings, const char *key) {
   GArray *sizes = g_array_new(FALSE, FALSE, sizeof(int));
-  g_auto(GStrv) words = g_strsplit(cas_settings_text(settings, key), ",", -1);
+  g_auto(GStrv) words = g_strsplit(lookup(settings, key)->text, ",", -1);
   for (int i = 0; i < cas_settings_int(settings, key); i++)
     g_array_append_vals(sizes, &(int){(int)g_ascii_strtoll(words[i], NULL, 10)}, 1);
   return sizes;
@@ -190,7 +202,19 @@ void cas_settings_fill_in(CasSettings *settings, const char *key, double value) 
   cas_settings_set(settings, key, g_ascii_formatd(text, sizeof text, "%.7g", value), NULL);
 }
 
-char *cas_setting_describe_range(const CasSettingSpec *spec) {
+gboolean cas_settings_is_auto(const CasSettings *settings, const char *key) {
+  return lookup(settings, key)->is_auto;
+}
+
+void cas_settings_resolve(CasSettings *settings, gboolean batched) {
+  for (int i = 0; i < settings->count; i++) {
+    const CasSettingSpec *spec = &settings->specs[i];
+    if (settings->values[i].is_auto)
+      cas_settings_set(settings, spec->key, batched ? spec->batched : spec->initial, NULL);
+  }
+}
+
+static char *describe_values(const CasSettingSpec *spec) {
   if (spec->type == CAS_SETTING_SWITCH || spec->type == CAS_SETTING_CHOICE) {
     const char *const *choices = spec->type == CAS_SETTING_SWITCH ? switch_choices : spec->choices;
     g_autofree char *list = g_strjoinv(", ", (char **)choices);
@@ -206,4 +230,12 @@ char *cas_setting_describe_range(const CasSettingSpec *spec) {
   if (spec->type == CAS_SETTING_INTEGER)
     return g_strdup_printf(_("a whole number from %s to %s"), min, max);
   return g_strdup_printf(_("a number from %s to %s"), min, max);
+}
+
+char *cas_setting_describe_range(const CasSettingSpec *spec) {
+  g_autofree char *values = describe_values(spec);
+  if (!spec->batched)
+    return g_steal_pointer(&values);
+  return g_strdup_printf(_("%s, or auto for %s (%s with mini-batches)"), values, spec->initial,
+                         spec->batched);
 }

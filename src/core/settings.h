@@ -20,7 +20,12 @@ typedef struct {
   const char *initial;
   double min, max;
   const char *const *choices; /* NULL-terminated */
+  /* The default with mini-batches, where that differs. Such a setting starts as "auto", and reads
+   * as `initial` until it is resolved. */
+  const char *batched;
 } CasSettingSpec;
+
+#define CAS_SETTING_AUTO "auto"
 
 typedef struct CasSettings CasSettings;
 
@@ -49,6 +54,11 @@ gboolean cas_settings_has(const CasSettings *settings, const char *key);
 
 /* Gives a numeric setting that is 0, which stands for "automatic", a value within its range. */
 void cas_settings_fill_in(CasSettings *settings, const char *key, double value);
+
+gboolean cas_settings_is_auto(const CasSettings *settings, const char *key);
+
+/* Gives every setting that is "auto" its `batched` or its `initial` value. */
+void cas_settings_resolve(CasSettings *settings, gboolean batched);
 
 /* What the setting accepts, as a phrase: "a whole number from 0 to 500". */
 char *cas_setting_describe_range(const CasSettingSpec *spec);

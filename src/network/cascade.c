@@ -12,8 +12,8 @@ int cas_cascade_fan_in(const CasNetwork *cascade) {
   return 1 + cascade->n_nodes - cascade->n_outputs;
 }
 
-CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
-                             const float *incoming, const float *outgoing) {
+CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, CasActivation activation,
+                                   const float *incoming, const float *outgoing) {
   const CasGroup *outputs = &cascade->groups[cascade->n_groups - 1];
   int unit = outputs->first_node;
   gsize fan_in = cas_cascade_fan_in(cascade);
@@ -22,22 +22,32 @@ CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation
   for (const CasGroup *group = cascade->groups; group < outputs; group++)
     cas_network_add_group(grown, group->n_units, group->activation, group->first_source,
                           group->n_sources);
-  cas_network_add_group(grown, 1, activation, 0, unit);
-  cas_network_add_group(grown, outputs->n_units, outputs->activation, 0, unit + 1);
+  cas_network_add_group(grown, n_units, activation, 0, unit);
+  cas_network_add_group(grown, outputs->n_units, outputs->activation, 0, unit + n_units);
 
   memcpy(grown->weights, cascade->weights, outputs->first_weight * sizeof(float));
-  memcpy(cas_network_weights_into(grown, unit), incoming, fan_in * sizeof(float));
+  memcpy(cas_network_weights_into(grown, unit), incoming, n_units * fan_in * sizeof(float));
   for (int o = 0; o < cascade->n_outputs; o++) {
-    float *weights = cas_network_weights_into(grown, unit + 1 + o);
+    float *weights = cas_network_weights_into(grown, unit + n_units + o);
     memcpy(weights, cas_network_weights_into(cascade, unit + o), fan_in * sizeof(float));
-    weights[fan_in] = outgoing[o];
+    memcpy(weights + fan_in, outgoing + (gsize)o * n_units, n_units * sizeof(float));
   }
   return grown;
 }
 
+CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
+                             const float *incoming, const float *outgoing) {
+  return cas_cascade_grow_block(cascade, 1, activation, incoming, outgoing);
+}
+
+int cas_cascade_first_newest(const CasNetwork *cascade) {
+  return cascade->groups[MAX(cascade->n_groups - 2, 0)].first_node;
+}
+
 CasRegion cas_cascade_region(const CasNetwork *cascade, int source, int node) {
-  int newest = cascade->n_nodes - cascade->n_outputs - 1;
-  if (cas_network_hidden_units(cascade) == 0 || node == newest)
+  int newest = cas_cascade_first_newest(cascade);
+  gboolean into_output = node >= cascade->n_nodes - cascade->n_outputs;
+  if (cascade->n_groups == 1 || (node >= newest && !into_output))
     return CAS_REGION_L1;
-  return source == newest ? CAS_REGION_L2 : CAS_REGION_L3;
+  return source >= newest ? CAS_REGION_L2 : CAS_REGION_L3;
 }

@@ -2,7 +2,8 @@
 
 #include "network/network.h"
 
-/* A cascade: one group a hidden unit, each fed by all nodes before it, then the outputs. */
+/* A cascade: one group a hidden unit or block of units, each fed by all nodes before it, then the
+ * outputs. */
 
 /* No hidden unit yet; all weights zero. */
 CasNetwork *cas_cascade_new(int n_inputs, int n_outputs, CasActivation output_activation);
@@ -14,7 +15,15 @@ int cas_cascade_fan_in(const CasNetwork *cascade);
 CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
                              const float *incoming, const float *outgoing);
 
-/* Casper's regions: into the newest unit, from it to the outputs, and all the rest. */
+/* The same with a block of units that do not feed each other. incoming: units x fan-in; outgoing:
+ * outputs x units. */
+CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, CasActivation activation,
+                                   const float *incoming, const float *outgoing);
+
+/* The first node of the newest unit or block. */
+int cas_cascade_first_newest(const CasNetwork *cascade);
+
+/* Casper's regions: into the newest unit or block, from it to the outputs, and all the rest. */
 typedef enum { CAS_REGION_L1, CAS_REGION_L2, CAS_REGION_L3, CAS_N_REGIONS } CasRegion;
 
 /* The region of the weight from `source` (-1 for the bias) into `node`. */

@@ -3,4 +3,5 @@ engine_sources += files(
   'metrics.c',
   'network.c',
   'predict.c',
+  'sketch.c',
 )

@@ -6,13 +6,10 @@ static float *predict_all(const CasNetwork *network, const CasRows *rows) {
   return outputs;
 }
 
-GArray *cas_confusion(const CasNetwork *network, const CasRows *rows) {
-  int n_outputs = network->n_outputs;
-  int n_classes = MAX(n_outputs, 2);
-  g_autofree float *outputs = predict_all(network, rows);
+GArray *cas_confusion_of(const int *predicted, const CasRows *rows, int n_classes) {
   g_autofree int *counts = g_new0(int, (gsize)n_classes *n_classes);
-  for (gsize row = 0; row < (gsize)rows->n_rows; row++)
-    counts[rows->labels[row] * n_classes + cas_class_of(outputs + row * n_outputs, n_outputs)]++;
+  for (int row = 0; row < rows->n_rows; row++)
+    counts[rows->labels[row] * n_classes + predicted[row]]++;
 
   GArray *cells = g_array_new(FALSE, FALSE, sizeof(CasConfusion));
   for (int pair = 0; pair < n_classes * n_classes; pair++)
@@ -20,6 +17,16 @@ GArray *cas_confusion(const CasNetwork *network, const CasRows *rows) {
       g_array_append_vals(cells, &(CasConfusion){pair / n_classes, pair % n_classes, counts[pair]},
                           1);
   return cells;
+}
+
+GArray *cas_confusion(const CasNetwork *network, const CasRows *rows) {
+  int n_outputs = network->n_outputs;
+  int n_classes = MAX(n_outputs, 2);
+  g_autofree float *outputs = predict_all(network, rows);
+  g_autofree int *predicted = g_new0(int, rows->n_rows);
+  for (gsize row = 0; row < (gsize)rows->n_rows; row++)
+    predicted[row] = cas_class_of(outputs + row * n_outputs, n_outputs);
+  return cas_confusion_of(predicted, rows, n_classes);
 }
 
 double *cas_squared_errors(const CasNetwork *network, const CasRows *rows) {

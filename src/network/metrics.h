@@ -12,6 +12,7 @@ typedef struct {
 
 /* CasConfusion, for the pairs that occur, in order. */
 GArray *cas_confusion(const CasNetwork *network, const CasRows *rows);
+GArray *cas_confusion_of(const int *predicted, const CasRows *rows, int n_classes);
 
 /* The sum of squared errors of each output, for g_free(). */
 double *cas_squared_errors(const CasNetwork *network, const CasRows *rows);

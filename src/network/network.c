@@ -13,7 +13,7 @@ CasNetwork *cas_network_new(int n_inputs, int n_outputs) {
   return network;
 }
 
-void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
+void cas_network_add_shape(CasNetwork *network, int n_units, CasActivation activation,
                            int first_source, int n_sources) {
   g_assert(first_source + n_sources <= network->n_nodes);
   int added = n_units * (1 + n_sources);
@@ -26,10 +26,32 @@ void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activ
       .first_weight = network->n_weights,
       .activation = activation,
   };
-  network->weights = g_renew(float, network->weights, network->n_weights + added);
-  memset(network->weights + network->n_weights, 0, added * sizeof(float));
   network->n_nodes += n_units;
   network->n_weights += added;
+}
+
+void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
+                           int first_source, int n_sources) {
+  int first = network->n_weights;
+  cas_network_add_shape(network, n_units, activation, first_source, n_sources);
+  network->weights = g_renew(float, network->weights, network->n_weights);
+  memset(network->weights + first, 0, (network->n_weights - first) * sizeof(float));
+}
+
+CasNetwork *cas_network_chain(const CasNetwork *first, const CasNetwork *second) {
+  CasNetwork *chain = cas_network_copy(first);
+  chain->n_outputs = second->n_outputs;
+  int shift = first->n_nodes - first->n_outputs;
+  for (const CasGroup *group = second->groups; group < second->groups + second->n_groups; group++)
+    cas_network_add_group(chain, group->n_units, group->activation, group->first_source + shift,
+                          group->n_sources);
+  memcpy(chain->weights + first->n_weights, second->weights, second->n_weights * sizeof(float));
+  if (second->mask) {
+    cas_network_add_mask(chain);
+    memset(chain->mask, 1, first->n_weights);
+    memcpy(chain->mask + first->n_weights, second->mask, second->n_weights);
+  }
+  return chain;
 }
 
 void cas_network_add_mask(CasNetwork *network) {
@@ -46,6 +68,8 @@ void cas_network_apply_mask(CasNetwork *network) {
 CasNetwork *cas_network_copy(const CasNetwork *network) {
   CasNetwork *copy = g_atomic_rc_box_new(CasNetwork);
   *copy = *network;
+  copy->sketch = NULL;
+  copy->classes = NULL;
   copy->groups = g_memdup2(network->groups, network->n_groups * sizeof(CasGroup));
   copy->weights = g_memdup2(network->weights, network->n_weights * sizeof(float));
   copy->mask = g_memdup2(network->mask, network->n_weights);
@@ -61,6 +85,8 @@ static void clear(gpointer data) {
   g_free(network->groups);
   g_free(network->weights);
   g_free(network->mask);
+  g_clear_pointer(&network->sketch, g_array_unref);
+  g_clear_pointer(&network->classes, g_array_unref);
 }
 
 void cas_network_unref(CasNetwork *network) {

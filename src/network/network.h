@@ -14,8 +14,11 @@ typedef struct {
   int n_groups;
   int n_weights;
   CasGroup *groups;
-  float *weights;
+  float *weights; /* NULL in a network that is only a sketch */
   guint8 *mask; /* 1 for each connection that exists, or NULL for all; the others' weights are 0 */
+  /* Notes on the weights, which a copy does not take along. Either may be NULL. */
+  GArray *sketch;  /* see sketch.h */
+  GArray *classes; /* int: the class it gave each row of the last part that has rows */
 } CasNetwork;
 
 /* A network of inputs only. The groups added last must make up the outputs. */
@@ -24,6 +27,13 @@ CasNetwork *cas_network_new(int n_inputs, int n_outputs);
 /* Appends units, all weights zero, fed by a bias and by `n_sources` nodes from `first_source`. */
 void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
                            int first_source, int n_sources);
+
+/* The same for a network that has no weights. */
+void cas_network_add_shape(CasNetwork *network, int n_units, CasActivation activation,
+                           int first_source, int n_sources);
+
+/* One network that feeds `first`'s outputs to `second`. */
+CasNetwork *cas_network_chain(const CasNetwork *first, const CasNetwork *second);
 
 /* Once all groups are in: gives the network a mask in which only the biases exist. */
 void cas_network_add_mask(CasNetwork *network);

@@ -3,9 +3,10 @@
 /* Large networks get fewer plain frames, so that their weights stay within this. */
 #define MAX_PLAIN_FRAME_BYTES (32 << 20)
 #define MIN_PLAIN_FRAMES 8
+#define MAX_SKETCHED_FRAMES 400
 
-const char *const cas_event_ids[] = {"training",  "searching", "unit-added", "size-trained",
-                                     "milestone", "finished",  NULL};
+const char *const cas_event_ids[] = {"encoding",     "training",  "searching", "unit-added",
+                                     "size-trained", "milestone", "finished",  NULL};
 
 CasFrame *cas_frame_new(const CasEvent *event) {
   CasFrame *frame = g_atomic_rc_box_new0(CasFrame);
@@ -96,7 +97,8 @@ static gboolean frame_is_needed(const CasHistory *history, int index) {
 }
 
 static gboolean has_too_many_frames(const CasHistory *history, const CasNetwork *newest) {
-  gsize fitting = MAX_PLAIN_FRAME_BYTES / (newest->n_weights * sizeof(float));
+  gsize fitting = newest->sketch ? MAX_SKETCHED_FRAMES
+                                 : MAX_PLAIN_FRAME_BYTES / (newest->n_weights * sizeof(float));
   gsize allowed = CLAMP(fitting, MIN_PLAIN_FRAMES, CAS_MAX_PLAIN_FRAMES);
   if (history->frames->len <= allowed)
     return FALSE;

@@ -1,9 +1,16 @@
 engine_sources += files(
+  'checkpoint.c',
+  'compress.c',
+  'encoder-cache.c',
+  'fingerprint.c',
   'history.c',
+  'memory.c',
   'recorder.c',
   'run-load.c',
   'run-save.c',
   'run.c',
   'runner.c',
+  'time-left.c',
   'timeline.c',
+  'worker.c',
 )

@@ -1,6 +1,9 @@
 #include "run/recorder.h"
 
 #include "network/metrics.h"
+#include "network/sketch.h"
+
+#define MAX_RECOMPUTED_WORK 1e8
 
 static int count_plotted(const CasRows *rows) {
   return MIN(rows->n_rows, CAS_MAX_PLOTTED_ROWS);
@@ -42,18 +45,30 @@ static GArray *predict_plotted(const CasNetwork *network, const CasRows *rows) {
 }
 
 CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const CasEvent *event) {
-  CasFrame *frame = cas_frame_new(event);
+  CasEvent recorded = *event;
+  g_autoptr(CasNetwork) sketched = NULL;
+  if (cas_network_is_large(event->network))
+    recorded.network = sketched =
+        cas_network_sketch(event->network, event->kind == CAS_EVENT_FINISHED);
+  CasFrame *frame = cas_frame_new(&recorded);
   if (event->kind < CAS_EVENT_SIZE_TRAINED)
     return frame;
   const CasRows *shown = &data->parts[cas_setup_shown_part(setup)];
-  if (data->task == CAS_TASK_CLASSIFICATION)
+  const GArray *classes = event->network->classes;
+  if (classes && (int)classes->len == shown->n_rows)
+    frame->confusion = cas_confusion_of((const int *)classes->data, shown, MAX(data->n_outputs, 2));
+  else if (data->task == CAS_TASK_CLASSIFICATION)
     frame->confusion = cas_confusion(event->network, shown);
   else
     frame->predictions = predict_plotted(event->network, shown);
   return frame;
 }
 
-double cas_record_rmse(const CasSetup *setup, const CasRows *rows, const CasNetwork *network) {
+double cas_record_rmse(const CasSetup *setup, const CasRows *rows, const CasNetwork *network,
+                       float loss) {
+  /* With one output the loss says the same, and spares large data a slow pass. */
+  if (network->n_outputs == 1 && (double)rows->n_rows * network->n_weights > MAX_RECOMPUTED_WORK)
+    return sqrtf(loss) / cas_encoding_output(setup->encoding, 0)->factor;
   g_autofree double *errors = cas_squared_errors(network, rows);
   double total = 0;
   for (int o = 0; o < network->n_outputs; o++)

@@ -1,13 +1,16 @@
+#include "algorithms/encoder.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "core/json.h"
 #include "core/zip.h"
 #include "network/metrics.h"
+#include "network/sketch.h"
 #include "run/run-file.h"
 
 #define MAX_JSON_BYTES (64 << 20)
 #define MAX_NUMBER_BYTES ((gsize)2 << 30)
 #define MAX_NODES 1000000
+#define MAX_LAYERS 64
 
 /* Version 1 stores these as they lie in memory. */
 G_STATIC_ASSERT(sizeof(CasMeasures) == 36 && sizeof(CasPoint) == 44 && sizeof(CasConfusion) == 12);
@@ -21,6 +24,7 @@ typedef struct {
   CasSetup *setup;
   GPtrArray *individuals;
   GPtrArray *populations;
+  gboolean under_way;
 } Reader;
 
 static GArray *read_array(Reader *reader, JsonObject *object, const char *name, guint item_size) {
@@ -119,33 +123,85 @@ static void read_mask(Reader *reader, JsonObject *object, CasNetwork *network) {
     network->mask[w] |= g_array_index(bits, guint32, w / 32) >> w % 32 & 1;
 }
 
-static CasNetwork *read_network(Reader *reader, JsonObject *object) {
+static gboolean is_finite(const GArray *values) {
+  gboolean finite = TRUE;
+  for (guint i = 0; i < values->len; i++)
+    finite &= isfinite(g_array_index(values, float, i)) != 0;
+  return finite;
+}
+
+static CasNetwork *read_shape(Reader *reader, JsonObject *object, int n_inputs, int n_outputs) {
   CasJsonReader *json = &reader->json;
-  const CasEncoding *encoding = reader->setup->encoding;
-  g_autoptr(GArray) weights = read_array(reader, object, "weights", sizeof(float));
   JsonObject *shape =
       cas_json_item(json, reader->root, "shapes", cas_json_int(json, object, "shape", 0, G_MAXINT));
-  CasNetwork *network = cas_network_new((int)encoding->inputs->len, (int)encoding->outputs->len);
+  CasNetwork *network = cas_network_new(n_inputs, n_outputs);
   for (int g = 0; g < cas_json_length(json, shape, "groups") && !json->bad_member; g++) {
     JsonObject *group = cas_json_item(json, shape, "groups", g);
-    int n_units = cas_json_int(json, group, "units", 1, MAX_NODES);
+    int n_units = cas_json_int(json, group, "units", 1, MAX_NODES - network->n_nodes);
     int first = cas_json_int(json, group, "first_source", 0, network->n_nodes);
     int n_sources = cas_json_int(json, group, "sources", 0, network->n_nodes - first);
     int activation = cas_json_choice(json, group, "activation", cas_activation_ids);
-    require(reader, network->n_weights + (gint64)n_units * (1 + n_sources) <= weights->len,
-            "weights");
+    require(reader, network->n_weights + (gint64)n_units * (1 + n_sources) <= G_MAXINT, "weights");
     if (!json->bad_member)
-      cas_network_add_group(network, n_units, activation, first, n_sources);
+      cas_network_add_shape(network, n_units, activation, first, n_sources);
   }
-  require(reader, network->n_weights == (int)weights->len, "weights");
   require(reader, cas_network_hidden_units(network) >= 0, "groups");
-  for (int w = 0; w < network->n_weights && !json->bad_member; w++) {
-    network->weights[w] = g_array_index(weights, float, w);
-    require(reader, isfinite(network->weights[w]), "weights");
-  }
+  return network;
+}
+
+static CasNetwork *read_weighted(Reader *reader, JsonObject *object, int n_inputs, int n_outputs) {
+  CasNetwork *network = read_shape(reader, object, n_inputs, n_outputs);
+  GArray *weights = read_array(reader, object, "weights", sizeof(float));
+  require(reader, network->n_weights == (int)weights->len && is_finite(weights), "weights");
+  network->weights = (float *)g_array_free(weights, FALSE);
   if (cas_json_has(object, "mask"))
     read_mask(reader, object, network);
   return network;
+}
+
+/* Only cascades and layered networks, with the outputs as one group, are ever sketched. */
+static gboolean can_be_sketched(const CasNetwork *network) {
+  gboolean valid = cas_network_is_large(network) &&
+                   network->groups[network->n_groups - 1].n_units == network->n_outputs;
+  return valid && (cas_network_is_cascade(network) || network->n_groups <= MAX_LAYERS);
+}
+
+static CasNetwork *read_network(Reader *reader, JsonObject *object) {
+  const CasSetup *setup = reader->setup;
+  int n_codes = cas_encoder_code_size(setup->settings);
+  int n_inputs = n_codes > 0 ? n_codes : (int)setup->encoding->inputs->len;
+  int n_outputs = (int)setup->encoding->outputs->len;
+  if (!cas_json_has(object, "sketch")) {
+    g_autoptr(CasNetwork) network = read_weighted(reader, object, n_inputs, n_outputs);
+    return !reader->json.bad_member && can_be_sketched(network) ? cas_network_sketch(network, TRUE)
+                                                                : g_steal_pointer(&network);
+  }
+  CasNetwork *network = read_shape(reader, object, n_inputs, n_outputs);
+  network->sketch = read_array(reader, object, "sketch", sizeof(float));
+  g_autoptr(GArray) edges =
+      !reader->json.bad_member && can_be_sketched(network) ? cas_sketch_edges(network) : NULL;
+  require(reader,
+          edges && network->sketch->len == cas_sketch_cell(0, (int)edges->len - 1) &&
+              is_finite(network->sketch),
+          "sketch");
+  return network;
+}
+
+static void read_encoder(Reader *reader, CasRun *run) {
+  CasJsonReader *json = &reader->json;
+  int n_codes = cas_encoder_code_size(run->setup->settings);
+  int n_inputs = (int)run->setup->encoding->inputs->len;
+  require(reader, n_codes < n_inputs, "encoder");
+  if (n_codes > 0 && cas_json_has(reader->root, "reconstruction")) {
+    g_array_unref(run->reconstruction);
+    run->reconstruction = read_array(reader, reader->root, "reconstruction", sizeof(CasPoint));
+    run->encoder_seconds = cas_json_real(json, reader->root, "encoder_seconds");
+  }
+  if (n_codes == 0 || (reader->under_way && !cas_json_has(reader->root, "encoder")))
+    return;
+  run->encoder =
+      read_weighted(reader, cas_json_object(json, reader->root, "encoder"), n_inputs, n_codes);
+  require(reader, !run->encoder->mask, "encoder");
 }
 
 /* Reads an array that must fill `size` bytes exactly. */
@@ -270,6 +326,7 @@ static void read_run(Reader *reader, CasRun *run) {
   }
   g_array_unref(run->history.points);
   run->history.points = read_array(reader, reader->root, "points", sizeof(CasPoint));
+  read_encoder(reader, run);
   read_list(reader, "individuals", read_individual);
   read_list(reader, "generations", read_population);
   int epoch = 0;
@@ -279,19 +336,22 @@ static void read_run(Reader *reader, CasRun *run) {
     epoch = frame->event.epoch;
   }
   require(reader, run->history.frames->len > 0, "frames");
-  require(reader, run->outcome != CAS_OUTCOME_RUNNING, "outcome");
+  require(reader, (run->outcome == CAS_OUTCOME_RUNNING) == reader->under_way, "outcome");
+  require(reader,
+          json->bad_member || reader->under_way || cas_run_last_frame(run)->event.network->weights,
+          "weights");
 }
 
-static CasRun *parse(JsonObject *root, GBytes *numbers, GError **error) {
+static CasRun *parse(JsonObject *root, GBytes *numbers, gboolean under_way, GError **error) {
   int n_words = (int)(g_bytes_get_size(numbers) / 4);
   g_autoptr(CasRun) run = cas_run_new(cas_setup_new());
   g_autoptr(GPtrArray) individuals =
       g_ptr_array_new_with_free_func((GDestroyNotify)cas_individual_unref);
   g_autoptr(GPtrArray) populations =
       g_ptr_array_new_with_free_func((GDestroyNotify)cas_population_unref);
-  Reader reader = {{NULL},      root,       g_bytes_get_data(numbers, NULL),
-                   n_words,     n_words,    run->setup,
-                   individuals, populations};
+  Reader reader = {{NULL},      root,        g_bytes_get_data(numbers, NULL),
+                   n_words,     n_words,     run->setup,
+                   individuals, populations, under_way};
   require(&reader, g_str_equal(cas_json_text(&reader.json, root, "format"), CAS_RUN_FORMAT),
           "format");
   int version = cas_json_int(&reader.json, root, "version", 1, G_MAXINT);
@@ -311,7 +371,7 @@ static CasRun *parse(JsonObject *root, GBytes *numbers, GError **error) {
   return NULL;
 }
 
-static CasRun *unpack(GBytes *zip, GError **error) {
+CasRun *cas_run_unpack(GBytes *zip, gboolean under_way, GError **error) {
   g_autoptr(GError) failure = NULL;
   g_autoptr(JsonParser) parser = json_parser_new_immutable();
   g_autoptr(GBytes) text = cas_zip_extract(zip, CAS_RUN_JSON, MAX_JSON_BYTES, &failure);
@@ -325,7 +385,7 @@ static CasRun *unpack(GBytes *zip, GError **error) {
   }
   JsonNode *root = json_parser_get_root(parser);
   return parse(root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL, numbers,
-               error);
+               under_way, error);
 }
 
 CasRun *cas_run_load(const char *path, GError **error) {
@@ -334,7 +394,7 @@ CasRun *cas_run_load(const char *path, GError **error) {
   if (!g_file_get_contents(path, &contents, &size, error))
     return NULL;
   g_autoptr(GBytes) zip = g_bytes_new_take(contents, size);
-  CasRun *run = unpack(zip, error);
+  CasRun *run = cas_run_unpack(zip, FALSE, error);
   g_autofree char *file = g_filename_display_basename(path);
   if (!run)
     g_prefix_error(error, "%s: ", file);

@@ -17,6 +17,10 @@ static void write_words(Writer *writer, const char *name, const void *words, gsi
   cas_json_add_int(writer->json, "at", writer->numbers->len / 4);
   cas_json_add_int(writer->json, "count", (gint64)size / 4);
   json_builder_end_object(writer->json);
+  if (G_BYTE_ORDER == G_LITTLE_ENDIAN) {
+    g_byte_array_append(writer->numbers, words, size);
+    return;
+  }
   for (gsize offset = 0; offset < size; offset += 4) {
     guint32 word = 0;
     memcpy(&word, (const char *)words + offset, 4);
@@ -80,7 +84,10 @@ static void write_network(Writer *writer, CasNetwork *network) {
   if (!g_ptr_array_find_with_equal_func(writer->shapes, network, same_shape, &shape))
     g_ptr_array_add(writer->shapes, network);
   cas_json_add_int(writer->json, "shape", shape);
-  write_words(writer, "weights", network->weights, network->n_weights * sizeof(float));
+  if (network->weights)
+    write_words(writer, "weights", network->weights, network->n_weights * sizeof(float));
+  else
+    write_array(writer, "sketch", network->sketch);
   if (!network->mask)
     return;
   g_autoptr(GArray) bits = g_array_new(FALSE, TRUE, sizeof(guint32));
@@ -175,6 +182,18 @@ static void write_frame(Writer *writer, const CasFrame *frame) {
   json_builder_end_object(writer->json);
 }
 
+static void write_encoder(Writer *writer, const CasRun *run) {
+  if (run->reconstruction->len > 0) {
+    write_array(writer, "reconstruction", run->reconstruction);
+    cas_json_add_real(writer->json, "encoder_seconds", run->encoder_seconds);
+  }
+  if (!run->encoder)
+    return;
+  cas_json_begin_object(writer->json, "encoder");
+  write_network(writer, run->encoder);
+  json_builder_end_object(writer->json);
+}
+
 static void write_run(Writer *writer, const CasRun *run) {
   JsonBuilder *json = writer->json;
   cas_json_begin_object(json, NULL);
@@ -191,6 +210,7 @@ static void write_run(Writer *writer, const CasRun *run) {
     cas_json_add_real(json, "rmse", run->rmse[part]);
     json_builder_end_object(json);
   }
+  write_encoder(writer, run);
   write_array(writer, "points", run->history.points);
   cas_json_begin_array(json, "frames");
   for (guint i = 0; i < run->history.frames->len; i++)
@@ -201,8 +221,7 @@ static void write_run(Writer *writer, const CasRun *run) {
   json_builder_end_object(json);
 }
 
-gboolean cas_run_save(const CasRun *run, const char *path, GError **error) {
-  g_return_val_if_fail(run->outcome != CAS_OUTCOME_RUNNING, FALSE);
+GBytes *cas_run_pack(const CasRun *run, GError **error) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   g_autoptr(GPtrArray) shapes = g_ptr_array_new();
   g_autoptr(GPtrArray) individuals = g_ptr_array_new();
@@ -214,6 +233,11 @@ gboolean cas_run_save(const CasRun *run, const char *path, GError **error) {
   g_autoptr(GBytes) description = g_bytes_new_take(text, strlen(text));
   g_autoptr(GBytes) numbers = g_byte_array_free_to_bytes(writer.numbers);
   const CasZipEntry entries[] = {{CAS_RUN_JSON, description}, {CAS_RUN_NUMBERS, numbers}};
-  g_autoptr(GBytes) zip = cas_zip_pack(entries, G_N_ELEMENTS(entries), error);
+  return cas_zip_pack(entries, G_N_ELEMENTS(entries), error);
+}
+
+gboolean cas_run_save(const CasRun *run, const char *path, GError **error) {
+  g_return_val_if_fail(run->outcome != CAS_OUTCOME_RUNNING, FALSE);
+  g_autoptr(GBytes) zip = cas_run_pack(run, error);
   return zip && cas_file_write(path, g_bytes_get_data(zip, NULL), g_bytes_get_size(zip), error);
 }

@@ -13,6 +13,19 @@ CasSetup *cas_setup_new(void) {
   return setup;
 }
 
+CasSetup *cas_setup_copy(const CasSetup *setup) {
+  CasSetup *copy = g_atomic_rc_box_new(CasSetup);
+  *copy = *setup;
+  copy->data_name = g_strdup(setup->data_name);
+  copy->preset = g_strdup(setup->preset);
+  copy->settings = cas_settings_copy(setup->settings);
+  copy->device_id = copy->device_name = NULL;
+  cas_encoding_ref(copy->encoding);
+  g_array_ref(copy->scatter);
+  g_array_ref(copy->actual);
+  return copy;
+}
+
 CasSetup *cas_setup_ref(CasSetup *setup) {
   return g_atomic_rc_box_acquire(setup);
 }
@@ -52,6 +65,7 @@ CasRun *cas_run_new(CasSetup *setup) {
   CasRun *run = g_atomic_rc_box_new0(CasRun);
   run->setup = setup;
   cas_history_init(&run->history);
+  run->reconstruction = g_array_new(FALSE, FALSE, sizeof(CasPoint));
   return run;
 }
 
@@ -60,6 +74,9 @@ CasRun *cas_run_copy(const CasRun *run) {
   *copy = *run;
   cas_setup_ref(copy->setup);
   cas_history_init_copy(&copy->history, &run->history);
+  if (run->encoder)
+    cas_network_ref(run->encoder);
+  copy->reconstruction = g_array_copy(run->reconstruction);
   return copy;
 }
 
@@ -71,6 +88,8 @@ static void clear_run(gpointer data) {
   CasRun *run = data;
   cas_setup_unref(run->setup);
   cas_history_clear(&run->history);
+  g_clear_pointer(&run->encoder, cas_network_unref);
+  g_array_unref(run->reconstruction);
 }
 
 void cas_run_unref(CasRun *run) {
@@ -79,6 +98,11 @@ void cas_run_unref(CasRun *run) {
 
 const CasFrame *cas_run_last_frame(const CasRun *run) {
   return cas_history_frame(&run->history, (int)run->history.frames->len - 1);
+}
+
+CasNetwork *cas_run_model(const CasRun *run) {
+  CasNetwork *kept = cas_run_last_frame(run)->event.network;
+  return run->encoder ? cas_network_chain(run->encoder, kept) : cas_network_ref(kept);
 }
 
 const CasIndividual *cas_run_find_individual(const CasRun *run, int id) {
@@ -96,6 +120,8 @@ CasRun *cas_run_of_individual(const CasRun *run, const CasIndividual *individual
   const CasEncoding *encoding = run->setup->encoding;
   CasRun *model = cas_run_new(cas_setup_ref(run->setup));
   model->outcome = CAS_OUTCOME_CHOSEN;
+  model->encoder = run->encoder ? cas_network_ref(run->encoder) : NULL;
+  g_array_append_vals(model->reconstruction, run->reconstruction->data, run->reconstruction->len);
   cas_history_add_frame(&model->history,
                         cas_frame_new(&(CasEvent){CAS_EVENT_FINISHED, .network = trained->network,
                                                   .measures = trained->measures}));
@@ -146,6 +172,10 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Kept %d hidden unit · %d epochs in all",
                                        "Kept %d hidden units · %d epochs in all", units),
                            units, event->epoch);
+  if (event->kind == CAS_EVENT_ENCODING)
+    return run->encoder
+               ? g_strdup(_("Encoder trained"))
+               : g_strdup_printf(_("Training the encoder · epoch %u"), run->reconstruction->len);
   if (event->population)
     return g_strdup_printf(_("Generation %d · %s"), event->population->generation,
                            cas_origin_label(event->population->latest));
@@ -158,10 +188,23 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
   units += event->kind == CAS_EVENT_SEARCHING;
   if (units == 0)
     return g_strdup_printf(_("No hidden unit · %s · epoch %d"), activity, event->epoch);
+  int block = event->network->groups[MAX(event->network->n_groups - 2, 0)].n_units;
+  if (block > 1 && event->kind != CAS_EVENT_SEARCHING)
+    return g_strdup_printf(_("Units %d–%d · %s · epoch %d"), units - block + 1, units, activity,
+                           event->epoch);
   return g_strdup_printf(_("Unit %d · %s · epoch %d"), units, activity, event->epoch);
 }
 
 char *cas_run_describe_score(const CasRun *run, const CasFrame *frame) {
+  const GArray *curve = run->reconstruction;
+  if (frame->event.kind == CAS_EVENT_ENCODING && curve->len > 0)
+    return g_strdup_printf(
+        _("reconstruction error %.4g"),
+        g_array_index(curve, CasPoint, curve->len - 1).measures.parts[CAS_TRAIN].loss);
+  if (!cas_frame_is_structural(frame) &&
+      (run->history.points->len == 0 ||
+       frame->event.epoch < cas_history_point(&run->history, 0)->epoch))
+    return g_strdup(_("not measured yet"));
   return cas_setup_describe_score(run->setup, &frame->event.measures);
 }
 

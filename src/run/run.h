@@ -28,6 +28,8 @@ typedef struct {
 } CasSetup;
 
 CasSetup *cas_setup_new(void);
+/* The copy names no device. */
+CasSetup *cas_setup_copy(const CasSetup *setup);
 CasSetup *cas_setup_ref(CasSetup *setup);
 void cas_setup_unref(CasSetup *setup);
 
@@ -45,6 +47,11 @@ typedef struct {
   CasOutcome outcome;
   double seconds;           /* of training; loading and pauses are left out */
   double rmse[CAS_N_PARTS]; /* of the kept network, in the targets' own units */
+
+  /* With an encoder, the frames' networks take its code as their inputs. */
+  CasNetwork *encoder;    /* NULL without one, and until it is trained */
+  GArray *reconstruction; /* CasPoint: the auto-encoder's learning curve */
+  double encoder_seconds; /* the part of `seconds` that it took */
 } CasRun;
 
 /* Takes the reference to `setup`. */
@@ -54,6 +61,13 @@ CasRun *cas_run_ref(CasRun *run);
 void cas_run_unref(CasRun *run);
 
 const CasFrame *cas_run_last_frame(const CasRun *run);
+
+/* The kept network with the encoder, if there is one, in front: it takes the encoding's inputs. */
+CasNetwork *cas_run_model(const CasRun *run);
+
+/* Such as "up to 4 min left", from the pace so far and the limits in the settings. NULL for a run
+ * that is over or too young to tell. */
+char *cas_run_describe_time_left(const CasRun *run);
 
 /* Any individual that ever lived in the run, or NULL. */
 const CasIndividual *cas_run_find_individual(const CasRun *run, int id);

@@ -1,134 +1,26 @@
-#include "run/runner.h"
-
-#include "algorithms/shared.h"
-#include "compute/devices.h"
 #include "core/parallel.h"
-#include "run/recorder.h"
+#include "run/runner-private.h"
 
-struct CasRunner {
-  /* The worker's own. */
-  CasProblem *problem;
-  CasSetup *setup;
-  const CasSplit *split;
-  char *device;
-  int threads;
-  const CasDataset *data;
-  gint64 started_at; /* moved on by every pause */
-
-  /* Under the lock. */
-  GMutex lock;
-  GCond changed;
-  CasRun *run;
-  CasRunnerState state;
-  gboolean stepping;
-  gboolean stopping;
-  GError *error;
-};
+#define CHECKPOINT_SECONDS 60
 
 static void clear_runner(gpointer data) {
   CasRunner *runner = data;
-  cas_problem_unref(runner->problem);
+  cas_setup_unref(runner->setup);
   g_free(runner->device);
+  g_clear_pointer(&runner->encoders, cas_encoder_cache_unref);
+  g_free(runner->checkpoint);
+  g_clear_pointer(&runner->bookmark, g_bytes_unref);
   g_mutex_clear(&runner->lock);
   g_cond_clear(&runner->changed);
   cas_run_unref(runner->run);
   g_clear_error(&runner->error);
-}
-
-static void on_checked(gpointer data, int epoch, int hidden_units, const CasMeasures *measures) {
-  CasRunner *runner = data;
-  CAS_LOCK_SCOPE(&runner->lock);
-  cas_history_add_point(&runner->run->history, &(CasPoint){epoch, hidden_units, *measures});
-}
-
-/* With the lock held. */
-static void publish(CasRunner *runner, CasFrame *frame) {
-  cas_history_add_frame(&runner->run->history, frame);
-  runner->run->seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
-  runner->state.version++;
-}
-
-static gboolean on_event(gpointer data, const CasEvent *event) {
-  CasRunner *runner = data;
-  CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
-  CAS_LOCK_SCOPE(&runner->lock);
-  publish(runner, frame);
-  if (runner->stepping && cas_event_ends_step(event)) {
-    runner->stepping = FALSE;
-    runner->state.paused = TRUE;
-  }
-  gint64 paused_at = g_get_monotonic_time();
-  while (runner->state.paused && !runner->stopping)
-    g_cond_wait(&runner->changed, &runner->lock);
-  runner->started_at += g_get_monotonic_time() - paused_at;
-  return !runner->stopping;
-}
-
-static void record_result(CasRunner *runner, const CasTrainer *trainer) {
-  CasNetwork *kept = trainer->best.network;
-  CasEvent event = {.kind = CAS_EVENT_FINISHED,
-                    .epoch = trainer->epoch,
-                    .network = kept,
-                    .frozen_groups =
-                        runner->setup->algorithm->has_candidates ? kept->n_groups - 1 : 0,
-                    .measures = trainer->best.measures,
-                    .population = trainer->population};
-  CasFrame *frame = cas_record_frame(runner->setup, runner->data, &event);
-  double rmse[CAS_N_PARTS] = {0};
-  for (int part = 0; runner->data->task == CAS_TASK_REGRESSION && part < CAS_N_PARTS; part++)
-    rmse[part] = cas_record_rmse(runner->setup, &runner->data->parts[part], kept);
-
-  CAS_LOCK_SCOPE(&runner->lock);
-  publish(runner, frame);
-  memcpy(runner->run->rmse, rmse, sizeof rmse);
-  runner->run->outcome = trainer->outcome;
-  runner->state.traffic = trainer->backend->traffic;
-}
-
-static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
-  CasSetup *setup = runner->setup;
-  g_auto(CasTrainer) trainer;
-  cas_trainer_init(&trainer, backend, setup->settings, setup->seed,
-                   &(CasObserver){on_checked, on_event, runner});
-  setup->device_id = g_strdup(backend->id);
-  setup->device_name = g_strdup(backend->name);
-  setup->cross_entropy = cas_choose_objective(&trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;
-  runner->started_at = g_get_monotonic_time();
-  setup->algorithm->train(&trainer);
-
-  if (trainer.best.network)
-    record_result(runner, &trainer);
-  if (trainer.error) {
-    g_propagate_error(error, g_steal_pointer(&trainer.error));
-    return FALSE;
-  }
-  return trainer.best.network ||
-         cas_fail(error, CAS_ERROR_DATA,
-                  _("Training diverged at once: the data’s values are too large. Use standard "
-                    "scaling."));
-}
-
-static gboolean prepare_and_train(CasRunner *runner, GError **error) {
-  CasSetup *setup = runner->setup;
-  g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(runner->problem, setup->seed);
-  const CasSplit *split = runner->split ? runner->split : seeded;
-  g_autoptr(CasDataset) data =
-      cas_encode(runner->problem, split, cas_settings_is(setup->settings, "scaling", "standard"),
-                 &setup->encoding, error);
-  if (!data)
-    return FALSE;
-  runner->data = data;
-  cas_record_data(setup, data);
-  if (setup->algorithm->complete)
-    setup->algorithm->complete(setup->settings, data);
-  g_autoptr(CasBackend) backend = cas_device_open(runner->device, data, runner->threads, error);
-  return backend && train(runner, backend, error);
+  g_clear_error(&runner->checkpoint_error);
 }
 
 static gpointer work(gpointer data) {
   CasRunner *runner = data;
   GError *error = NULL;
-  prepare_and_train(runner, &error);
+  cas_runner_work(runner, &error);
 
   g_mutex_lock(&runner->lock);
   runner->error = error;
@@ -155,7 +47,12 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   runner->device = g_strdup(experiment->device);
   runner->threads = experiment->threads;
   runner->split = experiment->split;
-  runner->run = cas_run_new(setup);
+  runner->encoders = experiment->encoders ? cas_encoder_cache_ref(experiment->encoders) : NULL;
+  runner->checkpoint = g_strdup(experiment->checkpoints);
+  double interval =
+      experiment->checkpoint_seconds > 0 ? experiment->checkpoint_seconds : CHECKPOINT_SECONDS;
+  runner->checkpoint_interval = (gint64)(interval * G_USEC_PER_SEC);
+  runner->run = cas_run_new(cas_setup_ref(setup));
   runner->stepping = stepping;
   g_mutex_init(&runner->lock);
   g_cond_init(&runner->changed);
@@ -215,6 +112,11 @@ gboolean cas_runner_wait(CasRunner *runner, gint64 microseconds) {
 const GError *cas_runner_error(CasRunner *runner) {
   CAS_LOCK_SCOPE(&runner->lock);
   return runner->error;
+}
+
+const GError *cas_runner_checkpoint_error(CasRunner *runner) {
+  CAS_LOCK_SCOPE(&runner->lock);
+  return runner->checkpoint_error;
 }
 
 CasRun *cas_run_experiment(const CasExperiment *experiment, GError **error) {

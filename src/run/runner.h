@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/encoder-cache.h"
 #include "run/run.h"
 
 /* Everything that decides a run. */
@@ -10,8 +11,13 @@ typedef struct {
   const CasSettings *settings;
   guint64 seed;
   const char *device;
-  int threads;           /* 0 for one a processor */
-  const CasSplit *split; /* NULL for the one that the seed gives; it must outlive the run */
+  int threads;               /* 0 for one a processor */
+  const CasSplit *split;     /* NULL for the one that the seed gives; it must outlive the run */
+  CasEncoderCache *encoders; /* or NULL */
+  /* A folder, or NULL. A long run keeps a checkpoint there until it reaches its end, and the same
+   * experiment resumes from it. */
+  const char *checkpoints;
+  double checkpoint_seconds; /* between two checkpoints; 0 for a minute */
 } CasExperiment;
 
 /* Runs an experiment on a worker thread. No call but cas_runner_wait() waits for the worker. */
@@ -36,6 +42,8 @@ typedef struct {
   guint version; /* changes whenever the run does */
   gboolean paused;
   gboolean done;
+  gboolean resumed;         /* from a checkpoint */
+  int checkpoints;          /* written so far */
   CasDeviceTraffic traffic; /* once done */
 } CasRunnerState;
 
@@ -49,6 +57,9 @@ gboolean cas_runner_wait(CasRunner *runner, gint64 microseconds);
 
 /* Once done: why the run failed, or NULL. A run that failed midway still has a snapshot. */
 const GError *cas_runner_error(CasRunner *runner);
+
+/* Why a checkpoint could not be written, or NULL. The run goes on regardless. */
+const GError *cas_runner_checkpoint_error(CasRunner *runner);
 
 /* Starts, waits, and gives the finished run; NULL if it failed. */
 CasRun *cas_run_experiment(const CasExperiment *experiment, GError **error);

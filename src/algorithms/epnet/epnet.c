@@ -62,6 +62,7 @@ static const CasSettingSpec settings[] = {
     CAS_SETTING_RATE("learning-rate", N_("Learning rate")),
     {"decay", N_("Decay"), N_("Weight decay"), CAS_SETTING_REAL, "0.0001", .min = 0, .max = 1000},
     CAS_SETTING_SCALING,
+    CAS_SETTINGS_OF_ENCODER,
     {0},
 };
 

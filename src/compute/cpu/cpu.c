@@ -1,14 +1,12 @@
 #include "compute/cpu/cpu.h"
 
+#include "compute/cpu/denormals.h"
 #include "compute/cpu/store.h"
 #include "core/error.h"
 #include "core/parallel.h"
 #include "kernels/annealing.h"
 
 #include <string.h>
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
 
 /* Weights x rows below which waking a thread costs more than it saves. */
 #define MIN_SHARED_WORK 4e6
@@ -56,29 +54,12 @@ static void *scratch_for(CpuBackend *cpu, int member, const CasNetwork *network,
   return reserve(&cpu->workspaces[member].scratch, cpu->passes->scratch_size(network, n_sums));
 }
 
-/* Saturated units make denormal numbers, which many x86 processors take 100 times longer over. */
-static unsigned flush_denormals(void) {
-#ifdef __x86_64__
-  unsigned mode = _mm_getcsr();
-  _mm_setcsr(mode | 0x8040);
-  return mode;
-#else
-  return 0;
-#endif
-}
-
-static void restore_denormals(G_GNUC_UNUSED unsigned mode) {
-#ifdef __x86_64__
-  _mm_setcsr(mode);
-#endif
-}
-
 static void run_slice(int index, int member, gpointer data) {
   const Pass *pass = data;
   CpuBackend *cpu = pass->cpu;
   const CasSlice *slice = &cpu->store->slices[index];
   float *sums = index < pass->n_summed ? pass->sums + (gsize)index * pass->n_sums : NULL;
-  unsigned mode = flush_denormals();
+  unsigned mode = cas_flush_denormals();
   if (pass->fit) {
     /* Only a check reports the misclassified rows. */
     gboolean classify = cpu->base.data->task == CAS_TASK_CLASSIFICATION &&
@@ -90,7 +71,7 @@ static void run_slice(int index, int member, gpointer data) {
     cpu->passes->search(slice, pass->pool, sums,
                         scratch_for(cpu, member, pass->pool->cascade, pass->n_sums));
   }
-  restore_denormals(mode);
+  cas_restore_denormals(mode);
 }
 
 static double pass_work(const CpuBackend *cpu, int n_weights) {

@@ -114,3 +114,19 @@ GArray *cas_cl_list_devices(const CasClApi *cl, GError **error) {
   }
   return g_steal_pointer(&devices);
 }
+
+const CasClDevice *cas_cl_usable_device(const GArray *devices, int index, GError **error) {
+  if (index >= (int)devices->len) {
+    cas_error_set(error, CAS_ERROR_DEVICE,
+                  _("There is no device opencl:%d; the last one is opencl:%u."), index,
+                  devices->len - 1);
+    return NULL;
+  }
+  const CasClDevice *device = &g_array_index(devices, CasClDevice, index);
+  if (device->rejection) {
+    cas_error_set(error, CAS_ERROR_DEVICE, _("%s cannot be used: %s."), device->name,
+                  device->rejection);
+    return NULL;
+  }
+  return device;
+}

@@ -50,3 +50,6 @@ typedef struct {
 
 /* CasClDevice, for all platforms in order. Fails, saying why, if there is none. */
 GArray *cas_cl_list_devices(const CasClApi *cl, GError **error);
+
+/* One of that list. Fails, saying why, if it is absent or cannot be used. */
+const CasClDevice *cas_cl_usable_device(const GArray *devices, int index, GError **error);

@@ -281,20 +281,9 @@ CasBackend *cas_opencl_backend_new(const CasDataset *data, int index, double wor
                                    GError **error) {
   CasClApi cl;
   g_autoptr(GArray) devices = cas_cl_load(&cl, error) ? cas_cl_list_devices(&cl, error) : NULL;
-  if (!devices)
+  const CasClDevice *device = devices ? cas_cl_usable_device(devices, index, error) : NULL;
+  if (!device)
     return NULL;
-  if (index >= (int)devices->len) {
-    cas_error_set(error, CAS_ERROR_DEVICE,
-                  _("There is no device opencl:%d; the last one is opencl:%u."), index,
-                  devices->len - 1);
-    return NULL;
-  }
-  const CasClDevice *device = &g_array_index(devices, CasClDevice, index);
-  if (device->rejection) {
-    cas_error_set(error, CAS_ERROR_DEVICE, _("%s cannot be used: %s."), device->name,
-                  device->rejection);
-    return NULL;
-  }
   g_autoptr(CasBackend) backend = open_device(data, &cl, device, index, work_group_limit);
   if (!upload_columns((OpenclBackend *)backend, CAS_BUFFER_NODES, error) ||
       !upload_columns((OpenclBackend *)backend, CAS_BUFFER_TARGETS, error))

@@ -50,10 +50,27 @@ typedef struct {
   GError *failure;
 } CasClQueue;
 
-/* A failure to set up is reported by the first wait. */
+typedef struct {
+  const char *const *files; /* in kernels/; NULL-terminated, as are the kernels' names */
+  const char *const *kernels;
+  const char *options;
+} CasClProgram;
+
+/* A failure to set up is reported by the first wait. The second has the narrow kernels. */
+CasClQueue *cas_cl_queue_new_for(const CasClApi *cl, const CasClDevice *device,
+                                 CasDeviceTraffic *traffic, const CasClProgram *program);
 CasClQueue *cas_cl_queue_new(const CasClApi *cl, const CasClDevice *device,
                              CasDeviceTraffic *traffic);
 void cas_cl_queue_free(CasClQueue *queue);
+
+/* Remembers a status that is the first failure. Returns whether all is well so far. */
+gboolean cas_cl_queue_check(CasClQueue *queue, cl_int status, const char *call);
+
+/* The largest work-group that a kernel can have. */
+gsize cas_cl_queue_most_items(CasClQueue *queue, const CasClDevice *device, int kernel);
+
+/* With `bytes`, a read-only copy of them. NULL on failure. */
+cl_mem cas_cl_queue_new_buffer(CasClQueue *queue, gsize size, const void *bytes);
 
 /* Grows a buffer to at least `size` bytes, keeping its first `kept` bytes. */
 void cas_cl_queue_reserve(CasClQueue *queue, CasBuffer buffer, gsize size, gsize kept);

@@ -1,0 +1,197 @@
+/* What a runner's thread does: encode the rows, compress them if asked, train, and record. */
+#include "algorithms/shared.h"
+#include "compute/devices.h"
+#include "core/parallel.h"
+#include "run/checkpoint.h"
+#include "run/fingerprint.h"
+#include "run/memory.h"
+#include "run/recorder.h"
+#include "run/runner-private.h"
+
+#include <glib/gstdio.h>
+
+static void on_checked(gpointer data, int epoch, int hidden_units, const CasMeasures *measures) {
+  CasRunner *runner = data;
+  CAS_LOCK_SCOPE(&runner->lock);
+  cas_history_add_point(&runner->run->history, &(CasPoint){epoch, hidden_units, *measures});
+}
+
+void cas_runner_touch(CasRunner *runner) {
+  runner->run->seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
+  runner->state.version++;
+}
+
+/* With the lock held. */
+static gboolean wait_out_pause(CasRunner *runner) {
+  gint64 paused_at = g_get_monotonic_time();
+  while (runner->state.paused && !runner->stopping)
+    g_cond_wait(&runner->changed, &runner->lock);
+  runner->started_at += g_get_monotonic_time() - paused_at;
+  return !runner->stopping;
+}
+
+gboolean cas_runner_pulse(gpointer runner) {
+  CAS_LOCK_SCOPE(&((CasRunner *)runner)->lock);
+  return wait_out_pause(runner);
+}
+
+static gboolean on_event(gpointer data, const CasEvent *event) {
+  CasRunner *runner = data;
+  CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
+  CAS_LOCK_SCOPE(&runner->lock);
+  cas_history_add_frame(&runner->run->history, frame);
+  cas_runner_touch(runner);
+  if (runner->stepping && cas_event_ends_step(event)) {
+    runner->stepping = FALSE;
+    runner->state.paused = TRUE;
+  }
+  return wait_out_pause(runner);
+}
+
+/* A checkpoint that cannot be written is reported, but is no reason to give up the run. */
+static void on_bookmark(gpointer data, const CasBookmark *bookmark) {
+  CasRunner *runner = data;
+  if (g_get_monotonic_time() < runner->checkpoint_due)
+    return;
+  g_autoptr(GBytes) bytes = cas_bookmark_pack(bookmark);
+  g_autoptr(GError) error = NULL;
+  gboolean saved = cas_checkpoint_save(runner->checkpoint, runner->run, bytes, &error);
+  runner->checkpoint_due = g_get_monotonic_time() + runner->checkpoint_interval;
+  CAS_LOCK_SCOPE(&runner->lock);
+  runner->state.checkpoints += saved;
+  if (!runner->checkpoint_error)
+    runner->checkpoint_error = g_steal_pointer(&error);
+}
+
+void cas_runner_attach(CasRunner *runner, CasTrainer *trainer) {
+  trainer->backend->pulse = cas_runner_pulse;
+  trainer->backend->pulse_data = runner;
+  trainer->bookmarked = runner->checkpoint ? on_bookmark : NULL;
+  trainer->bookmark = g_steal_pointer(&runner->bookmark);
+}
+
+void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
+  CasSetup *shown = cas_setup_copy(runner->setup);
+  shown->device_id = g_strdup(backend->id);
+  shown->device_name = g_strdup(backend->name);
+  CAS_LOCK_SCOPE(&runner->lock);
+  cas_setup_unref(runner->run->setup);
+  runner->run->setup = shown;
+}
+
+static void record_result(CasRunner *runner, CasTrainer *trainer) {
+  const CasSetup *setup = runner->setup;
+  double seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
+  if (cas_uses_batches(setup->settings))
+    cas_trainer_measure_best(trainer, cas_choose_objective(trainer, 0));
+  CasNetwork *kept = trainer->best.network;
+  gboolean freezes =
+      setup->algorithm->has_candidates && cas_settings_int(setup->settings, "freeze");
+  CasEvent event = {.kind = CAS_EVENT_FINISHED,
+                    .epoch = trainer->epoch,
+                    .network = kept,
+                    .frozen_groups = freezes ? kept->n_groups - 1 : 0,
+                    .measures = trainer->best.measures,
+                    .population = trainer->population};
+  CasFrame *frame = cas_record_frame(setup, runner->data, &event);
+  double rmse[CAS_N_PARTS] = {0};
+  for (int part = 0; runner->data->task == CAS_TASK_REGRESSION && part < CAS_N_PARTS; part++)
+    rmse[part] =
+        cas_record_rmse(setup, &runner->data->parts[part], kept, event.measures.parts[part].loss);
+
+  CAS_LOCK_SCOPE(&runner->lock);
+  cas_history_add_frame(&runner->run->history, frame);
+  cas_runner_touch(runner);
+  memcpy(runner->run->rmse, rmse, sizeof rmse);
+  runner->run->seconds = seconds;
+  runner->run->outcome = trainer->outcome;
+  runner->state.traffic = trainer->backend->traffic;
+}
+
+static gboolean explain_no_network(const CasTrainer *trainer, GError **error) {
+  if (trainer->outcome == CAS_OUTCOME_STOPPED)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("Stopped before any network had been measured, so there is none to keep."));
+  if (cas_uses_batches(trainer->settings))
+    return cas_fail(
+        error, CAS_ERROR_DATA,
+        _("Training diverged at once. Use standard scaling, or a lower learning rate."));
+  return cas_fail(error, CAS_ERROR_DATA,
+                  _("Training diverged at once: the data’s values are too large. Use standard "
+                    "scaling."));
+}
+
+static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
+  CasSetup *setup = runner->setup;
+  g_auto(CasTrainer) trainer;
+  cas_trainer_init(&trainer, backend, setup->settings, setup->seed,
+                   &(CasObserver){on_checked, on_event, runner});
+  setup->cross_entropy = cas_choose_objective(&trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;
+  cas_runner_publish_setup(runner, backend);
+  cas_runner_attach(runner, &trainer);
+  runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
+  setup->algorithm->train(&trainer);
+
+  if (trainer.best.network)
+    record_result(runner, &trainer);
+  if (runner->checkpoint && trainer.outcome != CAS_OUTCOME_STOPPED &&
+      trainer.outcome != CAS_OUTCOME_FAILED)
+    g_remove(runner->checkpoint);
+  if (trainer.error) {
+    g_propagate_error(error, g_steal_pointer(&trainer.error));
+    return FALSE;
+  }
+  return trainer.best.network || explain_no_network(&trainer, error);
+}
+
+static void look_for_checkpoint(CasRunner *runner, const CasDataset *data) {
+  g_autofree char *folder = runner->checkpoint;
+  g_autofree char *fingerprint = cas_fingerprint_run(runner->setup, data);
+  runner->checkpoint = cas_checkpoint_path(folder, fingerprint);
+  runner->checkpoint_due = g_get_monotonic_time() + runner->checkpoint_interval;
+  CasRun *run = cas_checkpoint_load(runner->checkpoint, &runner->bookmark);
+  if (!run)
+    return;
+  CAS_LOCK_SCOPE(&runner->lock);
+  cas_run_unref(runner->run);
+  runner->run = run;
+  runner->state.resumed = TRUE;
+  runner->state.version++;
+}
+
+/* Lets go of the table, which is as large as the result, in case nothing else holds it. */
+static CasDataset *encode_rows(CasRunner *runner, GError **error) {
+  CasSetup *setup = runner->setup;
+  g_autoptr(CasProblem) problem = g_steal_pointer(&runner->problem);
+  g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
+  return cas_encode(problem, runner->split ? runner->split : seeded,
+                    cas_settings_is(setup->settings, "scaling", "standard"), &setup->encoding,
+                    error);
+}
+
+gboolean cas_runner_work(CasRunner *runner, GError **error) {
+  CasSetup *setup = runner->setup;
+  g_autoptr(CasDataset) data = encode_rows(runner, error);
+  if (!data)
+    return FALSE;
+  cas_record_data(setup, data);
+  if (runner->checkpoint)
+    look_for_checkpoint(runner, data);
+  if (cas_encoder_code_size(setup->settings) > 0) {
+    runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
+    g_autoptr(CasDataset) plain = data;
+    data = cas_runner_compress(runner, plain, error);
+    if (!data)
+      return FALSE;
+  }
+  runner->data = data;
+  if (setup->algorithm->complete)
+    setup->algorithm->complete(setup->settings, data);
+  if (!cas_memory_check(cas_memory_for_training(setup->settings, data), cas_memory_available(),
+                        error))
+    return FALSE;
+  g_autoptr(CasBackend) backend =
+      (cas_needs_wide_backend(setup->settings, data) ? cas_device_open_wide : cas_device_open)(
+          runner->device, data, runner->threads, error);
+  return backend && train(runner, backend, error);
+}
