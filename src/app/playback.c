@@ -1,6 +1,7 @@
 #include "app/playback.h"
 
 #include "core/error.h"
+#include "run/checkpoint.h"
 #include "run/timeline.h"
 
 #define TICK_MILLISECONDS 33
@@ -80,6 +81,8 @@ static gboolean poll_worker(CasPlayback *self) {
     g_clear_pointer(&self->run, cas_run_unref);
     self->run = cas_runner_snapshot(self->runner);
   }
+  if (state.resumed && !self->state.resumed && self->playhead == PLAYHEAD_PLAYING)
+    self->playhead = PLAYHEAD_AT_END;
   self->state = state;
   if (!state.done)
     return FALSE;
@@ -153,7 +156,10 @@ static CasPlayback *new_playback(const CasAlgorithm *algorithm, const char *data
 CasPlayback *cas_playback_new_training(const CasExperiment *experiment, gboolean stepping) {
   CasPlayback *self = new_playback(experiment->algorithm, experiment->problem->table->name);
   self->evolves = experiment->algorithm->evolves;
-  self->runner = cas_runner_start(experiment, stepping);
+  g_autofree char *checkpoints = cas_checkpoint_folder();
+  CasExperiment resumable = *experiment;
+  resumable.checkpoints = checkpoints;
+  self->runner = cas_runner_start(&resumable, stepping);
   set_playhead(self, stepping ? PLAYHEAD_STEPPING : PLAYHEAD_PLAYING);
   return self;
 }
@@ -181,6 +187,12 @@ CasRun *cas_playback_get_run(CasPlayback *self) {
 
 const GError *cas_playback_get_error(CasPlayback *self) {
   return self->error;
+}
+
+const char *cas_playback_get_checkpoint_remark(CasPlayback *self) {
+  if (self->runner && cas_runner_checkpoint_error(self->runner))
+    return _("no checkpoint can be written");
+  return self->state.resumed ? _("resumed from a checkpoint") : NULL;
 }
 
 CasScene cas_playback_get_scene(CasPlayback *self) {

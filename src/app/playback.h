@@ -23,6 +23,9 @@ gboolean cas_playback_evolves(CasPlayback *self);
 CasRun *cas_playback_get_run(CasPlayback *self);
 const GError *cas_playback_get_error(CasPlayback *self);
 
+/* That the run was resumed, or that its checkpoints fail; otherwise NULL. */
+const char *cas_playback_get_checkpoint_remark(CasPlayback *self);
+
 /* Needs a run. */
 CasScene cas_playback_get_scene(CasPlayback *self);
 

@@ -36,6 +36,7 @@ static const struct {
     {"result_panel", {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
     {"loss_panel", {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
     {"accuracy_panel", {{"accuracy", NULL}, {"accuracy-by-units", N_("By size")}}},
+    {"reconstruction_panel", {{"reconstruction", NULL}}},
     {"candidates_panel", {{"candidates", NULL}}},
     {"gallery_panel", {{"population", NULL}}},
     {"individual_panel", {{"individual", NULL}, {"matrices", NULL}}},
@@ -59,12 +60,16 @@ static void show_status(CasTrainPage *self, const CasScene *scene) {
   const CasFrame *frame = cas_scene_frame(scene);
   g_autofree char *activity = cas_run_describe_frame(scene->run, frame);
   g_autofree char *score = cas_run_describe_score(scene->run, frame);
-  const char *remark = cas_playback_is_paused(self->playback) ? _("Paused") : NULL;
+  g_autofree char *left =
+      cas_playback_is_training(self->playback) ? cas_run_describe_time_left(scene->run) : NULL;
+  const char *remark = cas_playback_is_paused(self->playback) ? _("Paused") : left;
   if (frame->event.kind == CAS_EVENT_FINISHED)
     remark = cas_outcome_describe(scene->run->outcome);
   g_autofree char *status = g_strjoin(" · ", activity, score, remark, NULL);
   gtk_label_set_text(self->status, status);
-  gtk_label_set_text(self->device, scene->run->setup->device_name);
+  g_autofree char *device = g_strjoin(" · ", scene->run->setup->device_name,
+                                      cas_playback_get_checkpoint_remark(self->playback), NULL);
+  gtk_label_set_text(self->device, device);
 }
 
 static void show_timeline(CasTrainPage *self) {

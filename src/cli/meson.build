@@ -8,5 +8,7 @@ cli_sources = files(
   'main.c',
   'progress.c',
   'report.c',
+  'reproduce-xiong.c',
   'train.c',
+  'xiong-results.c',
 )

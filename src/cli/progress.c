@@ -22,7 +22,7 @@ void cas_cli_catch_signals(void) {
   sigaction(SIGTERM, &action, NULL);
 }
 
-static void release_signals(void) {
+void cas_cli_release_signals(void) {
   struct sigaction action = {.sa_handler = SIG_DFL};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
@@ -65,7 +65,7 @@ void cas_cli_follow(CasRunner *runner) {
     if (interrupted)
       cas_runner_stop(runner);
     if (interrupted && ++waits_since_stop == 10)
-      release_signals();
+      cas_cli_release_signals();
     tell_news(runner, &told, clear);
     if (terminal || waits % REFRESHES_PER_LOG_LINE == 0)
       show(runner, terminal);

@@ -8,3 +8,6 @@ void cas_cli_follow(CasRunner *runner);
 
 /* Call before the run starts, so that no signal is missed. */
 void cas_cli_catch_signals(void);
+
+/* Lets the signals end the program again. */
+void cas_cli_release_signals(void);

@@ -12,6 +12,7 @@ typedef struct {
   guint64 seed;   /* of the rows' order */
   gboolean fades; /* the rate falls evenly to zero over the rule's most epochs */
   gboolean checks_every_epoch;
+  gboolean is_unchecked; /* for timing: nothing is measured before the end */
   gboolean by_region;
   float region_rates[CAS_N_REGIONS]; /* factors on the rate */
 } CasBatching;

@@ -189,7 +189,8 @@ void cas_column_builder_finish(CasColumnBuilder *builder) {
   gboolean dates = builder->n_words > count_numbers(builder) && mostly(builder, cas_cell_is_date);
   cas_column_builder_finish_as(builder, dates ? CAS_COLUMN_DATE : CAS_COLUMN_CATEGORY);
   int distinct = (int)column->categories->len;
-  if (!dates && (distinct > CAS_MAX_CATEGORIES || (distinct >= MIN_NAMES && distinct == count_numbers(builder)) ||
+  if (!dates && (distinct > CAS_MAX_CATEGORIES ||
+                 (distinct >= MIN_NAMES && distinct == count_numbers(builder)) ||
                  (distinct > MAX_CODES && 2 * distinct > count_numbers(builder))))
     column->type = CAS_COLUMN_TEXT;
   if (amounts)

@@ -88,8 +88,9 @@ static gboolean list_samples(Listing *listing, GError **error) {
   if (!has_parts)
     table->part_rows[CAS_TRAIN] = (int)listing->paths->len;
   return table->part_rows[CAS_TRAIN] > 0 ||
-         cas_fail(error, CAS_ERROR_DATA,
-                  _("This is a directory with no .npy files to train on, directly or under “train”."));
+         cas_fail(
+             error, CAS_ERROR_DATA,
+             _("This is a directory with no .npy files to train on, directly or under “train”."));
 }
 
 static gboolean read_sample(const Listing *listing, int row, GError **error) {

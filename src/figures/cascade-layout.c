@@ -6,10 +6,21 @@
 #define MAX_ROW_SPACING 64
 #define MIN_STEP 11
 #define MAX_RADIUS 14
+#define LARGE_EDGE_BANDS 6
+#define LARGE_HIDDEN_BANDS 10
+#define LARGE_LAYER_BANDS 8
 
 CasDiagramRoom cas_cascade_room(CasRect area) {
   int rows = (int)(area.height / MIN_ROW_SPACING);
   return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows, rows};
+}
+
+CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom) {
+  CasDiagramRoom room = cas_cascade_room(area);
+  return (CasDiagramRoom){MIN(room.inputs, (int)(LARGE_EDGE_BANDS * zoom)),
+                          MIN(room.hidden, (int)(LARGE_HIDDEN_BANDS * zoom)),
+                          MIN(room.outputs, (int)(LARGE_EDGE_BANDS * zoom)),
+                          MIN(room.layer, (int)(LARGE_LAYER_BANDS * zoom))};
 }
 
 /* Stacks bands about `centre`, within the area, and returns their spacing. */

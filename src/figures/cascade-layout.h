@@ -10,3 +10,6 @@ double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double arrival);
 
 /* How many bands fit. */
 CasDiagramRoom cas_cascade_room(CasRect area);
+
+/* How many to use for a large network: few enough that every link between them can be seen. */
+CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom);

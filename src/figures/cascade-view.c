@@ -2,6 +2,7 @@
  * changed. */
 #include "algorithms/epnet/genome.h"
 #include "figures/cascade-layout.h"
+#include "figures/encoder-view.h"
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "network/cascade.h"
@@ -75,7 +76,7 @@ static void trace_link(const View *view, CasCanvas *canvas, const CasLink *link)
 
 static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, double crowding) {
   const CasTheme *theme = canvas->theme;
-  CasColour colour = link->weight < 0 ? theme->negative : theme->positive;
+  CasColour colour = link->weight < 0 && !view->network->sketch ? theme->negative : theme->positive;
   double alpha = 0.14 + 0.6 * pow(link->strength, 0.7);
   double width = 0.6 + 2.8 * link->strength * crowding;
   if (view->by_region) {
@@ -202,6 +203,13 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
   const CasLegendEntry changes[] = {{_("Added"), CAS_SWATCH_LINE, theme->highlight, 0},
                                     {_("Removed"), CAS_SWATCH_LINE, theme->removed, 1},
                                     {_("As in the parent"), CAS_SWATCH_LINE, theme->muted, 0}};
+  const CasLegendEntry bundles[] = {
+      {_("Weights between two bands"), CAS_SWATCH_LINE, theme->positive, 0},
+      {_("Width shows their root mean square"), .swatch = CAS_SWATCH_NONE}};
+  if (view->network->sketch && !view->by_region) {
+    cas_draw_legend(canvas, bundles, G_N_ELEMENTS(bundles));
+    return;
+  }
   if (view->individual) {
     g_autofree char *birth = cas_describe_birth(view->individual);
     CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
@@ -276,14 +284,22 @@ static void paint(CasCanvas *canvas, View view) {
   const CasScene *scene = view.scene;
   gboolean growing = scene->run->setup->algorithm->grows &&
                      cas_scene_frame(scene)->event.kind != CAS_EVENT_FINISHED;
+  const CasSetup *setup = scene->run->setup;
+  if (cas_scene_frame(scene)->event.kind == CAS_EVENT_ENCODING) {
+    cas_draw_encoder(canvas, setup, canvas->area, TRUE);
+    return;
+  }
   view.newest = -1;
   draw_legend(&view, canvas);
   CasRect caption = cas_rect_take_bottom(&canvas->area, CAS_LINE_HEIGHT);
   CasRect area = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 4, 0, 0));
-  g_autoptr(CasDiagram) diagram =
-      cas_diagram_new(view.network, scene->run->setup->encoding,
-                      cas_cascade_room(cas_rect_inset(area, 0.3 * area.width, 0, 0, 0)),
-                      view.change ? view.change->weights : NULL);
+  CasRect encoder = {area.x, area.y, cas_encoder_width(setup, area.width), area.height};
+  area = cas_rect_inset(area, encoder.width, 0, 0, 0);
+  CasRect room = cas_rect_inset(area, 0.3 * area.width, 0, 0, 0);
+  g_autoptr(CasDiagram) diagram = cas_diagram_new(
+      view.network, setup->encoding,
+      view.network->sketch ? cas_cascade_room_for_large(room, scene->zoom) : cas_cascade_room(room),
+      view.change ? view.change->weights : NULL);
   view.diagram = diagram;
   measure_labels(&view, canvas);
   view.hidden_radius = cas_lay_out_cascade(
@@ -296,6 +312,13 @@ static void paint(CasCanvas *canvas, View view) {
       MAX((int)diagram->links->len - (canvas->for_print ? MAX_PRINT_LINKS : MAX_SCREEN_LINKS), 0);
 
   cas_clip(canvas, canvas->area);
+  if (encoder.width > 0) {
+    /* The funnel points at the bands of its code. */
+    double middle = (diagram->bands[1].y + diagram->bands[diagram->first_hidden - 1].y) / 2;
+    double reach = fmin(middle - area.y, area.y + area.height - middle);
+    cas_draw_encoder(canvas, setup, (CasRect){encoder.x, middle - reach, encoder.width, 2 * reach},
+                     FALSE);
+  }
   draw_links(&view, canvas);
   for (int b = 0; b < diagram->n_bands; b++)
     draw_node(&view, canvas, b);

@@ -1,10 +1,12 @@
 #include "figures/legend.h"
 #include "figures/painters.h"
+#include "figures/plot.h"
 #include "network/metrics.h"
 
 #define MAX_CELL 110
 #define MIN_LABEL_SPACING 11
 #define MIN_COUNT_CELL 15
+#define MIN_CELL 2
 
 typedef struct {
   const GPtrArray *classes;
@@ -81,6 +83,33 @@ static void draw_cell(const Layout *layout, CasCanvas *canvas, const CasConfusio
                     (char *)layout->classes->pdata[cell->predicted], cell->count, 100 * share);
 }
 
+/* Where classes outnumber the pixels, neighbours share a square. */
+static void draw_merged(const Layout *layout, CasCanvas *canvas, const GArray *cells) {
+  gsize n_classes = layout->classes->len;
+  gsize side = (gsize)CLAMP(layout->area.height / MIN_CELL, 1, n_classes);
+  g_autofree double *right = g_new0(double, side *side);
+  g_autofree double *wrong = g_new0(double, side *side);
+  g_autofree double *rows = g_new0(double, side);
+  for (guint i = 0; i < cells->len; i++) {
+    const CasConfusion *cell = &g_array_index(cells, CasConfusion, i);
+    gsize row = cell->actual * side / n_classes;
+    (cell->actual == cell->predicted ? right
+                                     : wrong)[row * side + cell->predicted * side / n_classes] +=
+        cell->count;
+    rows[row] += cell->count;
+  }
+  g_autofree guint32 *pixels = g_new(guint32, side * side);
+  guint32 paper = cas_pixel(canvas->theme->paper);
+  for (gsize i = 0; i < side * side; i++) {
+    double count = right[i] >= wrong[i] ? right[i] : -wrong[i];
+    pixels[i] = count == 0
+                    ? paper
+                    : cas_pixel(cas_theme_diverging(
+                          canvas->theme, copysign(0.14, count) + 0.86 * count / rows[i / side]));
+  }
+  cas_draw_image(canvas, layout->area, pixels, (int)side, (int)side, FALSE);
+}
+
 static void draw_lines(const Layout *layout, CasCanvas *canvas) {
   CasRect area = layout->area;
   guint n_classes = layout->classes->len;
@@ -108,6 +137,11 @@ void cas_paint_confusion(CasCanvas *canvas, const CasScene *scene) {
   Layout layout = lay_out(canvas, setup->encoding->classes);
   draw_labels(&layout, canvas);
 
+  if (layout.cell_height < MIN_CELL) {
+    draw_merged(&layout, canvas, frame->confusion);
+    draw_lines(&layout, canvas);
+    return;
+  }
   const CasConfusion *cells = (const CasConfusion *)frame->confusion->data;
   g_autofree double *class_rows = g_new0(double, layout.classes->len);
   for (guint i = 0; i < frame->confusion->len; i++)

@@ -158,7 +158,7 @@ static void draw_part(const Curves *curves, CasCanvas *canvas, CasPart part) {
     line[2 * i + 1] = y_of(curves, (int)i, part);
   }
   cas_plot_line(plot, canvas, line, curves->n_shown, colour, part);
-  gboolean room_for_markers = plot->area.width / (plot->x.max + 1) >= 7;
+  gboolean room_for_markers = plot->area.width / (curves->points->len + 1) >= 7;
   for (gsize i = 0; curves->by_units && room_for_markers && i < (gsize)curves->n_shown; i++)
     if (line[2 * i + 1] >= plot->y.min)
       cas_draw_marker(canvas, cas_axis_pixel(&plot->x, line[2 * i]),
@@ -185,6 +185,10 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gb
   g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(CasPoint));
   Curves curves = {scene, is_loss, by_units, .points = points};
   gather(&curves);
+  if (scene->run->history.points->len == 0 && scene->run->outcome == CAS_OUTCOME_RUNNING) {
+    cas_draw_placeholder(canvas, _("Nothing has been measured yet."));
+    return;
+  }
   choose_axes(&curves);
   draw_legend(&curves, canvas);
   cas_plot_begin(&curves.plot, canvas);

@@ -1,6 +1,7 @@
 #include "figures/diagram.h"
 
 #include "core/error.h"
+#include "network/sketch.h"
 
 #include <math.h>
 
@@ -8,12 +9,19 @@
 #define FULL_STRENGTH_QUANTILE 0.95
 #define MAX_LAYERS 12
 
+/* Only a view that is zoomed far in is worth a walk over all of a large network's weights. */
+#define MIN_ROOM_FOR_WEIGHTS (3 * CAS_SKETCH_EDGE_BINS)
+
+/* Without an encoding, the inputs are an encoder's code. */
 static char *label_of(const CasBand *band, int first_of_kind, const CasEncoding *encoding) {
   int first = band->first_node - first_of_kind;
   int last = first + band->n_nodes;
   if (band->kind == CAS_BAND_HIDDEN)
     return band->n_nodes > 1 ? g_strdup_printf("%d–%d", first + 1, last)
                              : g_strdup_printf("%d", last);
+  if (!encoding)
+    return band->n_nodes > 1 ? g_strdup_printf(_("code %d–%d"), first + 1, last)
+                             : g_strdup_printf(_("code %d"), last);
   if (band->n_nodes > 1)
     return g_strdup_printf(band->kind == CAS_BAND_INPUT ? _("inputs %d–%d") : _("outputs %d–%d"),
                            first + 1, last);
@@ -25,10 +33,11 @@ static char *label_of(const CasBand *band, int first_of_kind, const CasEncoding 
   return name_says_it ? g_strdup(output->category) : cas_feature_label(output);
 }
 
-/* Cuts the nodes of `whole` into at most `room` bands. */
-static void add_bands(GArray *bands, CasBand whole, int first_of_kind, int room,
+/* Cuts the nodes of `whole` into at most `room` bands, whose size is a multiple of `step`. */
+static void add_bands(GArray *bands, CasBand whole, int first_of_kind, int room, int step,
                       const CasEncoding *encoding) {
   int size = (whole.n_nodes + MAX(room, 1) - 1) / MAX(room, 1);
+  size = (size + step - 1) / step * step;
   for (int offset = 0; offset < whole.n_nodes; offset += size) {
     CasBand band = whole;
     band.first_node += offset;
@@ -39,20 +48,23 @@ static void add_bands(GArray *bands, CasBand whole, int first_of_kind, int room,
 }
 
 /* Returns the number of layers. */
-static int add_hidden_bands(GArray *bands, const CasNetwork *network, CasDiagramRoom room) {
+static int add_hidden_bands(GArray *bands, const CasNetwork *network, CasDiagramRoom room,
+                            int step) {
   int n_hidden = cas_network_hidden_units(network);
   int n_groups =
       (int)(cas_network_group_of(network, network->n_inputs + n_hidden) - network->groups);
-  if (n_groups == n_hidden || n_groups > MIN(MAX_LAYERS, room.hidden)) {
+  gboolean in_blocks = n_groups < n_hidden && cas_network_is_cascade(network);
+  if (n_groups == n_hidden || in_blocks || n_groups > MIN(MAX_LAYERS, room.hidden)) {
+    step = in_blocks ? MAX(step, network->groups[0].n_units) : step;
     add_bands(bands, (CasBand){CAS_BAND_HIDDEN, network->n_inputs, .n_nodes = n_hidden},
-              network->n_inputs, room.hidden, NULL);
+              network->n_inputs, room.hidden, step, NULL);
     return 0;
   }
   for (int g = 0; g < n_groups; g++)
     add_bands(bands,
               (CasBand){CAS_BAND_HIDDEN, network->groups[g].first_node, network->groups[g].n_units,
                         .layer = g},
-              network->n_inputs, MIN(room.layer, room.hidden / n_groups), NULL);
+              network->n_inputs, MIN(room.layer, room.hidden / n_groups), step, NULL);
   return n_groups;
 }
 
@@ -61,6 +73,37 @@ typedef struct {
   int change;
   double sum, squares;
 } Total;
+
+static void link_totals(CasDiagram *diagram, const Total *totals, int to) {
+  for (int from = 0; from < to; from++)
+    if (totals[from].count > 0) {
+      double size = sqrt(totals[from].squares / totals[from].count);
+      CasLink link = {from, to, totals[from].count, .weight = copysign(size, totals[from].sum),
+                      .change = totals[from].change};
+      g_array_append_val(diagram->links, link);
+    }
+}
+
+static void link_from_sketch(CasDiagram *diagram, const CasNetwork *network, const int *band_of) {
+  g_autoptr(GArray) edges = cas_sketch_edges(network);
+  const int *firsts = (const int *)edges->data;
+  gsize n_bands = diagram->n_bands;
+  g_autofree Total *totals = g_new0(Total, n_bands * n_bands);
+  g_autofree int *counts = g_new0(int, edges->len);
+  for (int to = 1; to < (int)edges->len - 1; to++) {
+    cas_sketch_count(network, edges, to, counts);
+    for (int from = 0; from <= to; from++) {
+      double weight = g_array_index(network->sketch, float, cas_sketch_cell(from, to));
+      Total *total =
+          &totals[band_of[firsts[to]] * n_bands + (from > 0 ? band_of[firsts[from]] : 0)];
+      total->count += counts[from];
+      total->sum += counts[from] * weight;
+      total->squares += counts[from] * weight * weight;
+    }
+  }
+  for (int to = diagram->first_hidden; to < diagram->n_bands; to++)
+    link_totals(diagram, totals + to * n_bands, to);
+}
 
 static void link_into(CasDiagram *diagram, const CasNetwork *network, const gint8 *changes,
                       const int *band_of, int to) {
@@ -81,13 +124,7 @@ static void link_into(CasDiagram *diagram, const CasNetwork *network, const gint
       total->squares += (double)weights[place] * weights[place];
     }
   }
-  for (int from = 0; from < to; from++)
-    if (totals[from].count > 0) {
-      double size = sqrt(totals[from].squares / totals[from].count);
-      CasLink link = {from, to, totals[from].count, .weight = copysign(size, totals[from].sum),
-                      .change = totals[from].change};
-      g_array_append_val(diagram->links, link);
-    }
+  link_totals(diagram, totals, to);
 }
 
 static int compare_links(gconstpointer a, gconstpointer b) {
@@ -101,7 +138,9 @@ static void add_links(CasDiagram *diagram, const CasNetwork *network, const gint
   for (int b = 1; b < diagram->n_bands; b++)
     for (int offset = 0; offset < diagram->bands[b].n_nodes; offset++)
       band_of[diagram->bands[b].first_node + offset] = b;
-  for (int to = diagram->first_hidden; to < diagram->n_bands; to++)
+  if (diagram->is_sketched)
+    link_from_sketch(diagram, network, band_of);
+  for (int to = diagram->first_hidden; !diagram->is_sketched && to < diagram->n_bands; to++)
     link_into(diagram, network, changes, band_of, to);
 
   g_array_sort(diagram->links, compare_links);
@@ -116,17 +155,20 @@ CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encodi
                             CasDiagramRoom room, const gint8 *changes) {
   CasDiagram *diagram = g_new0(CasDiagram, 1);
   int n_hidden = cas_network_hidden_units(network);
+  diagram->is_sketched =
+      network->sketch && (!network->weights || room.inputs < MIN_ROOM_FOR_WEIGHTS);
+  CasBinSizes steps = diagram->is_sketched ? cas_sketch_bin_sizes(network) : (CasBinSizes){1, 1, 1};
   GArray *bands = g_array_new(FALSE, FALSE, sizeof(CasBand));
   CasBand bias = {CAS_BAND_BIAS, -1, 1, .label = g_strdup(_("bias"))};
   g_array_append_val(bands, bias);
   add_bands(bands, (CasBand){CAS_BAND_INPUT, .n_nodes = network->n_inputs}, 0, room.inputs,
-            encoding);
+            steps.inputs, network->n_inputs == (int)encoding->inputs->len ? encoding : NULL);
   diagram->first_hidden = (int)bands->len;
-  diagram->n_layers = add_hidden_bands(bands, network, room);
+  diagram->n_layers = add_hidden_bands(bands, network, room, steps.hidden);
   diagram->first_output = (int)bands->len;
   int first_output = network->n_inputs + n_hidden;
   add_bands(bands, (CasBand){CAS_BAND_OUTPUT, first_output, .n_nodes = network->n_outputs},
-            first_output, room.outputs, encoding);
+            first_output, room.outputs, steps.outputs, encoding);
   diagram->n_bands = (int)bands->len;
   diagram->bands = (CasBand *)g_array_free(bands, FALSE);
   diagram->links = g_array_new(FALSE, FALSE, sizeof(CasLink));

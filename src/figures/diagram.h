@@ -29,7 +29,8 @@ typedef struct {
   int n_bands; /* the bias, then inputs, hidden units and outputs */
   int first_hidden;
   int first_output;
-  int n_layers; /* 0 where the hidden units form a cascade */
+  int n_layers;         /* 0 where the hidden units form a cascade */
+  gboolean is_sketched; /* the links come from the network's sketch */
   CasBand *bands;
   GArray *links;      /* CasLink, weakest first */
   double full_weight; /* the size at which strength reaches 1 */

@@ -1,3 +1,4 @@
+#include "algorithms/encoder.h"
 #include "figures/painters.h"
 
 static const char *needs_regions(const CasSetup *setup) {
@@ -8,7 +9,13 @@ static const char *needs_candidates(const CasSetup *setup) {
   return setup->algorithm->has_candidates ? NULL : _("its algorithm trains no candidates");
 }
 
+static const char *needs_encoder(const CasSetup *setup) {
+  return cas_encoder_code_size(setup->settings) > 0 ? NULL : _("it has no encoder");
+}
+
 static const char *needs_few_inputs(const CasSetup *setup) {
+  if (!needs_encoder(setup))
+    return _("its network sees only an encoder’s code");
   return setup->encoding->inputs->len <= 2 ? NULL : _("the data has more than two inputs");
 }
 
@@ -37,6 +44,8 @@ static const CasFigure figures[] = {
      .objection = needs_growth},
     {"accuracy-by-units", N_("Accuracy by size"), N_("Fit by size"),
      .draw = cas_paint_accuracy_by_units, .objection = needs_growth},
+    {"reconstruction", N_("Reconstruction"), .draw = cas_paint_reconstruction,
+     .objection = needs_encoder, .by_epoch = TRUE},
     {"candidates", N_("Candidate pool"), .draw = cas_paint_candidates,
      .objection = needs_candidates},
     {"surface", N_("Decision surface"), N_("Fitted function"), cas_paint_surface, needs_few_inputs,

@@ -124,6 +124,10 @@ static void draw_weight(const Grid *grid, CasCanvas *canvas, const CasLink *link
 }
 
 void cas_paint_grid(CasCanvas *canvas, const CasScene *scene) {
+  if (cas_scene_frame(scene)->event.kind == CAS_EVENT_ENCODING) {
+    cas_draw_placeholder(canvas, _("The network starts once the encoder is trained."));
+    return;
+  }
   const CasTheme *theme = canvas->theme;
   const CasLegendEntry legend[] = {
       {_("Frozen"), CAS_SWATCH_BLOCK, theme->muted, 0},

@@ -7,6 +7,7 @@ engine_sources += files(
   'confusion.c',
   'curves.c',
   'diagram.c',
+  'encoder-view.c',
   'export.c',
   'figure.c',
   'grid-view.c',

@@ -14,6 +14,7 @@ CasPainter cas_paint_loss;
 CasPainter cas_paint_accuracy;
 CasPainter cas_paint_loss_by_units;
 CasPainter cas_paint_accuracy_by_units;
+CasPainter cas_paint_reconstruction;
 CasPainter cas_paint_candidates;
 CasPainter cas_paint_surface;
 CasPainter cas_paint_confusion;

@@ -12,5 +12,6 @@ engine_sources += files(
   'runner.c',
   'time-left.c',
   'timeline.c',
+  'timing.c',
   'worker.c',
 )

@@ -198,6 +198,8 @@ static gboolean fetch_weights(CasWide *wide, CasFit *fit) {
 /* A check costs a good part of an epoch, so it is made every time only for a rule that needs it. */
 static gboolean wants_check(const CasFit *fit, CasPhase phase) {
   const CasStopRule *rule = &fit->plan.rule;
+  if (fit->batching.is_unchecked)
+    return phase.end != CAS_END_NONE;
   return fit->batching.checks_every_epoch || cas_phase_wants_check(phase, *rule) ||
          (phase.epoch == 1 && fit->frozen_groups == 0 &&
           rule->max_epochs >= MIN_EPOCHS_FOR_EARLY_CHECK);
