@@ -1,5 +1,6 @@
 cli_sources = files(
   'cli.c',
+  'compare.c',
   'data-arguments.c',
   'devices.c',
   'extract.c',
@@ -8,7 +9,11 @@ cli_sources = files(
   'main.c',
   'progress.c',
   'report.c',
+  'reproduce-gedeon.c',
   'reproduce-xiong.c',
+  'reproduce.c',
+  'studies.c',
+  'study-report.c',
   'train.c',
   'xiong-results.c',
 )

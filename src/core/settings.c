@@ -178,7 +178,7 @@ int cas_settings_int(const CasSettings *settings, const char *key) {
 }
 
 gboolean cas_settings_is(const CasSettings *settings, const char *key, const char *choice) {
-  return g_str_equal(lookup(settings, key)->text, choice);
+  return g_str_equal(cas_settings_text(settings, key), choice);
 }
 
 GArray *cas_settings_sizes(const CasSettings *settings, const char *key) {

@@ -22,7 +22,7 @@ static gboolean on_event(gpointer data, G_GNUC_UNUSED const CasEvent *event) {
 }
 
 static gboolean fail_as_stopped(GError **error) {
-  return cas_fail(error, CAS_ERROR_DATA,
+  return cas_fail(error, CAS_ERROR_STOPPED,
                   _("Stopped before the encoder was ready, so there is no network to keep."));
 }
 
@@ -94,7 +94,7 @@ static gboolean obtain_encoder(CasRunner *runner, const CasDataset *data, GError
 CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GError **error) {
   const CasSettings *settings = runner->setup->settings;
   if (!cas_encoder_check(settings, data->n_inputs, error) ||
-      !cas_memory_check(cas_memory_for_encoder(settings, data), cas_memory_available(), error) ||
+      !cas_memory_check(cas_memory_for_encoder(settings, data), error) ||
       (!runner->run->encoder && !obtain_encoder(runner, data, error)))
     return NULL;
   g_autoptr(CasBackend) backend =

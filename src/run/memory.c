@@ -3,10 +3,7 @@
 #include "algorithms/encoder.h"
 #include "algorithms/regime.h"
 #include "core/error.h"
-
-#include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include "core/memory.h"
 
 /* The fit's four arrays, the device's three, and the networks that are kept and shown. */
 #define COPIES_OF_WEIGHTS 12
@@ -55,32 +52,11 @@ double cas_memory_for_encoder(const CasSettings *settings, const CasDataset *dat
                           count_rows(data) * cas_encoder_code_size(settings));
 }
 
-/* The number after `label` in a file of the system's; 0 if there is none. */
-static double read_number(const char *path, const char *label) {
-  g_autofree char *text = NULL;
-  const char *place = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, label) : NULL;
-  return place ? g_ascii_strtod(place + strlen(label), NULL) : 0;
-}
-
-double cas_memory_available(void) {
-  double available = 1024 * read_number("/proc/meminfo", "MemAvailable:");
-  if (available == 0)
-    available = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-  double group_limit = read_number("/sys/fs/cgroup/memory.max", "");
-  if (group_limit > 0)
-    available = MIN(available, group_limit - read_number("/sys/fs/cgroup/memory.stat", "anon "));
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-    available =
-        MIN(available, (double)limit.rlim_cur - 1024 * read_number("/proc/self/status", "VmSize:"));
-  return MAX(available, 0);
-}
-
-gboolean cas_memory_check(double needed, double available, GError **error) {
-  if (needed <= available)
+gboolean cas_memory_check(double needed, GError **error) {
+  if (cas_memory_require(needed, NULL))
     return TRUE;
   g_autofree char *wanted = g_format_size((guint64)needed);
-  g_autofree char *left = g_format_size((guint64)available);
+  g_autofree char *left = g_format_size((guint64)cas_memory_available());
   return cas_fail(error, CAS_ERROR_DATA,
                   _("There is not enough memory: besides the data, training needs about %s, and %s "
                     "is free. Use fewer rows, a smaller network or an encoder."),

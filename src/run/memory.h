@@ -11,7 +11,5 @@ double cas_memory_for_training(const CasSettings *settings, const CasDataset *da
 /* The same for training the encoder and holding the codes. */
 double cas_memory_for_encoder(const CasSettings *settings, const CasDataset *data);
 
-/* What can be had without swapping, within any limit on the process or its control group. */
-double cas_memory_available(void);
-
-gboolean cas_memory_check(double needed, double available, GError **error);
+/* Fails, giving the size needed, if that many further bytes cannot be had. */
+gboolean cas_memory_check(double needed, GError **error);

@@ -21,7 +21,13 @@ void cas_runner_touch(CasRunner *runner) {
   runner->state.version++;
 }
 
-/* With the lock held. */
+/* With the lock held, as is the next. */
+static void publish(CasRunner *runner, CasFrame *frame) {
+  cas_history_add_frame(&runner->run->history, frame);
+  cas_runner_touch(runner);
+  frame->seconds = runner->run->seconds;
+}
+
 static gboolean wait_out_pause(CasRunner *runner) {
   gint64 paused_at = g_get_monotonic_time();
   while (runner->state.paused && !runner->stopping)
@@ -39,8 +45,7 @@ static gboolean on_event(gpointer data, const CasEvent *event) {
   CasRunner *runner = data;
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
   CAS_LOCK_SCOPE(&runner->lock);
-  cas_history_add_frame(&runner->run->history, frame);
-  cas_runner_touch(runner);
+  publish(runner, frame);
   if (runner->stepping && cas_event_ends_step(event)) {
     runner->stepping = FALSE;
     runner->state.paused = TRUE;
@@ -100,17 +105,16 @@ static void record_result(CasRunner *runner, CasTrainer *trainer) {
         cas_record_rmse(setup, &runner->data->parts[part], kept, event.measures.parts[part].loss);
 
   CAS_LOCK_SCOPE(&runner->lock);
-  cas_history_add_frame(&runner->run->history, frame);
-  cas_runner_touch(runner);
+  publish(runner, frame);
   memcpy(runner->run->rmse, rmse, sizeof rmse);
-  runner->run->seconds = seconds;
+  runner->run->seconds = frame->seconds = seconds;
   runner->run->outcome = trainer->outcome;
   runner->state.traffic = trainer->backend->traffic;
 }
 
 static gboolean explain_no_network(const CasTrainer *trainer, GError **error) {
   if (trainer->outcome == CAS_OUTCOME_STOPPED)
-    return cas_fail(error, CAS_ERROR_DATA,
+    return cas_fail(error, CAS_ERROR_STOPPED,
                     _("Stopped before any network had been measured, so there is none to keep."));
   if (cas_uses_batches(trainer->settings))
     return cas_fail(
@@ -187,8 +191,7 @@ gboolean cas_runner_work(CasRunner *runner, GError **error) {
   runner->data = data;
   if (setup->algorithm->complete)
     setup->algorithm->complete(setup->settings, data);
-  if (!cas_memory_check(cas_memory_for_training(setup->settings, data), cas_memory_available(),
-                        error))
+  if (!cas_memory_check(cas_memory_for_training(setup->settings, data), error))
     return FALSE;
   g_autoptr(CasBackend) backend =
       (cas_needs_wide_backend(setup->settings, data) ? cas_device_open_wide : cas_device_open)(
