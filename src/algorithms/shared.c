@@ -81,8 +81,14 @@ void cas_complete_learning_rate(CasSettings *settings, const CasDataset *data) {
   if (cas_uses_batches(settings) && cas_settings_is(settings, "optimizer", "sgd"))
     cas_settings_fill_in(settings, "learning-rate",
                          unbounded ? MIN(0.01, 1.0 / data->n_inputs) : 0.01);
-  if (cas_uses_batches(settings) && cas_settings_is(settings, "optimizer", "adam"))
+  /* Adam moves every weight by about its rate, so its noise grows with the inputs and the batches.
+   * Hidden layers need, and bear, more than outputs alone. */
+  if (cas_uses_batches(settings) && cas_settings_is(settings, "optimizer", "adam")) {
+    double n_batches =
+        ceil((double)data->parts[CAS_TRAIN].n_rows / cas_settings_int(settings, "batch-size"));
+    double reach = cas_settings_has(settings, "hidden") ? 1 : 0.3;
     cas_settings_fill_in(settings, "learning-rate",
-                         CLAMP(0.05 / sqrt(data->n_inputs), 0.001, 0.01));
+                         MIN(reach / sqrt(n_batches * data->n_inputs), 0.03));
+  }
   cas_complete_rate(settings, "learning-rate");
 }

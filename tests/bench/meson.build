@@ -1,3 +1,5 @@
+executable('wide', 'wide.c', 'bench.c', dependencies: engine, build_by_default: false)
+
 fann = cc.find_library('floatfann', has_headers: 'floatfann.h', required: false)
 if fann.found()
   executable('narrow', 'narrow.c', 'bench.c', dependencies: [engine, fann], build_by_default: false)

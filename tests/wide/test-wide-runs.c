@@ -105,9 +105,9 @@ static const CasTestPlan every_part[] = {
     {"cascor", "xiong",
      .settings = BATCHES "max-hidden=2 epochs=3 candidate-epochs=4 residual=outputs freeze=false"},
     {"cascor", .settings = BATCHES "max-hidden=2 candidate-epochs=4 encoder=6 encoder-epochs=3"},
-    {"mlp", "xiong", .settings = BATCHES "hidden=9 epochs=12 encoder=9,5 encoder-epochs=3"},
+    {"mlp", "xiong", .settings = BATCHES "hidden=9 epochs=32 encoder=9,5 encoder-epochs=3"},
     {"casper", .settings = BATCHES "block=5 max-hidden=12 epochs=3 unit-patience=0"},
-    {"linear", .settings = BATCHES "epochs=7"},
+    {"linear", .settings = BATCHES "epochs=32 early-stopping=false"},
     {"casper", .settings = "max-hidden=3 epochs=20"},
     {"mlp", .settings = "epochs=40 early-stopping=false"},
 };
@@ -232,8 +232,7 @@ static void step_until_checkpointed(CasRunner *runner) {
   for (;;) {
     g_assert_false(cas_runner_wait(runner, 1000));
     CasRunnerState state = cas_runner_state(runner);
-    g_autoptr(CasRun) run = cas_runner_snapshot(runner);
-    if (state.paused && state.checkpoints > (int)run->reconstruction->len)
+    if (state.paused && state.checkpoints > 0)
       return;
     if (state.paused)
       cas_runner_step(runner);
