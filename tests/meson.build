@@ -71,4 +71,5 @@ foreach name : ['window', 'compare-page']
 endforeach
 
 subdir('data')
+subdir('wide')
 subdir('bench')

@@ -10,8 +10,10 @@ cli_sources = files(
   'progress.c',
   'report.c',
   'reproduce-gedeon.c',
+  'reproduce-xiong.c',
   'reproduce.c',
   'studies.c',
   'study-report.c',
   'train.c',
+  'xiong-results.c',
 )

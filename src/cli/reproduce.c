@@ -5,6 +5,7 @@ static const struct {
   CasCommand *run;
 } papers[] = {
     {"gedeon", cas_reproduce_gedeon},
+    {"xiong", cas_reproduce_xiong},
 };
 
 gboolean cas_command_reproduce(int argc, char **argv, GError **error) {

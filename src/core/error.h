@@ -11,6 +11,7 @@ typedef enum {
   CAS_ERROR_DEVICE,   /* a compute device is missing or failed */
   CAS_ERROR_RUN_FILE, /* a saved run is damaged or too new */
   CAS_ERROR_FIGURE,   /* a figure cannot be drawn for this run */
+  CAS_ERROR_STOPPED,  /* a run was stopped before it had a network to keep */
 } CasError;
 
 GQuark cas_error_quark(void);

@@ -24,6 +24,7 @@ struct CasCrew {
   int next_job;
   int stopping;
   int threads_a_run;
+  CasEncoderCache *encoders;
   GAsyncQueue *messages;
 
   /* The owner's. */
@@ -62,7 +63,8 @@ static CasTrial *run_job(CasCrew *crew, CasJob job, GError **error) {
                               .seed = cas_plan_seed(crew->plan, job.dataset, job.trial),
                               .device = crew->plan->device,
                               .threads = crew->threads_a_run,
-                              .split = split};
+                              .split = split,
+                              .encoders = crew->encoders};
   g_autoptr(CasRunner) runner = cas_runner_start(&experiment, FALSE);
   while (!cas_runner_wait(runner, STOP_CHECK_MICROSECONDS))
     if (g_atomic_int_get(&crew->stopping))
@@ -70,7 +72,8 @@ static CasTrial *run_job(CasCrew *crew, CasJob job, GError **error) {
 
   const GError *failure = cas_runner_error(runner);
   g_autoptr(CasRun) run = failure ? NULL : cas_runner_snapshot(runner);
-  if (run && run->outcome == CAS_OUTCOME_STOPPED)
+  if ((run && run->outcome == CAS_OUTCOME_STOPPED) ||
+      g_error_matches(failure, CAS_ERROR, CAS_ERROR_STOPPED))
     return NULL;
   if (run)
     thin_replay(run);
@@ -132,10 +135,13 @@ static GArray *jobs_of_shard(const CasStudyPlan *plan, CasCrewOptions options) {
 
 CasCrew *cas_crew_start(const CasStudy *study, CasCrewOptions options) {
   CasCrew *crew = g_new(CasCrew, 1);
-  *crew = (CasCrew){
-      cas_study_plan_ref(study->plan),     g_strdup(study->folder),
-      jobs_of_shard(study->plan, options), .messages = g_async_queue_new_full(free_message),
-      .threads = g_ptr_array_new(),        .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
+  *crew = (CasCrew){cas_study_plan_ref(study->plan),
+                    g_strdup(study->folder),
+                    jobs_of_shard(study->plan, options),
+                    .encoders = cas_encoder_cache_new(),
+                    .messages = g_async_queue_new_full(free_message),
+                    .threads = g_ptr_array_new(),
+                    .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
   g_array_set_size(crew->paces, study->plan->datasets->len * study->plan->entrants->len);
   for (guint i = 0; i < crew->jobs->len; i++)
     pace_of(crew, g_array_index(crew->jobs, CasJob, i))->left++;
@@ -164,6 +170,7 @@ void cas_crew_free(CasCrew *crew) {
   g_array_unref(crew->paces);
   g_clear_error(&crew->error);
   cas_study_plan_unref(crew->plan);
+  cas_encoder_cache_unref(crew->encoders);
   g_free(crew->folder);
   g_free(crew);
 }

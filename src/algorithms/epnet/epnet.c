@@ -63,6 +63,7 @@ static const CasSettingSpec settings[] = {
     {"decay", N_("Decay"), N_("Weight decay; 0 chooses it by a pilot on the validation rows"),
      CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
     CAS_SETTING_SCALING,
+    CAS_SETTINGS_OF_ENCODER,
     {0},
 };
 
