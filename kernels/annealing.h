@@ -15,14 +15,6 @@
 #define CAS_COOLING 0.3f
 #define CAS_WEIGHTS_A_MOVE 3.0f /* on average */
 
-/* Uniform in [0, 1), by MurmurHash3's finaliser. */
-static inline float cas_hashed_unit(unsigned int seed, int epoch, int draw) {
-  unsigned int bits = seed + 0x9e3779b9u * (unsigned int)epoch + 0x7feb352du * (unsigned int)draw;
-  bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
-  bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
-  return (float)((bits ^ (bits >> 16)) >> 8) * 0x1p-24f;
-}
-
 /* Metropolis's rule, for the proposal of `epoch`. Returns CAS_DO_ACCEPT or 0. */
 static inline int cas_judge_move(CasPhase *phase, CasPlan plan, int epoch, float loss) {
   int level = epoch * CAS_TEMPERATURES / plan.rule.max_epochs;

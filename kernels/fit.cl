@@ -14,7 +14,7 @@ void measure_slice(const Context *context, int slice, __local float *tallies) {
     int end = slice_start(context, part, slice + 1);
     for (int tile = slice_start(context, part, slice); tile < end; tile += ITEMS) {
       if (tile + ITEM < end) {
-        forward(context, part, tile + ITEM, &measures.parts[part]);
+        forward(context, part, tile + ITEM, &measures);
         backward(context);
       }
       SYNCHRONISE;
@@ -27,7 +27,7 @@ void measure_slice(const Context *context, int slice, __local float *tallies) {
   for (int part = learnt_parts; part < measured_parts; part++)
     for (int quad = slice_start(context, part, slice) + ITEM;
          quad < slice_start(context, part, slice + 1); quad += ITEMS)
-      forward(context, part, quad, &measures.parts[part]);
+      forward(context, part, quad, &measures);
 
   for (int part = 0; part < 3; part++) {
     tallies[(3 * part) * ITEMS + ITEM] = measures.parts[part].loss;
@@ -47,12 +47,14 @@ void measure_slice(const Context *context, int slice, __local float *tallies) {
 int judge_fit(const Context *context, __global CasCheck *checks) {
   __global CasLaunchTask *task = context->task;
   CasPhase phase = task->phase;
+  const int *n_rows = context->layout.n_rows;
   CasCheck check;
   check.epoch = phase.epoch;
   for (int part = 0; part < 3; part++) {
     int first = task->n_weights + 3 * part;
     check.measures.parts[part].loss =
-        cas_mean_loss(task->plan.objective, gathered(context, first), context->layout.n_rows[part],
+        cas_mean_loss(task->plan.objective, gathered(context, first),
+                      cas_measured_rows(task->plan, part, n_rows[0], n_rows[1], n_rows[2]),
                       context->layout.n_outputs);
     check.measures.parts[part].wrong = gathered(context, first + 1);
     check.measures.parts[part].misses = gathered(context, first + 2);

@@ -6,6 +6,7 @@
     <file>optimizer.h</file>
     <file>stopping.h</file>
     <file>annealing.h</file>
+    <file>scoring.h</file>
     <file>launch.h</file>
     <file>tile.cl</file>
     <file>fit.cl</file>

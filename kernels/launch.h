@@ -12,7 +12,8 @@
 #define CAS_N_TALLIES 9
 
 /* Rows are kept four to a float4, a quad. A column is the quads of the training, validation and
- * test rows, each part padded with zeros to a whole quad. */
+ * test rows, each part padded with zeros to a whole quad. The targets' columns are followed by one
+ * of the rows' folds. */
 typedef struct {
   int n_outputs;
   int classify;
@@ -32,10 +33,12 @@ typedef struct {
   int first_live; /* earlier nodes are cached */
   int n_nodes;
   int n_weights;
-  /* In the value array: n_weights each of weights, steps and slopes; then a pool's correlations, or
-   * a fit's best weights and, if it is masked, 0 or 1 for each weight. */
+  /* In the value array: n_weights each of weights, steps and slopes; then a pool's correlations and
+   * energies, or a fit's best weights and, if it `has_factors`, each weight's penalty factor, which
+   * is negative where there is no connection. */
   int first_value;
-  int is_masked;
+  int has_factors;
+  int fits_residuals;
   int first_check;
   int n_checks;
 } CasLaunchTask;

@@ -15,8 +15,10 @@
 typedef enum {
   CAS_OPTIMIZER_RPROP,
   CAS_OPTIMIZER_QUICKPROP,
+  CAS_OPTIMIZER_SARPROP,
   CAS_OPTIMIZER_SGD,
   CAS_OPTIMIZER_ADAM,
+  CAS_OPTIMIZER_SPARSE,  /* RPROP under an L1 penalty, which takes weights to exactly zero */
   CAS_OPTIMIZER_ANNEAL,  /* random moves and no gradient; see annealing.h */
   CAS_OPTIMIZER_MEASURE, /* moves nothing, and leaves the gradient in the slopes */
 } CasOptimizerKind;
@@ -26,7 +28,9 @@ typedef struct {
   float rate;           /* RPROP's first step, Adam's step, or the factor on the summed gradient */
   float decay;          /* adds decay * w to the slope */
   float annealed_decay; /* Casper's k: adds k * sign(w) * w^2 * 2^(-0.01 epoch) */
-  unsigned int seed;    /* of annealing's moves */
+  unsigned int seed;    /* of annealing's moves and SARPROP's noise */
+  float sparsity;       /* the L1 penalty */
+  float heat;           /* SARPROP's SA; set by cas_optimizer_advance() */
 } CasOptimizer;
 
 /* A weight and what its optimiser remembers about it. */
@@ -34,12 +38,18 @@ typedef struct {
   float value;
   float step;  /* RPROP: the step size. Quickprop: the last move. Adam: the mean square slope */
   float slope; /* the last slope; for Adam, their mean */
+  int index;   /* tells one weight's noise from another's */
 } CasWeight;
 
 #define CAS_RPROP_GROWTH 1.2f
 #define CAS_RPROP_SHRINK 0.5f
 #define CAS_RPROP_MIN_STEP 1e-6f
 #define CAS_RPROP_MAX_STEP 50.0f
+#define CAS_SARPROP_COOLING 0.015f
+#define CAS_SARPROP_DECAY 0.01f
+#define CAS_SARPROP_SMALL_STEP 0.4f
+#define CAS_SARPROP_NOISE 0.8f
+#define CAS_SPARSE_MAX_STEP 0.5f
 #define CAS_QUICKPROP_MU 2.0f
 #define CAS_ADAM_BETA1 0.9f
 #define CAS_ADAM_BETA2 0.999f
@@ -57,13 +67,41 @@ static inline float cas_sign(float value) {
   return (float)((value > 0) - (value < 0));
 }
 
-static inline void cas_rprop(CasWeight *weight, float slope) {
-  float agreement = cas_sign(slope) * cas_sign(weight->slope);
+/* Uniform in [0, 1), by MurmurHash3's finaliser. */
+static inline float cas_hashed_unit(unsigned int seed, int epoch, int draw) {
+  unsigned int bits = seed + 0x9e3779b9u * (unsigned int)epoch + 0x7feb352du * (unsigned int)draw;
+  bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
+  bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
+  return (float)((bits ^ (bits >> 16)) >> 8) * 0x1p-24f;
+}
+
+static inline void cas_rprop(CasWeight *weight, float slope, float max_step) {
+  float agreement = slope * cas_sign(weight->slope);
   float factor = agreement > 0 ? CAS_RPROP_GROWTH : 1.0f;
   factor = agreement < 0 ? CAS_RPROP_SHRINK : factor;
-  weight->step = cas_clamp(weight->step * factor, CAS_RPROP_MIN_STEP, CAS_RPROP_MAX_STEP);
+  weight->step = cas_clamp(weight->step * factor, CAS_RPROP_MIN_STEP, max_step);
   weight->slope = agreement < 0 ? 0.0f : slope;
   weight->value -= cas_sign(weight->slope) * weight->step;
+}
+
+/* RPROP with a decay that fades, and noise on steps that have become small too early. */
+static inline void cas_sarprop(CasWeight *weight, float slope, float heat, unsigned int seed) {
+  slope += CAS_SARPROP_DECAY * heat * weight->value / (1 + weight->value * weight->value);
+  int is_stuck =
+      slope * cas_sign(weight->slope) < 0 && weight->step < CAS_SARPROP_SMALL_STEP * heat * heat;
+  cas_rprop(weight, slope, CAS_RPROP_MAX_STEP);
+  if (is_stuck)
+    weight->step += CAS_SARPROP_NOISE * heat * heat * cas_hashed_unit(seed, 0, weight->index);
+}
+
+/* A weight leaves zero only if its slope outweighs the penalty, and stops at zero on its way back.
+ */
+static inline void cas_sparse_rprop(CasWeight *weight, float slope, float sparsity) {
+  float before = weight->value;
+  float pull = before > 0 ? sparsity : -sparsity;
+  pull = before == 0 ? -cas_clamp(slope, -sparsity, sparsity) : pull;
+  cas_rprop(weight, slope + pull, CAS_SPARSE_MAX_STEP);
+  weight->value = before * weight->value < 0 ? 0.0f : weight->value;
 }
 
 static inline void cas_quickprop(CasWeight *weight, float slope, float epsilon) {
@@ -88,9 +126,19 @@ static inline void cas_adam(CasWeight *weight, float slope, float rate) {
 /* Folds into a copy of the optimiser what depends on the number of updates made so far. */
 static inline void cas_optimizer_advance(CasOptimizer *optimizer, int updates) {
   optimizer->annealed_decay *= exp2f(-0.01f * (float)updates);
+  if (optimizer->kind == CAS_OPTIMIZER_SARPROP) {
+    optimizer->heat = exp2f(-CAS_SARPROP_COOLING * (float)updates);
+    optimizer->seed += 0x9e3779b9u * (unsigned int)updates;
+  }
   if (optimizer->kind == CAS_OPTIMIZER_ADAM)
     optimizer->rate *= sqrtf(1 - powf(CAS_ADAM_BETA2, (float)updates + 1)) /
                        (1 - powf(CAS_ADAM_BETA1, (float)updates + 1));
+}
+
+/* Makes the penalties `factor` times as strong, for one weight. */
+static inline void cas_optimizer_penalise(CasOptimizer *optimizer, float factor) {
+  optimizer->decay *= factor;
+  optimizer->sparsity *= factor;
 }
 
 /* One update by an advanced optimiser, given the gradient summed over rows. */
@@ -99,7 +147,13 @@ static inline void cas_update_weight(CasOptimizer optimizer, CasWeight *weight, 
                 (optimizer.decay + optimizer.annealed_decay * fabsf(weight->value)) * weight->value;
   switch (optimizer.kind) {
   case CAS_OPTIMIZER_RPROP:
-    cas_rprop(weight, slope);
+    cas_rprop(weight, slope, CAS_RPROP_MAX_STEP);
+    break;
+  case CAS_OPTIMIZER_SARPROP:
+    cas_sarprop(weight, slope, optimizer.heat, optimizer.seed);
+    break;
+  case CAS_OPTIMIZER_SPARSE:
+    cas_sparse_rprop(weight, slope, optimizer.sparsity);
     break;
   case CAS_OPTIMIZER_QUICKPROP:
     cas_quickprop(weight, slope, optimizer.rate);

@@ -61,7 +61,7 @@ static void finish_element(const CasProductPlan *plan, float sum, int column, gl
   if (plan->finish == CAS_FINISH_UPDATE) {
     CasOptimizer optimizer = plan->optimizer;
     optimizer.rate = column >= plan->split ? plan->split_rate : optimizer.rate;
-    CasWeight weight = {*c, *first_aside, *second_aside};
+    CasWeight weight = {*c, *first_aside, *second_aside, column};
     cas_update_weight(optimizer, &weight, sum);
     *c = weight.value;
     *first_aside = weight.step;

@@ -1,15 +1,16 @@
 /* Training a pool of candidates to correlate with the residual error.
  *
  * The pool is one group whose sources are all cached. A work-group's sums are the score's gradient
- * for each weight, then each candidate's correlation with each output. The three search kernels
- * divide the work as those in fit.cl do. `residuals` has one column of training quads an output.
+ * for each weight, then each candidate's correlation with each output, then their energies. The
+ * three search kernels divide the work as those in fit.cl do. `residuals` has one column of
+ * training quads an output.
  */
 
 /* The task is the cascade's output group. */
 __kernel void find_residuals(PARAMETERS) {
   CONTEXT(context, 0, WORK_GROUP);
   int n_quads = layout.first_quad[1];
-  CasTally unused = {0, 0, 0};
+  CasMeasures unused = {{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}};
   for (int quad = get_global_id(0); quad < n_quads; quad += get_global_size(0)) {
     forward(&context, 0, quad, &unused);
     backward(&context);
@@ -29,7 +30,8 @@ float share_total(float value, __local float *shares) {
   return sum;
 }
 
-/* One work-group turns each residual e into (e - mean e) / sum e^2, and keeps the padding zero. */
+/* One work-group centres each residual e, divides it by sum e^2 for Fahlman's score, and keeps the
+ * padding zero. */
 __kernel void normalise_residuals(PARAMETERS) {
   __local float shares[CAS_MAX_LOCAL_SIZE];
   CONTEXT(context, 0, 0);
@@ -39,6 +41,7 @@ __kernel void normalise_residuals(PARAMETERS) {
     squares += residuals[cell] * residuals[cell];
   float all_squares = share_total(total(squares), shares);
   float scale = all_squares > CAS_NEGLIGIBLE_ERROR ? 1 / all_squares : 0;
+  scale = context.task->fits_residuals ? 1 : scale;
 
   for (int o = 0; o < layout.n_outputs; o++) {
     __global float4 *column = residuals + (size_t)o * n_quads;
@@ -55,25 +58,37 @@ __global float *correlations_of(const Context *context) {
   return context->weights + 3 * context->task->n_weights;
 }
 
-/* The gradient follows the signs that the correlations had in the last pass. */
+float pull_of(const Context *context, int candidate, int output) {
+  int n_outputs = context->layout.n_outputs;
+  __global const float *correlations = correlations_of(context);
+  return cas_candidate_pull(context->task->fits_residuals,
+                            correlations[candidate * n_outputs + output],
+                            correlations[context->groups[0].n_units * n_outputs + candidate]);
+}
+
+/* The gradient follows the pulls of the last pass. */
 void run_candidates(const Context *context, __global const float4 *residuals, int quad) {
   CasGroup pool = context->groups[0];
-  int n_outputs = context->layout.n_outputs;
   forward_group(context, pool, pool.activation, quad);
   for (int c = 0; c < pool.n_units; c++) {
+    int cell = c * ITEMS + ITEM;
+    float4 value = context->values[cell] = only(real_rows(context, 0, quad), context->values[cell]);
     float4 delta = (float4)(0);
-    for (int o = 0; o < n_outputs; o++)
-      delta += cas_sign(correlations_of(context)[c * n_outputs + o]) *
-               residuals[(size_t)o * context->layout.first_quad[1] + quad];
-    context->deltas[c * ITEMS + ITEM] = delta * context->derivatives[c * ITEMS + ITEM];
+    for (int o = 0; o < context->layout.n_outputs; o++) {
+      float pull = pull_of(context, c, o);
+      float4 residual = residuals[(size_t)o * context->layout.first_quad[1] + quad];
+      delta += pull * (context->task->fits_residuals ? residual - pull * value : residual);
+    }
+    context->deltas[cell] = delta * context->derivatives[cell];
   }
 }
 
 void score_slice(const Context *context, __global const float4 *residuals, int slice) {
   int n_weights = context->task->n_weights;
   int n_outputs = context->layout.n_outputs;
-  int n_correlations = context->groups[0].n_units * n_outputs;
-  clear_sums(context, n_weights + n_correlations);
+  int n_candidates = context->groups[0].n_units;
+  int n_correlations = n_candidates * n_outputs;
+  clear_sums(context, n_weights + n_correlations + n_candidates);
   int end = slice_start(context, 0, slice + 1);
   for (int tile = slice_start(context, 0, slice); tile < end; tile += ITEMS) {
     int length = min(ITEMS, end - tile);
@@ -85,6 +100,9 @@ void score_slice(const Context *context, __global const float4 *residuals, int s
       context->sums[n_weights + i] += inner_product(
           context->values + i / n_outputs * ITEMS,
           residuals + (size_t)(i % n_outputs) * context->layout.first_quad[1] + tile, length);
+    for (int c = ITEM; context->task->fits_residuals && c < n_candidates; c += ITEMS)
+      context->sums[n_weights + n_correlations + c] +=
+          inner_product(context->values + c * ITEMS, context->values + c * ITEMS, length);
     SYNCHRONISE;
   }
 }
@@ -96,7 +114,7 @@ int judge_pool(const Context *context) {
   for (int c = 0; c < context->groups[0].n_units; c++) {
     float score = 0;
     for (int o = 0; o < n_outputs; o++)
-      score += fabs(correlations_of(context)[c * n_outputs + o]);
+      score += pull_of(context, c, o) * correlations_of(context)[c * n_outputs + o];
     if (isfinite(score))
       best_score = fmax(best_score, score);
   }
@@ -108,7 +126,7 @@ int judge_pool(const Context *context) {
 
 /* The sums of a finished pool are still those of its last pass, so gathering again is harmless. */
 void finish_search_epoch(const Context *context, __local int *actions) {
-  for (int i = ITEM; i < context->groups[0].n_units * context->layout.n_outputs; i += ITEMS)
+  for (int i = ITEM; i < context->groups[0].n_units * (context->layout.n_outputs + 1); i += ITEMS)
     correlations_of(context)[i] = gathered(context, context->task->n_weights + i);
   SYNCHRONISE;
   if (ITEM == 0)

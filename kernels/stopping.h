@@ -170,7 +170,23 @@ typedef struct {
   CasOptimizer optimizer;
   CasStopRule rule;
   int learns_validation; /* the validation rows add to the gradient too */
+  /* With `learns_validation`, on a narrow backend: the fold whose rows are only measured, as the
+   * validation rows, and their number. All others count as training rows. 0 holds none out. */
+  int held_fold;
+  int held_rows;
 } CasPlan;
+
+/* The measures that a part's rows add to, unless they are held out. */
+static inline int cas_counted_part(CasPlan plan, int part) {
+  return plan.held_fold > 0 && part == 1 ? 0 : part;
+}
+
+/* The number of rows behind a part's measures. */
+static inline int cas_measured_rows(CasPlan plan, int part, int n_training, int n_validation,
+                                    int n_test) {
+  int held = plan.held_fold > 0 ? plan.held_rows : n_validation;
+  return part == 0 ? n_training + n_validation - held : part == 1 ? held : n_test;
+}
 
 /* How many parts of the rows, from the training rows on, add to the gradient. */
 static inline int cas_learnt_parts(CasPlan plan) {

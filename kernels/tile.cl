@@ -167,8 +167,25 @@ int4 misclassified(const Context *context, int quad) {
   return its_target < 0.5f;
 }
 
-/* Runs the live groups, adds to the tally, and leaves output - target in the outputs' deltas. */
-void forward(const Context *context, int part, int quad, CasTally *tally) {
+/* Adds the rows to the tally, and leaves output - target in the outputs' deltas, zero for other
+ * rows. */
+void score_rows(const Context *context, int quad, int4 rows, float4 entropies, CasTally *tally) {
+  CasObjective objective = context->task->plan.objective;
+  tally->loss += total(only(rows, entropies));
+  if (context->layout.classify)
+    tally->wrong += total(only(rows & misclassified(context, quad), (float4)(1)));
+  int cell = first_output_cell(context);
+  for (int o = 0; o < context->layout.n_outputs; o++, cell += ITEMS) {
+    float4 difference = only(rows, context->values[cell] - target_of(context, o, quad));
+    if (objective.loss != CAS_LOSS_CROSS_ENTROPY)
+      tally->loss += total(difference * difference);
+    tally->misses += total(only(fabs(difference) > objective.tolerance, (float4)(1)));
+    context->deltas[cell] = difference;
+  }
+}
+
+/* Runs the live groups and scores the rows. */
+void forward(const Context *context, int part, int quad, CasMeasures *measures) {
   CasObjective objective = context->task->plan.objective;
   int entropy = objective.loss == CAS_LOSS_CROSS_ENTROPY;
   int n_groups = context->task->n_groups;
@@ -179,18 +196,15 @@ void forward(const Context *context, int part, int quad, CasTally *tally) {
   }
 
   int4 real = real_rows(context, part, quad);
-  if (entropy)
-    tally->loss += total(only(real, cross_entropy(context, quad)));
-  if (context->layout.classify)
-    tally->wrong += total(only(real & misclassified(context, quad), (float4)(1)));
-  int cell = first_output_cell(context);
-  for (int o = 0; o < context->layout.n_outputs; o++, cell += ITEMS) {
-    float4 difference = only(real, context->values[cell] - target_of(context, o, quad));
-    if (!entropy)
-      tally->loss += total(difference * difference);
-    tally->misses += total(only(fabs(difference) > objective.tolerance, (float4)(1)));
-    context->deltas[cell] = difference;
+  float4 entropies = entropy ? cross_entropy(context, quad) : (float4)(0);
+  int fold = context->task->plan.held_fold;
+  if (fold > 0) {
+    int4 held = target_of(context, context->layout.n_outputs, quad) == (float)fold;
+    score_rows(context, quad, held, entropies, &measures->parts[1]);
+    real &= ~held;
   }
+  score_rows(context, quad, real, entropies,
+             &measures->parts[cas_counted_part(context->task->plan, part)]);
 }
 
 /* After forward(): leaves dE/d(sum) in every live unit's delta. */
@@ -298,12 +312,15 @@ void update_weights(const Context *context, int epoch, int actions, float direct
   int count = context->task->n_weights;
   __global float *values = context->weights;
   for (int w = ITEM; w < count; w += ITEMS) {
-    CasWeight weight = {values[w], values[count + w], values[2 * count + w]};
-    if (plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL)
+    CasWeight weight = {values[w], values[count + w], values[2 * count + w], w};
+    float factor = context->task->has_factors ? values[4 * count + w] : 1.0f;
+    CasOptimizer own = plan.optimizer;
+    cas_optimizer_penalise(&own, fabs(factor));
+    if (own.kind == CAS_OPTIMIZER_ANNEAL)
       cas_anneal_weight(plan, epoch, actions, w, count, &weight);
     else
-      cas_update_weight(plan.optimizer, &weight, direction * gathered(context, w));
-    values[w] = context->task->is_masked && values[4 * count + w] == 0 ? 0.0f : weight.value;
+      cas_update_weight(own, &weight, direction * gathered(context, w));
+    values[w] = factor < 0 ? 0.0f : weight.value;
     values[count + w] = weight.step;
     values[2 * count + w] = weight.slope;
   }

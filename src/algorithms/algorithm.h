@@ -14,14 +14,17 @@ typedef struct {
   const char *id;
   const char *name;
   const char *short_name;
-  const char *summary; /* untranslated */
-  const char *citation;
+  const char *summary;  /* untranslated */
+  const char *citation; /* or NULL */
   const CasSettingSpec *settings;
+  /* A variant shares another's settings and code, and differs by these defaults; otherwise NULL. */
+  const char *const *defaults;
   const CasPreset *presets;
   gboolean grows;   /* a unit at a time */
   gboolean evolves; /* a population */
   gboolean has_candidates;
   gboolean has_regions;
+  gboolean cross_validates; /* it learns from the validation rows too */
   /* Fills in the settings that were left automatic, from the training and validation rows; or NULL.
    */
   void (*complete)(CasSettings *settings, const CasDataset *data);
@@ -31,6 +34,9 @@ typedef struct {
 
 /* The registry; NULL past the last. The first is the default. */
 const CasAlgorithm *cas_algorithm_at(int index);
+
+/* Auto for a user's own data. A sample is there to show one network growing, and gets Casper. */
+const CasAlgorithm *cas_algorithm_default(gboolean for_sample);
 
 /* With no id: the first algorithm that has the preset, which may be NULL too. */
 const CasAlgorithm *cas_algorithm_find(const char *id, const char *preset, GError **error);

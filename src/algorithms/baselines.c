@@ -36,12 +36,16 @@ static const CasSettingSpec mlp_settings[] = {
     CAS_SETTING_ACTIVATION("sigmoid"),
     CAS_SETTING_OUTPUTS("softmax"),
     COMMON_SETTINGS,
+    CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
     {0},
 };
 
-static const CasSettingSpec linear_settings[] = {
-    CAS_SETTING_OUTPUTS("linear"), COMMON_SETTINGS, CAS_SETTINGS_OF_ENCODER, {0}};
+static const CasSettingSpec linear_settings[] = {CAS_SETTING_OUTPUTS("linear"),
+                                                 COMMON_SETTINGS,
+                                                 CAS_SETTINGS_OF_PRUNING,
+                                                 CAS_SETTINGS_OF_ENCODER,
+                                                 {0}};
 
 static const char *const gedeon[] = {"scaling=none", "outputs=linear", "batch-size=0", NULL};
 

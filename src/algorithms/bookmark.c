@@ -50,8 +50,8 @@ static CasNetwork *read_shape(Tape *tape, const CasDataset *data, int n_groups) 
   for (int g = 0; g < n_groups && !tape->is_bad; g++) {
     CasGroup group = {0};
     MOVE(tape, group);
-    tape->is_bad |= group.n_units < 1 || group.first_source != 0 ||
-                    group.n_sources != network->n_nodes ||
+    tape->is_bad |= group.n_units < 1 || group.first_source != 0 || group.n_sources < 0 ||
+                    group.n_sources > network->n_nodes ||
                     (gsize)group.n_units * (1 + group.n_sources) > tape->n_unread / sizeof(float);
     if (!tape->is_bad)
       cas_network_add_group(network, group.n_units, group.activation, 0, group.n_sources);

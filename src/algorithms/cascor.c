@@ -11,14 +11,31 @@
 #define PRECHELT_RUN_EPOCHS 5000
 #define PRECHELT_MIN_TRAINING_GAIN 0.001f
 
+#define N_MIXED_ACTIVATIONS 3
+
+/* A candidate that would open a new layer must be better than one that joins the deepest. */
+#define DESCENDANT_WORTH 0.8f
+
 static const char *const stopping_choices[] = {"fahlman", "prechelt", NULL};
+static const char *const score_choices[] = {"by-task", "covariance", "cascade2", NULL};
+/* In the order of CasActivation. A mixed pool has the first three. */
+static const char *const activation_choices[] = {"sigmoid",  "gaussian", "softsign",
+                                                 "logistic", "mixed",    NULL};
 static const char *const residual_choices[] = {"outputs", "loss", NULL};
 
 static const CasSettingSpec settings[] = {
     CAS_SETTINGS_OF_GROWTH("100", "10"),
     {"candidates", N_("Candidates"), N_("Units trained side by side for each place"),
      CAS_SETTING_INTEGER, "8", .min = 1, .max = 256},
-    CAS_SETTING_ACTIVATION("sigmoid"),
+    {"activation", N_("Hidden units"),
+     N_("The function that a hidden unit applies to its sum; a mixed pool tries three"),
+     CAS_SETTING_CHOICE, "sigmoid", .choices = activation_choices},
+    {"score", N_("Candidate score"),
+     N_("Covariance with the error, or Cascade2’s error removed; by task, the second is for "
+        "regression"),
+     CAS_SETTING_CHOICE, "by-task", .choices = score_choices},
+    {"siblings", N_("Siblings"), N_("Half of the candidates would join the deepest layer"),
+     CAS_SETTING_SWITCH, .initial = "false"},
     CAS_SETTING_OUTPUTS("sigmoid"),
     CAS_SETTING_SCALING,
     CAS_SETTING_BATCH_SIZE,
@@ -58,29 +75,44 @@ static const CasSettingSpec settings[] = {
     {"candidate-change", N_("Candidate change"),
      N_("The fraction by which the best score must move"), CAS_SETTING_REAL, "0.03", .min = 0,
      .max = 1},
+    CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
     {0},
 };
 
-static const char *const fahlman[] = {
-    "scaling=none",          "outputs=sigmoid",      "activation=sigmoid",
-    "optimizer=quickprop",   "weight-range=1",       "max-hidden=25",
-    "unit-patience=0",       "min-gain=0",           "early-stopping=false",
-    "learning-rate=1",       "decay=0.0001",         "epochs=100",
-    "patience=12",           "change=0.01",          "candidate-rate=100",
-    "candidate-decay=0",     "candidate-epochs=100", "candidate-patience=8",
-    "candidate-change=0.03", "batch-size=0",         NULL};
+static const char *const fahlman[] = {"scaling=none",          "outputs=sigmoid",
+                                      "activation=sigmoid",    "optimizer=quickprop",
+                                      "weight-range=1",        "max-hidden=25",
+                                      "unit-patience=0",       "min-gain=0",
+                                      "early-stopping=false",  "learning-rate=1",
+                                      "decay=0.0001",          "epochs=100",
+                                      "patience=12",           "change=0.01",
+                                      "candidate-rate=100",    "candidate-decay=0",
+                                      "candidate-epochs=100",  "candidate-patience=8",
+                                      "candidate-change=0.03", "batch-size=0",
+                                      "score=covariance",      NULL};
 
-static const char *const gedeon[] = {"scaling=none",          "outputs=sigmoid",
-                                     "activation=softsign",   "optimizer=rprop",
-                                     "weight-range=0.1",      "max-hidden=100",
-                                     "unit-patience=0",       "min-gain=0",
-                                     "stopping=prechelt",     "early-stopping=true",
-                                     "learning-rate=0.1",     "decay=0",
-                                     "epochs=5000",           "candidate-rate=0.1",
-                                     "candidate-decay=0",     "candidate-epochs=150",
-                                     "candidate-patience=40", "candidate-change=0.005",
-                                     "batch-size=0",          NULL};
+static const char *const gedeon[] = {"scaling=none",
+                                     "outputs=sigmoid",
+                                     "activation=softsign",
+                                     "optimizer=rprop",
+                                     "weight-range=0.1",
+                                     "max-hidden=100",
+                                     "unit-patience=0",
+                                     "min-gain=0",
+                                     "stopping=prechelt",
+                                     "early-stopping=true",
+                                     "learning-rate=0.1",
+                                     "decay=0",
+                                     "epochs=5000",
+                                     "candidate-rate=0.1",
+                                     "candidate-decay=0",
+                                     "candidate-epochs=150",
+                                     "candidate-patience=40",
+                                     "candidate-change=0.005",
+                                     "batch-size=0",
+                                     "score=covariance",
+                                     NULL};
 
 static const char *const xiong[] = {"scaling=standard",
                                     "outputs=softmax",
@@ -103,6 +135,7 @@ static const char *const xiong[] = {"scaling=standard",
                                     "candidate-epochs=30",
                                     "candidate-patience=0",
                                     "encoder-epochs=100",
+                                    "score=covariance",
                                     NULL};
 
 static const CasPreset presets[] = {
@@ -116,7 +149,7 @@ static gboolean follows_prechelt(const CasTrainer *trainer) {
   return cas_settings_is(trainer->settings, "stopping", "prechelt");
 }
 
-static CasOptimizer optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in,
+static CasOptimizer optimizer(CasTrainer *trainer, const char *rate_key, int fan_in,
                               const char *decay_key) {
   CasOptimizer chosen = cas_choose_optimizer(trainer, rate_key, fan_in);
   chosen.decay = cas_settings_real(trainer->settings, decay_key);
@@ -150,35 +183,56 @@ static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, Ca
   return cas_trainer_fit(trainer, fit, early, result);
 }
 
-static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade) {
+static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_candidates,
+                          int fan_in, CasActivation activation) {
   const CasSettings *set = trainer->settings;
-  CasPlan plan = {
-      cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
-      optimizer(trainer, "candidate-rate", cas_cascade_fan_in(cascade), "candidate-decay"),
-      .rule = {.max_epochs = cas_settings_int(set, "candidate-epochs"),
-               .patience = cas_settings_int(set, "candidate-patience"),
-               .min_change = cas_settings_real(set, "candidate-change")}};
+  CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
+                  optimizer(trainer, "candidate-rate", fan_in, "candidate-decay"),
+                  .rule = {.max_epochs = cas_settings_int(set, "candidate-epochs"),
+                           .patience = cas_settings_int(set, "candidate-patience"),
+                           .min_change = cas_settings_real(set, "candidate-change")}};
   /* Fahlman's score shrinks with the rows and the classes, until plain descent stands still. A
    * standardised one does not, and takes the rate as it is given. */
   if (cas_uses_batches(set))
     plan.optimizer.rate = cas_settings_real(set, "candidate-rate");
-  CasPool *pool = cas_pool_new(cascade, cas_settings_int(set, "candidates"),
-                               cas_settings_int(set, "activation"), &plan);
+  CasPool *pool = cas_pool_new(cascade, n_candidates, fan_in, activation, &plan);
   pool->is_standardised = cas_uses_batches(set);
   pool->correlates_loss = cas_settings_is(set, "residual", "loss");
+  pool->fits_residuals = cas_settings_is(set, "score", "cascade2") && !pool->correlates_loss;
   cas_random_fill(&trainer->random, pool->weights, pool->n_candidates * pool->fan_in,
                   cas_settings_real(set, "weight-range"));
   return pool;
 }
 
+/* The candidates are shared out among one pool for each activation and place. */
+static GPtrArray *draw_pools(CasTrainer *trainer, const CasNetwork *cascade) {
+  const CasSettings *set = trainer->settings;
+  gboolean mixed = cas_settings_is(set, "activation", "mixed");
+  int n_places = cas_settings_int(set, "siblings") && cascade->n_groups > 1 ? 2 : 1;
+  int n_kinds = n_places * (mixed ? N_MIXED_ACTIVATIONS : 1);
+  int n_candidates = cas_settings_int(set, "candidates");
+  GPtrArray *pools = g_ptr_array_new_with_free_func((GDestroyNotify)cas_pool_free);
+  for (int kind = 0; kind < MIN(n_kinds, n_candidates); kind++) {
+    gboolean is_sibling = kind % n_places == 1;
+    CasPool *pool =
+        draw_pool(trainer, cascade, (n_candidates + n_kinds - 1 - kind) / n_kinds,
+                  (is_sibling ? cas_cascade_sibling_fan_in : cas_cascade_fan_in)(cascade),
+                  mixed ? kind / n_places : cas_settings_int(set, "activation"));
+    pool->worth = n_places == 2 && !is_sibling ? DESCENDANT_WORTH : 1;
+    g_ptr_array_add(pools, pool);
+  }
+  return pools;
+}
+
 static CasNetwork *install_best(const CasPool *pool) {
-  gsize best = cas_pool_best(pool);
+  int best = cas_pool_best(pool);
   int n_outputs = pool->cascade->n_outputs;
-  g_autofree float *outgoing = g_new(float, n_outputs);
-  for (int o = 0; o < n_outputs; o++)
-    outgoing[o] = pool->correlates_loss ? 0 : -pool->correlations[best * n_outputs + o];
-  return cas_cascade_grow(pool->cascade, pool->activation, pool->weights + best * pool->fan_in,
-                          outgoing);
+  g_autofree float *outgoing = g_new0(float, n_outputs);
+  for (int o = 0; !pool->correlates_loss && o < n_outputs; o++)
+    outgoing[o] = pool->fits_residuals ? -cas_pool_pull(pool, best, o)
+                                       : -pool->correlations[best * n_outputs + o];
+  return cas_cascade_grow_block(pool->cascade, 1, pool->fan_in, pool->activation,
+                                pool->weights + (gsize)best * pool->fan_in, outgoing);
 }
 
 static gboolean prechelt_goes_on(CasTrainer *trainer, const CasMeasures *before,
@@ -194,10 +248,11 @@ static gboolean prechelt_goes_on(CasTrainer *trainer, const CasMeasures *before,
 }
 
 static gboolean add_unit(CasTrainer *trainer, CasTrained *size) {
-  g_autoptr(CasPool) pool = draw_pool(trainer, size->network);
-  if (!cas_trainer_search(trainer, pool))
+  g_autoptr(GPtrArray) pools = draw_pools(trainer, size->network);
+  const CasPool *winner = pools->pdata[0];
+  if (!cas_trainer_search(trainer, (CasPool *const *)pools->pdata, (int)pools->len, &winner))
     return FALSE;
-  g_autoptr(CasNetwork) grown = install_best(pool);
+  g_autoptr(CasNetwork) grown = install_best(winner);
   CasMeasures before = size->measures;
   return cas_trainer_unit_added(trainer, grown, frozen_groups(trainer, grown)) &&
          train_outputs(trainer, grown, size) && cas_trainer_size_trained(trainer, size) &&
@@ -220,11 +275,17 @@ static void train(CasTrainer *trainer) {
 
 static void complete(CasSettings *set, const CasDataset *data) {
   cas_complete_regime(set, data);
+  if (cas_settings_is(set, "score", "by-task"))
+    cas_settings_set(set, "score", data->task == CAS_TASK_REGRESSION ? "cascade2" : "covariance",
+                     NULL);
   if (cas_settings_is(set, "optimizer", "quickprop"))
     cas_settings_fill_in(set, "candidate-rate", 1);
   cas_complete_rate(set, "candidate-rate");
   cas_complete_learning_rate(set, data);
 }
+
+#define CASCOR                                                                                     \
+  .settings = settings, .grows = TRUE, .has_candidates = TRUE, .complete = complete, .train = train
 
 const CasAlgorithm cas_cascor = {
     .id = "cascor",
@@ -233,10 +294,26 @@ const CasAlgorithm cas_cascor = {
     .summary =
         N_("Trains a pool of candidates on the remaining error and freezes the best one in."),
     .citation = "Fahlman and Lebiere, 1990",
-    .settings = settings,
     .presets = presets,
-    .grows = TRUE,
-    .has_candidates = TRUE,
-    .complete = complete,
-    .train = train,
+    CASCOR,
+};
+
+const CasAlgorithm cas_cascade2 = {
+    .id = "cascade2",
+    .name = "Cascade2",
+    .short_name = "Cascade2",
+    .summary = N_("Cascade-Correlation whose candidates fit the remaining error itself."),
+    .defaults = (const char *const[]){"score=cascade2", NULL},
+    CASCOR,
+};
+
+const CasAlgorithm cas_sibling_cascor = {
+    .id = "sibling-cascor",
+    .name = "Sibling/descendant Cascor",
+    .short_name = "Sibling",
+    .summary =
+        N_("Cascade-Correlation that widens its deepest layer unless a new one is clearly better."),
+    .citation = "Baluja and Fahlman, 1994",
+    .defaults = (const char *const[]){"siblings=true", NULL},
+    CASCOR,
 };

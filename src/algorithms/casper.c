@@ -25,6 +25,9 @@ static const CasSettingSpec settings[] = {
     {"block", N_("Units at a time"),
      N_("New units that arrive together, unconnected to each other"), CAS_SETTING_INTEGER, "1",
      .min = 1, .max = 4096, .batched = "128"},
+    {"layer-size", N_("Units a layer"),
+     N_("New units join the deepest layer until it holds this many"), CAS_SETTING_INTEGER, "1",
+     .min = 1, .max = 4096},
     {"form", N_("Form"), N_("The adaptive form chooses its own decay; the 1997 form is given one"),
      CAS_SETTING_CHOICE, "adaptive", .choices = form_choices},
     {"decay", N_("Decay (k)"),
@@ -49,6 +52,7 @@ static const CasSettingSpec settings[] = {
      CAS_SETTING_REAL, "0.005", .min = 1e-6, .max = 50, .batched = "0.003"},
     {"l3", N_("Step L3"), N_("The first step of all other weights"), CAS_SETTING_REAL, "0.001",
      .min = 1e-6, .max = 50, .batched = "0.0005"},
+    CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
     {0},
 };
@@ -108,7 +112,9 @@ static CasNetwork *with_new_units(CasTrainer *trainer, const CasNetwork *cascade
   const CasSettings *set = trainer->settings;
   int room = cas_settings_int(set, "max-hidden") - cas_network_hidden_units(cascade);
   int n_units = MIN(cas_settings_int(set, "block"), room);
-  int fan_in = cas_cascade_fan_in(cascade);
+  int in_layer = cas_cascade_fan_in(cascade) - cas_cascade_sibling_fan_in(cascade);
+  int fan_in = in_layer < cas_settings_int(set, "layer-size") ? cas_cascade_sibling_fan_in(cascade)
+                                                              : cas_cascade_fan_in(cascade);
   int n_incoming = n_units * fan_in;
   int n_outgoing = n_units * cascade->n_outputs;
   gboolean batched = cas_uses_batches(set);
@@ -117,8 +123,8 @@ static CasNetwork *with_new_units(CasTrainer *trainer, const CasNetwork *cascade
                   batched ? sqrt(BATCHED_SPREAD / fan_in) : NEW_WEIGHT_RANGE);
   cas_random_fill(&trainer->random, weights + n_incoming, n_outgoing,
                   batched ? BATCHED_OUTPUT_RANGE : NEW_WEIGHT_RANGE);
-  return cas_cascade_grow_block(cascade, n_units, cas_settings_int(set, "activation"), weights,
-                                weights + n_incoming);
+  return cas_cascade_grow_block(cascade, n_units, fan_in, cas_settings_int(set, "activation"),
+                                weights, weights + n_incoming);
 }
 
 static float decay_at(int exponent) {
@@ -229,16 +235,25 @@ static void train(CasTrainer *trainer) {
   }
 }
 
+#define CASPER                                                                                     \
+  .settings = settings, .grows = TRUE, .has_regions = TRUE, .complete = cas_complete_regime,       \
+  .train = train
+
 const CasAlgorithm cas_casper = {
     .id = "casper",
     .name = "Casper",
     .short_name = "Casper",
     .summary = N_("Adds a unit, then trains every weight: the new ones fast, the old ones slowly."),
     .citation = "Treadgold and Gedeon, 1997 and 1998",
-    .settings = settings,
     .presets = presets,
-    .grows = TRUE,
-    .has_regions = TRUE,
-    .complete = cas_complete_regime,
-    .train = train,
+    CASPER,
+};
+
+const CasAlgorithm cas_layered_casper = {
+    .id = "layered-casper",
+    .name = "Layered Casper",
+    .short_name = "Layered",
+    .summary = N_("Casper whose new units fill a layer before they open the next."),
+    .defaults = (const char *const[]){"layer-size=4", NULL},
+    CASPER,
 };

@@ -116,6 +116,7 @@ CasDataset *cas_encoder_apply(const CasNetwork *encoder, CasBackend *backend, GE
       error);
   for (int part = 0; coded && part < CAS_N_PARTS; part++) {
     CasRows *rows = &coded->parts[part];
+    memcpy(rows->folds, parts[part].folds, rows->n_rows);
     if (rows->labels)
       memcpy(rows->labels, parts[part].labels, rows->n_rows * sizeof(int));
     else

@@ -12,7 +12,9 @@ typedef enum {
   CAS_EVENT_UNIT_ADDED,
   CAS_EVENT_SIZE_TRAINED, /* the network is as good as it will get at this size */
   CAS_EVENT_MILESTONE,    /* a generation is over, or the epochs have doubled */
-  CAS_EVENT_FINISHED,     /* the network is the one that is kept */
+  CAS_EVENT_PRUNED,   /* the first is the whole network; the next have its shape, with less in the
+                         mask */
+  CAS_EVENT_FINISHED, /* the network is the one that is kept */
 } CasEventKind;
 
 typedef struct {
@@ -41,11 +43,17 @@ typedef enum {
   CAS_OUTCOME_SIZE_LIMIT,
   CAS_OUTCOME_EPOCH_LIMIT,
   CAS_OUTCOME_GENERATION_LIMIT,
+  CAS_OUTCOME_LINEAR, /* hidden units were tried, and are not needed */
+  CAS_OUTCOME_TIME_LIMIT,
   CAS_OUTCOME_STOPPED,
   CAS_OUTCOME_DIVERGED,
   CAS_OUTCOME_FAILED,
   CAS_OUTCOME_CHOSEN, /* an individual, taken out of its run */
 } CasOutcome;
+
+static inline gboolean cas_outcome_is_cut_short(CasOutcome outcome) {
+  return outcome >= CAS_OUTCOME_TIME_LIMIT && outcome <= CAS_OUTCOME_FAILED;
+}
 
 /* Who is told about a run, on the thread that trains. What they are shown is borrowed. */
 typedef struct {

@@ -1,4 +1,9 @@
 engine_sources += files(
+  'auto/auto.c',
+  'auto/committee.c',
+  'auto/folds.c',
+  'auto/jury.c',
+  'auto/steps.c',
   'baselines.c',
   'bookmark.c',
   'cascor.c',
@@ -9,6 +14,7 @@ engine_sources += files(
   'epnet/genome.c',
   'epnet/nursery.c',
   'population.c',
+  'prune.c',
   'regime.c',
   'registry.c',
   'shared.c',

@@ -14,10 +14,10 @@ static gboolean is_large(const CasDataset *data) {
          (double)n_rows * data->n_inputs * data->n_outputs >= MIN_LARGE_WORK;
 }
 
-/* RPROP and Quickprop compare one gradient with the next, which needs the same rows in both. */
+/* RPROP and its kin compare one gradient with the next, which needs the same rows in both. */
 static gboolean insists_on_one_batch(const CasSettings *settings) {
   return cas_settings_has(settings, "optimizer") && !cas_settings_is_auto(settings, "optimizer") &&
-         cas_settings_int(settings, "optimizer") <= CAS_OPTIMIZER_QUICKPROP;
+         cas_settings_int(settings, "optimizer") <= CAS_OPTIMIZER_SARPROP;
 }
 
 void cas_complete_regime(CasSettings *settings, const CasDataset *data) {
@@ -36,7 +36,8 @@ gboolean cas_needs_wide_backend(const CasSettings *settings, const CasDataset *d
   return cas_uses_batches(settings) ||
          (cas_settings_has(settings, "residual") &&
           cas_settings_is(settings, "residual", "loss")) ||
-         (is_large(data) && (double)data->n_inputs * data->n_outputs >= MIN_WIDE_WEIGHTS);
+         (!cas_settings_has(settings, "goal") && is_large(data) &&
+          (double)data->n_inputs * data->n_outputs >= MIN_WIDE_WEIGHTS);
 }
 
 void cas_choose_batching(CasTrainer *trainer, CasFit *fit, gboolean checks_every_epoch) {

@@ -1,14 +1,23 @@
 #include "algorithms/algorithm.h"
 #include "core/error.h"
 
+extern const CasAlgorithm cas_auto;
 extern const CasAlgorithm cas_casper;
 extern const CasAlgorithm cas_cascor;
 extern const CasAlgorithm cas_epnet;
 extern const CasAlgorithm cas_mlp;
 extern const CasAlgorithm cas_linear;
+extern const CasAlgorithm cas_cascade2;
+extern const CasAlgorithm cas_sibling_cascor;
+extern const CasAlgorithm cas_layered_casper;
 
-static const CasAlgorithm *const algorithms[] = {&cas_casper, &cas_cascor, &cas_epnet, &cas_mlp,
-                                                 &cas_linear};
+static const CasAlgorithm *const algorithms[] = {
+    &cas_auto,   &cas_casper,   &cas_cascor,         &cas_epnet,         &cas_mlp,
+    &cas_linear, &cas_cascade2, &cas_sibling_cascor, &cas_layered_casper};
+
+const CasAlgorithm *cas_algorithm_default(gboolean for_sample) {
+  return for_sample ? &cas_casper : &cas_auto;
+}
 
 const CasAlgorithm *cas_algorithm_at(int index) {
   return index < (int)G_N_ELEMENTS(algorithms) ? algorithms[index] : NULL;
@@ -47,6 +56,7 @@ static void refuse_preset(const CasAlgorithm *algorithm, const char *id, GError 
 CasSettings *cas_algorithm_settings(const CasAlgorithm *algorithm, const char *preset, CasTask task,
                                     GError **error) {
   g_autoptr(CasSettings) settings = cas_settings_new(algorithm->settings);
+  cas_settings_assign(settings, algorithm->defaults, NULL);
   if (!preset)
     return g_steal_pointer(&settings);
   const CasPreset *found = cas_algorithm_preset(algorithm, preset);

@@ -8,14 +8,15 @@ const char *const cas_scaling_choices[] = {"standard", "none", NULL};
 const char *const cas_outputs_choices[] = {"softmax", "sigmoid", "sigmoid-log", "linear", NULL};
 const char *const cas_hidden_activation_choices[] = {"sigmoid", "gaussian", "softsign", "logistic",
                                                      NULL};
-const char *const cas_optimizer_choices[] = {"rprop", "quickprop", "sgd", "adam", NULL};
+const char *const cas_optimizer_choices[] = {"rprop", "quickprop", "sarprop", "sgd", "adam", NULL};
 
 static Outputs outputs_of(const CasTrainer *trainer) {
   if (trainer->data->task == CAS_TASK_REGRESSION)
     return OUTPUTS_LINEAR;
   return cas_settings_has(trainer->settings, "outputs")
              ? cas_settings_int(trainer->settings, "outputs")
-             : OUTPUTS_SIGMOID;
+         : cas_settings_has(trainer->settings, "goal") ? OUTPUTS_SOFTMAX
+                                                       : OUTPUTS_SIGMOID;
 }
 
 CasObjective cas_choose_objective(const CasTrainer *trainer, float output_flat_spot) {
@@ -58,17 +59,20 @@ void cas_add_layer(CasTrainer *trainer, CasNetwork *network, int n_units, CasAct
                   network->n_weights - first_weight, scale * sqrt(6.0 / (n_sources + n_units)));
 }
 
-CasOptimizer cas_choose_optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in) {
+CasOptimizer cas_choose_optimizer(CasTrainer *trainer, const char *rate_key, int fan_in) {
   CasOptimizer chosen = {cas_settings_int(trainer->settings, "optimizer"),
                          .rate = cas_settings_real(trainer->settings, rate_key)};
   if (chosen.kind == CAS_OPTIMIZER_QUICKPROP || chosen.kind == CAS_OPTIMIZER_SGD)
     chosen.rate /= (float)trainer->data->parts[CAS_TRAIN].n_rows * (float)fan_in;
+  if (chosen.kind == CAS_OPTIMIZER_SARPROP)
+    chosen.seed = (unsigned)cas_random_next(&trainer->random);
   return chosen;
 }
 
 void cas_complete_rate(CasSettings *settings, const char *rate_key) {
   static const double usual[] = {[CAS_OPTIMIZER_RPROP] = 0.05,
                                  [CAS_OPTIMIZER_QUICKPROP] = 0.35,
+                                 [CAS_OPTIMIZER_SARPROP] = 0.05,
                                  [CAS_OPTIMIZER_SGD] = 0.1,
                                  [CAS_OPTIMIZER_ADAM] = 0.01};
   cas_settings_fill_in(settings, rate_key, usual[cas_settings_int(settings, "optimizer")]);

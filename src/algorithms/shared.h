@@ -4,6 +4,7 @@
 
 #include "algorithms/algorithm.h"
 #include "algorithms/encoder.h"
+#include "algorithms/prune.h"
 #include "algorithms/regime.h"
 #include "core/error.h"
 
@@ -83,7 +84,8 @@ extern const char *const cas_optimizer_choices[];         /* in the order of Cas
   }
 
 /* The output units and the objective that the `outputs` setting and the task call for. Without the
- * setting, classes have sigmoid outputs. A flat spot applies only to sigmoid outputs. */
+ * setting, classes have softmax outputs in Auto and sigmoid ones elsewhere. A flat spot applies
+ * only to sigmoid outputs. */
 CasObjective cas_choose_objective(const CasTrainer *trainer, float output_flat_spot);
 CasActivation cas_choose_output_activation(const CasTrainer *trainer);
 
@@ -96,7 +98,7 @@ void cas_add_layer(CasTrainer *trainer, CasNetwork *network, int n_units, CasAct
 
 /* The `optimizer` setting at the given rate. A rate that multiplies the gradient is divided by the
  * training rows and by `fan_in`. */
-CasOptimizer cas_choose_optimizer(const CasTrainer *trainer, const char *rate_key, int fan_in);
+CasOptimizer cas_choose_optimizer(CasTrainer *trainer, const char *rate_key, int fan_in);
 
 /* Gives an automatic rate the usual value for the optimiser. */
 void cas_complete_rate(CasSettings *settings, const char *rate_key);

@@ -10,12 +10,16 @@ void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSetting
                           .random = cas_random_new(seed, CAS_STREAM_TRAINING),
                           .observer = *observer,
                           .scores = g_array_new(FALSE, FALSE, sizeof(float))};
+  if (cas_settings_has(settings, "seconds") && cas_settings_real(settings, "seconds") > 0)
+    trainer->deadline =
+        g_get_monotonic_time() + (gint64)(cas_settings_real(settings, "seconds") * G_USEC_PER_SEC);
 }
 
 void cas_trainer_clear(CasTrainer *trainer) {
   cas_trained_clear(&trainer->best);
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
+  g_clear_pointer(&trainer->validation_errors, g_free);
   g_clear_pointer(&trainer->bookmark, g_bytes_unref);
   g_clear_pointer(&trainer->population, cas_population_unref);
 }
@@ -52,8 +56,20 @@ static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *netwo
                     .scores = (float *)trainer->scores->data,
                     .measures = trainer->latest,
                     .population = trainer->population};
-  return trainer->observer.happened(trainer->observer.data, &event) ||
-         cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
+  gint64 now = g_get_monotonic_time();
+  if (!trainer->observer.happened(trainer->observer.data, &event))
+    return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
+  if (trainer->deadline == 0)
+    return TRUE;
+  /* A pause spends none of the budget. */
+  gboolean is_spent = now >= trainer->deadline;
+  trainer->deadline += g_get_monotonic_time() - now;
+  return !is_spent || cas_trainer_end(trainer, CAS_OUTCOME_TIME_LIMIT);
+}
+
+gboolean cas_trainer_show(CasTrainer *trainer, CasEventKind kind, const CasTrained *trained) {
+  cas_trainer_plot(trainer, trained);
+  return report(trainer, kind, trained->network);
 }
 
 void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained) {
@@ -136,12 +152,11 @@ gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note) {
   return cas_bookmark_unpack(bookmark, trainer, size, note, NULL);
 }
 
-void cas_trainer_measure_best(CasTrainer *trainer, CasObjective objective) {
-  if (trainer->outcome == CAS_OUTCOME_STOPPED || trainer->outcome == CAS_OUTCOME_FAILED)
-    return;
-  g_autoptr(CasFit) fit = cas_fit_new(trainer->best.network, 0, &(CasPlan){.objective = objective});
-  if (cas_backend_fit(trainer->backend, &fit, 1, 1, NULL) && fit->checks->len > 0)
-    cas_trained_set(&trainer->best, &(CasTrained){fit->network, *cas_fit_last_measures(fit)});
+void cas_trainer_measure(CasTrainer *trainer, CasObjective objective, CasTrained *trained) {
+  g_autoptr(CasFit) fit = cas_fit_new(trained->network, 0, &(CasPlan){.objective = objective});
+  if (!trainer->error && cas_backend_fit(trainer->backend, &fit, 1, 1, NULL) &&
+      fit->checks->len > 0)
+    cas_trained_set(trained, &(CasTrained){fit->network, *cas_fit_last_measures(fit)});
 }
 
 void cas_trainer_plot(CasTrainer *trainer, const CasTrained *trained) {
@@ -177,23 +192,32 @@ static gboolean report_together(CasTrainer *trainer, CasFit *const *fits, int n_
   return FALSE;
 }
 
-gboolean cas_trainer_fit_together(CasTrainer *trainer, CasFit *const *fits, int n_fits) {
-  int first_epoch = trainer->epoch;
+gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, int n_fits,
+                                      gboolean *finished) {
   int n_weights = 0;
-  for (int i = 0; i < n_fits; i++)
-    n_weights += fits[i]->network->n_weights;
-  for (gboolean finished = n_fits == 0; !finished;) {
-    if (!cas_backend_fit(trainer->backend, fits, n_fits,
-                         cas_backend_passes_per_call(trainer->backend, n_weights), &trainer->error))
-      return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
-    finished = TRUE;
-    for (int i = 0; i < n_fits; i++) {
-      finished &= fits[i]->phase.finished;
-      trainer->epoch = MAX(trainer->epoch, first_epoch + fits[i]->phase.epoch);
-    }
-    if (!report_together(trainer, fits, n_fits))
-      return FALSE;
+  int before = 0;
+  for (int i = 0; i < n_fits; i++) {
+    n_weights += fits[i]->network->n_weights - cas_fit_first_weight(fits[i]);
+    before = MAX(before, fits[i]->phase.epoch);
   }
+  if (!cas_backend_fit(trainer->backend, fits, n_fits,
+                       cas_backend_passes_per_call(trainer->backend, n_weights), &trainer->error))
+    return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+  int after = 0;
+  *finished = TRUE;
+  for (int i = 0; i < n_fits; i++) {
+    *finished &= fits[i]->phase.finished;
+    after = MAX(after, fits[i]->phase.epoch);
+  }
+  trainer->epoch += after - before;
+  return TRUE;
+}
+
+gboolean cas_trainer_fit_together(CasTrainer *trainer, CasFit *const *fits, int n_fits) {
+  for (gboolean finished = n_fits == 0; !finished;)
+    if (!cas_trainer_advance_together(trainer, fits, n_fits, &finished) ||
+        !report_together(trainer, fits, n_fits))
+      return FALSE;
   return TRUE;
 }
 
@@ -205,10 +229,10 @@ gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population) 
   return report(trainer, CAS_EVENT_MILESTONE, trainer->best.network);
 }
 
-gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool) {
+static gboolean search(CasTrainer *trainer, CasPool *pool, float *scores) {
   int first_epoch = trainer->epoch;
   int passes = cas_backend_passes_per_call(trainer->backend, pool->n_candidates * pool->fan_in);
-  g_array_set_size(trainer->scores, pool->n_candidates);
+
   while (!pool->phase.finished) {
     if (!cas_backend_search(trainer->backend, pool, passes, &trainer->error))
       return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
@@ -216,9 +240,26 @@ gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool) {
       return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
     trainer->epoch = first_epoch + pool->phase.epoch;
     for (int c = 0; c < pool->n_candidates; c++)
-      g_array_index(trainer->scores, float, c) = cas_pool_score(pool, c);
+      scores[c] = pool->worth * cas_pool_score(pool, c);
     if (!report(trainer, CAS_EVENT_SEARCHING, pool->cascade))
       return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean cas_trainer_search(CasTrainer *trainer, CasPool *const *pools, int n_pools,
+                            const CasPool **winner) {
+  guint n_candidates = 0;
+  for (int i = 0; i < n_pools; i++)
+    n_candidates += pools[i]->n_candidates;
+  g_array_set_size(trainer->scores, n_candidates);
+  float *scores = memset(trainer->scores->data, 0, n_candidates * sizeof(float));
+  float highest = -1;
+  for (int i = 0; i < n_pools; scores += pools[i++]->n_candidates) {
+    if (!search(trainer, pools[i], scores))
+      return FALSE;
+    *winner = scores[cas_pool_best(pools[i])] > highest ? pools[i] : *winner;
+    highest = fmaxf(highest, scores[cas_pool_best(pools[i])]);
   }
   return TRUE;
 }

@@ -23,7 +23,11 @@ typedef struct {
   CasTrained best;
   int sizes_since_best;
   CasOutcome outcome;
-  GError *error; /* with CAS_OUTCOME_FAILED */
+  GError *error;   /* with CAS_OUTCOME_FAILED */
+  gint64 deadline; /* of the `seconds` setting, on the monotonic clock; or 0 */
+  /* Where `best` has learnt from the validation rows: each output's squared error on them by
+   * cross-validation. Otherwise NULL. */
+  double *validation_errors;
 
   /* What the next event carries. */
   CasMeasures latest;
@@ -52,10 +56,19 @@ gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, C
  * diverges does not end the run. */
 gboolean cas_trainer_fit_together(CasTrainer *trainer, CasFit *const *fits, int n_fits);
 
+/* One share of that, with nothing reported. */
+gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, int n_fits,
+                                      gboolean *finished);
+
+/* Plots and reports a network without offering it. */
+gboolean cas_trainer_show(CasTrainer *trainer, CasEventKind kind, const CasTrained *trained);
+
 /* Reports a generation, whose first member becomes the run's best network. */
 gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population);
 
-gboolean cas_trainer_search(CasTrainer *trainer, CasPool *pool);
+/* Trains the parts of a pool, one after another, and finds the best candidate of them all. */
+gboolean cas_trainer_search(CasTrainer *trainer, CasPool *const *pools, int n_pools,
+                            const CasPool **winner);
 gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int frozen_groups);
 
 /* Offers a finished size, and ends the run if it solves the task, if it has `max-hidden` units, or
@@ -66,9 +79,8 @@ gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size);
 void cas_trainer_bookmark(CasTrainer *trainer, const CasTrained *size, int note);
 gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note);
 
-/* Measures the best network on all rows, in place of the training figures that mini-batches give.
- * Does nothing in a run that was cut short. */
-void cas_trainer_measure_best(CasTrainer *trainer, CasObjective objective);
+/* Measures a network on all rows. If the backend no longer works, the measures stay as they are. */
+void cas_trainer_measure(CasTrainer *trainer, CasObjective objective, CasTrained *trained);
 
 /* Keeps the network as the run's best if it is. */
 void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained);

@@ -3,9 +3,12 @@
 #include <string.h>
 
 static float *first_steps(const CasOptimizer *optimizer, int count) {
+  gboolean has_steps = optimizer->kind == CAS_OPTIMIZER_RPROP ||
+                       optimizer->kind == CAS_OPTIMIZER_SARPROP ||
+                       optimizer->kind == CAS_OPTIMIZER_SPARSE;
   float *steps = g_new(float, count);
   for (int i = 0; i < count; i++)
-    steps[i] = optimizer->kind == CAS_OPTIMIZER_RPROP ? optimizer->rate : 0;
+    steps[i] = has_steps ? optimizer->rate : 0;
   return steps;
 }
 
@@ -27,6 +30,7 @@ void cas_fit_free(CasFit *fit) {
   cas_network_unref(fit->network);
   g_free(fit->steps);
   g_free(fit->slopes);
+  g_free(fit->penalties);
   g_free(fit->best_weights);
   g_clear_pointer(&fit->best_classes, g_array_unref);
   g_array_unref(fit->checks);
@@ -59,9 +63,9 @@ CasNetwork *cas_fit_best_network(const CasFit *fit) {
   return best;
 }
 
-CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, CasActivation activation,
-                      const CasPlan *plan) {
-  int fan_in = cas_cascade_fan_in(cascade);
+CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
+                      CasActivation activation, const CasPlan *plan) {
+
   int n_weights = n_candidates * fan_in;
   CasPool *pool = g_new(CasPool, 1);
   *pool = (CasPool){
@@ -69,11 +73,13 @@ CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, CasActivation
       .activation = activation,
       .n_candidates = n_candidates,
       .fan_in = fan_in,
+      .worth = 1,
       .plan = *plan,
       .weights = g_new0(float, n_weights),
       .steps = first_steps(&plan->optimizer, n_weights),
       .slopes = g_new0(float, n_weights),
       .correlations = g_new0(float, (gsize)n_candidates * cascade->n_outputs),
+      .energies = g_new0(float, n_candidates),
   };
   return pool;
 }
@@ -84,14 +90,21 @@ void cas_pool_free(CasPool *pool) {
   g_free(pool->steps);
   g_free(pool->slopes);
   g_free(pool->correlations);
+  g_free(pool->energies);
   g_free(pool);
+}
+
+float cas_pool_pull(const CasPool *pool, int candidate, int output) {
+  return cas_candidate_pull(pool->fits_residuals,
+                            pool->correlations[candidate * pool->cascade->n_outputs + output],
+                            pool->energies[candidate]);
 }
 
 float cas_pool_score(const CasPool *pool, int candidate) {
   int n_outputs = pool->cascade->n_outputs;
   float score = 0;
   for (int o = 0; o < n_outputs; o++)
-    score += fabsf(pool->correlations[candidate * n_outputs + o]);
+    score += cas_pool_pull(pool, candidate, o) * pool->correlations[candidate * n_outputs + o];
   return isfinite(score) ? score : 0;
 }
 

@@ -3,6 +3,7 @@
 /* The two kinds of work that a backend does. Each holds all of its own state, so the result does
  * not depend on how the epochs are divided between calls. */
 
+#include "kernels/scoring.h"
 #include "kernels/stopping.h"
 #include "network/cascade.h"
 
@@ -26,6 +27,7 @@ typedef struct {
   CasPhase phase;
   float *steps; /* as in CasWeight, one for each of the network's weights */
   float *slopes;
+  float *penalties; /* NULL, or for a narrow backend a factor on each weight's decay and sparsity */
   float *best_weights;  /* those of phase.best_epoch */
   GArray *best_classes; /* as in CasNetwork */
   GArray *checks;       /* CasCheck; the backend appends */
@@ -48,8 +50,11 @@ typedef struct {
   CasNetwork *cascade; /* all of its hidden units count as frozen */
   CasActivation activation;
   int n_candidates;
-  int fan_in;
+  int fan_in;   /* the bias and the first nodes of the cascade */
+  float worth;  /* a factor on its scores beside another pool's */
   CasPlan plan; /* its objective defines the residual */
+  /* Cascade2: candidates fit the residuals, with the best output weights of the last pass. */
+  gboolean fits_residuals;
   /* These two need the wide backend. */
   gboolean
       correlates_loss; /* one residual a row, its loss; a candidate's other correlations are 0 */
@@ -59,13 +64,15 @@ typedef struct {
   float *steps;
   float *slopes;
   float *correlations; /* n_candidates x n_outputs, from the last pass */
+  float *energies;     /* with `fits_residuals`: each candidate's sum of squared values */
 } CasPool;
 
-CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, CasActivation activation,
-                      const CasPlan *plan);
+CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
+                      CasActivation activation, const CasPlan *plan);
 void cas_pool_free(CasPool *pool);
 
-/* Fahlman's S: the sum of the correlations' magnitudes. */
+/* As in kernels/scoring.h. */
+float cas_pool_pull(const CasPool *pool, int candidate, int output);
 float cas_pool_score(const CasPool *pool, int candidate);
 int cas_pool_best(const CasPool *pool);
 

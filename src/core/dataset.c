@@ -17,6 +17,7 @@ CasDataset *cas_dataset_new_sharing(CasTask task, int n_inputs, int n_outputs,
   for (int part = 0; part < CAS_N_PARTS; part++) {
     CasRows *rows = &dataset->parts[part];
     rows->n_rows = n_rows[part];
+    rows->folds = g_new0(guint8, rows->n_rows + 1);
     rows->lender = lent[part] ? g_bytes_ref(lent[part]) : NULL;
     rows->inputs = lent[part] ? (float *)g_bytes_get_data(lent[part], NULL)
                               : g_new0(float, 1 + (gsize)n_inputs * (gsize)rows->n_rows);
@@ -42,6 +43,7 @@ void cas_dataset_free(CasDataset *dataset) {
       g_free(dataset->parts[part].inputs);
     g_free(dataset->parts[part].targets);
     g_free(dataset->parts[part].labels);
+    g_free(dataset->parts[part].folds);
   }
   g_free(dataset);
 }

@@ -6,11 +6,14 @@ typedef enum { CAS_TRAIN, CAS_VALIDATION, CAS_TEST, CAS_N_PARTS } CasPart;
 
 typedef enum { CAS_TASK_GUESS, CAS_TASK_CLASSIFICATION, CAS_TASK_REGRESSION } CasTask;
 
+#define CAS_N_FOLDS 5
+
 typedef struct {
   int n_rows;
   float *inputs;  /* n_rows x n_inputs, a row at a time */
   float *targets; /* for regression: n_rows x n_outputs */
   int *labels;    /* for classification: a class a row */
+  guint8 *folds;  /* for cross-validation: from 1 to CAS_N_FOLDS; 0 for a test row */
   GBytes *lender; /* if set, `inputs` points into it and must be neither changed nor freed */
 } CasRows;
 

@@ -1,6 +1,7 @@
 #include "data/encoding.h"
 
 #include "core/error.h"
+#include "data/inner-folds.h"
 #include "data/spread.h"
 
 #include <math.h>
@@ -260,6 +261,8 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolea
       data->parts[part].labels[i] =
           cas_problem_class(problem, g_array_index(split->rows[part], int, i));
   }
+  if (data)
+    cas_deal_inner_folds(problem, split, data);
   *encoding = data ? g_steal_pointer(&fitted) : NULL;
   return data;
 }

@@ -10,6 +10,7 @@ engine_sources += files(
   'folder.c',
   'header.c',
   'identifiers.c',
+  'inner-folds.c',
   'libsvm.c',
   'lines.c',
   'load.c',

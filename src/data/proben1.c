@@ -50,23 +50,45 @@ static gboolean read_header(Parser *parser, int counts[N_KEYS], GError **error) 
   return TRUE;
 }
 
-static void add_columns(const Parser *parser, CasTable *table) {
-  for (int i = 1; i <= parser->n_inputs; i++) {
-    g_autofree char *name = g_strdup_printf("x%d", i);
+static void add_numbers(CasTable *table, char letter, int count) {
+  for (int i = 1; i <= count; i++) {
+    g_autofree char *name = g_strdup_printf("%c%d", letter, i);
     cas_table_add_column(table, name, CAS_COLUMN_NUMBER);
   }
+}
+
+/* Some of Proben1's own files declare one Boolean output and hold a quantity in it. */
+static gboolean is_graded(const GArray *targets, int n_rows) {
+  const double *values = (const double *)targets->data;
+  int other = 0;
+  for (int row = 1; row < n_rows; row++) {
+    if (values[row] != values[0] && other > 0 && values[row] != values[other])
+      return TRUE;
+    other = values[row] != values[0] ? row : other;
+  }
+  return FALSE;
+}
+
+/* `targets` has a row's outputs or, where several name a class, that class. */
+static void add_targets(const Parser *parser, const GArray *targets, CasTable *table) {
+  if (parser->n_outputs == 1 && is_graded(targets, table->n_rows - table->part_rows[CAS_TEST]))
+    table->task = CAS_TASK_REGRESSION;
+  gboolean is_flag = table->task == CAS_TASK_CLASSIFICATION && parser->n_outputs == 1;
   if (table->task == CAS_TASK_REGRESSION) {
     table->n_targets = parser->n_outputs;
-    for (int o = 1; o <= parser->n_outputs; o++) {
-      g_autofree char *name = g_strdup_printf("y%d", o);
-      cas_table_add_column(table, name, CAS_COLUMN_NUMBER);
-    }
-    return;
+    add_numbers(table, 'y', parser->n_outputs);
+  } else {
+    CasColumn *column = cas_table_add_column(table, "class", CAS_COLUMN_CATEGORY);
+    table->one_output_per_class = !is_flag;
+    for (int c = !is_flag; c <= parser->n_outputs; c++)
+      g_ptr_array_add(column->categories, g_strdup_printf("%d", c));
   }
-  CasColumn *column = cas_table_add_column(table, "class", CAS_COLUMN_CATEGORY);
-  table->one_output_per_class = parser->n_outputs > 1;
-  for (int c = table->one_output_per_class; c <= parser->n_outputs; c++)
-    g_ptr_array_add(column->categories, g_strdup_printf("%d", c));
+  guint width = table->columns->len - parser->n_inputs;
+  for (guint i = 0; i < targets->len; i++) {
+    double value = g_array_index(targets, double, i);
+    cas_column_append(cas_table_column(table, parser->n_inputs + (int)(i % width)),
+                      is_flag ? value > 0.5 : value);
+  }
 }
 
 static gboolean read_numbers(const Parser *parser, char *line, double *numbers, GError **error) {
@@ -96,16 +118,16 @@ static gboolean read_class(const Parser *parser, const double *outputs, double *
     return cas_fail(error, CAS_ERROR_DATA,
                     _("Line %d sets more than one class; a row must have exactly one."),
                     parser->line);
-  if (parser->n_outputs == 1)
-    *class = outputs[0] > 0.5;
-  else
-    *class = ties > 0 ? NAN : (double)largest;
+
+  *class = ties > 0 ? NAN : (double)largest;
   return TRUE;
 }
 
 static gboolean read_rows(Parser *parser, gint64 declared, CasTable *table, GError **error) {
   g_autofree double *numbers = g_new0(double, parser->n_inputs + parser->n_outputs);
   double *outputs = numbers + parser->n_inputs;
+  gboolean names_class = table->task == CAS_TASK_CLASSIFICATION && parser->n_outputs > 1;
+  g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(double));
   for (char *line = next_line(parser); line; line = next_line(parser), table->n_rows++) {
     if (table->n_rows == declared)
       return cas_fail(error, CAS_ERROR_DATA,
@@ -113,15 +135,18 @@ static gboolean read_rows(Parser *parser, gint64 declared, CasTable *table, GErr
                       parser->line, table->n_rows);
     if (!read_numbers(parser, line, numbers, error))
       return FALSE;
-    if (table->task == CAS_TASK_CLASSIFICATION && !read_class(parser, outputs, outputs, error))
+    if (names_class && !read_class(parser, outputs, outputs, error))
       return FALSE;
-    for (int c = 0; c < (int)table->columns->len; c++)
+    for (int c = 0; c < parser->n_inputs; c++)
       cas_column_append(cas_table_column(table, c), numbers[c]);
+    g_array_append_vals(targets, outputs, names_class ? 1 : parser->n_outputs);
   }
-  return table->n_rows == declared ||
-         cas_fail(error, CAS_ERROR_DATA,
-                  _("The file is truncated: it has %d rows, and its header declares %d."),
-                  table->n_rows, (int)declared);
+  if (table->n_rows != declared)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("The file is truncated: it has %d rows, and its header declares %d."),
+                    table->n_rows, (int)declared);
+  add_targets(parser, targets, table);
+  return TRUE;
 }
 
 gboolean cas_read_proben1(const CasReading *reading, CasLines *lines, GError **error) {
@@ -140,6 +165,6 @@ gboolean cas_read_proben1(const CasReading *reading, CasLines *lines, GError **e
   table->format = g_strdup(_("Proben1 file"));
   table->is_encoded = TRUE;
   table->task = counts[REAL_OUT] > 0 ? CAS_TASK_REGRESSION : CAS_TASK_CLASSIFICATION;
-  add_columns(&parser, table);
+  add_numbers(table, 'x', parser.n_inputs);
   return read_rows(&parser, declared, table, error);
 }

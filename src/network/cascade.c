@@ -12,32 +12,45 @@ int cas_cascade_fan_in(const CasNetwork *cascade) {
   return 1 + cascade->n_nodes - cascade->n_outputs;
 }
 
-CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, CasActivation activation,
-                                   const float *incoming, const float *outgoing) {
+int cas_cascade_sibling_fan_in(const CasNetwork *cascade) {
+  return 1 + cascade->groups[MAX(cascade->n_groups - 2, 0)].n_sources;
+}
+
+int cas_cascade_depth(const CasNetwork *cascade) {
+  int depth = 0;
+  for (int g = 0; g < cascade->n_groups - 1; g++)
+    depth += g == 0 || cascade->groups[g].n_sources != cascade->groups[g - 1].n_sources;
+  return depth;
+}
+
+CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, int fan_in,
+                                   CasActivation activation, const float *incoming,
+                                   const float *outgoing) {
   const CasGroup *outputs = &cascade->groups[cascade->n_groups - 1];
   int unit = outputs->first_node;
-  gsize fan_in = cas_cascade_fan_in(cascade);
+  gsize into_output = cas_cascade_fan_in(cascade);
 
   CasNetwork *grown = cas_network_new(cascade->n_inputs, cascade->n_outputs);
   for (const CasGroup *group = cascade->groups; group < outputs; group++)
     cas_network_add_group(grown, group->n_units, group->activation, group->first_source,
                           group->n_sources);
-  cas_network_add_group(grown, n_units, activation, 0, unit);
+  cas_network_add_group(grown, n_units, activation, 0, fan_in - 1);
   cas_network_add_group(grown, outputs->n_units, outputs->activation, 0, unit + n_units);
 
   memcpy(grown->weights, cascade->weights, outputs->first_weight * sizeof(float));
-  memcpy(cas_network_weights_into(grown, unit), incoming, n_units * fan_in * sizeof(float));
+  memcpy(cas_network_weights_into(grown, unit), incoming, sizeof(float) * n_units * fan_in);
   for (int o = 0; o < cascade->n_outputs; o++) {
     float *weights = cas_network_weights_into(grown, unit + n_units + o);
-    memcpy(weights, cas_network_weights_into(cascade, unit + o), fan_in * sizeof(float));
-    memcpy(weights + fan_in, outgoing + (gsize)o * n_units, n_units * sizeof(float));
+    memcpy(weights, cas_network_weights_into(cascade, unit + o), into_output * sizeof(float));
+    memcpy(weights + into_output, outgoing + (gsize)o * n_units, n_units * sizeof(float));
   }
   return grown;
 }
 
 CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
                              const float *incoming, const float *outgoing) {
-  return cas_cascade_grow_block(cascade, 1, activation, incoming, outgoing);
+  return cas_cascade_grow_block(cascade, 1, cas_cascade_fan_in(cascade), activation, incoming,
+                                outgoing);
 }
 
 int cas_cascade_first_newest(const CasNetwork *cascade) {

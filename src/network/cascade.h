@@ -2,8 +2,8 @@
 
 #include "network/network.h"
 
-/* A cascade: one group a hidden unit or block of units, each fed by all nodes before it, then the
- * outputs. */
+/* A cascade: one group a hidden unit or block of units, each fed by all layers before its own, then
+ * the outputs. */
 
 /* No hidden unit yet; all weights zero. */
 CasNetwork *cas_cascade_new(int n_inputs, int n_outputs, CasActivation output_activation);
@@ -11,14 +11,21 @@ CasNetwork *cas_cascade_new(int n_inputs, int n_outputs, CasActivation output_ac
 /* The number of weights into the next hidden unit, bias included. */
 int cas_cascade_fan_in(const CasNetwork *cascade);
 
+/* The same for a unit that joins the deepest layer, and so is not fed by it. */
+int cas_cascade_sibling_fan_in(const CasNetwork *cascade);
+
+/* The number of hidden layers. Neighbouring units with the same sources make one. */
+int cas_cascade_depth(const CasNetwork *cascade);
+
 /* A copy with one more hidden unit. incoming: fan-in weights; outgoing: one an output. */
 CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
                              const float *incoming, const float *outgoing);
 
-/* The same with a block of units that do not feed each other. incoming: units x fan-in; outgoing:
- * outputs x units. */
-CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, CasActivation activation,
-                                   const float *incoming, const float *outgoing);
+/* The same with a block of units that are fed by the first fan_in - 1 nodes. incoming: units x
+ * fan_in; outgoing: outputs x units. */
+CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, int fan_in,
+                                   CasActivation activation, const float *incoming,
+                                   const float *outgoing);
 
 /* The first node of the newest unit or block. */
 int cas_cascade_first_newest(const CasNetwork *cascade);

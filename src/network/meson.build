@@ -4,4 +4,5 @@ engine_sources += files(
   'network.c',
   'predict.c',
   'sketch.c',
+  'trim.c',
 )

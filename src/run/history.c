@@ -5,8 +5,9 @@
 #define MIN_PLAIN_FRAMES 8
 #define MAX_SKETCHED_FRAMES 400
 
-const char *const cas_event_ids[] = {"encoding",     "training",  "searching", "unit-added",
-                                     "size-trained", "milestone", "finished",  NULL};
+const char *const cas_event_ids[] = {"encoding",   "training",     "searching",
+                                     "unit-added", "size-trained", "milestone",
+                                     "pruned",     "finished",     NULL};
 
 CasFrame *cas_frame_new(const CasEvent *event) {
   CasFrame *frame = g_atomic_rc_box_new0(CasFrame);

@@ -65,11 +65,12 @@ CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const 
 }
 
 double cas_record_rmse(const CasSetup *setup, const CasRows *rows, const CasNetwork *network,
-                       float loss) {
+                       float loss, const double *known_errors) {
   /* With one output the loss says the same, and spares large data a slow pass. */
   if (network->n_outputs == 1 && (double)rows->n_rows * network->n_weights > MAX_RECOMPUTED_WORK)
     return sqrtf(loss) / cas_encoding_output(setup->encoding, 0)->factor;
-  g_autofree double *errors = cas_squared_errors(network, rows);
+  g_autofree double *measured = known_errors ? NULL : cas_squared_errors(network, rows);
+  const double *errors = known_errors ? known_errors : measured;
   double total = 0;
   for (int o = 0; o < network->n_outputs; o++)
     total += errors[o] / pow(cas_encoding_output(setup->encoding, o)->factor, 2);

@@ -13,4 +13,4 @@ CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const 
 
 /* The root mean squared error over all outputs, in the targets' own units; NaN without rows. */
 double cas_record_rmse(const CasSetup *setup, const CasRows *rows, const CasNetwork *network,
-                       float loss);
+                       float loss, const double *known_errors);

@@ -1,10 +1,12 @@
 #include "run/run.h"
 
+#include "algorithms/prune.h"
 #include "core/error.h"
 
 const char *const cas_outcome_ids[] = {"running",     "solved",           "no-gain", "size-limit",
-                                       "epoch-limit", "generation-limit", "stopped", "diverged",
-                                       "failed",      "chosen",           NULL};
+                                       "epoch-limit", "generation-limit", "linear",  "time-limit",
+                                       "stopped",     "diverged",         "failed",  "chosen",
+                                       NULL};
 
 CasSetup *cas_setup_new(void) {
   CasSetup *setup = g_atomic_rc_box_new0(CasSetup);
@@ -141,6 +143,8 @@ const char *cas_outcome_describe(CasOutcome outcome) {
       [CAS_OUTCOME_SIZE_LIMIT] = N_("The limit on hidden units was reached."),
       [CAS_OUTCOME_EPOCH_LIMIT] = N_("The limit on epochs was reached."),
       [CAS_OUTCOME_GENERATION_LIMIT] = N_("The limit on generations was reached."),
+      [CAS_OUTCOME_LINEAR] = N_("A linear model is enough: hidden units brought no clear gain."),
+      [CAS_OUTCOME_TIME_LIMIT] = N_("The time budget is spent; the best network so far is kept."),
       [CAS_OUTCOME_CHOSEN] = N_("This network was chosen from a population."),
       [CAS_OUTCOME_STOPPED] = N_("Stopped; the best network so far is kept."),
       [CAS_OUTCOME_DIVERGED] = N_("Training diverged; the last good network is kept. Try a lower "
@@ -176,6 +180,10 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
     return run->encoder
                ? g_strdup(_("Encoder trained"))
                : g_strdup_printf(_("Training the encoder · epoch %u"), run->reconstruction->len);
+  if (event->kind == CAS_EVENT_PRUNED ||
+      (event->network->mask && cas_wants_pruning(run->setup->settings)))
+    return g_strdup_printf(_("Pruning · %d connections left · epoch %d"),
+                           cas_network_connections(event->network), event->epoch);
   if (event->population)
     return g_strdup_printf(_("Generation %d · %s"), event->population->generation,
                            cas_origin_label(event->population->latest));

@@ -87,11 +87,13 @@ void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
 static void record_result(CasRunner *runner, CasTrainer *trainer) {
   const CasSetup *setup = runner->setup;
   double seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
-  if (cas_uses_batches(setup->settings))
-    cas_trainer_measure_best(trainer, cas_choose_objective(trainer, 0));
+  /* With mini-batches, the training figures so far were taken while the weights moved. */
+  if (cas_uses_batches(setup->settings) && trainer->outcome != CAS_OUTCOME_STOPPED)
+    cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &trainer->best);
   CasNetwork *kept = trainer->best.network;
-  gboolean freezes =
-      setup->algorithm->has_candidates && cas_settings_int(setup->settings, "freeze");
+  gboolean freezes = setup->algorithm->has_candidates &&
+                     cas_settings_int(setup->settings, "freeze") &&
+                     !cas_wants_pruning(setup->settings);
   CasEvent event = {.kind = CAS_EVENT_FINISHED,
                     .epoch = trainer->epoch,
                     .network = kept,
@@ -102,7 +104,8 @@ static void record_result(CasRunner *runner, CasTrainer *trainer) {
   double rmse[CAS_N_PARTS] = {0};
   for (int part = 0; runner->data->task == CAS_TASK_REGRESSION && part < CAS_N_PARTS; part++)
     rmse[part] =
-        cas_record_rmse(setup, &runner->data->parts[part], kept, event.measures.parts[part].loss);
+        cas_record_rmse(setup, &runner->data->parts[part], kept, event.measures.parts[part].loss,
+                        part == CAS_VALIDATION ? trainer->validation_errors : NULL);
 
   CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
@@ -135,6 +138,7 @@ static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
   cas_runner_attach(runner, &trainer);
   runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
   setup->algorithm->train(&trainer);
+  cas_prune(&trainer);
 
   if (trainer.best.network)
     record_result(runner, &trainer);
@@ -191,6 +195,10 @@ gboolean cas_runner_work(CasRunner *runner, GError **error) {
   runner->data = data;
   if (setup->algorithm->complete)
     setup->algorithm->complete(setup->settings, data);
+  if (cas_wants_pruning(setup->settings) && cas_needs_wide_backend(setup->settings, data))
+    return cas_fail(
+        error, CAS_ERROR_USAGE,
+        _("Pruning is for small networks trained on all rows at once. Set “prune” to none."));
   if (!cas_memory_check(cas_memory_for_training(setup->settings, data), error))
     return FALSE;
   g_autoptr(CasBackend) backend =

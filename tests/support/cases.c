@@ -111,7 +111,7 @@ CasNetwork *cas_case_network(const CasCase *shape) {
 
 CasPool *cas_case_pool(const CasCase *shape, const CasPlan *plan) {
   g_autoptr(CasNetwork) cascade = build(shape, FALSE);
-  CasPool *pool = cas_pool_new(cascade, 3, shape->hidden, plan);
+  CasPool *pool = cas_pool_new(cascade, 3, cas_cascade_fan_in(cascade), shape->hidden, plan);
   CasRandom random = cas_random_new(shape->n_outputs, CAS_STREAM_TRAINING);
   cas_random_fill(&random, pool->weights, pool->n_candidates * pool->fan_in,
                   1.5 / sqrt(pool->fan_in));

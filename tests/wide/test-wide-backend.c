@@ -72,7 +72,8 @@ static CasNetwork *with_block(const CasNetwork *cascade, CasActivation activatio
   g_autofree float *weights = g_new0(float, count);
   CasRandom random = cas_random_new(SEED, CAS_STREAM_SAMPLE);
   cas_random_fill(&random, weights, count, 1 / sqrt(fan_in));
-  return cas_cascade_grow_block(cascade, 5, activation, weights, weights);
+  return cas_cascade_grow_block(cascade, 5, cas_cascade_fan_in(cascade), activation, weights,
+                                weights);
 }
 
 static CasNetwork *network_of(const CasCase *shape) {

@@ -14,7 +14,7 @@ static gboolean run_fits(CasTrainer *trainer, const GPtrArray *fits) {
   return cas_trainer_fit_together(trainer, (CasFit *const *)fits->pdata, (int)fits->len);
 }
 
-static CasFit *new_fit(const CasTrainer *trainer, const CasChild *child, int epochs,
+static CasFit *new_fit(CasTrainer *trainer, const CasChild *child, int epochs,
                        gboolean learns_validation) {
   gboolean quickprop = cas_settings_is(trainer->settings, "optimizer", "quickprop");
   CasPlan plan = {cas_choose_objective(trainer, quickprop ? CAS_FAHLMAN_FLAT_SPOT : 0),

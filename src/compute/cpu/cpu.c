@@ -37,9 +37,9 @@ typedef struct {
   const CasFit *fit;
   const CasPool *pool;
   int n_sums;
-  int n_summed;      /* the first slices, which add to the sums */
-  float *sums;       /* n_sums for each of those */
-  CasTally *tallies; /* one a slice */
+  int n_summed;        /* the first slices, which add to the sums */
+  float *sums;         /* n_sums for each of those */
+  CasTallies *tallies; /* one a slice */
 } Pass;
 
 static void *reserve(Buffer *buffer, gsize size) {
@@ -85,7 +85,7 @@ static void run_pass(Pass *pass, int n_parts, int member, gboolean team_is_free)
   gsize n_summed = pass->n_summed;
   Workspace *workspace = &cpu->workspaces[member];
   pass->sums = reserve(&workspace->sums, n_summed * pass->n_sums * sizeof(float));
-  pass->tallies = reserve(&workspace->tallies, n_slices * sizeof(CasTally));
+  pass->tallies = reserve(&workspace->tallies, n_slices * sizeof(CasTallies));
 
   if (team_is_free && pass_work(cpu, pass->n_sums) >= MIN_SHARED_WORK)
     cas_team_run(cpu->team, n_slices, run_slice, pass);
@@ -98,60 +98,62 @@ static void run_pass(Pass *pass, int n_parts, int member, gboolean team_is_free)
       pass->sums[i] += pass->sums[slice * pass->n_sums + i];
 }
 
-static CasTally measure_part(const Pass *pass, CasPart part) {
+static void add_tally(CasTally *total, const CasTally *tally) {
+  total->loss += tally->loss;
+  total->wrong += tally->wrong;
+  total->misses += tally->misses;
+}
+
+static CasMeasures measure_parts(const Pass *pass, int n_parts) {
   const CasStore *store = pass->cpu->store;
   const CasDataset *data = pass->cpu->base.data;
-  CasTally total = {0};
-  for (int index = store->first_slice[part]; index < store->first_slice[part + 1]; index++) {
-    total.loss += pass->tallies[index].loss;
-    total.wrong += pass->tallies[index].wrong;
-    total.misses += pass->tallies[index].misses;
-  }
-  total.loss = cas_mean_loss(pass->fit->plan.objective, total.loss, data->parts[part].n_rows,
-                             data->n_outputs);
-  return total;
+  const CasPlan *plan = &pass->fit->plan;
+  CasMeasures measures = {0};
+  for (int part = 0; part < n_parts; part++)
+    for (int index = store->first_slice[part]; index < store->first_slice[part + 1]; index++) {
+      add_tally(&measures.parts[cas_counted_part(*plan, part)], &pass->tallies[index].plain);
+      add_tally(&measures.parts[CAS_VALIDATION], &pass->tallies[index].held);
+    }
+  for (int part = 0; part < n_parts; part++)
+    measures.parts[part].loss = cas_mean_loss(
+        plan->objective, measures.parts[part].loss,
+        cas_measured_rows(*plan, part, data->parts[CAS_TRAIN].n_rows,
+                          data->parts[CAS_VALIDATION].n_rows, data->parts[CAS_TEST].n_rows),
+        data->n_outputs);
+  return measures;
 }
 
-/* Weights with their optimiser's memory. */
-typedef struct {
-  float *restrict values;
-  float *restrict steps;
-  float *restrict slopes;
-  int count;
-} Weights;
-
-static void update_weights(CasOptimizer optimizer, int epoch, Weights weights,
-                           const float *restrict gradient, float direction) {
+static void update_weights(const CpuBackend *cpu, CasOptimizer optimizer, int epoch,
+                           const CasWeights *weights, const float *gradient, float direction) {
   cas_optimizer_advance(&optimizer, epoch);
-  for (int i = 0; i < weights.count; i++) {
-    CasWeight weight = {weights.values[i], weights.steps[i], weights.slopes[i]};
-    cas_update_weight(optimizer, &weight, direction * gradient[i]);
-    weights.values[i] = weight.value;
-    weights.steps[i] = weight.step;
-    weights.slopes[i] = weight.slope;
-  }
+  cpu->passes->update(optimizer, weights, gradient, direction);
 }
 
-static void anneal_weights(CasFit *fit, const CasCheck *check, Weights weights) {
+static void anneal_weights(CasFit *fit, const CasCheck *check, CasWeights weights) {
   int actions =
       cas_judge_move(&fit->phase, fit->plan, check->epoch, check->measures.parts[CAS_TRAIN].loss);
   for (int i = 0; i < weights.count; i++) {
-    CasWeight weight = {weights.values[i], weights.steps[i], 0};
+    CasWeight weight = {weights.values[i], weights.steps[i], 0, i};
     cas_anneal_weight(fit->plan, check->epoch, actions, i, weights.count, &weight);
     weights.values[i] = weight.value;
     weights.steps[i] = weight.step;
   }
 }
 
-static void move_weights(CasFit *fit, const CasCheck *check, const float *gradient) {
+static void move_weights(const CpuBackend *cpu, CasFit *fit, const CasCheck *check,
+                         const float *gradient) {
   CasNetwork *network = fit->network;
   int first = cas_fit_first_weight(fit);
-  Weights weights = {network->weights + first, fit->steps + first, fit->slopes + first,
-                     network->n_weights - first};
+  CasWeights weights = {network->weights + first,
+                        fit->steps + first,
+                        fit->slopes + first,
+                        network->n_weights - first,
+                        0,
+                        fit->penalties ? fit->penalties + first : NULL};
   if (fit->plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL)
     anneal_weights(fit, check, weights);
   else
-    update_weights(fit->plan.optimizer, check->epoch, weights, gradient, 1);
+    update_weights(cpu, fit->plan.optimizer, check->epoch, &weights, gradient, 1);
   cas_network_apply_mask(network);
 }
 
@@ -165,10 +167,8 @@ static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_
                .n_summed = cpu->store->first_slice[cas_learnt_parts(fit->plan)]};
   run_pass(&pass, n_parts, member, team_is_free);
 
-  CasCheck check = {.epoch = fit->phase.epoch};
-  CasTally *parts = check.measures.parts;
-  for (int part = 0; part < n_parts; part++)
-    parts[part] = measure_part(&pass, part);
+  CasCheck check = {fit->phase.epoch, measure_parts(&pass, n_parts)};
+  const CasTally *parts = check.measures.parts;
   int actions =
       cas_judge_fit(&fit->phase, fit->plan.rule, parts[CAS_TRAIN],
                     cpu->base.data->parts[CAS_VALIDATION].n_rows > 0, parts[CAS_VALIDATION].loss);
@@ -177,7 +177,7 @@ static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_
   if (actions & CAS_DO_KEEP_BEST)
     memcpy(fit->best_weights + first, network->weights + first, pass.n_sums * sizeof(float));
   if (actions & CAS_DO_UPDATE)
-    move_weights(fit, &check, pass.sums);
+    move_weights(cpu, fit, &check, pass.sums);
 }
 
 typedef struct {
@@ -210,15 +210,17 @@ static gboolean cpu_fit(CasBackend *backend, CasFit *const *fits, int n_fits, in
 
 static void advance_pool(CpuBackend *cpu, CasPool *pool) {
   gsize n_outputs = pool->cascade->n_outputs;
-  gsize per_candidate = pool->fan_in + n_outputs;
+  gsize per_candidate = pool->fan_in + n_outputs + 1;
   Pass pass = {.cpu = cpu,
                .pool = pool,
                .n_sums = (int)per_candidate * pool->n_candidates,
                .n_summed = cpu->store->first_slice[CAS_VALIDATION]};
   run_pass(&pass, 1, 0, TRUE);
-  for (int c = 0; c < pool->n_candidates; c++)
-    memcpy(pool->correlations + c * n_outputs, pass.sums + c * per_candidate + pool->fan_in,
-           n_outputs * sizeof(float));
+  for (int c = 0; c < pool->n_candidates; c++) {
+    const float *correlations = pass.sums + c * per_candidate + pool->fan_in;
+    memcpy(pool->correlations + c * n_outputs, correlations, n_outputs * sizeof(float));
+    pool->energies[c] = correlations[n_outputs];
+  }
 
   int epoch = pool->phase.epoch;
   float best_score = cas_pool_score(pool, cas_pool_best(pool));
@@ -226,9 +228,13 @@ static void advance_pool(CpuBackend *cpu, CasPool *pool) {
     return;
   for (int c = 0; c < pool->n_candidates; c++) {
     int first = c * pool->fan_in;
-    Weights weights = {pool->weights + first, pool->steps + first, pool->slopes + first,
-                       pool->fan_in};
-    update_weights(pool->plan.optimizer, epoch, weights, pass.sums + c * per_candidate, -1);
+    CasWeights weights = {pool->weights + first,
+                          pool->steps + first,
+                          pool->slopes + first,
+                          pool->fan_in,
+                          first,
+                          NULL};
+    update_weights(cpu, pool->plan.optimizer, epoch, &weights, pass.sums + c * per_candidate, -1);
   }
 }
 
@@ -239,7 +245,7 @@ static gboolean cpu_search(CasBackend *backend, CasPool *pool, int passes,
     for (int index = 0; index < cpu->store->first_slice[CAS_VALIDATION]; index++)
       cpu->passes->residuals(&cpu->store->slices[index], pool,
                              scratch_for(cpu, 0, pool->cascade, 0));
-    cas_store_normalise_residuals(cpu->store);
+    cas_store_normalise_residuals(cpu->store, !pool->fits_residuals);
   }
   for (int pass = 0; pass < passes && !pool->phase.finished; pass++)
     advance_pool(cpu, pool);

@@ -2,6 +2,7 @@
  * eight vectors, which fill half of the registers while the other operand streams past. */
 #include "compute/cpu/passes.h"
 
+#include "compute/cpu/update.h"
 #include "compute/cpu/vector.h"
 
 #include <string.h>
@@ -24,7 +25,9 @@ typedef struct {
   Column *derivatives;
   Column *deltas;
   Vec *sums;
-  Mask real[VECS]; /* rows that are not padding */
+  Mask real[VECS]; /* rows that are neither padding nor held out */
+  Mask held[VECS];
+  gboolean holds;
 } Block;
 
 typedef struct {
@@ -63,6 +66,15 @@ VEC_INLINE void enter_block(Block *block, const CasSlice *slice, int n_outputs, 
     lanes[lane] = lane;
   EACH_VEC ()
     block->real[v] = lanes < slice->n_rows - index * BLOCK_ROWS - v * CAS_LANES;
+}
+
+VEC_INLINE void hold_out(Block *block, const CasSlice *slice, int fold, int index) {
+  const Column *folds = block_of(slice->folds, 1, index);
+  block->holds = TRUE;
+  EACH_VEC () {
+    block->held[v] = folds->v[v] == (float)fold;
+    block->real[v] &= ~block->held[v];
+  }
 }
 
 /* sum += weights . columns */
@@ -183,9 +195,30 @@ VEC_INLINE Mask misclassified(const Column *outputs, const Column *targets, int 
   return its_target < 0.5f;
 }
 
-/* Runs the live groups, adds to the tally, and leaves dE/d(value) in the outputs' deltas. */
+/* Adds the rows to the tally, and leaves output - target in `differences`, zero for other rows. */
+VEC_INLINE void score_rows(const Block *block, const Column *outputs, int n_outputs,
+                           const Mask *rows, const Column *entropies, float tolerance,
+                           gboolean classify, Column *differences, Tally *tally) {
+  Tally sum = *tally;
+  for (int v = 0; entropies && v < VECS; v++)
+    sum.loss += only(rows[v], entropies->v[v]);
+  for (int v = 0; classify && v < VECS; v++)
+    sum.wrong += only(rows[v] & misclassified(outputs, block->targets, n_outputs, v), splat(1));
+  for (int o = 0; o < n_outputs; o++)
+    for (int v = 0; v < VECS; v++) {
+      Vec difference = only(rows[v], outputs[o].v[v] - block->targets[o].v[v]);
+      if (!entropies)
+        sum.loss += difference * difference;
+      sum.misses += only(vec_abs(difference) > tolerance, splat(1));
+      differences[o].v[v] = difference;
+    }
+  *tally = sum;
+}
+
+/* Runs the live groups, adds to the tallies (the second is the held rows'), and leaves dE/d(value)
+ * in the outputs' deltas. */
 static void forward(const Block *block, const CasNetwork *network, int first_group,
-                    const CasObjective *objective, gboolean classify, Tally *tally) {
+                    const CasObjective *objective, gboolean classify, Tally *tallies) {
   gboolean entropy = objective->loss == CAS_LOSS_CROSS_ENTROPY;
   for (int g = first_group; g < network->n_groups; g++) {
     const CasGroup *group = &network->groups[g];
@@ -197,21 +230,13 @@ static void forward(const Block *block, const CasNetwork *network, int first_gro
   int n_outputs = network->n_outputs;
   int first_output = network->n_nodes - n_outputs - block->first_live;
   Column *outputs = block->values + first_output;
-  Tally sum = *tally;
+  Column losses;
   for (int v = 0; entropy && v < VECS; v++)
-    sum.loss += only(block->real[v], cross_entropy(outputs, block->targets, n_outputs, v));
-  for (int v = 0; classify && v < VECS; v++)
-    sum.wrong +=
-        only(block->real[v] & misclassified(outputs, block->targets, n_outputs, v), splat(1));
-  for (int o = 0; o < n_outputs; o++)
-    for (int v = 0; v < VECS; v++) {
-      Vec difference = only(block->real[v], outputs[o].v[v] - block->targets[o].v[v]);
-      if (!entropy)
-        sum.loss += difference * difference;
-      sum.misses += only(vec_abs(difference) > objective->tolerance, splat(1));
-      block->deltas[first_output + o].v[v] = difference;
-    }
-  *tally = sum;
+    losses.v[v] = cross_entropy(outputs, block->targets, n_outputs, v);
+  for (int held = block->holds; held >= 0; held--)
+    score_rows(block, outputs, n_outputs, held ? block->held : block->real,
+               entropy ? &losses : NULL, objective->tolerance, classify,
+               block->deltas + first_output, &tallies[held]);
 }
 
 /* Turns the outputs' differences into the loss's error signals. */
@@ -291,21 +316,27 @@ static void backward(const Block *block, const CasFit *fit) {
   }
 }
 
-static CasTally fit_pass(const CasSlice *slice, const CasFit *fit, gboolean classify,
-                         float *gradient, void *scratch) {
+static CasTally total_of(const Tally *tally) {
+  return (CasTally){vec_total(tally->loss), vec_total(tally->wrong), vec_total(tally->misses)};
+}
+
+static CasTallies fit_pass(const CasSlice *slice, const CasFit *fit, gboolean classify,
+                           float *gradient, void *scratch) {
   const CasNetwork *network = fit->network;
   int n_sums = gradient ? network->n_weights - cas_fit_first_weight(fit) : 0;
   Block block = begin_pass(network, cas_fit_first_node(fit), n_sums, scratch);
-  Tally tally = {0};
+  Tally tallies[2] = {0};
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, network->n_outputs, b);
-    forward(&block, network, fit->frozen_groups, &fit->plan.objective, classify, &tally);
+    if (fit->plan.held_fold > 0)
+      hold_out(&block, slice, fit->plan.held_fold, b);
+    forward(&block, network, fit->frozen_groups, &fit->plan.objective, classify, tallies);
     if (gradient)
       backward(&block, fit);
   }
   for (int i = 0; i < n_sums; i++)
     gradient[i] = vec_total(block.sums[i]);
-  return (CasTally){vec_total(tally.loss), vec_total(tally.wrong), vec_total(tally.misses)};
+  return (CasTallies){total_of(&tallies[0]), total_of(&tallies[1])};
 }
 
 static void freeze_pass(const CasSlice *slice, const CasNetwork *network, int index,
@@ -322,11 +353,11 @@ static void freeze_pass(const CasSlice *slice, const CasNetwork *network, int in
 static void residuals_pass(const CasSlice *slice, const CasPool *pool, void *scratch) {
   const CasNetwork *cascade = pool->cascade;
   const CasObjective *objective = &pool->plan.objective;
-  Block block = begin_pass(cascade, pool->fan_in - 1, 0, scratch);
-  Tally unused = {0};
+  Block block = begin_pass(cascade, cas_cascade_fan_in(cascade) - 1, 0, scratch);
+  Tally unused[2] = {0};
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, cascade->n_outputs, b);
-    forward(&block, cascade, cascade->n_groups - 1, objective, FALSE, &unused);
+    forward(&block, cascade, cascade->n_groups - 1, objective, FALSE, unused);
     shape_signals(objective->loss, block.deltas, cascade->n_outputs);
     for (int o = 0; o < cascade->n_outputs; o++)
       block_of(slice->residuals, cascade->n_outputs, b)[o] =
@@ -334,10 +365,10 @@ static void residuals_pass(const CasSlice *slice, const CasPool *pool, void *scr
   }
 }
 
-/* The residuals are centred and scaled, and zero in the padding, so a correlation is a plain
- * product and no row needs masking. */
-VEC_INLINE void search_block(const CasPool *pool, int candidate, const Column *nodes,
+/* The residuals are centred, and zero in the padding, so a correlation is a plain product. */
+VEC_INLINE void search_block(const CasPool *pool, int candidate, const Block *block,
                              const Column *residuals, Vec *sums) {
+  const Column *nodes = block->cached;
   int n_outputs = pool->cascade->n_outputs;
   const float *weights = pool->weights + (gsize)candidate * pool->fan_in;
   Column sum = filled(weights[0]);
@@ -348,9 +379,16 @@ VEC_INLINE void search_block(const CasPool *pool, int candidate, const Column *n
   add_products(sums + pool->fan_in, &value, residuals, n_outputs);
 
   Column delta = filled(0);
+  float squared_pulls = 0;
   for (int o = 0; o < n_outputs; o++) {
-    float sign = cas_sign(pool->correlations[candidate * n_outputs + o]);
-    add_weighted(&delta, residuals + o, &sign, 1);
+    float pull = cas_pool_pull(pool, candidate, o);
+    add_weighted(&delta, residuals + o, &pull, 1);
+    squared_pulls += pull * pull;
+  }
+  for (int v = 0; pool->fits_residuals && v < VECS; v++) {
+    Vec real = only(block->real[v], value.v[v]);
+    sums[pool->fan_in + n_outputs] += real * real;
+    delta.v[v] -= squared_pulls * real;
   }
   EACH_VEC ()
     delta.v[v] *= derivative.v[v];
@@ -360,13 +398,16 @@ VEC_INLINE void search_block(const CasPool *pool, int candidate, const Column *n
 
 static void search_pass(const CasSlice *slice, const CasPool *pool, float *totals, void *scratch) {
   int n_outputs = pool->cascade->n_outputs;
-  gsize per_candidate = pool->fan_in + n_outputs;
+  gsize per_candidate = pool->fan_in + n_outputs + 1;
   gsize n_sums = per_candidate * pool->n_candidates;
   Vec *sums = memset(scratch, 0, n_sums * sizeof(Vec));
-  for (int b = 0; b < count_blocks(slice); b++)
+  Block block;
+  for (int b = 0; b < count_blocks(slice); b++) {
+    enter_block(&block, slice, n_outputs, b);
     for (int candidate = 0; candidate < pool->n_candidates; candidate++)
-      search_block(pool, candidate, block_of(slice->nodes, slice->n_node_columns, b),
-                   block_of(slice->residuals, n_outputs, b), sums + candidate * per_candidate);
+      search_block(pool, candidate, &block, block_of(slice->residuals, n_outputs, b),
+                   sums + candidate * per_candidate);
+  }
   for (gsize i = 0; i < n_sums; i++)
     totals[i] = vec_total(sums[i]);
 }
@@ -379,4 +420,5 @@ const CasPasses CAS_PASSES_SYMBOL = {
     .freeze = freeze_pass,
     .residuals = residuals_pass,
     .search = search_pass,
+    .update = update_weights,
 };

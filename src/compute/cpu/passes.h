@@ -13,8 +13,23 @@ typedef struct {
   int n_node_columns; /* columns in a block of `nodes`: inputs, frozen units, spare room */
   float *nodes;
   float *targets;   /* n_outputs columns */
+  float *folds;     /* one column */
   float *residuals; /* n_outputs columns; training rows only */
 } CasSlice;
+
+typedef struct {
+  CasTally plain, held;
+} CasTallies;
+
+/* Weights with their optimiser's memory. */
+typedef struct {
+  float *values;
+  float *steps;
+  float *slopes;
+  int count;
+  int first;              /* the index of the first among all that are trained */
+  const float *penalties; /* or NULL */
+} CasWeights;
 
 typedef struct {
   const char *name;
@@ -23,10 +38,10 @@ typedef struct {
   /* Bytes of aligned scratch memory that a pass needs, for `n_sums` results. */
   gsize (*scratch_size)(const CasNetwork *network, int n_sums);
 
-  /* Measures the slice. With `gradient` (one for each weight that is not frozen), also
-   * backpropagates. */
-  CasTally (*fit)(const CasSlice *slice, const CasFit *fit, gboolean classify, float *gradient,
-                  void *scratch);
+  /* Measures the slice, into one tally for the rows of the held fold and one for the others. With
+   * `gradient` (one for each weight that is not frozen), also backpropagates. */
+  CasTallies (*fit)(const CasSlice *slice, const CasFit *fit, gboolean classify, float *gradient,
+                    void *scratch);
 
   /* Writes one group's values into the slice's node columns. */
   void (*freeze)(const CasSlice *slice, const CasNetwork *network, int group, void *scratch);
@@ -34,8 +49,12 @@ typedef struct {
   /* Writes the error signals of the pool's cascade into the slice's residuals. */
   void (*residuals)(const CasSlice *slice, const CasPool *pool, void *scratch);
 
-  /* For each candidate: fan_in score gradients, then n_outputs correlations. */
+  /* For each candidate: fan_in score gradients, then n_outputs correlations, then its energy. */
   void (*search)(const CasSlice *slice, const CasPool *pool, float *sums, void *scratch);
+
+  /* Descends (direction 1) or climbs (-1) the gradient, with an advanced optimiser. */
+  void (*update)(CasOptimizer optimizer, const CasWeights *weights, const float *gradient,
+                 float direction);
 } CasPasses;
 
 extern const CasPasses cas_passes_baseline;

@@ -40,7 +40,7 @@ void cas_row_activate(CasActivation activation, float *values, float *derivative
 VEC_INLINE void update_as(CasOptimizer optimizer, float *restrict weights, float *restrict steps,
                           float *restrict slopes, const float *restrict gradients, int count) {
   for (int i = 0; i < count; i++) {
-    CasWeight weight = {weights[i], steps[i], slopes[i]};
+    CasWeight weight = {weights[i], steps[i], slopes[i], i};
     cas_update_weight(optimizer, &weight, gradients[i]);
     weights[i] = weight.value;
     steps[i] = weight.step;

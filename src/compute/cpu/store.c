@@ -52,6 +52,9 @@ CasStore *cas_store_new(const CasDataset *data, int block_rows) {
         for (int o = 0; o < data->n_outputs; o++)
           *cell(store, slice->targets, data->n_outputs, row, o) =
               cas_rows_target(rows, data->n_outputs, start + row, o);
+      slice->folds = new_columns(store, slice, 1);
+      for (int row = 0; rows->folds && row < slice->n_rows; row++)
+        slice->folds[row] = rows->folds[start + row];
       if (part == CAS_TRAIN)
         slice->residuals = new_columns(store, slice, data->n_outputs);
     }
@@ -63,6 +66,7 @@ void cas_store_free(CasStore *store) {
   for (int i = 0; i < store->first_slice[CAS_N_PARTS]; i++) {
     g_aligned_free(store->slices[i].nodes);
     g_aligned_free(store->slices[i].targets);
+    g_aligned_free(store->slices[i].folds);
     g_aligned_free(store->slices[i].residuals);
   }
   g_free(store->slices);
@@ -86,7 +90,7 @@ void cas_store_reserve(CasStore *store, int n_nodes) {
   }
 }
 
-void cas_store_normalise_residuals(CasStore *store) {
+void cas_store_normalise_residuals(CasStore *store, gboolean scales) {
   const CasSlice *end = store->slices + store->first_slice[CAS_VALIDATION];
   gsize n_outputs = store->n_outputs;
   g_autofree double *totals = g_new0(double, n_outputs);
@@ -105,6 +109,7 @@ void cas_store_normalise_residuals(CasStore *store) {
   }
 
   double scale = squares > CAS_NEGLIGIBLE_ERROR ? 1 / squares : 0;
+  scale = scales ? scale : 1;
   for (const CasSlice *slice = store->slices; slice < end; slice++)
     for (int row = 0; row < slice->n_rows; row++) {
       float *residual = cell(store, slice->residuals, store->n_outputs, row, 0);

@@ -18,5 +18,5 @@ void cas_store_free(CasStore *store);
 /* Makes room for `n_nodes` columns of inputs and frozen units. */
 void cas_store_reserve(CasStore *store, int n_nodes);
 
-/* Turns each residual e into (e - mean e) / sum e^2, as Fahlman's score uses it. */
-void cas_store_normalise_residuals(CasStore *store);
+/* Centres each residual e and, if it `scales`, divides it by sum e^2 as Fahlman's score does. */
+void cas_store_normalise_residuals(CasStore *store, gboolean scales);

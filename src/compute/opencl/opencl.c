@@ -26,9 +26,15 @@ static gsize column_bytes(const OpenclBackend *self, int n_columns) {
   return sizeof(cl_float4) * self->layout.first_quad[CAS_N_PARTS] * n_columns;
 }
 
+static float target_or_fold(const CasRows *rows, int n_outputs, int row, int column) {
+  if (column < n_outputs)
+    return cas_rows_target(rows, n_outputs, row, column);
+  return rows->folds ? (float)rows->folds[row] : 0;
+}
+
 static gboolean upload_columns(OpenclBackend *self, CasBuffer buffer, GError **error) {
   const CasDataset *data = self->base.data;
-  int n_columns = buffer == CAS_BUFFER_NODES ? data->n_inputs : data->n_outputs;
+  int n_columns = buffer == CAS_BUFFER_NODES ? data->n_inputs : data->n_outputs + 1;
   gsize length = column_bytes(self, 1) / sizeof(float);
   g_autofree float *columns = g_malloc0(column_bytes(self, n_columns));
   for (int part = 0; part < CAS_N_PARTS; part++) {
@@ -37,8 +43,9 @@ static gboolean upload_columns(OpenclBackend *self, CasBuffer buffer, GError **e
     float *first = columns + (gsize)4 * self->layout.first_quad[part];
     for (int row = 0; row < rows->n_rows; row++)
       for (int column = 0; column < n_columns; column++)
-        first[column * length + row] =
-            buffer == CAS_BUFFER_NODES ? *input++ : cas_rows_target(rows, n_columns, row, column);
+        first[column * length + row] = buffer == CAS_BUFFER_NODES
+                                           ? *input++
+                                           : target_or_fold(rows, data->n_outputs, row, column);
   }
   self->base.traffic.data_uploads++;
   cas_cl_queue_write(self->queue, buffer, columns, column_bytes(self, n_columns));
@@ -150,9 +157,12 @@ static void pack_fit(OpenclBackend *self, const CasFit *fit, int passes) {
   g_array_append_vals(self->values, fit->steps + first, task->n_weights);
   g_array_append_vals(self->values, fit->slopes + first, task->n_weights);
   g_array_append_vals(self->values, fit->best_weights + first, task->n_weights);
-  task->is_masked = network->mask != NULL;
-  for (int w = first; task->is_masked && w < network->n_weights; w++)
-    g_array_append_vals(self->values, &(float){network->mask[w]}, 1);
+  task->has_factors = network->mask || fit->penalties;
+  for (int w = first; task->has_factors && w < network->n_weights; w++) {
+    float factor = fit->penalties ? fit->penalties[w] : 1;
+    g_array_append_vals(self->values, &(float){cas_network_has_weight(network, w) ? factor : -1},
+                        1);
+  }
 }
 
 static void unpack_fit(const OpenclBackend *self, const CasLaunchTask *task, CasFit *fit) {
@@ -183,7 +193,10 @@ static gboolean opencl_fit(CasBackend *backend, CasFit *const *fits, int n_fits,
 static gboolean prepare_residuals(OpenclBackend *self, const CasPool *pool, GError **error) {
   const CasNetwork *cascade = pool->cascade;
   begin_call(self);
-  add_task(self, &cascade->groups[cascade->n_groups - 1], 1, cascade->weights)->plan = pool->plan;
+  CasLaunchTask *task =
+      add_task(self, &cascade->groups[cascade->n_groups - 1], 1, cascade->weights);
+  task->plan = pool->plan;
+  task->fits_residuals = pool->fits_residuals;
   cas_cl_queue_reserve(
       self->queue, CAS_BUFFER_RESIDUALS,
       sizeof(cl_float4) * self->layout.first_quad[CAS_VALIDATION] * cascade->n_outputs, 0);
@@ -209,17 +222,20 @@ static gboolean opencl_search(CasBackend *backend, CasPool *pool, int passes, GE
   CasLaunchTask *task = add_task(self, &group, 1, pool->weights);
   task->plan = pool->plan;
   task->phase = pool->phase;
+  task->fits_residuals = pool->fits_residuals;
   g_array_append_vals(self->values, pool->steps, task->n_weights);
   g_array_append_vals(self->values, pool->slopes, task->n_weights);
   g_array_append_vals(self->values, pool->correlations, n_correlations);
-  self->layout.sums_stride = task->n_weights + n_correlations;
+  g_array_append_vals(self->values, pool->energies, pool->n_candidates);
+  self->layout.sums_stride = task->n_weights + n_correlations + pool->n_candidates;
   if (!run_epochs(self, CAS_KERNEL_SEARCH_EPOCHS, passes, error))
     return FALSE;
 
   const float *values = take(pool->weights, (const float *)self->values->data, task->n_weights);
   values = take(pool->steps, values, task->n_weights);
   values = take(pool->slopes, values, task->n_weights);
-  take(pool->correlations, values, n_correlations);
+  values = take(pool->correlations, values, n_correlations);
+  take(pool->energies, values, pool->n_candidates);
   pool->phase = task->phase;
   return TRUE;
 }

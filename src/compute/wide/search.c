@@ -1,5 +1,7 @@
 /* A pass of the wide backend over a candidate pool. With sources X, centred residuals E and the
- * last pass's signs S: V = f(X W'), the correlations are V' E, and the gradient is (E S' . f')' X.
+ * last pass's pulls S: V = f(X W'), the correlations are V' E, and the gradient is (E S' . f')' X.
+ * Cascade2 takes V D from E S', with each candidate's squared pulls on the diagonal of D, and finds
+ * its energies on the diagonal of V' V.
  */
 #include "compute/cpu/rows.h"
 #include "compute/wide/wide-private.h"
@@ -69,7 +71,7 @@ static gboolean find_residuals(const CasSweep *sweep, const CasPool *pool) {
   CasMatrix totals = cas_wide_slot(wide, CAS_SLOT_CORRELATIONS, 1, width);
   if (!shelve_residuals(sweep, pool, totals))
     return FALSE;
-  wide->residual_scale = find_scale(wide, pool);
+  wide->residual_scale = pool->fits_residuals ? 1 : find_scale(wide, pool);
   return centre_residuals(sweep, totals);
 }
 
@@ -98,8 +100,19 @@ static void add_rows(const CasSweep *sweep, const CasPool *pool, const Candidate
                               on->values,
                               residuals,
                               .c = on->correlations});
+  if (pool->fits_residuals) {
+    multiply(wide,
+             (CasProduct){{count, count, span.count, .a_turned = TRUE, .alpha = 1, .beta = kept},
+                          on->values,
+                          on->values,
+                          .c = cas_matrix_from(on->correlations, 0, width)});
+    multiply(wide, (CasProduct){{span.count, count, count, .b_turned = TRUE, .alpha = -1},
+                                on->values,
+                                cas_matrix_from(on->signs, 0, width),
+                                .c = on->pulls});
+  }
   multiply(wide, (CasProduct){{span.count, count, width, .b_turned = TRUE, .alpha = 1,
-                               .finish = CAS_FINISH_DERIVE},
+                               .beta = pool->fits_residuals ? 1 : 0, .finish = CAS_FINISH_DERIVE},
                               residuals,
                               on->signs,
                               on->pulls,
@@ -112,13 +125,18 @@ static void add_rows(const CasSweep *sweep, const CasPool *pool, const Candidate
                               .c = on->gradients});
 }
 
-/* `correlations` is candidates x the residuals' width, and comes in holding the signs. */
+/* A candidate's row of S and D, or of the correlations and V' V. */
+static int row_length(const CasWide *wide, const CasPool *pool) {
+  return wide->residuals.width + (pool->fits_residuals ? pool->n_candidates : 0);
+}
+
+/* `correlations` comes in holding S and D. */
 static gboolean pass_over_rows(const CasSweep *sweep, const CasPool *pool, float *correlations,
                                float *gradients) {
   CasWide *wide = sweep->wide;
   CasMatrixDevice *device = wide->device;
   gsize count = pool->n_candidates;
-  int width = wide->residuals.width;
+  int width = row_length(wide, pool);
   CasMatrix scratch =
       cas_wide_slot(wide, CAS_SLOT_CANDIDATES, 3 * sweep->max_rows, pool->n_candidates);
   Candidates on = {cas_wide_slot(wide, CAS_SLOT_STEPS, pool->n_candidates, pool->fan_in),
@@ -145,14 +163,21 @@ gboolean cas_wide_advance_pool(CasWide *wide, CasPool *pool) {
   gsize width = wide->residuals.width;
   gsize n_outputs = pool->cascade->n_outputs;
   int n_weights = pool->n_candidates * pool->fan_in;
-  g_autofree float *correlations = g_new(float, width * pool->n_candidates);
+  gsize length = row_length(wide, pool);
+  g_autofree float *correlations = g_new0(float, length * pool->n_candidates);
   g_autofree float *gradients = g_new(float, n_weights);
-  for (gsize i = 0; i < width * pool->n_candidates; i++)
-    correlations[i] = cas_sign(pool->correlations[i / width * n_outputs + i % width]);
+  for (int c = 0; c < pool->n_candidates; c++)
+    for (int o = 0; o < (int)width; o++) {
+      float pull = correlations[c * length + o] = cas_pool_pull(pool, c, o);
+      if (pool->fits_residuals)
+        correlations[c * length + width + c] += pull * pull;
+    }
   if (!pass_over_rows(&sweep, pool, correlations, gradients))
     return FALSE;
-  for (int c = 0; c < pool->n_candidates; c++)
-    memcpy(pool->correlations + c * n_outputs, correlations + c * width, width * sizeof(float));
+  for (int c = 0; c < pool->n_candidates; c++) {
+    memcpy(pool->correlations + c * n_outputs, correlations + c * length, width * sizeof(float));
+    pool->energies[c] = pool->fits_residuals ? correlations[c * length + width + c] : 0;
+  }
 
   CasOptimizer optimizer = pool->plan.optimizer;
   cas_optimizer_advance(&optimizer, pool->phase.epoch);

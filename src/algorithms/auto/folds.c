@@ -1,0 +1,140 @@
+#include "algorithms/auto/folds.h"
+
+#include "algorithms/auto/tune.h"
+#define ENOUGH_HELD_ROWS 5000
+
+static void copy_row(const CasDataset *data, CasPart part, gsize row, CasRows *into, gsize place) {
+  const CasRows *from = &data->parts[part];
+  memcpy(into->inputs + place * data->n_inputs, from->inputs + row * data->n_inputs,
+         data->n_inputs * sizeof(float));
+  if (from->labels)
+    into->labels[place] = from->labels[row];
+  else
+    memcpy(into->targets + place * data->n_outputs, from->targets + row * data->n_outputs,
+           data->n_outputs * sizeof(float));
+}
+
+gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error) {
+  int sizes[1 + CAS_N_FOLDS] = {0};
+  for (int part = 0; part < CAS_TEST; part++)
+    for (int row = 0; row < data->parts[part].n_rows; row++)
+      sizes[data->parts[part].folds[row]]++;
+  *folds = (CasFolds){0};
+  int next[1 + CAS_N_FOLDS] = {0};
+  int last = 0;
+  for (int id = 1; id <= CAS_N_FOLDS && cas_folds_n_rows(folds) < ENOUGH_HELD_ROWS; id++)
+    if (sizes[id] > 0) {
+      next[id] = cas_folds_n_rows(folds);
+      last = folds->ids[folds->count] = id;
+      folds->first_row[++folds->count] = next[id] + sizes[id];
+    }
+
+  int n_rows = cas_folds_n_rows(folds);
+  folds->held =
+      cas_dataset_new(data->task, data->n_inputs, data->n_outputs, (int[]){n_rows, 0, 0}, error);
+  folds->is_validation = g_new(gboolean, n_rows);
+  for (int part = 0; folds->held && part < CAS_TEST; part++)
+    for (int row = 0; row < data->parts[part].n_rows; row++) {
+      int id = data->parts[part].folds[row];
+      if (id > last)
+        continue;
+      folds->is_validation[next[id]] = part == CAS_VALIDATION;
+      copy_row(data, part, row, folds->held->parts, next[id]++);
+    }
+  return folds->held != NULL;
+}
+
+void cas_folds_clear(CasFolds *folds) {
+  g_clear_pointer(&folds->held, cas_dataset_free);
+  g_clear_pointer(&folds->is_validation, g_free);
+}
+
+float *cas_folds_predict(const CasFolds *folds, CasNetwork *const *networks) {
+  const CasDataset *held = folds->held;
+  float *sums = g_new(float, (gsize)cas_folds_n_rows(folds) * held->n_outputs);
+  for (int f = 0; f < folds->count; f++) {
+    g_autoptr(CasNetwork) unsquashed = cas_network_copy(networks[f]);
+    unsquashed->groups[unsquashed->n_groups - 1].activation = CAS_ACTIVATION_LINEAR;
+    gsize first = folds->first_row[f];
+    cas_network_predict(unsquashed, held->parts->inputs + first * held->n_inputs,
+                        folds->first_row[f + 1] - (int)first, sums + first * held->n_outputs);
+  }
+  return sums;
+}
+
+/* A single output competes with a constant zero. */
+static double cross_entropy(const float *sums, int n_outputs, int label) {
+  const float pair[] = {0, sums[0]};
+  const float *scores = n_outputs == 1 ? pair : sums;
+  int count = MAX(n_outputs, 2);
+  float largest = scores[cas_class_of(scores, count)];
+  float total = 0;
+  for (int o = 0; o < count; o++)
+    total += expf(scores[o] - largest);
+  static double brier = -1;
+  if (brier < 0)
+    brier = T("BRIER", 0);
+  float squares = 0;
+  for (int o = 0; brier && o < count; o++) {
+    float d = expf(scores[o] - largest) / total - (o == label);
+    squares += d * d;
+  }
+  return brier * squares + (1 - brier) * (largest - scores[label] + logf(total));
+}
+
+double cas_folds_row_loss(const CasFolds *folds, const float *sums, int row) {
+  const CasRows *rows = folds->held->parts;
+  int n_outputs = folds->held->n_outputs;
+  sums += (gsize)row * n_outputs;
+  if (rows->labels)
+    return cross_entropy(sums, n_outputs, rows->labels[row]);
+  double total = 0;
+  for (int o = 0; o < n_outputs; o++) {
+    double difference = sums[o] - cas_rows_target(rows, n_outputs, row, o);
+    total += difference * difference;
+  }
+  return total / n_outputs;
+}
+
+double cas_folds_loss(const CasFolds *folds, const float *sums) {
+  double total = 0;
+  for (int row = 0; row < cas_folds_n_rows(folds); row++)
+    total += cas_folds_row_loss(folds, sums, row);
+  return isfinite(total) ? total / cas_folds_n_rows(folds) : INFINITY;
+}
+
+double cas_folds_standard_error(const CasFolds *folds, const float *sums, const float *rival) {
+  double n_rows = cas_folds_n_rows(folds);
+  double total = 0;
+  double squares = 0;
+  for (int row = 0; row < cas_folds_n_rows(folds); row++) {
+    double loss =
+        cas_folds_row_loss(folds, sums, row) - (rival ? cas_folds_row_loss(folds, rival, row) : 0);
+    total += loss;
+    squares += loss * loss;
+  }
+  return sqrt(fmax(squares - total * total / n_rows, 0) / fmax(n_rows - 1, 1) / n_rows);
+}
+
+CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows,
+                            double *squared_errors) {
+  const CasRows *rows = folds->held->parts;
+  int n_outputs = folds->held->n_outputs;
+  int count = 0;
+  for (int row = 0; row < rows->n_rows; row++)
+    count += folds->is_validation[row];
+  double loss = 0;
+  double wrong = 0;
+  for (int row = 0; row < rows->n_rows; row++) {
+    const float *own = sums + (gsize)row * n_outputs;
+    if (!folds->is_validation[row])
+      continue;
+    loss += cas_folds_row_loss(folds, sums, row) / count;
+    if (rows->labels)
+      wrong += (n_outputs == 1 ? own[0] > 0 : cas_class_of(own, n_outputs)) != rows->labels[row];
+    for (int o = 0; !rows->labels && o < n_outputs; o++)
+      squared_errors[o] +=
+          pow(own[o] - cas_rows_target(rows, n_outputs, row, o), 2) * n_rows / count;
+  }
+  return (CasTally){(float)loss, .wrong = (float)(wrong * n_rows / MAX(count, 1))};
+}

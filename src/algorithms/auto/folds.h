@@ -1,0 +1,39 @@
+#pragma once
+
+/* Cross-validation on the training and validation rows together. */
+
+#include "algorithms/trainer.h"
+
+/* The folds in use, and their rows, one fold after another. */
+typedef struct {
+  int count;
+  int ids[CAS_N_FOLDS];
+  int first_row[CAS_N_FOLDS + 1];
+  CasDataset *held;        /* its training part has the rows */
+  gboolean *is_validation; /* one a row: whether it came from the validation rows */
+} CasFolds;
+
+/* On many rows, fewer folds are precise enough. */
+gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error);
+void cas_folds_clear(CasFolds *folds);
+
+static inline int cas_folds_n_rows(const CasFolds *folds) {
+  return folds->first_row[folds->count];
+}
+
+/* The output units' sums for every held row, each by the network that did not learn from it. */
+float *cas_folds_predict(const CasFolds *folds, CasNetwork *const *networks);
+
+/* The loss of one held row, given all sums. */
+double cas_folds_row_loss(const CasFolds *folds, const float *sums, int row);
+double cas_folds_loss(const CasFolds *folds, const float *sums);
+
+/* The standard error of the loss of `sums` less that of `rival`, which may be NULL. */
+double cas_folds_standard_error(const CasFolds *folds, const float *sums, const float *rival);
+
+/* What the sums score on the validation rows among the held ones, scaled to `n_rows` rows.
+ * `squared_errors` gets a sum for each output of a regression. */
+CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows,
+                            double *squared_errors);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasFolds, cas_folds_clear)

@@ -1,0 +1,18 @@
+#pragma once
+
+/* Taking out of a network what does nothing. */
+
+#include "network/network.h"
+
+/* The same function with a mask: connections of weight zero go, a hidden unit that nothing feeds
+ * moves into the biases of those it fed, and one that feeds nothing goes. */
+CasNetwork *cas_network_trim(const CasNetwork *network);
+
+/* A copy in which connections of weight zero are masked. Every unit stays. */
+CasNetwork *cas_network_mask_zeros(const CasNetwork *network);
+
+/* Whether any unit has a connection from the node. */
+gboolean cas_network_uses_node(const CasNetwork *network, int node);
+
+/* The value of every unit, hidden ones first, for each row. For g_free(). */
+float *cas_network_unit_values(const CasNetwork *network, const float *inputs, int n_rows);
