@@ -93,17 +93,26 @@ char *cas_text_table_to_text(const CasTextTable *table) {
   return g_string_free(out, FALSE);
 }
 
+/* A label such as -1 is no formula, and must read back as it is. */
+static gboolean looks_like_formula(const char *text) {
+  text += strspn(text, " \t\r\n");
+  if (!*text || !strchr("=+-@", *text))
+    return FALSE;
+  char *end = NULL;
+  return !isfinite(g_ascii_strtod(text, &end)) || *end;
+}
+
 /* A leading apostrophe keeps a spreadsheet from taking the words for a formula. */
-static void append_csv_cell(GString *out, const CasCell *cell) {
+void cas_csv_append_cell(GString *out, const CasCell *cell) {
   char number[G_ASCII_DTOSTR_BUF_SIZE];
   if (!isnan(cell->number)) {
     g_string_append(out, g_ascii_formatd(number, sizeof number, "%.9g", cell->number));
     return;
   }
   g_autoptr(GString) text = g_string_new(cell->text);
-  if (text->len > 0 && strchr("=+-@", text->str[strspn(text->str, " ")]))
+  if (looks_like_formula(text->str))
     g_string_prepend_c(text, '\'');
-  gboolean quoted = strpbrk(text->str, "\",;") != NULL;
+  gboolean quoted = strpbrk(text->str, "\",;\r\n") != NULL;
   g_string_replace(text, "\"", "\"\"", 0);
   g_string_append_printf(out, quoted ? "\"%s\"" : "%s", text->str);
 }
@@ -111,7 +120,7 @@ static void append_csv_cell(GString *out, const CasCell *cell) {
 char *cas_text_table_to_csv(const CasTextTable *table) {
   GString *out = g_string_new(NULL);
   for (guint i = 0; i < table->cells->len; i++) {
-    append_csv_cell(out, &g_array_index(table->cells, CasCell, i));
+    cas_csv_append_cell(out, &g_array_index(table->cells, CasCell, i));
     g_string_append_c(out, (i + 1) % table->n_columns == 0 ? '\n' : ',');
   }
   return g_string_free(out, FALSE);

@@ -47,6 +47,8 @@ char *cas_text_table_to_markdown(const CasTextTable *table);
 /* A table environment that needs no package. */
 char *cas_text_table_to_latex(const CasTextTable *table);
 
+void cas_csv_append_cell(GString *out, const CasCell *cell);
+
 char *cas_escape_markdown(const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasTextTable, cas_text_table_free)

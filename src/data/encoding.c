@@ -22,6 +22,7 @@ static void clear_feature(gpointer data) {
   CasFeature *feature = data;
   g_free(feature->column);
   g_free(feature->category);
+  g_free(feature->baseline);
 }
 
 static GArray *new_features(void) {
@@ -33,7 +34,8 @@ static GArray *new_features(void) {
 CasEncoding *cas_encoding_new(CasTask task) {
   CasEncoding *encoding = g_atomic_rc_box_new(CasEncoding);
   *encoding =
-      (CasEncoding){task, new_features(), new_features(), g_ptr_array_new_with_free_func(g_free)};
+      (CasEncoding){task, new_features(), new_features(), g_ptr_array_new_with_free_func(g_free),
+                    .columns = g_ptr_array_new_with_free_func(g_free)};
   return encoding;
 }
 
@@ -46,6 +48,7 @@ static void clear_encoding(gpointer data) {
   g_array_unref(encoding->inputs);
   g_array_unref(encoding->outputs);
   g_ptr_array_unref(encoding->classes);
+  g_ptr_array_unref(encoding->columns);
 }
 
 void cas_encoding_unref(CasEncoding *encoding) {
@@ -79,7 +82,7 @@ static void add_level(Side *side, const CasColumn *column, double level) {
 
 static void add_input_number(Side *side, const CasColumn *column, CasSpread spread,
                              gboolean standardise, double least_scale) {
-  CasFeature feature = {.fill = spread.mean, .factor = 1};
+  CasFeature feature = {.fill = spread.mean, .factor = 1, .low = spread.low, .high = spread.high};
   if (standardise) {
     /* A rare flag has a tiny deviation, which would blow it up; it is scaled by its range. */
     double scale = spread.two_valued ? (spread.high - spread.low) / 2 : spread.deviation;
@@ -91,11 +94,12 @@ static void add_input_number(Side *side, const CasColumn *column, CasSpread spre
 
 static void add_output_number(Side *side, const CasColumn *column, CasSpread spread,
                               gboolean standardise) {
-  add_feature(
-      side, column, 0,
-      (CasFeature){.fill = spread.mean,
-                   .offset = standardise ? spread.mean : 0,
-                   .factor = standardise && spread.deviation > 0 ? 1 / spread.deviation : 1});
+  add_feature(side, column, 0,
+              (CasFeature){.fill = spread.mean,
+                           .offset = standardise ? spread.mean : 0,
+                           .factor = standardise && spread.deviation > 0 ? 1 / spread.deviation : 1,
+                           .low = spread.low,
+                           .high = spread.high});
 }
 
 /* One input for each category of the training rows; of two, the second says it all. */
@@ -112,10 +116,15 @@ static void add_categories(Side *side, const CasColumn *column, const GArray *ro
       n_seen++;
     }
   }
-  int to_skip = n_seen + gaps <= 2 && !gaps;
+  const char *baseline = NULL;
   for (guint category = 0; category < column->categories->len; category++)
-    if (seen[category] && to_skip-- <= 0)
+    if (seen[category] && n_seen <= 2 && !gaps && !baseline) {
+      baseline = column->categories->pdata[category];
+    } else if (seen[category]) {
       add_level(side, column, category);
+      g_array_index(side->features, CasFeature, side->features->len - 1).baseline =
+          g_strdup(baseline);
+    }
 }
 
 static void add_classes(Side *side, const CasProblem *problem) {
@@ -244,6 +253,9 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolea
   fit(problem, split->rows[CAS_TRAIN], standardise, &inputs, &outputs);
   for (guint class = 0; class < problem->classes->len; class ++)
     g_ptr_array_add(fitted->classes, g_strdup(problem->classes->pdata[class]));
+  for (int c = 0; c < (int)problem->table->columns->len; c++)
+    g_ptr_array_add(fitted->columns, g_strdup(cas_table_column(problem->table, c)->name));
+  fitted->lacks_names = problem->table->lacks_names;
   if (split->rows[CAS_TRAIN]->len < 2 || inputs.features->len == 0) {
     cas_error_set(error, CAS_ERROR_DATA,
                   _("There is nothing to learn from: no input varies among the training rows."));

@@ -9,6 +9,10 @@ typedef struct {
   double fill;    /* a number's stand-in for a gap */
   double offset;  /* encoded = (value - offset) * factor */
   double factor;
+
+  /* What the training rows held, to tell new data that is unlike them. */
+  char *baseline;   /* of two categories, the one that has no feature; or NULL */
+  double low, high; /* of a number; NaN if a saved run does not say */
 } CasFeature;
 
 /* The preprocessing that belongs to a model. Reference-counted and never changed once shared. */
@@ -17,6 +21,9 @@ typedef struct {
   GArray *inputs;     /* CasFeature */
   GArray *outputs;    /* CasFeature; for two classes there may be one, that of the second */
   GPtrArray *classes; /* names */
+  /* The names of all the training file's columns; none if a saved run does not say. */
+  GPtrArray *columns;
+  gboolean lacks_names; /* that file had no header */
 } CasEncoding;
 
 CasEncoding *cas_encoding_new(CasTask task);

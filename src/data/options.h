@@ -17,6 +17,7 @@ typedef struct {
   const char *sheet;                            /* a name, or a number from 1 */
   const char *part_files[CAS_N_PARTS];          /* separate validation and test rows */
   const char *const *typed[CAS_N_COLUMN_TYPES]; /* the columns to be given each type */
+  gboolean keeps_places; /* without a header, empty columns stay, so the others keep their places */
 
   /* Called on the reading thread, with a fraction from 0 to 1 of the file in hand. */
   void (*progress)(double fraction, gpointer data);

@@ -249,7 +249,8 @@ gboolean cas_sheet_finish(CasSheet *sheet, GError **error) {
   for (int c = (int)sheet->builders->len - 1; c >= 0; c--) {
     CasColumn *column = cas_table_column(table, c);
     cas_column_builder_finish(sheet->builders->pdata[c]);
-    if (sheet->unnamed[c] && column->missing == table->n_rows)
+    if (sheet->unnamed[c] && column->missing == table->n_rows &&
+        !(table->lacks_names && sheet->options->keeps_places))
       g_ptr_array_remove_index(table->columns, c);
     else if (sheet->unnamed[c])
       *column->name = '\0';

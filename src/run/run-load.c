@@ -49,15 +49,31 @@ static void require(Reader *reader, gboolean condition, const char *name) {
     cas_json_reject(&reader->json, name);
 }
 
+static char *optional_text(CasJsonReader *json, JsonObject *object, const char *name) {
+  return cas_json_has(object, name) ? g_strdup(cas_json_text(json, object, name)) : NULL;
+}
+
+static double optional_real(CasJsonReader *json, JsonObject *object, const char *name) {
+  return cas_json_has(object, name) ? cas_json_real(json, object, name) : NAN;
+}
+
+static void read_texts(Reader *reader, const char *name, GPtrArray *texts) {
+  for (int i = 0; i < cas_json_length(&reader->json, reader->root, name); i++)
+    g_ptr_array_add(texts, g_strdup(cas_json_text_item(&reader->json, reader->root, name, i)));
+}
+
 static void read_features(Reader *reader, const char *name, GArray *features) {
   CasJsonReader *json = &reader->json;
   for (int i = 0; i < cas_json_length(json, reader->root, name); i++) {
     JsonObject *object = cas_json_item(json, reader->root, name, i);
-    CasFeature feature = {
-        g_strdup(cas_json_text(json, object, "column")),
-        cas_json_has(object, "category") ? g_strdup(cas_json_text(json, object, "category")) : NULL,
-        cas_json_real(json, object, "fill"), cas_json_real(json, object, "offset"),
-        cas_json_real(json, object, "factor")};
+    CasFeature feature = {g_strdup(cas_json_text(json, object, "column")),
+                          optional_text(json, object, "category"),
+                          cas_json_real(json, object, "fill"),
+                          cas_json_real(json, object, "offset"),
+                          cas_json_real(json, object, "factor"),
+                          optional_text(json, object, "baseline"),
+                          optional_real(json, object, "low"),
+                          optional_real(json, object, "high")};
     require(reader, isfinite(feature.fill + feature.offset + feature.factor), name);
     g_array_append_val(features, feature);
   }
@@ -71,9 +87,11 @@ static CasEncoding *read_encoding(Reader *reader) {
                                            cas_json_choice(json, reader->root, "task", tasks));
   read_features(reader, "inputs", encoding->inputs);
   read_features(reader, "outputs", encoding->outputs);
-  for (int i = 0; i < cas_json_length(json, reader->root, "classes"); i++)
-    g_ptr_array_add(encoding->classes,
-                    g_strdup(cas_json_text_item(json, reader->root, "classes", i)));
+  read_texts(reader, "classes", encoding->classes);
+  if (cas_json_has(reader->root, "columns")) {
+    read_texts(reader, "columns", encoding->columns);
+    encoding->lacks_names = cas_json_int(json, reader->root, "lacks_names", 0, 1);
+  }
   guint n_classes = encoding->task == CAS_TASK_REGRESSION ? 0 : MAX(encoding->outputs->len, 2);
   require(reader, encoding->classes->len == n_classes, "classes");
   return encoding;
@@ -95,8 +113,7 @@ static void read_setup(Reader *reader, CasSetup *setup) {
   CasJsonReader *json = &reader->json;
   JsonObject *root = reader->root;
   setup->data_name = g_strdup(cas_json_text(json, root, "data"));
-  if (cas_json_has(root, "preset"))
-    setup->preset = g_strdup(cas_json_text(json, root, "preset"));
+  setup->preset = optional_text(json, root, "preset");
   require(reader,
           g_ascii_string_to_unsigned(cas_json_text(json, root, "seed"), 10, 0, G_MAXUINT64,
                                      &setup->seed, NULL),

@@ -44,6 +44,12 @@ static void write_features(JsonBuilder *json, const char *name, const GArray *fe
     cas_json_add_real(json, "fill", feature->fill);
     cas_json_add_real(json, "offset", feature->offset);
     cas_json_add_real(json, "factor", feature->factor);
+    if (feature->baseline)
+      cas_json_add_text(json, "baseline", feature->baseline);
+    if (!feature->category) {
+      cas_json_add_real(json, "low", feature->low);
+      cas_json_add_real(json, "high", feature->high);
+    }
     json_builder_end_object(json);
   }
   json_builder_end_array(json);
@@ -66,6 +72,8 @@ static void write_setup(Writer *writer, const CasSetup *setup) {
 
   cas_json_add_text(json, "task", cas_task_id(setup->encoding->task));
   cas_json_add_texts(json, "classes", setup->encoding->classes);
+  cas_json_add_texts(json, "columns", setup->encoding->columns);
+  cas_json_add_int(json, "lacks_names", setup->encoding->lacks_names);
   write_features(json, "inputs", setup->encoding->inputs);
   write_features(json, "outputs", setup->encoding->outputs);
   write_array(writer, "scatter", setup->scatter);
