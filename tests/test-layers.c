@@ -11,10 +11,11 @@ static const struct {
     {"compute", "core kernels network compute"},
     {"algorithms", "core kernels network compute data algorithms"},
     {"run", "core kernels network compute data algorithms run"},
+    {"model", "core kernels network compute data algorithms run model"},
     {"study", "core kernels network compute data algorithms run study"},
-    {"figures", "core kernels network compute data algorithms run study figures cairo pango"},
-    {"cli", "core kernels network compute data algorithms run study figures cli"},
-    {"app", "core kernels network compute data algorithms run study figures app gtk adwaita"},
+    {"figures", "core kernels network compute data algorithms run model study figures cairo pango"},
+    {"cli", "core kernels network compute data algorithms run model study figures cli"},
+    {"app", "core kernels network compute data algorithms run model study figures app gtk adwaita"},
 };
 
 static int check_file(const char *path, const char *const *allowed) {

@@ -16,6 +16,8 @@ CasCommand cas_command_compare;
 CasCommand cas_command_report;
 CasCommand cas_command_reproduce;
 CasCommand cas_command_extract;
+CasCommand cas_command_predict;
+CasCommand cas_command_export;
 
 /* Parses the options. With `operand`, exactly one argument must be left, which it receives. */
 gboolean cas_cli_parse(GOptionContext *context, int argc, char **argv, const char **operand,

@@ -1,6 +1,7 @@
 #include "cli/data-arguments.h"
 #include "cli/cli.h"
 #include "data/load.h"
+#include "model/scores.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -35,6 +36,14 @@ void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context
       {"split", 0, 0, G_OPTION_ARG_STRING, &arguments->split,
        N_("Shares of training, validation and test rows (default: the file’s, or 60,20,20)"),
        "T,V,T"},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  cas_data_arguments_add_reading(arguments, context);
+}
+
+void cas_data_arguments_add_reading(CasDataArguments *arguments, GOptionContext *context) {
+  const GOptionEntry entries[] = {
       {"missing", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->missing,
        N_("A further spelling of a missing value; repeatable"), N_("TEXT")},
       {"decimal", 0, 0, G_OPTION_ARG_STRING, &arguments->decimal,
@@ -109,35 +118,59 @@ static gboolean parse_separator(const char *text, char *separator, GError **erro
                   _("--separator must be comma, semicolon, tab, space or one character."));
 }
 
-/* A file that loads within a second shows nothing. */
-static void show_progress(double fraction, gpointer next_time) {
-  if (g_get_monotonic_time() < *(gint64 *)next_time)
+typedef struct {
+  CasReadOptions options;
+  gint64 next_time;
+  gboolean shown;
+} Reading;
+
+static void show_progress(double fraction, gpointer data) {
+  Reading *reading = data;
+  if (g_get_monotonic_time() < reading->next_time)
     return;
-  *(gint64 *)next_time = g_get_monotonic_time() + G_USEC_PER_SEC / 5;
+  reading->next_time = g_get_monotonic_time() + G_USEC_PER_SEC / 5;
+  reading->shown = TRUE;
   g_printerr("\r%s %3.0f%%", _("Reading"), 100 * fraction);
 }
 
-static CasTable *load_table(const CasDataArguments *arguments, const char *source, GError **error) {
-  gint64 first_time = g_get_monotonic_time() + G_USEC_PER_SEC;
-  gint64 next_time = first_time;
-  CasReadOptions options = {arguments->encoding, .missing = (const char *const *)arguments->missing,
-                            .sheet = arguments->sheet,
-                            .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-                            .progress_data = &next_time};
+/* A file that loads within a second shows no progress. */
+static gboolean begin_reading(Reading *reading, const CasDataArguments *arguments, GError **error) {
+  *reading = (Reading){{arguments->encoding, .missing = (const char *const *)arguments->missing,
+                        .sheet = arguments->sheet,
+                        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+                        .progress_data = reading},
+                       .next_time = g_get_monotonic_time() + G_USEC_PER_SEC};
+  CasReadOptions *options = &reading->options;
   int decimal = 0;
   int header = 0;
   if (!pick("--decimal", arguments->decimal, "point", "comma", &decimal, error) ||
       !pick("--header", arguments->header, "yes", "no", &header, error) ||
-      !parse_separator(arguments->separator, &options.separator, error))
-    return NULL;
-  options.decimal_mark = "\0.,"[decimal];
-  options.header = header;
-  memcpy(options.part_files, arguments->part_files, sizeof options.part_files);
-  memcpy(options.typed, arguments->typed, sizeof options.typed);
-  CasTable *table = cas_table_load(source, &options, NULL, error);
-  if (next_time != first_time)
+      !parse_separator(arguments->separator, &options->separator, error))
+    return FALSE;
+  options->decimal_mark = "\0.,"[decimal];
+  options->header = header;
+  memcpy(options->part_files, arguments->part_files, sizeof options->part_files);
+  memcpy(options->typed, arguments->typed, sizeof options->typed);
+  return TRUE;
+}
+
+static void end_reading(const Reading *reading, const GPtrArray *remarks) {
+  if (reading->shown)
     g_printerr("\r\033[K");
-  return table;
+  for (guint i = 0; remarks && i < remarks->len; i++)
+    g_printerr("%s\n", (const char *)remarks->pdata[i]);
+}
+
+CasPrediction *cas_data_arguments_predict(const CasDataArguments *arguments, CasModel *model,
+                                          const char *source, GError **error) {
+  Reading reading;
+  if (!begin_reading(&reading, arguments, error))
+    return NULL;
+  CasCases *cases = cas_cases_load(model, source, &reading.options, NULL, error);
+  CasPrediction *prediction = cases ? cas_predict(cases, NULL, error) : NULL;
+  g_autoptr(GPtrArray) remarks = prediction ? cas_prediction_remarks(prediction) : NULL;
+  end_reading(&reading, remarks);
+  return prediction;
 }
 
 CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const char *source,
@@ -147,14 +180,15 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
                          .ignored = (const char *const *)arguments->ignored,
                          .group = arguments->group};
   int kind = 0;
+  Reading reading;
   if (!pick("--task", arguments->task, "classification", "regression", &kind, error) ||
-      !parse_split(arguments->split, task.split, error))
+      !parse_split(arguments->split, task.split, error) ||
+      !begin_reading(&reading, arguments, error))
     return NULL;
   task.task = kind;
-  g_autoptr(CasTable) table = load_table(arguments, source, error);
+  g_autoptr(CasTable) table = cas_table_load(source, &reading.options, NULL, error);
   CasProblem *problem = table ? cas_problem_draft(table, &task, error) : NULL;
-  for (guint i = 0; problem && i < problem->remarks->len; i++)
-    g_printerr("%s\n", (const char *)problem->remarks->pdata[i]);
+  end_reading(&reading, problem ? problem->remarks : NULL);
   return problem;
 }
 

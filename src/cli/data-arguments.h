@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/problem.h"
+#include "model/prediction.h"
 
 /* The options that say how to read data and what to learn from it. */
 typedef struct {
@@ -21,6 +22,8 @@ typedef struct {
 } CasDataArguments;
 
 void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context);
+/* Only those on reading a file, for data whose columns a model knows. */
+void cas_data_arguments_add_reading(CasDataArguments *arguments, GOptionContext *context);
 void cas_data_arguments_clear(CasDataArguments *arguments);
 
 /* Loads the data, and prints the remarks on it to stderr. */
@@ -30,5 +33,9 @@ CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const cha
 /* The same, but a problem that cannot be trained comes back with its objection. */
 CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const char *source,
                                      GError **error);
+
+/* Applies the model to the data, and prints the remarks to stderr. */
+CasPrediction *cas_data_arguments_predict(const CasDataArguments *arguments, CasModel *model,
+                                          const char *source, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasDataArguments, cas_data_arguments_clear)

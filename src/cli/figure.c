@@ -1,5 +1,7 @@
 #include "cli/cli.h"
+#include "cli/data-arguments.h"
 #include "figures/export.h"
+#include "figures/importance.h"
 #include "figures/study/figures.h"
 #include "run/run-file.h"
 #include "study/folder.h"
@@ -8,6 +10,8 @@ static char *describe_kinds(void) {
   GString *text = g_string_new(_("Kinds for a run:\n"));
   for (int i = 0; cas_figure_at(i); i++)
     g_string_append_printf(text, "  %-24s%s\n", cas_figure_at(i)->id, _(cas_figure_at(i)->title));
+  g_string_append_printf(text, _("\nFor a run and --data:\n  %-24s%s\n"), cas_importance_figure.id,
+                         _(cas_importance_figure.title));
   g_string_append(text, _("\nKinds for a study:\n"));
   for (int i = 0; cas_study_figure_at(i); i++)
     g_string_append_printf(text, "  %-24s%s\n", cas_study_figure_at(i)->figure.id,
@@ -39,6 +43,8 @@ typedef struct {
   char *output;
   char *size;
   char *dataset;
+  char *data;
+  CasDataArguments reading;
   int units;
   int generation;
   CasScene scene;
@@ -50,6 +56,8 @@ static void clear_arguments(Arguments *arguments) {
   g_free(arguments->output);
   g_free(arguments->size);
   g_free(arguments->dataset);
+  g_free(arguments->data);
+  cas_data_arguments_clear(&arguments->reading);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
 
@@ -69,6 +77,28 @@ static gboolean draw_run(const Arguments *arguments, const char *source, GError 
     return cas_fail(error, CAS_ERROR_FIGURE,
                     _("There is no individual %d at that point of the run."), scene.selected);
   return cas_figure_write(figure, &scene, &arguments->page, arguments->output, error);
+}
+
+static gboolean is_importance(const char *kind) {
+  return kind && g_ascii_strcasecmp(kind, cas_importance_figure.id) == 0;
+}
+
+static gboolean draw_importance(const Arguments *arguments, const char *source, GError **error) {
+  if (!arguments->data || (arguments->kind && !is_importance(arguments->kind)))
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("--kind importance and --data go together: it shuffles that file’s rows."));
+  if (!cas_cli_check_output(arguments->output, arguments->data, error))
+    return FALSE;
+  g_autoptr(CasModel) model = cas_model_load(source, error);
+  g_autoptr(CasPrediction) prediction =
+      model ? cas_data_arguments_predict(&arguments->reading, model, arguments->data, error) : NULL;
+  g_autoptr(CasImportance) importance =
+      prediction ? cas_importance_new(prediction, NULL, error) : NULL;
+  if (!importance)
+    return FALSE;
+  CasScene scene = cas_importance_scene(importance);
+  return cas_figure_write(&cas_importance_figure, &scene, &arguments->page, arguments->output,
+                          error);
 }
 
 static gboolean draw_study(const Arguments *arguments, const char *folder, GError **error) {
@@ -113,10 +143,13 @@ gboolean cas_command_figure(int argc, char **argv, GError **error) {
        N_("A study’s data set (default: its first)"), N_("NAME")},
       {"panels", 0, 0, G_OPTION_ARG_NONE, &arguments.scene.side_by_side,
        N_("Give each algorithm of a study its own panel"), NULL},
+      {"data", 0, 0, G_OPTION_ARG_FILENAME, &arguments.data,
+       N_("The rows to measure importance on; the options below say how to read them"), N_("DATA")},
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GOptionContext) context =
       cas_cli_context(_("RUN|STUDY_DIR"), _("Draw a figure of a saved run or a study."), entries);
+  cas_data_arguments_add_reading(&arguments.reading, context);
   g_autofree char *kinds = describe_kinds();
   g_option_context_set_description(context, kinds);
   const char *source = NULL;
@@ -128,6 +161,8 @@ gboolean cas_command_figure(int argc, char **argv, GError **error) {
       !cas_figure_check_path(arguments.output, error) ||
       !cas_cli_check_output(arguments.output, source, error))
     return FALSE;
+  if (arguments.data || is_importance(arguments.kind))
+    return draw_importance(&arguments, source, error);
   return (g_file_test(source, G_FILE_TEST_IS_DIR) ? draw_study : draw_run)(&arguments, source,
                                                                            error);
 }

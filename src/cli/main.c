@@ -12,6 +12,8 @@ static const struct {
     {"devices", N_("List the devices that can train"), cas_command_devices},
     {"inspect", N_("Show how a data file is understood"), cas_command_inspect},
     {"train", N_("Train a network"), cas_command_train},
+    {"predict", N_("Apply a saved run to new data"), cas_command_predict},
+    {"export", N_("Write a saved run’s model as C or ONNX"), cas_command_export},
     {"compare", N_("Compare algorithms over many seeds or folds"), cas_command_compare},
     {"report", N_("Write a study’s figures, tables and methods"), cas_command_report},
     {"reproduce", N_("Repeat a paper’s experiments"), cas_command_reproduce},

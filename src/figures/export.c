@@ -45,6 +45,8 @@ CasScene cas_scene_hold(const CasScene *scene) {
     cas_run_ref((CasRun *)scene->run);
   if (scene->study)
     cas_study_ref((CasStudy *)scene->study);
+  if (scene->importance)
+    cas_importance_ref((CasImportance *)scene->importance);
   return *scene;
 }
 
@@ -53,6 +55,8 @@ void cas_scene_release(CasScene *scene) {
     cas_run_unref((CasRun *)scene->run);
   if (scene->study)
     cas_study_unref((CasStudy *)scene->study);
+  if (scene->importance)
+    cas_importance_unref((CasImportance *)scene->importance);
   *scene = (CasScene){0};
 }
 

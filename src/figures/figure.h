@@ -1,6 +1,7 @@
 #pragma once
 
 #include "figures/canvas.h"
+#include "model/importance.h"
 #include "study/study.h"
 
 /* What a figure shows: a moment of a run, and how the viewer is looking at it. */
@@ -18,6 +19,8 @@ typedef struct {
   const CasStudy *study;
   int dataset;
   gboolean side_by_side; /* a panel for each entrant, where otherwise they share one */
+
+  const CasImportance *importance; /* of the run's inputs, for its figure alone */
 } CasScene;
 
 /* The latest moment of the run. */

@@ -11,6 +11,7 @@ engine_sources += files(
   'export.c',
   'figure.c',
   'grid-view.c',
+  'importance.c',
   'legend.c',
   'plot.c',
   'population/ancestry.c',

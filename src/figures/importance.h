@@ -1,0 +1,9 @@
+#pragma once
+
+#include "figures/figure.h"
+
+/* The one figure of a scene that has an importance. It needs rows, which a run does not keep, so it
+ * is not in the run's registry. */
+extern const CasFigure cas_importance_figure;
+
+CasScene cas_importance_scene(const CasImportance *importance);

@@ -1,0 +1,139 @@
+/* Fills in the @names@ of export.c.in. A user's text goes only into string literals. */
+#include "model-resource.h"
+#include "model/export.h"
+
+#define WEIGHTS_A_LINE 5
+#define INDICES_A_LINE 12
+
+/* An expression in the sum s. */
+static const char *formula_of(CasActivation activation) {
+  switch (activation) {
+  case CAS_ACTIVATION_SIGMOID:
+    return "1 / (1 + expf(-s)) - 0.5f";
+  case CAS_ACTIVATION_GAUSSIAN:
+    return "expf(-0.5f * s * s)";
+  case CAS_ACTIVATION_SOFTSIGN:
+    return "s / (1 + fabsf(s))";
+  case CAS_ACTIVATION_LOGISTIC:
+    return "1 / (1 + expf(-s))";
+  case CAS_ACTIVATION_LINEAR:
+  case CAS_ACTIVATION_SOFTMAX:
+    return "s";
+  }
+  g_assert_not_reached();
+}
+
+/* The text for a name, to be written into. */
+static GString *blank(GHashTable *blanks, const char *name) {
+  if (!g_hash_table_contains(blanks, name))
+    g_hash_table_insert(blanks, (char *)name, g_string_new(NULL));
+  return g_hash_table_lookup(blanks, name);
+}
+
+static void free_blank(gpointer text) {
+  g_string_free(text, TRUE);
+}
+
+/* Plain ASCII, whatever the compiler's character set. Question marks could start trigraphs. */
+static void add_string(GString *out, const char *text) {
+  g_autofree char *escaped = g_strescape(text, NULL);
+  g_autoptr(GString) literal = g_string_new(escaped);
+  g_string_replace(literal, "?", "\\?", 0);
+  g_string_append_printf(out, "  \"%s\",\n", literal->str);
+}
+
+static void add_real(GString *out, const char *before, double value, const char *after) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append_printf(out, "%s%s%s", before, g_ascii_dtostr(text, sizeof text, value), after);
+}
+
+static void fill_inputs(GHashTable *blanks, const CasModel *model) {
+  GString *features = blank(blanks, "features");
+  GString *categories = blank(blanks, "categories");
+  GString *firsts = g_string_append(blank(blanks, "first_categories"), "\n  0,");
+  int n_categories = 0;
+  for (int i = 0; i < (int)model->inputs->len; i++) {
+    const CasField *input = cas_model_input(model, i);
+    add_string(blank(blanks, "input_names"), input->name);
+    for (guint c = 0; input->categories && c < input->categories->len; c++, n_categories++)
+      add_string(categories, input->categories->pdata[c]);
+    g_string_append_printf(firsts, (i + 1) % INDICES_A_LINE ? " %d," : "\n  %d,", n_categories);
+    for (int f = 0; f < input->n_features; f++) {
+      const CasFeature *feature = cas_encoding_input(model->encoding, input->first_feature + f);
+      g_string_append_printf(features, "  {%d, %d", i, cas_field_level(input, f));
+      add_real(features, ", ", feature->fill, "");
+      add_real(features, ", ", feature->offset, "");
+      add_real(features, ", ", feature->factor, "},\n");
+    }
+  }
+}
+
+static void fill_outputs(GHashTable *blanks, const CasModel *model) {
+  for (int o = 0; o < cas_model_n_outputs(model); o++) {
+    g_autofree char *name = cas_model_output_name(model, o);
+    add_string(blank(blanks, "output_names"), name);
+    if (model->n_classes > 0)
+      continue;
+    const CasFeature *output = cas_encoding_output(model->encoding, o);
+    add_real(blank(blanks, "targets"), "  {", output->offset, "");
+    add_real(blank(blanks, "targets"), ", ", output->factor != 0 ? 1 / output->factor : 0, "},\n");
+  }
+}
+
+static void fill_network(GHashTable *blanks, const CasNetwork *network) {
+  guint used = 0;
+  for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
+       group++) {
+    g_string_append_printf(blank(blanks, "groups"), "  {%d, %d, %d, %d, %d},\n", group->n_units,
+                           group->first_source, group->n_sources, group->activation,
+                           group->activation == CAS_ACTIVATION_SOFTMAX);
+    if (!(used >> group->activation & 1))
+      g_string_append_printf(blank(blanks, "activations"), "  case %d: /* %s */\n    return %s;\n",
+                             group->activation, cas_activation_ids[group->activation],
+                             formula_of(group->activation));
+    used |= 1U << group->activation;
+  }
+  GString *weights = blank(blanks, "weights");
+  for (int w = 0; w < network->n_weights; w++) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(weights, w % WEIGHTS_A_LINE ? " %sf," : "\n  %sf,",
+                           g_ascii_formatd(text, sizeof text, "%.8e", network->weights[w]));
+  }
+}
+
+static void fill_constants(GHashTable *blanks, const CasModel *model, const char *prefix) {
+  const CasNetwork *network = model->network;
+  const struct {
+    const char *name;
+    double value;
+  } constants[] = {
+      {"n_inputs", model->inputs->len},  {"n_outputs", cas_model_n_outputs(model)},
+      {"n_features", network->n_inputs}, {"n_groups", network->n_groups},
+      {"n_nodes", network->n_nodes},     {"n_last", network->n_outputs},
+      {"limit", CAS_MAX_MAGNITUDE},      {"is_classifier", model->n_classes > 0},
+      {"least_score", CAS_LEAST_SCORE},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(constants); i++)
+    add_real(blank(blanks, constants[i].name), "", constants[i].value, "");
+  g_string_append(blank(blanks, "version"), CAS_VERSION);
+  g_string_append(blank(blanks, "prefix"), prefix);
+  g_string_ascii_up(g_string_append(blank(blanks, "PREFIX"), prefix));
+}
+
+GBytes *cas_model_to_c(const CasModel *model, const char *prefix, GError **error) {
+  g_autoptr(GBytes) template =
+      g_resource_lookup_data(cas_model_get_resource(), "/model/export.c.in", 0, error);
+  if (!template)
+    return NULL;
+  g_autoptr(GHashTable) blanks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_blank);
+  fill_constants(blanks, model, prefix);
+  fill_inputs(blanks, model);
+  fill_outputs(blanks, model);
+  fill_network(blanks, model->network);
+
+  g_auto(GStrv) pieces = g_strsplit(g_bytes_get_data(template, NULL), "@", -1);
+  GString *out = g_string_new(NULL);
+  for (int i = 0; pieces[i]; i++)
+    g_string_append(out, i % 2 ? blank(blanks, pieces[i])->str : pieces[i]);
+  return g_string_free_to_bytes(out);
+}

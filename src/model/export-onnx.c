@@ -1,0 +1,236 @@
+/* A model as ONNX operators of the default domain. A user's text is only ever the value of a string
+ * or of metadata, never a name in the graph. */
+#include "core/json.h"
+#include "model/export.h"
+#include "model/onnx.h"
+
+/* Strings can be compared from opset 19 on. Without them, older runtimes will do. */
+#define PLAIN_IR 7
+#define PLAIN_OPSET 13
+#define STRINGS_IR 9
+#define STRINGS_OPSET 19
+
+/* A tensor with a column for each of some consecutive nodes of the network. */
+typedef struct {
+  const char *name;
+  int first, end;
+} Piece;
+
+static const char *scalar(CasOnnx *graph, float value) {
+  return cas_onnx_tensor(graph, CAS_ONNX_FLOAT, 0, 0, &value);
+}
+
+static const char *one_index(CasOnnx *graph, gint64 value) {
+  return cas_onnx_tensor(graph, CAS_ONNX_INT64, 1, 0, &value);
+}
+
+static const char *pick_columns(CasOnnx *graph, const char *matrix, const GArray *indices) {
+  return cas_onnx_op_with(
+      graph, "Gather", "axis", 1, matrix,
+      cas_onnx_tensor(graph, CAS_ONNX_INT64, (int)indices->len, 0, indices->data));
+}
+
+/* A vector of one double member of every feature. */
+static const char *feature_vector(CasOnnx *graph, const GArray *features, glong member) {
+  g_autofree double *values = g_new(double, features->len);
+  for (guint f = 0; f < features->len; f++)
+    values[f] = G_STRUCT_MEMBER(double, &g_array_index(features, CasFeature, f), member);
+  return cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, (int)features->len, 0, values);
+}
+
+static int count_inputs(const CasModel *model, gboolean categorical) {
+  int count = 0;
+  for (int i = 0; i < (int)model->inputs->len; i++)
+    count += (cas_model_input(model, i)->categories != NULL) == categorical;
+  return count;
+}
+
+/* Doubles with a column for each feature: its number, or 1 where a row has its category. */
+static const char *add_inputs(CasOnnx *graph, const CasModel *model) {
+  int n_numbers = count_inputs(model, FALSE);
+  g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(gint64));
+  g_autoptr(GArray) compared = g_array_new(FALSE, FALSE, sizeof(gint64));
+  g_autoptr(GPtrArray) categories = g_ptr_array_new();
+  gint64 seen[2] = {0}; /* numbers, and columns of categories */
+  for (int i = 0; i < (int)model->inputs->len; i++) {
+    const CasField *input = cas_model_input(model, i);
+    gint64 column = seen[input->categories != NULL]++;
+    for (int f = 0; f < input->n_features; f++) {
+      gint64 place = input->categories ? (gint64)n_numbers + categories->len : column;
+      g_array_append_val(order, place);
+      if (!input->categories)
+        continue;
+      g_array_append_val(compared, column);
+      g_ptr_array_add(categories, input->categories->pdata[cas_field_level(input, f)]);
+    }
+  }
+  const char *all =
+      n_numbers > 0 ? cas_onnx_input(graph, "numbers", CAS_ONNX_DOUBLE, n_numbers) : NULL;
+  if (categories->len > 0) {
+    const char *words = cas_onnx_input(graph, "categories", CAS_ONNX_STRING, (int)seen[1]);
+    const char *known =
+        cas_onnx_tensor(graph, CAS_ONNX_STRING, (int)categories->len, 0, categories->pdata);
+    const char *equal = cas_onnx_op(graph, "Equal", pick_columns(graph, words, compared), known);
+    const char *ones = cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_DOUBLE, equal);
+    all = all ? cas_onnx_op_with(graph, "Concat", "axis", 1, all, ones) : ones;
+  }
+  return pick_columns(graph, all, order);
+}
+
+/* As cas_feature_encode(). Doubles keep time stamps and the like apart until they are scaled. */
+static const char *add_scaling(CasOnnx *graph, const GArray *features, const char *x) {
+  const char *fill = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, fill));
+  const char *offset = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, offset));
+  const char *factor = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, factor));
+  const char *low = cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){-CAS_MAX_MAGNITUDE});
+  const char *high = cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){CAS_MAX_MAGNITUDE});
+  x = cas_onnx_op(graph, "Where", cas_onnx_op(graph, "Equal", x, x), x, fill);
+  x = cas_onnx_op(graph, "Mul", cas_onnx_op(graph, "Sub", x, offset), factor);
+  x = cas_onnx_op(graph, "Clip", x, low, high);
+  return cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_FLOAT, x);
+}
+
+/* A tensor of the nodes from `first` to before `end`. The pieces that it spans become one, so each
+ * unit of a cascade joins only the one before it to the rest. */
+static const char *take_nodes(CasOnnx *graph, GArray *pieces, int first, int end) {
+  guint at = 0;
+  while (g_array_index(pieces, Piece, at).end <= first)
+    at++;
+  Piece *piece = &g_array_index(pieces, Piece, at);
+  while (piece->end < end) {
+    piece->name = cas_onnx_op_with(graph, "Concat", "axis", 1, piece->name, piece[1].name);
+    piece->end = piece[1].end;
+    g_array_remove_index(pieces, at + 1);
+  }
+  if (piece->first == first && piece->end == end)
+    return piece->name;
+  const char *starts = one_index(graph, first - piece->first);
+  const char *ends = one_index(graph, end - piece->first);
+  return cas_onnx_op(graph, "Slice", piece->name, starts, ends, one_index(graph, 1));
+}
+
+/* Not Sigmoid, which runtimes approximate: tiny outputs would lose their ratios, and those become
+ * probabilities. */
+static const char *add_logistic(CasOnnx *graph, const char *s) {
+  const char *power = cas_onnx_op(graph, "Exp", cas_onnx_op(graph, "Neg", s));
+  return cas_onnx_op(graph, "Reciprocal", cas_onnx_op(graph, "Add", power, scalar(graph, 1)));
+}
+
+static const char *add_activation(CasOnnx *graph, CasActivation activation, const char *s) {
+  switch (activation) {
+  case CAS_ACTIVATION_SIGMOID:
+    s = cas_onnx_op(graph, "Sigmoid", s);
+    return cas_onnx_op(graph, "Sub", s, scalar(graph, 0.5f));
+  case CAS_ACTIVATION_GAUSSIAN:
+    s = cas_onnx_op(graph, "Mul", s, s);
+    return cas_onnx_op(graph, "Exp", cas_onnx_op(graph, "Mul", s, scalar(graph, -0.5f)));
+  case CAS_ACTIVATION_SOFTSIGN:
+    return cas_onnx_op(graph, "Softsign", s);
+  case CAS_ACTIVATION_LOGISTIC:
+    return add_logistic(graph, s);
+  case CAS_ACTIVATION_LINEAR:
+    return s;
+  case CAS_ACTIVATION_SOFTMAX:
+    return cas_onnx_op_with(graph, "Softmax", "axis", 1, s);
+  }
+  g_assert_not_reached();
+}
+
+static void add_group(CasOnnx *graph, GArray *pieces, const CasGroup *group, const float *from) {
+  /* A group without sources still needs the number of rows, so it reads a node with weight 0. */
+  int first = group->n_sources > 0 ? group->first_source : 0;
+  int n_sources = MAX(group->n_sources, 1);
+  g_autofree float *biases = g_new(float, group->n_units);
+  g_autofree float *weights = g_new0(float, (gsize)group->n_units *n_sources);
+  for (gsize u = 0; u < (gsize)group->n_units; u++, from += 1 + group->n_sources) {
+    biases[u] = from[0];
+    memcpy(weights + u * n_sources, from + 1, group->n_sources * sizeof(float));
+  }
+  const char *sources = take_nodes(graph, pieces, first, first + n_sources);
+  const char *matrix = cas_onnx_tensor(graph, CAS_ONNX_FLOAT, group->n_units, n_sources, weights);
+  const char *sums =
+      cas_onnx_op_with(graph, "Gemm", "transB", 1, sources, matrix,
+                       cas_onnx_tensor(graph, CAS_ONNX_FLOAT, group->n_units, 0, biases));
+  Piece piece = {add_activation(graph, group->activation, sums), group->first_node,
+                 group->first_node + group->n_units};
+  g_array_append_val(pieces, piece);
+}
+
+static const char *add_network(CasOnnx *graph, const CasNetwork *network, const char *inputs) {
+  g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+  g_array_append_vals(pieces, &(Piece){inputs, 0, network->n_inputs}, 1);
+  for (int g = 0; g < network->n_groups; g++)
+    add_group(graph, pieces, &network->groups[g],
+              network->weights + network->groups[g].first_weight);
+  return take_nodes(graph, pieces, network->n_nodes - network->n_outputs, network->n_nodes);
+}
+
+/* As cas_class_of() and cas_model_probabilities(). */
+static void add_classes(CasOnnx *graph, const CasModel *model, const char *outputs) {
+  const char *one = scalar(graph, 1);
+  if (model->network->n_outputs == 1)
+    outputs = cas_onnx_op_with(graph, "Concat", "axis", 1, cas_onnx_op(graph, "Sub", one, outputs),
+                               outputs);
+  const char *best =
+      cas_onnx_node(graph, "ArgMax", (const CasOnnxAttribute[]){{"axis", 1}, {"keepdims", 0}, {0}},
+                    (const char *const[]){outputs, NULL});
+  const char *names =
+      cas_onnx_tensor(graph, CAS_ONNX_STRING, model->n_classes, 0, model->encoding->classes->pdata);
+  cas_onnx_output(graph, "label", CAS_ONNX_STRING, 0, cas_onnx_op(graph, "Gather", names, best));
+  const char *scores = cas_onnx_op(graph, "Clip", outputs, scalar(graph, CAS_LEAST_SCORE), one);
+  const char *total = cas_onnx_op(graph, "ReduceSum", scores, one_index(graph, 1));
+  cas_onnx_output(graph, "probabilities", CAS_ONNX_FLOAT, model->n_classes,
+                  cas_onnx_op(graph, "Div", scores, total));
+}
+
+/* As cas_feature_decode(). */
+static void add_values(CasOnnx *graph, const GArray *features, const char *outputs) {
+  const char *factor = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, factor));
+  const char *offset = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, offset));
+  const char *wide = cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_DOUBLE, outputs);
+  cas_onnx_output(graph, "values", CAS_ONNX_DOUBLE, (int)features->len,
+                  cas_onnx_op(graph, "Add", cas_onnx_op(graph, "Div", wide, factor), offset));
+}
+
+static void add_metadata(CasOnnx *graph, const char *key, JsonBuilder *json) {
+  g_autofree char *text = cas_json_to_text(json, FALSE);
+  cas_onnx_metadata(graph, key, text);
+  json_builder_reset(json);
+}
+
+/* JSON lists that name the columns of the inputs and outputs, and give the known categories. */
+static void describe(CasOnnx *graph, const CasModel *model) {
+  g_autoptr(JsonBuilder) json = json_builder_new();
+  for (int categorical = FALSE; categorical <= TRUE; categorical++) {
+    cas_json_begin_array(json, NULL);
+    for (int i = 0; i < (int)model->inputs->len; i++)
+      if ((cas_model_input(model, i)->categories != NULL) == categorical)
+        cas_json_add_text(json, NULL, cas_model_input(model, i)->name);
+    add_metadata(graph, categorical ? "categories" : "numbers", json_builder_end_array(json));
+  }
+  cas_json_begin_array(json, NULL);
+  for (int i = 0; i < (int)model->inputs->len; i++)
+    if (cas_model_input(model, i)->categories)
+      cas_json_add_texts(json, NULL, cas_model_input(model, i)->categories);
+  add_metadata(graph, "known_categories", json_builder_end_array(json));
+  cas_json_begin_array(json, NULL);
+  for (int o = 0; o < cas_model_n_outputs(model); o++) {
+    g_autofree char *name = cas_model_output_name(model, o);
+    cas_json_add_text(json, NULL, name);
+  }
+  add_metadata(graph, model->n_classes > 0 ? "probabilities" : "values",
+               json_builder_end_array(json));
+}
+
+GBytes *cas_model_to_onnx(const CasModel *model, const char *prefix, GError **error) {
+  g_autoptr(CasOnnx) graph = cas_onnx_new(prefix);
+  const char *inputs = add_scaling(graph, model->encoding->inputs, add_inputs(graph, model));
+  const char *outputs = add_network(graph, model->network, inputs);
+  if (model->n_classes > 0)
+    add_classes(graph, model, outputs);
+  else
+    add_values(graph, model->encoding->outputs, outputs);
+  describe(graph, model);
+  return count_inputs(model, TRUE) > 0 ? cas_onnx_finish(graph, STRINGS_IR, STRINGS_OPSET, error)
+                                       : cas_onnx_finish(graph, PLAIN_IR, PLAIN_OPSET, error);
+}

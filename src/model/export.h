@@ -1,0 +1,28 @@
+#pragma once
+
+/* A model in a form that runs without Cascade Lab. */
+
+#include "model/model.h"
+
+#define CAS_USUAL_PREFIX "model"
+
+typedef struct {
+  const char *id;
+  const char *label; /* untranslated */
+  const char *extension;
+  /* `prefix` is an identifier: it starts the names in C, and names an ONNX graph. */
+  GBytes *(*render)(const CasModel *model, const char *prefix, GError **error);
+} CasModelFormat;
+
+/* The registry; NULL past the last. */
+const CasModelFormat *cas_model_format_at(int index);
+
+/* By its id or, with a NULL id, by the extension of `path`. */
+const CasModelFormat *cas_model_format_find(const char *id, const char *path, GError **error);
+
+/* The write is atomic. */
+gboolean cas_model_export(const CasModel *model, const CasModelFormat *format, const char *prefix,
+                          const char *path, GError **error);
+
+GBytes *cas_model_to_c(const CasModel *model, const char *prefix, GError **error);
+GBytes *cas_model_to_onnx(const CasModel *model, const char *prefix, GError **error);

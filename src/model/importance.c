@@ -1,0 +1,204 @@
+#include "model/importance.h"
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/random.h"
+#include "core/text-table.h"
+
+#include <math.h>
+
+#define MOST_SHUFFLES 10
+#define FEWEST_SHUFFLES 2
+#define MOST_ROWS 5000
+#define FEWEST_ROWS 64
+/* Multiplications in all, which is a few seconds' work. Shuffles give way first, then rows. */
+#define BUDGET 2e10
+#define BLOCK_ROWS 64
+
+typedef struct {
+  const CasPrediction *prediction;
+  CasImportance *importance;
+  const int *rows;
+  float *inputs;  /* the rows, encoded */
+  double *wanted; /* for each row: its class, or its targets as the network gives them */
+  double usual_error;
+  GCancellable *cancellable;
+} Work;
+
+static double row_error(const Work *work, int index, const float *outputs) {
+  const CasModel *model = work->prediction->model;
+  int n_outputs = model->network->n_outputs;
+  if (model->n_classes > 0)
+    return cas_class_of(outputs, n_outputs) != work->wanted[index];
+  double squares = 0;
+  for (int o = 0; o < n_outputs; o++)
+    squares += pow(outputs[o] - work->wanted[(gsize)index * n_outputs + o], 2);
+  return squares / n_outputs;
+}
+
+/* The error when each row takes this input from the row that `order` names; NULL for none. */
+static double error_with(const Work *work, const CasField *input, const int *order) {
+  const CasModel *model = work->prediction->model;
+  gsize width = model->network->n_inputs;
+  gsize n_outputs = model->network->n_outputs;
+  int n_rows = work->importance->n_rows;
+  g_autofree float *block = g_new(float, BLOCK_ROWS *width);
+  g_autofree float *outputs = g_new(float, BLOCK_ROWS *n_outputs);
+  double total = 0;
+  for (int first = 0; first < n_rows; first += BLOCK_ROWS) {
+    int count = MIN(BLOCK_ROWS, n_rows - first);
+    memcpy(block, work->inputs + first * width, count * width * sizeof(float));
+    for (int r = 0; input && r < count; r++)
+      memcpy(block + r * width + input->first_feature,
+             work->inputs + order[first + r] * width + input->first_feature,
+             input->n_features * sizeof(float));
+    cas_network_predict(model->network, block, count, outputs);
+    for (int r = 0; r < count; r++)
+      total += row_error(work, first + r, outputs + r * n_outputs);
+  }
+  if (model->n_classes > 0)
+    return 100 * total / n_rows;
+  double factor = n_outputs == 1 ? cas_encoding_output(model->encoding, 0)->factor : 1;
+  return sqrt(total / n_rows) / factor;
+}
+
+static void measure_input(int input, G_GNUC_UNUSED int member, gpointer data) {
+  const Work *work = data;
+  const CasImportance *importance = work->importance;
+  CasRandom random = cas_random_new(input + 1, CAS_STREAM_SAMPLE);
+  g_autofree int *order = g_new(int, importance->n_rows);
+  for (int r = 0; r < importance->n_rows; r++)
+    order[r] = r;
+  double mean = 0;
+  double squares = 0;
+  for (int n = 1; n <= importance->n_shuffles && !g_cancellable_is_cancelled(work->cancellable);
+       n++) {
+    cas_random_shuffle(&random, order, importance->n_rows);
+    double rise =
+        error_with(work, cas_model_input(importance->model, input), order) - work->usual_error;
+    double change = rise - mean;
+    mean += change / n;
+    squares += change * (rise - mean);
+  }
+  g_array_index(importance->rises, CasRise, input) =
+      (CasRise){input, mean, sqrt(squares / (importance->n_shuffles - 1))};
+}
+
+/* The rows that have a prediction and, if that is asked, all their targets. */
+static GArray *usable_rows(const CasPrediction *prediction, gboolean with_targets) {
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int row = 0; row < prediction->n_rows; row++) {
+    gboolean usable = cas_prediction_outputs(prediction, row) != NULL;
+    for (int t = 0; with_targets && t < (int)prediction->model->targets->len; t++)
+      usable &= !isnan(cas_prediction_actual(prediction, row, t));
+    if (usable)
+      g_array_append_val(rows, row);
+  }
+  return rows;
+}
+
+static double wanted_of(const Work *work, int row, int target) {
+  const CasPrediction *prediction = work->prediction;
+  const CasModel *model = prediction->model;
+  if (!work->importance->has_targets)
+    return model->n_classes > 0 ? cas_prediction_class(prediction, row)
+                                : (double)cas_prediction_outputs(prediction, row)[target];
+  double actual = cas_prediction_actual(prediction, row, target);
+  const CasFeature *output = cas_encoding_output(model->encoding, target);
+  return model->n_classes > 0 ? actual : (actual - output->offset) * output->factor;
+}
+
+static int compare_rises(gconstpointer a, gconstpointer b) {
+  double first = ((const CasRise *)a)->mean;
+  double second = ((const CasRise *)b)->mean;
+  return (first < second) - (first > second);
+}
+
+static void measure(Work *work) {
+  const CasModel *model = work->prediction->model;
+  gsize n_rows = work->importance->n_rows;
+  gsize n_targets = model->targets->len;
+  g_autofree float *inputs = g_new(float, n_rows * model->network->n_inputs);
+  g_autofree double *wanted = g_new0(double, n_rows *n_targets);
+  for (gsize r = 0; r < n_rows; r++) {
+    cas_cases_encode(work->prediction->cases, work->rows[r], inputs + r * model->network->n_inputs);
+    for (gsize t = 0; t < n_targets; t++)
+      wanted[r * n_targets + t] = wanted_of(work, work->rows[r], (int)t);
+  }
+  work->inputs = inputs;
+  work->wanted = wanted;
+  work->usual_error = error_with(work, NULL, NULL);
+  g_autoptr(CasTeam) team = cas_team_new(0);
+  g_array_set_size(work->importance->rises, model->inputs->len);
+  cas_team_run(team, (int)model->inputs->len, measure_input, work);
+  g_array_sort(work->importance->rises, compare_rises);
+}
+
+CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
+                                  GError **error) {
+  CasModel *model = prediction->cases->model;
+  g_autoptr(GArray) scored = usable_rows(prediction, TRUE);
+  g_autoptr(GArray) rows = scored->len > 1 ? g_array_ref(scored) : usable_rows(prediction, FALSE);
+  if (rows->len < 2) {
+    cas_error_set(error, CAS_ERROR_DATA,
+                  _("Importance is found by shuffling rows, so it needs at least two."));
+    return NULL;
+  }
+  double affordable = BUDGET / model->inputs->len / model->network->n_weights;
+  int n_rows =
+      MIN((int)rows->len, (int)CLAMP(affordable / FEWEST_SHUFFLES, FEWEST_ROWS, MOST_ROWS));
+  g_autoptr(CasImportance) importance = g_atomic_rc_box_new(CasImportance);
+  *importance = (CasImportance){cas_model_ref(model),
+                                g_strdup(prediction->cases->table->name),
+                                rows == scored,
+                                n_rows,
+                                (int)CLAMP(affordable / n_rows, FEWEST_SHUFFLES, MOST_SHUFFLES),
+                                g_array_new(FALSE, TRUE, sizeof(CasRise))};
+  CasRandom random = cas_random_new(0, CAS_STREAM_SAMPLE);
+  cas_random_shuffle(&random, &g_array_index(rows, int, 0), (int)rows->len);
+  measure(
+      &(Work){prediction, importance, &g_array_index(rows, int, 0), .cancellable = cancellable});
+  return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL
+                                                                  : g_steal_pointer(&importance);
+}
+
+CasImportance *cas_importance_ref(CasImportance *importance) {
+  return g_atomic_rc_box_acquire(importance);
+}
+
+static void clear(gpointer data) {
+  CasImportance *importance = data;
+  cas_model_unref(importance->model);
+  g_free(importance->data_name);
+  g_array_unref(importance->rises);
+}
+
+void cas_importance_unref(CasImportance *importance) {
+  g_atomic_rc_box_release_full(importance, clear);
+}
+
+const char *cas_importance_measure(const CasImportance *importance) {
+  const CasModel *model = importance->model;
+  if (model->n_classes > 0)
+    return importance->has_targets ? _("Rise in error (percentage points)")
+                                   : _("Predictions that change (%)");
+  if (model->targets->len > 1)
+    return importance->has_targets ? _("Rise in RMSE of the scaled targets")
+                                   : _("RMS change in the scaled predictions");
+  return importance->has_targets ? _("Rise in RMSE") : _("RMS change in the prediction");
+}
+
+char *cas_importance_to_csv(const CasImportance *importance) {
+  g_autoptr(CasTextTable) table = cas_text_table_new("");
+  cas_text_table_add(table, "input");
+  cas_text_table_add(table, "importance");
+  cas_text_table_add(table, "sd");
+  cas_text_table_end_header(table);
+  for (guint i = 0; i < importance->rises->len; i++) {
+    const CasRise *rise = &g_array_index(importance->rises, CasRise, i);
+    cas_text_table_add(table, cas_model_input(importance->model, rise->input)->name);
+    cas_text_table_add_number(table, rise->mean, -6);
+    cas_text_table_add_number(table, rise->deviation, -6);
+  }
+  return cas_text_table_to_csv(table);
+}

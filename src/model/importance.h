@@ -1,0 +1,36 @@
+#pragma once
+
+/* Permutation importance: how much worse a model does when one input column is shuffled among the
+ * rows. Where the file lacks the targets, the model's own predictions stand in for them. */
+
+#include "model/prediction.h"
+
+typedef struct {
+  int input;
+  double mean, deviation; /* of the rise in error, over the shuffles */
+} CasRise;
+
+/* Reference-counted and never changed. */
+typedef struct {
+  CasModel *model;
+  char *data_name;
+  gboolean has_targets;
+  int n_rows; /* that were used; a large job takes a sample */
+  int n_shuffles;
+  /* CasRise, largest first: in points of error percent, or in RMSE. That is in the target's units,
+   * or with several targets in the network's. */
+  GArray *rises;
+} CasImportance;
+
+/* The same rows always give the same result. It works on all processors. */
+CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
+                                  GError **error);
+CasImportance *cas_importance_ref(CasImportance *importance);
+void cas_importance_unref(CasImportance *importance);
+
+/* What the rises measure, as an axis title. */
+const char *cas_importance_measure(const CasImportance *importance);
+
+char *cas_importance_to_csv(const CasImportance *importance);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasImportance, cas_importance_unref)

@@ -1,0 +1,172 @@
+#include "model/onnx.h"
+
+#include "core/error.h"
+
+#include <string.h>
+
+/* The field numbers of onnx.proto, a message a line. */
+enum { MODEL_IR = 1, MODEL_PRODUCER, MODEL_PRODUCER_VERSION, MODEL_GRAPH = 7, MODEL_OPSET };
+enum { MODEL_METADATA = 14 };
+enum { OPSET_DOMAIN = 1, OPSET_VERSION };
+enum { ENTRY_KEY = 1, ENTRY_VALUE };
+enum { GRAPH_NODE = 1, GRAPH_NAME, GRAPH_INITIALIZER = 5, GRAPH_INPUT = 11, GRAPH_OUTPUT };
+enum { NODE_INPUT = 1, NODE_OUTPUT, NODE_NAME, NODE_OP, NODE_ATTRIBUTE };
+enum { ATTRIBUTE_NAME = 1, ATTRIBUTE_INT = 3, ATTRIBUTE_TYPE = 20 };
+enum { TENSOR_DIMS = 1, TENSOR_TYPE, TENSOR_STRINGS = 6, TENSOR_NAME = 8, TENSOR_RAW };
+enum { VALUE_NAME = 1, VALUE_TYPE };
+enum { TYPE_TENSOR = 1 };
+enum { TENSOR_TYPE_ELEMENT = 1, TENSOR_TYPE_SHAPE };
+enum { SHAPE_DIM = 1 };
+enum { DIM_VALUE = 1, DIM_NAME };
+
+#define ATTRIBUTE_IS_INT 2
+#define WIRE_VARINT 0
+#define WIRE_BYTES 2
+
+/* A message's fields may come in any order, so both are only ever appended to. */
+struct CasOnnx {
+  GString *graph;
+  GString *metadata;
+  GPtrArray *names;
+};
+
+static void put_varint(GString *out, guint64 value) {
+  for (; value >= 0x80; value >>= 7)
+    g_string_append_c(out, (char)(value | 0x80));
+  g_string_append_c(out, (char)value);
+}
+
+static GString *put_int(GString *out, int field, gint64 value) {
+  put_varint(out, field << 3 | WIRE_VARINT);
+  put_varint(out, value);
+  return out;
+}
+
+static GString *put_bytes(GString *out, int field, const void *bytes, gsize size) {
+  put_varint(out, field << 3 | WIRE_BYTES);
+  put_varint(out, size);
+  return g_string_append_len(out, bytes, (gssize)size);
+}
+
+static GString *put_text(GString *out, int field, const char *text) {
+  return put_bytes(out, field, text, strlen(text));
+}
+
+/* Takes the message. */
+static GString *put_message(GString *out, int field, GString *message) {
+  put_bytes(out, field, message->str, message->len);
+  g_string_free(message, TRUE);
+  return out;
+}
+
+static GString *new_message(void) {
+  return g_string_new(NULL);
+}
+
+CasOnnx *cas_onnx_new(const char *name) {
+  CasOnnx *graph = g_new(CasOnnx, 1);
+  *graph = (CasOnnx){put_text(new_message(), GRAPH_NAME, name), new_message(),
+                     g_ptr_array_new_with_free_func(g_free)};
+  return graph;
+}
+
+void cas_onnx_free(CasOnnx *graph) {
+  g_string_free(graph->graph, TRUE);
+  g_string_free(graph->metadata, TRUE);
+  g_ptr_array_unref(graph->names);
+  g_free(graph);
+}
+
+static const char *new_name(CasOnnx *graph, const char *stem) {
+  char *name = g_strdup_printf("%s_%u", stem, graph->names->len);
+  g_ptr_array_add(graph->names, name);
+  return name;
+}
+
+static void declare(CasOnnx *graph, int field, const char *name, CasOnnxType type, int width) {
+  GString *shape = put_message(new_message(), SHAPE_DIM, put_text(new_message(), DIM_NAME, "rows"));
+  if (width > 0)
+    put_message(shape, SHAPE_DIM, put_int(new_message(), DIM_VALUE, width));
+  GString *tensor =
+      put_message(put_int(new_message(), TENSOR_TYPE_ELEMENT, type), TENSOR_TYPE_SHAPE, shape);
+  GString *value = put_text(new_message(), VALUE_NAME, name);
+  put_message(value, VALUE_TYPE, put_message(new_message(), TYPE_TENSOR, tensor));
+  put_message(graph->graph, field, value);
+}
+
+static void add_node(CasOnnx *graph, const char *op, const CasOnnxAttribute *attributes,
+                     const char *const *inputs, const char *output) {
+  GString *node = new_message();
+  for (; *inputs; inputs++)
+    put_text(node, NODE_INPUT, *inputs);
+  put_text(node, NODE_OUTPUT, output);
+  put_text(node, NODE_NAME, output);
+  put_text(node, NODE_OP, op);
+  for (; attributes && attributes->name; attributes++) {
+    GString *attribute = put_text(new_message(), ATTRIBUTE_NAME, attributes->name);
+    put_int(attribute, ATTRIBUTE_INT, attributes->value);
+    put_message(node, NODE_ATTRIBUTE, put_int(attribute, ATTRIBUTE_TYPE, ATTRIBUTE_IS_INT));
+  }
+  put_message(graph->graph, GRAPH_NODE, node);
+}
+
+const char *cas_onnx_input(CasOnnx *graph, const char *name, CasOnnxType type, int width) {
+  declare(graph, GRAPH_INPUT, name, type, width);
+  return name;
+}
+
+void cas_onnx_output(CasOnnx *graph, const char *name, CasOnnxType type, int width,
+                     const char *value) {
+  add_node(graph, "Identity", NULL, (const char *const[]){value, NULL}, name);
+  declare(graph, GRAPH_OUTPUT, name, type, width);
+}
+
+static GString *little_endian(const char *values, gsize count, gsize size) {
+  GString *raw = g_string_new_len(values, (gssize)(count * size));
+  for (gsize i = 0; G_BYTE_ORDER == G_BIG_ENDIAN && i < raw->len; i++)
+    raw->str[i] = values[i ^ (size - 1)];
+  return raw;
+}
+
+const char *cas_onnx_tensor(CasOnnx *graph, CasOnnxType type, int n_rows, int n_columns,
+                            const void *values) {
+  const char *name = new_name(graph, "constant");
+  gsize count = (gsize)MAX(n_rows, 1) * MAX(n_columns, 1);
+  GString *tensor = put_int(put_text(new_message(), TENSOR_NAME, name), TENSOR_TYPE, type);
+  if (n_rows > 0)
+    put_int(tensor, TENSOR_DIMS, n_rows);
+  if (n_columns > 0)
+    put_int(tensor, TENSOR_DIMS, n_columns);
+  for (gsize i = 0; type == CAS_ONNX_STRING && i < count; i++)
+    put_text(tensor, TENSOR_STRINGS, ((const char *const *)values)[i]);
+  if (type != CAS_ONNX_STRING)
+    put_message(tensor, TENSOR_RAW, little_endian(values, count, type == CAS_ONNX_FLOAT ? 4 : 8));
+  put_message(graph->graph, GRAPH_INITIALIZER, tensor);
+  return name;
+}
+
+const char *cas_onnx_node(CasOnnx *graph, const char *op, const CasOnnxAttribute *attributes,
+                          const char *const *inputs) {
+  const char *output = new_name(graph, op);
+  add_node(graph, op, attributes, inputs, output);
+  return output;
+}
+
+void cas_onnx_metadata(CasOnnx *graph, const char *key, const char *value) {
+  put_message(graph->metadata, MODEL_METADATA,
+              put_text(put_text(new_message(), ENTRY_KEY, key), ENTRY_VALUE, value));
+}
+
+GBytes *cas_onnx_finish(CasOnnx *graph, int ir_version, int opset, GError **error) {
+  g_autoptr(GString) file = put_int(new_message(), MODEL_IR, ir_version);
+  put_text(file, MODEL_PRODUCER, "Cascade Lab");
+  put_text(file, MODEL_PRODUCER_VERSION, CAS_VERSION);
+  put_bytes(file, MODEL_GRAPH, graph->graph->str, graph->graph->len);
+  put_message(file, MODEL_OPSET,
+              put_int(put_text(new_message(), OPSET_DOMAIN, ""), OPSET_VERSION, opset));
+  g_string_append_len(file, graph->metadata->str, (gssize)graph->metadata->len);
+  if (file->len <= G_MAXINT32)
+    return g_string_free_to_bytes(g_steal_pointer(&file));
+  cas_error_set(error, CAS_ERROR_DATA, _("The model is past ONNX’s limit of 2 GB."));
+  return NULL;
+}

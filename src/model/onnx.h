@@ -1,0 +1,50 @@
+#pragma once
+
+/* Builds an ONNX graph, in the wire format of Protocol Buffers. The names that these functions give
+ * live as long as the graph. */
+
+#include <glib.h>
+
+/* TensorProto.DataType */
+typedef enum {
+  CAS_ONNX_FLOAT = 1,
+  CAS_ONNX_INT64 = 7,
+  CAS_ONNX_STRING = 8,
+  CAS_ONNX_DOUBLE = 11,
+} CasOnnxType;
+
+typedef struct CasOnnx CasOnnx;
+
+CasOnnx *cas_onnx_new(const char *name);
+void cas_onnx_free(CasOnnx *graph);
+
+/* Both have any number of rows. A width of 0 is a value a row. */
+const char *cas_onnx_input(CasOnnx *graph, const char *name, CasOnnxType type, int width);
+void cas_onnx_output(CasOnnx *graph, const char *name, CasOnnxType type, int width,
+                     const char *value);
+
+/* A constant of floats, gint64s, doubles or string pointers. Sizes of 0 are left out of its shape,
+ * which makes a vector or a scalar. */
+const char *cas_onnx_tensor(CasOnnx *graph, CasOnnxType type, int n_rows, int n_columns,
+                            const void *values);
+
+typedef struct {
+  const char *name;
+  gint64 value;
+} CasOnnxAttribute;
+
+/* Both lists end with a NULL name, and `attributes` may be NULL. Gives the node's output. */
+const char *cas_onnx_node(CasOnnx *graph, const char *op, const CasOnnxAttribute *attributes,
+                          const char *const *inputs);
+#define cas_onnx_op(graph, op, ...)                                                                \
+  cas_onnx_node(graph, op, NULL, (const char *const[]){__VA_ARGS__, NULL})
+#define cas_onnx_op_with(graph, op, attribute, value, ...)                                         \
+  cas_onnx_node(graph, op, (const CasOnnxAttribute[]){{attribute, value}, {0}},                    \
+                (const char *const[]){__VA_ARGS__, NULL})
+
+void cas_onnx_metadata(CasOnnx *graph, const char *key, const char *value);
+
+/* The file. It fails past the format's limit of 2 GB. */
+GBytes *cas_onnx_finish(CasOnnx *graph, int ir_version, int opset, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasOnnx, cas_onnx_free)

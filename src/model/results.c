@@ -1,0 +1,131 @@
+#include "model/results.h"
+
+#include "core/error.h"
+#include "core/text-table.h"
+#include "data/cell.h"
+
+#include <math.h>
+
+#define MAX_FLAGS_LISTED 5
+
+static void append_flag(GString *out, const CasCases *cases, int field, int row, CasFlag flag) {
+  const CasField *input = cas_model_input(cases->model, field);
+  const CasFeature *feature = cas_encoding_input(cases->model->encoding, input->first_feature);
+  g_autofree char *text = cas_cases_text(cases, field, row);
+  g_autofree char *shown = text ? cas_cell_excerpt(text) : NULL;
+  gboolean above = cas_cases_value(cases, field, row) > feature->high;
+  char limit[G_ASCII_DTOSTR_BUF_SIZE];
+  g_ascii_formatd(limit, sizeof limit, "%.7g", above ? feature->high : feature->low);
+  if (flag == CAS_FLAG_MISSING)
+    g_string_append_printf(out, _("%s: missing"), input->name);
+  else if (flag == CAS_FLAG_NOT_A_NUMBER)
+    g_string_append_printf(out, _("%s: “%s” is not a number"), input->name, shown);
+  else if (flag == CAS_FLAG_UNSEEN)
+    g_string_append_printf(out, _("%s: “%s” is unseen"), input->name, shown);
+  else if (above)
+    g_string_append_printf(out, _("%s: %s is out of range, above %s"), input->name, shown, limit);
+  else
+    g_string_append_printf(out, _("%s: %s is out of range, below %s"), input->name, shown, limit);
+}
+
+char *cas_prediction_describe_flags(const CasPrediction *prediction, int row) {
+  GString *out = g_string_new(NULL);
+  int count = 0;
+  for (int f = 0; f < (int)prediction->model->inputs->len; f++) {
+    CasFlag flag = cas_cases_flag(prediction->cases, f, row);
+    if (flag == CAS_FLAG_NONE || ++count > MAX_FLAGS_LISTED)
+      continue;
+    g_string_append(out, count > 1 ? "; " : "");
+    append_flag(out, prediction->cases, f, row, flag);
+  }
+  if (count > MAX_FLAGS_LISTED)
+    g_string_append_printf(out, _(" and %d more"), count - MAX_FLAGS_LISTED);
+  return g_string_free(out, FALSE);
+}
+
+char *cas_prediction_label(const CasPrediction *prediction, int row, int target) {
+  const CasModel *model = prediction->model;
+  if (!cas_prediction_outputs(prediction, row))
+    return g_strdup("");
+  if (model->n_classes > 0)
+    return cas_model_output_name(model, cas_prediction_class(prediction, row));
+  double value = cas_prediction_value(prediction, row, target);
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  gboolean long_whole = fabs(value) >= 1e5 && fabs(value) < 1e15;
+  return g_strdup(g_ascii_formatd(text, sizeof text, long_whole ? "%.0f" : "%.6g", value));
+}
+
+/* Each cell ends in a comma, until end_line(). This takes the text, which may be NULL. */
+static void add_text(GString *out, char *text) {
+  cas_csv_append_cell(out, &(CasCell){text ? text : "", NAN});
+  g_string_append_c(out, ',');
+  g_free(text);
+}
+
+static void add_number(GString *out, double number, const char *format) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append(out, isnan(number) ? "" : g_ascii_formatd(text, sizeof text, format, number));
+  g_string_append_c(out, ',');
+}
+
+static void end_line(GString *out) {
+  out->str[out->len - 1] = '\n';
+}
+
+/* Untranslated, for scripts. */
+static void add_header(GString *out, const CasPrediction *prediction, const gboolean *has_actual) {
+  const CasModel *model = prediction->model;
+  add_text(out, g_strdup("prediction"));
+  for (int o = model->n_classes > 0 ? 0 : 1; o < cas_model_n_outputs(model); o++) {
+    g_autofree char *name = cas_model_output_name(model, o);
+    add_text(out, g_strconcat(model->n_classes > 0 ? "probability:" : "prediction:", name, NULL));
+  }
+  for (int t = 0; t < (int)model->targets->len; t++)
+    if (has_actual[t])
+      add_text(out, t == 0 ? g_strdup("actual")
+                           : g_strconcat("actual:", cas_model_target(model, t)->name, NULL));
+  add_text(out, g_strdup("flags"));
+}
+
+static void add_answers(GString *out, const CasPrediction *prediction, int row,
+                        float *probabilities) {
+  const CasModel *model = prediction->model;
+  if (model->n_classes == 0) {
+    for (int t = 0; t < (int)model->targets->len; t++)
+      add_number(out, cas_prediction_value(prediction, row, t), "%.12g");
+    return;
+  }
+  const float *outputs = cas_prediction_outputs(prediction, row);
+  if (outputs)
+    cas_model_probabilities(model, outputs, probabilities);
+  add_text(out, cas_prediction_label(prediction, row, 0));
+  for (int c = 0; c < model->n_classes; c++)
+    add_number(out, outputs ? probabilities[c] : NAN, "%.6g");
+}
+
+char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data) {
+  const CasModel *model = prediction->model;
+  const CasTable *table = prediction->cases->table;
+  int n_copied = with_data ? (int)table->columns->len : 0;
+  g_autofree float *probabilities = g_new0(float, model->n_classes + 1);
+  g_autofree gboolean *has_actual = g_new0(gboolean, model->targets->len);
+  for (int t = 0; t < (int)model->targets->len; t++)
+    has_actual[t] = cas_prediction_has_actual(prediction, t);
+
+  GString *out = g_string_new(NULL);
+  add_header(out, prediction, has_actual);
+  for (int c = 0; c < n_copied; c++)
+    add_text(out, g_strdup(cas_table_column(table, c)->name));
+  end_line(out);
+  for (int row = 0; row < prediction->n_rows; row++) {
+    add_answers(out, prediction, row, probabilities);
+    for (int t = 0; t < (int)model->targets->len; t++)
+      if (has_actual[t])
+        add_text(out, cas_cases_text(prediction->cases, (int)model->inputs->len + t, row));
+    add_text(out, cas_prediction_describe_flags(prediction, row));
+    for (int c = 0; c < n_copied; c++)
+      add_text(out, cas_column_text(cas_table_column(table, c), row));
+    end_line(out);
+  }
+  return g_string_free(out, FALSE);
+}

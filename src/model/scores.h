@@ -1,0 +1,22 @@
+#pragma once
+
+/* How good a prediction is where the file has the answers, and what deserves a look. */
+
+#include "model/prediction.h"
+
+/* Of the rows that have the target. What does not apply is NaN. */
+typedef struct {
+  int n_rows;
+  int n_unknown; /* rows of a class that the model does not know; they count as wrong */
+  double error_percent;
+  double balanced_accuracy_percent; /* the mean, over the classes present, of the share found */
+  double rmse, mae, r2;
+} CasScores;
+
+CasScores cas_prediction_scores(const CasPrediction *prediction, int target);
+
+/* A sentence for each target that the file has, or one that says it has none. */
+GPtrArray *cas_prediction_describe_scores(const CasPrediction *prediction);
+
+/* Sentences: the reader's remarks, and how many rows have each flag. */
+GPtrArray *cas_prediction_remarks(const CasPrediction *prediction);
