@@ -9,6 +9,10 @@
     <file>compare-form.ui</file>
     <file>compare-page.ui</file>
     <file>export-dialog.ui</file>
+    <file>predict-page.ui</file>
+    <file>predict-row.ui</file>
+    <file>predict-view.ui</file>
+    <file>reading-form.ui</file>
     <file>run-item.ui</file>
     <file>study-view.ui</file>
     <file>figure-panel.ui</file>
@@ -18,6 +22,7 @@
     <file>style.css</file>
     <file alias="icons/scalable/actions/cas-cascade-symbolic.svg">icons/cas-cascade-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-data-symbolic.svg">icons/cas-data-symbolic.svg</file>
+    <file alias="icons/scalable/actions/cas-predict-symbolic.svg">icons/cas-predict-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-export-symbolic.svg">icons/cas-export-symbolic.svg</file>
   <file alias="icons/scalable/actions/cas-compare-symbolic.svg">icons/cas-compare-symbolic.svg</file>
   </gresource>

@@ -27,6 +27,7 @@ static void startup(GApplication *application) {
       {"win.view::data", {"<Alt>1"}},
       {"win.view::train", {"<Alt>2"}},
       {"win.view::compare", {"<Alt>3"}},
+      {"win.view::predict", {"<Alt>4"}},
       {"win.save", {"<Control>s"}},
       {"win.export::topology", {"<Control>e"}},
       {"win.train", {"<Control>Return", "<Control>KP_Enter"}},

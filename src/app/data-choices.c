@@ -82,24 +82,27 @@ static void store_progress(double fraction, gpointer progress) {
   g_atomic_int_set((int *)progress, (int)(1000 * fraction));
 }
 
-CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
-                                GCancellable *cancellable, GError **error) {
-  g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
-  g_auto(GStrv) missing = g_strsplit(choices->missing, ";", -1);
+CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrArray *memory) {
+  char **missing = g_strsplit(choices->missing, ";", -1);
+  g_ptr_array_add(memory, missing);
   for (char **gap = missing; *gap; gap++)
-    g_strstrip(*gap);
-  CasReadOptions options = {choices->encoding,
-                            choices->decimal_mark,
-                            choices->header,
-                            (const char *const *)missing,
-                            choices->separator,
-                            choices->sheet,
-                            .progress = store_progress,
-                            .progress_data = progress};
+    g_ptr_array_add(memory, g_strstrip(*gap));
+  CasReadOptions options = {choices->encoding,  choices->decimal_mark,
+                            choices->header,    (const char *const *)missing,
+                            choices->separator, .sheet = choices->sheet};
   for (int part = 0; part < CAS_N_PARTS; part++)
     options.part_files[part] = choices->part_files[part];
   for (int type = 0; type < CAS_N_COLUMN_TYPES; type++)
-    options.typed[type] = names_with(choices->types, type, lists);
+    options.typed[type] = names_with(choices->types, type, memory);
+  return options;
+}
+
+CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
+                                GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+  CasReadOptions options = cas_data_choices_as_reading(choices, memory);
+  options.progress = store_progress;
+  options.progress_data = progress;
   return cas_table_load(choices->source, &options, cancellable, error);
 }
 

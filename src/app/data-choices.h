@@ -32,6 +32,9 @@ void cas_data_choices_set_type(CasDataChoices *choices, const char *const *names
 /* For a change after which the columns may be others. */
 void cas_data_choices_forget_columns(CasDataChoices *choices);
 
+/* The options point into the choices, and into what is added to `memory` for g_free(). */
+CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrArray *memory);
+
 /* `progress` is kept at the thousandths that are done. */
 CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
                                 GCancellable *cancellable, GError **error);

@@ -4,6 +4,7 @@
 #include "app/export-dialog.h"
 #include "app/figure-view.h"
 #include "core/error.h"
+#include "figures/importance.h"
 #include "figures/study/figures.h"
 
 struct _CasFigurePanel {
@@ -22,6 +23,8 @@ G_DEFINE_FINAL_TYPE(CasFigurePanel, cas_figure_panel, ADW_TYPE_BIN)
 
 static const CasFigure *figure_of(CasFigurePanel *self, int tab, const CasScene *scene) {
   const char *id = self->tabs[tab].figure;
+  if (scene->importance)
+    return &cas_importance_figure;
   return scene->study ? &cas_study_figure_find(id, NULL)->figure : cas_figure_find(id, NULL);
 }
 

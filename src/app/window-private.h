@@ -7,6 +7,7 @@
 #include "app/data-page.h"
 #include "app/data-panel.h"
 #include "app/method-panel.h"
+#include "app/predict-page.h"
 #include "app/train-page.h"
 #include "app/window.h"
 
@@ -34,6 +35,7 @@ struct _CasWindow {
   GtkListBox *run_list;
   CasTrainPage *train_page;
   CasComparePage *compare_page;
+  CasPredictPage *predict_page;
 
   CasDataModel *data;
   guint progress_timer;

@@ -73,6 +73,7 @@ static void on_run_selected(CasWindow *self, GtkListBoxRow *row) {
   if (row)
     self->shown = g_list_model_get_item(G_LIST_MODEL(self->runs), gtk_list_box_row_get_index(row));
   cas_train_page_set_playback(self->train_page, self->shown);
+  cas_predict_page_prefer(self->predict_page, self->shown);
   cas_window_update(self);
 }
 
@@ -187,6 +188,7 @@ static void cas_window_class_init(CasWindowClass *class) {
   g_type_ensure(cas_data_page_get_type());
   g_type_ensure(cas_data_panel_get_type());
   g_type_ensure(cas_method_panel_get_type());
+  g_type_ensure(cas_predict_page_get_type());
   g_type_ensure(cas_train_page_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("window"));
   gtk_widget_class_bind_template_child(widget, CasWindow, title);
@@ -211,6 +213,7 @@ static void cas_window_class_init(CasWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, CasWindow, run_list);
   gtk_widget_class_bind_template_child(widget, CasWindow, train_page);
   gtk_widget_class_bind_template_child(widget, CasWindow, compare_page);
+  gtk_widget_class_bind_template_child(widget, CasWindow, predict_page);
   gtk_widget_class_bind_template_callback(widget, on_run_selected);
   gtk_widget_class_bind_template_callback(widget, on_show_run);
   gtk_widget_class_bind_template_callback(widget, cas_window_toast);
@@ -224,6 +227,7 @@ static void cas_window_init(CasWindow *self) {
   cas_window_init_data(self);
   cas_compare_page_connect(self->compare_page, self->data, self->method_panel,
                            G_LIST_MODEL(self->runs));
+  cas_predict_page_connect(self->predict_page, self->data, G_LIST_MODEL(self->runs));
   g_signal_connect_object(self->views, "notify::visible-child", G_CALLBACK(cas_window_update), self,
                           G_CONNECT_SWAPPED);
   cas_sources_fill_samples(self->sample_list);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "model/prediction.h"
+
+#include <gtk/gtk.h>
+
+/* Gives the view the prediction's columns and rows, or none if that is NULL. */
+void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboolean flagged_only);

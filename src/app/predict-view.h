@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/prediction.h"
+
+#include <adwaita.h>
+
+/* The main part of the Predict page: a file's predictions, the importance of the inputs, which is
+ * measured when it is first looked at, and one typed row. */
+G_DECLARE_FINAL_TYPE(CasPredictView, cas_predict_view, CAS, PREDICT_VIEW, AdwBin)
+
+void cas_predict_view_set_model(CasPredictView *self, CasModel *model);
+
+/* `scores` are sentences, and `caveat` is one more remark or NULL. */
+void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction, const GPtrArray *scores,
+                           const char *caveat);
+
+/* In place of a prediction. Both are plain text. */
+void cas_predict_view_show_status(CasPredictView *self, const char *title, const char *description);
+
+/* NULL while there is a status. */
+CasPrediction *cas_predict_view_get_prediction(CasPredictView *self);

@@ -1,0 +1,55 @@
+"""Checks ONNX files against the standard, and runs each on the rows beside it.
+
+For NAME.onnx it reads NAME.rows and writes NAME.onnx.out, in the form that test-export.c describes.
+It knows nothing of a model but what the file says.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+
+CELL_END = "\x1f"
+ROW_END = "\x1e"
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    lines = path.read_bytes().decode().split(ROW_END)[:-1]
+    names, *rows = (line.split(CELL_END)[:-1] for line in lines)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def predict(path: Path, rows: list[dict[str, str]]) -> list[list[object]]:
+    model = onnx.load(path)
+    onnx.checker.check_model(model, full_check=True)
+    assert {node.domain for node in model.graph.node} == {""}
+    names = {entry.key: json.loads(entry.value) for entry in model.metadata_props}
+    assert len(names["known_categories"]) == len(names["categories"])
+
+    feeds = {}
+    if names["numbers"]:
+        cells = [[float(row[name] or "nan") for name in names["numbers"]] for row in rows]
+        feeds["numbers"] = np.array(cells)
+    if names["categories"]:
+        cells = [[row[name] for name in names["categories"]] for row in rows]
+        feeds["categories"] = np.array(cells, dtype=object)
+    session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+    output = "values" if "values" in names else "probabilities"
+    numbers = session.run([output], feeds)[0].tolist()
+    labels = [""] * len(rows) if output == "values" else session.run(["label"], feeds)[0]
+    answers = [[label, *row] for label, row in zip(labels, numbers, strict=True)]
+    return [["", *names[output]], *answers]
+
+
+def main() -> None:
+    for path in map(Path, sys.argv[1:]):
+        answers = predict(path, read_rows(path.with_suffix(".rows")))
+        text = "".join("".join(f"{cell}{CELL_END}" for cell in row) + ROW_END for row in answers)
+        path.with_suffix(".onnx.out").write_bytes(text.encode())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,275 @@
+/* Compiles and runs the C export, runs the ONNX export in ONNX Runtime, and sets both against the
+ * product's own predictions. Rows and answers travel as cells that end in 0x1F, in rows that end in
+ * 0x1E. The rows start with the columns' names. An answer is a label and then the outputs, and the
+ * first one has the outputs' names. */
+#include "model/export.h"
+#include "model/results.h"
+#include "run/run-file.h"
+#include "tests/support/command.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+
+#define CELL_END "\037"
+#define ROW_END "\036"
+#define TOLERANCE 1e-4
+#define TRAINING_ROWS 150
+#define NEW_ROWS 60
+#define PYTHON CAS_BUILD_DIR "/venv/bin/python"
+
+enum { WIDTH, COLOUR, STAMP, SWITCH, DEPTH, THREE, TWO, AMOUNT, OTHER_AMOUNT, N_COLUMNS };
+
+static const char *const names[N_COLUMNS] = {"a\"); system(\"x\"); /*",
+                                             "*/ #include <nothing> \\",
+                                             "größe 温度 ?\?/ %s%n",
+                                             "@weights@",
+                                             "numbers",
+                                             "label",
+                                             "int",
+                                             "=1+1",
+                                             "<b>&amp;\\x4"};
+static const char *const colours[] = {"re\"d", "gr\\een?\?)", "blå\nline", "007", "never seen"};
+static const char *const classes[] = {"\"; exit(1); //", "@prefix@ é1", "*/\\"};
+
+static void make_row(CasRandom *random, gboolean is_new, char **cells) {
+  double width = (is_new ? 30 : 10) * cas_random_unit(random) - 5;
+  double days = cas_random_unit(random);
+  double depth = cas_random_unit(random);
+  int colour = cas_random_below(random, 4 + is_new);
+  int on = cas_random_below(random, 2 + is_new);
+  double score = width / 5 + sin(6 * days) + 0.4 * colour - 0.5 * on;
+  cells[WIDTH] = depth < 0.1 ? g_strdup("") : g_strdup_printf("%.3f", width);
+  cells[COLOUR] = g_strdup(is_new && days < 0.1 ? "" : colours[colour]);
+  /* Floats cannot tell these apart. */
+  cells[STAMP] = g_strdup_printf("%.2f", 1.7e9 + 100 * days);
+  cells[SWITCH] = g_strdup((const char *[]){"off", "on", "neither"}[on]);
+  cells[DEPTH] = g_strdup_printf("%.4g", 1e-6 * depth);
+  cells[THREE] = g_strdup(classes[(score > -0.2) + (score > 0.8)]);
+  cells[TWO] = g_strdup(score > 0.3 ? "-1" : "+\"");
+  cells[AMOUNT] = g_strdup_printf("%.3f", 50 + 3 * score);
+  cells[OTHER_AMOUNT] = g_strdup_printf("%.5f", -score * score / 10);
+}
+
+/* Writes STEM.csv, and the same as STEM.rows. */
+static char *write_data(const char *stem, int n_rows, gboolean is_new) {
+  g_autoptr(GString) csv = g_string_new(NULL);
+  g_autoptr(GString) rows = g_string_new(NULL);
+  CasRandom random = cas_random_new(is_new, CAS_STREAM_SAMPLE);
+  for (int row = -1; row < n_rows; row++) {
+    g_auto(GStrv) cells = g_new0(char *, N_COLUMNS + 1);
+    if (row >= 0)
+      make_row(&random, is_new, cells);
+    for (int c = 0; c < N_COLUMNS; c++) {
+      g_autoptr(GString) cell = g_string_new(row < 0 ? names[c] : cells[c]);
+      g_string_append_printf(rows, "%s" CELL_END, cell->str);
+      g_string_replace(cell, "\"", "\"\"", 0);
+      g_string_append_printf(csv, "\"%s\"%c", cell->str, c + 1 < N_COLUMNS ? ',' : '\n');
+    }
+    g_string_append(rows, ROW_END);
+  }
+  /* The reader takes 007 for the number 7, which is then the category's name. */
+  g_string_replace(rows, CELL_END "007" CELL_END, CELL_END "7" CELL_END, 0);
+  g_autofree char *rows_name = g_strconcat(stem, ".rows", NULL);
+  g_autofree char *csv_name = g_strconcat(stem, ".csv", NULL);
+  g_free(cas_test_write(rows_name, rows->str));
+  return cas_test_write(csv_name, csv->str);
+}
+
+typedef struct {
+  const char *stem;
+  const char *targets; /* these two by number, from 1 */
+  const char *ignored;
+  const char *settings;
+} Task;
+
+static const Task tasks[] = {
+    {"three-classes", "6", "7-9", NULL},
+    {"two-classes", "7", "6,8,9", NULL},
+    {"regression", "8", "6,7,9", NULL},
+    {"two-targets", "8,9", "2,4,6,7", NULL},
+    {"encoded", "6", "7-9", "encoder=6,4 encoder-epochs=5"},
+};
+
+static CasModel *train(const char *algorithm, const Task *task) {
+  g_autofree char *path = write_data("training", TRAINING_ROWS, FALSE);
+  g_autoptr(CasProblem) problem = cas_test_problem(
+      path, &(CasTaskOptions){task->targets, .ignored = (const char *[]){task->ignored, NULL},
+                              .inputs = (const char *[]){"3", NULL}});
+  g_autoptr(CasRun) run =
+      cas_test_train(problem, (CasTestPlan){algorithm, .settings = task->settings, .seed = 1});
+  return cas_model_new(run);
+}
+
+static void shell(const char *line) {
+  g_autofree char *folder = cas_test_path("");
+  g_autofree char *complaint = NULL;
+  int status = 0;
+  g_assert_true(g_spawn_sync(folder, (char *[]){"/bin/sh", "-c", (char *)line, NULL}, NULL, 0, NULL,
+                             NULL, NULL, &complaint, &status, NULL));
+  g_assert_cmpstr(status == 0 ? "" : complaint, ==, "");
+  g_assert_cmpint(status, ==, 0);
+}
+
+static void assert_answer(const CasPrediction *prediction, int row, char **cells) {
+  const CasModel *model = prediction->model;
+  float probabilities[G_N_ELEMENTS(classes)] = {0};
+  if (model->n_classes > 0) {
+    cas_model_probabilities(model, cas_prediction_outputs(prediction, row), probabilities);
+    g_assert_cmpstr(cells[0], ==,
+                    model->encoding->classes->pdata[cas_prediction_class(prediction, row)]);
+  }
+  for (int o = 0; o < cas_model_n_outputs(model); o++)
+    g_assert_cmpfloat_with_epsilon(g_ascii_strtod(cells[1 + o], NULL),
+                                   model->n_classes > 0 ? probabilities[o]
+                                                        : cas_prediction_value(prediction, row, o),
+                                   TOLERANCE);
+}
+
+static void assert_answers(const CasPrediction *prediction, const char *stem, const char *format) {
+  g_autofree char *name = g_strconcat(stem, ".", format, ".out", NULL);
+  g_autofree char *path = cas_test_path(name);
+  g_autofree char *text = NULL;
+  g_test_message("%s", name);
+  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+  g_auto(GStrv) lines = g_strsplit(text, ROW_END, -1);
+  g_assert_cmpuint(g_strv_length(lines), ==, 1 + NEW_ROWS + 1);
+  for (int row = -1; row < NEW_ROWS; row++) {
+    g_auto(GStrv) cells = g_strsplit(lines[row + 1], CELL_END, -1);
+    g_assert_cmpuint(g_strv_length(cells), ==, 1 + cas_model_n_outputs(prediction->model) + 1);
+    for (int o = 0; row < 0 && o < cas_model_n_outputs(prediction->model); o++) {
+      g_autofree char *output = cas_model_output_name(prediction->model, o);
+      g_assert_cmpstr(cells[1 + o], ==, output);
+    }
+    if (row >= 0)
+      assert_answer(prediction, row, cells);
+  }
+}
+
+/* Exports both forms, and checks the C one. */
+static CasPrediction *export_and_compile(CasModel *model, const char *stem) {
+  g_autoptr(GError) error = NULL;
+  for (int i = 0; cas_model_format_at(i); i++) {
+    g_autofree char *name = g_strconcat(stem, cas_model_format_at(i)->extension, NULL);
+    g_autofree char *path = cas_test_path(name);
+    cas_model_export(model, cas_model_format_at(i), "tried", path, &error);
+    g_assert_no_error(error);
+  }
+  g_autofree char *data = write_data(stem, NEW_ROWS, TRUE);
+  CasCases *cases = cas_cases_load(model, data, &(CasReadOptions){0}, NULL, &error);
+  g_assert_no_error(error);
+  CasPrediction *prediction = cas_predict(cases, NULL, NULL);
+  g_assert_cmpint(prediction->flag_rows[CAS_FLAG_MISSING], >, 0);
+  g_assert_cmpint(prediction->flag_rows[CAS_FLAG_OUT_OF_RANGE], >, 0);
+
+  g_autofree char *harness = g_shell_quote(CAS_SOURCE_DIR "/tests/model/run-export.c.in");
+  g_autofree char *line = g_strdup_printf(
+      "s=%s; cc -std=c99 -pedantic -Wall -Wextra -Wshadow -Werror -I. -DMODEL_FILE=\\\"$s.c\\\" "
+      "$s.c -x c %s -lm -o $s && ./$s <$s.rows >$s.c.out",
+      stem, harness);
+  shell(line);
+  assert_answers(prediction, stem, "c");
+  return prediction;
+}
+
+/* Python starts slowly, so it runs once for all the files of a test. */
+static gboolean run_onnx_runtime(void) {
+  if (!g_file_test(PYTHON, G_FILE_TEST_IS_EXECUTABLE)) {
+    g_test_skip("ONNX Runtime is missing; ./run test installs it");
+    return FALSE;
+  }
+  g_autofree char *python = g_shell_quote(PYTHON);
+  g_autofree char *script = g_shell_quote(CAS_SOURCE_DIR "/tests/model/run_onnx.py");
+  g_autofree char *line = g_strjoin(" ", python, script, "*.onnx", NULL);
+  shell(line);
+  return TRUE;
+}
+
+static void check_tasks(const char *algorithm, const Task *list, int count) {
+  g_autoptr(GPtrArray) predictions =
+      g_ptr_array_new_with_free_func((GDestroyNotify)cas_prediction_unref);
+  for (int t = 0; t < count; t++) {
+    g_autoptr(CasModel) model = train(algorithm, &list[t]);
+    g_ptr_array_add(predictions, export_and_compile(model, list[t].stem));
+  }
+  for (int t = run_onnx_runtime() ? 0 : count; t < count; t++)
+    assert_answers(predictions->pdata[t], list[t].stem, "onnx");
+}
+
+static void test_algorithm(gconstpointer algorithm) {
+  check_tasks(((const CasAlgorithm *)algorithm)->id, tasks, G_N_ELEMENTS(tasks));
+}
+
+static void test_kinds_of_output(void) {
+  const Task kinds[] = {
+      {"sigmoid", "6", "7-9", "outputs=sigmoid"},
+      {"linear", "6", "7-9", "outputs=linear"},
+      {"one-linear", "7", "6,8,9", "outputs=linear"},
+      {"multi-label", "4,7", "6,8,9", NULL},
+  };
+  check_tasks("mlp", kinds, G_N_ELEMENTS(kinds));
+}
+
+/* Groups of every activation, fed by overlapping ranges or by nothing, with outputs in two. */
+static void test_any_network(void) {
+  g_autoptr(CasModel) model = train("linear", &tasks[0]);
+  CasNetwork *network = cas_network_new(model->network->n_inputs, 3);
+  cas_network_add_group(network, 2, CAS_ACTIVATION_SIGMOID, 0, 0);
+  for (int activation = 0; cas_activation_ids[activation]; activation++)
+    cas_network_add_group(network, 3, activation, 2 * activation + 1, network->n_inputs);
+  cas_network_add_group(network, 1, CAS_ACTIVATION_LOGISTIC, 0, network->n_nodes);
+  cas_network_add_group(network, 2, CAS_ACTIVATION_LOGISTIC, 3, network->n_nodes - 3);
+  CasRandom random = cas_random_new(1, CAS_STREAM_TRAINING);
+  cas_random_fill(&random, network->weights, network->n_weights, 0.5);
+  cas_network_unref(model->network);
+  model->network = network;
+  g_autoptr(CasPrediction) prediction = export_and_compile(model, "any");
+  if (run_onnx_runtime())
+    assert_answers(prediction, "any", "onnx");
+}
+
+static void assert_fails(const char *arguments, int status, const char *message) {
+  g_auto(CasCommandResult) result = cas_command_run(arguments);
+  cas_assert_contains(result.err, message);
+  g_assert_cmpint(result.status, ==, status);
+}
+
+static void test_command(void) {
+  g_autoptr(CasModel) model = train("cascor", &tasks[0]);
+  g_autoptr(CasPrediction) prediction = export_and_compile(model, "direct");
+  g_autofree char *path = cas_test_path("run.cascade");
+  g_assert_true(cas_run_save(model->run, path, NULL));
+  const char *const lines[] = {"export run.cascade --format c --prefix tried --output saved",
+                               "export run.cascade --prefix tried -o saved.ONNX",
+                               "export run.cascade -o usual.c",
+                               "predict run.cascade direct.csv --with-data -o answers.csv"};
+  shell("localedef -i de_DE -f ISO-8859-1 ./de_DE && "
+        "test $(LOCPATH=$PWD LC_ALL=de_DE locale decimal_point) = ,");
+  for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
+    g_autoptr(GSubprocess) process = cas_command_start(lines[i], "LOCPATH=. LC_ALL=de_DE");
+    g_auto(CasCommandResult) result = cas_command_wait(process);
+    g_assert_cmpint(result.status, ==, 0);
+  }
+  g_autofree char *csv = cas_prediction_to_csv(prediction, TRUE);
+  g_free(cas_test_write("expected.csv", csv));
+  shell("(cmp saved direct.c && cmp saved.ONNX direct.onnx && cmp answers.csv expected.csv) >&2");
+  shell("cat direct.c usual.c >both.c && cc -std=c99 -Wall -Werror -c both.c");
+
+  assert_fails("export run.cascade --format c", 2, "--output");
+  assert_fails("export run.cascade --format java -o x", 2, "c, onnx");
+  assert_fails("export run.cascade -o x.c --prefix 'a b'", 2, "prefix");
+  assert_fails("export run.cascade --format c -o run.cascade", 2, "replace the input");
+  assert_fails("export direct.csv -o usual.c", 1, "not a saved run");
+  shell("test ! -e x && test ! -e x.c && grep -q model_predict usual.c");
+}
+
+int main(int argc, char **argv) {
+  cas_test_init(&argc, &argv);
+  for (int i = 0; cas_algorithm_at(i); i++) {
+    g_autofree char *path = g_strconcat("/export/", cas_algorithm_at(i)->id, NULL);
+    g_test_add_data_func(path, cas_algorithm_at(i), test_algorithm);
+  }
+  g_test_add_func("/export/kinds-of-output", test_kinds_of_output);
+  g_test_add_func("/export/any-network", test_any_network);
+  g_test_add_func("/export/command", test_command);
+  return g_test_run();
+}

@@ -1,0 +1,142 @@
+#include "app/predict-view.h"
+#include "model/scores.h"
+#include "tests/support/command.h"
+#include "tests/support/driver.h"
+#include "tests/support/support.h"
+
+static GtkWidget *show_page(CasWindow *window) {
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.view", "s", "predict");
+  cas_driver_await_paint(window);
+  return cas_driver_find(window, "predict_page");
+}
+
+static void show_section(GtkWidget *page, const char *name) {
+  gtk_stack_set_visible_child_name(cas_driver_find(page, "sections"), name);
+  cas_driver_await_paint(page);
+}
+
+static const CasPrediction *await_rows(GtkWidget *page, int n_rows) {
+  CasPredictView *view = cas_driver_find(page, "view");
+  cas_await(cas_predict_view_get_prediction(view) &&
+            cas_predict_view_get_prediction(view)->n_rows == n_rows);
+  cas_driver_await_paint(page);
+  return cas_predict_view_get_prediction(view);
+}
+
+static void choose_file(GtkWidget *page, const char *name, const char *text) {
+  g_autofree char *path = cas_test_write(name, text);
+  cas_driver_click(page, "file_row");
+  cas_driver_answer_file_dialog(path);
+}
+
+static gboolean status_says(GtkWidget *page, const char *text) {
+  AdwStatusPage *status = cas_driver_find(page, "file_status");
+  return gtk_widget_get_mapped(GTK_WIDGET(status)) &&
+         strstr(adw_status_page_get_description(status), text);
+}
+
+static guint count_shown_rows(GtkWidget *page) {
+  return g_list_model_get_n_items(
+      G_LIST_MODEL(gtk_column_view_get_model(cas_driver_find(page, "table"))));
+}
+
+/* The window writes what the command prints or writes. */
+static void save_and_compare(GtkWidget *page, const char *button, const char *name,
+                             const char *command) {
+  g_autofree char *path = cas_test_path(name);
+  cas_driver_click(page, button);
+  cas_driver_answer_file_dialog(path);
+  cas_driver_await_file(path, "");
+  g_autofree char *arguments = g_strconcat(command, " --output expected", NULL);
+  g_auto(CasCommandResult) result = cas_command_run(arguments);
+  g_assert_cmpint(result.status, ==, 0);
+  g_autofree char *expected_path = cas_test_path("expected");
+  g_autoptr(GMappedFile) expected = g_mapped_file_new(expected_path, FALSE, NULL);
+  g_autoptr(GMappedFile) written = g_mapped_file_new(path, FALSE, NULL);
+  g_assert_cmpmem(g_mapped_file_get_contents(written), (int)g_mapped_file_get_length(written),
+                  g_mapped_file_get_contents(expected), (int)g_mapped_file_get_length(expected));
+}
+
+static void test_saved_run(void) {
+  GString *text = g_string_new("<b>size</b> & co,colour,kind\n");
+  for (int row = 0; row < 60; row++)
+    g_string_append_printf(text, "%d,%s,%s\n", row % 10, row % 3 ? "<red>" : "blue",
+                           row % 10 < 5 ? "small" : "<i>large");
+  g_free(cas_test_write("things.csv", text->str));
+  g_string_free(text, TRUE);
+  g_autoptr(JsonNode) trained =
+      cas_command_json("train things.csv --algorithm linear --output things.cascade --json");
+  g_autofree char *run = cas_test_path("things.cascade");
+  CasWindow *window = cas_driver_new_window();
+  cas_window_open(window, run);
+  cas_await(cas_window_get_playback(window));
+  GtkWidget *page = show_page(window);
+  g_assert_false(gtk_widget_is_sensitive(cas_driver_find(page, "training_file_row")));
+
+  choose_file(page, "wrong.csv", "colour,weight\nblue,1\n");
+  cas_await(status_says(page, "needs the column “&lt;b&gt;size"));
+  choose_file(page, "new.csv", "COLOUR;<b>size</b> & co\nblue;1\ngr\xfcn;8\n<red>;99\n");
+  cas_await(status_says(page, "UTF-8"));
+  cas_driver_choose(page, "encoding", "Western (Windows");
+  await_rows(page, 3);
+  cas_assert_contains(cas_driver_text(page, "scores"), "not scored");
+  cas_assert_contains(cas_driver_text(page, "remarks"), "not seen in training");
+  g_assert_cmpuint(count_shown_rows(page), ==, 3);
+  gtk_toggle_button_set_active(cas_driver_find(page, "flagged_only"), TRUE);
+  cas_driver_await_paint(page);
+  g_assert_cmpuint(count_shown_rows(page), ==, 2);
+  save_and_compare(page, "save_csv_button", "out.csv",
+                   "predict things.cascade new.csv --encoding windows-1252");
+  save_and_compare(page, "export_c_button", "out.c", "export things.cascade --format c");
+  save_and_compare(page, "export_onnx_button", "out.onnx", "export things.cascade --format onnx");
+
+  show_section(page, "row");
+  cas_driver_choose(page, "colour", "<red>");
+  cas_driver_type(page, "<b>size</b> & co", "1");
+  g_assert_cmpstr(cas_driver_text(page, "answer"), ==, "small");
+  cas_driver_type(page, "<b>size</b> & co", "12,5");
+  g_assert_cmpstr(cas_driver_text(page, "answer"), ==, "<i>large");
+  cas_assert_contains(cas_driver_text(page, "answer_flags"), "above 9");
+  cas_driver_type(page, "<b>size</b> & co", "big");
+  cas_assert_contains(cas_driver_text(page, "answer_flags"), "needs a number");
+  cas_driver_await_paint(page);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void train(CasWindow *window) {
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.view", "s", "train");
+  cas_driver_click(window, "train_button");
+}
+
+static void test_runs_just_trained(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_click(window, "Iris");
+  cas_await(gtk_widget_is_sensitive(cas_driver_find(window, "train_button")));
+  GtkWidget *page = show_page(window);
+  g_assert_false(gtk_widget_get_mapped(cas_driver_find(page, "model_row")));
+  train(window);
+  show_page(window);
+  cas_driver_click(page, "training_file_row");
+  g_assert_cmpfloat(cas_prediction_scores(await_rows(page, 150), 0).error_percent, <, 10);
+  cas_assert_contains(cas_driver_text(page, "scores"), "in 150 rows");
+  show_section(page, "importance");
+  cas_driver_export(window, "importance_panel", "importance.svg", "<?xml");
+
+  /* A new run takes over, and is applied to the same file. */
+  cas_driver_choose(window, "target", "petal length");
+  train(window);
+  cas_await(!cas_playback_is_training(cas_window_get_playback(window)));
+  show_page(window);
+  show_section(page, "file");
+  g_assert_cmpfloat(cas_prediction_scores(await_rows(page, 150), 0).r2, >, 0.9);
+  adw_combo_row_set_selected(cas_driver_find(page, "model_row"), 1);
+  g_assert_cmpint(await_rows(page, 150)->model->n_classes, ==, 3);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  cas_driver_init(&argc, &argv);
+  g_test_add_func("/predict-page/saved-run", test_saved_run);
+  g_test_add_func("/predict-page/runs-just-trained", test_runs_just_trained);
+  return g_test_run();
+}
