@@ -112,6 +112,14 @@ static GtkWidget *new_choice(const CasField *input) {
   return row;
 }
 
+/* To about a thousandth of the training range. */
+static char *format_value(const CasFeature *feature, double value) {
+  double range = feature->high > feature->low ? feature->high - feature->low : fabs(value);
+  double step = range > 0 ? fmin(pow(10, floor(log10(range)) - 2), 1) : 1;
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  return g_strdup(g_ascii_formatd(text, sizeof text, "%.12g", round(value / step) * step + 0.0));
+}
+
 /* A number starts at its training mean, with the training range beside it. */
 static GtkWidget *new_entry(const CasField *input, const CasFeature *feature) {
   GtkWidget *row = g_object_new(ADW_TYPE_ENTRY_ROW, "use-markup", FALSE, NULL);
@@ -119,19 +127,13 @@ static GtkWidget *new_entry(const CasField *input, const CasFeature *feature) {
     gtk_editable_set_text(GTK_EDITABLE(row), input->categories->pdata[0]);
     return row;
   }
-  gboolean coarse =
-      fabs(feature->fill) < 1e4 && !(feature->high - feature->low < 1e-2 * fabs(feature->fill));
-  const char *format = coarse ? "%.4g" : "%.10g";
-  char low[G_ASCII_DTOSTR_BUF_SIZE];
-  char high[G_ASCII_DTOSTR_BUF_SIZE];
-  char mean[G_ASCII_DTOSTR_BUF_SIZE];
-  gtk_editable_set_text(GTK_EDITABLE(row),
-                        g_ascii_formatd(mean, sizeof mean, format, feature->fill));
+  g_autofree char *mean = format_value(feature, feature->fill);
+  gtk_editable_set_text(GTK_EDITABLE(row), mean);
   if (isnan(feature->low))
     return row;
-  g_autofree char *range =
-      g_strdup_printf(_("%s to %s"), g_ascii_formatd(low, sizeof low, format, feature->low),
-                      g_ascii_formatd(high, sizeof high, format, feature->high));
+  g_autofree char *low = format_value(feature, feature->low);
+  g_autofree char *high = format_value(feature, feature->high);
+  g_autofree char *range = g_strdup_printf(_("%s to %s"), low, high);
   adw_entry_row_add_suffix(ADW_ENTRY_ROW(row),
                            g_object_new(GTK_TYPE_LABEL, "label", range, "tooltip-text",
                                         _("The Range of the Training Rows"), "css-classes",

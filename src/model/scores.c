@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+#define SURVEYED_ROWS 200
+#define MIN_SURVEYED_ROWS 3
+#define MAX_SUSPECTS 3
+
 static void score_classes(const CasPrediction *prediction, CasScores *scores) {
   int n_classes = prediction->model->n_classes;
   g_autofree int *present = g_new0(int, n_classes);
@@ -97,6 +101,23 @@ GPtrArray *cas_prediction_describe_scores(const CasPrediction *prediction) {
   return sentences;
 }
 
+/* Such as 77.054, written for 77054, or metres where the model learnt feet. */
+static void point_at_misread_inputs(const CasPrediction *prediction, GPtrArray *remarks) {
+  const CasModel *model = prediction->model;
+  int n_rows = MIN(prediction->n_rows, SURVEYED_ROWS);
+  guint limit = n_rows < MIN_SURVEYED_ROWS ? 0 : remarks->len + MAX_SUSPECTS;
+  for (int f = 0; f < (int)model->inputs->len && remarks->len < limit; f++) {
+    int outside = 0;
+    for (int i = 0; i < n_rows; i++)
+      outside += cas_cases_flag(prediction->cases, f, i * (prediction->n_rows / n_rows)) ==
+                 CAS_FLAG_OUT_OF_RANGE;
+    if (2 * outside > n_rows)
+      g_ptr_array_add(remarks, g_strdup_printf(_("“%s” is out of range in most rows. Check its "
+                                                 "units and its decimal mark."),
+                                               cas_model_input(model, f)->name));
+  }
+}
+
 GPtrArray *cas_prediction_remarks(const CasPrediction *prediction) {
   const char *const formats[CAS_N_FLAGS] = {
       [CAS_FLAG_MISSING] = _("A missing input: %d of %d rows."),
@@ -115,5 +136,6 @@ GPtrArray *cas_prediction_remarks(const CasPrediction *prediction) {
     if (prediction->flag_rows[flag] > 0)
       g_ptr_array_add(
           remarks, g_strdup_printf(formats[flag], prediction->flag_rows[flag], prediction->n_rows));
+  point_at_misread_inputs(prediction, remarks);
   return remarks;
 }

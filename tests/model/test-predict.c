@@ -101,6 +101,11 @@ static void test_flags(void) {
   for (int row = 3; row <= 4; row++)
     g_assert_cmpfloat_with_epsilon(cas_prediction_value(prediction, row, 0), 100 + 10 * mean_size,
                                    0.5);
+  g_autoptr(CasPrediction) other_units =
+      predict(model, HEADER "\n100,10,gas,1\n200,10,gas,1\n300,10,gas,11\n");
+  g_autoptr(GPtrArray) remarks = cas_prediction_remarks(other_units);
+  g_assert_cmpuint(remarks->len, ==, 2);
+  cas_assert_contains(remarks->pdata[1], "“size” is out of range in most rows");
   g_autoptr(CasPrediction) bare = predict(model, ",10,diesel,1\n");
   assert_flags(bare, 0, "size: missing");
 }
