@@ -44,7 +44,7 @@ static void on_applied(GtkWidget *widget, gpointer data, const GError *error) {
   const CasTable *table = error ? NULL : work->prediction->cases->table;
   cas_reading_form_show(self->reading, work->choices, work->kind, work->sheets, table);
   gtk_widget_set_visible(GTK_WIDGET(self->reading), work->kind != CAS_SOURCE_OTHER);
-  if (!table) {
+  if (error) {
     g_autofree char *message = cas_without_options(error->message);
     cas_predict_view_show_status(self->view, _("Nothing Was Predicted"), message);
     return;

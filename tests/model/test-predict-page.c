@@ -64,8 +64,8 @@ static void test_saved_run(void) {
                            row % 10 < 5 ? "small" : "<i>large");
   g_free(cas_test_write("things.csv", text->str));
   g_string_free(text, TRUE);
-  g_autoptr(JsonNode) trained =
-      cas_command_json("train things.csv --algorithm linear --output things.cascade --json");
+  json_node_unref(
+      cas_command_json("train things.csv --algorithm linear --output things.cascade --json"));
   g_autofree char *run = cas_test_path("things.cascade");
   CasWindow *window = cas_driver_new_window();
   cas_window_open(window, run);

@@ -236,7 +236,7 @@ static char *output_of(const char *arguments, int status, const char *message) {
 }
 
 static void test_command(void) {
-  g_autoptr(CasModel) model = train("price", NULL);
+  cas_model_unref(train("price", NULL));
   g_free(cas_test_write("new.txt", HEADER ",note\n4,20,gas,none,\"=cmd(\"\"a\"\",\n1)\"\n"));
   g_autofree char *csv =
       output_of("predict cars.cascade new.txt --missing none --with-data", 0, "A missing input: 1");
