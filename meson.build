@@ -12,6 +12,9 @@ gnome = import('gnome')
 add_project_arguments(
   '-D_DEFAULT_SOURCE',
   '-DCAS_VERSION="@0@"'.format(meson.project_version()),
+  '-DCAS_BUILD_ROOT="@0@"'.format(meson.project_build_root()),
+  '-DCAS_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+  '-DCAS_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
   '-DCAS_LOCALE_DIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
   '-DGETTEXT_PACKAGE="@0@"'.format(meson.project_name()),
   '-DG_LOG_DOMAIN="cascade-lab"',

@@ -71,5 +71,6 @@ foreach name : ['window', 'compare-page']
 endforeach
 
 subdir('data')
+subdir('desktop')
 subdir('wide')
 subdir('bench')

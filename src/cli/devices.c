@@ -10,6 +10,7 @@ static void print_json(const GPtrArray *devices, const GError *opencl_error) {
     cas_json_begin_object(json, NULL);
     cas_json_add_text(json, "id", device->id);
     cas_json_add_text(json, "name", device->name);
+    cas_json_add_text(json, "driver", device->driver);
     cas_json_add_flag(json, "gpu", device->is_gpu);
     cas_json_add_text(json, "rejected", device->rejection);
     json_builder_end_object(json);
@@ -33,7 +34,10 @@ static void print_text(const GPtrArray *devices, const GError *opencl_error) {
 
 gboolean cas_command_devices(int argc, char **argv, GError **error) {
   gboolean as_json = FALSE;
+  gboolean checks = FALSE;
   const GOptionEntry entries[] = {
+      {"check", 0, 0, G_OPTION_ARG_NONE, &checks, N_("Check each device against the CPU now"),
+       NULL},
       {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print one JSON object"), NULL},
       G_OPTION_ENTRY_NULL,
   };
@@ -42,7 +46,7 @@ gboolean cas_command_devices(int argc, char **argv, GError **error) {
   if (!cas_cli_parse(context, argc, argv, NULL, error))
     return FALSE;
   g_autoptr(GError) opencl_error = NULL;
-  g_autoptr(GPtrArray) devices = cas_devices_list(&opencl_error);
+  g_autoptr(GPtrArray) devices = (checks ? cas_devices_check : cas_devices_list)(&opencl_error);
   (as_json ? print_json : print_text)(devices, opencl_error);
   return TRUE;
 }

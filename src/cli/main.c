@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "compute/probe.h"
 #include "core/locale.h"
 
 #define PROGRAM "cascade-lab-cli"
@@ -44,6 +45,8 @@ int main(int argc, char **argv) {
   for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
     if (g_str_equal(first, commands[i].name))
       return run_command(commands[i].run, argc - 1, argv + 1);
+  if (g_str_equal(first, CAS_PROBE_COMMAND))
+    cas_probe_serve(argv + 2);
   if (g_str_equal(first, "--version")) {
     g_print(PROGRAM " " CAS_VERSION "\n");
     return EXIT_SUCCESS;

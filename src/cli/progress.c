@@ -43,10 +43,14 @@ static void show(CasRunner *runner, gboolean terminal) {
 typedef struct {
   gboolean resumed;
   gboolean unsaved;
+  guint notices;
 } News;
 
 static void tell_news(CasRunner *runner, News *told, const char *clear) {
-  News news = {cas_runner_state(runner).resumed, cas_runner_checkpoint_error(runner) != NULL};
+  News news = {cas_runner_state(runner).resumed, cas_runner_checkpoint_error(runner) != NULL,
+               told->notices};
+  for (; cas_runner_notice(runner, news.notices); news.notices++)
+    g_printerr("%s%s\n", clear, cas_runner_notice(runner, news.notices));
   if (news.resumed && !told->resumed)
     g_printerr("%s%s\n", clear, _("Resuming from a checkpoint."));
   if (news.unsaved && !told->unsaved)

@@ -77,6 +77,8 @@ static CasCrewProgress follow(CasCrew *crew, CasStudy *study) {
     if (isatty(STDERR_FILENO))
       g_printerr("\r\033[K%s", progress.finished ? "" : text);
   }
+  if (progress.notice)
+    g_printerr("%s\n", progress.notice);
   g_source_remove(sources[0]);
   g_source_remove(sources[1]);
   return progress;

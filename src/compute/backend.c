@@ -50,5 +50,6 @@ void cas_backend_free(CasBackend *backend) {
   g_clear_pointer(&backend->cached, cas_network_unref);
   g_free(backend->id);
   g_free(backend->name);
+  g_free(backend->notice);
   backend->class->free(backend);
 }

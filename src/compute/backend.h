@@ -14,6 +14,9 @@ typedef struct {
   void (*free)(CasBackend *backend);
   int max_passes;       /* a call's share of epochs, at most ... */
   double work_per_call; /* ... and in weights x rows, so that a call stays short */
+  /* As cas_wide_project(); NULL in the narrow backends. */
+  gboolean (*project)(CasBackend *backend, const CasNetwork *network, CasPart part, float *sums,
+                      GError **error);
 } CasBackendClass;
 
 typedef struct {
@@ -27,6 +30,7 @@ struct CasBackend {
   const CasDataset *data; /* borrowed */
   char *id;               /* "cpu" or "opencl:N" */
   char *name;
+  char *notice; /* why `auto` passed a device over or gave it up, for the user; or NULL */
   CasDeviceTraffic traffic;
   CasNetwork *cached; /* its first `cached_groups` groups are in the cache */
   int cached_groups;

@@ -2,14 +2,15 @@
 
 #include "compute/cpu/blas.h"
 #include "compute/cpu/cpu.h"
-#include "compute/opencl/api.h"
+#include "compute/failsafe.h"
 #include "compute/opencl/matrices.h"
 #include "compute/opencl/opencl.h"
+#include "compute/probe.h"
+#include "compute/verdicts.h"
 #include "compute/wide/wide.h"
 #include "core/error.h"
 #include "network/cascade.h"
 
-#define OPENCL_PREFIX "opencl:"
 #define TRIAL_HIDDEN_UNITS 8
 #define TRIAL_PASSES 5
 #define TRIAL_BATCH 128
@@ -22,35 +23,35 @@ static void free_device(gpointer data) {
   CasDevice *device = data;
   g_free(device->id);
   g_free(device->name);
+  g_free(device->driver);
   g_free(device->rejection);
   g_free(device);
 }
 
-static void add_device(GPtrArray *devices, CasDevice device) {
-  g_ptr_array_add(devices, g_memdup2(&device, sizeof device));
+static GPtrArray *list_judged(CasVerdictWish wish, GError **opencl_error) {
+  GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
+  CasDevice cpu = {.id = g_strdup("cpu"), .name = cas_cpu_name(cas_cpu_instruction_set(0))};
+  g_ptr_array_add(devices, g_memdup2(&cpu, sizeof cpu));
+  cas_probe_list(devices, opencl_error);
+  for (guint i = 0; i < devices->len; i++)
+    for (int path = 0; path < CAS_N_PATHS; path++)
+      cas_verdict_apply(devices->pdata[i], path, wish);
+  return devices;
 }
 
 GPtrArray *cas_devices_list(GError **opencl_error) {
-  GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
-  add_device(devices,
-             (CasDevice){.id = g_strdup("cpu"), .name = cas_cpu_name(cas_cpu_instruction_set(0))});
-  CasClApi cl;
-  g_autoptr(GArray) found =
-      cas_cl_load(&cl, opencl_error) ? cas_cl_list_devices(&cl, opencl_error) : NULL;
-  for (guint i = 0; found && i < found->len; i++) {
-    const CasClDevice *device = &g_array_index(found, CasClDevice, i);
-    add_device(devices, (CasDevice){g_strdup_printf(OPENCL_PREFIX "%u", i),
-                                    g_strdup_printf("OpenCL (%s)", device->name), device->is_gpu,
-                                    g_strdup(device->rejection)});
-  }
-  return devices;
+  return list_judged(CAS_VERDICT_IF_KNOWN, opencl_error);
+}
+
+GPtrArray *cas_devices_check(GError **opencl_error) {
+  return list_judged(CAS_VERDICT_CHECK_AGAIN, opencl_error);
 }
 
 /* N of "opencl:N", or -1. */
 static int opencl_index(const char *id) {
   guint64 index = 0;
-  if (g_str_has_prefix(id, OPENCL_PREFIX) &&
-      g_ascii_string_to_unsigned(id + sizeof OPENCL_PREFIX - 1, 10, 0, G_MAXINT, &index, NULL))
+  if (g_str_has_prefix(id, CAS_OPENCL_PREFIX) &&
+      g_ascii_string_to_unsigned(id + sizeof CAS_OPENCL_PREFIX - 1, 10, 0, G_MAXINT, &index, NULL))
     return (int)index;
   return -1;
 }
@@ -97,92 +98,151 @@ CasBackend *cas_device_race(CasBackend *holder, CasBackend *challenger) {
   return overtaken ? challenger : holder;
 }
 
-static CasBackend *open_opencl(const CasDataset *data, const char *id, GError **error) {
-  return cas_opencl_backend_new(data, opencl_index(id), CAS_OPENCL_WORK_GROUP_LIMIT, error);
+/* The first usable GPU, or else the first usable device, or else the first, for its rejection. */
+static CasDevice *choose_opencl(const GPtrArray *devices, CasPath path) {
+  for (int needs_gpu = 1; needs_gpu >= 0; needs_gpu--)
+    for (guint i = 1; i < devices->len; i++) {
+      CasDevice *device = devices->pdata[i];
+      if (device->is_gpu >= needs_gpu &&
+          cas_verdict_apply(device, path, CAS_VERDICT_CHECK_IF_UNKNOWN))
+        return device;
+    }
+  return devices->pdata[1];
 }
 
-static CasBackend *open_fastest(const CasDataset *data, int threads) {
-  CasBackend *fastest = cas_cpu_backend_new(data, cas_cpu_instruction_set(0), threads);
+static gboolean is_fit(CasDevice *device, CasPath path, GError **error) {
+  return cas_verdict_apply(device, path, CAS_VERDICT_CHECK_IF_UNKNOWN) ||
+         cas_fail(error, CAS_ERROR_DEVICE, _("%s cannot be used: %s."), device->name,
+                  device->rejection);
+}
+
+/* The id of the device that opencl or opencl:N names, once that has passed its check. */
+static char *find_fit(const char *id, CasPath path, GError **error) {
+  g_autoptr(GPtrArray) devices = cas_devices_list(error);
+  int n_found = (int)devices->len - 1;
+  int index = opencl_index(id);
+  if (n_found > 0 && index >= n_found)
+    cas_error_set(error, CAS_ERROR_DEVICE,
+                  _("There is no device opencl:%d; the last one is opencl:%u."), index,
+                  (guint)n_found - 1);
+  if (n_found == 0 || index >= n_found)
+    return NULL;
+  CasDevice *device = index < 0 ? choose_opencl(devices, path) : devices->pdata[index + 1];
+  return is_fit(device, path, error) ? g_strdup(device->id) : NULL;
+}
+
+CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error) {
+  if (g_str_equal(id, "cpu"))
+    return cas_blas_device_new(threads, error);
+  g_autofree char *named = opencl_index(id) < 0 ? find_fit(id, CAS_PATH_WIDE, error) : g_strdup(id);
+  return named ? cas_opencl_device_new(opencl_index(named), CAS_PRODUCTS_FASTEST, error) : NULL;
+}
+
+CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDataset *data,
+                                      int threads, GError **error) {
+  if (path == CAS_PATH_WIDE) {
+    CasMatrixDevice *device = cas_matrix_device_open(id, threads, error);
+    return device ? cas_wide_backend_new(data, device, error) : NULL;
+  }
+  if (g_str_equal(id, "cpu"))
+    return cas_cpu_backend_new(data, cas_cpu_instruction_set(0), threads);
+  return cas_opencl_backend_new(data, MAX(opencl_index(id), 0), CAS_OPENCL_WORK_GROUP_LIMIT, error);
+}
+
+static CasBackend *open_named(const char *id, CasPath path, const CasDataset *data, int threads,
+                              GError **error) {
+  if (!cas_device_id_check(id, error))
+    return NULL;
+  g_autofree char *fit = g_str_equal(id, "cpu") ? g_strdup(id) : find_fit(id, path, error);
+  return fit ? cas_device_open_unchecked(fit, path, data, threads, error) : NULL;
+}
+
+static gboolean is_worth_a_gpu(const CasDataset *data, CasPath path) {
+  double rows = data->parts[CAS_TRAIN].n_rows;
+  if (path == CAS_PATH_WIDE)
+    return rows * data->n_inputs * data->n_outputs >= MIN_GPU_WORK;
   g_autoptr(CasNetwork) typical = trial_network(data);
-  if ((double)typical->n_weights * data->parts[CAS_TRAIN].n_rows < MIN_GPU_WORK)
-    return fastest;
-  g_autoptr(GPtrArray) devices = cas_devices_list(NULL);
-  for (guint i = 0; i < devices->len; i++) {
-    const CasDevice *device = devices->pdata[i];
-    CasBackend *gpu = device->is_gpu ? open_opencl(data, device->id, NULL) : NULL;
+  return rows * typical->n_weights >= MIN_GPU_WORK;
+}
+
+/* The GPUs that pass their checks. `setback` gets the first reason for passing one over. */
+static GPtrArray *list_challengers(CasPath path, GError **setback) {
+  g_autoptr(GError) none = NULL;
+  GPtrArray *devices = cas_devices_list(&none);
+  if (g_error_matches(none, CAS_ERROR, CAS_ERROR_DRIVER))
+    g_propagate_error(setback, g_steal_pointer(&none));
+  for (int i = (int)devices->len - 1; i >= 0; i--) {
+    CasDevice *device = devices->pdata[i];
+    if (!device->is_gpu || !is_fit(device, path, *setback ? NULL : setback))
+      g_ptr_array_remove_index(devices, i);
+  }
+  return devices;
+}
+
+static CasBackend *open_fastest_narrow(const GPtrArray *gpus, const CasDataset *data, int threads,
+                                       GError **setback) {
+  CasBackend *fastest = cas_device_open_unchecked("cpu", CAS_PATH_NARROW, data, threads, NULL);
+  for (guint i = 0; i < gpus->len; i++) {
+    CasBackend *gpu = cas_device_open_unchecked(((CasDevice *)gpus->pdata[i])->id, CAS_PATH_NARROW,
+                                                data, threads, *setback ? NULL : setback);
     if (gpu)
       fastest = cas_device_race(fastest, gpu);
   }
   return fastest;
 }
 
-static int choose_opencl(void) {
-  g_autoptr(GPtrArray) devices = cas_devices_list(NULL);
-  const CasDevice *choice = NULL;
-  for (guint i = 1; i < devices->len; i++) {
-    const CasDevice *device = devices->pdata[i];
-    if (!device->rejection && (!choice || (device->is_gpu && !choice->is_gpu)))
-      choice = device;
-  }
-  /* Where nothing is usable, opening the first device gives the reason. */
-  return choice ? opencl_index(choice->id) : 0;
-}
-
-CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads, GError **error) {
-  if (!cas_device_id_check(id, error))
-    return NULL;
-  if (g_str_equal(id, "auto"))
-    return open_fastest(data, threads);
-  if (g_str_equal(id, "cpu"))
-    return cas_cpu_backend_new(data, cas_cpu_instruction_set(0), threads);
-  if (g_str_equal(id, "opencl"))
-    return cas_opencl_backend_new(data, choose_opencl(), CAS_OPENCL_WORK_GROUP_LIMIT, error);
-  return open_opencl(data, id, error);
-}
-
-CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error) {
-  if (g_str_equal(id, "cpu"))
-    return cas_blas_device_new(threads, error);
-  return cas_opencl_device_new(g_str_equal(id, "opencl") ? choose_opencl() : opencl_index(id),
-                               CAS_PRODUCTS_FASTEST, error);
-}
-
-static CasBackend *open_wide(const char *id, const CasDataset *data, int threads, GError **error) {
-  CasMatrixDevice *device = cas_matrix_device_open(id, threads, error);
-  return device ? cas_wide_backend_new(data, device, error) : NULL;
-}
-
 /* A few batches tell the devices apart, and spare the losers an upload of all rows. */
 static gint64 time_wide_trial(const char *id, const CasDataset *data, int threads) {
   CasDataset few = {data->task, data->n_inputs, data->n_outputs, {data->parts[CAS_TRAIN]}};
   few.parts[CAS_TRAIN].n_rows = MIN(few.parts[CAS_TRAIN].n_rows, TRIAL_ROWS);
-  g_autoptr(CasBackend) backend = open_wide(id, &few, threads, NULL);
+  g_autoptr(CasBackend) backend = cas_device_open_unchecked(id, CAS_PATH_WIDE, &few, threads, NULL);
   return backend ? time_trial(backend, TRIAL_BATCH) : G_MAXINT64;
 }
 
-static char *choose_fastest_wide(const CasDataset *data, int threads) {
-  if ((double)data->parts[CAS_TRAIN].n_rows * data->n_inputs * data->n_outputs < MIN_GPU_WORK)
-    return g_strdup("cpu");
-  g_autoptr(GPtrArray) devices = cas_devices_list(NULL);
-  const CasDevice *fastest = devices->pdata[0];
-  gint64 record = -1;
-  for (guint i = 1; i < devices->len; i++) {
-    const CasDevice *device = devices->pdata[i];
-    if (!device->is_gpu)
-      continue;
-    record = record < 0 ? time_wide_trial(fastest->id, data, threads) : record;
-    gint64 time = time_wide_trial(device->id, data, threads);
-    fastest = time < record ? device : fastest;
+/* NULL where the CPU is the fastest. */
+static CasBackend *open_fastest_wide(const GPtrArray *gpus, const CasDataset *data, int threads,
+                                     GError **setback) {
+  const char *fastest = NULL;
+  gint64 record = gpus->len > 0 ? time_wide_trial("cpu", data, threads) : 0;
+  for (guint i = 0; i < gpus->len; i++) {
+    const char *id = ((CasDevice *)gpus->pdata[i])->id;
+    gint64 time = time_wide_trial(id, data, threads);
+    fastest = time < record ? id : fastest;
     record = MIN(record, time);
   }
-  return g_strdup(fastest->id);
+  return fastest ? cas_device_open_unchecked(fastest, CAS_PATH_WIDE, data, threads,
+                                             *setback ? NULL : setback)
+                 : NULL;
+}
+
+static CasBackend *open_automatic(CasPath path, const CasDataset *data, int threads,
+                                  GError **error) {
+  const char *preferred = g_getenv("CASCADE_LAB_PREFERRED_DEVICE");
+  g_autoptr(GError) setback = NULL;
+  CasBackend *backend = NULL;
+  if (preferred && *preferred && !g_str_equal(preferred, "auto")) {
+    backend = open_named(preferred, path, data, threads, &setback);
+  } else if (is_worth_a_gpu(data, path)) {
+    g_autoptr(GPtrArray) gpus = list_challengers(path, &setback);
+    backend = (path == CAS_PATH_WIDE ? open_fastest_wide : open_fastest_narrow)(gpus, data, threads,
+                                                                                &setback);
+  }
+  if (!backend)
+    backend = cas_device_open_unchecked("cpu", path, data, threads, error);
+  if (backend && !g_str_equal(backend->id, "cpu"))
+    return cas_failsafe_backend_new(backend, path, threads);
+  if (backend && setback)
+    backend->notice = g_strdup_printf(_("Training runs on the CPU. %s"), setback->message);
+  return backend;
+}
+
+CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads, GError **error) {
+  return g_str_equal(id, "auto") ? open_automatic(CAS_PATH_NARROW, data, threads, error)
+                                 : open_named(id, CAS_PATH_NARROW, data, threads, error);
 }
 
 CasBackend *cas_device_open_wide(const char *id, const CasDataset *data, int threads,
                                  GError **error) {
-  if (!cas_device_id_check(id, error))
-    return NULL;
-  g_autofree char *chosen =
-      g_str_equal(id, "auto") ? choose_fastest_wide(data, threads) : g_strdup(id);
-  return open_wide(chosen, data, threads, error);
+  return g_str_equal(id, "auto") ? open_automatic(CAS_PATH_WIDE, data, threads, error)
+                                 : open_named(id, CAS_PATH_WIDE, data, threads, error);
 }

@@ -2,23 +2,33 @@
 
 #include "compute/matrix-device.h"
 
+#define CAS_OPENCL_PREFIX "opencl:"
+
+/* The two sets of kernels: for whole epochs of small networks, and for matrix products. */
+typedef enum { CAS_PATH_NARROW, CAS_PATH_WIDE, CAS_N_PATHS } CasPath;
+
 typedef struct {
   char *id; /* what --device takes */
   char *name;
+  char *driver; /* its version; NULL for the CPU */
   gboolean is_gpu;
   char *rejection; /* why it cannot be used, or NULL */
 } CasDevice;
 
 /* CasDevice: the CPU, then the OpenCL devices. If there are none of those, `opencl_error` says
- * why. This loads the drivers, which can take seconds. */
+ * why. The drivers are loaded in a child process, which can take seconds. */
 GPtrArray *cas_devices_list(GError **opencl_error);
+
+/* The same, with every device checked against the CPU afresh. */
+GPtrArray *cas_devices_check(GError **opencl_error);
 
 /* Whether `id` is auto, cpu, opencl or opencl:N. Loads no driver. */
 gboolean cas_device_id_check(const char *id, GError **error);
 
 /* Loads the data onto the named device, or fails with the reason. `opencl` is the first usable
  * GPU, or else the first usable OpenCL device. `auto` is the CPU unless the job is large and a GPU
- * proves faster on it. `threads` of 0 means one a processor. */
+ * proves faster on it; if that GPU fails later, the CPU takes over. A device is checked against
+ * the CPU on its first use. `threads` of 0 means one a processor. */
 CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads, GError **error);
 
 /* The same with the wide backend, which takes mini-batches and does not copy the data on the CPU.
@@ -26,7 +36,10 @@ CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads,
 CasBackend *cas_device_open_wide(const char *id, const CasDataset *data, int threads,
                                  GError **error);
 
-/* `id` is valid, and not auto. */
+/* These two load the driver into this process with no precaution. `id` is cpu or opencl:N; for the
+ * second it may be opencl too. */
+CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDataset *data,
+                                      int threads, GError **error);
 CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error);
 
 /* Times a few epochs of a typical cascade on both, frees the slower and returns the other.

@@ -9,6 +9,7 @@ typedef enum {
   CAS_ERROR_DATA,     /* a data file, or the task chosen for it, cannot be used */
   CAS_ERROR_USAGE,    /* an unknown name, or a setting out of range */
   CAS_ERROR_DEVICE,   /* a compute device is missing or failed */
+  CAS_ERROR_DRIVER,   /* an OpenCL driver crashed or hung when it was asked for its devices */
   CAS_ERROR_RUN_FILE, /* a saved run is damaged or too new */
   CAS_ERROR_FIGURE,   /* a figure cannot be drawn for this run */
   CAS_ERROR_STOPPED,  /* a run was stopped before it had a network to keep */

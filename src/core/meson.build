@@ -6,6 +6,7 @@ engine_sources += files(
   'locale.c',
   'memory.c',
   'parallel.c',
+  'places.c',
   'random.c',
   'settings.c',
   'text-table.c',

@@ -18,7 +18,9 @@ static void on_checked(gpointer data, int epoch, G_GNUC_UNUSED int hidden_units,
 }
 
 static gboolean on_event(gpointer data, G_GNUC_UNUSED const CasEvent *event) {
-  return cas_runner_pulse(data);
+  CasRunner *runner = data;
+  cas_runner_heed(runner, runner->backend);
+  return cas_runner_pulse(runner);
 }
 
 static gboolean fail_as_stopped(GError **error) {
@@ -53,6 +55,7 @@ static CasNetwork *train_encoder(CasRunner *runner, const CasDataset *data, GErr
   trainer.random = cas_random_new(runner->setup->seed, CAS_STREAM_ENCODER);
   cas_runner_attach(runner, &trainer);
   CasNetwork *encoder = cas_encoder_train(&trainer);
+  cas_runner_heed(runner, backend);
   if (trainer.error)
     g_propagate_error(error, g_steal_pointer(&trainer.error));
   else if (trainer.outcome == CAS_OUTCOME_DIVERGED)
@@ -105,6 +108,7 @@ CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GErro
   backend->pulse = cas_runner_pulse;
   backend->pulse_data = runner;
   g_autoptr(CasDataset) coded = cas_encoder_apply(runner->run->encoder, backend, error);
+  cas_runner_heed(runner, backend);
   if (coded && backend->interrupted) {
     (void)fail_as_stopped(error);
     return NULL;

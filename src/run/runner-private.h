@@ -16,7 +16,8 @@ struct CasRunner {
   char *checkpoint;  /* the folder, and later the file; or NULL */
   gint64 checkpoint_interval;
   gint64 checkpoint_due;
-  GBytes *bookmark; /* to resume from */
+  GBytes *bookmark;          /* to resume from */
+  const CasBackend *backend; /* the trainer's */
 
   /* Under the lock. Only the worker changes `run`, so it reads it without. */
   GMutex lock;
@@ -27,6 +28,7 @@ struct CasRunner {
   gboolean stopping;
   GError *error;
   GError *checkpoint_error;
+  GPtrArray *notices;
 };
 
 /* The worker, in worker.c. */
@@ -43,6 +45,9 @@ void cas_runner_attach(CasRunner *runner, CasTrainer *trainer);
 
 /* Shows the run with a copy of the setup as it now stands, naming the backend. */
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend);
+
+/* Passes on the backend's notice, and its name if another device has taken over. */
+void cas_runner_heed(CasRunner *runner, const CasBackend *backend);
 
 /* In compress.c: gives the run its encoder, and returns the data in code. */
 CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GError **error);

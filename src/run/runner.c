@@ -15,6 +15,7 @@ static void clear_runner(gpointer data) {
   cas_run_unref(runner->run);
   g_clear_error(&runner->error);
   g_clear_error(&runner->checkpoint_error);
+  g_ptr_array_unref(runner->notices);
 }
 
 static gpointer work(gpointer data) {
@@ -54,6 +55,7 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   runner->checkpoint_interval = (gint64)(interval * G_USEC_PER_SEC);
   runner->run = cas_run_new(cas_setup_ref(setup));
   runner->stepping = stepping;
+  runner->notices = g_ptr_array_new_with_free_func(g_free);
   g_mutex_init(&runner->lock);
   g_cond_init(&runner->changed);
   g_thread_unref(g_thread_new("training", work, g_atomic_rc_box_acquire(runner)));
@@ -117,6 +119,11 @@ const GError *cas_runner_error(CasRunner *runner) {
 const GError *cas_runner_checkpoint_error(CasRunner *runner) {
   CAS_LOCK_SCOPE(&runner->lock);
   return runner->checkpoint_error;
+}
+
+const char *cas_runner_notice(CasRunner *runner, guint index) {
+  CAS_LOCK_SCOPE(&runner->lock);
+  return index < runner->notices->len ? runner->notices->pdata[index] : NULL;
 }
 
 CasRun *cas_run_experiment(const CasExperiment *experiment, GError **error) {

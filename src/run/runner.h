@@ -61,6 +61,10 @@ const GError *cas_runner_error(CasRunner *runner);
 /* Why a checkpoint could not be written, or NULL. The run goes on regardless. */
 const GError *cas_runner_checkpoint_error(CasRunner *runner);
 
+/* What the user should know about the device, such as that it failed and the CPU took over. NULL
+ * past the last so far. */
+const char *cas_runner_notice(CasRunner *runner, guint index);
+
 /* Starts, waits, and gives the finished run; NULL if it failed. */
 CasRun *cas_run_experiment(const CasExperiment *experiment, GError **error);
 

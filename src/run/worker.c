@@ -43,6 +43,7 @@ gboolean cas_runner_pulse(gpointer runner) {
 
 static gboolean on_event(gpointer data, const CasEvent *event) {
   CasRunner *runner = data;
+  cas_runner_heed(runner, runner->backend);
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
   CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
@@ -69,6 +70,8 @@ static void on_bookmark(gpointer data, const CasBookmark *bookmark) {
 }
 
 void cas_runner_attach(CasRunner *runner, CasTrainer *trainer) {
+  runner->backend = trainer->backend;
+  cas_runner_heed(runner, trainer->backend);
   trainer->backend->pulse = cas_runner_pulse;
   trainer->backend->pulse_data = runner;
   trainer->bookmarked = runner->checkpoint ? on_bookmark : NULL;
@@ -84,11 +87,22 @@ void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
   runner->run->setup = shown;
 }
 
+void cas_runner_heed(CasRunner *runner, const CasBackend *backend) {
+  if (!backend->notice)
+    return;
+  if (!g_str_equal(backend->name, runner->run->setup->device_name))
+    cas_runner_publish_setup(runner, backend);
+  CAS_LOCK_SCOPE(&runner->lock);
+  if (!g_ptr_array_find_with_equal_func(runner->notices, backend->notice, g_str_equal, NULL))
+    g_ptr_array_add(runner->notices, g_strdup(backend->notice));
+}
+
 static void record_result(CasRunner *runner, CasTrainer *trainer) {
   const CasSetup *setup = runner->setup;
   double seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
   if (cas_uses_batches(setup->settings))
     cas_trainer_measure_best(trainer, cas_choose_objective(trainer, 0));
+  cas_runner_heed(runner, trainer->backend);
   CasNetwork *kept = trainer->best.network;
   gboolean freezes =
       setup->algorithm->has_candidates && cas_settings_int(setup->settings, "freeze");

@@ -26,6 +26,7 @@ struct CasCrew {
   int threads_a_run;
   CasEncoderCache *encoders;
   GAsyncQueue *messages;
+  char *notice; /* set once, atomically */
 
   /* The owner's. */
   GPtrArray *threads;
@@ -70,6 +71,9 @@ static CasTrial *run_job(CasCrew *crew, CasJob job, GError **error) {
     if (g_atomic_int_get(&crew->stopping))
       cas_runner_stop(runner);
 
+  char *notice = g_strdup(cas_runner_notice(runner, 0));
+  if (!g_atomic_pointer_compare_and_exchange(&crew->notice, NULL, notice))
+    g_free(notice);
   const GError *failure = cas_runner_error(runner);
   g_autoptr(CasRun) run = failure ? NULL : cas_runner_snapshot(runner);
   if ((run && run->outcome == CAS_OUTCOME_STOPPED) ||
@@ -172,6 +176,7 @@ void cas_crew_free(CasCrew *crew) {
   cas_study_plan_unref(crew->plan);
   cas_encoder_cache_unref(crew->encoders);
   g_free(crew->folder);
+  g_free(crew->notice);
   g_free(crew);
 }
 
@@ -208,8 +213,9 @@ CasCrewProgress cas_crew_collect(CasCrew *crew, CasStudy *study, gint64 microsec
       crew->error = g_steal_pointer(&message->error);
     free_message(message);
   }
-  return (CasCrewProgress){crew->n_done, (int)crew->jobs->len, estimate_seconds_left(crew),
-                           crew->n_working == 0, crew->error};
+  return (CasCrewProgress){
+      crew->n_done,         (int)crew->jobs->len, estimate_seconds_left(crew),
+      crew->n_working == 0, crew->error,          g_atomic_pointer_get(&crew->notice)};
 }
 
 char *cas_crew_describe(const CasCrewProgress *progress) {

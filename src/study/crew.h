@@ -27,6 +27,7 @@ typedef struct {
   double seconds_left; /* NaN until it can be told */
   gboolean finished;
   const GError *error; /* of writing a result, which stops the crew */
+  const char *notice;  /* the first that any run had about its device, or NULL */
 } CasCrewProgress;
 
 /* Moves new results into the study, waiting at most this long for the first. */

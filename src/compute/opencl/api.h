@@ -44,6 +44,7 @@ gboolean cas_cl_check(cl_int status, const char *call, GError **error);
 typedef struct {
   cl_device_id id;
   char *name;
+  char *driver; /* its version */
   gboolean is_gpu;
   char *rejection; /* why it cannot be used, or NULL */
 } CasClDevice;

@@ -105,8 +105,8 @@ static gboolean wide_freeze(CasBackend *backend, G_GNUC_UNUSED const CasNetwork 
   return TRUE;
 }
 
-gboolean cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPart part, float *sums,
-                          GError **error) {
+static gboolean wide_project(CasBackend *backend, const CasNetwork *network, CasPart part,
+                             float *sums, GError **error) {
   CasWide *wide = (CasWide *)backend;
   CasSweep sweep = cas_sweep_begin(wide, network, 0, 0);
   for (CasSpan span = cas_sweep_next(&sweep, (CasSpan){.part = part}, 0);
@@ -118,6 +118,11 @@ gboolean cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPar
                               (gsize)span.count * network->n_outputs);
   }
   return conclude(wide, cas_wide_wait(wide), error);
+}
+
+gboolean cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPart part, float *sums,
+                          GError **error) {
+  return backend->class->project(backend, network, part, sums, error);
 }
 
 static void wide_free(CasBackend *backend) {
@@ -154,8 +159,13 @@ static void shelve_part(CasWide *wide, CasPart part) {
 }
 
 CasBackend *cas_wide_backend_new(const CasDataset *data, CasMatrixDevice *device, GError **error) {
-  static const CasBackendClass class = {wide_fit,  wide_search,      wide_freeze,
-                                        wide_free, .max_passes = 10, .work_per_call = 1e8};
+  static const CasBackendClass class = {wide_fit,
+                                        wide_search,
+                                        wide_freeze,
+                                        wide_free,
+                                        .max_passes = 10,
+                                        .work_per_call = 1e8,
+                                        .project = wide_project};
   static const float one = 1;
   CasWide *wide = g_new0(CasWide, 1);
   wide->base = (CasBackend){&class, data, g_strdup(device->id), .name = g_strdup(device->name)};
