@@ -8,6 +8,8 @@ project(
 
 cc = meson.get_compiler('c')
 gnome = import('gnome')
+i18n = import('i18n')
+application_id = 'org.cascadelab.CascadeLab'
 
 add_project_arguments(
   '-D_DEFAULT_SOURCE',
@@ -43,5 +45,6 @@ subdir('kernels')
 subdir('data')
 subdir('ui')
 subdir('src')
+subdir('data/desktop')
 subdir('po')
 subdir('tests')

@@ -21,7 +21,7 @@ support = declare_dependency(
 test_options = {
   'protocol': 'tap',
   'timeout': 600,
-  'depends': cli,
+  'depends': [cli, schemas],
   # Tests have throwaway home folders, so the compiled kernels are kept here.
   'env': {'POCL_CACHE_DIR': meson.project_build_root() / 'pocl-cache'},
 }

@@ -8,11 +8,6 @@ static const CasRun *shown_run(CasWindow *window) {
   return playback ? cas_playback_get_run(playback) : NULL;
 }
 
-static const CasRun *await_result(CasWindow *window) {
-  cas_await(shown_run(window) && !cas_playback_is_training(cas_window_get_playback(window)));
-  return shown_run(window);
-}
-
 static void await_status(CasWindow *window, const char *text) {
   cas_await(strstr(cas_driver_text(window, "status"), text));
   cas_driver_await_paint(window);
@@ -28,7 +23,7 @@ static void test_open_train_export(void) {
   open_by_dialog(window, CAS_SOURCE_DIR "/data/samples/iris.csv");
   cas_driver_choose(window, "algorithm", "Cascade-Correlation");
   cas_driver_click(window, "train_button");
-  g_assert_cmpfloat(cas_test_score(await_result(window), CAS_TEST), >, 85);
+  g_assert_cmpfloat(cas_test_score(cas_driver_await_result(window), CAS_TEST), >, 85);
   await_status(window, "Unit 1 · training candidates");
   g_assert_true(gtk_widget_get_mapped(cas_driver_find(window, "candidates_panel")));
   cas_assert_contains(cas_driver_text(cas_driver_find(window, "train_page"), "device"), "CPU");
@@ -54,7 +49,7 @@ static void test_thyroid_grows(gconstpointer device) {
   cas_driver_click(window, "train_button");
   await_status(window, "Unit 1");
   await_status(window, "Unit 2");
-  g_assert_cmpfloat(cas_test_score(await_result(window), CAS_TEST), >, 97);
+  g_assert_cmpfloat(cas_test_score(cas_driver_await_result(window), CAS_TEST), >, 97);
   cas_assert_contains(cas_driver_text(cas_driver_find(window, "train_page"), "device"),
                       (const char *)device);
   gtk_window_destroy(GTK_WINDOW(window));
@@ -130,7 +125,7 @@ static void test_bad_input_loses_nothing(void) {
   cas_driver_answer_message("must be a whole number", "close");
   cas_driver_type(window, "max-hidden", "1");
   cas_driver_click(window, "train_button");
-  const CasRun *run = await_result(window);
+  const CasRun *run = cas_driver_await_result(window);
   g_assert_cmpint(run->setup->encoding->task, ==, CAS_TASK_REGRESSION);
 
   cas_window_open(window, ragged);
@@ -166,7 +161,8 @@ static void test_browse_a_population(void) {
   cas_driver_type(window, "generations", "60");
   cas_driver_type(window, "patience", "60");
   cas_driver_click(window, "train_button");
-  const CasPopulation *population = cas_run_last_frame(await_result(window))->event.population;
+  const CasPopulation *population =
+      cas_run_last_frame(cas_driver_await_result(window))->event.population;
   gtk_widget_activate_action(GTK_WIDGET(window), "win.go-to-end", NULL);
   await_status(window, "Kept");
 

@@ -16,9 +16,10 @@
     <file>train-page.ui</file>
     <file>window.ui</file>
     <file>style.css</file>
+    <file alias="icons/scalable/apps/org.cascadelab.CascadeLab.svg">icons/org.cascadelab.CascadeLab.svg</file>
     <file alias="icons/scalable/actions/cas-cascade-symbolic.svg">icons/cas-cascade-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-data-symbolic.svg">icons/cas-data-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-export-symbolic.svg">icons/cas-export-symbolic.svg</file>
-  <file alias="icons/scalable/actions/cas-compare-symbolic.svg">icons/cas-compare-symbolic.svg</file>
+    <file alias="icons/scalable/actions/cas-compare-symbolic.svg">icons/cas-compare-symbolic.svg</file>
   </gresource>
 </gresources>

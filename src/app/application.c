@@ -1,6 +1,7 @@
 #include "app/application.h"
 
 #include "app/dialogs.h"
+#include "app/shortcuts.h"
 #include "app/window.h"
 #include "core/error.h"
 #include "ui-resource.h"
@@ -16,36 +17,34 @@ static void on_about(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant
   cas_show_about(gtk_application_get_active_window(application));
 }
 
+static void on_shortcuts(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
+                         gpointer application) {
+  cas_shortcuts_show(gtk_application_get_active_window(application));
+}
+
+static void on_new_window(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
+                          gpointer application) {
+  gtk_window_present(GTK_WINDOW(cas_window_new(application)));
+}
+
+/* Each window asks about its own work. */
+static void on_quit(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
+                    gpointer application) {
+  g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
+  for (GList *window = windows; window; window = window->next)
+    gtk_window_close(window->data);
+}
+
 static void startup(GApplication *application) {
-  static const GActionEntry actions[] = {{.name = "about", .activate = on_about}};
-  static const struct {
-    const char *action;
-    const char *keys[3];
-  } shortcuts[] = {
-      {"win.open", {"<Control>o"}},
-      {"win.open-folder", {"<Control><Shift>o"}},
-      {"win.view::data", {"<Alt>1"}},
-      {"win.view::train", {"<Alt>2"}},
-      {"win.view::compare", {"<Alt>3"}},
-      {"win.save", {"<Control>s"}},
-      {"win.export::topology", {"<Control>e"}},
-      {"win.train", {"<Control>Return", "<Control>KP_Enter"}},
-      {"win.pause", {"<Control>p"}},
-      {"win.step", {"<Control>n"}},
-      {"win.stop", {"<Control>period"}},
-      {"win.play", {"<Control>space"}},
-      {"win.previous-size", {"<Alt>Left"}},
-      {"win.next-size", {"<Alt>Right"}},
-      {"win.go-to-start", {"<Alt>Home"}},
-      {"win.go-to-end", {"<Alt>End"}},
-      {"window.close", {"<Control>q", "<Control>w"}},
-  };
+  static const GActionEntry actions[] = {{.name = "about", .activate = on_about},
+                                         {.name = "shortcuts", .activate = on_shortcuts},
+                                         {.name = "new-window", .activate = on_new_window},
+                                         {.name = "quit", .activate = on_quit}};
   G_APPLICATION_CLASS(cas_application_parent_class)->startup(application);
   g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                   application);
-  for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
-    gtk_application_set_accels_for_action(GTK_APPLICATION(application), shortcuts[i].action,
-                                          shortcuts[i].keys);
+  cas_shortcuts_install(GTK_APPLICATION(application));
+  gtk_window_set_default_icon_name(CAS_APPLICATION_ID);
 }
 
 /* Not G_APPLICATION_HANDLES_OPEN, which would take "sample:iris" for a URI. */
@@ -57,6 +56,8 @@ static int command_line(GApplication *application, GApplicationCommandLine *line
     gtk_window_present(GTK_WINDOW(window));
     if (i < argc)
       cas_window_open(window, argv[i]);
+    if (i >= argc - 1)
+      cas_window_offer_recovery(window);
   }
   return EXIT_SUCCESS;
 }

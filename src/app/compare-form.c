@@ -31,8 +31,7 @@ static void add_row(CasCompareForm *self, const char *id, const char *title, con
                     gboolean ticked) {
   GtkWidget *tick = g_object_new(GTK_TYPE_CHECK_BUTTON, "name", id, "active", ticked, "valign",
                                  GTK_ALIGN_CENTER, NULL);
-  AdwActionRow *row =
-      g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "subtitle-lines", 2, NULL);
+  AdwActionRow *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
   g_object_set(row, "title", title, "subtitle", details, NULL);
   adw_action_row_add_prefix(row, tick);
   adw_action_row_set_activatable_widget(row, tick);
@@ -107,7 +106,8 @@ static void cas_compare_form_class_init(CasCompareFormClass *class) {
 static void cas_compare_form_init(CasCompareForm *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   for (int i = 0; cas_algorithm_at(i); i++)
-    add_row(self, cas_algorithm_at(i)->id, cas_algorithm_at(i)->name, NULL, i < N_TICKED_AT_FIRST);
+    add_row(self, cas_algorithm_at(i)->id, cas_algorithm_at(i)->name,
+            _(cas_algorithm_at(i)->summary), i < N_TICKED_AT_FIRST);
   cas_choice_row_fill(
       self->preset,
       gtk_string_list_new((const char *[]){_("Defaults"), _("Gedeon’s tables"), NULL}), 0);

@@ -43,6 +43,10 @@ gboolean cas_compare_page_is_busy(CasComparePage *self) {
   return self->crew || self->preparing;
 }
 
+gboolean cas_compare_page_is_running(CasComparePage *self) {
+  return self->crew != NULL;
+}
+
 const CasStudy *cas_compare_page_get_study(CasComparePage *self) {
   return cas_study_view_get_study(self->view);
 }
@@ -61,6 +65,7 @@ static void update_actions(CasComparePage *self) {
   gtk_widget_action_set_enabled(widget, "compare.report",
                                 idle && self->study && self->study->n_done > 0);
   gtk_stack_set_visible_child_name(self->controls, idle ? "idle" : "busy");
+  g_signal_emit_by_name(self, "busy");
 }
 
 /* Takes the study. */
@@ -87,6 +92,10 @@ static gboolean poll_crew(gpointer data) {
     cas_show_error(window_of(self), _("The Study Stopped"), progress.error->message);
   else if (progress.n_done < progress.n_jobs)
     g_signal_emit_by_name(self, "notice", _("Stopped. The same comparison will go on from here."));
+  if (progress.notice)
+    g_signal_emit_by_name(self, "device-notice", progress.notice);
+  if (progress.error || progress.n_done == progress.n_jobs)
+    g_signal_emit_by_name(self, "ended", progress.error ? progress.error->message : text);
   g_clear_pointer(&self->crew, cas_crew_free);
   self->poller = 0;
   update_actions(self);
@@ -300,12 +309,16 @@ static void dispose(GObject *object) {
 }
 
 static void cas_compare_page_class_init(CasComparePageClass *class) {
+  static const char *const with_text[] = {"notice", "device-notice", "ended"};
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   g_signal_new("show-run", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, cas_playback_get_type());
-  g_signal_new("notice", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-               G_TYPE_NONE, 1, G_TYPE_STRING);
+  g_signal_new("busy", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS(with_text); i++)
+    g_signal_new(with_text[i], G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 1, G_TYPE_STRING);
   for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
     gtk_widget_class_install_action(widget, actions[i].name, NULL, on_action);
   g_type_ensure(cas_compare_form_get_type());

@@ -133,7 +133,7 @@ static void show_reading(CasDataForm *self, const CasDataState *state) {
   const CasDataChoices *choices = state->choices;
   show_sheets(self, state);
   for (guint i = 0; i < G_N_ELEMENTS(encodings); i++)
-    if (encodings[i].name == choices->encoding)
+    if (g_strcmp0(encodings[i].name, choices->encoding) == 0)
       adw_combo_row_set_selected(self->encoding, i);
   adw_combo_row_set_selected(
       self->separator,

@@ -121,10 +121,14 @@ static void start(CasDataModel *self, CasDataState state, gboolean is_new) {
   g_signal_emit_by_name(self, "busy");
 }
 
-void cas_data_model_open(CasDataModel *self, const char *source) {
+void cas_data_model_open_with(CasDataModel *self, CasDataChoices *choices) {
   if (self->edited)
     cas_data_model_cancel(self);
-  start(self, (CasDataState){.choices = cas_data_choices_new(source)}, TRUE);
+  start(self, (CasDataState){.choices = choices}, TRUE);
+}
+
+void cas_data_model_open(CasDataModel *self, const char *source) {
+  cas_data_model_open_with(self, cas_data_choices_new(source));
 }
 
 void cas_data_model_adopt_refused(CasDataModel *self) {

@@ -31,6 +31,9 @@ G_DECLARE_FINAL_TYPE(CasDataModel, cas_data_model, CAS, DATA_MODEL, GObject)
 
 void cas_data_model_open(CasDataModel *self, const char *source);
 
+/* Takes the choices. */
+void cas_data_model_open_with(CasDataModel *self, CasDataChoices *choices);
+
 /* Makes the refused source the open one, so that its reading can be corrected. */
 void cas_data_model_adopt_refused(CasDataModel *self);
 

@@ -1,5 +1,6 @@
 #include "app/dialogs.h"
 
+#include "app/application.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "data/load.h"
@@ -156,10 +157,26 @@ void cas_confirm(GtkWindow *window, const char *heading, const char *message, co
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+void cas_ask_to_recover(GtkWindow *window, const char *message, void (*recover)(GtkWindow *window),
+                        void (*discard)(GtkWindow *window)) {
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, _("Recover Unsaved Work?"), message));
+  adw_message_dialog_add_responses(dialog, "close", _("_Not Now"), "discard", _("_Discard"),
+                                   "recover", _("_Recover"), NULL);
+  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance(dialog, "recover", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response(dialog, "recover");
+  g_signal_connect_object(dialog, "response::recover", G_CALLBACK(recover), window,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(dialog, "response::discard", G_CALLBACK(discard), window,
+                          G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
 void cas_show_about(GtkWindow *window) {
   adw_show_about_window(
-      window, "application-name", "Cascade Lab", "application-icon", "cas-cascade-symbolic",
-      "version", CAS_VERSION, "comments",
+      window, "application-name", "Cascade Lab", "application-icon", CAS_APPLICATION_ID, "version",
+      CAS_VERSION, "comments",
       _("Neural networks that design themselves.\n\nThe Iris sample is from R. A. Fisher (1936) "
         "and "
         "the Wine sample from M. Forina and others, both through the UCI Machine Learning "

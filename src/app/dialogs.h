@@ -32,4 +32,7 @@ void cas_offer_remedy(GtkWindow *window, const char *heading, const char *messag
 void cas_confirm(GtkWindow *window, const char *heading, const char *message, const char *verb,
                  void (*confirmed)(GtkWindow *window));
 
+void cas_ask_to_recover(GtkWindow *window, const char *message, void (*recover)(GtkWindow *window),
+                        void (*discard)(GtkWindow *window));
+
 void cas_show_about(GtkWindow *window);

@@ -23,10 +23,12 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height,
   CasFigureView *self = CAS_FIGURE_VIEW(area);
   if (!self->figure)
     return;
+  AdwStyleManager *style = adw_style_manager_get_default();
+  gboolean dark = adw_style_manager_get_dark(style);
+  CasTheme theme =
+      adw_style_manager_get_high_contrast(style) ? cas_contrasting_theme(dark) : *cas_theme(dark);
   g_auto(CasCanvas) canvas;
-  cas_canvas_init(&canvas, cr,
-                  cas_theme(adw_style_manager_get_dark(adw_style_manager_get_default())), width,
-                  height);
+  cas_canvas_init(&canvas, cr, &theme, width, height);
   canvas.has_pointer = self->has_pointer;
   canvas.pointer_x = self->pointer_x;
   canvas.pointer_y = self->pointer_y;
@@ -173,7 +175,7 @@ static void cas_figure_view_init(CasFigureView *self) {
   listen(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_press));
   listen(self, gtk_gesture_drag_new(), "drag-update", G_CALLBACK(on_drag));
   listen(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
-  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+  g_signal_connect_object(adw_style_manager_get_default(), "notify",
                           G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
 }
 

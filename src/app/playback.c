@@ -1,5 +1,6 @@
 #include "app/playback.h"
 
+#include "app/preferences.h"
 #include "core/error.h"
 #include "run/checkpoint.h"
 #include "run/timeline.h"
@@ -25,6 +26,7 @@ struct _CasPlayback {
   GError *error;
   gboolean saved;
   gboolean evolves;
+  guint notices; /* passed on so far */
 
   Playhead playhead;
   double moment;
@@ -84,6 +86,8 @@ static gboolean poll_worker(CasPlayback *self) {
   if (state.resumed && !self->state.resumed && self->playhead == PLAYHEAD_PLAYING)
     self->playhead = PLAYHEAD_AT_END;
   self->state = state;
+  while (cas_runner_notice(self->runner, self->notices))
+    g_signal_emit_by_name(self, "notice", cas_runner_notice(self->runner, self->notices++));
   if (!state.done)
     return FALSE;
   if (cas_runner_error(self->runner))
@@ -138,6 +142,8 @@ static void cas_playback_class_init(CasPlaybackClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   g_signal_new("changed", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
+  g_signal_new("notice", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 1, G_TYPE_STRING);
   g_signal_new("ended", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
 }
@@ -159,6 +165,7 @@ CasPlayback *cas_playback_new_training(const CasExperiment *experiment, gboolean
   g_autofree char *checkpoints = cas_checkpoint_folder();
   CasExperiment resumable = *experiment;
   resumable.checkpoints = checkpoints;
+  cas_preferences_get("checkpoint-seconds", "d", &resumable.checkpoint_seconds);
   self->runner = cas_runner_start(&resumable, stepping);
   set_playhead(self, stepping ? PLAYHEAD_STEPPING : PLAYHEAD_PLAYING);
   return self;
@@ -220,8 +227,12 @@ gboolean cas_playback_is_saved(CasPlayback *self) {
   return self->saved;
 }
 
-void cas_playback_mark_saved(CasPlayback *self) {
-  self->saved = TRUE;
+void cas_playback_set_saved(CasPlayback *self, gboolean saved) {
+  self->saved = saved;
+}
+
+gboolean cas_playback_has_checkpoint(CasPlayback *self) {
+  return self->state.resumed || self->state.checkpoints > 0;
 }
 
 double cas_playback_get_moment(CasPlayback *self) {

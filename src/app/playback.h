@@ -1,8 +1,9 @@
 #pragma once
 
 /* A run as the window sees it: the latest copy of its record, its worker while there is one, and a
- * playhead that follows at a watchable pace. It emits "changed" whenever any of them moves, and
- * "ended" once, when the worker is done. */
+ * playhead that follows at a watchable pace. It emits "changed" whenever any of them moves,
+ * "notice" with what the worker says about its device, and "ended" once, when the worker is done.
+ */
 
 #include "figures/figure.h"
 #include "run/runner.h"
@@ -33,7 +34,8 @@ gboolean cas_playback_is_training(CasPlayback *self);
 gboolean cas_playback_is_paused(CasPlayback *self);
 gboolean cas_playback_is_playing(CasPlayback *self);
 gboolean cas_playback_is_saved(CasPlayback *self);
-void cas_playback_mark_saved(CasPlayback *self);
+void cas_playback_set_saved(CasPlayback *self, gboolean saved);
+gboolean cas_playback_has_checkpoint(CasPlayback *self);
 
 double cas_playback_get_moment(CasPlayback *self);
 double cas_playback_get_end(CasPlayback *self);

@@ -59,17 +59,33 @@ static GtkWidget *new_editor(const CasSettingSpec *spec, const CasSettings *sett
   return entry;
 }
 
-static GtkWidget *new_row(const CasSettingSpec *spec, const CasSettings *settings) {
-  GtkWidget *editor = new_editor(spec, settings);
+static GtkWidget *new_label(const char *text) {
+  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE,
+                      "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 8, NULL);
+}
+
+/* The help runs under both the label and the editor, since the side bar is narrow. */
+static GtkWidget *new_row(const CasSettingSpec *spec, GtkWidget *editor) {
+  g_autofree char *range = cas_setting_describe_range(spec);
+  g_autofree char *details = g_strdup_printf("%s: %s", spec->key, range);
   gtk_widget_set_valign(editor, GTK_ALIGN_CENTER);
   gtk_widget_set_name(editor, spec->key);
-  g_autofree char *range = cas_setting_describe_range(spec);
-  g_autofree char *help = g_strdup_printf("%s\n%s: %s", _(spec->help), spec->key, range);
-  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title", _(spec->label),
-                                "tooltip-text", help, NULL);
-  adw_action_row_add_suffix(ADW_ACTION_ROW(row), editor);
-  adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), editor);
-  return row;
+  gtk_accessible_update_property(GTK_ACCESSIBLE(editor), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _(spec->label), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, _(spec->help),
+                                 -1);
+  GtkWidget *help = new_label(_(spec->help));
+  gtk_widget_set_css_classes(help, (const char *[]){"caption", "dim-label", NULL});
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 6, "row-spacing", 2, NULL);
+  gtk_widget_add_css_class(GTK_WIDGET(grid), "setting");
+  gtk_grid_attach(grid, new_label(_(spec->label)), 0, 0, 1, 1);
+  gtk_grid_attach(grid, editor, 1, 0, 1, 1);
+  gtk_grid_attach(grid, help, 0, 1, 2, 1);
+  return g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", grid, "activatable", FALSE, "focusable",
+                      FALSE, "tooltip-text", details, NULL);
+}
+
+static GtkWidget *editor_of(GtkListBoxRow *row) {
+  return gtk_grid_get_child_at(GTK_GRID(gtk_list_box_row_get_child(row)), 1, 0);
 }
 
 void cas_settings_form_show(CasSettingsForm *form, const CasSettings *settings) {
@@ -78,7 +94,7 @@ void cas_settings_form_show(CasSettingsForm *form, const CasSettings *settings) 
   g_ptr_array_set_size(form->rows, 0);
   form->specs = cas_settings_specs(settings);
   for (const CasSettingSpec *spec = form->specs; spec->key; spec++) {
-    GtkWidget *row = new_row(spec, settings);
+    GtkWidget *row = new_row(spec, new_editor(spec, settings));
     adw_expander_row_add_row(form->expander, row);
     g_ptr_array_add(form->rows, row);
   }
@@ -88,8 +104,7 @@ CasSettings *cas_settings_form_read(const CasSettingsForm *form, GError **error)
   g_autoptr(CasSettings) settings = cas_settings_new(form->specs);
   for (guint i = 0; i < form->rows->len; i++) {
     const CasSettingSpec *spec = &form->specs[i];
-    g_autofree char *text =
-        text_of(adw_action_row_get_activatable_widget(form->rows->pdata[i]), spec);
+    g_autofree char *text = text_of(editor_of(form->rows->pdata[i]), spec);
     if (!cas_settings_set(settings, spec->key, text, error)) {
       g_prefix_error(error, "%s: ", _(spec->label));
       return NULL;

@@ -67,6 +67,9 @@ static void show_status(CasTrainPage *self, const CasScene *scene) {
     remark = cas_outcome_describe(scene->run->outcome);
   g_autofree char *status = g_strjoin(" · ", activity, score, remark, NULL);
   gtk_label_set_text(self->status, status);
+  /* A narrow window cuts off the reason for the end. */
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->status),
+                              frame->event.kind == CAS_EVENT_FINISHED ? remark : NULL);
   g_autofree char *device = g_strjoin(" · ", scene->run->setup->device_name,
                                       cas_playback_get_checkpoint_remark(self->playback), NULL);
   gtk_label_set_text(self->device, device);

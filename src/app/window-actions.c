@@ -1,5 +1,6 @@
 #include "app/dialogs.h"
 #include "app/export-dialog.h"
+#include "app/training-note.h"
 #include "app/window-private.h"
 #include "core/error.h"
 
@@ -42,6 +43,12 @@ static void start_training(CasWindow *self, gboolean stepping) {
     cas_show_error(GTK_WINDOW(self), _("Check the Settings"), error->message);
     return;
   }
+  if (self->resume_toast)
+    adw_toast_dismiss(self->resume_toast);
+  g_clear_weak_pointer(&self->resume_toast);
+  g_free(self->training_note);
+  self->training_note =
+      cas_training_note_new(cas_data_model_get_state(self->data)->choices, &experiment);
   g_autoptr(CasPlayback) playback = cas_playback_new_training(&experiment, stepping);
   cas_window_add_run(self, playback);
 }
@@ -66,8 +73,38 @@ static void on_pause(CasWindow *self) {
   cas_playback_toggle_pause(self->training);
 }
 
+/* Where several things are under way, it stops the one on the page that is shown. */
 static void on_stop(CasWindow *self) {
-  cas_playback_stop(self->training);
+  gboolean shows_study = gtk_widget_get_mapped(GTK_WIDGET(self->compare_page));
+  if (cas_compare_page_is_running(self->compare_page) && (shows_study || !self->training))
+    gtk_widget_activate_action(GTK_WIDGET(self->compare_page), "compare.stop", NULL);
+  else if (self->training)
+    cas_playback_stop(self->training);
+  else
+    cas_data_model_cancel(self->data);
+}
+
+/* The Compare page's actions do nothing where they are disabled. */
+static void on_compare_page(CasWindow *self, const char *action) {
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self->views)))
+    return;
+  cas_window_show_view(self, "compare");
+  gtk_widget_activate_action(GTK_WIDGET(self->compare_page), action, NULL);
+}
+
+static void on_compare(CasWindow *self) {
+  on_compare_page(self, "compare.start");
+}
+
+static void on_report(CasWindow *self) {
+  on_compare_page(self, "compare.report");
+}
+
+static void on_explain(CasWindow *self, GVariant *texts) {
+  const char *heading = NULL;
+  const char *details = NULL;
+  g_variant_get(texts, "(&s&s)", &heading, &details);
+  cas_show_error(GTK_WINDOW(self), heading, details);
 }
 
 static const struct {
@@ -104,6 +141,10 @@ void cas_window_add_actions(CasWindow *self) {
   add(self, "step", NULL, G_CALLBACK(on_step));
   add(self, "pause", NULL, G_CALLBACK(on_pause));
   add(self, "stop", NULL, G_CALLBACK(on_stop));
+  add(self, "close-run", NULL, G_CALLBACK(cas_window_close_run));
+  add(self, "compare", NULL, G_CALLBACK(on_compare));
+  add(self, "report", NULL, G_CALLBACK(on_report));
+  add(self, "explain", G_VARIANT_TYPE("(ss)"), G_CALLBACK(on_explain));
   for (gsize i = 0; i < G_N_ELEMENTS(playhead_actions); i++)
     add(self, playhead_actions[i].name, NULL, G_CALLBACK(on_playhead));
 }

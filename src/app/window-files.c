@@ -78,7 +78,8 @@ static void on_written(GtkWidget *window, gpointer data, const GError *error) {
     cas_show_error(GTK_WINDOW(window), _("Nothing Was Saved"), error->message);
     return;
   }
-  cas_playback_mark_saved(job->playback);
+  cas_playback_set_saved(job->playback, TRUE);
+  cas_window_drop_spare(job->playback);
   cas_sources_remember(job->path);
   g_autofree char *name = g_filename_display_basename(job->path);
   g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);

@@ -1,9 +1,12 @@
 #include "app/application.h"
 #include "app/dialogs.h"
+#include "app/preferences.h"
 #include "app/run-row.h"
 #include "app/sources.h"
 #include "app/window-private.h"
 #include "core/error.h"
+
+#define MAX_SIDE 16000
 
 G_DEFINE_FINAL_TYPE(CasWindow, cas_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -40,7 +43,9 @@ void cas_window_update(CasWindow *self) {
   enable(self, "train", can_start);
   enable(self, "step", can_start || self->training);
   enable(self, "pause", self->training != NULL);
-  enable(self, "stop", self->training != NULL);
+  gboolean studies = cas_compare_page_is_running(self->compare_page);
+  enable(self, "stop", self->training || studies || cas_data_model_is_busy(self->data));
+  enable(self, "close-run", self->shown && self->shown != self->training);
   enable(self, "play", run != NULL);
   enable(self, "go-to-start", !at_start);
   enable(self, "previous-size", !at_start);
@@ -59,11 +64,32 @@ void cas_window_update(CasWindow *self) {
   gtk_widget_set_visible(self->runs_group, g_list_model_get_n_items(G_LIST_MODEL(self->runs)) > 0);
   gtk_spinner_set_spinning(self->spinner, self->loading || cas_data_model_is_busy(self->data));
   update_export_menu(self, run && on_train_page ? run->setup : NULL);
+  cas_window_note_jobs(self);
+  cas_window_watch_jobs(self);
 }
 
 void cas_window_toast(CasWindow *self, const char *text) {
   g_autofree char *markup = g_markup_escape_text(text, -1);
   adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+void cas_window_tell(CasWindow *self, const char *text, const char *details) {
+  g_autofree char *markup = g_markup_escape_text(text, -1);
+  g_autofree char *valid = g_utf8_make_valid(details, -1);
+  AdwToast *toast = adw_toast_new(markup);
+  g_object_set(toast, "button-label", _("_Details"), "action-name", "win.explain", "timeout", 0,
+               NULL);
+  adw_toast_set_action_target(toast, "(ss)", text, valid);
+  adw_toast_overlay_add_toast(self->toasts, toast);
+}
+
+static void on_device_notice(CasWindow *self, const char *notice) {
+  /* Every later run would say the same of a device that stays rejected. */
+  if (g_strcmp0(notice, self->device_notice) == 0)
+    return;
+  g_free(self->device_notice);
+  self->device_notice = g_strdup(notice);
+  cas_window_tell(self, _("A device failed, so the CPU has taken over"), notice);
 }
 
 static void on_run_selected(CasWindow *self, GtkListBoxRow *row) {
@@ -76,6 +102,19 @@ static void on_run_selected(CasWindow *self, GtkListBoxRow *row) {
   cas_window_update(self);
 }
 
+/* Whoever stopped a run knows of it. */
+static void announce(CasWindow *self, CasPlayback *playback) {
+  const CasRun *run = cas_playback_get_run(playback);
+  const GError *error = cas_playback_get_error(playback);
+  if (error && !g_error_matches(error, CAS_ERROR, CAS_ERROR_STOPPED))
+    cas_window_announce(self, _("Training Failed"), error->message);
+  if (error || run->outcome == CAS_OUTCOME_STOPPED)
+    return;
+  g_autofree char *score = cas_run_describe_score(run, cas_run_last_frame(run));
+  g_autofree char *body = g_strjoin(" · ", cas_playback_get_title(playback), score, NULL);
+  cas_window_announce(self, _("Training Has Ended"), body);
+}
+
 static void on_training_ended(CasWindow *self, CasPlayback *playback) {
   const CasRun *run = cas_playback_get_run(playback);
   const GError *error = cas_playback_get_error(playback);
@@ -85,12 +124,15 @@ static void on_training_ended(CasWindow *self, CasPlayback *playback) {
     gtk_window_destroy(GTK_WINDOW(self));
     return;
   }
+  gboolean has_result = run && run->outcome != CAS_OUTCOME_RUNNING;
+  if (has_result)
+    cas_window_keep_spare(self, playback);
+  announce(self, playback);
   if (error)
     cas_show_error(GTK_WINDOW(self), _("Training Failed"), error->message);
   else if (run->outcome == CAS_OUTCOME_DIVERGED)
     cas_show_error(GTK_WINDOW(self), _("Training Diverged"), cas_outcome_describe(run->outcome));
-  if ((!run || run->outcome == CAS_OUTCOME_RUNNING) &&
-      g_list_store_find(self->runs, playback, &position)) {
+  if (!has_result && g_list_store_find(self->runs, playback, &position)) {
     gtk_list_box_unselect_all(self->run_list);
     g_list_store_remove(self->runs, position);
   }
@@ -103,6 +145,8 @@ void cas_window_add_run(CasWindow *self, CasPlayback *playback) {
   g_signal_connect_object(playback, "changed", G_CALLBACK(cas_window_update), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(playback, "ended", G_CALLBACK(on_training_ended), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(playback, "notice", G_CALLBACK(on_device_notice), self,
                           G_CONNECT_SWAPPED);
   g_list_store_insert(self->runs, 0, playback);
   gtk_list_box_select_row(self->run_list, gtk_list_box_get_row_at_index(self->run_list, 0));
@@ -133,36 +177,19 @@ static void show_sources(CasWindow *self) {
   gtk_widget_set_visible(self->recent_group, cas_sources_fill_recent(self->recent_list) > 0);
 }
 
-/* The window goes at once; the program stays until the worker has let go of its device. */
-static void close_now(GtkWindow *window) {
-  CasWindow *self = CAS_WINDOW(window);
-  self->closing = TRUE;
-  g_cancellable_cancel(self->loading);
-  cas_data_model_cancel(self->data);
-  if (!self->training) {
-    gtk_window_destroy(window);
-    return;
-  }
-  gtk_widget_hide(GTK_WIDGET(window));
-  cas_playback_stop(self->training);
+static void on_study_ended(CasWindow *self, const char *summary) {
+  cas_window_announce(self, _("The Study Has Ended"), summary);
 }
 
-static gboolean close_request(GtkWindow *window) {
-  GListModel *runs = G_LIST_MODEL(CAS_WINDOW(window)->runs);
-  guint unsaved = 0;
-  for (guint i = 0; i < g_list_model_get_n_items(runs); i++) {
-    g_autoptr(CasPlayback) playback = g_list_model_get_item(runs, i);
-    unsaved += !cas_playback_is_saved(playback);
-  }
-  g_autofree char *message =
-      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u run has not been saved.",
-                                  "%u runs have not been saved.", unsaved),
-                      unsaved);
-  if (unsaved > 0)
-    cas_confirm(window, _("Close Without Saving?"), message, _("_Discard"), close_now);
-  else
-    close_now(window);
-  return TRUE;
+static void restore_size(GtkWindow *window) {
+  int width = 0;
+  int height = 0;
+  gboolean maximised = FALSE;
+  cas_preferences_get("window-state", "(iib)", &width, &height, &maximised);
+  if (width > 0 && height > 0)
+    gtk_window_set_default_size(window, MIN(width, MAX_SIDE), MIN(height, MAX_SIDE));
+  if (maximised)
+    gtk_window_maximize(window);
 }
 
 static void dispose(GObject *object) {
@@ -176,13 +203,20 @@ static void dispose(GObject *object) {
   g_clear_object(&self->shown);
   g_clear_object(&self->training);
   g_clear_object(&self->runs);
+  cas_window_rest(self);
+  g_clear_handle_id(&self->closing_timer, g_source_remove);
+  g_clear_pointer(&self->recovery, cas_recovery_unref);
+  g_clear_pointer(&self->abandoned, g_ptr_array_unref);
+  g_clear_pointer(&self->training_note, g_free);
+  g_clear_pointer(&self->device_notice, g_free);
+  g_clear_weak_pointer(&self->resume_toast);
   G_OBJECT_CLASS(cas_window_parent_class)->dispose(object);
 }
 
 static void cas_window_class_init(CasWindowClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
-  GTK_WINDOW_CLASS(class)->close_request = close_request;
+  GTK_WINDOW_CLASS(class)->close_request = cas_window_request_close;
   g_type_ensure(cas_compare_page_get_type());
   g_type_ensure(cas_data_page_get_type());
   g_type_ensure(cas_data_panel_get_type());
@@ -218,12 +252,17 @@ static void cas_window_class_init(CasWindowClass *class) {
 
 static void cas_window_init(CasWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  restore_size(GTK_WINDOW(self));
+  self->recovery = cas_recovery_new();
   self->runs = g_list_store_new(cas_playback_get_type());
   gtk_list_box_bind_model(self->run_list, G_LIST_MODEL(self->runs), cas_run_row_new, NULL, NULL);
   cas_window_add_actions(self);
   cas_window_init_data(self);
   cas_compare_page_connect(self->compare_page, self->data, self->method_panel,
                            G_LIST_MODEL(self->runs));
+  g_object_connect(self->compare_page, "swapped-object-signal::busy", cas_window_update, self,
+                   "swapped-object-signal::ended", on_study_ended, self,
+                   "swapped-object-signal::device-notice", on_device_notice, self, NULL);
   g_signal_connect_object(self->views, "notify::visible-child", G_CALLBACK(cas_window_update), self,
                           G_CONNECT_SWAPPED);
   cas_sources_fill_samples(self->sample_list);

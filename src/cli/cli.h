@@ -24,8 +24,16 @@ gboolean cas_cli_parse(GOptionContext *context, int argc, char **argv, const cha
 GOptionContext *cas_cli_context(const char *usage, const char *summary,
                                 const GOptionEntry *entries);
 
-/* Fails early, before any work, if `output` cannot be written or would replace `input`. */
+/* In place of g_option_context_add_main_entries(), so that the manual page learns of them. */
+void cas_cli_add_options(GOptionContext *context, const GOptionEntry *entries);
+
+/* At a terminal, asks about a file that exists. A script has asked by naming it. */
+gboolean cas_cli_may_replace(const char *path, GError **error);
+
+/* Fails early, before any work, if `output` cannot or may not be written, or would replace `input`.
+ * A run never replaces another kind of file. */
 gboolean cas_cli_check_output(const char *output, const char *input, GError **error);
+gboolean cas_cli_check_run_output(const char *output, const char *input, GError **error);
 
 /* Ends the top object and prints it. */
 void cas_cli_print_json(JsonBuilder *builder);

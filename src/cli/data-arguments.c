@@ -50,7 +50,7 @@ void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context
        N_("A workbook’s sheet (default: the first with a table)"), N_("NAME|NUMBER")},
       G_OPTION_ENTRY_NULL,
   };
-  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  cas_cli_add_options(context, entries);
 }
 
 void cas_data_arguments_clear(CasDataArguments *arguments) {

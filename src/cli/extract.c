@@ -18,7 +18,7 @@ gboolean cas_command_extract(int argc, char **argv, GError **error) {
   if (!output || id == 0)
     return cas_fail(error, CAS_ERROR_USAGE, _("Give both --individual and --output."));
   g_autoptr(CasRun) run =
-      cas_cli_check_output(output, source, error) ? cas_run_load(source, error) : NULL;
+      cas_cli_check_run_output(output, source, error) ? cas_run_load(source, error) : NULL;
   if (!run)
     return FALSE;
   const CasIndividual *individual = cas_run_find_individual(run, id);

@@ -1,15 +1,11 @@
-#include "cli/cli.h"
+#include "cli/outline.h"
 #include "compute/probe.h"
 #include "core/locale.h"
 
 #define PROGRAM "cascade-lab-cli"
 #define EXIT_USAGE 2
 
-static const struct {
-  const char *name;
-  const char *summary;
-  CasCommand *run;
-} commands[] = {
+static const CasCommandEntry commands[] = {
     {"devices", N_("List the devices that can train"), cas_command_devices},
     {"inspect", N_("Show how a data file is understood"), cas_command_inspect},
     {"train", N_("Train a network"), cas_command_train},
@@ -45,8 +41,16 @@ int main(int argc, char **argv) {
   for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
     if (g_str_equal(first, commands[i].name))
       return run_command(commands[i].run, argc - 1, argv + 1);
+  /* These three are for other programs, and are not listed. */
   if (g_str_equal(first, CAS_PROBE_COMMAND))
     cas_probe_serve(argv + 2);
+  if (g_str_equal(first, "complete"))
+    return cas_print_completions(commands, G_N_ELEMENTS(commands), argv + 2) ? EXIT_SUCCESS
+                                                                             : EXIT_FAILURE;
+  if (g_str_equal(first, "manual")) {
+    cas_print_manual(commands, G_N_ELEMENTS(commands));
+    return EXIT_SUCCESS;
+  }
   if (g_str_equal(first, "--version")) {
     g_print(PROGRAM " " CAS_VERSION "\n");
     return EXIT_SUCCESS;

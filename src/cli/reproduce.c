@@ -8,6 +8,10 @@ static const struct {
     {"xiong", cas_reproduce_xiong},
 };
 
+const char *cas_reproduce_paper_at(int index) {
+  return index < (int)G_N_ELEMENTS(papers) ? papers[index].name : NULL;
+}
+
 gboolean cas_command_reproduce(int argc, char **argv, GError **error) {
   g_autoptr(GString) names = g_string_new(NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(papers); i++) {

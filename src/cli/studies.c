@@ -24,7 +24,7 @@ void cas_study_arguments_add(CasStudyArguments *arguments, GOptionContext *conte
       {"json", 0, 0, G_OPTION_ARG_NONE, &arguments->as_json, N_("Print one JSON object"), NULL},
       G_OPTION_ENTRY_NULL,
   };
-  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  cas_cli_add_options(context, entries);
 }
 
 void cas_study_arguments_clear(CasStudyArguments *arguments) {

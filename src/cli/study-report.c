@@ -30,6 +30,9 @@ gboolean cas_command_report(int argc, char **argv, GError **error) {
   if (!cas_cli_parse(context, argc, argv, &folder, error) ||
       (size && !cas_page_parse_size(&page, size, error)))
     return FALSE;
+  g_autofree char *methods = output ? g_build_filename(output, "methods.md", NULL) : NULL;
+  if (methods && !cas_cli_may_replace(methods, error))
+    return FALSE;
   g_autoptr(CasStudy) study = cas_study_open(folder, error);
   if (study)
     cas_cli_print_study(study, as_json, all_metrics);

@@ -4,6 +4,7 @@
 #include "cli/report.h"
 #include "compute/devices.h"
 #include "run/checkpoint.h"
+#include "run/recovery.h"
 #include "run/run-file.h"
 
 #define MAX_THREADS 1024
@@ -115,11 +116,25 @@ static gboolean plan(const Arguments *arguments, CasExperiment *experiment, GErr
   return settings != NULL;
 }
 
+/* A run that cannot go where it should is left where the window will offer it back. */
+static gboolean save(const CasRun *run, const char *output, GError **error) {
+  if (cas_run_save(run, output, error))
+    return TRUE;
+  g_autoptr(CasRecovery) recovery = cas_recovery_new();
+  g_autofree char *spare = cas_recovery_new_run_path(recovery);
+  g_autofree char *shown = g_filename_display_name(spare);
+  if (cas_run_save(run, spare, NULL))
+    g_printerr(_("The run is kept as “%s”.\n"), shown);
+  else
+    cas_recovery_discard(recovery);
+  return FALSE;
+}
+
 static gboolean conclude(const Arguments *arguments, CasRunner *runner, GError **error) {
   g_autoptr(CasRun) run = cas_runner_snapshot(runner);
   if (run && run->outcome != CAS_OUTCOME_RUNNING) {
     (arguments->as_json ? cas_cli_report_json : cas_cli_report_text)(run);
-    if (arguments->output && !cas_run_save(run, arguments->output, error))
+    if (arguments->output && !save(run, arguments->output, error))
       return FALSE;
     if (run->outcome == CAS_OUTCOME_DIVERGED)
       return cas_fail(error, CAS_ERROR_DATA, "%s", cas_outcome_describe(run->outcome));
@@ -141,7 +156,7 @@ gboolean cas_command_train(int argc, char **argv, GError **error) {
   CasExperiment experiment;
   if (!cas_cli_parse(context, argc, argv, &source, error) ||
       !plan(&arguments, &experiment, error) ||
-      (arguments.output && !cas_cli_check_output(arguments.output, source, error)))
+      (arguments.output && !cas_cli_check_run_output(arguments.output, source, error)))
     return FALSE;
 
   g_autoptr(CasProblem) problem = cas_data_arguments_load(&data, source, error);

@@ -3,12 +3,34 @@
 #include "core/error.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
+
+/* GLib's message names its temporary file, and ends with the system's reason. */
+static gboolean explain(const char *path, gboolean existed, const GError *failure, GError **error) {
+  const char *colon = g_strrstr(failure->message, ": ");
+  g_autofree char *shown = g_filename_display_name(path);
+  g_set_error(error, failure->domain, failure->code,
+              existed ? _("Cannot write “%s”: %s. The old file is unchanged.")
+                      : _("Cannot write “%s”: %s."),
+              shown, colon ? colon + 2 : failure->message);
+  return FALSE;
+}
 
 gboolean cas_file_write(const char *path, const void *bytes, gsize size, GError **error) {
-  return g_file_set_contents_full(path, bytes, (gssize)size,
-                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                  0666, error);
+  /* The file is replaced by a new one, which would cut a link and pass over the old permissions. */
+  g_autofree char *target = realpath(path, NULL);
+  GStatBuf old;
+  gboolean exists = target && g_stat(target, &old) == 0 && S_ISREG(old.st_mode);
+  g_autoptr(GError) failure = NULL;
+  if (exists && g_access(target, W_OK) != 0)
+    failure = g_error_new_literal(G_FILE_ERROR, g_file_error_from_errno(errno), g_strerror(errno));
+  else
+    g_file_set_contents_full(exists ? target : path, bytes, (gssize)size,
+                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                             exists ? (int)(old.st_mode & 0777) : 0666, &failure);
+  return !failure || explain(path, exists, failure, error);
 }
 
 gboolean cas_file_make_folder(const char *path, GError **error) {

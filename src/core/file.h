@@ -2,7 +2,8 @@
 
 #include <glib.h>
 
-/* Replaces `path` atomically and durably: on any failure the old file stays whole. */
+/* Replaces `path` atomically and durably: on any failure the old file stays whole. A link is
+ * followed, and a write-protected file is refused. */
 gboolean cas_file_write(const char *path, const void *bytes, gsize size, GError **error);
 
 /* Makes the folder, and those above it, unless it is there. */

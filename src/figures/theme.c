@@ -53,6 +53,14 @@ const CasTheme *cas_theme(gboolean dark) {
   return dark ? &dark_theme : &light;
 }
 
+CasTheme cas_contrasting_theme(gboolean dark) {
+  CasTheme theme = *cas_theme(dark);
+  theme.ink = dark ? (CasColour){1, 1, 1} : (CasColour){0, 0, 0};
+  theme.muted = cas_colour_mix(theme.muted, theme.ink, 0.7);
+  theme.grid = cas_colour_mix(theme.grid, theme.ink, 0.2);
+  return theme;
+}
+
 CasColour cas_colour_mix(CasColour from, CasColour to, double amount) {
   return (CasColour){from.red + (to.red - from.red) * amount,
                      from.green + (to.green - from.green) * amount,

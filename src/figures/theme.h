@@ -24,6 +24,9 @@ typedef struct {
 
 const CasTheme *cas_theme(gboolean dark);
 
+/* The same, with secondary text and lines nearly as strong as the ink. */
+CasTheme cas_contrasting_theme(gboolean dark);
+
 /* For print without colour. */
 const CasTheme *cas_grey_theme(void);
 

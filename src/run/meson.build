@@ -6,6 +6,7 @@ engine_sources += files(
   'history.c',
   'memory.c',
   'recorder.c',
+  'recovery.c',
   'run-load.c',
   'run-save.c',
   'run.c',

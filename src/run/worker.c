@@ -65,6 +65,7 @@ static void on_bookmark(gpointer data, const CasBookmark *bookmark) {
   runner->checkpoint_due = g_get_monotonic_time() + runner->checkpoint_interval;
   CAS_LOCK_SCOPE(&runner->lock);
   runner->state.checkpoints += saved;
+  runner->state.version++;
   if (!runner->checkpoint_error)
     runner->checkpoint_error = g_steal_pointer(&error);
 }

@@ -6,7 +6,20 @@ stand_in_driver = shared_module(
   build_by_default: false,
 )
 
-foreach name : ['drivers']
+desktop_options = test_options + {'depends': [cli, schemas, stand_in_driver, manual, desktop_files]}
+
+foreach name : ['drivers', 'saving', 'integration']
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
-  test(name, program, kwargs: test_options + {'depends': [cli, stand_in_driver]})
+  test(name, program, kwargs: desktop_options)
+endforeach
+
+foreach name : ['recovery', 'session', 'access', 'monkey']
+  program = executable(
+    'test-' + name,
+    f'test-@name@.c',
+    window_driver,
+    dependencies: [support, app],
+    build_by_default: false,
+  )
+  test(name, with_display, args: program, kwargs: desktop_options)
 endforeach

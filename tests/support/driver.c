@@ -2,6 +2,7 @@
 
 #include "app/application.h"
 #include "app/export-dialog.h"
+#include "app/preferences.h"
 #include "tests/support/support.h"
 
 #define PATIENCE_SECONDS 180
@@ -18,6 +19,7 @@ void cas_driver_init(int *argc, char ***argv) {
 }
 
 CasWindow *cas_driver_new_window(void) {
+  cas_preferences_set("device", "s", "auto");
   CasWindow *window = cas_window_new(GTK_APPLICATION(application));
   gtk_window_present(GTK_WINDOW(window));
   cas_driver_await_paint(window);
@@ -110,7 +112,7 @@ const char *cas_driver_text(gpointer root, const char *name) {
   return gtk_label_get_text(cas_driver_find(root, name));
 }
 
-static gpointer open_dialog(GType type) {
+gpointer cas_driver_dialog(GType type) {
   GListModel *windows = gtk_window_get_toplevels();
   for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
     g_autoptr(GtkWidget) window = g_list_model_get_item(windows, i);
@@ -126,8 +128,8 @@ static gboolean points_at(GtkFileChooser *chooser, GFile *wanted) {
 }
 
 void cas_driver_answer_file_dialog(const char *path) {
-  cas_await(open_dialog(GTK_TYPE_FILE_CHOOSER));
-  GtkFileChooser *chooser = open_dialog(GTK_TYPE_FILE_CHOOSER);
+  cas_await(cas_driver_dialog(GTK_TYPE_FILE_CHOOSER));
+  GtkFileChooser *chooser = cas_driver_dialog(GTK_TYPE_FILE_CHOOSER);
   g_autoptr(GFile) file = g_file_new_for_path(path);
   cas_driver_await_paint(chooser);
   if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SAVE)
@@ -136,16 +138,27 @@ void cas_driver_answer_file_dialog(const char *path) {
     gtk_file_chooser_set_file(chooser, file, NULL);
   cas_await(points_at(chooser, file));
   gtk_dialog_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
-  cas_await(!open_dialog(GTK_TYPE_FILE_CHOOSER));
+  cas_await(!cas_driver_dialog(GTK_TYPE_FILE_CHOOSER));
 }
 
 void cas_driver_answer_message(const char *text, const char *response) {
-  cas_await(open_dialog(ADW_TYPE_MESSAGE_DIALOG));
-  g_autoptr(AdwMessageDialog) dialog = g_object_ref(open_dialog(ADW_TYPE_MESSAGE_DIALOG));
+  cas_await(cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG));
+  g_autoptr(AdwMessageDialog) dialog = g_object_ref(cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG));
   cas_assert_contains(adw_message_dialog_get_body(dialog), text);
   cas_driver_await_paint(dialog);
   adw_message_dialog_response(dialog, response);
   gtk_window_destroy(GTK_WINDOW(dialog));
+}
+
+const CasRun *cas_driver_await_result(CasWindow *window) {
+  cas_await(cas_window_get_playback(window) &&
+            !cas_playback_is_training(cas_window_get_playback(window)));
+  return cas_playback_get_run(cas_window_get_playback(window));
+}
+
+void cas_driver_act(gpointer window, const char *action) {
+  cas_await(g_action_group_get_action_enabled(window, action));
+  g_action_group_activate_action(window, action, NULL);
 }
 
 void cas_driver_await_file(const char *path, const char *signature) {
@@ -155,9 +168,9 @@ void cas_driver_await_file(const char *path, const char *signature) {
 }
 
 gpointer cas_driver_export_dialog(void) {
-  cas_await(open_dialog(cas_export_dialog_get_type()));
-  cas_driver_await_paint(open_dialog(cas_export_dialog_get_type()));
-  return open_dialog(cas_export_dialog_get_type());
+  cas_await(cas_driver_dialog(cas_export_dialog_get_type()));
+  cas_driver_await_paint(cas_driver_dialog(cas_export_dialog_get_type()));
+  return cas_driver_dialog(cas_export_dialog_get_type());
 }
 
 void cas_driver_export(gpointer window, const char *panel, const char *name,
@@ -168,5 +181,5 @@ void cas_driver_export(gpointer window, const char *panel, const char *name,
   cas_driver_click(cas_driver_export_dialog(), "save_figure_button");
   cas_driver_answer_file_dialog(path);
   cas_driver_await_file(path, signature);
-  cas_await(!open_dialog(cas_export_dialog_get_type()));
+  cas_await(!cas_driver_dialog(cas_export_dialog_get_type()));
 }

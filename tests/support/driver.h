@@ -34,6 +34,15 @@ void cas_driver_choose(gpointer root, const char *name, const char *text);
 void cas_driver_type(gpointer root, const char *name, const char *text);
 const char *cas_driver_text(gpointer root, const char *name);
 
+/* Waits until the window's action is enabled, as its shortcut would have to. */
+void cas_driver_act(gpointer window, const char *action);
+
+/* Waits until the run that is shown is not being trained. */
+const CasRun *cas_driver_await_result(CasWindow *window);
+
+/* A window of that type that is on screen, or NULL. */
+gpointer cas_driver_dialog(GType type);
+
 /* Waits for a file dialog, and picks or types the path in it. */
 void cas_driver_answer_file_dialog(const char *path);
 

@@ -1,0 +1,144 @@
+/* Every page fits the smallest screen, names its controls, and can be worked by keyboard. */
+#include "app/compare-page.h"
+#include "tests/support/driver.h"
+#include "tests/support/support.h"
+
+/* Less the frame that a window has where there is no compositor. */
+#define SMALLEST_WIDTH (1024 - 10)
+#define SMALLEST_HEIGHT (640 - 10)
+
+static GPtrArray *widgets_on_screen(gpointer root) {
+  GPtrArray *widgets = g_ptr_array_new();
+  g_ptr_array_add(widgets, root);
+  for (guint i = 0; i < widgets->len; i++)
+    for (GtkWidget *child = gtk_widget_get_first_child(widgets->pdata[i]); child;
+         child = gtk_widget_get_next_sibling(child))
+      if (gtk_widget_get_mapped(child))
+        g_ptr_array_add(widgets, child);
+  return widgets;
+}
+
+static gboolean is_control(GtkWidget *widget) {
+  return GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget) ||
+         GTK_IS_ENTRY(widget) || GTK_IS_SEARCH_ENTRY(widget) || GTK_IS_SPIN_BUTTON(widget) ||
+         GTK_IS_SWITCH(widget) || GTK_IS_SCALE(widget) || GTK_IS_DROP_DOWN(widget) ||
+         GTK_IS_PROGRESS_BAR(widget) || GTK_IS_DRAWING_AREA(widget);
+}
+
+/* The toolkit answers for the insides of its own controls. */
+static gboolean is_inside_a_control(GtkWidget *widget) {
+  for (GtkWidget *above = gtk_widget_get_parent(widget); above;
+       above = gtk_widget_get_parent(above))
+    if (is_control(above) || GTK_IS_WINDOW_CONTROLS(above) || ADW_IS_SPLIT_BUTTON(above) ||
+        ADW_IS_ENTRY_ROW(above))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean is_named(GtkWidget *widget) {
+  return gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL) ||
+         gtk_test_accessible_has_relation(GTK_ACCESSIBLE(widget),
+                                          GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+}
+
+static void complain(GtkWidget *widget, const char *fault) {
+  g_autoptr(GString) path = g_string_new(NULL);
+  for (GtkWidget *at = widget; at; at = gtk_widget_get_parent(at)) {
+    const char *id = gtk_buildable_get_buildable_id(GTK_BUILDABLE(at));
+    if (at == widget || (id && !g_str_has_prefix(id, "___")))
+      g_string_append_printf(path, " < %s",
+                             id && !g_str_has_prefix(id, "___") ? id : gtk_widget_get_name(at));
+  }
+  g_test_message("%s%s", fault, path->str);
+  g_test_fail();
+}
+
+static void check_names(gpointer window) {
+  g_autoptr(GPtrArray) widgets = widgets_on_screen(window);
+  for (guint i = 0; i < widgets->len; i++)
+    if (is_control(widgets->pdata[i]) && !is_inside_a_control(widgets->pdata[i]) &&
+        !is_named(widgets->pdata[i]))
+      complain(widgets->pdata[i], "no accessible name");
+}
+
+static void check_page(gpointer window) {
+  cas_driver_await_paint(window);
+  int width = 0;
+  int height = 0;
+  GtkWidget *content = gtk_window_get_child(window);
+  gtk_widget_measure(content, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  g_assert_cmpint(width, <=, SMALLEST_WIDTH);
+  gtk_widget_measure(content, GTK_ORIENTATION_VERTICAL, SMALLEST_WIDTH, &height, NULL, NULL, NULL);
+  g_assert_cmpint(height, <=, SMALLEST_HEIGHT);
+  check_names(window);
+}
+
+/* Every page of every stack in the view, whether or not it is in use. */
+static void check_views(CasWindow *window) {
+  AdwViewStack *views = cas_driver_find(window, "views");
+  g_autoptr(GtkSelectionModel) pages = adw_view_stack_get_pages(views);
+  for (guint i = 0; i < g_list_model_get_n_items(G_LIST_MODEL(pages)); i++) {
+    g_autoptr(AdwViewStackPage) page = g_list_model_get_item(G_LIST_MODEL(pages), i);
+    adw_view_stack_set_visible_child(views, adw_view_stack_page_get_child(page));
+    check_page(window);
+  }
+}
+
+static void test_pages(void) {
+  CasWindow *window = cas_driver_new_window();
+  check_page(window);
+  cas_window_open(window, CAS_SOURCE_DIR "/data/samples/wine.csv");
+  adw_expander_row_set_expanded(cas_driver_find(window, "settings"), TRUE);
+  cas_driver_act(window, "train");
+  cas_driver_await_result(window);
+  check_views(window);
+
+  cas_driver_choose(window, "algorithm", "EPNet");
+  cas_driver_type(window, "generations", "2");
+  cas_driver_act(window, "train");
+  cas_driver_await_result(window);
+  gtk_spin_button_set_value(cas_driver_find(window, "seeds"), 2);
+  cas_driver_act(window, "compare");
+  CasComparePage *page = cas_driver_find(window, "compare_page");
+  cas_await(cas_compare_page_get_study(page) && !cas_compare_page_is_busy(page));
+  check_views(window);
+
+  g_action_group_activate_action(G_ACTION_GROUP(window), "view", g_variant_new_string("train"));
+  g_action_group_activate_action(G_ACTION_GROUP(window), "export", g_variant_new_string("loss"));
+  GtkWindow *dialog = cas_driver_export_dialog();
+  check_page(dialog);
+  gtk_window_destroy(dialog);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_every_command_has_a_shortcut(void) {
+  GtkApplication *application = GTK_APPLICATION(g_application_get_default());
+  CasWindow *window = cas_driver_new_window();
+  g_auto(GStrv) actions = g_action_group_list_actions(G_ACTION_GROUP(window));
+  guint with_keys = 0;
+  for (char **action = actions; *action; action++) {
+    g_autofree char *name = g_strconcat("win.", *action, NULL);
+    g_auto(GStrv) keys = gtk_application_get_accels_for_action(application, name);
+    g_auto(GStrv) rivals =
+        keys[0] ? gtk_application_get_actions_for_accel(application, keys[0]) : NULL;
+    with_keys += keys[0] != NULL;
+    /* Stop's key also cancels reading. */
+    if (keys[0] ? g_strv_length(rivals) > 1
+                : !g_action_group_get_action_parameter_type(G_ACTION_GROUP(window), *action) &&
+                      !g_str_equal(*action, "cancel-reading"))
+      g_test_fail_printf("%s has no shortcut of its own", name);
+  }
+  g_assert_cmpint(with_keys, >, 10);
+  g_action_group_activate_action(G_ACTION_GROUP(application), "shortcuts", NULL);
+  cas_await(cas_driver_dialog(ADW_TYPE_PREFERENCES_WINDOW));
+  cas_driver_await_paint(cas_driver_dialog(ADW_TYPE_PREFERENCES_WINDOW));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  g_setenv("GTK_A11Y", "test", TRUE);
+  cas_driver_init(&argc, &argv);
+  g_test_add_func("/access/pages", test_pages);
+  g_test_add_func("/access/shortcuts", test_every_command_has_a_shortcut);
+  return g_test_run();
+}

@@ -1,0 +1,167 @@
+/* Seeded random use of the real window, in which any warning is fatal, and its use of memory.
+ * --sequences=N and --first=SEED choose the sequences, and --runs=N how long memory is watched. */
+#include "app/compare-page.h"
+#include "tests/support/driver.h"
+#include "tests/support/support.h"
+
+#include <malloc.h>
+
+#define MOVES_A_SEQUENCE 40
+#define WARM_UP_RUNS 15
+/* A run of this size that stayed in memory would take ten times as much. */
+#define MAX_BYTES_A_RUN 4000
+
+static int n_sequences = 4;
+static int first_seed = 1;
+static int n_runs = 100;
+
+typedef struct {
+  CasWindow *window; /* NULL once it has gone */
+  GRand *random;
+} Monkey;
+
+#define PICK(monkey, list) ((list)[g_rand_int_range((monkey)->random, 0, G_N_ELEMENTS(list))])
+
+static void act(const Monkey *monkey, const char *action) {
+  g_action_group_activate_action(G_ACTION_GROUP(monkey->window), action, NULL);
+}
+
+static void open_something(const Monkey *monkey) {
+  static const char *const sources[] = {"sample:iris",
+                                        "sample:two-spirals",
+                                        "sample:parity-4",
+                                        "sample:surface",
+                                        CAS_SOURCE_DIR "/data/samples/wine.csv",
+                                        CAS_SOURCE_DIR "/tests/files/v1-epnet-iris.cascade",
+                                        CAS_SOURCE_DIR "/tests/files/v1-encoder-wine.cascade",
+                                        CAS_SOURCE_DIR "/tests/files/v1-study",
+                                        CAS_SOURCE_DIR "/meson.build",
+                                        "absent.csv"};
+  cas_window_open(monkey->window, PICK(monkey, sources));
+}
+
+static void train(const Monkey *monkey) {
+  static const char *const actions[] = {"train", "train", "train", "step"};
+  AdwComboRow *algorithm = cas_driver_find(monkey->window, "algorithm");
+  int n_algorithms = (int)g_list_model_get_n_items(adw_combo_row_get_model(algorithm));
+  adw_combo_row_set_selected(algorithm, g_rand_int_range(monkey->random, 0, n_algorithms));
+  act(monkey, PICK(monkey, actions));
+}
+
+static void steer(const Monkey *monkey) {
+  static const char *const actions[] = {"pause", "pause",     "stop",   "stop",
+                                        "step",  "close-run", "compare"};
+  act(monkey, PICK(monkey, actions));
+}
+
+static void scrub(const Monkey *monkey) {
+  static const char *const actions[] = {"play", "go-to-start", "go-to-end", "previous-size",
+                                        "next-size"};
+  GtkRange *scrubber = cas_driver_find(monkey->window, "scrubber");
+  double end = gtk_adjustment_get_upper(gtk_range_get_adjustment(scrubber));
+  if (g_rand_boolean(monkey->random))
+    gtk_range_set_value(scrubber, end * g_rand_double(monkey->random));
+  else
+    act(monkey, PICK(monkey, actions));
+}
+
+static void switch_page(const Monkey *monkey) {
+  g_autoptr(GtkSelectionModel) pages =
+      adw_view_stack_get_pages(cas_driver_find(monkey->window, "views"));
+  int n_pages = (int)g_list_model_get_n_items(G_LIST_MODEL(pages));
+  gtk_selection_model_select_item(pages, g_rand_int_range(monkey->random, 0, n_pages), TRUE);
+}
+
+static void switch_run(const Monkey *monkey) {
+  GtkListBox *runs = cas_driver_find(monkey->window, "run_list");
+  GtkListBoxRow *row = gtk_list_box_get_row_at_index(runs, g_rand_int_range(monkey->random, 0, 3));
+  if (row)
+    gtk_list_box_select_row(runs, row);
+}
+
+static void answer_dialogs(gboolean agrees) {
+  for (AdwMessageDialog *dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG); dialog;
+       dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG)) {
+    g_autoptr(AdwMessageDialog) held = g_object_ref(dialog);
+    const char *yes = adw_message_dialog_has_response(dialog, "remedy") ? "remedy" : "confirm";
+    adw_message_dialog_response(
+        dialog, agrees && adw_message_dialog_has_response(dialog, yes) ? yes : "close");
+    gtk_window_destroy(GTK_WINDOW(dialog));
+  }
+}
+
+/* Often no time at all, so that commands overtake the work that the last ones began. */
+static void let_time_pass(const Monkey *monkey) {
+  static const int milliseconds[] = {0, 0, 0, 2, 10, 40, 100};
+  gint64 until = g_get_monotonic_time() + 1000L * PICK(monkey, milliseconds);
+  cas_await(g_get_monotonic_time() >= until);
+}
+
+static void test_sequence(gconstpointer seed) {
+  static void (*const moves[])(const Monkey *) = {
+      open_something, train, train, steer, steer, scrub, scrub, switch_page, switch_run};
+  g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(seed));
+  Monkey monkey = {cas_driver_new_window(), random};
+  g_object_add_weak_pointer(G_OBJECT(monkey.window), (gpointer *)&monkey.window);
+  open_something(&monkey);
+  for (int left = g_rand_int_range(random, 1, MOVES_A_SEQUENCE); left > 0; left--) {
+    let_time_pass(&monkey);
+    answer_dialogs(g_rand_boolean(random));
+    PICK(&monkey, moves)(&monkey);
+  }
+  let_time_pass(&monkey);
+  answer_dialogs(FALSE);
+  gtk_window_close(GTK_WINDOW(monkey.window));
+  answer_dialogs(TRUE);
+  cas_await(!monkey.window);
+}
+
+static void train_and_close(CasWindow *window) {
+  cas_driver_act(window, "train");
+  cas_driver_await_result(window);
+  cas_driver_act(window, "go-to-end");
+  cas_driver_await_paint(window);
+  cas_playback_set_saved(cas_window_get_playback(window), TRUE);
+  CasPlayback *playback = cas_window_get_playback(window);
+  g_object_add_weak_pointer(G_OBJECT(playback), (gpointer *)&playback);
+  cas_driver_act(window, "close-run");
+  cas_await(!playback);
+}
+
+static double bytes_in_use(void) {
+  struct mallinfo2 heap = mallinfo2();
+  return (double)(heap.uordblks + heap.hblkhd);
+}
+
+static void test_memory_stays_flat(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_window_open(window, "sample:iris");
+  cas_driver_type(window, "max-hidden", "2");
+  for (int run = 0; run < WARM_UP_RUNS; run++)
+    train_and_close(window);
+  double before = bytes_in_use();
+  for (int run = 0; run < n_runs; run++)
+    train_and_close(window);
+  g_test_message("heap: %.0f bytes, and after %d more runs %.0f", before, n_runs, bytes_in_use());
+  g_assert_cmpfloat((bytes_in_use() - before) / n_runs, <, MAX_BYTES_A_RUN);
+  gtk_window_close(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  const GOptionEntry entries[] = {
+      {"sequences", 0, 0, G_OPTION_ARG_INT, &n_sequences, "How many sequences", "N"},
+      {"first", 0, 0, G_OPTION_ARG_INT, &first_seed, "The seed of the first", "SEED"},
+      {"runs", 0, 0, G_OPTION_ARG_INT, &n_runs, "How many runs to watch memory over", "N"},
+      G_OPTION_ENTRY_NULL};
+  cas_driver_init(&argc, &argv);
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_option_context_add_main_entries(context, entries, NULL);
+  g_assert_true(g_option_context_parse(context, &argc, &argv, NULL));
+  if (n_runs > 0)
+    g_test_add_func("/monkey/memory", test_memory_stays_flat);
+  for (int seed = first_seed; seed < first_seed + n_sequences; seed++) {
+    g_autofree char *path = g_strdup_printf("/monkey/sequence/%d", seed);
+    g_test_add_data_func(path, GINT_TO_POINTER(seed), test_sequence);
+  }
+  return g_test_run();
+}
