@@ -93,7 +93,7 @@ void cas_reading_form_show(CasReadingForm *self, const CasDataChoices *choices, 
   self->updating = TRUE;
   show_sheets(self, sheets, choices->sheet);
   for (guint i = 0; i < G_N_ELEMENTS(encodings); i++)
-    if (encodings[i].name == choices->encoding)
+    if (g_strcmp0(encodings[i].name, choices->encoding) == 0)
       adw_combo_row_set_selected(self->encoding, i);
   adw_combo_row_set_selected(
       self->separator,

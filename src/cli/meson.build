@@ -1,6 +1,7 @@
 cli_sources = files(
   'cli.c',
   'compare.c',
+  'complete.c',
   'data-arguments.c',
   'devices.c',
   'export.c',
@@ -8,6 +9,8 @@ cli_sources = files(
   'figure.c',
   'inspect.c',
   'main.c',
+  'manual.c',
+  'outline.c',
   'predict.c',
   'progress.c',
   'report.c',

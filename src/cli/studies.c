@@ -24,7 +24,7 @@ void cas_study_arguments_add(CasStudyArguments *arguments, GOptionContext *conte
       {"json", 0, 0, G_OPTION_ARG_NONE, &arguments->as_json, N_("Print one JSON object"), NULL},
       G_OPTION_ENTRY_NULL,
   };
-  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  cas_cli_add_options(context, entries);
 }
 
 void cas_study_arguments_clear(CasStudyArguments *arguments) {
@@ -77,6 +77,8 @@ static CasCrewProgress follow(CasCrew *crew, CasStudy *study) {
     if (isatty(STDERR_FILENO))
       g_printerr("\r\033[K%s", progress.finished ? "" : text);
   }
+  if (progress.notice)
+    g_printerr("%s\n", progress.notice);
   g_source_remove(sources[0]);
   g_source_remove(sources[1]);
   return progress;

@@ -43,6 +43,7 @@ gboolean cas_runner_pulse(gpointer runner) {
 
 static gboolean on_event(gpointer data, const CasEvent *event) {
   CasRunner *runner = data;
+  cas_runner_heed(runner, runner->backend);
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
   CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
@@ -64,11 +65,14 @@ static void on_bookmark(gpointer data, const CasBookmark *bookmark) {
   runner->checkpoint_due = g_get_monotonic_time() + runner->checkpoint_interval;
   CAS_LOCK_SCOPE(&runner->lock);
   runner->state.checkpoints += saved;
+  runner->state.version++;
   if (!runner->checkpoint_error)
     runner->checkpoint_error = g_steal_pointer(&error);
 }
 
 void cas_runner_attach(CasRunner *runner, CasTrainer *trainer) {
+  runner->backend = trainer->backend;
+  cas_runner_heed(runner, trainer->backend);
   trainer->backend->pulse = cas_runner_pulse;
   trainer->backend->pulse_data = runner;
   trainer->bookmarked = runner->checkpoint ? on_bookmark : NULL;
@@ -84,12 +88,23 @@ void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
   runner->run->setup = shown;
 }
 
+void cas_runner_heed(CasRunner *runner, const CasBackend *backend) {
+  if (!backend->notice)
+    return;
+  if (!g_str_equal(backend->name, runner->run->setup->device_name))
+    cas_runner_publish_setup(runner, backend);
+  CAS_LOCK_SCOPE(&runner->lock);
+  if (!g_ptr_array_find_with_equal_func(runner->notices, backend->notice, g_str_equal, NULL))
+    g_ptr_array_add(runner->notices, g_strdup(backend->notice));
+}
+
 static void record_result(CasRunner *runner, CasTrainer *trainer) {
   const CasSetup *setup = runner->setup;
   double seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
   /* With mini-batches, the training figures so far were taken while the weights moved. */
   if (cas_uses_batches(setup->settings) && trainer->outcome != CAS_OUTCOME_STOPPED)
     cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &trainer->best);
+  cas_runner_heed(runner, trainer->backend);
   CasNetwork *kept = trainer->best.network;
   gboolean freezes = setup->algorithm->has_candidates &&
                      cas_settings_int(setup->settings, "freeze") &&
