@@ -30,10 +30,12 @@ programs = {}
 foreach name : [
   'published',
   'algorithms',
+  'auto',
   'backends',
   'cascades',
   'cli',
   'epnet',
+  'family',
   'figures',
   'gradients',
   'layers',

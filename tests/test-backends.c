@@ -6,6 +6,7 @@
 #include "tests/support/support.h"
 
 #define TOLERANCE 3e-5
+#define NUDGE 1e-5
 
 static void assert_close(const float *actual, const double *expected, int count, double sign) {
   double scale = 1e-3;
@@ -93,8 +94,92 @@ static void test_candidates(gconstpointer variant) {
   }
 }
 
+/* The score against the reference, and the slopes against its finite differences. */
+static void test_cascade2(gconstpointer variant) {
+  for (int c = 0; cas_case_at(c) && c < 5; c++) {
+    const CasCase *shape = cas_case_at(c);
+    g_autoptr(CasDataset) data = cas_case_data(shape);
+    g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+    if (!backend)
+      return;
+    CasPlan plan = {shape->objective, {.rate = 0.1f}, .rule = {.max_epochs = 1}};
+    g_autoptr(CasPool) pool = cas_case_pool(shape, &plan);
+    pool->fits_residuals = TRUE;
+    g_autofree double *weights = cas_reference_widen(pool->weights, pool->fan_in);
+    g_autofree double *gradient = g_new0(double, pool->fan_in);
+    for (int w = 0; w < pool->fan_in; w++)
+      for (int side = -1; side <= 1; side += 2) {
+        weights[w] = pool->weights[w] + side * NUDGE;
+        gradient[w] += side * cas_reference_error_removed(pool, weights, data->parts) / (2 * NUDGE);
+        weights[w] = pool->weights[w];
+      }
+    g_assert_true(cas_backend_search(backend, pool, 2, NULL));
+    double expected = cas_reference_error_removed(pool, weights, data->parts);
+    assert_close((float[]){cas_pool_score(pool, 0)}, &expected, 1, 1);
+    assert_close(pool->slopes, gradient, pool->fan_in, -2);
+  }
+}
+
+/* The held fold is measured as the validation rows, and all other rows are learnt from. */
+static void test_held_fold(gconstpointer variant) {
+  const CasCase *shape = cas_case_at(2);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasNetwork) network = cas_case_network(shape);
+  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
+  g_autofree double *gradient = g_new0(double, network->n_weights);
+  CasPlan plan = {shape->objective,
+                  {.kind = CAS_OPTIMIZER_MEASURE},
+                  {.max_epochs = 1},
+                  .learns_validation = TRUE,
+                  .held_fold = 2};
+  double held_loss = 0;
+  for (CasRows *rows = data->parts; rows <= data->parts + CAS_VALIDATION; rows++)
+    for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
+      rows->folds[row] = 1 + row % CAS_N_FOLDS;
+      gboolean is_held = rows->folds[row] == plan.held_fold;
+      CasRows one = {1, rows->inputs + row * data->n_inputs, .labels = rows->labels + row};
+      double loss = cas_reference_pass(network, weights, &plan.objective, &one,
+                                       is_held ? NULL : gradient, NULL)
+                        .loss;
+      held_loss += is_held ? loss : 0;
+      plan.held_rows += is_held;
+    }
+  held_loss /= plan.held_rows;
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
+  if (!backend)
+    return;
+  advance(backend, &fit, 1, 2);
+  assert_close(fit->slopes, gradient, network->n_weights, 1);
+  assert_close(&cas_fit_last_measures(fit)->parts[CAS_VALIDATION].loss, &held_loss, 1, 1);
+}
+
+/* Each weight feels its own share of the penalty. */
+static void test_penalties(gconstpointer variant) {
+  const CasCase *shape = cas_case_at(1);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasNetwork) network = cas_case_network(shape);
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
+  CasPlan plan = {
+      shape->objective, {CAS_OPTIMIZER_SPARSE, 0.1f, .sparsity = 100}, .rule = {.max_epochs = 15}};
+  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
+  fit->penalties = g_new(float, network->n_weights);
+  for (int w = 0; w < network->n_weights; w++)
+    fit->penalties[w] = (float)(w % 2);
+  if (!backend)
+    return;
+  advance(backend, &fit, 1, 16);
+  int n_unpenalised = 0;
+  for (int w = 0; w < network->n_weights; w++) {
+    g_assert_true(w % 2 == 0 || fit->network->weights[w] == 0);
+    n_unpenalised += fit->network->weights[w] != 0;
+  }
+  g_assert_cmpint(n_unpenalised, >, network->n_weights / 4);
+}
+
 static CasFit *new_fit(const CasCase *shape, const CasNetwork *network, CasOptimizerKind kind) {
-  CasPlan plan = {shape->objective, {kind, 0.01f, 1e-4f, 0.01f, 0}, .rule = {.max_epochs = 7}};
+  CasPlan plan = {
+      shape->objective, {kind, 0.01f, 1e-4f, .annealed_decay = 0.01f}, .rule = {.max_epochs = 7}};
   return cas_fit_new(network, 0, &plan);
 }
 
@@ -187,7 +272,7 @@ static void test_measuring(gconstpointer variant) {
     CasPlan plan = {{CAS_LOSS_ABSOLUTE, .squares_gradients = squares},
                     {.kind = CAS_OPTIMIZER_MEASURE},
                     {.max_epochs = 1},
-                    TRUE};
+                    .learns_validation = TRUE};
     g_autofree double *expected = g_new0(double, network->n_weights);
     for (const CasRows *rows = data->parts; rows <= data->parts + CAS_VALIDATION; rows++)
       for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
@@ -277,6 +362,9 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   cas_add_backend_test("backends", "gradient", test_gradient);
   cas_add_backend_test("backends", "candidates", test_candidates);
+  cas_add_backend_test("backends", "cascade2", test_cascade2);
+  cas_add_backend_test("backends", "held-fold", test_held_fold);
+  cas_add_backend_test("backends", "penalties", test_penalties);
   cas_add_backend_test("backends", "batches", test_batches);
   cas_add_backend_test("backends", "divergence", test_divergence);
   cas_add_backend_test("backends", "masks", test_masks);

@@ -7,18 +7,50 @@ static void test_rprop(void) {
   const struct {
     float slope, value, step;
   } epochs[] = {{3, 0.9f, 0.1f}, {0.001f, 0.78f, 0.12f}, {-5, 0.78f, 0.06f}, {-5, 0.84f, 0.06f}};
-  CasWeight weight = {1, 0.1f, 0};
+  CasWeight weight = {1, 0.1f, 0, 0};
   for (gsize i = 0; i < G_N_ELEMENTS(epochs); i++) {
-    cas_rprop(&weight, epochs[i].slope);
+    cas_rprop(&weight, epochs[i].slope, CAS_RPROP_MAX_STEP);
     assert_near(weight.value, epochs[i].value);
     assert_near(weight.step, epochs[i].step);
   }
-  CasWeight fast = {0, 49, 1};
-  CasWeight slow = {0, 1e-6f, 1};
-  cas_rprop(&fast, 1);
-  cas_rprop(&slow, -1);
+  CasWeight fast = {0, 49, 1, 0};
+  CasWeight slow = {0, 1e-6f, 1, 0};
+  cas_rprop(&fast, 1, CAS_RPROP_MAX_STEP);
+  cas_rprop(&slow, -1, CAS_RPROP_MAX_STEP);
   g_assert_cmpfloat(fast.step, ==, 50);
   g_assert_cmpfloat(slow.step, ==, 1e-6f);
+}
+
+/* Noise is added only where the slope flips under a small step, and it fades with the heat. */
+static void test_sarprop(void) {
+  CasOptimizer sarprop = {.kind = CAS_OPTIMIZER_SARPROP};
+  cas_optimizer_advance(&sarprop, 200);
+  assert_near(sarprop.heat, 0.125);
+  CasWeight coasting = {2, 0.1f, 0, 0};
+  cas_update_weight(sarprop, &coasting, 0);
+  assert_near(coasting.slope, 0.01 * 0.125 * 2 / 5);
+  double mean_step = 0;
+  for (int index = 0; index < 1000; index++) {
+    CasWeight stuck = {0, 0.002f, 1, index};
+    CasWeight moving = {0, 0.1f, 1, index};
+    cas_update_weight(sarprop, &stuck, -1);
+    cas_update_weight(sarprop, &moving, -1);
+    assert_near(moving.step, 0.05);
+    mean_step += stuck.step / 1000;
+  }
+  g_assert_cmpfloat_with_epsilon(mean_step, 0.001 + 0.4 * 0.125 * 0.125, 4e-4);
+}
+
+/* The minimum of (w - t)^2 / 2 + |w| is t moved 1 towards zero, or zero itself. */
+static void test_sparse_rprop(void) {
+  const float targets[] = {3, -1.5f, 0.9f, -0.2f};
+  const float minima[] = {2, -0.5f, 0, 0};
+  for (gsize i = 0; i < G_N_ELEMENTS(targets); i++) {
+    CasWeight weight = {0.7f, 0.1f, 0, 0};
+    for (int epoch = 0; epoch < 100; epoch++)
+      cas_sparse_rprop(&weight, weight.value - targets[i], 1);
+    g_assert_cmpfloat(fabsf(weight.value - minima[i]), <=, minima[i] == 0 ? 0 : 1e-4);
+  }
 }
 
 static void test_quickprop(void) {
@@ -34,7 +66,7 @@ static void test_quickprop(void) {
       {1, -4, 4, -0.5f},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(table); i++) {
-    CasWeight weight = {0, table[i].last_move, table[i].last_slope};
+    CasWeight weight = {0, table[i].last_move, table[i].last_slope, 0};
     cas_quickprop(&weight, table[i].slope, 0.1f);
     assert_near(weight.value, table[i].move);
   }
@@ -44,7 +76,7 @@ static void test_annealed_decay_shrinks_weights(void) {
   CasOptimizer casper = {CAS_OPTIMIZER_RPROP, .annealed_decay = 0.5f};
   cas_optimizer_advance(&casper, 100);
   assert_near(casper.annealed_decay, 0.25);
-  CasWeight weight = {-2, 0.1f, 0};
+  CasWeight weight = {-2, 0.1f, 0, 0};
   cas_update_weight(casper, &weight, 0);
   assert_near(weight.slope, -1);
   assert_near(weight.value, -1.9);
@@ -52,7 +84,7 @@ static void test_annealed_decay_shrinks_weights(void) {
 
 /* Under a constant slope, Adam's bias correction makes every step exactly its rate. */
 static void test_adam_and_sgd(void) {
-  CasWeight weight = {1, 0, 0};
+  CasWeight weight = {1, 0, 0, 0};
   for (int updates = 0; updates < 3; updates++) {
     CasOptimizer adam = {CAS_OPTIMIZER_ADAM, .rate = 0.01f};
     cas_optimizer_advance(&adam, updates);
@@ -128,6 +160,8 @@ static void test_pool_clock_starts_at_first_move(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/rules/rprop", test_rprop);
+  g_test_add_func("/rules/sarprop", test_sarprop);
+  g_test_add_func("/rules/sparse-rprop", test_sparse_rprop);
   g_test_add_func("/rules/quickprop", test_quickprop);
   g_test_add_func("/rules/annealed-decay", test_annealed_decay_shrinks_weights);
   g_test_add_func("/rules/adam-and-sgd", test_adam_and_sgd);

@@ -32,13 +32,16 @@ typedef struct {
   void (*train)(CasTrainer *trainer);
 } CasAlgorithm;
 
-/* The registry; NULL past the last. The first is the default. */
+/* The registry; NULL past the last. */
 const CasAlgorithm *cas_algorithm_at(int index);
 
 /* Auto for a user's own data. A sample is there to show one network growing, and gets Casper. */
 const CasAlgorithm *cas_algorithm_default(gboolean for_sample);
 
-/* With no id: the first algorithm that has the preset, which may be NULL too. */
+/* `text`, and then the citation in brackets if there is one. */
+char *cas_algorithm_cite(const CasAlgorithm *algorithm, const char *text);
+
+/* With no id: the first algorithm that has the preset. */
 const CasAlgorithm *cas_algorithm_find(const char *id, const char *preset, GError **error);
 
 const CasPreset *cas_algorithm_preset(const CasAlgorithm *algorithm, const char *id);

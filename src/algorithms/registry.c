@@ -23,6 +23,11 @@ const CasAlgorithm *cas_algorithm_at(int index) {
   return index < (int)G_N_ELEMENTS(algorithms) ? algorithms[index] : NULL;
 }
 
+char *cas_algorithm_cite(const CasAlgorithm *algorithm, const char *text) {
+  return algorithm->citation ? g_strdup_printf("%s (%s)", text, algorithm->citation)
+                             : g_strdup(text);
+}
+
 const CasPreset *cas_algorithm_preset(const CasAlgorithm *algorithm, const char *id) {
   for (const CasPreset *preset = algorithm->presets; id && preset && preset->id; preset++)
     if (g_ascii_strcasecmp(preset->id, id) == 0)
@@ -39,7 +44,7 @@ const CasAlgorithm *cas_algorithm_find(const char *id, const char *preset, GErro
     g_string_append_printf(ids, "%s%s", i ? ", " : "", algorithms[i]->id);
   }
   if (!id)
-    return algorithms[0];
+    return &cas_cascor; /* It has every preset, and so can list them when this one is refused. */
   cas_error_set(error, CAS_ERROR_USAGE, _("There is no algorithm “%s”. The algorithms are: %s."),
                 id, ids->str);
   return NULL;

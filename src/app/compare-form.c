@@ -5,7 +5,6 @@
 #include "core/error.h"
 
 #define PAPER_PRESET "gedeon"
-#define N_TICKED_AT_FIRST 2
 
 enum { SPLITS_BY_SEED, SPLITS_FOLDS, SPLITS_BY_GROUP };
 
@@ -107,7 +106,8 @@ static void cas_compare_form_init(CasCompareForm *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   for (int i = 0; cas_algorithm_at(i); i++)
     add_row(self, cas_algorithm_at(i)->id, cas_algorithm_at(i)->name,
-            _(cas_algorithm_at(i)->summary), i < N_TICKED_AT_FIRST);
+            _(cas_algorithm_at(i)->summary),
+            cas_algorithm_at(i)->grows && cas_algorithm_at(i)->presets);
   cas_choice_row_fill(
       self->preset,
       gtk_string_list_new((const char *[]){_("Defaults"), _("Gedeon’s tables"), NULL}), 0);

@@ -17,6 +17,7 @@ struct _CasMethodPanel {
 
   CasSettingsForm *form;
   CasTask task;
+  const CasAlgorithm *suggested; /* until the user picks another */
 };
 
 G_DEFINE_FINAL_TYPE(CasMethodPanel, cas_method_panel, ADW_TYPE_BIN)
@@ -46,7 +47,7 @@ static void on_algorithm_chosen(CasMethodPanel *self) {
   for (const CasPreset *preset = algorithm->presets; preset && preset->id; preset++)
     gtk_string_list_append(labels, _(preset->label));
   cas_choice_row_fill(self->preset, labels, 0);
-  g_autofree char *summary = g_strdup_printf("%s (%s)", _(algorithm->summary), algorithm->citation);
+  g_autofree char *summary = cas_algorithm_cite(algorithm, _(algorithm->summary));
   gtk_label_set_text(self->summary, summary);
   show_settings(self);
 }
@@ -68,11 +69,22 @@ void cas_method_panel_set_task(CasMethodPanel *self, CasTask task) {
     show_settings(self);
 }
 
-void cas_method_panel_show(CasMethodPanel *self, const CasExperiment *experiment, CasTask task) {
-  const CasAlgorithm *algorithm = experiment->algorithm;
+static void select_algorithm(CasMethodPanel *self, const CasAlgorithm *algorithm) {
   for (int i = 0; cas_algorithm_at(i); i++)
     if (cas_algorithm_at(i) == algorithm)
       adw_combo_row_set_selected(self->algorithm, i);
+}
+
+void cas_method_panel_suggest(CasMethodPanel *self, const CasAlgorithm *algorithm) {
+  if (chosen_algorithm(self) != self->suggested || chosen_preset(self))
+    return;
+  select_algorithm(self, algorithm);
+  self->suggested = algorithm;
+}
+
+void cas_method_panel_show(CasMethodPanel *self, const CasExperiment *experiment, CasTask task) {
+  const CasAlgorithm *algorithm = experiment->algorithm;
+  select_algorithm(self, algorithm);
   const CasPreset *preset = cas_algorithm_preset(algorithm, experiment->preset);
   adw_combo_row_set_selected(self->preset, preset ? preset - algorithm->presets + 1 : 0);
   self->task = task;
@@ -130,6 +142,7 @@ static void cas_method_panel_init(CasMethodPanel *self) {
   for (int i = 0; cas_algorithm_at(i); i++)
     gtk_string_list_append(names, cas_algorithm_at(i)->name);
   cas_choice_row_fill(self->algorithm, names, 0);
+  self->suggested = chosen_algorithm(self);
   on_algorithm_chosen(self);
   g_signal_connect_object(self->algorithm, "notify::selected", G_CALLBACK(on_algorithm_chosen),
                           self, G_CONNECT_SWAPPED);

@@ -18,3 +18,6 @@ void cas_method_panel_adopt(CasMethodPanel *self, const CasSetup *setup);
 
 /* Fills in all of the experiment but its problem, and returns the settings that it points to. */
 CasSettings *cas_method_panel_read(CasMethodPanel *self, CasExperiment *experiment, GError **error);
+
+/* Selects the algorithm, unless the user has made a choice. */
+void cas_method_panel_suggest(CasMethodPanel *self, const CasAlgorithm *algorithm);

@@ -44,7 +44,9 @@ static void on_opened(CasWindow *self) {
   gtk_window_set_title(GTK_WINDOW(self), title);
   gtk_list_box_unselect_all(self->run_list);
   cas_window_show_view(self, state->draft && !state->draft->misread ? "train" : "data");
-  if (!g_str_has_prefix(source, CAS_SAMPLE_PREFIX))
+  gboolean is_sample = g_str_has_prefix(source, CAS_SAMPLE_PREFIX);
+  cas_method_panel_suggest(self->method_panel, cas_algorithm_default(is_sample));
+  if (!is_sample)
     cas_sources_remember(source);
 }
 

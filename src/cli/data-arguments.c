@@ -38,7 +38,7 @@ void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context
        "T,V,T"},
       G_OPTION_ENTRY_NULL,
   };
-  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  cas_cli_add_options(context, entries);
   cas_data_arguments_add_reading(arguments, context);
 }
 

@@ -88,4 +88,7 @@ void cas_cli_report_text(const CasRun *run) {
     else
       g_print("%12.4g%9.4f\n", run->rmse[part], cas_setup_score(setup, &result->measures, part));
   }
+  if (cas_setup_cross_validates(setup) && setup->n_rows[CAS_VALIDATION] > 0)
+    g_print(_("\nThe network learnt from the validation rows too, so their figures are "
+              "cross-validated.\n"));
 }

@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "compute/devices.h"
+#include "data/samples.h"
 #include "run/checkpoint.h"
 #include "run/recovery.h"
 #include "run/run-file.h"
@@ -33,15 +34,26 @@ static void clear_arguments(Arguments *arguments) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
 
+static const CasAlgorithm *parent_of(const CasAlgorithm *variant) {
+  int index = 0;
+  while (cas_algorithm_at(index)->settings != variant->settings)
+    index++;
+  return cas_algorithm_at(index);
+}
+
 static char *describe_algorithms(void) {
   GString *text = g_string_new(NULL);
   for (int i = 0; cas_algorithm_at(i); i++) {
     const CasAlgorithm *algorithm = cas_algorithm_at(i);
-    g_string_append_printf(text, "%s: %s (%s)\n  %s\n", algorithm->id, algorithm->name,
-                           algorithm->citation, _(algorithm->summary));
+    g_autofree char *name = cas_algorithm_cite(algorithm, algorithm->name);
+    g_string_append_printf(text, "%s: %s\n  %s\n", algorithm->id, name, _(algorithm->summary));
+    for (const char *const *change = algorithm->defaults; change && *change; change++)
+      g_string_append_printf(text, _("  It has the settings of %s, and starts with %s.\n"),
+                             parent_of(algorithm)->id, *change);
     for (const CasPreset *preset = algorithm->presets; preset && preset->id; preset++)
       g_string_append_printf(text, "  --preset %-22s%s\n", preset->id, _(preset->label));
-    for (const CasSettingSpec *spec = algorithm->settings; spec->key; spec++) {
+    for (const CasSettingSpec *spec = algorithm->settings; !algorithm->defaults && spec->key;
+         spec++) {
       g_autofree char *range = cas_setting_describe_range(spec);
       g_autofree char *assignment =
           g_strconcat(spec->key, "=", spec->batched ? CAS_SETTING_AUTO : spec->initial, NULL);
@@ -55,7 +67,7 @@ static char *describe_algorithms(void) {
 static GOptionContext *new_context(Arguments *arguments) {
   const GOptionEntry entries[] = {
       {"algorithm", 0, 0, G_OPTION_ARG_STRING, &arguments->algorithm,
-       N_("One of those below (default: casper)"), N_("ID")},
+       N_("One of those below (default: auto; casper for a sample)"), N_("ID")},
       {"preset", 0, 0, G_OPTION_ARG_STRING, &arguments->preset, N_("Follow a paper’s protocol"),
        N_("NAME")},
       {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments->assignments,
@@ -94,7 +106,8 @@ static CasSettings *choose_settings(const Arguments *arguments, const CasAlgorit
 }
 
 /* Everything that can be checked before a large file is read. */
-static gboolean plan(const Arguments *arguments, CasExperiment *experiment, GError **error) {
+static gboolean plan(const Arguments *arguments, const char *source, CasExperiment *experiment,
+                     GError **error) {
   *experiment = (CasExperiment){.preset = arguments->preset,
                                 .seed = 1,
                                 .device = arguments->device ? arguments->device : "auto",
@@ -108,7 +121,9 @@ static gboolean plan(const Arguments *arguments, CasExperiment *experiment, GErr
                     arguments->seed);
   if (arguments->threads < 0 || arguments->threads > MAX_THREADS)
     return cas_fail(error, CAS_ERROR_USAGE, _("--threads must be from 1 to %d."), MAX_THREADS);
-  experiment->algorithm = cas_algorithm_find(arguments->algorithm, arguments->preset, error);
+  experiment->algorithm = arguments->algorithm || arguments->preset
+                              ? cas_algorithm_find(arguments->algorithm, arguments->preset, error)
+                              : cas_algorithm_default(g_str_has_prefix(source, CAS_SAMPLE_PREFIX));
   if (!experiment->algorithm || !cas_device_id_check(experiment->device, error))
     return FALSE;
   g_autoptr(CasSettings) settings =
@@ -155,7 +170,7 @@ gboolean cas_command_train(int argc, char **argv, GError **error) {
   const char *source = NULL;
   CasExperiment experiment;
   if (!cas_cli_parse(context, argc, argv, &source, error) ||
-      !plan(&arguments, &experiment, error) ||
+      !plan(&arguments, source, &experiment, error) ||
       (arguments.output && !cas_cli_check_run_output(arguments.output, source, error)))
     return FALSE;
 

@@ -52,8 +52,8 @@ static gboolean work_on(const char *id, CasPath path, Results *results, GError *
   CasPlan plan = {.optimizer = {CAS_OPTIMIZER_SGD, .rate = 0.01f}, .rule = {.max_epochs = EPOCHS}};
   CasFit *fit = results->fit = cas_fit_new(cascade, 1, &plan);
   fit->batching.size = path == CAS_PATH_WIDE ? BATCH_SIZE : 0;
-  CasPool *pool = results->pool =
-      cas_pool_new(cascade, N_CANDIDATES, CAS_ACTIVATION_SIGMOID, &plan);
+  CasPool *pool = results->pool = cas_pool_new(cascade, N_CANDIDATES, cas_cascade_fan_in(cascade),
+                                               CAS_ACTIVATION_SIGMOID, &plan);
   cas_random_fill(&random, pool->weights, N_CANDIDATES * pool->fan_in, 0.5);
   g_autoptr(CasBackend) backend = cas_device_open_unchecked(id, path, data, 1, error);
   return backend && cas_backend_fit(backend, &fit, 1, EPOCHS + 1, error) &&

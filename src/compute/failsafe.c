@@ -77,7 +77,9 @@ static gboolean restore_residuals(Failsafe *self, const CasPool *pool, GError **
   if (!self->lacks_residuals)
     return TRUE;
   self->lacks_residuals = FALSE;
-  g_autoptr(CasPool) twin = cas_pool_new(pool->cascade, 1, pool->activation, &pool->plan);
+  g_autoptr(CasPool) twin =
+      cas_pool_new(pool->cascade, 1, pool->fan_in, pool->activation, &pool->plan);
+  twin->fits_residuals = pool->fits_residuals;
   twin->correlates_loss = pool->correlates_loss;
   twin->is_standardised = pool->is_standardised;
   return cas_backend_search(self->acting, twin, 1, error);

@@ -6,6 +6,7 @@
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "network/cascade.h"
+#include "network/trim.h"
 
 /* Beyond these, the weakest links are left out: they would be slow to draw and no help to see. */
 #define MAX_SCREEN_LINKS 450
@@ -18,7 +19,7 @@ typedef struct {
   const CasNetwork *network;
   gboolean by_region;
   const CasIndividual *individual; /* or NULL */
-  const CasChange *change;         /* NULL unless its mutation changed the structure */
+  const CasChange *change;         /* NULL unless a mutation or pruning changed the structure */
   CasDiagram *diagram;
   double hidden_radius;
   double label_widths[2]; /* of inputs and of outputs */
@@ -210,6 +211,11 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
     cas_draw_legend(canvas, bundles, G_N_ELEMENTS(bundles));
     return;
   }
+  const CasLegendEntry removals[] = {changes[1], {_("Left"), CAS_SWATCH_LINE, theme->muted, 0}};
+  if (view->change && !view->individual) {
+    cas_draw_legend(canvas, removals, G_N_ELEMENTS(removals));
+    return;
+  }
   if (view->individual) {
     g_autofree char *birth = cas_describe_birth(view->individual);
     CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
@@ -220,7 +226,8 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
 }
 
 static void draw_caption(const View *view, CasCanvas *canvas, CasRect line) {
-  const CasNetwork *network = view->individual ? view->individual->trained.network : view->network;
+  const CasNetwork *network = view->individual ? view->individual->trained.network
+                                               : cas_scene_frame(view->scene)->event.network;
   int units = cas_network_hidden_units(network);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text,
@@ -282,7 +289,7 @@ static int find_hovered(const View *view, const CasCanvas *canvas) {
 
 static void paint(CasCanvas *canvas, View view) {
   const CasScene *scene = view.scene;
-  gboolean growing = scene->run->setup->algorithm->grows &&
+  gboolean growing = scene->run->setup->algorithm->grows && !view.change &&
                      cas_scene_frame(scene)->event.kind != CAS_EVENT_FINISHED;
   const CasSetup *setup = scene->run->setup;
   if (cas_scene_frame(scene)->event.kind == CAS_EVENT_ENCODING) {
@@ -330,8 +337,31 @@ static void paint(CasCanvas *canvas, View view) {
     read_out_band(&view, canvas);
 }
 
+/* What the latest step of pruning took out. It has no network outside pruning. */
+static CasChange latest_removal(const CasScene *scene) {
+  CasNetwork *steps[2] = {0}; /* after and before */
+  for (int i = scene->frame; i >= 0 && !steps[1]; i--) {
+    const CasEvent *event = &cas_history_frame(&scene->run->history, i)->event;
+    if (event->kind == CAS_EVENT_PRUNED && event->network->mask)
+      steps[steps[0] != NULL] = event->network;
+    else if (event->kind != CAS_EVENT_TRAINING)
+      break;
+  }
+  if (!steps[1] || steps[0]->n_weights != steps[1]->n_weights)
+    return (CasChange){0};
+  CasChange change = {cas_network_ref(steps[1]), g_new0(gint8, steps[1]->n_weights),
+                      g_new0(gint8, steps[1]->n_nodes)};
+  for (int w = 0; w < steps[1]->n_weights; w++)
+    change.weights[w] = (gint8)(steps[0]->mask[w] - steps[1]->mask[w]);
+  for (int node = 0; node < steps[1]->n_nodes; node++)
+    change.nodes[node] = cas_network_uses_node(steps[0], node) ? 0 : -1;
+  return change;
+}
+
 void cas_paint_topology(CasCanvas *canvas, const CasScene *scene) {
-  paint(canvas, (View){scene, .network = cas_scene_frame(scene)->event.network});
+  g_auto(CasChange) removal = latest_removal(scene);
+  paint(canvas, removal.united ? (View){scene, removal.united, .change = &removal}
+                               : (View){scene, .network = cas_scene_frame(scene)->event.network});
 }
 
 void cas_paint_regions(CasCanvas *canvas, const CasScene *scene) {

@@ -1,4 +1,5 @@
 /* Loss and accuracy, against epochs or against the number of hidden units. */
+#include "algorithms/prune.h"
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
@@ -103,12 +104,18 @@ static void choose_axes(Curves *curves) {
   }
 }
 
+static gboolean keeps_one_of_its_sizes(const CasSetup *setup) {
+  return !setup->algorithm->evolves && !cas_setup_cross_validates(setup);
+}
+
 /* Where the kept network stands on the x axis; NaN until the run's end is shown. */
 static double kept_position(const Curves *curves) {
   const CasHistory *history = &curves->scene->run->history;
   const CasEvent *result = &cas_scene_frame(curves->scene)->event;
-  if (result->kind != CAS_EVENT_FINISHED || result->population)
+  if (result->kind != CAS_EVENT_FINISHED || !keeps_one_of_its_sizes(curves->scene->run->setup))
     return NAN;
+  if (!curves->by_units && cas_wants_pruning(curves->scene->run->setup->settings))
+    return result->epoch;
   int units = cas_network_hidden_units(result->network);
   for (int i = 0; !curves->by_units && i < (int)history->frames->len; i++) {
     const CasEvent *event = &cas_history_frame(history, i)->event;
@@ -123,28 +130,33 @@ static double kept_position(const Curves *curves) {
 }
 
 static void draw_legend(const Curves *curves, CasCanvas *canvas) {
-  const CasAlgorithm *algorithm = curves->scene->run->setup->algorithm;
-  CasLegendEntry entries[CAS_N_PARTS + 2];
+  const CasSetup *setup = curves->scene->run->setup;
+  CasLegendEntry entries[CAS_N_PARTS + 3];
   int count = 0;
   for (int part = 0; part < CAS_N_PARTS; part++)
-    if (curves->scene->run->setup->n_rows[part] > 0)
+    if (setup->n_rows[part] > 0)
       entries[count++] = (CasLegendEntry){
-          cas_part_label(part), curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE,
-          canvas->theme->series[part], part};
-  if (!curves->by_units && algorithm->grows)
+          part == CAS_VALIDATION && cas_setup_cross_validates(setup) ? _("Held-out folds")
+                                                                     : cas_part_label(part),
+          curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE, canvas->theme->series[part],
+          part};
+  if (!curves->by_units && setup->algorithm->grows)
     entries[count++] = (CasLegendEntry){_("New unit"), CAS_SWATCH_TICK, canvas->theme->muted, 0};
-  if (!algorithm->evolves)
+  if (!curves->by_units && cas_wants_pruning(setup->settings))
+    entries[count++] = (CasLegendEntry){_("Pruned"), CAS_SWATCH_TICK, canvas->theme->removed, 0};
+  if (keeps_one_of_its_sizes(setup))
     entries[count++] = (CasLegendEntry){_("Kept"), CAS_SWATCH_MARKER, canvas->theme->ink, 4};
   cas_draw_legend(canvas, entries, count);
 }
 
-static void draw_insertions(const Curves *curves, CasCanvas *canvas) {
+static void draw_changes(const Curves *curves, CasCanvas *canvas) {
   CasRect area = curves->plot.area;
-  cas_set_colour(canvas, canvas->theme->muted, 1);
   for (int i = 0; i <= curves->scene->frame; i++) {
     const CasEvent *event = &cas_history_frame(&curves->scene->run->history, i)->event;
     double x = round(cas_axis_pixel(&curves->plot.x, event->epoch)) + 0.5;
-    if (event->kind == CAS_EVENT_UNIT_ADDED)
+    gboolean is_removal = event->kind == CAS_EVENT_PRUNED;
+    cas_set_colour(canvas, is_removal ? canvas->theme->removed : canvas->theme->muted, 1);
+    if (is_removal || event->kind == CAS_EVENT_UNIT_ADDED)
       cas_draw_line(canvas, x, area.y + area.height - 8, x, area.y + area.height, 1.2);
   }
 }
@@ -193,7 +205,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gb
   draw_legend(&curves, canvas);
   cas_plot_begin(&curves.plot, canvas);
   if (!by_units)
-    draw_insertions(&curves, canvas);
+    draw_changes(&curves, canvas);
   double kept = kept_position(&curves);
   if (isfinite(kept)) {
     cas_plot_vertical(&curves.plot, canvas, kept, canvas->theme->muted);

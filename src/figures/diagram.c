@@ -47,25 +47,39 @@ static void add_bands(GArray *bands, CasBand whole, int first_of_kind, int room,
   }
 }
 
+/* Neighbouring groups with the same sources make one layer. */
+static GArray *find_layers(const CasNetwork *network) {
+  GArray *layers = g_array_new(FALSE, FALSE, sizeof(CasBand));
+  const CasGroup *outputs = cas_network_group_of(network, network->n_nodes - network->n_outputs);
+  for (const CasGroup *group = network->groups; group < outputs; group++) {
+    if (layers->len == 0 || group->first_source != group[-1].first_source ||
+        group->n_sources != group[-1].n_sources)
+      g_array_append_vals(
+          layers, &(CasBand){CAS_BAND_HIDDEN, group->first_node, .layer = (int)layers->len}, 1);
+    g_array_index(layers, CasBand, layers->len - 1).n_nodes += group->n_units;
+  }
+  return layers;
+}
+
 /* Returns the number of layers. */
 static int add_hidden_bands(GArray *bands, const CasNetwork *network, CasDiagramRoom room,
                             int step) {
   int n_hidden = cas_network_hidden_units(network);
-  int n_groups =
-      (int)(cas_network_group_of(network, network->n_inputs + n_hidden) - network->groups);
-  gboolean in_blocks = n_groups < n_hidden && cas_network_is_cascade(network);
-  if (n_groups == n_hidden || in_blocks || n_groups > MIN(MAX_LAYERS, room.hidden)) {
-    step = in_blocks ? MAX(step, network->groups[0].n_units) : step;
+  g_autoptr(GArray) layers = find_layers(network);
+  int n_layers = (int)layers->len;
+  if (n_layers == n_hidden || (network->sketch && cas_network_is_cascade(network)) ||
+      n_layers > MIN(MAX_LAYERS, room.hidden)) {
+    step = network->sketch && cas_network_is_cascade(network)
+               ? MAX(step, network->groups[0].n_units)
+               : step;
     add_bands(bands, (CasBand){CAS_BAND_HIDDEN, network->n_inputs, .n_nodes = n_hidden},
               network->n_inputs, room.hidden, step, NULL);
     return 0;
   }
-  for (int g = 0; g < n_groups; g++)
-    add_bands(bands,
-              (CasBand){CAS_BAND_HIDDEN, network->groups[g].first_node, network->groups[g].n_units,
-                        .layer = g},
-              network->n_inputs, MIN(room.layer, room.hidden / n_groups), step, NULL);
-  return n_groups;
+  for (int layer = 0; layer < n_layers; layer++)
+    add_bands(bands, g_array_index(layers, CasBand, layer), network->n_inputs,
+              MIN(room.layer, room.hidden / n_layers), step, NULL);
+  return n_layers;
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "algorithms/prune.h"
+#include "algorithms/regime.h"
 #include "core/error.h"
 
 const char *const cas_outcome_ids[] = {"running",     "solved",           "no-gain", "size-limit",
@@ -46,6 +47,10 @@ static void clear_setup(gpointer data) {
 
 void cas_setup_unref(CasSetup *setup) {
   g_atomic_rc_box_release_full(setup, clear_setup);
+}
+
+gboolean cas_setup_cross_validates(const CasSetup *setup) {
+  return setup->algorithm->cross_validates && !cas_uses_batches(setup->settings);
 }
 
 CasPart cas_setup_shown_part(const CasSetup *setup) {

@@ -33,6 +33,9 @@ CasSetup *cas_setup_copy(const CasSetup *setup);
 CasSetup *cas_setup_ref(CasSetup *setup);
 void cas_setup_unref(CasSetup *setup);
 
+/* Whether the networks learn from the validation rows too, whose figures then come from folds. */
+gboolean cas_setup_cross_validates(const CasSetup *setup);
+
 /* The rows that the confusion matrix and the predictions show: the last part that has any. */
 CasPart cas_setup_shown_part(const CasSetup *setup);
 

@@ -66,10 +66,9 @@ double cas_timeline_advance(const CasHistory *history, double moment, double sec
     double from = MAX(cas_timeline_previous_size(history, floor(moment) + 1), 0);
     double to = cas_timeline_next_size(history, moment);
     to = to < 0 ? end : to;
-    gboolean evolving =
-        cas_history_frame(history, cas_timeline_locate(history, moment).frame)->event.population !=
-        NULL;
-    double pace = MAX((to - from) / (evolving ? SECONDS_PER_GENERATION : SECONDS_PER_SIZE),
+    const CasEvent *event =
+        &cas_history_frame(history, cas_timeline_locate(history, moment).frame)->event;
+    double pace = MAX((to - from) / (event->population ? SECONDS_PER_GENERATION : SECONDS_PER_SIZE),
                       MIN_MOMENTS_PER_SECOND);
     double needed = (to - moment) / pace;
     moment = needed <= seconds ? to : moment + pace * seconds;

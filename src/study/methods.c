@@ -52,7 +52,8 @@ static char *list_devices(const CasStudy *study) {
 /* Automatic settings may differ by data set, so each different set is listed. */
 static void list_settings(GString *text, const CasStudy *study, int entrant) {
   const CasEntrant *who = cas_plan_entrant(study->plan, entrant);
-  g_autofree char *label = cas_escape_markdown(who->label);
+  g_autofree char *escaped = cas_escape_markdown(who->label);
+  g_autofree char *label = cas_algorithm_cite(who->algorithm, escaped);
   g_autoptr(GString) previous = g_string_new(NULL);
   for (int d = 0; d < (int)study->plan->datasets->len; d++) {
     const CasSetup *setup = first_setup(study, d, entrant);
@@ -64,11 +65,17 @@ static void list_settings(GString *text, const CasStudy *study, int entrant) {
     if (setup && g_string_equal(settings, previous))
       g_string_append_printf(text, _("  - on %s: the same\n"), name);
     else if (setup)
-      g_string_append_printf(text, _("- %s (%s) on %s: %s\n"), label, who->algorithm->citation,
-                             name, settings->str);
+      g_string_append_printf(text, _("- %s on %s: %s\n"), label, name, settings->str);
     if (setup)
       g_string_assign(previous, settings->str);
   }
+}
+
+static gboolean any_cross_validates(const CasStudyPlan *plan) {
+  for (int e = 0; e < (int)plan->entrants->len; e++)
+    if (cas_plan_entrant(plan, e)->algorithm->cross_validates)
+      return TRUE;
+  return FALSE;
 }
 
 char *cas_study_methods(const CasStudy *study) {
@@ -88,6 +95,10 @@ char *cas_study_methods(const CasStudy *study) {
     g_string_append(text, _("The runs were made one at a time; runs.csv gives their seeds. "));
   g_string_append(text, _("Scaling, imputation and category coding were fitted on each split's "
                           "training rows, and sizes were chosen on its validation rows. "));
+  if (any_cross_validates(plan))
+    g_string_append(text,
+                    _("Auto learnt from the training and validation rows together, and made its "
+                      "choices by cross-validation on them, unless it took mini-batches. "));
   g_autoptr(CasTextTable) errors = cas_study_table(study, CAS_METRIC_ERROR);
   for (guint i = 0; i < errors->notes->len; i++) {
     g_autofree char *note = cas_escape_markdown(errors->notes->pdata[i]);

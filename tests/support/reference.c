@@ -128,6 +128,13 @@ typedef struct {
   double mean;
 } Candidate;
 
+static void clear_candidate(Candidate *candidate) {
+  g_free(candidate->sources);
+  g_free(candidate->values);
+  g_free(candidate->derivatives);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidate, clear_candidate)
+
 static Candidate run_candidate(const CasPool *pool, const double *network_weights,
                                const double *weights, const CasRows *rows) {
   const CasNetwork *cascade = pool->cascade;
@@ -156,7 +163,7 @@ double cas_reference_score(const CasPool *pool, const double *weights, const Cas
   g_autofree double *network_weights = cas_reference_widen(cascade->weights, cascade->n_weights);
   g_autofree double *residuals = g_new0(double, rows->n_rows *n_outputs);
   cas_reference_pass(cascade, network_weights, &pool->plan.objective, rows, NULL, residuals);
-  Candidate candidate = run_candidate(pool, network_weights, weights, rows);
+  g_auto(Candidate) candidate = run_candidate(pool, network_weights, weights, rows);
   double squares = 0;
   for (gsize i = 0; i < candidate.n_rows * n_outputs; i++)
     squares += residuals[i] * residuals[i];
@@ -178,8 +185,29 @@ double cas_reference_score(const CasPool *pool, const double *weights, const Cas
                                     candidate.sources[i] / squares;
     }
   }
-  g_free(candidate.sources);
-  g_free(candidate.values);
-  g_free(candidate.derivatives);
+
   return score;
+}
+
+double cas_reference_error_removed(const CasPool *pool, const double *weights,
+                                   const CasRows *rows) {
+  const CasNetwork *cascade = pool->cascade;
+  gsize n_outputs = cascade->n_outputs;
+  g_autofree double *network_weights = cas_reference_widen(cascade->weights, cascade->n_weights);
+  g_autofree double *residuals = g_new0(double, rows->n_rows *n_outputs);
+  cas_reference_pass(cascade, network_weights, &pool->plan.objective, rows, NULL, residuals);
+  g_auto(Candidate) candidate = run_candidate(pool, network_weights, weights, rows);
+  double squares = 0;
+  double removed = 0;
+  for (gsize o = 0; o < n_outputs; o++) {
+    double covariance = 0;
+    double energy = 0;
+    for (gsize row = 0; row < candidate.n_rows; row++) {
+      covariance += (candidate.values[row] - candidate.mean) * residuals[row * n_outputs + o];
+      energy += pow(candidate.values[row], 2);
+      squares += pow(residuals[row * n_outputs + o], 2);
+    }
+    removed += covariance * covariance / energy;
+  }
+  return removed / squares;
 }

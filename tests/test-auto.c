@@ -1,0 +1,125 @@
+/* What Auto promises beyond the checks that every algorithm passes. */
+#include "data/split.h"
+#include "network/cascade.h"
+#include "tests/support/support.h"
+
+typedef double Function(double a, double b);
+
+static double plane(double a, double b) {
+  return 2 * a - b;
+}
+
+static double saddle(double a, double b) {
+  return 4 * a * b;
+}
+
+static double staircase(double a, G_GNUC_UNUSED double b) {
+  return (int)(4 * (a + 1)) % 2;
+}
+
+/* The target follows two inputs, with noise of deviation 0.1. A third input is noise alone. */
+static CasProblem *new_problem(Function *function, int n_rows, const char *group) {
+  g_autoptr(GString) text = g_string_new("a,b,noise,person,y\n");
+  CasRandom random = cas_random_new(5, CAS_STREAM_SAMPLE);
+  for (int row = 0; row < n_rows; row++) {
+    float x[4];
+    cas_random_fill(&random, x, 4, 1);
+    g_string_append_printf(text, "%f,%f,%f,p%d,%f\n", x[0], x[1], x[2], row % 40,
+                           function(x[0], x[1]) + 0.173 * x[3]);
+  }
+  g_autofree char *path = cas_test_write("made.csv", text->str);
+  return cas_test_problem(
+      path, &(CasTaskOptions){.ignored = group ? NULL : (const char *[]){"person", NULL},
+                              .group = group});
+}
+
+static CasRun *train(Function *function, const char *settings) {
+  g_autoptr(CasProblem) problem = new_problem(function, 600, NULL);
+  return cas_test_train(problem, (CasTestPlan){"auto", .settings = settings, .seed = 1});
+}
+
+static void test_says_when_a_line_is_enough(void) {
+  g_autoptr(CasRun) flat = train(plane, NULL);
+  g_assert_cmpint(flat->outcome, ==, CAS_OUTCOME_LINEAR);
+  g_assert_cmpint(cas_network_hidden_units(cas_test_network(flat)), ==, 0);
+  g_autoptr(CasRun) curved = train(saddle, NULL);
+  g_assert_cmpint(curved->outcome, !=, CAS_OUTCOME_LINEAR);
+  g_assert_cmpfloat(curved->rmse[CAS_TEST], <, 0.125);
+}
+
+static void test_smallest_is_smaller(void) {
+  g_autoptr(CasRun) accurate = train(saddle, NULL);
+  g_autoptr(CasRun) smallest = train(saddle, "goal=smallest");
+  g_assert_cmpint(3 * cas_network_connections(cas_test_network(smallest)), <,
+                  cas_network_connections(cas_test_network(accurate)));
+  g_assert_cmpfloat(smallest->rmse[CAS_TEST], <, 0.14);
+}
+
+static void test_steps_follow_thresholds(void) {
+  g_autoptr(CasRun) with = train(staircase, "max-hidden=2");
+  g_autoptr(CasRun) without = train(staircase, "max-hidden=2 steps=false");
+  g_assert_cmpfloat(with->rmse[CAS_TEST], <, 0.8 * without->rmse[CAS_TEST]);
+}
+
+static void test_a_spent_budget_leaves_a_network(void) {
+  g_autoptr(CasRun) run = train(plane, "seconds=1e-6");
+  g_assert_true(run->outcome == CAS_OUTCOME_TIME_LIMIT);
+  g_assert_cmpint(cas_run_last_frame(run)->event.kind, ==, CAS_EVENT_FINISHED);
+  g_assert_true(isfinite(run->rmse[CAS_TEST]));
+}
+
+/* Scored by networks that had learnt from them, the validation rows would beat the noise. */
+static void test_validation_figure_is_held_out(void) {
+  g_autoptr(CasProblem) problem = new_problem(staircase, 80, NULL);
+  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = 1});
+  g_assert_cmpfloat(run->rmse[CAS_VALIDATION], >, 1.2 * run->rmse[CAS_TRAIN]);
+}
+
+static void test_folds_keep_groups_whole(void) {
+  g_autoptr(CasProblem) problem = new_problem(plane, 400, "person");
+  g_autoptr(CasSplit) split = cas_split_new(problem, 1);
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  int fold_of[40] = {0};
+  int sizes[1 + CAS_N_FOLDS] = {0};
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    for (int i = 0; i < data->parts[part].n_rows; i++) {
+      int fold = data->parts[part].folds[i];
+      int *known = &fold_of[cas_problem_group(problem, g_array_index(split->rows[part], int, i))];
+      g_assert_cmpint(fold == 0, ==, part == CAS_TEST);
+      g_assert_true(*known == 0 || *known == fold);
+      *known = fold;
+      sizes[fold]++;
+    }
+  for (int fold = 2; fold <= CAS_N_FOLDS; fold++)
+    g_assert_cmpint(abs(sizes[fold] - sizes[1]), <=, 10);
+}
+
+static void test_mini_batches(void) {
+  g_autoptr(CasProblem) problem = new_problem(saddle, 8000, NULL);
+  g_autoptr(CasRun) run = cas_test_train(
+      problem, (CasTestPlan){"auto", .settings = "batch-size=32 max-hidden=128", .seed = 1});
+  g_assert_cmpfloat(cas_test_score(run, CAS_TEST), >, 0.9);
+}
+
+static void test_puzzles(void) {
+  const char *const puzzles[] = {"sample:parity-4", "sample:two-spirals"};
+  for (gsize i = 0; i < G_N_ELEMENTS(puzzles); i++) {
+    g_autoptr(CasProblem) problem = cas_test_problem(puzzles[i], NULL);
+    g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = 1});
+    g_assert_cmpfloat(cas_test_score(run, CAS_TRAIN), ==, 100);
+  }
+}
+
+int main(int argc, char **argv) {
+  cas_test_init(&argc, &argv);
+  g_test_add_func("/auto/linear-is-enough", test_says_when_a_line_is_enough);
+  g_test_add_func("/auto/smallest", test_smallest_is_smaller);
+  g_test_add_func("/auto/steps", test_steps_follow_thresholds);
+  g_test_add_func("/auto/time-budget", test_a_spent_budget_leaves_a_network);
+  g_test_add_func("/auto/validation-is-held-out", test_validation_figure_is_held_out);
+  g_test_add_func("/auto/folds-keep-groups", test_folds_keep_groups_whole);
+  g_test_add_func("/auto/mini-batches", test_mini_batches);
+  g_test_add_func("/auto/puzzles", test_puzzles);
+  return g_test_run();
+}
