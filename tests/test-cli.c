@@ -62,7 +62,7 @@ static void test_failures(void) {
       {"train sample:iris --algorithm x", 2, "no algorithm “x”"},
       {"train sample:iris --algorithm casper --preset fahlman", 2, "no preset “fahlman”"},
       {"train sample:iris --set max-hidden=-1", 2,
-       "“max-hidden” must be a whole number from 0 to 500"},
+       "“max-hidden” must be a whole number from 0 to 4096"},
       {"train sample:iris --set decay=nan", 2, "“decay” must be a number"},
       {"train sample:iris --set wings=2", 2, "no setting “wings”"},
       {"train sample:iris --set max-hidden", 2, "KEY=VALUE"},

@@ -44,7 +44,8 @@ static void test_thyroid_grows(gconstpointer device) {
     return;
   CasWindow *window = cas_driver_new_window();
   cas_window_open(window, path);
-  cas_driver_choose(cas_driver_find(window, "method_panel"), "device", device);
+  cas_driver_choose(window, "algorithm", "Casper");
+cas_driver_choose(cas_driver_find(window, "method_panel"), "device", device);
   cas_driver_type(window, "max-hidden", "2");
   cas_driver_click(window, "train_button");
   await_status(window, "Unit 1");
@@ -52,6 +53,21 @@ static void test_thyroid_grows(gconstpointer device) {
   g_assert_cmpfloat(cas_test_score(cas_driver_await_result(window), CAS_TEST), >, 97);
   cas_assert_contains(cas_driver_text(cas_driver_find(window, "train_page"), "device"),
                       (const char *)device);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_suggestions_yield_to_the_user(void) {
+  CasWindow *window = cas_driver_new_window();
+  const char *const sources[] = {"sample:iris", CAS_SOURCE_DIR "/data/samples/wine.csv", "sample:iris"};
+  const char *const expected[] = {"casper", "auto", "linear"};
+  for (int i = 0; i < 3; i++) {
+    cas_window_open(window, sources[i]);
+    cas_await(!cas_data_model_is_busy(cas_window_get_data(window)));
+    cas_driver_act(window, "train");
+    g_assert_cmpstr(cas_driver_await_result(window)->setup->algorithm->id, ==, expected[i]);
+    if (i == 1)
+      cas_driver_choose(window, "algorithm", "Linear");
+  }
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
@@ -194,7 +210,8 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/window/thyroid-on-cpu", "CPU", test_thyroid_grows);
   g_test_add_data_func("/window/thyroid-on-opencl", "OpenCL", test_thyroid_grows);
   g_test_add_func("/window/step-scrub-stop-save-reopen", test_step_scrub_stop_save_reopen);
-  g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
+  g_test_add_func("/window/suggestions", test_suggestions_yield_to_the_user);
+g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
   g_test_add_func("/window/browse-a-population", test_browse_a_population);
   g_test_add_func("/window/bad-input", test_bad_input_loses_nothing);
   return g_test_run();

@@ -9,6 +9,10 @@
 #define MIN_PROGRESS 0.1f
 #define MIN_EPOCHS 50
 
+/* The usual step overshoots a linear network's small weights, and early stopping would then keep
+ * whichever swing happened to suit the validation rows. */
+#define LINEAR_FIRST_STEP 0.003
+
 /* Mini-batches make the validation loss too jumpy for those rules. */
 #define BATCHED_PATIENCE 10
 
@@ -120,6 +124,8 @@ static void train(CasTrainer *trainer) {
 
 static void complete(CasSettings *set, const CasDataset *data) {
   cas_complete_regime(set, data);
+  if (!cas_settings_has(set, "hidden") && cas_settings_is(set, "optimizer", "rprop"))
+    cas_settings_fill_in(set, "learning-rate", LINEAR_FIRST_STEP);
   cas_complete_learning_rate(set, data);
 }
 

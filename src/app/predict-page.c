@@ -23,7 +23,7 @@ struct _CasPredictPage {
   CasDataModel *data;
   GListModel *runs;
   GPtrArray *listed; /* the finished CasPlaybacks, as in the model row */
-  CasPlayback *preferred;
+  CasPlayback *preferred; /* a weak pointer */
   gboolean listing;
   CasModel *model;
   CasDataChoices *choices; /* NULL until a file is chosen */
@@ -97,7 +97,7 @@ static void on_run_chosen(CasPredictPage *self) {
   guint index = adw_combo_row_get_selected(self->model_row);
   if (self->listing || index >= self->listed->len)
     return;
-  g_set_object(&self->preferred, self->listed->pdata[index]);
+  g_set_weak_pointer(&self->preferred, self->listed->pdata[index]);
   use_run(self, cas_playback_get_run(self->preferred));
 }
 
@@ -126,8 +126,10 @@ static void list_runs(CasPredictPage *self) {
     use_run(self, cas_playback_get_run(self->listed->pdata[selected]));
 }
 
-static void on_runs_changed(CasPredictPage *self, guint position, G_GNUC_UNUSED guint removed,
-                            guint added) {
+static void on_runs_changed(CasPredictPage *self, guint position, guint removed, guint added) {
+  /* A page that is not on screen lists nothing, and must not keep a closed run alive. */
+  if (self->runs && removed > 0)
+    g_ptr_array_set_size(self->listed, 0);
   for (guint i = position; self->runs && i < position + added; i++) {
     g_autoptr(CasPlayback) playback = g_list_model_get_item(self->runs, i);
     g_signal_connect_object(playback, "ended", G_CALLBACK(list_runs), self, G_CONNECT_SWAPPED);
@@ -136,7 +138,7 @@ static void on_runs_changed(CasPredictPage *self, guint position, G_GNUC_UNUSED 
 }
 
 void cas_predict_page_prefer(CasPredictPage *self, CasPlayback *playback) {
-  if (playback && g_set_object(&self->preferred, playback))
+  if (playback && g_set_weak_pointer(&self->preferred, playback))
     list_runs(self);
 }
 
@@ -257,7 +259,7 @@ static void dispose(GObject *object) {
   g_clear_object(&self->applying);
   g_clear_object(&self->data);
   g_clear_object(&self->runs);
-  g_clear_object(&self->preferred);
+  g_clear_weak_pointer(&self->preferred);
   g_clear_pointer(&self->listed, g_ptr_array_unref);
   g_clear_pointer(&self->model, cas_model_unref);
   g_clear_pointer(&self->choices, cas_data_choices_free);

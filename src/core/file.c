@@ -3,6 +3,7 @@
 #include "core/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,7 +25,7 @@ gboolean cas_file_write(const char *path, const void *bytes, gsize size, GError 
   GStatBuf old;
   gboolean exists = target && g_stat(target, &old) == 0 && S_ISREG(old.st_mode);
   g_autoptr(GError) failure = NULL;
-  if (exists && g_access(target, W_OK) != 0)
+  if (exists && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0)
     failure = g_error_new_literal(G_FILE_ERROR, g_file_error_from_errno(errno), g_strerror(errno));
   else
     g_file_set_contents_full(exists ? target : path, bytes, (gssize)size,

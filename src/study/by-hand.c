@@ -1,4 +1,5 @@
 /* A study made of runs that were trained one at a time. */
+#include "algorithms/regime.h"
 #include "core/error.h"
 #include "study/study.h"
 
@@ -8,22 +9,32 @@ static gboolean same_data(const CasSetup *a, const CasSetup *b) {
                      cas_encoding_output(b->encoding, 0)->column);
 }
 
+static gboolean varies(const CasSetup *setup, const char *key, const CasRun *const *runs, int n_runs) {
+  for (int i = 0; i < n_runs; i++) {
+    const CasSetup *other = runs[i]->setup;
+    if (other->algorithm == setup->algorithm && g_strcmp0(other->preset, setup->preset) == 0 &&
+        same_data(other, setup) &&
+        !cas_settings_is(other->settings, key, cas_settings_text(setup->settings, key)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* A run records the values that its automatic settings took; they are no choices of the user's. */
 static char *id_of(const CasSetup *setup, const CasRun *const *runs, int n_runs) {
   g_autoptr(CasSettings) chosen = cas_settings_copy(setup->settings);
-  for (const CasSettingSpec *spec = setup->algorithm->settings; spec->key; spec++) {
-    gboolean varies = FALSE;
-    for (int i = 0; i < n_runs; i++) {
-      const CasSetup *other = runs[i]->setup;
-      varies |= other->algorithm == setup->algorithm &&
-                g_strcmp0(other->preset, setup->preset) == 0 && same_data(other, setup) &&
-                !cas_settings_is(other->settings, spec->key, cas_settings_text(chosen, spec->key));
-    }
-    g_autoptr(CasSettings) usual =
-        cas_algorithm_settings(setup->algorithm, setup->preset, setup->encoding->task, NULL);
-    if (usual && !varies && g_str_equal(spec->initial, "0") &&
-        cas_settings_is(usual, spec->key, "0"))
-      cas_settings_set(chosen, spec->key, "0", NULL);
+  g_autoptr(CasSettings) usual =
+      cas_algorithm_settings(setup->algorithm, setup->preset, setup->encoding->task, NULL);
+  for (const CasSettingSpec *spec = setup->algorithm->settings; usual && spec->key; spec++) {
+    const char *initial = cas_settings_text(usual, spec->key);
+    gboolean is_automatic =
+        cas_settings_is_auto(usual, spec->key)
+            ? cas_settings_is(chosen, spec->key, cas_uses_batches(setup->settings) ? spec->batched : spec->initial)
+            : g_str_equal(initial, spec->initial) &&
+                  (g_str_equal(initial, "0") || g_str_equal(initial, "by-task")) &&
+                  !varies(setup, spec->key, runs, n_runs);
+    if (is_automatic && !(g_str_equal(spec->key, "batch-size") && cas_uses_batches(setup->settings)))
+      cas_settings_set(chosen, spec->key, initial, NULL);
   }
   return cas_entrant_id(setup->algorithm, setup->preset, chosen, setup->encoding->task);
 }

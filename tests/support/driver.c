@@ -5,7 +5,7 @@
 #include "app/preferences.h"
 #include "tests/support/support.h"
 
-#define PATIENCE_SECONDS 180
+#define PATIENCE_SECONDS 60
 
 static CasApplication *application;
 

@@ -197,7 +197,6 @@ double cas_reference_error_removed(const CasPool *pool, const double *weights,
   g_autofree double *residuals = g_new0(double, rows->n_rows *n_outputs);
   cas_reference_pass(cascade, network_weights, &pool->plan.objective, rows, NULL, residuals);
   g_auto(Candidate) candidate = run_candidate(pool, network_weights, weights, rows);
-  double squares = 0;
   double removed = 0;
   for (gsize o = 0; o < n_outputs; o++) {
     double covariance = 0;
@@ -205,9 +204,9 @@ double cas_reference_error_removed(const CasPool *pool, const double *weights,
     for (gsize row = 0; row < candidate.n_rows; row++) {
       covariance += (candidate.values[row] - candidate.mean) * residuals[row * n_outputs + o];
       energy += pow(candidate.values[row], 2);
-      squares += pow(residuals[row * n_outputs + o], 2);
+      
     }
     removed += covariance * covariance / energy;
   }
-  return removed / squares;
+  return removed;
 }
