@@ -1,6 +1,6 @@
 #pragma once
 
-/* A saved run: a ZIP archive of run.json and numbers.bin, as docs/run-format.md describes. */
+/* A saved run: a ZIP archive of run.json and numbers.bin, as docs/file-formats.md describes. */
 
 #include "run/run.h"
 

@@ -3,17 +3,16 @@
  * growth, and picks the networks that are kept. Large data goes to Casper's mini-batches. */
 #include "algorithms/auto/committee.h"
 #include "algorithms/auto/steps.h"
-#include "algorithms/auto/tune.h"
 #include "algorithms/shared.h"
 #include "network/trim.h"
 
-#define FIRST_BLOCK T("BLOCK", 2)
-#define STRENGTH_RATIO T("RATIO", 3)
-#define MIN_GAIN T("GAIN", 0.01)
-#define PATIENCE T("PAT", 2)
+#define FIRST_BLOCK 2
+#define STRENGTH_RATIO 3
+#define MIN_GAIN 0.01
+#define PATIENCE 2
 
 /* A line whose loss stays this many times the lowest is given up. */
-#define HOPELESS T("HOPELESS", 1.3)
+#define HOPELESS 1.3
 
 static const char *const goal_choices[] = {"accurate", "smallest", NULL};
 
@@ -35,8 +34,7 @@ static const CasSettingSpec settings[] = {
 };
 
 /* The first is the line that the observer is shown. */
-static CasRecipe recipes[] = {
-    {FALSE, 1, 0.3f}, {TRUE, 0.3f, 0.3f}, {FALSE, 0.1f, 1}, {TRUE, 0.1f, 1}};
+static const CasRecipe recipes[] = {{FALSE, 1, 0.3f}, {TRUE, 0.3f, 0.3f}, {FALSE, 0.1f, 1}};
 #define N_LINES ((int)G_N_ELEMENTS(recipes))
 
 typedef struct {
@@ -66,16 +64,6 @@ static gboolean train_round(Search *search, guint first) {
     return FALSE;
   for (int line = 0; line < N_LINES; line++)
     search->heads[line] = best_of(search, first, &recipes[line], FALSE);
-  if (T("V", 0)) {
-    for (guint j = first; j < search->juries->len; j++) {
-      CasJury *q = search->juries->pdata[j];
-      g_printerr("%s%d/%.2g:%.4f ",
-                 j > first && q->recipe != ((CasJury *)search->juries->pdata[j - 1])->recipe ? "| "
-                                                                                             : "",
-                 cas_jury_units(q), q->strength, q->loss);
-    }
-    g_printerr("\n");
-  }
   if (!search->heads[0])
     return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
   g_auto(CasTrained) shown = {cas_network_mask_zeros(search->heads[0]->networks[0]),
@@ -93,10 +81,9 @@ static gboolean begin_lines(Search *search) {
           : NULL;
   for (int line = 0; line < N_LINES; line++) {
     const CasNetwork *cascade = recipes[line].has_steps ? stepped : plain;
-    for (int power = -2; cascade && (((int)T("LINES", 7) >> line) & 1) && power <= 2; power++)
-      g_ptr_array_add(search->juries,
-                      cas_jury_new(&search->folds, &recipes[line],
-                                   T("S0", 1) * powf(STRENGTH_RATIO, (float)power), cascade));
+    for (int power = -2; cascade && power <= 2; power++)
+      g_ptr_array_add(search->juries, cas_jury_new(&search->folds, &recipes[line],
+                                                   powf(STRENGTH_RATIO, (float)power), cascade));
   }
   return train_round(search, 0);
 }
@@ -160,8 +147,7 @@ static CasCommittee choose_committee(const Search *search) {
   CasCommittee committee = cas_committee_most_accurate(folds, search->juries);
   CasJury *linear = best_of(search, 0, NULL, TRUE);
   if (!linear ||
-      linear->loss > committee.loss + T("LINSE", 1) * cas_folds_standard_error(folds, linear->sums,
-                                                                               committee.sums))
+      linear->loss > committee.loss + cas_folds_standard_error(folds, linear->sums, committee.sums))
     return committee;
   cas_committee_clear(&committee);
   return cas_committee_of_one(folds, linear);
@@ -182,7 +168,7 @@ static void keep(const Search *search, const CasCommittee *committee) {
 static void conclude(Search *search, CasOutcome outcome) {
   CasTrainer *trainer = search->trainer;
   g_auto(CasCommittee) committee = choose_committee(search);
-  if (trainer->outcome == CAS_OUTCOME_RUNNING && T("FIN", 40))
+  if (trainer->outcome == CAS_OUTCOME_RUNNING)
     cas_juries_finish(trainer, committee.juries, committee.n_juries, committee.n_networks);
   keep(search, &committee);
   gboolean tried_more = cas_settings_int(trainer->settings, "max-hidden") > 0;
@@ -214,15 +200,6 @@ static void train_in_batches(CasTrainer *trainer) {
 }
 
 static void train(CasTrainer *trainer) {
-  for (int i = 0; i < N_LINES; i++) {
-    char n[16];
-    sprintf(n, "T_D%d", i);
-    if (getenv(n))
-      recipes[i].decay = atof(getenv(n));
-    n[2] = 'L';
-    if (getenv(n))
-      recipes[i].sparsity = atof(getenv(n));
-  }
   if (cas_uses_batches(trainer->settings)) {
     train_in_batches(trainer);
     return;

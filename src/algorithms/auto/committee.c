@@ -1,10 +1,9 @@
 #include "algorithms/auto/committee.h"
 
-#include "algorithms/auto/tune.h"
 #include "network/trim.h"
 
 /* A further seat must lower the loss by this fraction, since it makes the network larger. */
-#define MIN_SEAT_GAIN T("SEATGAIN", 0.001)
+#define MIN_SEAT_GAIN 0.001
 
 static gsize count_sums(const CasFolds *folds) {
   return (gsize)cas_folds_n_rows(folds) * folds->held->n_outputs;
@@ -37,11 +36,10 @@ static void give_seat(CasCommittee *committee, CasJury *jury, float share) {
 }
 
 CasCommittee cas_committee_most_accurate(const CasFolds *folds, const GPtrArray *juries) {
-  CasCommittee committee = {.n_networks = MIN(folds->count, T("NN", 5)),
-                            .sums = g_new0(float, count_sums(folds)),
-                            .loss = INFINITY};
+  CasCommittee committee = {
+      .n_networks = folds->count, .sums = g_new0(float, count_sums(folds)), .loss = INFINITY};
   g_autofree float *blended = g_new(float, count_sums(folds));
-  for (int seat = 1; seat <= T("SEATS", CAS_MAX_SEATS); seat++) {
+  for (int seat = 1; seat <= CAS_MAX_SEATS; seat++) {
     CasJury *best = NULL;
     double needed = (1 - MIN_SEAT_GAIN) * committee.loss;
     for (guint j = 0; j < juries->len; j++) {

@@ -1,6 +1,5 @@
 #include "algorithms/auto/folds.h"
 
-#include "algorithms/auto/tune.h"
 #define ENOUGH_HELD_ROWS 5000
 
 static void copy_row(const CasDataset *data, CasPart part, gsize row, CasRows *into, gsize place) {
@@ -71,15 +70,7 @@ static double cross_entropy(const float *sums, int n_outputs, int label) {
   float total = 0;
   for (int o = 0; o < count; o++)
     total += expf(scores[o] - largest);
-  static double brier = -1;
-  if (brier < 0)
-    brier = T("BRIER", 0);
-  float squares = 0;
-  for (int o = 0; brier && o < count; o++) {
-    float d = expf(scores[o] - largest) / total - (o == label);
-    squares += d * d;
-  }
-  return brier * squares + (1 - brier) * (largest - scores[label] + logf(total));
+  return largest - scores[label] + logf(total);
 }
 
 double cas_folds_row_loss(const CasFolds *folds, const float *sums, int row) {

@@ -1,16 +1,18 @@
 #include "algorithms/auto/jury.h"
 
-#include "algorithms/auto/tune.h"
 #include "algorithms/shared.h"
 #include "network/trim.h"
 
-#define FIRST_STEP T("STEP", 0.02)
-#define OUTGOING_RANGE T("OUT", 0.3)
-#define INCOMING_SPREAD T("IN", 3)
+#define EPOCHS 100
+#define LINEAR_EPOCHS 40
+#define FINISHING_EPOCHS 40
+#define FIRST_STEP 0.02f
+#define OUTGOING_RANGE 0.3
+#define INCOMING_SPREAD 2
 
 /* The penalty on a bias, and on a weight into or out of a hidden unit, against a direct one. */
-#define BIAS_PENALTY T("BIAS", 0.05)
-#define HIDDEN_PENALTY T("HP", 0.3)
+#define BIAS_PENALTY 0.05f
+#define HIDDEN_PENALTY 0.3f
 
 CasJury *cas_jury_new(const CasFolds *folds, const CasRecipe *recipe, float strength,
                       const CasNetwork *cascade) {
@@ -21,41 +23,14 @@ CasJury *cas_jury_new(const CasFolds *folds, const CasRecipe *recipe, float stre
   return jury;
 }
 
-static CasNetwork *with_block(const CasNetwork *cascade, int first_unit, int n_units,
-                              CasRandom *random) {
+static CasNetwork *with_block(const CasNetwork *cascade, int n_units, CasRandom *random) {
   int fan_in = cas_cascade_fan_in(cascade);
   int n_incoming = n_units * fan_in;
   int n_outgoing = n_units * cascade->n_outputs;
   g_autofree float *weights = g_new(float, n_incoming + n_outgoing);
   cas_random_fill(random, weights, n_incoming, INCOMING_SPREAD / sqrt(fan_in));
   cas_random_fill(random, weights + n_incoming, n_outgoing, OUTGOING_RANGE);
-  int picks = T("PICKS", 0);
-  if (picks) {
-    g_autofree double *reach = g_new0(double, fan_in);
-    for (int s = 1; s < fan_in; s++) {
-      double use = 0;
-      for (int node = MAX(s, cascade->n_inputs); node < cascade->n_nodes; node++) {
-        int w = cas_network_weight_index(cascade, s - 1, node);
-        if (w >= 0 && node >= first_unit)
-          use += cascade->weights[w] * cascade->weights[w];
-      }
-      reach[s] = reach[s - 1] + pow(use, T("POW", 0.5)) + 1e-6;
-    }
-    double keep = T("KEEP", 0), size = T("PSIZE", 2);
-    for (int u = 0; u < n_units; u++) {
-      for (int s = 1; s < fan_in; s++)
-        weights[u * fan_in + s] *= keep;
-      weights[u * fan_in] = size * (2 * cas_random_unit(random) - 1);
-      for (int k = 0; k < picks; k++) {
-        double ticket = cas_random_unit(random) * reach[fan_in - 1];
-        int s = 1;
-        while (reach[s] < ticket)
-          s++;
-        weights[u * fan_in + s] = cas_random_below(random, 2) ? size : -size;
-      }
-    }
-  }
-  return cas_cascade_grow_block(cascade, n_units, fan_in, T("ACT", CAS_ACTIVATION_SIGMOID), weights,
+  return cas_cascade_grow_block(cascade, n_units, fan_in, CAS_ACTIVATION_GAUSSIAN, weights,
                                 weights + n_incoming);
 }
 
@@ -63,9 +38,7 @@ CasJury *cas_jury_grow(const CasJury *parent, float strength, int n_units, CasRa
   CasJury *jury = g_new(CasJury, 1);
   *jury = (CasJury){parent->recipe, strength, .loss = INFINITY};
   for (int f = 0; f < CAS_N_FOLDS && parent->networks[f]; f++)
-    jury->networks[f] = with_block(
-        parent->networks[f], parent->networks[0]->groups[parent->recipe->has_steps].first_node,
-        n_units, random);
+    jury->networks[f] = with_block(parent->networks[f], n_units, random);
   return jury;
 }
 
@@ -87,16 +60,13 @@ int cas_jury_units(const CasJury *jury) {
 static float *weigh_penalties(const CasNetwork *cascade, int first_unit) {
   float *penalties = g_new(float, cascade->n_weights);
   float *next = penalties;
-  float hp = HIDDEN_PENALTY, ho = T("HO", 1) * hp, st = T("ST", 1);
+
   for (int node = cascade->n_inputs; node < cascade->n_nodes; node++) {
     gboolean is_output = node >= cascade->n_nodes - cascade->n_outputs;
     int n_sources = cas_network_group_of(cascade, node)->n_sources;
     *next++ = BIAS_PENALTY;
     for (int source = 0; source < n_sources; source++)
-      *next++ = (!is_output            ? hp
-                 : source < first_unit ? 1
-                                       : ho) *
-                (source >= cascade->n_inputs && source < first_unit ? st : 1);
+      *next++ = is_output && source < first_unit ? 1 : HIDDEN_PENALTY;
   }
   return penalties;
 }
@@ -165,7 +135,7 @@ gboolean cas_juries_train(CasTrainer *trainer, const CasFolds *folds, CasJury *c
   for (int j = 0; j < n_juries; j++)
     for (int f = 0; f < folds->count; f++) {
       CasFit *fit =
-          new_fit(trainer, juries[j], f, cas_jury_units(juries[j]) ? T("EP", 100) : T("EP0", 40));
+          new_fit(trainer, juries[j], f, cas_jury_units(juries[j]) ? EPOCHS : LINEAR_EPOCHS);
       fit->plan.held_fold = folds->ids[f];
       fit->plan.held_rows = folds->first_row[f + 1] - folds->first_row[f];
       g_ptr_array_add(fits, fit);
@@ -181,7 +151,7 @@ gboolean cas_juries_finish(CasTrainer *trainer, CasJury *const *juries, int n_ju
   g_autoptr(GPtrArray) fits = g_ptr_array_new_with_free_func((GDestroyNotify)cas_fit_free);
   for (int j = 0; j < n_juries; j++)
     for (int f = 0; f < n_networks; f++)
-      g_ptr_array_add(fits, new_fit(trainer, juries[j], f, T("FIN", 40)));
+      g_ptr_array_add(fits, new_fit(trainer, juries[j], f, FINISHING_EPOCHS));
   if (!run_fits(trainer, fits, 0, 0))
     return FALSE;
   for (int i = 0; i < (int)fits->len; i++) {

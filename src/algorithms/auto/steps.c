@@ -1,18 +1,18 @@
 #include "algorithms/auto/steps.h"
-#include "algorithms/auto/tune.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define MAX_SAMPLED_ROWS 4096
-#define MAX_STEPS T("MAXSTEPS", 160)
-#define MAX_STEPS_AN_INPUT T("SPI", 12)
+#define MAX_STEPS 160
+#define MAX_STEPS_AN_INPUT 12
 #define MIN_STEPS_AN_INPUT 2
-#define ROWS_A_STEP T("RPS", 40)
+#define ROWS_A_STEP 40
 #define MIN_LEVELS 3
+#define TAIL 0.01
 
 /* A step's sum changes by this much between the quantiles on either side. */
-#define SHARPNESS T("SHARP", 6)
+#define SHARPNESS 6
 
 typedef struct {
   int input;
@@ -37,7 +37,7 @@ static GArray *sorted_sample(const CasDataset *data, int input) {
 static GArray *find_edges(const GArray *sorted, int n_steps) {
   GArray *edges = g_array_new(FALSE, FALSE, sizeof(float));
   for (int i = 0; i <= n_steps; i++) {
-    double share = CLAMP((double)i / n_steps, T("EDGE", 0.01), 1 - T("EDGE", 0.01));
+    double share = CLAMP((double)i / n_steps, TAIL, 1 - TAIL);
     float value = g_array_index(sorted, float, lround(share * (sorted->len - 1)));
     if (i == 0 || value > g_array_index(edges, float, edges->len - 1) + 1e-6f)
       g_array_append_val(edges, value);

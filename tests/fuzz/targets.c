@@ -1,0 +1,144 @@
+#include "tests/fuzz/targets.h"
+
+#include "core/zip.h"
+#include "data/encoding.h"
+#include "data/load.h"
+#include "figures/study/figures.h"
+#include "model/export.h"
+#include "run/run-file.h"
+#include "study/folder.h"
+#include "study/tables.h"
+
+#include <glib/gstdio.h>
+
+#define ENTRY_MARK "\n==> "
+#define MAX_ENTRIES 16
+
+/* A few bytes can describe a valid table of millions of cells, which is slow but no fault. */
+#define MAX_USED_CELLS 100000
+
+static const char *find(const char *from, const char *end, const char *text) {
+  gsize length = strlen(text);
+  for (; (gsize)(end - from) >= length; from++)
+    if (memcmp(from, text, length) == 0)
+      return from;
+  return end;
+}
+
+static GBytes *pack(const char *bytes, gsize size) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  CasZipEntry entries[MAX_ENTRIES];
+  const char *end = bytes + size;
+  int count = 0;
+  for (const char *mark = find(bytes, end, ENTRY_MARK); mark < end && count < MAX_ENTRIES;
+       count++) {
+    const char *name = mark + strlen(ENTRY_MARK);
+    const char *name_end = find(name, end, "\n");
+    const char *start = name_end + (name_end < end);
+    mark = find(start, end, ENTRY_MARK);
+    g_ptr_array_add(names, g_strndup(name, name_end - name));
+    g_ptr_array_add(contents, g_bytes_new(start, mark - start));
+    entries[count] = (CasZipEntry){names->pdata[count], contents->pdata[count]};
+  }
+  GBytes *zip = cas_zip_pack(entries, count, NULL);
+  return zip ? zip : g_bytes_new(bytes, size);
+}
+
+static char *write_input(GBytes *input, const char *folder, const char *name) {
+  char *path = g_build_filename(folder, name, NULL);
+  gsize size = 0;
+  const char *bytes = g_bytes_get_data(input, &size);
+  if (!g_file_set_contents_full(path, size ? bytes : "", (gssize)size, 0, 0600, NULL))
+    g_error("Cannot write %s", path);
+  return path;
+}
+
+static gboolean read_data(const CasFuzzTarget *target, GBytes *input, const char *folder,
+                          GError **error) {
+  g_autofree char *name = g_strconcat("input.", target->name, NULL);
+  g_autofree char *path = write_input(input, folder, name);
+  g_autoptr(CasTable) table = cas_table_load(path, &(CasReadOptions){0}, NULL, error);
+  if (!table || (double)table->n_rows * table->columns->len > MAX_USED_CELLS)
+    return table != NULL;
+  g_autoptr(CasProblem) problem = cas_problem_new(table, &(CasTaskOptions){0}, error);
+  g_autoptr(CasSplit) split = problem ? cas_split_new(problem, 1) : NULL;
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasDataset) data = split ? cas_encode(problem, split, TRUE, &encoding, error) : NULL;
+  return data != NULL;
+}
+
+static void draw(const CasFigure *figure, const CasScene *scene) {
+  cairo_surface_t *surface = cairo_recording_surface_create(CAIRO_CONTENT_COLOR, NULL);
+  cairo_t *cr = cairo_create(surface);
+  CasCanvas canvas;
+  cas_canvas_init(&canvas, cr, cas_theme(FALSE), 320, 240);
+  cas_figure_draw(figure, &canvas, scene);
+  cas_canvas_clear(&canvas);
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+}
+
+/* Drawing is slow, so the input's hash picks one figure and one frame. */
+static gboolean read_run(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
+                         G_GNUC_UNUSED const char *folder, GError **error) {
+  g_autoptr(CasRun) run = cas_run_unpack(input, FALSE, error);
+  if (!run)
+    return FALSE;
+  int n_figures = 1;
+  while (cas_figure_at(n_figures))
+    n_figures++;
+  guint hash = g_bytes_hash(input) >> 4;
+  const CasFigure *figure = cas_figure_at((int)(hash % n_figures));
+  CasScene scene = cas_scene_new(run);
+  scene.frame = (int)(hash / n_figures % run->history.frames->len);
+  if (!cas_figure_objection(figure, run->setup))
+    draw(figure, &scene);
+  g_autoptr(CasModel) model = cas_model_new(run);
+  for (int i = 0; cas_model_format_at(i); i++)
+    g_bytes_unref(cas_model_format_at(i)->render(model, CAS_USUAL_PREFIX, NULL));
+  g_autoptr(CasTrial) trial = cas_trial_new(run);
+  g_autoptr(GBytes) saved = cas_run_pack(run, error);
+  return saved != NULL;
+}
+
+/* The results are those of the saved sample. */
+static gboolean read_study(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
+                           const char *folder, GError **error) {
+  g_autofree char *plan = write_input(input, folder, "study.json");
+  g_autofree char *runs = g_build_filename(folder, "runs", NULL);
+  g_autoptr(GFile) link = g_file_new_for_path(runs);
+  g_file_make_symbolic_link(link, CAS_SOURCE_DIR "/tests/files/v1-study/runs", NULL, NULL);
+  g_autoptr(CasStudy) study = cas_study_open(folder, error);
+  (void)g_remove(runs);
+  if (!study || study->n_jobs > 1000)
+    return study != NULL;
+  g_autoptr(GPtrArray) tables = cas_study_tables(study, TRUE, NULL);
+  for (guint i = 0; i < tables->len; i++)
+    g_free(cas_text_table_to_latex(tables->pdata[i]));
+  g_free(cas_study_methods(study));
+  const CasStudyFigure *figure = cas_study_figure_at((int)(g_bytes_hash(input) % 32));
+  if (figure)
+    draw(&figure->figure, &(CasScene){.study = study});
+  return TRUE;
+}
+
+static const CasFuzzTarget targets[] = {
+    {"csv", read_data, FALSE},    {"arff", read_data, FALSE}, {"libsvm", read_data, FALSE},
+    {"fann", read_data, FALSE},   {"dt", read_data, FALSE},   {"npy", read_data, FALSE},
+    {"npz", read_data, TRUE},     {"xlsx", read_data, TRUE},  {"run", read_run, TRUE},
+    {"study", read_study, FALSE},
+};
+
+const CasFuzzTarget *cas_fuzz_target_at(int index) {
+  return index < (int)G_N_ELEMENTS(targets) ? &targets[index] : NULL;
+}
+
+gboolean cas_fuzz(const CasFuzzTarget *target, const void *bytes, gsize size, const char *folder) {
+  g_autoptr(GBytes) input = target->is_archive ? pack(bytes, size) : g_bytes_new(bytes, size);
+  g_autoptr(GError) error = NULL;
+  gboolean accepted = target->read(target, input, folder, &error);
+  if (accepted ? error != NULL : !error || !g_utf8_validate(error->message, -1, NULL))
+    g_error("%s: a message is missing, unasked for, or not UTF-8", target->name);
+  return accepted;
+}
