@@ -68,11 +68,17 @@ static void test_a_spent_budget_leaves_a_network(void) {
   g_assert_true(isfinite(run->rmse[CAS_TEST]));
 }
 
-/* Scored by networks that had learnt from them, the validation rows would beat the noise. */
+/* Scored by networks that had learnt from them, these rows would do as well as the training rows.
+ */
 static void test_validation_figure_is_held_out(void) {
-  g_autoptr(CasProblem) problem = new_problem(staircase, 80, NULL);
-  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = 1});
-  g_assert_cmpfloat(run->rmse[CAS_VALIDATION], >, 1.2 * run->rmse[CAS_TRAIN]);
+  g_autoptr(CasProblem) problem = new_problem(saddle, 80, NULL);
+  double sums[CAS_N_PARTS] = {0};
+  for (int seed = 1; seed <= 8; seed++) {
+    g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = seed});
+    for (int part = 0; part < CAS_N_PARTS; part++)
+      sums[part] += run->rmse[part];
+  }
+  g_assert_cmpfloat(sums[CAS_VALIDATION], >, 1.3 * sums[CAS_TRAIN]);
 }
 
 static void test_folds_keep_groups_whole(void) {
@@ -102,8 +108,9 @@ static void test_mini_batches(void) {
   g_assert_cmpfloat(cas_test_score(run, CAS_TEST), >, 0.9);
 }
 
+/* No small block of units gains anything on these. */
 static void test_puzzles(void) {
-  const char *const puzzles[] = {"sample:parity-4", "sample:two-spirals"};
+  const char *const puzzles[] = {"sample:parity-6", "sample:parity-8"};
   for (gsize i = 0; i < G_N_ELEMENTS(puzzles); i++) {
     g_autoptr(CasProblem) problem = cas_test_problem(puzzles[i], NULL);
     g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = 1});

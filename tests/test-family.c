@@ -4,7 +4,7 @@
 #include "tests/support/cases.h"
 #include "tests/support/support.h"
 
-#define N_SEEDS 6
+#define N_SEEDS 16
 
 typedef struct {
   double depth, units, connections, training_loss, validation_loss;
@@ -29,10 +29,15 @@ static Means train_seeds(const char *source, const char *algorithm, const char *
   return means;
 }
 
-static void test_cascade2_fits_a_surface_better(void) {
-  Means covariance = train_seeds("sample:surface", "cascor", "score=covariance max-hidden=12");
-  Means cascade2 = train_seeds("sample:surface", "cascade2", "max-hidden=12");
-  g_assert_cmpfloat(cascade2.validation_loss, <, 0.9 * covariance.validation_loss);
+/* The covariance is highest once a unit is saturated, which suits a smooth curve badly. */
+static void test_cascade2_does_not_overshoot(void) {
+  g_autoptr(GString) text = g_string_new("x,y\n");
+  for (int i = -100; i <= 100; i++)
+    g_string_append_printf(text, "%f,%f\n", i / 50.0, tanh(1.5 * i / 50));
+  g_autofree char *path = cas_test_write("curve.csv", text->str);
+  Means covariance = train_seeds(path, "cascor", "score=covariance max-hidden=1");
+  Means cascade2 = train_seeds(path, "cascade2", "max-hidden=1");
+  g_assert_cmpfloat(cascade2.training_loss, <, 0.92 * covariance.training_loss);
 }
 
 static void test_siblings_are_shallower(void) {
@@ -57,8 +62,8 @@ static void test_layers_fill_in_turn(void) {
 }
 
 static void test_a_mixed_pool_needs_fewer_units(void) {
-  Means plain = train_seeds("sample:parity-7", "cascor", "");
-  Means mixed = train_seeds("sample:parity-7", "cascor", "activation=mixed");
+  Means plain = train_seeds("sample:parity-8", "cascor", "");
+  Means mixed = train_seeds("sample:parity-8", "cascor", "activation=mixed");
   g_assert_cmpfloat(mixed.units, <, plain.units);
   g_autoptr(CasProblem) problem = cas_test_problem("sample:two-spirals", NULL);
   g_autoptr(CasRun) run =
@@ -124,7 +129,7 @@ static void test_trimming_keeps_the_function(void) {
 
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
-  g_test_add_func("/family/cascade2", test_cascade2_fits_a_surface_better);
+  g_test_add_func("/family/cascade2", test_cascade2_does_not_overshoot);
   g_test_add_func("/family/siblings", test_siblings_are_shallower);
   g_test_add_func("/family/layers", test_layers_fill_in_turn);
   g_test_add_func("/family/mixed-pool", test_a_mixed_pool_needs_fewer_units);

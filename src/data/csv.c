@@ -18,6 +18,7 @@ typedef struct {
   int line; /* where the row being read began */
   const char **cells;
   int n_cells;
+  int capacity;
   gboolean too_large;
   gboolean row_ended;
   struct csv_parser parser;
@@ -30,6 +31,10 @@ static void add_cell(Splitter *splitter, char *text, gsize length) {
   splitter->too_large |= length > CAS_MAX_CELL_BYTES || splitter->n_cells == CAS_MAX_COLUMNS;
   if (splitter->too_large)
     return;
+  if (splitter->n_cells == splitter->capacity) {
+    splitter->capacity = MAX(2 * splitter->capacity, 64);
+    splitter->cells = g_renew(const char *, splitter->cells, splitter->capacity);
+  }
   gboolean bare = length == 0 || (g_ascii_isgraph(*text) && g_ascii_isgraph(text[length - 1]));
   splitter->cells[splitter->n_cells++] = bare ? text : cas_cell_trim(text);
 }
@@ -122,19 +127,19 @@ static gboolean read_row(Splitter *splitter, CasLines *lines, char *line, GError
 static gboolean split(CasLines *lines, char separator, RowSink sink, gpointer data,
                       GError **error) {
   g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
-  g_autofree const char **cells = g_new(const char *, CAS_MAX_COLUMNS);
-  Splitter splitter = {separator, .cells = cells, .strings = strings};
+  Splitter splitter = {separator, .strings = strings};
   csv_init(&splitter.parser, CSV_STRICT | CSV_EMPTY_IS_NULL);
   csv_set_delim(&splitter.parser, separator);
   csv_set_blk_size(&splitter.parser, CAS_MAX_CELL_BYTES);
   gboolean going = TRUE;
   for (char *line = NULL; going && (line = cas_lines_next(lines));) {
     going = read_row(&splitter, lines, line, error);
-    CasRow row = {splitter.line, splitter.n_cells, .cells = cells};
+    CasRow row = {splitter.line, splitter.n_cells, .cells = splitter.cells};
     if (going && cas_row_filled(&row) > 0)
       going = sink(&row, data, error);
   }
   csv_free(&splitter.parser);
+  g_free(splitter.cells);
   return going;
 }
 
@@ -173,7 +178,8 @@ static char find_separator(const char *text) {
     Rating rating = rate_separator(text, *separator);
     /* Spaces also stand between words and after commas, so they must win by a margin, unless they
      * bring order to a mix of spaces and tabs. */
-    gboolean mixed = best == '\t' && rating.agreeing > top.agreeing;
+    gboolean frees_numbers = rating.numbers >= top.agreeing && top.numbers < top.agreeing;
+    gboolean mixed = best == '\t' && (rating.agreeing > top.agreeing || frees_numbers);
     double weight = *separator == ' ' && !mixed ? 0.6 : 1;
     if (weight * (rating.agreeing + rating.numbers) > top.agreeing + top.numbers) {
       best = *separator;

@@ -130,9 +130,11 @@ static gboolean continues_header(const Survey *survey, int index) {
   const CasRow *row = row_at(survey, index);
   if (survey->n_numeric == 0 || count_in_numeric(survey, row, cas_cell_is_number) > 0)
     return FALSE;
-  return count_in_numeric(survey, row, is_bracketed) == survey->n_numeric ||
-         (2 * count_in_numeric(survey, row, is_word) > survey->n_numeric &&
-          (survey->n_numeric > 1 || lacks_labels(survey, index)));
+  int words = count_in_numeric(survey, row, is_word);
+  if (count_in_numeric(survey, row, is_bracketed) == survey->n_numeric)
+    return TRUE;
+  gboolean could_be_data = 2 * words <= survey->n_numeric && survey->n_numeric < survey->width;
+  return words > 0 && ((survey->n_numeric > 1 && !could_be_data) || lacks_labels(survey, index));
 }
 
 /* NumPy writes its header as a comment, so the last comment may be one. */

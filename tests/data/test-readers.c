@@ -56,6 +56,8 @@ static void test_headers(void) {
   assert_reads("x,X,\n1,2,3\n4,5,6\n", guess, "x:1|4; X (2):2|5; column 3:3|6; ");
   assert_reads("x,y\n\"p\",1,2\n\"q\",3,4\n", guess, "column 1:p|q; x:1|3; y:2|4; ");
   assert_reads("x,y\ncm,kg\n1,2\n3,4\n5,6\n", guess, "x:1|3|5; y:2|4|6; ");
+  assert_reads("x,y,z\n,kg,\n1,2,7\n3,4,8\n5,6,7\n", guess, "x:1|3|5; y:2|4|6; z:7|8|7; ");
+  assert_reads("1  2\t7\n3  4\t8\n", guess, "column 1:1|3; column 2:2|4; column 3:7|8; ");
   assert_reads("0,1,2\n5,3,4\n7,1,1\n", guess, "0:5|7; 1:3|1; 2:4|1; ");
   assert_reads("\"a, \"\"b\"\"\nc\",y\n1,2\n3,4\n", guess, "a, \"b\" c:1|3; y:2|4; ");
   assert_reads("pipe,n\n12\" wide,1\n3\" wide,2\n", guess, "pipe:12\" wide|3\" wide; n:1|2; ");

@@ -61,12 +61,25 @@ static void check_names(gpointer window) {
       complain(widgets->pdata[i], "no accessible name");
 }
 
+static void list_wide_widgets(GtkWidget *widget) { // NOLINT(misc-no-recursion)
+  int width = 0;
+  gtk_widget_measure(widget, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  if (width < SMALLEST_WIDTH / 4)
+    return;
+  g_test_message("%s needs %d", gtk_widget_get_name(widget), width);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    list_wide_widgets(child);
+}
+
 static void check_page(gpointer window) {
   cas_driver_await_paint(window);
   int width = 0;
   int height = 0;
   GtkWidget *content = gtk_window_get_child(window);
   gtk_widget_measure(content, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  if (width > SMALLEST_WIDTH)
+    list_wide_widgets(content);
   g_assert_cmpint(width, <=, SMALLEST_WIDTH);
   gtk_widget_measure(content, GTK_ORIENTATION_VERTICAL, SMALLEST_WIDTH, &height, NULL, NULL, NULL);
   g_assert_cmpint(height, <=, SMALLEST_HEIGHT);

@@ -7,6 +7,11 @@
 #include "network/trim.h"
 
 #define FIRST_BLOCK 2
+#define WIDE_BLOCK 16
+#define LINEAR_EPOCHS 40
+#define EPOCHS 100
+#define WIDE_EPOCHS 400
+#define NEARLY_LINEAR 0.9
 #define STRENGTH_RATIO 3
 #define MIN_GAIN 0.01
 #define PATIENCE 2
@@ -57,10 +62,10 @@ static CasJury *best_of(const Search *search, guint first, const CasRecipe *reci
 }
 
 /* Trains the juries from `first` on, and gives each line its new head. */
-static gboolean train_round(Search *search, guint first) {
+static gboolean train_round(Search *search, guint first, int epochs) {
   CasTrainer *trainer = search->trainer;
   if (!cas_juries_train(trainer, &search->folds, (CasJury *const *)search->juries->pdata + first,
-                        (int)(search->juries->len - first), 1))
+                        (int)(search->juries->len - first), epochs, 1))
     return FALSE;
   for (int line = 0; line < N_LINES; line++)
     search->heads[line] = best_of(search, first, &recipes[line], FALSE);
@@ -85,7 +90,13 @@ static gboolean begin_lines(Search *search) {
       g_ptr_array_add(search->juries, cas_jury_new(&search->folds, &recipes[line],
                                                    powf(STRENGTH_RATIO, (float)power), cascade));
   }
-  return train_round(search, 0);
+  return train_round(search, 0, LINEAR_EPOCHS);
+}
+
+static gboolean show_and_train(Search *search, guint first, int epochs) {
+  const CasJury *shown = search->juries->pdata[first + 1];
+  g_autoptr(CasNetwork) grown = cas_network_mask_zeros(shown->networks[0]);
+  return cas_trainer_unit_added(search->trainer, grown, 0) && train_round(search, first, epochs);
 }
 
 static gboolean grow_lines(Search *search, int n_units) {
@@ -100,21 +111,45 @@ static gboolean grow_lines(Search *search, int n_units) {
                       cas_jury_grow(head, head->strength * powf(STRENGTH_RATIO, (float)power),
                                     n_units, &search->trainer->random));
   }
-  const CasJury *shown = search->juries->pdata[first + 1];
-  g_autoptr(CasNetwork) grown = cas_network_mask_zeros(shown->networks[0]);
-  return cas_trainer_unit_added(search->trainer, grown, 0) && train_round(search, first);
+  return show_and_train(search, first, EPOCHS);
+}
+
+/* Some patterns, such as a spiral, show nothing to a few units, and the penalty then climbs until
+ * it silences any that follow. So the first line starts again, with a wide block and weak
+ * penalties. */
+static gboolean leap(Search *search, const CasJury *linear, int n_units) {
+  guint first = search->juries->len;
+  for (int power = -2; power >= -6; power -= 2)
+    g_ptr_array_add(search->juries, cas_jury_grow(linear, powf(STRENGTH_RATIO, (float)power),
+                                                  n_units, &search->trainer->random));
+  return show_and_train(search, first, WIDE_EPOCHS);
+}
+
+static double lowest_loss(const Search *search) {
+  return best_of(search, 0, NULL, FALSE)->loss;
 }
 
 /* Returns why the growth ended, unless the run has. */
-static CasOutcome grow(Search *search) {
-  int most = cas_settings_int(search->trainer->settings, "max-hidden");
-  for (int idle = 0, units = 0; idle < PATIENCE; units = cas_jury_units(search->heads[0])) {
-    double before = best_of(search, 0, NULL, FALSE)->loss;
+static CasOutcome grow_while_gaining(Search *search, int most) {
+  for (int idle = 0; idle < PATIENCE;) {
+    double before = lowest_loss(search);
+    int units = cas_jury_units(search->heads[0]);
     if (units >= most || !grow_lines(search, MIN(MAX(units, FIRST_BLOCK), most - units)))
       return CAS_OUTCOME_SIZE_LIMIT;
-    idle = best_of(search, 0, NULL, FALSE)->loss < (1 - MIN_GAIN) * before ? 0 : idle + 1;
+    idle = lowest_loss(search) < (1 - MIN_GAIN) * before ? 0 : idle + 1;
   }
   return CAS_OUTCOME_NO_GAIN;
+}
+
+static CasOutcome grow(Search *search) {
+  int most = cas_settings_int(search->trainer->settings, "max-hidden");
+  CasOutcome outcome = grow_while_gaining(search, most);
+  double before = lowest_loss(search);
+  const CasJury *linear = best_of(search, 0, recipes, TRUE);
+  if (outcome == CAS_OUTCOME_NO_GAIN && linear && before > NEARLY_LINEAR * linear->loss &&
+      leap(search, linear, MIN(WIDE_BLOCK, most)) && lowest_loss(search) < (1 - MIN_GAIN) * before)
+    return grow_while_gaining(search, most);
+  return outcome;
 }
 
 static int count_connections(const CasJury *jury) {

@@ -3,8 +3,6 @@
 #include "algorithms/shared.h"
 #include "network/trim.h"
 
-#define EPOCHS 100
-#define LINEAR_EPOCHS 40
 #define FINISHING_EPOCHS 40
 #define FIRST_STEP 0.02f
 #define OUTGOING_RANGE 0.3
@@ -130,12 +128,11 @@ static void take_verdicts(CasJury *jury, const CasDataset *data, const CasFolds 
 }
 
 gboolean cas_juries_train(CasTrainer *trainer, const CasFolds *folds, CasJury *const *juries,
-                          int n_juries, int shown) {
+                          int n_juries, int epochs, int shown) {
   g_autoptr(GPtrArray) fits = g_ptr_array_new_with_free_func((GDestroyNotify)cas_fit_free);
   for (int j = 0; j < n_juries; j++)
     for (int f = 0; f < folds->count; f++) {
-      CasFit *fit =
-          new_fit(trainer, juries[j], f, cas_jury_units(juries[j]) ? EPOCHS : LINEAR_EPOCHS);
+      CasFit *fit = new_fit(trainer, juries[j], f, epochs);
       fit->plan.held_fold = folds->ids[f];
       fit->plan.held_rows = folds->first_row[f + 1] - folds->first_row[f];
       g_ptr_array_add(fits, fit);

@@ -36,7 +36,7 @@ int cas_jury_units(const CasJury *jury);
 /* Trains the juries together; the observer follows `shown`. If the run ends on the way, they are
  * left as far as they have come, and those that were never measured have an infinite loss. */
 gboolean cas_juries_train(CasTrainer *trainer, const CasFolds *folds, CasJury *const *juries,
-                          int n_juries, int shown);
+                          int n_juries, int epochs, int shown);
 
 /* Trains the networks further, on all folds. */
 gboolean cas_juries_finish(CasTrainer *trainer, CasJury *const *juries, int n_juries,
