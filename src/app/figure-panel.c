@@ -82,6 +82,8 @@ void cas_figure_panel_set_tabs(CasFigurePanel *self, const CasFigureTab *tabs) {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", label, "has-frame", FALSE,
                                      "name", tabs->figure, NULL);
+    gtk_accessible_update_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                   label, NULL, -1);
     if (self->buttons->len > 0)
       gtk_toggle_button_set_group(GTK_TOGGLE_BUTTON(button), self->buttons->pdata[0]);
     g_signal_connect_swapped(button, "toggled", G_CALLBACK(on_toggled), self);

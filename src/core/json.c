@@ -1,5 +1,7 @@
 #include "core/json.h"
 
+#include "core/error.h"
+
 #include <math.h>
 
 static JsonBuilder *named(JsonBuilder *builder, const char *name) {
@@ -46,6 +48,40 @@ void cas_json_begin_array(JsonBuilder *builder, const char *name) {
 char *cas_json_to_text(JsonBuilder *builder, gboolean pretty) {
   g_autoptr(JsonNode) root = json_builder_get_root(builder);
   return json_to_string(root, pretty);
+}
+
+/* JSON-GLib recurses without a limit. It also takes comments and single quotes, in which a bracket
+ * could hide from this count. */
+static gboolean is_plain_and_shallow(const char *text, gsize size) {
+  const int max_depth = 32;
+  int depth = 0;
+  gboolean in_string = FALSE;
+  for (gsize i = 0; i < size && depth >= 0 && depth <= max_depth; i++)
+    if (text[i] == '"')
+      in_string = !in_string;
+    else if (in_string)
+      i += text[i] == '\\';
+    else if (strchr("'/#", text[i]))
+      return FALSE;
+    else
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  return size > 0 && depth == 0;
+}
+
+JsonParser *cas_json_parse(GBytes *text, GError **error) {
+  gsize size = 0;
+  const char *start = g_bytes_get_data(text, &size);
+  g_autoptr(JsonParser) parser = json_parser_new_immutable();
+  if (is_plain_and_shallow(start, size) &&
+      json_parser_load_from_data(parser, start, (gssize)size, NULL))
+    return g_steal_pointer(&parser);
+  cas_error_set(error, CAS_ERROR_RUN_FILE, _("its JSON cannot be read"));
+  return NULL;
+}
+
+JsonObject *cas_json_root(JsonParser *parser) {
+  JsonNode *node = json_parser_get_root(parser);
+  return node && JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
 }
 
 void cas_json_reject(CasJsonReader *reader, const char *name) {

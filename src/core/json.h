@@ -16,6 +16,11 @@ void cas_json_begin_array(JsonBuilder *builder, const char *name);
 
 char *cas_json_to_text(JsonBuilder *builder, gboolean pretty);
 
+/* Parses untrusted text. Its root is then for cas_json_root(), which gives NULL unless it is an
+ * object. */
+JsonParser *cas_json_parse(GBytes *text, GError **error);
+JsonObject *cas_json_root(JsonParser *parser);
+
 /* Reads members of untrusted JSON. One that is absent, of another type or out of range is noted in
  * `bad_member` and read as a harmless value, so that a reader checks once, at its end. */
 typedef struct {

@@ -52,6 +52,11 @@ static gboolean choose(Casting *casting, const char *const *wanted, CasRole role
   return TRUE;
 }
 
+static gboolean tells_when(const CasColumn *column) {
+  g_autofree char *key = cas_label_key(column->name);
+  return g_strv_contains((const char *[]){"year", "month", "day", NULL}, key);
+}
+
 /* A column that is named like a target, or else the last that could be one. */
 static int guess_target(const Casting *casting) {
   const CasTable *table = casting->problem->table;
@@ -68,7 +73,8 @@ static int guess_target(const Casting *casting) {
     if (cas_column_names_a_target(column))
       last_named = c;
     /* A last column that is mostly empty holds comments. */
-    if (column->missing <= table->n_rows / 2 || column->problem || last_fit < 0)
+    if ((column->missing <= table->n_rows / 2 && !tells_when(column)) || column->problem ||
+        last_fit < 0)
       last_fit = c;
   }
   if (last_named >= 0)

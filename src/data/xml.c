@@ -47,8 +47,8 @@ static void on_text(G_GNUC_UNUSED GMarkupParseContext *context, const char *text
   g_string_append_len(((Parse *)data)->text, text, (gssize)length);
 }
 
-gboolean cas_xml_parse(const CasReading *reading, const char *entry, CasXmlHandler handler,
-                       gpointer data, GError **error) {
+static gboolean parse_entry(const CasReading *reading, const char *entry, CasXmlHandler handler,
+                            gpointer data, GError **error) {
   static const GMarkupParser parser = {on_start, on_end, on_text, NULL, NULL};
   g_autoptr(CasZipStream) stream =
       cas_zip_open(reading->path, entry, CAS_MAX_UNPACKED_BYTES, error);
@@ -70,6 +70,18 @@ gboolean cas_xml_parse(const CasReading *reading, const char *entry, CasXmlHandl
         !cas_reading_advance(reading, cas_zip_fraction(stream), error))
       return FALSE;
   }
+  return FALSE;
+}
+
+gboolean cas_xml_parse(const CasReading *reading, const char *entry, CasXmlHandler handler,
+                       gpointer data, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  if (parse_entry(reading, entry, handler, data, &failure))
+    return TRUE;
+  if (failure->domain == G_MARKUP_ERROR)
+    return cas_fail(error, CAS_ERROR_DATA, _("The workbook is damaged, in %s: %s"), entry,
+                    failure->message);
+  g_propagate_error(error, g_steal_pointer(&failure));
   return FALSE;
 }
 

@@ -233,9 +233,9 @@ static void read_exactly(Reader *reader, JsonObject *object, const char *name, v
 /* The browser relies on EPNet's encoding: each unit is a group, fed by all nodes before it. */
 static gboolean is_genome(const CasNetwork *network) {
   gboolean valid = network->mask != NULL;
-  for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
-       group++)
-    valid &= group->n_units == 1 && group->n_sources == group->first_node;
+  for (int g = 0; g < network->n_groups; g++)
+    valid &= network->groups[g].n_units == 1 &&
+             network->groups[g].n_sources == network->groups[g].first_node;
   return valid;
 }
 
@@ -393,19 +393,17 @@ static CasRun *parse(JsonObject *root, GBytes *numbers, gboolean under_way, GErr
 
 CasRun *cas_run_unpack(GBytes *zip, gboolean under_way, GError **error) {
   g_autoptr(GError) failure = NULL;
-  g_autoptr(JsonParser) parser = json_parser_new_immutable();
+
   g_autoptr(GBytes) text = cas_zip_extract(zip, CAS_RUN_JSON, MAX_JSON_BYTES, &failure);
   g_autoptr(GBytes) numbers =
       text ? cas_zip_extract(zip, CAS_RUN_NUMBERS, MAX_NUMBER_BYTES, &failure) : NULL;
-  if (!numbers || !json_parser_load_from_data(parser, g_bytes_get_data(text, NULL),
-                                              (gssize)g_bytes_get_size(text), &failure)) {
+  g_autoptr(JsonParser) parser = numbers ? cas_json_parse(text, &failure) : NULL;
+  if (!parser) {
     cas_error_set(error, CAS_ERROR_RUN_FILE, _("This is not a saved run, or it is damaged (%s)."),
                   failure->message);
     return NULL;
   }
-  JsonNode *root = json_parser_get_root(parser);
-  return parse(root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL, numbers,
-               under_way, error);
+  return parse(cas_json_root(parser), numbers, under_way, error);
 }
 
 CasRun *cas_run_load(const char *path, GError **error) {

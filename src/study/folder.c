@@ -164,11 +164,14 @@ static CasStudyPlan *plan_from_json(CasJsonReader *json, JsonObject *root) {
 static CasStudyPlan *read_plan(const char *folder, GError **error) {
   g_autofree char *path = g_build_filename(folder, PLAN_FILE, NULL);
   g_autofree char *shown = g_filename_display_name(path);
-  g_autoptr(JsonParser) parser = json_parser_new_immutable();
-  if (!json_parser_load_from_file(parser, path, error))
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  g_autoptr(GBytes) text = g_file_load_bytes(file, NULL, NULL, error);
+  g_autoptr(JsonParser) parser = text ? cas_json_parse(text, error) : NULL;
+  if (text && !parser)
+    g_prefix_error(error, _("%s is damaged: "), shown);
+  if (!parser)
     return NULL;
-  JsonNode *node = json_parser_get_root(parser);
-  JsonObject *root = node && JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
+  JsonObject *root = cas_json_root(parser);
   CasJsonReader json = {NULL};
   cas_json_choice(&json, root, "format", (const char *const[]){FORMAT, NULL});
   if (cas_json_int(&json, root, "version", 1, G_MAXINT) > VERSION) {

@@ -37,7 +37,8 @@ static GBytes *pack(const char *bytes, gsize size) {
     const char *name_end = find(name, end, "\n");
     const char *start = name_end + (name_end < end);
     mark = find(start, end, ENTRY_MARK);
-    g_ptr_array_add(names, g_strndup(name, name_end - name));
+    g_ptr_array_add(names,
+                    name < name_end && *name ? g_strndup(name, name_end - name) : g_strdup("-"));
     g_ptr_array_add(contents, g_bytes_new(start, mark - start));
     entries[count] = (CasZipEntry){names->pdata[count], contents->pdata[count]};
   }

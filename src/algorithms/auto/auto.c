@@ -203,7 +203,11 @@ static void keep(const Search *search, const CasCommittee *committee) {
 static void conclude(Search *search, CasOutcome outcome) {
   CasTrainer *trainer = search->trainer;
   g_auto(CasCommittee) committee = choose_committee(search);
-  if (trainer->outcome == CAS_OUTCOME_RUNNING)
+  /* The curves go on from the chosen networks, not from the last that were tried. */
+  g_auto(CasTrained) chosen = {cas_network_mask_zeros(committee.juries[0]->networks[0]),
+                               committee.juries[0]->measures};
+  if (trainer->outcome == CAS_OUTCOME_RUNNING &&
+      cas_trainer_show(trainer, CAS_EVENT_TRAINING, &chosen))
     cas_juries_finish(trainer, committee.juries, committee.n_juries, committee.n_networks);
   keep(search, &committee);
   gboolean tried_more = cas_settings_int(trainer->settings, "max-hidden") > 0;
