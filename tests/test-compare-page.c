@@ -104,6 +104,7 @@ static void test_variants_and_runs_made_by_hand(void) {
   CasWindow *window = cas_driver_new_window();
   GtkWidget *page = cas_driver_find(window, "compare_page");
   cas_driver_click(window, "Iris");
+  cas_await(cas_data_model_get_problem(cas_window_get_data(window)));
   for (int i = 0; i < 2; i++) {
     cas_driver_type(window, "max-hidden", i ? "1" : "2");
     cas_driver_click(window, "train_button");

@@ -9,9 +9,8 @@
 #define MIN_PROGRESS 0.1f
 #define MIN_EPOCHS 50
 
-/* The usual step overshoots a linear network's small weights, and early stopping would then keep
- * whichever swing happened to suit the validation rows. */
-#define LINEAR_FIRST_STEP 0.003
+/* RPROP's customary first step. With no hidden unit to saturate, it need not be more careful. */
+#define LINEAR_FIRST_STEP 0.1
 
 /* Mini-batches make the validation loss too jumpy for those rules. */
 #define BATCHED_PATIENCE 10

@@ -42,10 +42,14 @@ static void on_opened(CasWindow *self) {
   g_autofree char *title = g_strdup_printf("%s – %s", name, g_get_application_name());
   gtk_label_set_text(self->title, name);
   gtk_window_set_title(GTK_WINDOW(self), title);
-  gtk_list_box_unselect_all(self->run_list);
+
   cas_window_show_view(self, state->draft && !state->draft->misread ? "train" : "data");
   gboolean is_sample = g_str_has_prefix(source, CAS_SAMPLE_PREFIX);
-  cas_method_panel_suggest(self->method_panel, cas_algorithm_default(is_sample));
+  if (!self->is_restoring) {
+    gtk_list_box_unselect_all(self->run_list);
+    cas_method_panel_suggest(self->method_panel, cas_algorithm_default(is_sample));
+  }
+  self->is_restoring = FALSE;
   if (!is_sample)
     cas_sources_remember(source);
 }
@@ -55,6 +59,7 @@ static void adopt_refused(GtkWindow *window) {
 }
 
 static void on_refused(CasWindow *self, const GError *error) {
+  self->is_restoring = FALSE;
   const char *heading = _("The File Could Not Be Opened");
   g_autofree char *message = cas_without_options(error->message);
   if (error->domain == G_FILE_ERROR)

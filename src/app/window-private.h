@@ -52,6 +52,7 @@ struct _CasWindow {
   GPtrArray *abandoned;  /* CasRecovery, on offer */
   char *training_note;   /* of the latest run that was started */
   gboolean has_noted_training;
+  gboolean is_restoring; /* the data being opened comes with recovered runs and settings */
   gboolean has_noted_study;
   gboolean was_warned_of_spares;
   AdwToast *resume_toast; /* a weak pointer */

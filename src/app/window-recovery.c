@@ -144,6 +144,7 @@ static void restore_training(CasWindow *self, const char *note) {
     cas_show_error(GTK_WINDOW(self), _("A Run Could Not Be Recovered"), error->message);
     return;
   }
+  self->is_restoring = TRUE;
   AdwToast *toast = adw_toast_new(_("The interrupted run can go on from its last checkpoint"));
   g_object_set(toast, "button-label", _("_Resume"), "action-name", "win.train", "timeout", 0, NULL);
   g_set_weak_pointer(&self->resume_toast, toast);

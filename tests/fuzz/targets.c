@@ -50,6 +50,8 @@ static char *write_input(GBytes *input, const char *folder, const char *name) {
   char *path = g_build_filename(folder, name, NULL);
   gsize size = 0;
   const char *bytes = g_bytes_get_data(input, &size);
+  /* GLib 2.74 does not truncate a file that it writes in place. */
+  (void)g_remove(path);
   if (!g_file_set_contents_full(path, size ? bytes : "", (gssize)size, 0, 0600, NULL))
     g_error("Cannot write %s", path);
   return path;

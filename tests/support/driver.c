@@ -9,6 +9,12 @@
 
 static CasApplication *application;
 
+/* A test's session has nobody to show the notification that ends a slow run. */
+static gboolean is_fatal(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                         const char *message, G_GNUC_UNUSED gpointer data) {
+  return !g_str_has_prefix(message, "unable to send notifications");
+}
+
 void cas_driver_init(int *argc, char ***argv) {
   /* Not cas_test_init(): GTK needs the system's icons and schemas, which that would hide. */
   g_test_init(argc, argv, NULL);
@@ -19,6 +25,7 @@ void cas_driver_init(int *argc, char ***argv) {
 }
 
 CasWindow *cas_driver_new_window(void) {
+  g_test_log_set_fatal_handler(is_fatal, NULL);
   cas_preferences_set("device", "s", "auto");
   CasWindow *window = cas_window_new(GTK_APPLICATION(application));
   gtk_window_present(GTK_WINDOW(window));
