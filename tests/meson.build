@@ -16,6 +16,7 @@ support = declare_dependency(
   ),
   compile_args: test_arguments,
   dependencies: engine,
+  sources: get_option('b_sanitize') == 'thread' ? files('sanitizers/glib-locks.c') : [],
 )
 
 test_options = {

@@ -1,3 +1,4 @@
+#include "figures/animation.h"
 #include "figures/axis.h"
 #include "figures/cascade-layout.h"
 #include "figures/export.h"
@@ -151,6 +152,35 @@ static void test_export_formats(void) {
     }
 }
 
+static int count_chunks(GBytes *png, const char *type) {
+  gsize size = 0;
+  const guint8 *bytes = g_bytes_get_data(png, &size);
+  int count = 0;
+  for (gsize at = 8; at < size;
+       at += 12 + (bytes[at + 1] << 16 | bytes[at + 2] << 8 | bytes[at + 3]))
+    count += memcmp(bytes + at + 4, type, 4) == 0;
+  return count;
+}
+
+static void test_animation(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:two-spirals", NULL);
+  g_autoptr(CasRun) run =
+      cas_test_train(problem, (CasTestPlan){"cascor", .settings = "max-hidden=3"});
+  CasScene scene = cas_scene_new(run);
+  const CasFigure *figure = cas_figure_find("topology", NULL);
+  g_autofree char *path = cas_test_path("growth.png");
+  g_assert_true(cas_figure_animate(figure, &scene, &(CasPage){.dpi = 50}, path, NULL));
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  g_autoptr(GBytes) png = g_file_load_bytes(file, NULL, NULL, NULL);
+  /* Sizes 0 to 3, and the network that is kept. */
+  g_assert_cmpint(count_chunks(png, "fcTL"), ==, 5);
+  g_assert_cmpint(count_chunks(png, "fdAT"), ==, 5);
+  cairo_surface_t *still = cairo_image_surface_create_from_png(path);
+  g_assert_cmpint(cairo_surface_status(still), ==, CAIRO_STATUS_SUCCESS);
+  cairo_surface_destroy(still);
+  g_assert_false(cas_figure_animate(figure, &scene, &(CasPage){.dpi = 50}, "growth.svg", NULL));
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/figures/round-ticks", test_round_ticks);
@@ -158,5 +188,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/figures/nothing-is-clipped", test_nothing_is_clipped);
   g_test_add_func("/figures/bands", test_wide_layers_merge_into_bands);
   g_test_add_func("/figures/export", test_export_formats);
+  g_test_add_func("/figures/animation", test_animation);
   return g_test_run();
 }

@@ -146,12 +146,18 @@ void cas_offer_remedy(GtkWindow *window, const char *heading, const char *messag
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+static void leave_parent(GtkWindow *dialog) {
+  gtk_window_set_transient_for(dialog, NULL);
+}
+
 void cas_confirm(GtkWindow *window, const char *heading, const char *message, const char *verb,
                  void (*confirmed)(GtkWindow *window)) {
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, heading, message));
   adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "confirm", verb, NULL);
   adw_message_dialog_set_response_appearance(dialog, "confirm", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_default_response(dialog, "close");
+  /* Confirming may free the window, and GTK would leave a closed dialog pointing at it. */
+  g_signal_connect(dialog, "response::confirm", G_CALLBACK(leave_parent), NULL);
   g_signal_connect_object(dialog, "response::confirm", G_CALLBACK(confirmed), window,
                           G_CONNECT_SWAPPED);
   gtk_window_present(GTK_WINDOW(dialog));

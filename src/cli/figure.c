@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "cli/data-arguments.h"
-#include "figures/export.h"
+#include "figures/animation.h"
 #include "figures/importance.h"
 #include "figures/study/figures.h"
 #include "run/run-file.h"
@@ -47,6 +47,7 @@ typedef struct {
   CasDataArguments reading;
   int units;
   int generation;
+  gboolean animate;
   CasScene scene;
   CasPage page;
 } Arguments;
@@ -60,6 +61,12 @@ static void clear_arguments(Arguments *arguments) {
   cas_data_arguments_clear(&arguments->reading);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
+
+static gboolean write_figure(const Arguments *arguments, const CasFigure *figure,
+                             const CasScene *scene, GError **error) {
+  return (arguments->animate ? cas_figure_animate : cas_figure_write)(
+      figure, scene, &arguments->page, arguments->output, error);
+}
 
 static gboolean draw_run(const Arguments *arguments, const char *source, GError **error) {
   const CasFigure *figure = cas_figure_find(arguments->kind ? arguments->kind : "topology", error);
@@ -76,7 +83,7 @@ static gboolean draw_run(const Arguments *arguments, const char *source, GError 
       (!cas_scene_individual(&scene) || cas_scene_individual(&scene)->id != scene.selected))
     return cas_fail(error, CAS_ERROR_FIGURE,
                     _("There is no individual %d at that point of the run."), scene.selected);
-  return cas_figure_write(figure, &scene, &arguments->page, arguments->output, error);
+  return write_figure(arguments, figure, &scene, error);
 }
 
 static gboolean is_importance(const char *kind) {
@@ -97,8 +104,7 @@ static gboolean draw_importance(const Arguments *arguments, const char *source, 
   if (!importance)
     return FALSE;
   CasScene scene = cas_importance_scene(importance);
-  return cas_figure_write(&cas_importance_figure, &scene, &arguments->page, arguments->output,
-                          error);
+  return write_figure(arguments, &cas_importance_figure, &scene, error);
 }
 
 static gboolean draw_study(const Arguments *arguments, const char *folder, GError **error) {
@@ -114,7 +120,7 @@ static gboolean draw_study(const Arguments *arguments, const char *folder, GErro
     if (++scene.dataset == (int)study->plan->datasets->len)
       return cas_fail(error, CAS_ERROR_FIGURE, _("The study has no data set “%s”."),
                       arguments->dataset);
-  return cas_figure_write(&figure->figure, &scene, &arguments->page, arguments->output, error);
+  return write_figure(arguments, &figure->figure, &scene, error);
 }
 
 gboolean cas_command_figure(int argc, char **argv, GError **error) {
@@ -131,6 +137,8 @@ gboolean cas_command_figure(int argc, char **argv, GError **error) {
       {"greyscale", 0, 0, G_OPTION_ARG_NONE, &arguments.page.greyscale, N_("Use no colour"), NULL},
       {"no-title", 0, 0, G_OPTION_ARG_NONE, &arguments.page.untitled,
        N_("Leave the title to the caption"), NULL},
+      {"animate", 0, 0, G_OPTION_ARG_NONE, &arguments.animate,
+       N_("Show the run’s growth as an animated PNG"), NULL},
       {"linear", 0, 0, G_OPTION_ARG_NONE, &arguments.scene.linear_loss,
        N_("Draw the loss on a linear axis"), NULL},
       {"units", 0, 0, G_OPTION_ARG_INT, &arguments.units,

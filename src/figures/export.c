@@ -2,10 +2,10 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "figures/png.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
-#include <zlib.h>
 
 #define MM_PER_INCH 25.4
 #define PIXELS_PER_INCH 96
@@ -113,21 +113,6 @@ static cairo_surface_t *new_surface(const char *name, double width, double heigh
   return svg;
 }
 
-/* Cairo writes no resolution, and without one a word processor guesses the size. The pHYs chunk
- * goes after the signature and the header chunk. */
-static void state_resolution(GByteArray *png, int dpi) {
-  const guint header_end = 8 + 25;
-  guint32 per_metre = GUINT32_TO_BE((guint32)round(dpi * 1000 / MM_PER_INCH));
-  guint8 chunk[21] = {0, 0, 0, 9, 'p', 'H', 'Y', 's', [16] = 1};
-  memcpy(chunk + 8, &per_metre, 4);
-  memcpy(chunk + 12, &per_metre, 4);
-  memcpy(chunk + 17, &(guint32){GUINT32_TO_BE(crc32(0, chunk + 4, 13))}, 4);
-  guint rest = png->len - header_end;
-  g_byte_array_set_size(png, png->len + sizeof chunk);
-  memmove(png->data + header_end + sizeof chunk, png->data + header_end, rest);
-  memcpy(png->data + header_end, chunk, sizeof chunk);
-}
-
 gboolean cas_figure_check_path(const char *path, GError **error) {
   return cas_file_has_extension(path, ".svg") || cas_file_has_extension(path, ".pdf") ||
          cas_file_has_extension(path, ".png") ||
@@ -184,7 +169,7 @@ GBytes *cas_figure_render(const CasFigure *figure, const CasScene *scene, const 
     return NULL;
   }
   if (png)
-    state_resolution(bytes, filled.dpi);
+    cas_png_state_resolution(bytes, round(filled.dpi * 1000 / MM_PER_INCH));
   return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
 }
 

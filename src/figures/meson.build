@@ -1,4 +1,5 @@
 engine_sources += files(
+  'animation.c',
   'axis.c',
   'candidates.c',
   'canvas.c',
@@ -14,6 +15,7 @@ engine_sources += files(
   'importance.c',
   'legend.c',
   'plot.c',
+  'png.c',
   'population/ancestry.c',
   'population/gallery.c',
   'population/generations.c',

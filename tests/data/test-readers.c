@@ -160,6 +160,14 @@ static void test_proben1(void) {
   g_autofree char *result = cas_test_read_text(
       "T.DT", DT_HEADER "0.5 1 1 0\r\n\n2\t3 0 1\n4 5 0 0\n6 7 0.1 0.9 ", (CasReadOptions){0});
   g_assert_cmpstr(result, ==, "x1:0.5|2|4|6; x2:1|3|5|7; class:1|2|?|2; ");
+  /* One graded output is an amount, whatever the header calls it. */
+  g_autofree char *graded =
+      cas_test_read_text("g.dt",
+                         "bool_in=0\nreal_in=1\nbool_out=1\nreal_out=0\ntraining_examples="
+                         "2\nvalidation_examples=1\ntest_examples=1\n"
+                         "1 0.1\n2 0.3\n3 0.5\n4 0.9\n",
+                         (CasReadOptions){0});
+  cas_assert_contains(graded, ":0.1|0.3|0.5|0.9; ");
 }
 
 static void test_bad_files(void) {
