@@ -1,5 +1,6 @@
 program = executable('test-fuzz', 'test-fuzz.c', 'targets.c', dependencies: support, build_by_default: false)
-test('fuzz', program, kwargs: test_options)
+# For the suppression of JSON-GLib's leaks, as in the script beside this.
+test('fuzz', find_program('env'), args: ['ASAN_OPTIONS=fast_unwind_on_malloc=0', program], kwargs: test_options)
 
 if cc.get_id() == 'clang'
   executable(
