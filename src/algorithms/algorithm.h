@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
   const char *id;
-  const char *name;
+  const char *name; /* untranslated */
   const char *short_name;
   const char *summary;  /* untranslated */
   const char *citation; /* or NULL */

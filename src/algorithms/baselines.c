@@ -130,7 +130,7 @@ static void complete(CasSettings *set, const CasDataset *data) {
 
 const CasAlgorithm cas_mlp = {
     .id = "mlp",
-    .name = "Multi-layer perceptron",
+    .name = N_("Multi-layer perceptron"),
     .short_name = "MLP",
     .summary = N_("A baseline: layers of a fixed size, trained by backpropagation."),
     .citation = "Rumelhart, Hinton and Williams, 1986",
@@ -142,7 +142,7 @@ const CasAlgorithm cas_mlp = {
 
 const CasAlgorithm cas_linear = {
     .id = "linear",
-    .name = "Linear network",
+    .name = N_("Linear network"),
     .short_name = "Linear",
     .summary = N_("A baseline: inputs straight to outputs, with no hidden unit."),
     .citation = "Prechelt, 1994",

@@ -289,7 +289,7 @@ static void complete(CasSettings *set, const CasDataset *data) {
 
 const CasAlgorithm cas_cascor = {
     .id = "cascor",
-    .name = "Cascade-Correlation",
+    .name = N_("Cascade-Correlation"),
     .short_name = "Cascor",
     .summary =
         N_("Trains a pool of candidates on the remaining error and freezes the best one in."),
@@ -300,7 +300,7 @@ const CasAlgorithm cas_cascor = {
 
 const CasAlgorithm cas_cascade2 = {
     .id = "cascade2",
-    .name = "Cascade2",
+    .name = N_("Cascade2"),
     .short_name = "Cascade2",
     .summary = N_("Cascade-Correlation whose candidates fit the remaining error itself."),
     .defaults = (const char *const[]){"score=cascade2", NULL},
@@ -309,7 +309,7 @@ const CasAlgorithm cas_cascade2 = {
 
 const CasAlgorithm cas_sibling_cascor = {
     .id = "sibling-cascor",
-    .name = "Sibling/descendant Cascor",
+    .name = N_("Sibling/descendant Cascor"),
     .short_name = "Sibling",
     .summary =
         N_("Cascade-Correlation that widens its deepest layer unless a new one is clearly better."),

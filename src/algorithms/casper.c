@@ -241,7 +241,7 @@ static void train(CasTrainer *trainer) {
 
 const CasAlgorithm cas_casper = {
     .id = "casper",
-    .name = "Casper",
+    .name = N_("Casper"),
     .short_name = "Casper",
     .summary = N_("Adds a unit, then trains every weight: the new ones fast, the old ones slowly."),
     .citation = "Treadgold and Gedeon, 1997 and 1998",
@@ -251,7 +251,7 @@ const CasAlgorithm cas_casper = {
 
 const CasAlgorithm cas_layered_casper = {
     .id = "layered-casper",
-    .name = "Layered Casper",
+    .name = N_("Layered Casper"),
     .short_name = "Layered",
     .summary = N_("Casper whose new units fill a layer before they open the next."),
     .defaults = (const char *const[]){"layer-size=4", NULL},

@@ -55,7 +55,7 @@ static void refuse_preset(const CasAlgorithm *algorithm, const char *id, GError 
   for (const CasPreset *preset = algorithm->presets; preset && preset->id; preset++)
     g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", preset->id);
   cas_error_set(error, CAS_ERROR_USAGE, _("%s has no preset “%s”. Its presets: %s."),
-                algorithm->name, id, ids->len ? ids->str : _("none"));
+                _(algorithm->name), id, ids->len ? ids->str : _("none"));
 }
 
 CasSettings *cas_algorithm_settings(const CasAlgorithm *algorithm, const char *preset, CasTask task,

@@ -105,7 +105,7 @@ static void cas_compare_form_class_init(CasCompareFormClass *class) {
 static void cas_compare_form_init(CasCompareForm *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   for (int i = 0; cas_algorithm_at(i); i++)
-    add_row(self, cas_algorithm_at(i)->id, cas_algorithm_at(i)->name,
+    add_row(self, cas_algorithm_at(i)->id, _(cas_algorithm_at(i)->name),
             _(cas_algorithm_at(i)->summary),
             cas_algorithm_at(i)->grows && cas_algorithm_at(i)->presets);
   cas_choice_row_fill(

@@ -140,7 +140,7 @@ static void cas_method_panel_init(CasMethodPanel *self) {
   self->form = cas_settings_form_new(self->settings);
   GtkStringList *names = gtk_string_list_new(NULL);
   for (int i = 0; cas_algorithm_at(i); i++)
-    gtk_string_list_append(names, cas_algorithm_at(i)->name);
+    gtk_string_list_append(names, _(cas_algorithm_at(i)->name));
   cas_choice_row_fill(self->algorithm, names, 0);
   self->suggested = chosen_algorithm(self);
   on_algorithm_chosen(self);

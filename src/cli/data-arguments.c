@@ -10,7 +10,8 @@
 void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context) {
   const GOptionEntry entries[] = {
       {"target", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->targets,
-       N_("What to predict (default: the last column). COLUMNS is a name, a number, a range as "
+       N_("What to predict (default: guessed, usually the last column). COLUMNS is a name, a "
+          "number, a range as "
           "3-7, a pattern as a*, or a list of these"),
        N_("COLUMNS")},
       {"task", 0, 0, G_OPTION_ARG_STRING, &arguments->task,

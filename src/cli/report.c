@@ -66,7 +66,7 @@ void cas_cli_report_text(const CasRun *run) {
   const CasSetup *setup = run->setup;
   const CasEvent *result = &cas_run_last_frame(run)->event;
   gboolean classify = setup->encoding->task == CAS_TASK_CLASSIFICATION;
-  g_print(_("%s on %s, seed %lld, %s\n"), setup->algorithm->name, setup->data_name,
+  g_print(_("%s on %s, seed %lld, %s\n"), _(setup->algorithm->name), setup->data_name,
           (long long)setup->seed, setup->device_name);
   g_print(_("Hidden units: %d   Connections: %d   Epochs: %d   Seconds: %.3f\n"),
           cas_network_hidden_units(result->network), cas_network_connections(result->network),

@@ -45,7 +45,7 @@ static char *describe_algorithms(void) {
   GString *text = g_string_new(NULL);
   for (int i = 0; cas_algorithm_at(i); i++) {
     const CasAlgorithm *algorithm = cas_algorithm_at(i);
-    g_autofree char *name = cas_algorithm_cite(algorithm, algorithm->name);
+    g_autofree char *name = cas_algorithm_cite(algorithm, _(algorithm->name));
     g_string_append_printf(text, "%s: %s\n  %s\n", algorithm->id, name, _(algorithm->summary));
     for (const char *const *change = algorithm->defaults; change && *change; change++)
       g_string_append_printf(text, _("  It has the settings of %s, and starts with %s.\n"),

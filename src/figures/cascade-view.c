@@ -211,7 +211,8 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
     cas_draw_legend(canvas, bundles, G_N_ELEMENTS(bundles));
     return;
   }
-  const CasLegendEntry removals[] = {changes[1], {_("Left"), CAS_SWATCH_LINE, theme->muted, 0}};
+  const CasLegendEntry removals[] = {changes[1],
+                                     {_("Remaining"), CAS_SWATCH_LINE, theme->muted, 0}};
   if (view->change && !view->individual) {
     cas_draw_legend(canvas, removals, G_N_ELEMENTS(removals));
     return;

@@ -255,7 +255,7 @@ static void train(CasTrainer *trainer) {
 
 const CasAlgorithm cas_auto = {
     .id = "auto",
-    .name = "Auto",
+    .name = N_("Auto"),
     .short_name = "Auto",
     .summary = N_("Grows many cascades, and lets cross-validation choose their size and penalty."),
     .settings = settings,

@@ -127,7 +127,7 @@ static void complete(CasSettings *set, const CasDataset *data) {
 
 const CasAlgorithm cas_epnet = {
     .id = "epnet",
-    .name = "EPNet",
+    .name = N_("EPNet"),
     .short_name = "EPNet",
     .summary = N_("Evolves a population of networks, and tries deleting before it tries adding."),
     .citation = "Yao and Liu, 1997",
