@@ -131,7 +131,7 @@ static void on_training_ended(CasWindow *self, CasPlayback *playback) {
   announce(self, playback);
   if (error)
     cas_show_error(GTK_WINDOW(self), _("Training Failed"), error->message);
-  else if (run->outcome == CAS_OUTCOME_DIVERGED)
+  else if (has_result && run->outcome == CAS_OUTCOME_DIVERGED)
     cas_show_error(GTK_WINDOW(self), _("Training Diverged"), cas_outcome_describe(run->outcome));
   if (!has_result && g_list_store_find(self->runs, playback, &position)) {
     gtk_list_box_unselect_all(self->run_list);

@@ -58,7 +58,8 @@ static void list_settings(GString *text, const CasStudy *study, int entrant) {
   for (int d = 0; d < (int)study->plan->datasets->len; d++) {
     const CasSetup *setup = first_setup(study, d, entrant);
     g_autoptr(GString) settings = g_string_new(NULL);
-    for (const CasSettingSpec *spec = who->algorithm->settings; setup && spec->key; spec++)
+    for (const CasSettingSpec *spec = setup ? setup->algorithm->settings : NULL; spec && spec->key;
+         spec++)
       g_string_append_printf(settings, "%s%s=%s", settings->len > 0 ? ", " : "", spec->key,
                              cas_settings_text(setup->settings, spec->key));
     g_autofree char *name = cas_escape_markdown(cas_plan_data(study->plan, d)->name);

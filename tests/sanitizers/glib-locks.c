@@ -4,10 +4,8 @@
 #include <dlfcn.h>
 #include <glib.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
 void __tsan_acquire(void *address);
 void __tsan_release(void *address);
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 #define GLIB(name) ((__typeof__(&(name)))dlsym(dlopen("libglib-2.0.so.0", RTLD_LAZY), #name))
 

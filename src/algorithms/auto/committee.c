@@ -95,7 +95,7 @@ static CasNetwork *lay_out(const CasCommittee *committee) {
 /* `vacancies` has the next free node of each level. */
 static void add_member(CasNetwork *merged, const CasNetwork *member, int first_group, float share,
                        int *vacancies) {
-  g_autofree int *places = g_new(int, member->n_nodes);
+  g_autofree int *places = g_new0(int, member->n_nodes);
   for (int node = 0; node < member->groups[first_group].first_node; node++)
     places[node] = node;
   for (int g = first_group; g < member->n_groups; g++) {

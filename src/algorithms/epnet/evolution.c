@@ -273,7 +273,7 @@ static double progress_figure(const Evolution *evolution) {
   const CasTrained *best = &cas_population_member(population, 0)->trained;
   if (cas_trainer_can_be_solved(evolution->trainer))
     return cas_trainer_is_solved(evolution->trainer, &best->measures)
-               ? cas_network_connections(best->network)
+               ? (double)cas_network_connections(best->network)
                : NAN;
   double total = 0;
   for (int rank = 0; rank < (int)population->members->len; rank++)
