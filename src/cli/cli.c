@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include "core/text-table.h"
+
 #include "cli/outline.h"
 #include "run/run-file.h"
 
@@ -96,5 +98,6 @@ void cas_cli_print_json(JsonBuilder *builder) {
 }
 
 void cas_cli_print_padded(const char *text, int width) {
-  g_print("%s%*s", text, MAX(width - (int)g_utf8_strlen(text, -1), 1), "");
+  int padding = MAX(abs(width) - cas_text_columns(text), 1);
+  g_print("%*s%s%*s", width < 0 ? padding : 0, "", text, width < 0 ? 0 : padding, "");
 }

@@ -40,5 +40,5 @@ gboolean cas_cli_check_run_output(const char *output, const char *input, GError 
 /* Ends the top object and prints it. */
 void cas_cli_print_json(JsonBuilder *builder);
 
-/* Prints the text and pads it to a width in characters. */
+/* Prints the text and pads it to a width in columns: on its left if that is negative. */
 void cas_cli_print_padded(const char *text, int width);

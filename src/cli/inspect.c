@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "cli/data-arguments.h"
+#include "core/text-table.h"
 #include "data/split.h"
 #include "data/spread.h"
 
@@ -90,10 +91,14 @@ static void print_columns(const CasProblem *problem) {
   g_autofree CasSpread *spreads = cas_table_spreads(table, NULL);
   int width = 8;
   for (int c = 0; c < (int)table->columns->len; c++)
-    width = MAX(width, (int)g_utf8_strlen(cas_table_column(table, c)->name, -1) + 2);
+    width = MAX(width, cas_text_columns(cas_table_column(table, c)->name) + 2);
   g_print("\n%5s ", "");
   cas_cli_print_padded(_("Column"), width);
-  g_print("%-10s%-8s%8s%14s\n", _("Type"), _("Role"), _("Missing"), _("Mean"));
+  cas_cli_print_padded(_("Type"), 10);
+  cas_cli_print_padded(_("Role"), 8);
+  cas_cli_print_padded(_("Missing"), -8);
+  cas_cli_print_padded(_("Mean"), -14);
+  g_print("\n");
   for (int c = 0; c < (int)table->columns->len; c++) {
     const CasColumn *column = cas_table_column(table, c);
     g_print("%4d  ", c + 1);

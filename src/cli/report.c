@@ -76,8 +76,10 @@ void cas_cli_report_text(const CasRun *run) {
             run->encoder->n_inputs, run->encoder->n_outputs, reconstruction_error(run),
             run->encoder_seconds);
   g_print("%s\n\n", cas_outcome_describe(run->outcome));
-  g_print("%12s%9s%12s%12s%s\n", "", _("Rows"), _("Loss"), classify ? _("Error %") : _("RMSE"),
-          classify ? "" : "       R2");
+  cas_cli_print_padded(_("Rows"), -21);
+  cas_cli_print_padded(_("Loss"), -12);
+  cas_cli_print_padded(classify ? _("Error %") : _("RMSE"), -12);
+  g_print("%s\n", classify ? "" : "       R2");
   for (int part = 0; part < CAS_N_PARTS; part++) {
     if (setup->n_rows[part] == 0)
       continue;

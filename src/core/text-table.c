@@ -71,18 +71,27 @@ static char *unchanged(const char *text) {
   return g_strdup(text);
 }
 
+int cas_text_columns(const char *text) {
+  int columns = 0;
+  for (; *text; text = g_utf8_next_char(text)) {
+    gunichar character = g_utf8_get_char(text);
+    columns += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+  }
+  return columns;
+}
+
 char *cas_text_table_to_text(const CasTextTable *table) {
   g_autofree int *widths = g_new0(int, table->n_columns);
   for (guint i = 0; i < table->cells->len; i++)
     widths[i % table->n_columns] =
         MAX(widths[i % table->n_columns],
-            (int)g_utf8_strlen(g_array_index(table->cells, CasCell, i).text, -1));
+            cas_text_columns(g_array_index(table->cells, CasCell, i).text));
   GString *out = g_string_new(table->title);
   for (int row = 0; row < cas_text_table_rows(table); row++) {
     g_string_append_c(out, '\n');
     for (int column = 0; column < table->n_columns; column++) {
       const char *text = cas_text_table_cell(table, row, column)->text;
-      int padding = widths[column] - (int)g_utf8_strlen(text, -1);
+      int padding = widths[column] - cas_text_columns(text);
       int before = cas_text_table_is_numeric(table, column) ? padding : 0;
       g_string_append_printf(out, "%*s%s%*s", before, "", text, padding - before + 2, "");
     }

@@ -49,6 +49,9 @@ char *cas_text_table_to_latex(const CasTextTable *table);
 
 void cas_csv_append_cell(GString *out, const CasCell *cell);
 
+/* In a terminal's columns, of which a Chinese character takes two. */
+int cas_text_columns(const char *text);
+
 char *cas_escape_markdown(const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasTextTable, cas_text_table_free)

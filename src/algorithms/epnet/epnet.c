@@ -58,7 +58,7 @@ static const CasSettingSpec settings[] = {
      CAS_SETTING_INTEGER, "100", .min = 1, .max = 10000},
     {"early-stopping", N_("Early stopping"), N_("End each stage on its best validation weights"),
      CAS_SETTING_SWITCH, .initial = "true"},
-    CAS_SETTING_OPTIMIZER("rprop"),
+    CAS_SETTING_OPTIMIZER("quickprop"),
     CAS_SETTING_RATE("learning-rate", N_("Learning rate")),
     {"decay", N_("Decay"), N_("Weight decay; 0 chooses it by a pilot on the validation rows"),
      CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
