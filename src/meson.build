@@ -41,8 +41,11 @@ foreach set : instruction_sets
       '-DCAS_PASSES_NAME="@0@"'.format(set[1]),
       '-DCAS_LANES=@0@'.format(set[2]),
       '-ffp-contract=fast',
+      '-fno-sanitize=alignment,null,object-size,pointer-overflow',
       set[3],
     ],
+    # Checked builds would otherwise train a hundred times as slowly.
+    override_options: get_option('b_sanitize') == 'none' ? [] : ['optimization=3'],
     include_directories: includes,
     dependencies: engine_libraries,
   )

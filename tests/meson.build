@@ -3,6 +3,11 @@ test_arguments = [
   '-DCAS_BUILD_DIR="@0@"'.format(meson.project_build_root()),
 ]
 
+sanitizer_sources = {
+  'address,undefined': files('sanitizers/watched-tests.c'),
+  'thread': files('sanitizers/glib-locks.c'),
+}
+
 support = declare_dependency(
   link_with: static_library(
     'support',
@@ -16,7 +21,7 @@ support = declare_dependency(
   ),
   compile_args: test_arguments,
   dependencies: engine,
-  sources: get_option('b_sanitize') == 'thread' ? files('sanitizers/glib-locks.c') : [],
+  sources: sanitizer_sources.get(get_option('b_sanitize'), []),
 )
 
 test_options = {
@@ -49,13 +54,22 @@ foreach name : [
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   programs += {name: program}
-  test(name, program, kwargs: test_options)
+  test(name, program, suite: name == 'published' ? 'slow' : [], kwargs: test_options)
 endforeach
+
+test(
+  'reproduce',
+  programs['reports'],
+  args: ['-m', 'slow', '-p', '/reports/reproduce-gedeon'],
+  suite: 'slow',
+  kwargs: test_options,
+)
 
 test(
   'oclgrind',
   find_program('under-oclgrind'),
   args: [programs['backends'], '--run-prefix', '/backends/opencl'],
+  suite: 'slow',
   priority: 1,
   kwargs: test_options,
 )

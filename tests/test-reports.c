@@ -117,6 +117,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/reports/text-stays-text", test_text_stays_text);
   g_test_add_func("/reports/report", test_report);
   g_test_add_func("/reports/page-size", test_page_size);
-  g_test_add_func("/reports/reproduce-gedeon", test_reproduce_gedeon);
+  if (g_test_slow())
+    g_test_add_func("/reports/reproduce-gedeon", test_reproduce_gedeon);
   return g_test_run();
 }

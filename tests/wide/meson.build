@@ -14,5 +14,6 @@ test(
   'wide-oclgrind',
   find_program('../under-oclgrind'),
   args: [programs['wide-backend'], '--run-prefix', '/wide/opencl'],
+  suite: 'slow',
   kwargs: test_options,
 )
