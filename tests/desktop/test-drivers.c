@@ -131,7 +131,7 @@ static void test_cpu_takes_over(gconstpointer data) {
   for (const char *const *fault = words + 1; *fault; fault++) {
     g_auto(CasCommandResult) result = run_on(*fault, PREFER, words[0]);
     cas_assert_contains(result.err, "OpenCL (Stand-in) failed, so training goes on on the CPU");
-    g_assert_cmpint(result.status, ==, 0);
+    g_assert_cmpstr(result.status == 0 ? "" : result.err, ==, "");
     g_assert_cmpfloat_with_epsilon(loss_of(&result), loss_of(&healthy), 0.01 * loss_of(&healthy));
   }
 }

@@ -1,5 +1,6 @@
 /* Makes LeakSanitizer count only what is allocated within a test, by standing in for GLib's
- * functions that add one. Between tests, GLib drops the names of the user's folders on purpose. */
+ * functions that add one. Outside them, GLib drops its quark table and the user's folders on
+ * purpose. */
 #include <glib.h>
 #include <sanitizer/lsan_interface.h>
 
@@ -8,6 +9,9 @@ typedef struct {
   GTestDataFunc with_data;
   gconstpointer data;
 } Test;
+
+/* Before any library's constructor. */
+__attribute__((used, section(".preinit_array"))) static void (*const start)(void) = __lsan_disable;
 
 static void run_watched(gconstpointer data) {
   const Test *test = data;
@@ -20,10 +24,6 @@ static void run_watched(gconstpointer data) {
 }
 
 static void add(const char *path, Test test) {
-  static gboolean has_begun;
-  if (!has_begun)
-    __lsan_disable();
-  has_begun = TRUE;
   g_test_add_data_func_full(path, g_memdup2(&test, sizeof test), run_watched, g_free);
 }
 

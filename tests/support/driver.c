@@ -7,6 +7,22 @@
 
 #define PATIENCE_SECONDS 60
 
+#ifdef __SANITIZE_ADDRESS__
+#include <pthread.h>
+#include <sanitizer/lsan_interface.h>
+#define WATCH_LEAKS(on) ((on) ? __lsan_enable() : __lsan_disable())
+
+/* The file chooser also leaks on GIO's pool of threads, each of which starts by naming itself. */
+int pthread_setname_np(pthread_t thread, const char *name);
+int pthread_setname_np(G_GNUC_UNUSED pthread_t thread, const char *name) {
+  if (g_str_has_prefix(name, "pool"))
+    WATCH_LEAKS(FALSE);
+  return 0;
+}
+#else
+#define WATCH_LEAKS(on) ((void)0)
+#endif
+
 static CasApplication *application;
 
 /* A test's session has nobody to show the notification that ends a slow run. */
@@ -22,6 +38,8 @@ void cas_driver_init(int *argc, char ***argv) {
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_application_hold(G_APPLICATION(application));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  /* GTK 4.8 leaks whenever it drops old entries from the recent files. */
+  g_object_set(gtk_settings_get_default(), "gtk-recent-files-max-age", -1, NULL);
 }
 
 CasWindow *cas_driver_new_window(void) {
@@ -135,6 +153,7 @@ static gboolean points_at(GtkFileChooser *chooser, GFile *wanted) {
 }
 
 void cas_driver_answer_file_dialog(const char *path) {
+  WATCH_LEAKS(FALSE); /* GTK's file chooser has several */
   cas_await(cas_driver_dialog(GTK_TYPE_FILE_CHOOSER));
   GtkFileChooser *chooser = cas_driver_dialog(GTK_TYPE_FILE_CHOOSER);
   g_autoptr(GFile) file = g_file_new_for_path(path);
@@ -146,6 +165,7 @@ void cas_driver_answer_file_dialog(const char *path) {
   cas_await(points_at(chooser, file));
   gtk_dialog_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
   cas_await(!cas_driver_dialog(GTK_TYPE_FILE_CHOOSER));
+  WATCH_LEAKS(TRUE);
 }
 
 void cas_driver_answer_message(const char *text, const char *response) {
