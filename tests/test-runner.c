@@ -80,6 +80,16 @@ static void test_timeline(void) {
   g_assert_cmpfloat(cas_timeline_advance(history, 0, 6), ==, end);
 }
 
+/* Large enough for the CPU backend to share each pass out. */
+static void test_a_team_changes_no_result(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:parity-14", NULL);
+  CasTestPlan plan = {"mlp", .settings = "hidden=20 epochs=3", .threads = 1};
+  g_autoptr(CasRun) alone = cas_test_train(problem, plan);
+  plan.threads = 3;
+  g_autoptr(CasRun) shared = cas_test_train(problem, plan);
+  g_assert_true(cas_test_same_network(cas_test_network(alone), cas_test_network(shared)));
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/runner/stepping", test_stepping_changes_no_result);
@@ -87,5 +97,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/runner/divergence", test_divergence_keeps_a_good_network);
   g_test_add_func("/runner/bounded-history", test_history_is_bounded);
   g_test_add_func("/runner/timeline", test_timeline);
+  g_test_add_func("/runner/team", test_a_team_changes_no_result);
   return g_test_run();
 }

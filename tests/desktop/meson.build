@@ -21,5 +21,7 @@ foreach name : ['recovery', 'session', 'access', 'monkey']
     dependencies: [support, app],
     build_by_default: false,
   )
-  test(name, with_display, args: program, kwargs: desktop_options)
+  # ASan has its own heap, which the test of memory cannot measure.
+  brief = name == 'monkey' and get_option('b_sanitize') != 'none' ? ['--runs=0', '--sequences=2'] : []
+  test(name, with_display, args: [program, brief], kwargs: desktop_options)
 endforeach
