@@ -8,7 +8,7 @@
 
 enum { NAME, CHART, TYPE, ROLE, MISSING, VALUES, N_FIELDS };
 
-static const int field_widths[N_FIELDS] = {190, 96, 72, 64, 60, 60};
+static const int field_widths[N_FIELDS] = {174, 96, 72, 80, 60, 60};
 
 struct _CasDataColumns {
   AdwBin parent;

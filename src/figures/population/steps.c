@@ -47,7 +47,7 @@ void cas_paint_steps(CasCanvas *canvas, const CasScene *scene) {
   double pitch = fmin(area.height / (N_STEPS + 0.75), MAX_ROW_HEIGHT);
   CasRect box = {area.x, area.y, 0.62 * area.width, 0.68 * pitch};
   double rail = area.x + area.width;
-  double arrow = CLAMP(0.25 * pitch, 4, 7);
+  double arrow = fmin(0.25 * pitch, 7);
   cas_set_colour(canvas, theme->highlight, 1);
   cas_draw_line(canvas, rail, box.y + box.height / 2, rail,
                 box.y + N_STEPS * pitch + box.height / 2, 1.2);
