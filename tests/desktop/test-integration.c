@@ -132,6 +132,15 @@ static void test_translatable_files_are_listed(void) {
   expect_output("comm", "cd '" CAS_SOURCE_DIR "' && po/list-sources | comm -3 - po/POTFILES", "");
 }
 
+static void test_translations_are_complete(void) {
+  expect_output(
+      "msgcmp",
+      "cd '" CAS_SOURCE_DIR "/po' && for language in $(grep -v '^#' LINGUAS); do "
+      "msgcmp $language.po cascade-lab.pot && msgfmt --check -o /dev/null $language.po && "
+      "printf '%s ' $language; done",
+      "de zh_CN ");
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/integration/desktop-entry", test_desktop_entry);
@@ -141,5 +150,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/integration/every-option", test_every_option_is_covered);
   g_test_add_func("/integration/completed-values", test_values_are_completed);
   g_test_add_func("/integration/translatable-files", test_translatable_files_are_listed);
+  g_test_add_func("/integration/translations", test_translations_are_complete);
   return g_test_run();
 }
