@@ -48,3 +48,6 @@ subdir('src')
 subdir('data/desktop')
 subdir('po')
 subdir('tests')
+
+# Meson's own "all" has the tests too.
+alias_target('product', window, cli, schemas, manual, desktop_files, catalogues[0])

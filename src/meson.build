@@ -77,4 +77,4 @@ app = declare_dependency(
   dependencies: app_libraries,
 )
 
-executable('cascade-lab', 'app/main.c', dependencies: app, install: true)
+window = executable('cascade-lab', 'app/main.c', dependencies: app, install: true)

@@ -3,6 +3,7 @@
 #include "compute/devices.h"
 #include "compute/opencl/matrices.h"
 #include "core/json.h"
+#include "core/locale.h"
 #include "figures/figure.h"
 #include "network/sketch.h"
 #include "run/timing.h"
@@ -259,6 +260,7 @@ static void measure_on_data(const Options *options) {
 }
 
 int main(int argc, char **argv) {
+  cas_locale_init();
   Options options = {.device = "cpu", .fraction = 1, .rounds = 1};
   const GOptionEntry entries[] = {
       {"device", 0, 0, G_OPTION_ARG_STRING, &options.device, "Default: cpu", "cpu|opencl[:N]"},
