@@ -124,6 +124,16 @@ static void draw_links(const View *view, CasCanvas *canvas) {
   cairo_set_tolerance(canvas->cr, 0.1);
 }
 
+/* It hangs among the lines, so it gets a ground of its own. */
+static void draw_hanging_label(CasCanvas *canvas, double x, double top, const char *text) {
+  const double size = 9;
+  cas_fill_rect(
+      canvas,
+      (CasRect){x - 0.55 * size, top - 1, 1.1 * size, cas_text_width(canvas, text, size) + 2},
+      canvas->theme->paper);
+  cas_draw_text(canvas, x, top, text, (CasTextStyle){1, 0.5, size, .angle = -G_PI_2});
+}
+
 static void draw_node(const View *view, CasCanvas *canvas, int index) {
   const CasTheme *theme = canvas->theme;
   const CasBand *band = &view->diagram->bands[index];
@@ -157,8 +167,7 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
     cas_draw_text(canvas, band->x - radius - 5, band->y, band->label,
                   (CasTextStyle){1, 0.5, size, .max_width = view->label_widths[0]});
   else if (band->n_nodes > 1 && view->diagram->n_layers == 0)
-    cas_draw_text(canvas, band->x, band->y + radius + 3, band->label,
-                  (CasTextStyle){1, 0.5, 9, .angle = -G_PI_2});
+    draw_hanging_label(canvas, band->x, band->y + radius + 3, band->label);
   else if (band->n_nodes == 1 && radius >= MIN_NUMBERED_RADIUS)
     cas_draw_text(canvas, band->x, band->y, band->label,
                   (CasTextStyle){0.5, 0.5, fmin(1.15 * radius, CAS_TEXT_SIZE),
