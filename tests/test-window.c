@@ -45,7 +45,7 @@ static void test_thyroid_grows(gconstpointer device) {
   CasWindow *window = cas_driver_new_window();
   cas_window_open(window, path);
   cas_driver_choose(window, "algorithm", "Casper");
-cas_driver_choose(cas_driver_find(window, "method_panel"), "device", device);
+  cas_driver_choose(cas_driver_find(window, "method_panel"), "device", device);
   cas_driver_type(window, "max-hidden", "2");
   cas_driver_click(window, "train_button");
   await_status(window, "Unit 1");
@@ -58,7 +58,8 @@ cas_driver_choose(cas_driver_find(window, "method_panel"), "device", device);
 
 static void test_suggestions_yield_to_the_user(void) {
   CasWindow *window = cas_driver_new_window();
-  const char *const sources[] = {"sample:iris", CAS_SOURCE_DIR "/data/samples/wine.csv", "sample:iris"};
+  const char *const sources[] = {"sample:iris", CAS_SOURCE_DIR "/data/samples/wine.csv",
+                                 "sample:iris"};
   const char *const expected[] = {"casper", "auto", "linear"};
   for (int i = 0; i < 3; i++) {
     cas_window_open(window, sources[i]);
@@ -211,7 +212,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/window/thyroid-on-opencl", "OpenCL", test_thyroid_grows);
   g_test_add_func("/window/step-scrub-stop-save-reopen", test_step_scrub_stop_save_reopen);
   g_test_add_func("/window/suggestions", test_suggestions_yield_to_the_user);
-g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
+  g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
   g_test_add_func("/window/browse-a-population", test_browse_a_population);
   g_test_add_func("/window/bad-input", test_bad_input_loses_nothing);
   return g_test_run();

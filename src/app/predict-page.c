@@ -22,7 +22,7 @@ struct _CasPredictPage {
 
   CasDataModel *data;
   GListModel *runs;
-  GPtrArray *listed; /* the finished CasPlaybacks, as in the model row */
+  GPtrArray *listed;      /* the finished CasPlaybacks, as in the model row */
   CasPlayback *preferred; /* a weak pointer */
   gboolean listing;
   CasModel *model;

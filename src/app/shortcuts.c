@@ -22,7 +22,7 @@ static const Shortcut shortcuts[] = {
     {N_("Data"), "win.view::data", {"<Alt>1"}},
     {N_("Train"), "win.view::train", {"<Alt>2"}},
     {N_("Compare"), "win.view::compare", {"<Alt>3"}},
-{N_("Predict"), "win.view::predict", {"<Alt>4"}},
+    {N_("Predict"), "win.view::predict", {"<Alt>4"}},
     GROUP(N_("Training")),
     {N_("Train"), "win.train", {"<Control>Return", "<Control>KP_Enter"}},
     {N_("Train one more unit"), "win.step", {"<Control>n"}},

@@ -9,7 +9,8 @@ static gboolean same_data(const CasSetup *a, const CasSetup *b) {
                      cas_encoding_output(b->encoding, 0)->column);
 }
 
-static gboolean varies(const CasSetup *setup, const char *key, const CasRun *const *runs, int n_runs) {
+static gboolean varies(const CasSetup *setup, const char *key, const CasRun *const *runs,
+                       int n_runs) {
   for (int i = 0; i < n_runs; i++) {
     const CasSetup *other = runs[i]->setup;
     if (other->algorithm == setup->algorithm && g_strcmp0(other->preset, setup->preset) == 0 &&
@@ -29,11 +30,13 @@ static char *id_of(const CasSetup *setup, const CasRun *const *runs, int n_runs)
     const char *initial = cas_settings_text(usual, spec->key);
     gboolean is_automatic =
         cas_settings_is_auto(usual, spec->key)
-            ? cas_settings_is(chosen, spec->key, cas_uses_batches(setup->settings) ? spec->batched : spec->initial)
+            ? cas_settings_is(chosen, spec->key,
+                              cas_uses_batches(setup->settings) ? spec->batched : spec->initial)
             : g_str_equal(initial, spec->initial) &&
                   (g_str_equal(initial, "0") || g_str_equal(initial, "by-task")) &&
                   !varies(setup, spec->key, runs, n_runs);
-    if (is_automatic && !(g_str_equal(spec->key, "batch-size") && cas_uses_batches(setup->settings)))
+    if (is_automatic &&
+        !(g_str_equal(spec->key, "batch-size") && cas_uses_batches(setup->settings)))
       cas_settings_set(chosen, spec->key, initial, NULL);
   }
   return cas_entrant_id(setup->algorithm, setup->preset, chosen, setup->encoding->task);

@@ -47,7 +47,7 @@ static void work_until_killed(void) {
   cas_window_open(window, CAS_SOURCE_DIR "/data/samples/iris.csv");
   cas_driver_choose(window, "target", "petal width");
   cas_driver_choose(window, "algorithm", "Casper");
-cas_driver_type(window, "max-hidden", "1");
+  cas_driver_type(window, "max-hidden", "1");
   train(window, "11");
   train(window, "12");
   g_autofree char *path = cas_test_path("saved.cascade");

@@ -204,7 +204,6 @@ double cas_reference_error_removed(const CasPool *pool, const double *weights,
     for (gsize row = 0; row < candidate.n_rows; row++) {
       covariance += (candidate.values[row] - candidate.mean) * residuals[row * n_outputs + o];
       energy += pow(candidate.values[row], 2);
-      
     }
     removed += covariance * covariance / energy;
   }

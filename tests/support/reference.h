@@ -22,7 +22,8 @@ CasReferenceResult cas_reference_pass(const CasNetwork *network, const double *w
 double cas_reference_score(const CasPool *pool, const double *weights, const CasRows *rows,
                            double *correlations, double *gradient);
 
-/* Cascade2's score: the part of the summed squared residuals that the best output weights remove. */
+/* Cascade2's score: the part of the summed squared residuals that the best output weights remove.
+ */
 double cas_reference_error_removed(const CasPool *pool, const double *weights, const CasRows *rows);
 
 double *cas_reference_widen(const float *values, int count);
