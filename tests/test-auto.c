@@ -50,7 +50,7 @@ static void test_says_when_a_line_is_enough(void) {
 static void test_smallest_is_smaller(void) {
   g_autoptr(CasRun) accurate = train(saddle, NULL);
   g_autoptr(CasRun) smallest = train(saddle, "goal=smallest");
-  g_assert_cmpint(3 * cas_network_connections(cas_test_network(smallest)), <,
+  g_assert_cmpint(3L * cas_network_connections(cas_test_network(smallest)), <,
                   cas_network_connections(cas_test_network(accurate)));
   g_assert_cmpfloat(smallest->rmse[CAS_TEST], <, 0.14);
 }

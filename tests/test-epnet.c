@@ -116,7 +116,7 @@ static void test_committee_is_a_weighted_mean(void) {
   g_autoptr(CasProblem) problem = cas_test_problem("sample:wine", NULL);
   g_autoptr(CasRun) run = cas_test_train(
       problem, (CasTestPlan){"epnet", .settings = "keep=committee generations=20 population=5"});
-  g_assert_cmpint(cas_network_hidden_units(cas_test_network(run)), >=, 5 * 3);
+  g_assert_cmpint(cas_network_hidden_units(cas_test_network(run)), >=, 5L * 3);
   g_assert_cmpfloat(cas_test_score(run, CAS_TEST), >, 85);
 }
 

@@ -50,8 +50,8 @@ static void test_report(void) {
   g_autofree char *iris = NULL;
   g_assert_true(g_file_get_contents(CAS_SOURCE_DIR "/data/samples/iris.csv", &iris, NULL, NULL));
   g_free(cas_test_write(HOSTILE ".csv", iris));
-  g_autoptr(JsonNode) json = cas_command_json(
-      "compare '" HOSTILE ".csv' --algorithms cascor,linear --runs 3 --output study --json");
+  json_node_unref(cas_command_json(
+      "compare '" HOSTILE ".csv' --algorithms cascor,linear --runs 3 --output study --json"));
   g_auto(CasCommandResult) result =
       cas_command_run("report study --output report --size one-column --dpi 100 --greyscale");
   g_assert_cmpint(result.status, ==, 0);

@@ -129,9 +129,10 @@ void cas_draw_marker(CasCanvas *canvas, double x, double y, double radius, int s
 }
 
 void cas_draw_placeholder(CasCanvas *canvas, const char *text) {
+  CasColour muted = canvas->theme->muted;
   CasRect area = canvas->area;
   cas_draw_text(canvas, area.x + area.width / 2, area.y + area.height / 2, text,
-                (CasTextStyle){0.5, 0.5, .max_width = area.width, .colour = &canvas->theme->muted});
+                (CasTextStyle){0.5, 0.5, .max_width = area.width, .colour = &muted});
 }
 
 gboolean cas_rect_contains(CasRect rect, double x, double y) {

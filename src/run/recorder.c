@@ -46,10 +46,11 @@ static GArray *predict_plotted(const CasNetwork *network, const CasRows *rows) {
 
 CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const CasEvent *event) {
   CasEvent recorded = *event;
-  g_autoptr(CasNetwork) sketched = NULL;
-  if (cas_network_is_large(event->network))
-    recorded.network = sketched =
-        cas_network_sketch(event->network, event->kind == CAS_EVENT_FINISHED);
+  g_autoptr(CasNetwork) sketched =
+      cas_network_is_large(event->network)
+          ? cas_network_sketch(event->network, event->kind == CAS_EVENT_FINISHED)
+          : NULL;
+  recorded.network = sketched ? sketched : event->network;
   CasFrame *frame = cas_frame_new(&recorded);
   if (event->kind < CAS_EVENT_SIZE_TRAINED)
     return frame;

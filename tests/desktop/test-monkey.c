@@ -82,7 +82,7 @@ static void switch_run(const Monkey *monkey) {
 static void answer_dialogs(gboolean agrees) {
   for (AdwMessageDialog *dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG); dialog;
        dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG)) {
-    g_autoptr(AdwMessageDialog) held = g_object_ref(dialog);
+    G_GNUC_UNUSED g_autoptr(AdwMessageDialog) held = g_object_ref(dialog);
     const char *yes = adw_message_dialog_has_response(dialog, "remedy") ? "remedy" : "confirm";
     adw_message_dialog_response(
         dialog, agrees && adw_message_dialog_has_response(dialog, yes) ? yes : "close");

@@ -100,7 +100,7 @@ static gboolean read_run(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *inpu
   g_autoptr(CasModel) model = cas_model_new(run);
   for (int i = 0; cas_model_format_at(i); i++)
     g_bytes_unref(cas_model_format_at(i)->render(model, CAS_USUAL_PREFIX, NULL));
-  g_autoptr(CasTrial) trial = cas_trial_new(run);
+  cas_trial_unref(cas_trial_new(run));
   g_autoptr(GBytes) saved = cas_run_pack(run, error);
   return saved != NULL;
 }
@@ -108,7 +108,7 @@ static gboolean read_run(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *inpu
 /* The results are those of the saved sample. */
 static gboolean read_study(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
                            const char *folder, GError **error) {
-  g_autofree char *plan = write_input(input, folder, "study.json");
+  g_free(write_input(input, folder, "study.json"));
   g_autofree char *runs = g_build_filename(folder, "runs", NULL);
   g_autoptr(GFile) link = g_file_new_for_path(runs);
   g_file_make_symbolic_link(link, CAS_SOURCE_DIR "/tests/files/v1-study/runs", NULL, NULL);
