@@ -62,8 +62,9 @@ static void test_limits_under_a_memory_cap(void) {
 }
 
 static void test_decimal_comma_locale(void) {
-  g_auto(CasCommandResult) locale = run_shell(
-      "localedef -i de_DE -f ISO-8859-1 ./de_DE && LOCPATH=$PWD LC_ALL=de_DE locale decimal_point");
+  g_auto(CasCommandResult) locale =
+      run_shell("localedef -i de_DE -f ISO-8859-1 ./de_DE && LOCPATH=$PWD LANGUAGE=en LC_ALL=de_DE "
+                "locale decimal_point");
   if (locale.status != 0) {
     g_test_skip("The German locale's sources are not installed (Debian: locales)");
     return;
@@ -82,7 +83,8 @@ static void test_decimal_comma_locale(void) {
       "for f in a.csv a.arff a.svm book.xlsx; do " CLI
       "inspect $f --preview 9 --missing 0.75 --json; done;" CLI "train '" CAS_SOURCE_DIR
       "/data/samples/iris.csv' --device cpu --split 0.5,0.25,0.25 --json | grep -v seconds";
-  g_autofree char *german = g_strconcat("export LOCPATH=$PWD LC_ALL=de_DE;", script, NULL);
+  g_autofree char *german =
+      g_strconcat("export LOCPATH=$PWD LANGUAGE=en LC_ALL=de_DE;", script, NULL);
   g_auto(CasCommandResult) usual = run_shell(script);
   g_auto(CasCommandResult) other = run_shell(german);
   cas_assert_contains(usual.out, "\"1000.5\"");

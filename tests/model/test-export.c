@@ -243,9 +243,10 @@ static void test_command(void) {
                                "export run.cascade -o usual.c",
                                "predict run.cascade direct.csv --with-data -o answers.csv"};
   shell("localedef -i de_DE -f ISO-8859-1 ./de_DE && "
-        "test $(LOCPATH=$PWD LC_ALL=de_DE locale decimal_point) = ,");
+        "test $(LOCPATH=$PWD LANGUAGE=en LC_ALL=de_DE locale decimal_point) = ,");
   for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
-    g_autoptr(GSubprocess) process = cas_command_start(lines[i], "LOCPATH=. LC_ALL=de_DE");
+    g_autoptr(GSubprocess) process =
+        cas_command_start(lines[i], "LOCPATH=. LANGUAGE=en LC_ALL=de_DE");
     g_auto(CasCommandResult) result = cas_command_wait(process);
     g_assert_cmpint(result.status, ==, 0);
   }

@@ -25,25 +25,21 @@ int pthread_setname_np(G_GNUC_UNUSED pthread_t thread, const char *name) {
 
 static CasApplication *application;
 
-/* A test's session has nobody to show the notification that ends a slow run. */
-static gboolean is_fatal(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
-                         const char *message, G_GNUC_UNUSED gpointer data) {
-  return !g_str_has_prefix(message, "unable to send notifications");
-}
-
 void cas_driver_init(int *argc, char ***argv) {
   /* Not cas_test_init(): GTK needs the system's icons and schemas, which that would hide. */
   g_test_init(argc, argv, NULL);
   application = cas_application_new();
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_application_hold(G_APPLICATION(application));
+  /* A test's session has nobody to show the notification that ends a slow run. */
+  cas_preferences_set("long-job-seconds", "u", 86400);
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   /* GTK 4.8 leaks whenever it drops old entries from the recent files. */
   g_object_set(gtk_settings_get_default(), "gtk-recent-files-max-age", -1, NULL);
 }
 
 CasWindow *cas_driver_new_window(void) {
-  g_test_log_set_fatal_handler(is_fatal, NULL);
+
   cas_preferences_set("device", "s", "auto");
   CasWindow *window = cas_window_new(GTK_APPLICATION(application));
   gtk_window_present(GTK_WINDOW(window));
