@@ -14,7 +14,6 @@
 struct _CasWindow {
   AdwApplicationWindow parent;
   GtkStack *title_stack;
-  AdwViewSwitcher *switcher;
   GtkLabel *title;
   GtkWidget *progress_box;
   GtkProgressBar *progress;

@@ -214,20 +214,6 @@ static void dispose(GObject *object) {
   G_OBJECT_CLASS(cas_window_parent_class)->dispose(object);
 }
 
-/* On a small screen the pages' names go under their icons, which leaves room for the data's. */
-static void fit_switcher(AdwViewSwitcher *switcher, G_GNUC_UNUSED GParamSpec *property,
-                         GdkSurface *surface) {
-  const int roomy_width = 1200;
-  adw_view_switcher_set_policy(switcher, gdk_surface_get_width(surface) < roomy_width
-                                             ? ADW_VIEW_SWITCHER_POLICY_NARROW
-                                             : ADW_VIEW_SWITCHER_POLICY_WIDE);
-}
-
-static void on_realize(CasWindow *self) {
-  g_signal_connect_object(gtk_native_get_surface(GTK_NATIVE(self)), "notify::width",
-                          G_CALLBACK(fit_switcher), self->switcher, G_CONNECT_SWAPPED);
-}
-
 static void cas_window_class_init(CasWindowClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
@@ -241,7 +227,6 @@ static void cas_window_class_init(CasWindowClass *class) {
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("window"));
   gtk_widget_class_bind_template_child(widget, CasWindow, title);
   gtk_widget_class_bind_template_child(widget, CasWindow, title_stack);
-  gtk_widget_class_bind_template_child(widget, CasWindow, switcher);
   gtk_widget_class_bind_template_child(widget, CasWindow, progress_box);
   gtk_widget_class_bind_template_child(widget, CasWindow, progress);
   gtk_widget_class_bind_template_child(widget, CasWindow, views);
@@ -271,7 +256,6 @@ static void cas_window_class_init(CasWindowClass *class) {
 static void cas_window_init(CasWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   restore_size(GTK_WINDOW(self));
-  g_signal_connect(self, "realize", G_CALLBACK(on_realize), NULL);
   self->recovery = cas_recovery_new();
   self->runs = g_list_store_new(cas_playback_get_type());
   gtk_list_box_bind_model(self->run_list, G_LIST_MODEL(self->runs), cas_run_row_new, NULL, NULL);
