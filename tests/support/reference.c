@@ -126,21 +126,26 @@ typedef struct {
   double *values;
   double *derivatives;
   double mean;
+  double *residuals; /* the cascade's, rows x outputs */
 } Candidate;
 
 static void clear_candidate(Candidate *candidate) {
   g_free(candidate->sources);
   g_free(candidate->values);
   g_free(candidate->derivatives);
+  g_free(candidate->residuals);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidate, clear_candidate)
 
-static Candidate run_candidate(const CasPool *pool, const double *network_weights,
-                               const double *weights, const CasRows *rows) {
+static Candidate run_candidate(const CasPool *pool, const double *weights, const CasRows *rows) {
   const CasNetwork *cascade = pool->cascade;
   gsize n_rows = rows->n_rows;
   Candidate candidate = {n_rows, g_new0(double, n_rows * pool->fan_in), g_new0(double, n_rows),
-                         g_new0(double, n_rows), 0};
+                         g_new0(double, n_rows),
+                         .residuals = g_new0(double, n_rows * cascade->n_outputs)};
+  g_autofree double *network_weights = cas_reference_widen(cascade->weights, cascade->n_weights);
+  cas_reference_pass(cascade, network_weights, &pool->plan.objective, rows, NULL,
+                     candidate.residuals);
   g_autofree double *nodes = g_new0(double, cascade->n_nodes);
   g_autofree double *unused = g_new0(double, cascade->n_nodes);
   for (gsize row = 0; row < n_rows; row++) {
@@ -158,12 +163,9 @@ static Candidate run_candidate(const CasPool *pool, const double *network_weight
 
 double cas_reference_score(const CasPool *pool, const double *weights, const CasRows *rows,
                            double *correlations, double *gradient) {
-  const CasNetwork *cascade = pool->cascade;
-  gsize n_outputs = cascade->n_outputs;
-  g_autofree double *network_weights = cas_reference_widen(cascade->weights, cascade->n_weights);
-  g_autofree double *residuals = g_new0(double, rows->n_rows *n_outputs);
-  cas_reference_pass(cascade, network_weights, &pool->plan.objective, rows, NULL, residuals);
-  g_auto(Candidate) candidate = run_candidate(pool, network_weights, weights, rows);
+  gsize n_outputs = pool->cascade->n_outputs;
+  g_auto(Candidate) candidate = run_candidate(pool, weights, rows);
+  const double *residuals = candidate.residuals;
   double squares = 0;
   for (gsize i = 0; i < candidate.n_rows * n_outputs; i++)
     squares += residuals[i] * residuals[i];
@@ -191,12 +193,9 @@ double cas_reference_score(const CasPool *pool, const double *weights, const Cas
 
 double cas_reference_error_removed(const CasPool *pool, const double *weights,
                                    const CasRows *rows) {
-  const CasNetwork *cascade = pool->cascade;
-  gsize n_outputs = cascade->n_outputs;
-  g_autofree double *network_weights = cas_reference_widen(cascade->weights, cascade->n_weights);
-  g_autofree double *residuals = g_new0(double, rows->n_rows *n_outputs);
-  cas_reference_pass(cascade, network_weights, &pool->plan.objective, rows, NULL, residuals);
-  g_auto(Candidate) candidate = run_candidate(pool, network_weights, weights, rows);
+  gsize n_outputs = pool->cascade->n_outputs;
+  g_auto(Candidate) candidate = run_candidate(pool, weights, rows);
+  const double *residuals = candidate.residuals;
   double removed = 0;
   for (gsize o = 0; o < n_outputs; o++) {
     double covariance = 0;
