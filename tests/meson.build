@@ -32,64 +32,27 @@ test_options = {
   'env': {'POCL_CACHE_DIR': meson.project_build_root() / 'pocl-cache'},
 }
 
-programs = {}
 foreach name : [
   'published',
   'algorithms',
   'auto',
-  'backends',
   'cascades',
-  'cli',
   'epnet',
   'family',
   'figures',
-  'gradients',
   'layers',
   'rules',
   'run-file',
   'runner',
-  'statistics',
-  'studies',
-  'reports',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
-  programs += {name: program}
   test(name, program, suite: name == 'published' ? 'slow' : [], kwargs: test_options)
 endforeach
 
-test(
-  'reproduce',
-  programs['reports'],
-  args: ['-m', 'slow', '-p', '/reports/reproduce-gedeon'],
-  suite: 'slow',
-  kwargs: test_options,
-)
-
-test(
-  'oclgrind',
-  find_program('under-oclgrind'),
-  args: [programs['backends'], '--run-prefix', '/backends/opencl'],
-  suite: 'slow',
-  priority: 1,
-  kwargs: test_options,
-)
-
+under_oclgrind = find_program('under-oclgrind')
 with_display = find_program('with-display')
 window_driver = files('support/driver.c')
-foreach name : ['window', 'compare-page']
-  program = executable(
-    'test-' + name,
-    f'test-@name@.c',
-    window_driver,
-    dependencies: [support, app],
-    build_by_default: false,
-  )
-  test(name, with_display, args: program, priority: 1, kwargs: test_options)
-endforeach
 
-subdir('data')
-subdir('model')
-subdir('desktop')
-subdir('wide')
-subdir('fuzz')
-subdir('bench')
+foreach folder : ['data', 'compute', 'model', 'wide', 'study', 'cli', 'desktop', 'app', 'fuzz', 'bench']
+  subdir(folder)
+endforeach

@@ -9,7 +9,7 @@
 #include "app/study-view.h"
 #include "app/study-work.h"
 #include "core/error.h"
-#include "study/crew.h"
+#include "study/study-runner.h"
 
 #define POLL_MILLISECONDS 250
 
@@ -26,7 +26,7 @@ struct _CasComparePage {
   GListModel *runs;
 
   CasStudy *study;
-  CasCrew *crew;
+  CasStudyRunner *runner;
   guint poller;
   gboolean preparing;
   GPtrArray *by_hand; /* the CasPlaybacks that the study was made of, if it was */
@@ -40,11 +40,11 @@ static GtkWindow *window_of(gpointer page) {
 }
 
 gboolean cas_compare_page_is_busy(CasComparePage *self) {
-  return self->crew || self->preparing;
+  return self->runner || self->preparing;
 }
 
 gboolean cas_compare_page_is_running(CasComparePage *self) {
-  return self->crew != NULL;
+  return self->runner != NULL;
 }
 
 const CasStudy *cas_compare_page_get_study(CasComparePage *self) {
@@ -56,7 +56,7 @@ static void update_actions(CasComparePage *self) {
   gboolean idle = !cas_compare_page_is_busy(self);
   gboolean has_data = self->data && cas_data_model_get_problem(self->data);
   gtk_widget_action_set_enabled(widget, "compare.start", idle && has_data);
-  gtk_widget_action_set_enabled(widget, "compare.stop", self->crew != NULL);
+  gtk_widget_action_set_enabled(widget, "compare.stop", self->runner != NULL);
   gtk_widget_action_set_enabled(widget, "compare.add-variant", has_data);
   gtk_widget_action_set_enabled(widget, "compare.by-hand",
                                 idle && self->runs && g_list_model_get_n_items(self->runs) > 0);
@@ -77,10 +77,10 @@ static void adopt(CasComparePage *self, CasStudy *study) {
   gtk_stack_set_visible_child_name(self->stack, "study");
 }
 
-static gboolean poll_crew(gpointer data) {
+static gboolean poll_runner(gpointer data) {
   CasComparePage *self = data;
-  CasCrewProgress progress = cas_crew_collect(self->crew, self->study, 0);
-  g_autofree char *text = cas_crew_describe(&progress);
+  CasStudyProgress progress = cas_study_runner_collect(self->runner, self->study, 0);
+  g_autofree char *text = cas_study_runner_describe(&progress);
   gtk_progress_bar_set_text(self->progress, text);
   gtk_progress_bar_set_fraction(self->progress, (double)progress.n_done / MAX(progress.n_jobs, 1));
   if (self->study->n_done != cas_study_view_get_study(self->view)->n_done)
@@ -96,7 +96,7 @@ static gboolean poll_crew(gpointer data) {
     g_signal_emit_by_name(self, "device-notice", progress.notice);
   if (progress.error || progress.n_done == progress.n_jobs)
     g_signal_emit_by_name(self, "ended", progress.error ? progress.error->message : text);
-  g_clear_pointer(&self->crew, cas_crew_free);
+  g_clear_pointer(&self->runner, cas_study_runner_free);
   self->poller = 0;
   update_actions(self);
   return G_SOURCE_REMOVE;
@@ -115,9 +115,9 @@ static void on_worked(GtkWidget *widget, gpointer data, const GError *error) {
   } else {
     adopt(self, g_steal_pointer(&work->study));
     if (work->plan) {
-      self->crew = cas_crew_start(self->study, (CasCrewOptions){0});
+      self->runner = cas_study_runner_start(self->study, (CasStudyOptions){0});
       self->poller =
-          g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, POLL_MILLISECONDS, poll_crew, self, NULL);
+          g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, POLL_MILLISECONDS, poll_runner, self, NULL);
     }
   }
   update_actions(self);
@@ -164,7 +164,7 @@ static void start(CasComparePage *self) {
 }
 
 static void stop(CasComparePage *self) {
-  cas_crew_stop(self->crew);
+  cas_study_runner_stop(self->runner);
 }
 
 static void add_variant(CasComparePage *self) {
@@ -298,7 +298,7 @@ void cas_compare_page_connect(CasComparePage *self, CasDataModel *data, CasMetho
 static void dispose(GObject *object) {
   CasComparePage *self = CAS_COMPARE_PAGE(object);
   g_clear_handle_id(&self->poller, g_source_remove);
-  g_clear_pointer(&self->crew, cas_crew_free);
+  g_clear_pointer(&self->runner, cas_study_runner_free);
   g_clear_pointer(&self->study, cas_study_unref);
   g_clear_pointer(&self->by_hand, g_ptr_array_unref);
   g_clear_pointer(&self->by_hand_jobs, g_free);

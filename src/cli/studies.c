@@ -33,7 +33,7 @@ void cas_study_arguments_clear(CasStudyArguments *arguments) {
   g_free(arguments->device);
 }
 
-static gboolean parse_shard(const char *text, CasCrewOptions *options) {
+static gboolean parse_shard(const char *text, CasStudyOptions *options) {
   g_auto(GStrv) halves = g_strsplit(text, "/", -1);
   guint64 index = 0;
   guint64 count = 0;
@@ -52,7 +52,7 @@ gboolean cas_study_arguments_check(CasStudyArguments *arguments, GError **error)
     return cas_fail(error, CAS_ERROR_USAGE, _("--runs must be from 1 to %d."), CAS_MAX_STUDY_RUNS);
   if (arguments->threads < 0 || arguments->threads > MAX_THREADS)
     return cas_fail(error, CAS_ERROR_USAGE, _("--threads must be from 1 to %d."), MAX_THREADS);
-  if (arguments->shard && !parse_shard(arguments->shard, &(CasCrewOptions){0}))
+  if (arguments->shard && !parse_shard(arguments->shard, &(CasStudyOptions){0}))
     return cas_fail(error, CAS_ERROR_USAGE,
                     _("--shard is written I/N, with I from 1 to N, not “%s”."), arguments->shard);
   if (arguments->shard && !arguments->output)
@@ -61,19 +61,19 @@ gboolean cas_study_arguments_check(CasStudyArguments *arguments, GError **error)
   return cas_device_id_check(arguments->device, error);
 }
 
-static gboolean on_signal(gpointer crew) {
-  cas_crew_stop(crew);
+static gboolean on_signal(gpointer runner) {
+  cas_study_runner_stop(runner);
   return G_SOURCE_CONTINUE;
 }
 
-static CasCrewProgress follow(CasCrew *crew, CasStudy *study) {
-  guint sources[] = {g_unix_signal_add(SIGINT, on_signal, crew),
-                     g_unix_signal_add(SIGTERM, on_signal, crew)};
-  CasCrewProgress progress = {0};
+static CasStudyProgress follow(CasStudyRunner *runner, CasStudy *study) {
+  guint sources[] = {g_unix_signal_add(SIGINT, on_signal, runner),
+                     g_unix_signal_add(SIGTERM, on_signal, runner)};
+  CasStudyProgress progress = {0};
   while (!progress.finished) {
-    progress = cas_crew_collect(crew, study, REFRESH_MICROSECONDS);
+    progress = cas_study_runner_collect(runner, study, REFRESH_MICROSECONDS);
     g_main_context_iteration(NULL, FALSE);
-    g_autofree char *text = cas_crew_describe(&progress);
+    g_autofree char *text = cas_study_runner_describe(&progress);
     if (isatty(STDERR_FILENO))
       g_printerr("\r\033[K%s", progress.finished ? "" : text);
   }
@@ -104,14 +104,14 @@ static gboolean report_failures(const CasStudy *study, GError **error) {
 
 CasStudy *cas_cli_run_study(CasStudyPlan *plan, const CasStudyArguments *arguments,
                             GError **error) {
-  CasCrewOptions options = {.threads = arguments->threads};
+  CasStudyOptions options = {.threads = arguments->threads};
   if (arguments->shard)
     parse_shard(arguments->shard, &options);
   if (arguments->output && !cas_study_folder_prepare(arguments->output, plan, error))
     return NULL;
   g_autoptr(CasStudy) study = cas_study_new(plan, arguments->output);
-  g_autoptr(CasCrew) crew = cas_crew_start(study, options);
-  CasCrewProgress progress = follow(crew, study);
+  g_autoptr(CasStudyRunner) runner = cas_study_runner_start(study, options);
+  CasStudyProgress progress = follow(runner, study);
   if (progress.error) {
     g_propagate_error(error, g_error_copy(progress.error));
     return NULL;

@@ -3,7 +3,7 @@
 /* What the commands that run or show a study have in common. */
 
 #include "cli/cli.h"
-#include "study/crew.h"
+#include "study/study-runner.h"
 
 typedef struct {
   char *output;

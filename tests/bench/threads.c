@@ -1,6 +1,6 @@
 /* A study on one thread and on two, kept in a folder as the command line keeps it: threads DATA */
-#include "study/crew.h"
 #include "study/folder.h"
+#include "study/study-runner.h"
 #include "tests/bench/bench.h"
 
 #include <glib/gstdio.h>
@@ -25,10 +25,11 @@ static double time_study(CasStudyPlan *plan, int threads) {
   cas_bench_check(error);
   gint64 start = g_get_monotonic_time();
   g_autoptr(CasStudy) study = cas_study_new(plan, folder);
-  g_autoptr(CasCrew) crew = cas_crew_start(study, (CasCrewOptions){.threads = threads});
-  CasCrewProgress progress = {0};
+  g_autoptr(CasStudyRunner) runner =
+      cas_study_runner_start(study, (CasStudyOptions){.threads = threads});
+  CasStudyProgress progress = {0};
   while (!progress.finished)
-    progress = cas_crew_collect(crew, study, G_USEC_PER_SEC);
+    progress = cas_study_runner_collect(runner, study, G_USEC_PER_SEC);
   cas_bench_check(progress.error);
   double seconds = cas_bench_seconds_since(start);
   g_autofree char *runs = g_build_filename(folder, "runs", NULL);

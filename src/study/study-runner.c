@@ -1,4 +1,4 @@
-#include "study/crew.h"
+#include "study/study-runner.h"
 
 #include "core/error.h"
 #include "run/runner.h"
@@ -17,7 +17,7 @@ typedef struct {
   GError *error;
 } Message;
 
-struct CasCrew {
+struct CasStudyRunner {
   CasStudyPlan *plan;
   char *folder;
   GArray *jobs;
@@ -52,27 +52,27 @@ static void thin_replay(CasRun *run) {
 }
 
 /* NULL if it was stopped, or if its result could not be written. */
-static CasTrial *run_job(CasCrew *crew, CasJob job, GError **error) {
-  const CasStudyData *data = cas_plan_data(crew->plan, job.dataset);
-  const CasEntrant *entrant = cas_plan_entrant(crew->plan, job.entrant);
+static CasTrial *run_job(CasStudyRunner *self, CasJob job, GError **error) {
+  const CasStudyData *data = cas_plan_data(self->plan, job.dataset);
+  const CasEntrant *entrant = cas_plan_entrant(self->plan, job.entrant);
   g_autoptr(CasSettings) settings = cas_entrant_settings(entrant, data->task, NULL);
-  g_autoptr(CasSplit) split = cas_plan_split(crew->plan, job.dataset, job.trial);
+  g_autoptr(CasSplit) split = cas_plan_split(self->plan, job.dataset, job.trial);
   CasExperiment experiment = {.problem = data->problem,
                               .algorithm = entrant->algorithm,
                               .preset = entrant->preset,
                               .settings = settings,
-                              .seed = cas_plan_seed(crew->plan, job.dataset, job.trial),
-                              .device = crew->plan->device,
-                              .threads = crew->threads_a_run,
+                              .seed = cas_plan_seed(self->plan, job.dataset, job.trial),
+                              .device = self->plan->device,
+                              .threads = self->threads_a_run,
                               .split = split,
-                              .encoders = crew->encoders};
+                              .encoders = self->encoders};
   g_autoptr(CasRunner) runner = cas_runner_start(&experiment, FALSE);
   while (!cas_runner_wait(runner, STOP_CHECK_MICROSECONDS))
-    if (g_atomic_int_get(&crew->stopping))
+    if (g_atomic_int_get(&self->stopping))
       cas_runner_stop(runner);
 
   char *notice = g_strdup(cas_runner_notice(runner, 0));
-  if (!g_atomic_pointer_compare_and_exchange(&crew->notice, NULL, notice))
+  if (!g_atomic_pointer_compare_and_exchange(&self->notice, NULL, notice))
     g_free(notice);
   const GError *failure = cas_runner_error(runner);
   g_autoptr(CasRun) run = failure ? NULL : cas_runner_snapshot(runner);
@@ -81,33 +81,33 @@ static CasTrial *run_job(CasCrew *crew, CasJob job, GError **error) {
     return NULL;
   if (run)
     thin_replay(run);
-  if (crew->folder &&
-      !cas_study_write_result(crew->folder, job, run, failure ? failure->message : NULL, error))
+  if (self->folder &&
+      !cas_study_write_result(self->folder, job, run, failure ? failure->message : NULL, error))
     return NULL;
   return failure ? cas_trial_new_failed(failure->message) : cas_trial_new(run);
 }
 
 static gpointer work(gpointer data) {
-  CasCrew *crew = data;
+  CasStudyRunner *self = data;
   Message message = {0};
-  while (!g_atomic_int_get(&crew->stopping)) {
-    int index = g_atomic_int_add(&crew->next_job, 1);
-    if (index >= (int)crew->jobs->len)
+  while (!g_atomic_int_get(&self->stopping)) {
+    int index = g_atomic_int_add(&self->next_job, 1);
+    if (index >= (int)self->jobs->len)
       break;
-    message = (Message){.job = g_array_index(crew->jobs, CasJob, index)};
-    if (crew->folder && !cas_study_job_erred(crew->folder, message.job))
-      message.trial = cas_study_read_trial(crew->folder, message.job);
+    message = (Message){.job = g_array_index(self->jobs, CasJob, index)};
+    if (self->folder && !cas_study_job_erred(self->folder, message.job))
+      message.trial = cas_study_read_trial(self->folder, message.job);
     if (!message.trial) {
       gint64 start = g_get_monotonic_time();
-      message.trial = run_job(crew, message.job, &message.error);
+      message.trial = run_job(self, message.job, &message.error);
       message.seconds = (double)(g_get_monotonic_time() - start + 1) / G_USEC_PER_SEC;
     }
     if (message.trial)
-      g_async_queue_push(crew->messages, g_memdup2(&message, sizeof message));
+      g_async_queue_push(self->messages, g_memdup2(&message, sizeof message));
     else
-      cas_crew_stop(crew);
+      cas_study_runner_stop(self);
   }
-  g_async_queue_push(crew->messages, g_memdup2(&(Message){.error = message.error}, sizeof message));
+  g_async_queue_push(self->messages, g_memdup2(&(Message){.error = message.error}, sizeof message));
   return NULL;
 }
 
@@ -118,12 +118,12 @@ static void free_message(gpointer data) {
   g_free(message);
 }
 
-static Pace *pace_of(const CasCrew *crew, CasJob job) {
-  return &g_array_index(crew->paces, Pace, job.dataset * crew->plan->entrants->len + job.entrant);
+static Pace *pace_of(const CasStudyRunner *self, CasJob job) {
+  return &g_array_index(self->paces, Pace, job.dataset * self->plan->entrants->len + job.entrant);
 }
 
 /* Dealt by trial and entrant together, so that every shard gets its share of the slow ones. */
-static GArray *jobs_of_shard(const CasStudyPlan *plan, CasCrewOptions options) {
+static GArray *jobs_of_shard(const CasStudyPlan *plan, CasStudyOptions options) {
   g_autoptr(GArray) all = cas_plan_jobs(plan);
   GArray *jobs = g_array_new(FALSE, FALSE, sizeof(CasJob));
   int n_shards = MAX(options.n_shards, 1);
@@ -137,88 +137,89 @@ static GArray *jobs_of_shard(const CasStudyPlan *plan, CasCrewOptions options) {
   return jobs;
 }
 
-CasCrew *cas_crew_start(const CasStudy *study, CasCrewOptions options) {
-  CasCrew *crew = g_new(CasCrew, 1);
-  *crew = (CasCrew){cas_study_plan_ref(study->plan),
-                    g_strdup(study->folder),
-                    jobs_of_shard(study->plan, options),
-                    .encoders = cas_encoder_cache_new(),
-                    .messages = g_async_queue_new_full(free_message),
-                    .threads = g_ptr_array_new(),
-                    .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
-  g_array_set_size(crew->paces, study->plan->datasets->len * study->plan->entrants->len);
-  for (guint i = 0; i < crew->jobs->len; i++)
-    pace_of(crew, g_array_index(crew->jobs, CasJob, i))->left++;
+CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options) {
+  CasStudyRunner *self = g_new(CasStudyRunner, 1);
+  *self = (CasStudyRunner){cas_study_plan_ref(study->plan),
+                           g_strdup(study->folder),
+                           jobs_of_shard(study->plan, options),
+                           .encoders = cas_encoder_cache_new(),
+                           .messages = g_async_queue_new_full(free_message),
+                           .threads = g_ptr_array_new(),
+                           .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
+  g_array_set_size(self->paces, study->plan->datasets->len * study->plan->entrants->len);
+  for (guint i = 0; i < self->jobs->len; i++)
+    pace_of(self, g_array_index(self->jobs, CasJob, i))->left++;
 
   int threads = options.threads > 0 ? options.threads : (int)g_get_num_processors();
   if (options.threads == 0 && g_str_has_prefix(study->plan->device, "opencl"))
     threads = MAX(threads, MIN_OPENCL_THREADS);
-  crew->n_working = MIN(threads, (int)crew->jobs->len);
-  crew->threads_a_run = threads / MAX(crew->n_working, 1);
-  for (int i = 0; i < crew->n_working; i++)
-    g_ptr_array_add(crew->threads, g_thread_new("study", work, crew));
-  return crew;
+  self->n_working = MIN(threads, (int)self->jobs->len);
+  self->threads_a_run = threads / MAX(self->n_working, 1);
+  for (int i = 0; i < self->n_working; i++)
+    g_ptr_array_add(self->threads, g_thread_new("study", work, self));
+  return self;
 }
 
-void cas_crew_stop(CasCrew *crew) {
-  g_atomic_int_set(&crew->stopping, TRUE);
+void cas_study_runner_stop(CasStudyRunner *self) {
+  g_atomic_int_set(&self->stopping, TRUE);
 }
 
-void cas_crew_free(CasCrew *crew) {
-  cas_crew_stop(crew);
-  for (guint i = 0; i < crew->threads->len; i++)
-    g_thread_join(crew->threads->pdata[i]);
-  g_ptr_array_unref(crew->threads);
-  g_async_queue_unref(crew->messages);
-  g_array_unref(crew->jobs);
-  g_array_unref(crew->paces);
-  g_clear_error(&crew->error);
-  cas_study_plan_unref(crew->plan);
-  cas_encoder_cache_unref(crew->encoders);
-  g_free(crew->folder);
-  g_free(crew->notice);
-  g_free(crew);
+void cas_study_runner_free(CasStudyRunner *self) {
+  cas_study_runner_stop(self);
+  for (guint i = 0; i < self->threads->len; i++)
+    g_thread_join(self->threads->pdata[i]);
+  g_ptr_array_unref(self->threads);
+  g_async_queue_unref(self->messages);
+  g_array_unref(self->jobs);
+  g_array_unref(self->paces);
+  g_clear_error(&self->error);
+  cas_study_plan_unref(self->plan);
+  cas_encoder_cache_unref(self->encoders);
+  g_free(self->folder);
+  g_free(self->notice);
+  g_free(self);
 }
 
 /* Each kind of job at its own pace, or until it has one, at the mean of all. */
-static double estimate_seconds_left(const CasCrew *crew) {
-  const Pace *paces = (const Pace *)crew->paces->data;
+static double estimate_seconds_left(const CasStudyRunner *self) {
+  const Pace *paces = (const Pace *)self->paces->data;
   Pace all = {0};
-  for (guint i = 0; i < crew->paces->len; i++) {
+  for (guint i = 0; i < self->paces->len; i++) {
     all.timed += paces[i].timed;
     all.seconds += paces[i].seconds;
   }
   double seconds = 0;
-  for (guint i = 0; all.timed > 0 && i < crew->paces->len; i++)
+  for (guint i = 0; all.timed > 0 && i < self->paces->len; i++)
     seconds += paces[i].left *
                (paces[i].timed > 0 ? paces[i].seconds / paces[i].timed : all.seconds / all.timed);
-  return all.timed > 0 ? seconds / crew->threads->len : NAN;
+  return all.timed > 0 ? seconds / self->threads->len : NAN;
 }
 
-CasCrewProgress cas_crew_collect(CasCrew *crew, CasStudy *study, gint64 microseconds) {
-  for (; crew->n_working > 0; microseconds = 0) {
-    Message *message = g_async_queue_timeout_pop(crew->messages, microseconds);
+CasStudyProgress cas_study_runner_collect(CasStudyRunner *self, CasStudy *study,
+                                          gint64 microseconds) {
+  for (; self->n_working > 0; microseconds = 0) {
+    Message *message = g_async_queue_timeout_pop(self->messages, microseconds);
     if (!message)
       break;
     if (message->trial) {
-      Pace *pace = pace_of(crew, message->job);
+      Pace *pace = pace_of(self, message->job);
       *pace = (Pace){pace->left - 1, pace->timed + (message->seconds > 0),
                      pace->seconds + message->seconds};
       cas_study_set_trial(study, message->job, message->trial);
-      crew->n_done++;
+      self->n_done++;
     } else {
-      crew->n_working--;
+      self->n_working--;
     }
-    if (!crew->error)
-      crew->error = g_steal_pointer(&message->error);
+    if (!self->error)
+      self->error = g_steal_pointer(&message->error);
     free_message(message);
   }
-  return (CasCrewProgress){
-      crew->n_done,         (int)crew->jobs->len, estimate_seconds_left(crew),
-      crew->n_working == 0, crew->error,          g_atomic_pointer_get(&crew->notice)};
+  return (CasStudyProgress){
+      self->n_done,         (int)self->jobs->len, estimate_seconds_left(self),
+      self->n_working == 0, self->error,          g_atomic_pointer_get(&self->notice)};
 }
 
-char *cas_crew_describe(const CasCrewProgress *progress) {
+char *cas_study_runner_describe(const CasStudyProgress *progress) {
   double left = progress->seconds_left;
   if (progress->finished || isnan(left))
     return g_strdup_printf(_("%d of %d runs"), progress->n_done, progress->n_jobs);

@@ -121,7 +121,7 @@ static void test_crashing_driver(void) {
 }
 
 int main(int argc, char **argv) {
-  g_setenv("OCL_ICD_VENDORS", CAS_BUILD_DIR "/tests/desktop/stand-in-driver.so", TRUE);
+  g_setenv("OCL_ICD_VENDORS", CAS_BUILD_DIR "/tests/compute/stand-in-driver.so", TRUE);
   g_setenv("STAND_IN_FAULT", "crash-listing", TRUE);
   calls = g_async_queue_new();
   g_thread_unref(g_thread_new("desktop", be_the_desktop, NULL));

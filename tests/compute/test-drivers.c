@@ -15,7 +15,7 @@
 
 static char *environment_for(const char *fault, const char *more) {
   g_autofree char *cache = cas_test_path("cache");
-  g_autofree char *driver = g_shell_quote(CAS_BUILD_DIR "/tests/desktop/stand-in-driver.so");
+  g_autofree char *driver = g_shell_quote(CAS_BUILD_DIR "/tests/compute/stand-in-driver.so");
   return g_strdup_printf("XDG_CACHE_HOME='%s' OCL_ICD_VENDORS=%s OCL_ICD_FILENAMES= "
                          "STAND_IN_LOG=loaded STAND_IN_FAULT=%s %s",
                          cache, driver, fault, more);

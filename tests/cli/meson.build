@@ -1,0 +1,4 @@
+foreach name : ['cli', 'saving']
+  program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
+  test(name, program, kwargs: test_options)
+endforeach
