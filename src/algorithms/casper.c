@@ -195,6 +195,12 @@ static gboolean run_batched_stage(CasTrainer *trainer, const CasNetwork *cascade
   rates[CAS_REGION_L1] = cas_settings_real(set, cascade->n_groups > 1 ? "l1" : "l2");
   rates[CAS_REGION_L2] = cas_settings_real(set, "l2");
   rates[CAS_REGION_L3] = cas_settings_real(set, "l3");
+  float *rate = fit->rates = g_new(float, cascade->n_weights);
+  for (int node = cascade->n_inputs; node < cascade->n_nodes; node++) {
+    int n_sources = cas_network_group_of(cascade, node)->n_sources;
+    for (int source = -1; source < n_sources; source++)
+      *rate++ = rates[cas_cascade_region(cascade, source, node)];
+  }
   return cas_trainer_fit(trainer, fit, early, result);
 }
 

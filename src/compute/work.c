@@ -31,6 +31,7 @@ void cas_fit_free(CasFit *fit) {
   g_free(fit->steps);
   g_free(fit->slopes);
   g_free(fit->penalties);
+  g_free(fit->rates);
   g_free(fit->best_weights);
   g_clear_pointer(&fit->best_classes, g_array_unref);
   g_array_unref(fit->checks);

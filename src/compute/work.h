@@ -28,6 +28,7 @@ typedef struct {
   float *steps; /* as in CasWeight, one for each of the network's weights */
   float *slopes;
   float *penalties; /* NULL, or for a narrow backend a factor on each weight's decay and sparsity */
+  float *rates;     /* NULL, or with mini-batches a factor on each weight's rate */
   float *best_weights;  /* those of phase.best_epoch */
   GArray *best_classes; /* as in CasNetwork */
   GArray *checks;       /* CasCheck; the backend appends */
