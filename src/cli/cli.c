@@ -1,52 +1,16 @@
 #include "cli/cli.h"
 
 #include "core/text-table.h"
-
-#include "cli/outline.h"
 #include "run/run-file.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-void cas_cli_add_options(GOptionContext *context, const GOptionEntry *entries) {
-  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
-  for (; cas_outline_wanted() && entries->long_name; entries++)
-    if (entries->description)
-      g_array_append_vals(cas_outline_wanted()->options, entries, 1);
-}
+#define MAX_THREADS 1024
 
-GOptionContext *cas_cli_context(const char *usage, const char *summary,
-                                const GOptionEntry *entries) {
-  GOptionContext *context = g_option_context_new(usage);
-  g_option_context_set_summary(context, summary);
-  cas_cli_add_options(context, entries);
-  if (cas_outline_wanted())
-    cas_outline_wanted()->operands = g_strdup(usage);
-  return context;
-}
-
-gboolean cas_cli_parse(GOptionContext *context, int argc, char **argv, const char **operand,
-                       GError **error) {
-  CasOutline *outline = cas_outline_wanted();
-  if (outline) {
-    outline->summary = g_strdup(g_option_context_get_summary(context));
-    outline->description = g_strdup(g_option_context_get_description(context));
-    return FALSE;
-  }
-  if (!g_option_context_parse(context, &argc, &argv, error))
-    return FALSE;
-  if (argc > 1 && g_str_equal(argv[1], "--")) {
-    argc--;
-    argv++;
-  }
-  int expected = operand ? 2 : 1;
-  if (argc < expected)
-    return cas_fail(error, CAS_ERROR_USAGE, _("Name the file to work on."));
-  if (argc > expected)
-    return cas_fail(error, CAS_ERROR_USAGE, _("Unexpected argument “%s”."), argv[expected]);
-  if (operand)
-    *operand = argv[1];
-  return TRUE;
+gboolean cas_cli_check_threads(int threads, GError **error) {
+  return (threads >= 0 && threads <= MAX_THREADS) ||
+         cas_fail(error, CAS_ERROR_USAGE, _("--threads must be from 1 to %d."), MAX_THREADS);
 }
 
 gboolean cas_cli_may_replace(const char *path, GError **error) {

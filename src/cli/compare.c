@@ -2,51 +2,37 @@
 #include "cli/studies.h"
 
 #define USUAL_RUNS 10
+#define NOT_GIVEN G_MININT
 
 typedef struct {
-  char **sources;
   char *algorithms;
   char *preset;
   char **assignments;
   char *seed;
   char *folds;
+  CasStudyArguments study;
+  CasDataArguments data;
 } Arguments;
 
-static void clear_arguments(Arguments *arguments) {
-  g_strfreev(arguments->sources);
-  g_free(arguments->algorithms);
-  g_free(arguments->preset);
-  g_strfreev(arguments->assignments);
-  g_free(arguments->seed);
-  g_free(arguments->folds);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
-
-static GOptionContext *new_context(Arguments *arguments) {
-  const GOptionEntry entries[] = {
-      {"algorithms", 0, 0, G_OPTION_ARG_STRING, &arguments->algorithms,
-       N_("The first is what the others are tested against; ID:KEY=VALUE varies one"), "ID,ID"},
-      {"folds", 0, 0, G_OPTION_ARG_STRING, &arguments->folds,
-       N_("Cross-validate with each seed: K folds, or one for each group"), "K|groups"},
-      {"preset", 0, 0, G_OPTION_ARG_STRING, &arguments->preset,
-       N_("For every algorithm that has it"), N_("NAME")},
-      {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments->assignments,
-       N_("For every algorithm that has the setting; repeatable"), N_("KEY=VALUE")},
-      {"seed", 0, 0, G_OPTION_ARG_STRING, &arguments->seed, N_("The first seed (default: 1)"), "N"},
-      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->sources, NULL, NULL},
-      G_OPTION_ENTRY_NULL,
-  };
-  return cas_cli_context(_("DATA…"),
-                         _("Compare algorithms on the same splits. There are 10 seeds by default, "
-                           "or one with --folds."),
-                         entries);
-}
+static const CasOption options[] = {
+    {"algorithms", 0, G_OPTION_ARG_STRING, offsetof(Arguments, algorithms),
+     N_("The first is what the others are tested against; ID:KEY=VALUE varies one"), "ID,ID"},
+    {"folds", 0, G_OPTION_ARG_STRING, offsetof(Arguments, folds),
+     N_("Cross-validate with each seed: K folds, or one for each group"), "K|groups"},
+    {"preset", 0, G_OPTION_ARG_STRING, offsetof(Arguments, preset),
+     N_("For every algorithm that has it"), N_("NAME")},
+    {"set", 0, G_OPTION_ARG_STRING_ARRAY, offsetof(Arguments, assignments),
+     N_("For every algorithm that has the setting; repeatable"), N_("KEY=VALUE")},
+    {"seed", 0, G_OPTION_ARG_STRING, offsetof(Arguments, seed), N_("The first seed (default: 1)"),
+     "N"},
+    {0},
+};
 
 /* The shard and the thread count change no result, so the command that repeats it has neither. */
-static char *repeating_command(int argc, char **argv) {
+static char *repeating_command(char **words) {
   GString *command = g_string_new("cascade-lab-cli");
-  for (int i = 0; i < argc; i++) {
-    g_autofree char *word = g_filename_display_name(argv[i]);
+  for (guint i = 0; i < g_strv_length(words); i++) {
+    g_autofree char *word = g_filename_display_name(words[i]);
     if (g_str_has_prefix(word, "--shard") || g_str_has_prefix(word, "--threads"))
       i += strchr(word, '=') == NULL;
     else
@@ -86,12 +72,12 @@ static gboolean add_entrants(const Arguments *arguments, CasStudyPlan *plan, GEr
   return check_shared_options(arguments, plan, error);
 }
 
-static CasStudyPlan *new_plan(const Arguments *arguments, const CasStudyArguments *study,
-                              GError **error) {
+static CasStudyPlan *new_plan(const Arguments *arguments, char **sources, GError **error) {
+  const CasStudyArguments *study = &arguments->study;
   guint64 seed = 1;
   guint64 folds = 0;
   gboolean by_group = g_strcmp0(arguments->folds, "groups") == 0;
-  if (!arguments->sources || !arguments->algorithms || !*arguments->algorithms)
+  if (!*sources || !arguments->algorithms || !*arguments->algorithms)
     cas_error_set(error, CAS_ERROR_USAGE,
                   _("Name the data, and the algorithms with --algorithms."));
   else if (arguments->seed &&
@@ -108,29 +94,37 @@ static CasStudyPlan *new_plan(const Arguments *arguments, const CasStudyArgument
   return NULL;
 }
 
-gboolean cas_command_compare(int argc, char **argv, GError **error) {
-  g_auto(Arguments) arguments = {0};
-  g_auto(CasStudyArguments) study_arguments = {.runs = G_MININT};
-  g_auto(CasDataArguments) data_arguments = {0};
-  g_autoptr(GOptionContext) context = new_context(&arguments);
-  cas_study_arguments_add(&study_arguments, context);
-  cas_data_arguments_add(&data_arguments, context);
-  g_autofree char *command = repeating_command(argc, argv);
-  if (!cas_cli_parse(context, argc, argv, NULL, error))
+static gboolean run(const CasCall *call, GError **error) {
+  Arguments *arguments = call->arguments;
+  if (arguments->study.runs == NOT_GIVEN)
+    arguments->study.runs = arguments->folds ? 1 : USUAL_RUNS;
+  if (!cas_study_arguments_check(&arguments->study, error))
     return FALSE;
-  if (study_arguments.runs == G_MININT)
-    study_arguments.runs = arguments.folds ? 1 : USUAL_RUNS;
-  g_autoptr(CasStudyPlan) plan = cas_study_arguments_check(&study_arguments, error)
-                                     ? new_plan(&arguments, &study_arguments, error)
-                                     : NULL;
-  if (!plan || !add_entrants(&arguments, plan, error))
+  g_autoptr(CasStudyPlan) plan = new_plan(arguments, call->operands, error);
+  if (!plan || !add_entrants(arguments, plan, error))
     return FALSE;
-  plan->command = g_steal_pointer(&command);
-  for (char **source = arguments.sources; *source; source++) {
-    g_autoptr(CasProblem) problem = cas_data_arguments_load(&data_arguments, *source, error);
+  plan->command = repeating_command(call->words);
+  for (char **source = call->operands; *source; source++) {
+    g_autoptr(CasProblem) problem = cas_data_arguments_load(&arguments->data, *source, error);
     if (!problem || !cas_study_plan_add_data(plan, *source, problem, error))
       return FALSE;
   }
-  g_autoptr(CasStudy) study = cas_cli_run_study(plan, &study_arguments, error);
+  g_autoptr(CasStudy) study = cas_cli_run_study(plan, &arguments->study, error);
   return study != NULL;
 }
+
+const CasCommand cas_command_compare = {
+    .name = "compare",
+    .brief = N_("Compare algorithms over many seeds or folds"),
+    .usage = N_("DATA…"),
+    .summary = N_("Compare algorithms on the same splits. There are 10 seeds by default, or one "
+                  "with --folds."),
+    .operands = CAS_ANY_OPERANDS,
+    .size = sizeof(Arguments),
+    .defaults = &(const Arguments){.study.runs = NOT_GIVEN},
+    .options = {{options},
+                {cas_study_options, offsetof(Arguments, study)},
+                {cas_task_options, offsetof(Arguments, data)},
+                {cas_reading_options, offsetof(Arguments, data)}},
+    .run = run,
+};

@@ -1,6 +1,6 @@
 /* What the shells' completion scripts ask for. No driver is loaded and no file is read. */
 #include "algorithms/algorithm.h"
-#include "cli/outline.h"
+#include "cli/cli.h"
 #include "data/samples.h"
 #include "figures/study/figures.h"
 
@@ -43,76 +43,68 @@ static void offer_from_algorithms(Offer to, const char *option) {
   }
 }
 
-static gboolean offer_values(const Offer *to, const GOptionEntry *option) {
-  offer_from_algorithms(*to, option->long_name);
-  for (int i = 0; g_str_equal(option->long_name, "kind") && cas_figure_at(i); i++)
+static gboolean offer_values(const Offer *to, const CasOption *option) {
+  offer_from_algorithms(*to, option->name);
+  for (int i = 0; g_str_equal(option->name, "kind") && cas_figure_at(i); i++)
     offer(to, cas_figure_at(i)->id, "");
-  for (int i = 0; g_str_equal(option->long_name, "kind") && cas_study_figure_at(i); i++)
+  for (int i = 0; g_str_equal(option->name, "kind") && cas_study_figure_at(i); i++)
     offer(to, cas_study_figure_at(i)->figure.id, "");
   /* In "auto|cpu|opencl[:N]" or "K|groups", what is in lower case stands for itself. */
-  g_auto(GStrv) choices = g_strsplit_set(option->arg_description, "|[", -1);
+  g_auto(GStrv) choices = g_strsplit_set(option->value, "|[", -1);
   for (char **choice = choices; *choice; choice++)
     if (g_ascii_islower(**choice))
       offer(to, *choice, "");
-  return !g_regex_match_simple("FILE|DIR|DATA|\\.", option->arg_description, 0, 0);
+  return !g_regex_match_simple("FILE|DIR|DATA|\\.", option->value, 0, 0);
 }
 
 /* The option that `word` names, if it takes a value. */
-static const GOptionEntry *find_valued(const CasOutline *outline, const char *word) {
-  for (guint i = 0; i < outline->options->len; i++) {
-    const GOptionEntry *option = &g_array_index(outline->options, GOptionEntry, i);
-    gboolean is_long = g_str_has_prefix(word, "--") && g_str_equal(word + 2, option->long_name);
-    gboolean is_short = strlen(word) == 2 && word[0] == '-' && word[1] == option->short_name;
-    if ((is_long || is_short) && option->arg_description)
+static const CasOption *find_valued(const GArray *options, const char *word) {
+  for (guint i = 0; i < options->len; i++) {
+    const CasOption *option = &g_array_index(options, CasOption, i);
+    gboolean is_long = g_str_has_prefix(word, "--") && g_str_equal(word + 2, option->name);
+    gboolean is_short = strlen(word) == 2 && word[0] == '-' && word[1] == option->letter;
+    if ((is_long || is_short) && option->value)
       return option;
   }
   return NULL;
 }
 
-static gboolean offer_arguments(Offer to, const CasOutline *outline, const char *previous) {
-  const GOptionEntry *option = find_valued(outline, previous);
+static gboolean offer_arguments(Offer to, const CasCommand *command, const char *previous) {
+  g_autoptr(GArray) options = cas_command_options(command);
+  const CasOption *option = find_valued(options, previous);
   if (!option && strchr(to.typed, '=')) {
     g_autofree char *name = g_strndup(to.typed, strcspn(to.typed, "="));
-    option = find_valued(outline, name);
+    option = find_valued(options, name);
     to.n_kept = option ? strlen(name) + 1 : 0;
   }
   if (option)
     return offer_values(&to, option);
-  gboolean has_operands = outline->operands && g_ascii_isupper(*outline->operands);
-  if (*to.typed == '-' || !has_operands) {
-    for (guint i = 0; i < outline->options->len; i++)
-      offer(&to, "--", g_array_index(outline->options, GOptionEntry, i).long_name);
+  if (*to.typed == '-' || command->operands == CAS_NO_OPERAND) {
+    for (guint i = 0; i < options->len; i++)
+      offer(&to, "--", g_array_index(options, CasOption, i).name);
     offer(&to, "--", "help");
     return TRUE;
   }
   /* Offered any earlier, the samples would crowd out the files. */
-  gboolean wants_sample = g_str_has_prefix(to.typed, "sample") && strstr(outline->operands, "DATA");
+  gboolean wants_sample = g_str_has_prefix(to.typed, "sample") && strstr(command->usage, "DATA");
   for (int i = 0; wants_sample && cas_sample_at(i); i++)
     offer(&to, CAS_SAMPLE_PREFIX, cas_sample_at(i)->id);
   return FALSE;
 }
 
-gboolean cas_print_completions(const CasCommandEntry *commands, int n_commands, char **words) {
-  guint n_words = g_strv_length(words);
+gboolean cas_print_completions(const CasCommand *const *commands, char **words) {
+  int last = (int)g_strv_length(words) - 1;
   g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Offer to = {n_words > 0 ? words[n_words - 1] : "", 0, printed};
-  const CasCommandEntry *command = NULL;
-  for (int i = 0; i < n_commands; i++)
-    if (n_words <= 1)
-      offer(&to, commands[i].name, "");
-    else if (g_str_equal(words[0], commands[i].name))
-      command = &commands[i];
-  if (!command)
-    return TRUE;
-
-  const char *word = NULL;
-  for (int i = 0; cas_outline_word_at(command, i); i++)
-    if (n_words == 2)
-      offer(&to, cas_outline_word_at(command, i), "");
-    else if (g_str_equal(words[1], cas_outline_word_at(command, i)))
-      word = words[1];
-  if (!word && cas_outline_word_at(command, 0))
-    return TRUE;
-  g_autoptr(CasOutline) outline = cas_outline_new(command, word);
-  return offer_arguments(to, outline, words[n_words - 2]);
+  Offer to = {last >= 0 ? words[last] : "", 0, printed};
+  for (int i = 0; i < last; i++) {
+    const CasCommand *command = cas_command_find(commands, words[i]);
+    if (!command)
+      return TRUE;
+    if (!command->subcommands)
+      return offer_arguments(to, command, words[last - 1]);
+    commands = command->subcommands;
+  }
+  for (; *commands; commands++)
+    offer(&to, (*commands)->name, "");
+  return TRUE;
 }

@@ -7,80 +7,55 @@
 #include <unistd.h>
 
 /* Names are taken as bytes, so that UTF-8 gets through in the C locale too. */
-void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context) {
-  const GOptionEntry entries[] = {
-      {"target", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->targets,
-       N_("What to predict (default: guessed, usually the last column). COLUMNS is a name, a "
-          "number, a range as "
-          "3-7, a pattern as a*, or a list of these"),
-       N_("COLUMNS")},
-      {"task", 0, 0, G_OPTION_ARG_STRING, &arguments->task,
-       N_("What kind of target it is (default: guessed)"), "classification|regression"},
-      {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->ignored, N_("Leave columns out"),
-       N_("COLUMNS")},
-      {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->inputs,
-       N_("Use columns that would be left out"), N_("COLUMNS")},
-      {"group", 0, 0, G_OPTION_ARG_FILENAME, &arguments->group,
-       N_("Keep rows that agree in this column in one part"), N_("COLUMN")},
-      {"number", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_NUMBER],
-       N_("Read columns as numbers; words count as missing"), N_("COLUMNS")},
-      {"category", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_CATEGORY],
-       N_("Read columns as categories"), N_("COLUMNS")},
-      {"date", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_DATE],
-       N_("Read columns as dates"), N_("COLUMNS")},
-      {"text", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->typed[CAS_COLUMN_TEXT],
-       N_("Read columns as free text"), N_("COLUMNS")},
-      {"validation", 0, 0, G_OPTION_ARG_FILENAME, &arguments->part_files[CAS_VALIDATION],
-       N_("Take the validation rows from another file"), N_("FILE")},
-      {"test", 0, 0, G_OPTION_ARG_FILENAME, &arguments->part_files[CAS_TEST],
-       N_("Take the test rows from another file"), N_("FILE")},
-      {"split", 0, 0, G_OPTION_ARG_STRING, &arguments->split,
-       N_("Shares of training, validation and test rows (default: the file’s, or 60,20,20)"),
-       "T,V,T"},
-      G_OPTION_ENTRY_NULL,
-  };
-  cas_cli_add_options(context, entries);
-  cas_data_arguments_add_reading(arguments, context);
-}
+const CasOption cas_task_options[] = {
+    {"target", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, targets),
+     N_("What to predict (default: guessed, usually the last column). COLUMNS is a name, a "
+        "number, a range as "
+        "3-7, a pattern as a*, or a list of these"),
+     N_("COLUMNS")},
+    {"task", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, task),
+     N_("What kind of target it is (default: guessed)"), "classification|regression"},
+    {"ignore", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, ignored),
+     N_("Leave columns out"), N_("COLUMNS")},
+    {"input", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, inputs),
+     N_("Use columns that would be left out"), N_("COLUMNS")},
+    {"group", 0, G_OPTION_ARG_FILENAME, offsetof(CasDataArguments, group),
+     N_("Keep rows that agree in this column in one part"), N_("COLUMN")},
+    {"number", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, typed[CAS_COLUMN_NUMBER]),
+     N_("Read columns as numbers; words count as missing"), N_("COLUMNS")},
+    {"category", 0, G_OPTION_ARG_FILENAME_ARRAY,
+     offsetof(CasDataArguments, typed[CAS_COLUMN_CATEGORY]), N_("Read columns as categories"),
+     N_("COLUMNS")},
+    {"date", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, typed[CAS_COLUMN_DATE]),
+     N_("Read columns as dates"), N_("COLUMNS")},
+    {"text", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, typed[CAS_COLUMN_TEXT]),
+     N_("Read columns as free text"), N_("COLUMNS")},
+    {"validation", 0, G_OPTION_ARG_FILENAME, offsetof(CasDataArguments, part_files[CAS_VALIDATION]),
+     N_("Take the validation rows from another file"), N_("FILE")},
+    {"test", 0, G_OPTION_ARG_FILENAME, offsetof(CasDataArguments, part_files[CAS_TEST]),
+     N_("Take the test rows from another file"), N_("FILE")},
+    {"split", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, split),
+     N_("Shares of training, validation and test rows (default: the file’s, or 60,20,20)"),
+     "T,V,T"},
+    {0},
+};
 
-void cas_data_arguments_add_reading(CasDataArguments *arguments, GOptionContext *context) {
-  const GOptionEntry entries[] = {
-      {"missing", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->missing,
-       N_("A further spelling of a missing value; repeatable"), N_("TEXT")},
-      {"decimal", 0, 0, G_OPTION_ARG_STRING, &arguments->decimal,
-       N_("The decimal mark (default: detected)"), "point|comma"},
-      {"header", 0, 0, G_OPTION_ARG_STRING, &arguments->header,
-       N_("Whether the first row names the columns (default: detected)"), "yes|no"},
-      {"encoding", 0, 0, G_OPTION_ARG_STRING, &arguments->encoding,
-       N_("The text encoding (default: UTF-8)"), N_("NAME")},
-      {"separator", 0, 0, G_OPTION_ARG_STRING, &arguments->separator,
-       N_("What stands between cells (default: detected)"),
-       N_("comma|semicolon|tab|space|CHARACTER")},
-      {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &arguments->sheet,
-       N_("A workbook’s sheet (default: the first with a table)"), N_("NAME|NUMBER")},
-      G_OPTION_ENTRY_NULL,
-  };
-  cas_cli_add_options(context, entries);
-}
-
-void cas_data_arguments_clear(CasDataArguments *arguments) {
-  g_strfreev(arguments->targets);
-  g_strfreev(arguments->inputs);
-  g_free(arguments->group);
-  g_free(arguments->task);
-  g_strfreev(arguments->ignored);
-  g_free(arguments->split);
-  g_strfreev(arguments->missing);
-  g_free(arguments->decimal);
-  g_free(arguments->header);
-  g_free(arguments->encoding);
-  g_free(arguments->separator);
-  g_free(arguments->sheet);
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    g_free(arguments->part_files[part]);
-  for (int type = 0; type < CAS_N_COLUMN_TYPES; type++)
-    g_strfreev(arguments->typed[type]);
-}
+const CasOption cas_reading_options[] = {
+    {"missing", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, missing),
+     N_("A further spelling of a missing value; repeatable"), N_("TEXT")},
+    {"decimal", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, decimal),
+     N_("The decimal mark (default: detected)"), "point|comma"},
+    {"header", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, header),
+     N_("Whether the first row names the columns (default: detected)"), "yes|no"},
+    {"encoding", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, encoding),
+     N_("The text encoding (default: UTF-8)"), N_("NAME")},
+    {"separator", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, separator),
+     N_("What stands between cells (default: detected)"),
+     N_("comma|semicolon|tab|space|CHARACTER")},
+    {"sheet", 0, G_OPTION_ARG_FILENAME, offsetof(CasDataArguments, sheet),
+     N_("A workbook’s sheet (default: the first with a table)"), N_("NAME|NUMBER")},
+    {0},
+};
 
 /* 0 where the option is absent, 1 for the first word, 2 for the second. */
 static gboolean pick(const char *option, const char *given, const char *first, const char *second,

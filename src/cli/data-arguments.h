@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/command.h"
 #include "data/problem.h"
 #include "model/prediction.h"
 
@@ -21,10 +22,9 @@ typedef struct {
   char **typed[CAS_N_COLUMN_TYPES];
 } CasDataArguments;
 
-void cas_data_arguments_add(CasDataArguments *arguments, GOptionContext *context);
-/* Only those on reading a file, for data whose columns a model knows. */
-void cas_data_arguments_add_reading(CasDataArguments *arguments, GOptionContext *context);
-void cas_data_arguments_clear(CasDataArguments *arguments);
+/* Both fill a CasDataArguments. Data whose columns a model knows needs only the second. */
+extern const CasOption cas_task_options[];
+extern const CasOption cas_reading_options[];
 
 /* Loads the data, and prints the remarks on it to stderr. */
 CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const char *source,
@@ -37,5 +37,3 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
 /* Applies the model to the data, and prints the remarks to stderr. */
 CasPrediction *cas_data_arguments_predict(const CasDataArguments *arguments, CasModel *model,
                                           const char *source, GError **error);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasDataArguments, cas_data_arguments_clear)

@@ -1,6 +1,18 @@
 #include "compute/devices.h"
 #include "cli/cli.h"
 
+typedef struct {
+  gboolean checks;
+  gboolean as_json;
+} Arguments;
+
+static const CasOption options[] = {
+    {"check", 0, G_OPTION_ARG_NONE, offsetof(Arguments, checks),
+     N_("Check each device against the CPU now"), NULL},
+    {"json", 0, G_OPTION_ARG_NONE, offsetof(Arguments, as_json), N_("Print one JSON object"), NULL},
+    {0},
+};
+
 static void print_json(const GPtrArray *devices, const GError *opencl_error) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
@@ -32,21 +44,20 @@ static void print_text(const GPtrArray *devices, const GError *opencl_error) {
     g_printerr("%s\n", opencl_error->message);
 }
 
-gboolean cas_command_devices(int argc, char **argv, GError **error) {
-  gboolean as_json = FALSE;
-  gboolean checks = FALSE;
-  const GOptionEntry entries[] = {
-      {"check", 0, 0, G_OPTION_ARG_NONE, &checks, N_("Check each device against the CPU now"),
-       NULL},
-      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print one JSON object"), NULL},
-      G_OPTION_ENTRY_NULL,
-  };
-  g_autoptr(GOptionContext) context =
-      cas_cli_context(NULL, _("List the devices that can train."), entries);
-  if (!cas_cli_parse(context, argc, argv, NULL, error))
-    return FALSE;
+static gboolean run(const CasCall *call, G_GNUC_UNUSED GError **error) {
+  const Arguments *arguments = call->arguments;
   g_autoptr(GError) opencl_error = NULL;
-  g_autoptr(GPtrArray) devices = (checks ? cas_devices_check : cas_devices_list)(&opencl_error);
-  (as_json ? print_json : print_text)(devices, opencl_error);
+  g_autoptr(GPtrArray) devices =
+      (arguments->checks ? cas_devices_check : cas_devices_list)(&opencl_error);
+  (arguments->as_json ? print_json : print_text)(devices, opencl_error);
   return TRUE;
 }
+
+const CasCommand cas_command_devices = {
+    .name = "devices",
+    .brief = N_("List the devices that can train"),
+    .summary = N_("List the devices that can train."),
+    .size = sizeof(Arguments),
+    .options = {{options}},
+    .run = run,
+};

@@ -52,15 +52,37 @@ typedef struct {
   CasPage page;
 } Arguments;
 
-static void clear_arguments(Arguments *arguments) {
-  g_free(arguments->kind);
-  g_free(arguments->output);
-  g_free(arguments->size);
-  g_free(arguments->dataset);
-  g_free(arguments->data);
-  cas_data_arguments_clear(&arguments->reading);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
+static const CasOption options[] = {
+    {"kind", 0, G_OPTION_ARG_STRING, offsetof(Arguments, kind),
+     N_("One of those below (default: the first)"), N_("KIND")},
+    {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output), N_("The file to write"),
+     "FILE.{svg,pdf,png}"},
+    {"size", 0, G_OPTION_ARG_STRING, offsetof(Arguments, size),
+     N_("One or two columns wide, or millimetres"), "one-column|two-columns|WxH"},
+    {"dpi", 0, G_OPTION_ARG_INT, offsetof(Arguments, page.dpi),
+     N_("The resolution of a PNG (default: 300)"), "N"},
+    {"greyscale", 0, G_OPTION_ARG_NONE, offsetof(Arguments, page.greyscale), N_("Use no colour"),
+     NULL},
+    {"no-title", 0, G_OPTION_ARG_NONE, offsetof(Arguments, page.untitled),
+     N_("Leave the title to the caption"), NULL},
+    {"animate", 0, G_OPTION_ARG_NONE, offsetof(Arguments, animate),
+     N_("Show the run’s growth as an animated PNG"), NULL},
+    {"linear", 0, G_OPTION_ARG_NONE, offsetof(Arguments, scene.linear_loss),
+     N_("Draw the loss on a linear axis"), NULL},
+    {"units", 0, G_OPTION_ARG_INT, offsetof(Arguments, units),
+     N_("Show a run as it stood at this size (default: its end)"), "N"},
+    {"generation", 0, G_OPTION_ARG_INT, offsetof(Arguments, generation),
+     N_("Show an EPNet run as it stood in this generation"), "N"},
+    {"individual", 0, G_OPTION_ARG_INT, offsetof(Arguments, scene.selected),
+     N_("Select this EPNet individual (default: the best)"), N_("ID")},
+    {"dataset", 0, G_OPTION_ARG_FILENAME, offsetof(Arguments, dataset),
+     N_("A study’s data set (default: its first)"), N_("NAME")},
+    {"panels", 0, G_OPTION_ARG_NONE, offsetof(Arguments, scene.side_by_side),
+     N_("Give each algorithm of a study its own panel"), NULL},
+    {"data", 0, G_OPTION_ARG_FILENAME, offsetof(Arguments, data),
+     N_("The rows to measure importance on; the options below say how to read them"), N_("DATA")},
+    {0},
+};
 
 static gboolean write_figure(const Arguments *arguments, const CasFigure *figure,
                              const CasScene *scene, GError **error) {
@@ -123,54 +145,30 @@ static gboolean draw_study(const Arguments *arguments, const char *folder, GErro
   return write_figure(arguments, &figure->figure, &scene, error);
 }
 
-gboolean cas_command_figure(int argc, char **argv, GError **error) {
-  g_auto(Arguments) arguments = {.units = -1, .generation = -1, .page = {.dpi = CAS_USUAL_DPI}};
-  const GOptionEntry entries[] = {
-      {"kind", 0, 0, G_OPTION_ARG_STRING, &arguments.kind,
-       N_("One of those below (default: the first)"), N_("KIND")},
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments.output, N_("The file to write"),
-       "FILE.{svg,pdf,png}"},
-      {"size", 0, 0, G_OPTION_ARG_STRING, &arguments.size,
-       N_("One or two columns wide, or millimetres"), "one-column|two-columns|WxH"},
-      {"dpi", 0, 0, G_OPTION_ARG_INT, &arguments.page.dpi,
-       N_("The resolution of a PNG (default: 300)"), "N"},
-      {"greyscale", 0, 0, G_OPTION_ARG_NONE, &arguments.page.greyscale, N_("Use no colour"), NULL},
-      {"no-title", 0, 0, G_OPTION_ARG_NONE, &arguments.page.untitled,
-       N_("Leave the title to the caption"), NULL},
-      {"animate", 0, 0, G_OPTION_ARG_NONE, &arguments.animate,
-       N_("Show the run’s growth as an animated PNG"), NULL},
-      {"linear", 0, 0, G_OPTION_ARG_NONE, &arguments.scene.linear_loss,
-       N_("Draw the loss on a linear axis"), NULL},
-      {"units", 0, 0, G_OPTION_ARG_INT, &arguments.units,
-       N_("Show a run as it stood at this size (default: its end)"), "N"},
-      {"generation", 0, 0, G_OPTION_ARG_INT, &arguments.generation,
-       N_("Show an EPNet run as it stood in this generation"), "N"},
-      {"individual", 0, 0, G_OPTION_ARG_INT, &arguments.scene.selected,
-       N_("Select this EPNet individual (default: the best)"), N_("ID")},
-      {"dataset", 0, 0, G_OPTION_ARG_FILENAME, &arguments.dataset,
-       N_("A study’s data set (default: its first)"), N_("NAME")},
-      {"panels", 0, 0, G_OPTION_ARG_NONE, &arguments.scene.side_by_side,
-       N_("Give each algorithm of a study its own panel"), NULL},
-      {"data", 0, 0, G_OPTION_ARG_FILENAME, &arguments.data,
-       N_("The rows to measure importance on; the options below say how to read them"), N_("DATA")},
-      G_OPTION_ENTRY_NULL,
-  };
-  g_autoptr(GOptionContext) context =
-      cas_cli_context(_("RUN|STUDY_DIR"), _("Draw a figure of a saved run or a study."), entries);
-  cas_data_arguments_add_reading(&arguments.reading, context);
-  g_autofree char *kinds = describe_kinds();
-  g_option_context_set_description(context, kinds);
-  const char *source = NULL;
-  if (!cas_cli_parse(context, argc, argv, &source, error))
-    return FALSE;
-  if (!arguments.output)
+static gboolean draw(const CasCall *call, GError **error) {
+  Arguments *arguments = call->arguments;
+  const char *source = call->operands[0];
+  if (!arguments->output)
     return cas_fail(error, CAS_ERROR_USAGE, _("Name the file to write with --output."));
-  if ((arguments.size && !cas_page_parse_size(&arguments.page, arguments.size, error)) ||
-      !cas_figure_check_path(arguments.output, error) ||
-      !cas_cli_check_output(arguments.output, source, error))
+  if ((arguments->size && !cas_page_parse_size(&arguments->page, arguments->size, error)) ||
+      !cas_figure_check_path(arguments->output, error) ||
+      !cas_cli_check_output(arguments->output, source, error))
     return FALSE;
-  if (arguments.data || is_importance(arguments.kind))
-    return draw_importance(&arguments, source, error);
-  return (g_file_test(source, G_FILE_TEST_IS_DIR) ? draw_study : draw_run)(&arguments, source,
+  if (arguments->data || is_importance(arguments->kind))
+    return draw_importance(arguments, source, error);
+  return (g_file_test(source, G_FILE_TEST_IS_DIR) ? draw_study : draw_run)(arguments, source,
                                                                            error);
 }
+
+const CasCommand cas_command_figure = {
+    .name = "figure",
+    .brief = N_("Draw a figure of a saved run or a study"),
+    .usage = N_("RUN|STUDY_DIR"),
+    .summary = N_("Draw a figure of a saved run or a study."),
+    .describe = describe_kinds,
+    .operands = CAS_ONE_OPERAND,
+    .size = sizeof(Arguments),
+    .defaults = &(const Arguments){.units = -1, .generation = -1, .page = {.dpi = CAS_USUAL_DPI}},
+    .options = {{options}, {cas_reading_options, offsetof(Arguments, reading)}},
+    .run = draw,
+};

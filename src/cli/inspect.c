@@ -8,6 +8,19 @@
 
 #define MAX_LISTED_CLASSES 50
 
+typedef struct {
+  gboolean as_json;
+  int preview;
+  CasDataArguments data;
+} Arguments;
+
+static const CasOption options[] = {
+    {"json", 0, G_OPTION_ARG_NONE, offsetof(Arguments, as_json), N_("Print one JSON object"), NULL},
+    {"preview", 0, G_OPTION_ARG_INT, offsetof(Arguments, preview),
+     N_("Also show the first rows as they were read"), "N"},
+    {0},
+};
+
 static gint64 count_missing(const CasTable *table) {
   gint64 missing = 0;
   for (int c = 0; c < (int)table->columns->len; c++)
@@ -128,23 +141,10 @@ static void print_text(const CasProblem *problem, const CasSplit *split, int pre
   print_preview(problem->table, preview);
 }
 
-gboolean cas_command_inspect(int argc, char **argv, GError **error) {
-  gboolean as_json = FALSE;
-  int preview = 0;
-  const GOptionEntry entries[] = {
-      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print one JSON object"), NULL},
-      {"preview", 0, 0, G_OPTION_ARG_INT, &preview,
-       N_("Also show the first rows as they were read"), "N"},
-      G_OPTION_ENTRY_NULL,
-  };
-  g_auto(CasDataArguments) arguments = {0};
-  g_autoptr(GOptionContext) context =
-      cas_cli_context(_("DATA"), _("Show how a data file or sample:NAME is understood."), entries);
-  cas_data_arguments_add(&arguments, context);
-  const char *source = NULL;
-  if (!cas_cli_parse(context, argc, argv, &source, error))
-    return FALSE;
-  g_autoptr(CasProblem) problem = cas_data_arguments_draft(&arguments, source, error);
+static gboolean run(const CasCall *call, GError **error) {
+  const Arguments *arguments = call->arguments;
+  g_autoptr(CasProblem) problem =
+      cas_data_arguments_draft(&arguments->data, call->operands[0], error);
   if (!problem)
     return FALSE;
   if (problem->misread)
@@ -152,6 +152,19 @@ gboolean cas_command_inspect(int argc, char **argv, GError **error) {
   if (problem->objection)
     g_printerr("%s\n", problem->objection);
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
-  (as_json ? print_json : print_text)(problem, split, preview);
+  (arguments->as_json ? print_json : print_text)(problem, split, arguments->preview);
   return TRUE;
 }
+
+const CasCommand cas_command_inspect = {
+    .name = "inspect",
+    .brief = N_("Show how a data file is understood"),
+    .usage = N_("DATA"),
+    .summary = N_("Show how a data file or sample:NAME is understood."),
+    .operands = CAS_ONE_OPERAND,
+    .size = sizeof(Arguments),
+    .options = {{options},
+                {cas_task_options, offsetof(Arguments, data)},
+                {cas_reading_options, offsetof(Arguments, data)}},
+    .run = run,
+};

@@ -1,5 +1,7 @@
 /* Prints cascade-lab-cli(1), in English. */
-#include "cli/outline.h"
+#include "cli/command.h"
+
+#include <stdio.h>
 
 static const char head[] =
     ".TH CASCADE-LAB-CLI 1 \"\" \"Cascade Lab " CAS_VERSION "\" \"User Commands\"\n"
@@ -41,15 +43,15 @@ static void print_line(const char *request, const char *text) {
   printf("%s\\&%s\n", request, line->str);
 }
 
-static void print_option(const GOptionEntry *option) {
+static void print_option(const CasOption *option) {
   g_autoptr(GString) usage = g_string_new(NULL);
-  if (option->short_name)
-    g_string_printf(usage, "-%c, ", option->short_name);
-  g_string_append_printf(usage, "--%s", option->long_name);
-  if (option->arg_description)
-    g_string_append_printf(usage, "=%s", option->arg_description);
+  if (option->letter)
+    g_string_printf(usage, "-%c, ", option->letter);
+  g_string_append_printf(usage, "--%s", option->name);
+  if (option->value)
+    g_string_append_printf(usage, "=%s", option->value);
   print_line(".TP\n.B ", usage->str);
-  print_line("", option->description);
+  print_line("", option->help);
 }
 
 /* In --help, two or more spaces stand between an indented term and its text, and one after the
@@ -68,23 +70,26 @@ static void print_description(const char *description) {
   }
 }
 
-static void print_command(const CasCommandEntry *command, const char *word) {
-  g_autoptr(CasOutline) outline = cas_outline_new(command, word);
-  g_autofree char *usage = g_strjoin(" ", command->name, word ? word : outline->operands, NULL);
-  print_line(".SS ", usage);
-  print_line("", outline->summary ? outline->summary : command->summary);
-  for (guint i = 0; i < outline->options->len; i++)
-    print_option(&g_array_index(outline->options, GOptionEntry, i));
-  if (outline->description)
-    print_description(outline->description);
+static void print_command(const CasCommand *command, const char *first, const char *second) {
+  g_autofree char *heading = g_strjoin(" ", first, second, NULL);
+  g_autoptr(GArray) options = cas_command_options(command);
+  g_autofree char *description = command->describe ? command->describe() : NULL;
+  print_line(".SS ", heading);
+  print_line("", command->summary);
+  for (guint i = 0; i < options->len; i++)
+    print_option(&g_array_index(options, CasOption, i));
+  if (description)
+    print_description(description);
 }
 
-void cas_print_manual(const CasCommandEntry *commands, int n_commands) {
+void cas_print_manual(const CasCommand *const *commands) {
   printf("%s", head);
-  for (const CasCommandEntry *command = commands; command < commands + n_commands; command++) {
-    print_command(command, cas_outline_word_at(command, 0));
-    for (int i = 1; cas_outline_word_at(command, i); i++)
-      print_command(command, cas_outline_word_at(command, i));
+  for (; *commands; commands++) {
+    const CasCommand *command = *commands;
+    if (!command->subcommands)
+      print_command(command, command->name, command->usage);
+    for (int i = 0; command->subcommands && command->subcommands[i]; i++)
+      print_command(command->subcommands[i], command->name, command->subcommands[i]->name);
   }
   printf("%s", tail);
 }

@@ -6,7 +6,6 @@
 #include "model/scores.h"
 
 typedef struct {
-  char **operands;
   char **values;
   char *output;
   gboolean with_data;
@@ -15,13 +14,19 @@ typedef struct {
   CasDataArguments data;
 } Arguments;
 
-static void clear_arguments(Arguments *arguments) {
-  g_strfreev(arguments->operands);
-  g_strfreev(arguments->values);
-  g_free(arguments->output);
-  cas_data_arguments_clear(&arguments->data);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
+static const CasOption options[] = {
+    {"value", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(Arguments, values),
+     N_("One input of a single row, in place of DATA; repeatable"), N_("NAME=VALUE")},
+    {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output),
+     N_("Write the CSV to a file, not to stdout"), N_("FILE")},
+    {"with-data", 0, G_OPTION_ARG_NONE, offsetof(Arguments, with_data),
+     N_("Add the file’s own columns to the CSV"), NULL},
+    {"importance", 0, G_OPTION_ARG_NONE, offsetof(Arguments, importance),
+     N_("Give each input’s permutation importance, not the predictions"), NULL},
+    {"json", 0, G_OPTION_ARG_NONE, offsetof(Arguments, json),
+     N_("Print the scores as JSON, not the CSV"), NULL},
+    {0},
+};
 
 /* Names and categories may hold equals signs too, so a known name decides where the value starts.
  */
@@ -99,47 +104,40 @@ static gboolean write_results(const Arguments *arguments, const CasPrediction *p
   return TRUE;
 }
 
-static gboolean check(const Arguments *arguments, GError **error) {
-  guint count = arguments->operands ? g_strv_length(arguments->operands) : 0;
+static gboolean check(const Arguments *arguments, char **operands, GError **error) {
+  guint count = g_strv_length(operands);
   if (count != (arguments->values ? 1 : 2))
     return cas_fail(error, CAS_ERROR_USAGE,
                     _("Name a saved run, and then either one data file or a row (--value)."));
   if (arguments->json && arguments->importance && !arguments->output)
     return cas_fail(error, CAS_ERROR_USAGE, _("With --json, --importance needs --output."));
   for (guint i = 0; arguments->output && i < count; i++)
-    if (!cas_cli_check_output(arguments->output, arguments->operands[i], error))
+    if (!cas_cli_check_output(arguments->output, operands[i], error))
       return FALSE;
   return TRUE;
 }
 
-gboolean cas_command_predict(int argc, char **argv, GError **error) {
-  g_auto(Arguments) arguments = {0};
-  const GOptionEntry entries[] = {
-      {"value", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments.values,
-       N_("One input of a single row, in place of DATA; repeatable"), N_("NAME=VALUE")},
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments.output,
-       N_("Write the CSV to a file, not to stdout"), N_("FILE")},
-      {"with-data", 0, 0, G_OPTION_ARG_NONE, &arguments.with_data,
-       N_("Add the file’s own columns to the CSV"), NULL},
-      {"importance", 0, 0, G_OPTION_ARG_NONE, &arguments.importance,
-       N_("Give each input’s permutation importance, not the predictions"), NULL},
-      {"json", 0, 0, G_OPTION_ARG_NONE, &arguments.json,
-       N_("Print the scores as JSON, not the CSV"), NULL},
-      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments.operands, NULL, NULL},
-      G_OPTION_ENTRY_NULL,
-  };
-  g_autoptr(GOptionContext) context = cas_cli_context(
-      _("RUN DATA"), _("Apply a saved run to new rows, whose columns are matched by name."),
-      entries);
-  cas_data_arguments_add_reading(&arguments.data, context);
-  if (!cas_cli_parse(context, argc, argv, NULL, error) || !check(&arguments, error))
+static gboolean run(const CasCall *call, GError **error) {
+  const Arguments *arguments = call->arguments;
+  if (!check(arguments, call->operands, error))
     return FALSE;
-  g_autoptr(CasModel) model = cas_model_load(arguments.operands[0], error);
+  g_autoptr(CasModel) model = cas_model_load(call->operands[0], error);
   if (!model)
     return FALSE;
   g_autoptr(CasPrediction) prediction =
-      arguments.values
-          ? predict_values(model, arguments.values, error)
-          : cas_data_arguments_predict(&arguments.data, model, arguments.operands[1], error);
-  return prediction && write_results(&arguments, prediction, error);
+      arguments->values
+          ? predict_values(model, arguments->values, error)
+          : cas_data_arguments_predict(&arguments->data, model, call->operands[1], error);
+  return prediction && write_results(arguments, prediction, error);
 }
+
+const CasCommand cas_command_predict = {
+    .name = "predict",
+    .brief = N_("Apply a saved run to new data"),
+    .usage = N_("RUN DATA"),
+    .summary = N_("Apply a saved run to new rows, whose columns are matched by name."),
+    .operands = CAS_ANY_OPERANDS,
+    .size = sizeof(Arguments),
+    .options = {{options}, {cas_reading_options, offsetof(Arguments, data)}},
+    .run = run,
+};

@@ -1,32 +1,13 @@
 #include "cli/progress.h"
 
+#include "cli/signals.h"
 #include "core/error.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 #define REFRESH_MICROSECONDS 50000
 #define REFRESHES_PER_LOG_LINE 600
 #define CLEAR_LINE "\r\033[K"
-
-static volatile sig_atomic_t interrupted;
-
-static void on_signal(G_GNUC_UNUSED int number) {
-  interrupted = 1;
-}
-
-void cas_cli_catch_signals(void) {
-  /* Not one-shot: timeout(1) sends its signal twice, to the program and to its group. */
-  struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-}
-
-void cas_cli_release_signals(void) {
-  struct sigaction action = {.sa_handler = SIG_DFL};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-}
 
 static void show(CasRunner *runner, gboolean terminal) {
   g_autoptr(CasRun) run = cas_runner_snapshot(runner);
@@ -64,12 +45,9 @@ void cas_cli_follow(CasRunner *runner) {
   gboolean terminal = isatty(STDERR_FILENO);
   const char *clear = terminal ? CLEAR_LINE : "";
   News told = {0};
-  int waits_since_stop = 0;
   for (int waits = 1; !cas_runner_wait(runner, REFRESH_MICROSECONDS); waits++) {
-    if (interrupted)
+    if (cas_cli_is_stopped())
       cas_runner_stop(runner);
-    if (interrupted && ++waits_since_stop == 10)
-      cas_cli_release_signals();
     tell_news(runner, &told, clear);
     if (terminal || waits % REFRESHES_PER_LOG_LINE == 0)
       show(runner, terminal);

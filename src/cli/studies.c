@@ -1,37 +1,31 @@
 #include "cli/studies.h"
 
+#include "cli/signals.h"
 #include "compute/devices.h"
 #include "study/folder.h"
 #include "study/tables.h"
 
-#include <glib-unix.h>
+#include <unistd.h>
 
 #define REFRESH_MICROSECONDS 100000
-#define MAX_THREADS 1024
 
-void cas_study_arguments_add(CasStudyArguments *arguments, GOptionContext *context) {
-  const GOptionEntry entries[] = {
-      {"runs", 0, 0, G_OPTION_ARG_INT, &arguments->runs, N_("The number of seeds"), "N"},
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
-       N_("Keep the runs here; the same command resumes"), N_("STUDY_DIR")},
-      {"shard", 0, 0, G_OPTION_ARG_STRING, &arguments->shard, N_("Run only share I of N"), "I/N"},
-      {"device", 0, 0, G_OPTION_ARG_STRING, &arguments->device,
-       N_("Where to train (default: auto)"), "auto|cpu|opencl[:N]"},
-      {"threads", 0, 0, G_OPTION_ARG_INT, &arguments->threads,
-       N_("Runs at a time (default: one a processor)"), "N"},
-      {"all-metrics", 0, 0, G_OPTION_ARG_NONE, &arguments->all_metrics,
-       N_("Also print seconds, balanced accuracy and F1"), NULL},
-      {"json", 0, 0, G_OPTION_ARG_NONE, &arguments->as_json, N_("Print one JSON object"), NULL},
-      G_OPTION_ENTRY_NULL,
-  };
-  cas_cli_add_options(context, entries);
-}
-
-void cas_study_arguments_clear(CasStudyArguments *arguments) {
-  g_free(arguments->output);
-  g_free(arguments->shard);
-  g_free(arguments->device);
-}
+const CasOption cas_study_options[] = {
+    {"runs", 0, G_OPTION_ARG_INT, offsetof(CasStudyArguments, runs), N_("The number of seeds"),
+     "N"},
+    {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(CasStudyArguments, output),
+     N_("Keep the runs here; the same command resumes"), N_("STUDY_DIR")},
+    {"shard", 0, G_OPTION_ARG_STRING, offsetof(CasStudyArguments, shard),
+     N_("Run only share I of N"), "I/N"},
+    {"device", 0, G_OPTION_ARG_STRING, offsetof(CasStudyArguments, device),
+     N_("Where to train (default: auto)"), "auto|cpu|opencl[:N]"},
+    {"threads", 0, G_OPTION_ARG_INT, offsetof(CasStudyArguments, threads),
+     N_("Runs at a time (default: one a processor)"), "N"},
+    {"all-metrics", 0, G_OPTION_ARG_NONE, offsetof(CasStudyArguments, all_metrics),
+     N_("Also print seconds, balanced accuracy and F1"), NULL},
+    {"json", 0, G_OPTION_ARG_NONE, offsetof(CasStudyArguments, as_json),
+     N_("Print one JSON object"), NULL},
+    {0},
+};
 
 static gboolean parse_shard(const char *text, CasStudyOptions *options) {
   g_auto(GStrv) halves = g_strsplit(text, "/", -1);
@@ -50,8 +44,8 @@ gboolean cas_study_arguments_check(CasStudyArguments *arguments, GError **error)
     arguments->device = g_strdup("auto");
   if (arguments->runs < 1 || arguments->runs > CAS_MAX_STUDY_RUNS)
     return cas_fail(error, CAS_ERROR_USAGE, _("--runs must be from 1 to %d."), CAS_MAX_STUDY_RUNS);
-  if (arguments->threads < 0 || arguments->threads > MAX_THREADS)
-    return cas_fail(error, CAS_ERROR_USAGE, _("--threads must be from 1 to %d."), MAX_THREADS);
+  if (!cas_cli_check_threads(arguments->threads, error))
+    return FALSE;
   if (arguments->shard && !parse_shard(arguments->shard, &(CasStudyOptions){0}))
     return cas_fail(error, CAS_ERROR_USAGE,
                     _("--shard is written I/N, with I from 1 to N, not “%s”."), arguments->shard);
@@ -61,26 +55,18 @@ gboolean cas_study_arguments_check(CasStudyArguments *arguments, GError **error)
   return cas_device_id_check(arguments->device, error);
 }
 
-static gboolean on_signal(gpointer runner) {
-  cas_study_runner_stop(runner);
-  return G_SOURCE_CONTINUE;
-}
-
 static CasStudyProgress follow(CasStudyRunner *runner, CasStudy *study) {
-  guint sources[] = {g_unix_signal_add(SIGINT, on_signal, runner),
-                     g_unix_signal_add(SIGTERM, on_signal, runner)};
   CasStudyProgress progress = {0};
   while (!progress.finished) {
     progress = cas_study_runner_collect(runner, study, REFRESH_MICROSECONDS);
-    g_main_context_iteration(NULL, FALSE);
+    if (cas_cli_is_stopped())
+      cas_study_runner_stop(runner);
     g_autofree char *text = cas_study_runner_describe(&progress);
     if (isatty(STDERR_FILENO))
       g_printerr("\r\033[K%s", progress.finished ? "" : text);
   }
   if (progress.notice)
     g_printerr("%s\n", progress.notice);
-  g_source_remove(sources[0]);
-  g_source_remove(sources[1]);
   return progress;
 }
 
@@ -107,6 +93,7 @@ CasStudy *cas_cli_run_study(CasStudyPlan *plan, const CasStudyArguments *argumen
   CasStudyOptions options = {.threads = arguments->threads};
   if (arguments->shard)
     parse_shard(arguments->shard, &options);
+  cas_cli_catch_signals();
   if (arguments->output && !cas_study_folder_prepare(arguments->output, plan, error))
     return NULL;
   g_autoptr(CasStudy) study = cas_study_new(plan, arguments->output);

@@ -13,6 +13,5 @@ engine_sources += files(
   'runner.c',
   'time-left.c',
   'timeline.c',
-  'timing.c',
   'worker.c',
 )

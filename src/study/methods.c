@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "study/gedeon.h"
+#include "study/papers/gedeon.h"
 #include "study/tables.h"
 
 static void describe_data(GString *text, const CasStudyPlan *plan, const CasStudyData *data) {

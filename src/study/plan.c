@@ -76,15 +76,20 @@ char *cas_entrant_id(const CasAlgorithm *algorithm, const char *preset, const Ca
   return g_string_free(id, FALSE);
 }
 
+gboolean cas_assignment_applies(const char *assignment, const CasAlgorithm *algorithm) {
+  g_autofree char *key = g_strstrip(g_strndup(assignment, strcspn(assignment, "=")));
+  for (const CasSettingSpec *spec = algorithm->settings; spec->key; spec++)
+    if (g_ascii_strcasecmp(spec->key, key) == 0)
+      return TRUE;
+  return FALSE;
+}
+
 static void settle_settings(CasEntrant *entrant, const char *preset, const char *const *shared,
                             char **own) {
-  g_autoptr(CasSettings) table = cas_settings_new(entrant->algorithm->settings);
   g_autoptr(GStrvBuilder) assignments = g_strv_builder_new();
-  for (; shared && *shared; shared++) {
-    g_autofree char *key = g_strstrip(g_strndup(*shared, strcspn(*shared, "=")));
-    if (cas_settings_has(table, key))
+  for (; shared && *shared; shared++)
+    if (cas_assignment_applies(*shared, entrant->algorithm))
       g_strv_builder_add(assignments, *shared);
-  }
   preset = cas_algorithm_preset(entrant->algorithm, preset) ? preset : NULL;
   for (; *own; own++)
     if (g_str_has_prefix(*own, PRESET_KEY))

@@ -93,6 +93,9 @@ CasSplit *cas_plan_split(const CasStudyPlan *plan, int dataset, int trial);
 /* Adds a word to a shell command, quoted if it needs to be. */
 void cas_command_append(GString *command, const char *word);
 
+/* Whether the algorithm has the setting that "KEY=VALUE" names. */
+gboolean cas_assignment_applies(const char *assignment, const CasAlgorithm *algorithm);
+
 CasSettings *cas_entrant_settings(const CasEntrant *entrant, CasTask task, GError **error);
 
 /* The id of the entrant that has this preset and these settings; only differences are named. */

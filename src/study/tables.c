@@ -1,7 +1,7 @@
 #include "study/tables.h"
 
 #include "core/error.h"
-#include "study/gedeon.h"
+#include "study/papers/gedeon.h"
 
 static int decimals_for(const CasStudyData *data, CasMetric metric, gboolean is_extreme) {
   if (metric == CAS_METRIC_UNITS || metric == CAS_METRIC_CONNECTIONS)

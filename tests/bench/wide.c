@@ -6,7 +6,7 @@
 #include "core/locale.h"
 #include "figures/figure.h"
 #include "network/sketch.h"
-#include "run/timing.h"
+#include "study/papers/timing.h"
 #include "tests/bench/bench.h"
 
 #define ROWS 45438

@@ -1,8 +1,5 @@
-#include "run/run-file.h"
 #include "tests/support/command.h"
 #include "tests/support/support.h"
-
-#include <signal.h>
 
 static void test_inspect(void) {
   g_free(cas_test_write("t.csv", "größe,kind\n1,b\n,a\n4,b\n7,\n"));
@@ -38,7 +35,9 @@ static void test_train_and_figure(void) {
       cas_command_run("figure iris.cascade --kind loss --output l.svg");
   g_autofree char *path = cas_test_path("l.svg");
   g_assert_cmpint(result.status, ==, 0);
-  g_assert_true(g_file_test(path, G_FILE_TEST_IS_REGULAR));
+  g_autofree char *drawn = NULL;
+  g_assert_true(g_file_get_contents(path, &drawn, NULL, NULL));
+  cas_assert_contains(drawn, "</svg>");
 }
 
 static void test_regression_and_empty_parts(void) {
@@ -58,6 +57,11 @@ static void test_failures(void) {
       {"fly", 2, "no command “fly”"},
       {"train", 2, "Name the file"},
       {"train a b", 2, "Unexpected argument “b”"},
+      {"devices now", 2, "Unexpected argument “now”"},
+      {"train -- -a.csv", 1, "-a.csv"},
+      {"reproduce", 2, "Name the paper first"},
+      {"reproduce gedeon xiong", 2, "Unexpected argument “xiong”"},
+      {"reproduce xiong --data t.csv -o x --threads -1", 2, "--threads"},
       {"train sample:iris --wings", 2, "--wings"},
       {"train sample:iris --algorithm x", 2, "no algorithm “x”"},
       {"train sample:iris --algorithm casper --preset fahlman", 2, "no preset “fahlman”"},
@@ -112,31 +116,6 @@ static void test_without_a_driver(void) {
   }
 }
 
-static gboolean catches_interrupt(GSubprocess *process) {
-  g_autofree char *path = g_strdup_printf("/proc/%s/status", g_subprocess_get_identifier(process));
-  g_autofree char *status = NULL;
-  g_assert_true(g_file_get_contents(path, &status, NULL, NULL));
-  return (g_ascii_strtoull(strstr(status, "SigCgt:") + strlen("SigCgt:"), NULL, 16) >>
-              (SIGINT - 1) &
-          1) != 0;
-}
-
-static void test_interrupt_saves_the_best_so_far(void) {
-  g_autoptr(GSubprocess) process = cas_command_start(
-      "train sample:surface --algorithm cascor --set epochs=1000000 --set patience=0 "
-      "--set unit-patience=0 --output stopped.cascade",
-      NULL);
-  while (!catches_interrupt(process))
-    g_usleep(1000);
-  g_subprocess_send_signal(process, SIGINT);
-  g_auto(CasCommandResult) result = cas_command_wait(process);
-  g_assert_cmpint(result.status, ==, 0);
-  cas_assert_contains(result.out, "Stopped");
-  g_autofree char *path = cas_test_path("stopped.cascade");
-  g_autoptr(CasRun) run = cas_run_load(path, NULL);
-  g_assert_cmpint(run->outcome, ==, CAS_OUTCOME_STOPPED);
-}
-
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/cli/inspect", test_inspect);
@@ -145,6 +124,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/failures", test_failures);
   g_test_add_func("/cli/named-device", test_named_device_is_used_or_fails);
   g_test_add_func("/cli/without-a-driver", test_without_a_driver);
-  g_test_add_func("/cli/interrupt", test_interrupt_saves_the_best_so_far);
   return g_test_run();
 }

@@ -2,7 +2,8 @@
 
 #include "tests/support/support.h"
 
-GSubprocess *cas_command_start(const char *arguments, const char *environment) {
+GSubprocess *cas_command_start_with(const char *arguments, const char *environment,
+                                    GSpawnChildSetupFunc set_up, gpointer data) {
   g_autofree char *program = g_shell_quote(CAS_BUILD_DIR "/src/cascade-lab-cli");
   g_autofree char *line =
       g_strjoin(" ", "env LC_ALL=C", environment ? environment : "", program, arguments, NULL);
@@ -12,7 +13,12 @@ GSubprocess *cas_command_start(const char *arguments, const char *environment) {
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
   g_autofree char *folder = cas_test_path("");
   g_subprocess_launcher_set_cwd(launcher, folder);
+  g_subprocess_launcher_set_child_setup(launcher, set_up, data, NULL);
   return g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, NULL);
+}
+
+GSubprocess *cas_command_start(const char *arguments, const char *environment) {
+  return cas_command_start_with(arguments, environment, NULL, NULL);
 }
 
 CasCommandResult cas_command_wait(GSubprocess *process) {

@@ -5,6 +5,9 @@
 
 /* Starts cascade-lab-cli in the test's folder. `environment` is "NAME=value" or NULL. */
 GSubprocess *cas_command_start(const char *arguments, const char *environment);
+/* The same, with `set_up` called in the child just before the program starts. */
+GSubprocess *cas_command_start_with(const char *arguments, const char *environment,
+                                    GSpawnChildSetupFunc set_up, gpointer data);
 
 typedef struct {
   int status;

@@ -1,4 +1,4 @@
-#include "study/gedeon.h"
+#include "study/papers/gedeon.h"
 
 #include "core/error.h"
 #include "data/load.h"

@@ -1,4 +1,4 @@
-#include "run/timing.h"
+#include "study/papers/timing.h"
 
 #include "core/random.h"
 
