@@ -1,5 +1,4 @@
 /* A study made of runs that were trained one at a time. */
-#include "algorithms/regime.h"
 #include "core/error.h"
 #include "study/study.h"
 
@@ -21,24 +20,25 @@ static gboolean varies(const CasSetup *setup, const char *key, const CasRun *con
   return FALSE;
 }
 
-/* A run records the values that its automatic settings took; they are no choices of the user's. */
+/* Whether a run that starts from `usual` may work this setting out for itself. */
+static gboolean is_automatic(const CasSettings *usual, const CasSettings *defaults,
+                             const char *key) {
+  const char *text = cas_settings_text(usual, key);
+  return cas_settings_is_auto(usual, key) ||
+         (cas_settings_is(defaults, key, text) &&
+          (g_str_equal(text, "0") || g_str_equal(text, "by-task")));
+}
+
+/* A run records the values that it used, and not who chose them. So an automatic setting is named
+ * only where it tells two runs on the same data apart. */
 static char *id_of(const CasSetup *setup, const CasRun *const *runs, int n_runs) {
   g_autoptr(CasSettings) chosen = cas_settings_copy(setup->settings);
+  g_autoptr(CasSettings) defaults = cas_settings_new(setup->algorithm->settings);
   g_autoptr(CasSettings) usual =
       cas_algorithm_settings(setup->algorithm, setup->preset, setup->encoding->task, NULL);
-  for (const CasSettingSpec *spec = setup->algorithm->settings; usual && spec->key; spec++) {
-    const char *initial = cas_settings_text(usual, spec->key);
-    gboolean is_automatic =
-        cas_settings_is_auto(usual, spec->key)
-            ? cas_settings_is(chosen, spec->key,
-                              cas_uses_batches(setup->settings) ? spec->batched : spec->initial)
-            : g_str_equal(initial, spec->initial) &&
-                  (g_str_equal(initial, "0") || g_str_equal(initial, "by-task")) &&
-                  !varies(setup, spec->key, runs, n_runs);
-    if (is_automatic &&
-        !(g_str_equal(spec->key, "batch-size") && cas_uses_batches(setup->settings)))
-      cas_settings_set(chosen, spec->key, initial, NULL);
-  }
+  for (const CasSettingSpec *spec = setup->algorithm->settings; usual && spec->key; spec++)
+    if (is_automatic(usual, defaults, spec->key) && !varies(setup, spec->key, runs, n_runs))
+      cas_settings_set(chosen, spec->key, cas_settings_text(usual, spec->key), NULL);
   return cas_entrant_id(setup->algorithm, setup->preset, chosen, setup->encoding->task);
 }
 

@@ -71,6 +71,7 @@ static char *results_of(const char *arguments) {
   g_autofree char *text = json_to_string(json, FALSE);
   g_autoptr(GRegex) timings = g_regex_new("\"train_seconds\":\\{[^}]*\\}", 0, 0, NULL);
   cas_assert_json(json, "$.complete", "true");
+  cas_assert_json(json, "$.results[0].failed", "0");
   return g_regex_replace_literal(timings, text, -1, 0, "", 0, NULL);
 }
 
@@ -115,8 +116,10 @@ static void test_resuming_after_a_kill(void) {
   g_autofree char *kept = g_strconcat(study, " --output killed", NULL);
   g_autofree char *second = cas_test_path("killed/runs/d1-a1-t2.cascade");
   g_autoptr(GSubprocess) process = cas_command_start(kept, NULL);
-  while (!g_file_test(second, G_FILE_TEST_EXISTS))
+  while (!g_file_test(second, G_FILE_TEST_EXISTS)) {
+    g_assert_nonnull(g_subprocess_get_identifier(process));
     g_usleep(500);
+  }
   g_subprocess_force_exit(process);
   g_assert_true(g_subprocess_wait(process, NULL, NULL));
   g_autoptr(JsonNode) partial = cas_command_json("report killed --json");
@@ -205,6 +208,29 @@ static void test_runs_made_by_hand(void) {
   g_assert_cmpint(jobs[2].trial, ==, 1);
 }
 
+static CasRun *train_briefly(const char *source, const char *settings) {
+  g_autoptr(CasProblem) problem = cas_test_problem(source, NULL);
+  g_autofree char *all = g_strjoin(" ", "max-hidden=1 candidates=2", settings, NULL);
+  return cas_test_train(problem, (CasTestPlan){"cascor", .settings = all});
+}
+
+/* Runs record what their automatic settings came to, and that differs with the data. */
+static void test_automatic_settings_are_named_only_where_they_differ(void) {
+  g_autoptr(CasRun) iris = train_briefly("sample:iris", NULL);
+  g_autoptr(CasRun) surface = train_briefly("sample:surface", NULL);
+  g_autoptr(CasRun) wine = train_briefly("sample:wine", "batch-size=16");
+  g_autoptr(CasRun) other_wine = train_briefly("sample:wine", "batch-size=32");
+  const CasRun *runs[] = {iris, surface, wine, other_wine};
+  CasJob jobs[G_N_ELEMENTS(runs)];
+  g_autoptr(CasStudy) alike = cas_study_of_runs(runs, 3, jobs, NULL);
+  g_assert_cmpint(alike->plan->entrants->len, ==, 1);
+  g_assert_cmpstr(cas_plan_entrant(alike->plan, 0)->label, ==, "Cascor candidates=2");
+  g_autoptr(CasStudy) apart = cas_study_of_runs(runs, 4, jobs, NULL);
+  g_assert_cmpint(apart->plan->entrants->len, ==, 3);
+  cas_assert_contains(cas_plan_entrant(apart->plan, jobs[2].entrant)->label, "batch-size=16");
+  cas_assert_contains(cas_plan_entrant(apart->plan, jobs[3].entrant)->label, "batch-size=32");
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/studies/folds", test_folds_are_stratified_partitions);
@@ -217,5 +243,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/studies/wrong-usage", test_wrong_usage);
   g_test_add_func("/studies/version-1", test_version_1_opens);
   g_test_add_func("/studies/by-hand", test_runs_made_by_hand);
+  g_test_add_func("/studies/automatic-settings",
+                  test_automatic_settings_are_named_only_where_they_differ);
   return g_test_run();
 }
