@@ -12,15 +12,20 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn import ensemble, neural_network
+from sklearn.base import BaseEstimator
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 NAMES = ["Auto", "MLP", "Boosting"]
 
+Array = NDArray[np.float64]
+Score = tuple[float, float]  # the test error, and the seconds
 
-def read(path):
+
+def read(path: Path) -> tuple[Array, Array, int]:
     lines = path.read_text().splitlines()
     header = {key: int(value) for key, value in (line.split("=") for line in lines[:7])}
     rows = np.loadtxt(lines[7:])
@@ -28,16 +33,18 @@ def read(path):
     return rows[:, :n_inputs], rows[:, n_inputs:], len(rows) - header["test_examples"]
 
 
-def run_auto(cli, path, seed):
-    command = [cli, "train", path, "--algorithm=auto", "--device=cpu", f"--seed={seed}", "--json"]
-    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+def run_auto(cli: str, path: Path, seed: int) -> tuple[bool, Score]:
+    command = [cli, "train", str(path), "--algorithm=auto", "--device=cpu", f"--seed={seed}"]
+    result = json.loads(
+        subprocess.run([*command, "--json"], capture_output=True, check=True).stdout
+    )
     test = result["test"]
     classifies = "error_percent" in test
     error = test["error_percent"] if classifies else 100 * test["rmse"] ** 2
     return classifies, (error, result["train_seconds"])
 
 
-def peers(classifies, seed):
+def peers(classifies: bool, seed: int) -> tuple[BaseEstimator, BaseEstimator]:
     if classifies:
         mlp = neural_network.MLPClassifier(random_state=seed)
         boosting = ensemble.HistGradientBoostingClassifier(random_state=seed)
@@ -47,17 +54,19 @@ def peers(classifies, seed):
     return make_pipeline(StandardScaler(), mlp), boosting
 
 
-def run_peer(model, classifies, inputs, targets, n_learnt):
+def run_peer(
+    model: BaseEstimator, classifies: bool, inputs: Array, targets: Array, n_learnt: int
+) -> Score:
     wanted = targets.argmax(axis=1) if classifies else targets
     start = time.perf_counter()
     model.fit(inputs[:n_learnt], wanted[:n_learnt])
     seconds = time.perf_counter() - start
     differences = model.predict(inputs[n_learnt:]).reshape(wanted[n_learnt:].shape)
     differences = differences - wanted[n_learnt:]
-    return 100 * np.mean(differences != 0 if classifies else differences**2), seconds
+    return 100 * float(np.mean(differences != 0 if classifies else differences**2)), seconds
 
 
-def print_table(title, results):
+def print_table(title: str, results: dict[str, Array]) -> None:
     print(f"\n| {title} | " + " | ".join(NAMES) + " |\n|---|--:|--:|--:|")
     table = np.array(list(results.values()))
     rows = {name: result[:, 0] for name, result in results.items()}
@@ -67,9 +76,9 @@ def print_table(title, results):
         print(f"| {name} | " + " | ".join(f"{value:.2f}" for value in values) + " |")
 
 
-def main(cli, folder, seeds="5"):
+def main(cli: str, folder: str, seeds: str = "5") -> None:
     warnings.simplefilter("ignore")
-    results = {True: {}, False: {}}
+    results: dict[bool, dict[str, Array]] = {True: {}, False: {}}
     for path in sorted(Path(folder).rglob("*.dt")):
         data = read(path)
         runs = []

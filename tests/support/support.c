@@ -32,8 +32,10 @@ char *cas_test_shared_file(const char *relative) {
 gboolean cas_test_has_opencl(void) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GPtrArray) devices = cas_devices_list(&error);
-  if (error)
-    g_test_skip(error->message);
+  if (g_error_matches(error, CAS_ERROR, CAS_ERROR_DRIVER))
+    g_test_fail_printf("%s", error->message);
+  else if (devices->len == 1)
+    g_test_skip(error ? error->message : "There is no OpenCL device");
   return devices->len > 1;
 }
 

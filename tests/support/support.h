@@ -13,7 +13,8 @@ char *cas_test_write(const char *name, const char *text);
 /* A file under CASCADE_LAB_DATA. If that is unset, the test is marked as skipped and gets NULL. */
 char *cas_test_shared_file(const char *relative);
 
-/* Whether there is an OpenCL device. If not, the test is marked as skipped. */
+/* Whether there is an OpenCL device. If not, the test is marked as skipped, or as failed where a
+ * driver crashed or hung. */
 gboolean cas_test_has_opencl(void);
 
 /* These fail the test on any error. `options` may be NULL. */
