@@ -77,14 +77,18 @@ static int check_against_help(const char *command, const char *manual) {
   g_autofree char *typed = g_strconcat(command, " --", NULL);
   g_auto(CasCommandResult) help = cas_command_run(asking);
   g_auto(GStrv) offered = complete(typed);
+  g_assert_cmpint(help.status, ==, 0);
   g_autoptr(GRegex) option = g_regex_new("^  (?:-\\w, )?(--[-a-z]+)", G_REGEX_MULTILINE, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   int count = 0;
   for (g_regex_match(option, help.out, 0, &match); g_match_info_matches(match);
        g_match_info_next(match, NULL), count++) {
     g_autofree char *name = g_match_info_fetch(match, 1);
+    /* A whole entry: other options' names and texts may hold this name too. */
+    g_autofree char *entry = g_strdup_printf("^\\.B \\\\&(-\\w, )?%s(=|$)", name);
     if (!g_strv_contains((const char *const *)offered, name) ||
-        !(strstr(section, name) || g_str_equal(name, "--help")))
+        !(g_regex_match_simple(entry, section, G_REGEX_MULTILINE, 0) ||
+          g_str_equal(name, "--help")))
       g_test_fail_printf("%s %s is not in the manual or not completed", command, name);
   }
   return count;

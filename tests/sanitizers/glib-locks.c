@@ -1,6 +1,6 @@
-/* ThreadSanitizer cannot see GLib's locks, thread pools and reference counts, which use futexes and
- * atomics inside an uninstrumented library. These stand in front of them, and declare the order
- * that they make. */
+/* ThreadSanitizer cannot see GLib's locks, queues, thread pools and reference counts, which use
+ * futexes and atomics inside an uninstrumented library. These stand in front of them, and declare
+ * the order that they make. */
 #include <dlfcn.h>
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
@@ -32,6 +32,18 @@ gboolean g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end_time) {
   gboolean signalled = GLIB(g_cond_wait_until)(cond, mutex, end_time);
   __tsan_acquire(mutex);
   return signalled;
+}
+
+void g_async_queue_push(GAsyncQueue *queue, gpointer data) {
+  __tsan_release(queue);
+  GLIB(g_async_queue_push)(queue, data);
+}
+
+gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout) {
+  gpointer data = GLIB(g_async_queue_timeout_pop)(queue, timeout);
+  if (data)
+    __tsan_acquire(queue);
+  return data;
 }
 
 static _Thread_local GDestroyNotify pending_clear;

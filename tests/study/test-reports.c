@@ -44,6 +44,7 @@ static void run_shell(const char *script) {
   g_assert_true(g_spawn_sync(folder, (char *[]){"sh", "-c", (char *)script, NULL}, NULL,
                              G_SPAWN_SEARCH_PATH, NULL, NULL, &out, NULL, &status, NULL));
   g_assert_cmpstr(status == 0 ? "" : out, ==, "");
+  g_assert_cmpint(status, ==, 0);
 }
 
 static void test_report(void) {
@@ -73,7 +74,8 @@ static void test_report(void) {
   assert_file_has("report/tables/f1.md", "\\<c\\>");
 
   run_shell("mv study first && PATH='" CAS_BUILD_DIR
-            "/src':$PATH sh report/repeat.sh && cmp first/study.json study/study.json");
+            "/src':$PATH sh report/repeat.sh && cmp first/study.json study/study.json && "
+            "test \"$(ls first/runs)\" = \"$(ls study/runs)\"");
   g_autofree char *latex = g_find_program_in_path("pdflatex");
   if (latex)
     run_shell("{ printf '%s\\n' '\\documentclass{article}\\begin{document}'; cat "
@@ -93,9 +95,41 @@ static void test_page_size(void) {
   g_assert_cmpint(cairo_image_surface_get_width(image), ==, 1000);
   g_assert_cmpint(cairo_image_surface_get_height(image), ==, 500);
   const guint8 *pixels = cairo_image_surface_get_data(image);
-  for (int i = 0; i < 1000 * 500; i++, pixels += 4)
-    g_assert_true(pixels[1] == pixels[2]);
+  int dark = 0;
+  for (int i = 0; i < 1000 * 500; i++, pixels += 4) {
+    g_assert_true(pixels[0] == pixels[1] && pixels[1] == pixels[2]);
+    dark += pixels[1] < 128;
+  }
+  g_assert_cmpint(dark, >, 1000);
   cairo_surface_destroy(image);
+}
+
+/* The number in a column of the CSV row that starts so. */
+static double cell_of(const char *name, const char *start, int column) {
+  g_autofree char *text = read_file(name);
+  g_auto(GStrv) halves = g_strsplit(text, start, 2);
+  g_assert_nonnull(halves[1]);
+  g_auto(GStrv) cells = g_strsplit_set(halves[1], ",\n", -1);
+  char *end = NULL;
+  double number = g_ascii_strtod(cells[column], &end);
+  g_assert_true(end != cells[column]);
+  return number;
+}
+
+/* With one seed, a row of the tables is the run that `train` makes. */
+static void check_gedeon_row(const char *data, const char *file, const char *algorithm,
+                             const char *start, double paper_error, double paper_sd) {
+  g_autofree char *command =
+      g_strdup_printf("train '%s/%s' --algorithm %s --preset gedeon --json", data, file, algorithm);
+  g_autoptr(JsonNode) run = cas_command_json(command);
+  double error = cas_json_number_at(run, "$.test.error_percent");
+  const char *sizes = "gedeon/tables/table-1.csv";
+  const char *errors = "gedeon/tables/table-2.csv";
+  g_assert_cmpfloat(cell_of(sizes, start, 0), ==, cas_json_number_at(run, "$.hidden_units"));
+  g_assert_cmpfloat(cell_of(sizes, start, 8), ==, cas_json_number_at(run, "$.connections"));
+  g_assert_cmpfloat_with_epsilon(cell_of(errors, start, 0), error, 1e-3);
+  g_assert_cmpfloat(cell_of(errors, start, 4), ==, paper_error);
+  g_assert_cmpfloat_with_epsilon(cell_of(errors, start, 8), (error - paper_error) / paper_sd, 1e-3);
 }
 
 static void test_reproduce_gedeon(void) {
@@ -110,6 +144,10 @@ static void test_reproduce_gedeon(void) {
   assert_file_has("gedeon/tables/table-1.md", "| 25.0 | 8.7 | 2 | 44 |");
   assert_file_has("gedeon/tables/table-2.csv", "Heart,\"EPNet, own split\",");
   assert_file_has("gedeon/tables/table-2.tex", "& 16.77 & 2.03 &");
+  check_gedeon_row(data, "cancer/cancer1.dt", "casper", "\nCancer,Casper,", 1.89, 0.80);
+  check_gedeon_row(data, "diabetes/diabetes1.dt", "cascor", "\nDiabetes,Cascor,", 24.53, 1.44);
+  check_gedeon_row(data, "../epnet-splits/heart.dt", "epnet", "\nHeart,\"EPNet, own split\",",
+                   16.77, 2.03);
 }
 
 int main(int argc, char **argv) {

@@ -35,7 +35,12 @@ static void test_reproduce(void) {
                                  100 - cas_json_number_at(alone, "$.test.error_percent"), 1e-6);
 
   g_auto(CasCommandResult) again = cas_command_run(XIONG);
-  cas_assert_contains(again.out, "| CasCor + three-layer auto-encoder |");
+  g_assert_cmpint(again.status, ==, 0);
+  g_autofree char *row =
+      g_strdup_printf("| CasCor + three-layer auto-encoder | %.0f | %.2f | 10.06 |",
+                      cas_json_number_at(alone, "$.hidden_units"),
+                      100 - cas_json_number_at(alone, "$.test.error_percent"));
+  cas_assert_contains(again.out, row);
   assert_refused(XIONG " --seed 2", 1, "other data or settings");
   assert_refused(XIONG " --set nonsense=1", 2, "no setting");
   assert_refused("reproduce xiong --data sample:surface --output other", 1, "needs classes");
