@@ -1,8 +1,10 @@
 #include "app/application.h"
 
-#include "app/dialogs.h"
-#include "app/shortcuts.h"
-#include "app/window.h"
+#include "app/session/preferences.h"
+#include "app/widgets/dialogs.h"
+#include "app/window/recovery-offer.h"
+#include "app/window/shortcuts.h"
+#include "app/window/window.h"
 #include "core/error.h"
 #include "ui-resource.h"
 
@@ -55,9 +57,9 @@ static int command_line(GApplication *application, GApplicationCommandLine *line
     CasWindow *window = cas_window_new(GTK_APPLICATION(application));
     gtk_window_present(GTK_WINDOW(window));
     if (i < argc)
-      cas_window_open(window, argv[i]);
+      cas_session_open(cas_window_get_session(window), argv[i]);
     if (i >= argc - 1)
-      cas_window_offer_recovery(window);
+      cas_offer_recovery(window);
   }
   return EXIT_SUCCESS;
 }

@@ -1,4 +1,14 @@
-foreach name : ['window', 'data-page', 'compare-page', 'predict-page', 'recovery', 'session', 'access', 'monkey']
+foreach name : [
+  'window',
+  'data-page',
+  'compare-page',
+  'predict-page',
+  'recovery',
+  'desktop',
+  'hanging-driver',
+  'access',
+  'monkey',
+]
   program = executable(
     'test-' + name,
     f'test-@name@.c',

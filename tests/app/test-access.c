@@ -1,5 +1,4 @@
 /* Every page fits the smallest screen, names its controls, and can be worked by keyboard. */
-#include "app/compare-page.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
@@ -100,7 +99,7 @@ static void check_views(CasWindow *window) {
 static void test_pages(void) {
   CasWindow *window = cas_driver_new_window();
   check_page(window);
-  cas_window_open(window, CAS_SOURCE_DIR "/data/samples/wine.csv");
+  cas_driver_open(window, CAS_SOURCE_DIR "/data/samples/wine.csv");
   adw_expander_row_set_expanded(cas_driver_find(window, "settings"), TRUE);
   cas_driver_act(window, "train");
   cas_driver_await_result(window);
@@ -112,8 +111,8 @@ static void test_pages(void) {
   cas_driver_await_result(window);
   gtk_spin_button_set_value(cas_driver_find(window, "seeds"), 2);
   cas_driver_act(window, "compare");
-  CasComparePage *page = cas_driver_find(window, "compare_page");
-  cas_await(cas_compare_page_get_study(page) && !cas_compare_page_is_busy(page));
+  CasStudyModel *model = cas_driver_study(window);
+  cas_await(cas_study_model_get_study(model) && !cas_study_model_is_busy(model));
   check_views(window);
 
   g_action_group_activate_action(G_ACTION_GROUP(window), "view", g_variant_new_string("train"));

@@ -1,15 +1,14 @@
-#include "app/compare-page.h"
 #include "study/folder.h"
 #include "tests/support/command.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
 static const CasStudy *await_study(CasWindow *window, int n_runs) {
-  CasComparePage *page = cas_driver_find(window, "compare_page");
-  cas_await(cas_compare_page_get_study(page) &&
-            cas_compare_page_get_study(page)->n_done == n_runs && !cas_compare_page_is_busy(page));
+  CasStudyModel *model = cas_driver_study(window);
+  cas_await(cas_study_model_get_study(model) &&
+            cas_study_model_get_study(model)->n_done == n_runs && !cas_study_model_is_busy(model));
   cas_driver_await_paint(window);
-  return cas_compare_page_get_study(page);
+  return cas_study_model_get_study(model);
 }
 
 static void show_section(CasWindow *window, const char *name) {
@@ -40,7 +39,7 @@ static void export_one_column_pdf(CasWindow *window) {
 
 static void test_compare_and_export(void) {
   CasWindow *window = open_compare_page("Wine");
-  GtkWidget *page = cas_driver_find(window, "compare_page");
+  GtkWidget *page = cas_driver_find(window, "CasComparePage");
   cas_driver_choose(window, "target", "alcohol");
   gtk_check_button_set_active(cas_driver_find(page, "linear"), TRUE);
   cas_driver_choose(page, "splits", "Cross-validation");
@@ -67,16 +66,16 @@ static void test_compare_and_export(void) {
   g_assert_cmpfloat(cas_json_number_at(json, "$.results[1].test_rmse.mean"), ==, mean);
   g_autofree char *repeated = cas_test_path("study");
   CasWindow *second = cas_driver_new_window();
-  cas_window_open(second, repeated);
+  cas_driver_open(second, repeated);
   g_assert_cmpfloat(cas_study_summary(await_study(second, 12), 0, 1, CAS_METRIC_ERROR).mean, ==,
                     mean);
 
   show_section(second, "tables");
   show_section(second, "runs");
-  g_signal_emit_by_name(cas_driver_find(cas_driver_find(second, "compare_page"), "runs"),
+  g_signal_emit_by_name(cas_driver_find(cas_driver_find(second, "CasComparePage"), "runs"),
                         "activate", 5);
-  cas_await(cas_window_get_playback(second));
-  g_assert_cmpstr(cas_playback_get_title(cas_window_get_playback(second)), ==, "Cascor on wine");
+  cas_await(cas_driver_shown_run(second));
+  g_assert_cmpstr(cas_playback_get_title(cas_driver_shown_run(second)), ==, "Cascor on wine");
   cas_driver_await_paint(second);
   gtk_window_destroy(GTK_WINDOW(second));
   gtk_window_destroy(GTK_WINDOW(window));
@@ -84,34 +83,35 @@ static void test_compare_and_export(void) {
 
 static void test_stop_and_resume(void) {
   CasWindow *window = open_compare_page("Rippled Surface");
-  CasComparePage *page = cas_driver_find(window, "compare_page");
+  GtkWidget *page = cas_driver_find(window, "CasComparePage");
+  CasStudyModel *model = cas_driver_study(window);
   gtk_spin_button_set_value(cas_driver_find(page, "seeds"), 1000);
   int done = 0;
   for (int round = 0; round < 2; round++) {
     cas_driver_click(page, "compare_button");
-    cas_await(cas_compare_page_get_study(page) && cas_compare_page_get_study(page)->n_done > done);
+    cas_await(cas_study_model_get_study(model) && cas_study_model_get_study(model)->n_done > done);
     cas_driver_click(page, "stop_study_button");
-    cas_await(!cas_compare_page_is_busy(page));
-    done = cas_compare_page_get_study(page)->n_done;
+    cas_await(!cas_study_model_is_busy(model));
+    done = cas_study_model_get_study(model)->n_done;
   }
-  g_autoptr(CasStudy) kept = cas_study_open(cas_compare_page_get_study(page)->folder, NULL);
+  g_autoptr(CasStudy) kept = cas_study_open(cas_study_model_get_study(model)->folder, NULL);
   g_assert_cmpint(kept->n_done, >=, done);
   g_assert_cmpint(kept->n_done, <, kept->n_jobs);
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
-static void test_variants_and_runs_made_by_hand(void) {
+static void test_variants_and_study_from_runs(void) {
   CasWindow *window = cas_driver_new_window();
-  GtkWidget *page = cas_driver_find(window, "compare_page");
+  GtkWidget *page = cas_driver_find(window, "CasComparePage");
   cas_driver_click(window, "Iris");
-  cas_await(cas_data_model_get_problem(cas_window_get_data(window)));
+  cas_await(cas_data_model_get_problem(cas_driver_data(window)));
   for (int i = 0; i < 2; i++) {
     cas_driver_type(window, "max-hidden", i ? "1" : "2");
     cas_driver_click(window, "train_button");
-    cas_await(!cas_playback_is_training(cas_window_get_playback(window)));
+    cas_await(!cas_playback_is_training(cas_driver_shown_run(window)));
   }
   gtk_widget_activate_action(GTK_WIDGET(window), "win.view", "s", "compare");
-  gtk_widget_activate_action(page, "compare.by-hand", NULL);
+  gtk_widget_activate_action(page, "compare.from-runs", NULL);
   g_assert_cmpstr(cas_plan_entrant(await_study(window, 2)->plan, 0)->label, ==,
                   "Casper max-hidden=2");
   cas_driver_click(page, "add_variant_button");
@@ -123,6 +123,6 @@ int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/compare-page/compare-and-export", test_compare_and_export);
   g_test_add_func("/compare-page/stop-and-resume", test_stop_and_resume);
-  g_test_add_func("/compare-page/by-hand", test_variants_and_runs_made_by_hand);
+  g_test_add_func("/compare-page/from-runs", test_variants_and_study_from_runs);
   return g_test_run();
 }

@@ -2,15 +2,15 @@
 #include "tests/support/driver.h"
 
 static CasProblem *await_problem(CasWindow *window) {
-  cas_await(cas_data_model_get_problem(cas_window_get_data(window)));
+  cas_await(cas_data_model_get_problem(cas_driver_data(window)));
   cas_driver_await_paint(window);
-  return cas_data_model_get_problem(cas_window_get_data(window));
+  return cas_data_model_get_problem(cas_driver_data(window));
 }
 
 static CasWindow *open_text(const char *name, const char *text) {
   CasWindow *window = cas_driver_new_window();
   g_autofree char *path = cas_test_write(name, text);
-  cas_window_open(window, path);
+  cas_driver_open(window, path);
   return window;
 }
 
@@ -57,8 +57,8 @@ static void test_roles_types_and_split(void) {
   g_assert_cmpint(await_problem(window)->table->n_rows, ==, 41);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.train", NULL);
   g_assert_cmpstr(view_of(window), ==, "train");
-  cas_await(!cas_playback_is_training(cas_window_get_playback(window)));
-  const CasSetup *setup = cas_playback_get_run(cas_window_get_playback(window))->setup;
+  cas_await(!cas_playback_is_training(cas_driver_shown_run(window)));
+  const CasSetup *setup = cas_playback_get_run(cas_driver_shown_run(window))->setup;
   g_assert_cmpint(setup->n_rows[CAS_TEST], ==, 1);
   g_assert_cmpint(setup->encoding->outputs->len, ==, 2);
   gtk_window_destroy(GTK_WINDOW(window));

@@ -1,6 +1,5 @@
 /* Seeded random use of the real window, in which any warning is fatal, and its use of memory.
  * --sequences=N and --first=SEED choose the sequences, and --runs=N how long memory is watched. */
-#include "app/compare-page.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
@@ -37,7 +36,7 @@ static void open_something(const Monkey *monkey) {
                                         CAS_SOURCE_DIR "/tests/files/v1-study",
                                         CAS_SOURCE_DIR "/meson.build",
                                         "absent.csv"};
-  cas_window_open(monkey->window, PICK(monkey, sources));
+  cas_driver_open(monkey->window, PICK(monkey, sources));
 }
 
 static void train(const Monkey *monkey) {
@@ -121,8 +120,8 @@ static void train_and_close(CasWindow *window) {
   cas_driver_await_result(window);
   cas_driver_act(window, "go-to-end");
   cas_driver_await_paint(window);
-  cas_playback_set_saved(cas_window_get_playback(window), TRUE);
-  CasPlayback *playback = cas_window_get_playback(window);
+  cas_playback_set_saved(cas_driver_shown_run(window), TRUE);
+  CasPlayback *playback = cas_driver_shown_run(window);
   g_object_add_weak_pointer(G_OBJECT(playback), (gpointer *)&playback);
   cas_driver_act(window, "close-run");
   cas_await(!playback);
@@ -135,7 +134,7 @@ static double bytes_in_use(void) {
 
 static void test_memory_stays_flat(void) {
   CasWindow *window = cas_driver_new_window();
-  cas_window_open(window, "sample:iris");
+  cas_driver_open(window, "sample:iris");
   cas_driver_type(window, "max-hidden", "2");
   for (int run = 0; run < WARM_UP_RUNS; run++)
     train_and_close(window);

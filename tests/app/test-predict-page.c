@@ -1,4 +1,4 @@
-#include "app/predict-view.h"
+#include "app/predict/predict-view.h"
 #include "model/scores.h"
 #include "tests/support/command.h"
 #include "tests/support/driver.h"
@@ -7,7 +7,7 @@
 static GtkWidget *show_page(CasWindow *window) {
   gtk_widget_activate_action(GTK_WIDGET(window), "win.view", "s", "predict");
   cas_driver_await_paint(window);
-  return cas_driver_find(window, "predict_page");
+  return cas_driver_find(window, "CasPredictPage");
 }
 
 static void show_section(GtkWidget *page, const char *name) {
@@ -68,8 +68,8 @@ static void test_saved_run(void) {
       cas_command_json("train things.csv --algorithm linear --output things.cascade --json"));
   g_autofree char *run = cas_test_path("things.cascade");
   CasWindow *window = cas_driver_new_window();
-  cas_window_open(window, run);
-  cas_await(cas_window_get_playback(window));
+  cas_driver_open(window, run);
+  cas_await(cas_driver_shown_run(window));
   GtkWidget *page = show_page(window);
   g_assert_false(gtk_widget_is_sensitive(cas_driver_find(page, "training_file_row")));
 
@@ -125,7 +125,7 @@ static void test_runs_just_trained(void) {
   /* A new run takes over, and is applied to the same file. */
   cas_driver_choose(window, "target", "petal length");
   train(window);
-  cas_await(!cas_playback_is_training(cas_window_get_playback(window)));
+  cas_await(!cas_playback_is_training(cas_driver_shown_run(window)));
   show_page(window);
   show_section(page, "file");
   g_assert_cmpfloat(cas_prediction_scores(await_rows(page, 150), 0).r2, >, 0.9);

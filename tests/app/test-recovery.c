@@ -1,13 +1,12 @@
 /* A session is killed, as a child of this program, and the next one gets its work back. */
-#include "app/compare-page.h"
-#include "app/preferences.h"
-#include "run/recovery.h"
+#include "app/session/preferences.h"
+#include "app/window/recovery-offer.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
 #include <glib/gstdio.h>
 
-static guint count_spares(void) {
+static guint count_files(const char *ending) {
   g_autofree char *root = g_build_filename(g_get_user_state_dir(), "cascade-lab", "recovery", NULL);
   g_autoptr(GDir) folders = g_dir_open(root, 0, NULL);
   guint count = 0;
@@ -17,9 +16,13 @@ static guint count_spares(void) {
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *file = files ? g_dir_read_name(files) : NULL; file;
          file = g_dir_read_name(files))
-      count += g_str_has_suffix(file, ".cascade");
+      count += g_str_has_suffix(file, ending);
   }
   return count;
+}
+
+static guint count_spares(void) {
+  return count_files(".cascade");
 }
 
 static guint count_abandoned(void) {
@@ -33,18 +36,11 @@ static void train(CasWindow *window, const char *seed) {
   cas_driver_await_result(window);
 }
 
-static void close_discarding(CasWindow *window, const char *question) {
-  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  gtk_window_close(GTK_WINDOW(window));
-  cas_driver_answer_message(question, "confirm");
-  cas_await(!window);
-}
-
 /* Three runs finish, of which one is saved, and a fourth pauses after some checkpoints. */
 static void work_until_killed(void) {
   cas_preferences_set("checkpoint-seconds", "d", 0.001);
   CasWindow *window = cas_driver_new_window();
-  cas_window_open(window, CAS_SOURCE_DIR "/data/samples/iris.csv");
+  cas_driver_open(window, CAS_SOURCE_DIR "/data/samples/iris.csv");
   cas_driver_choose(window, "target", "petal width");
   cas_driver_choose(window, "algorithm", "Casper");
   cas_driver_type(window, "max-hidden", "1");
@@ -53,7 +49,7 @@ static void work_until_killed(void) {
   g_autofree char *path = cas_test_path("saved.cascade");
   cas_driver_act(window, "save");
   cas_driver_answer_file_dialog(path);
-  cas_await(cas_playback_is_saved(cas_window_get_playback(window)));
+  cas_await(cas_playback_is_saved(cas_driver_shown_run(window)));
   train(window, "13");
   cas_await(count_spares() == 2);
 
@@ -61,13 +57,13 @@ static void work_until_killed(void) {
   cas_driver_type(window, "unit-patience", "0");
   cas_driver_type(window, "seed", "14");
   cas_driver_act(window, "train");
-  cas_await(cas_playback_has_checkpoint(cas_window_get_playback(window)));
+  cas_await(count_files("training") == 1);
   (void)raise(SIGKILL);
 }
 
 static CasWindow *answer_offer(const char *text, const char *response) {
   CasWindow *window = cas_driver_new_window();
-  cas_window_offer_recovery(window);
+  cas_offer_recovery(window);
   cas_driver_answer_message(text, response);
   return window;
 }
@@ -84,14 +80,14 @@ static void test_after_a_kill(void) {
   g_assert_cmpint(cas_driver_await_result(window)->setup->seed, ==, 13);
   g_assert_cmpint(count_abandoned(), ==, 0);
   cas_driver_act(window, "train");
-  CasPlayback *playback = cas_window_get_playback(window);
+  CasPlayback *playback = cas_driver_shown_run(window);
   cas_await(cas_playback_get_run(playback));
   cas_await(cas_playback_get_checkpoint_remark(playback));
   cas_assert_contains(cas_playback_get_checkpoint_remark(playback), "resumed");
   const CasSetup *setup = cas_playback_get_run(playback)->setup;
   g_assert_cmpint(setup->seed, ==, 14);
   g_assert_cmpint(setup->encoding->task, ==, CAS_TASK_REGRESSION);
-  close_discarding(window, "3 runs have not been saved.\nTraining is under way.");
+  cas_driver_close(window, "3 runs have not been saved.\nTraining is under way.");
   cas_await(count_spares() == 0);
   g_assert_cmpint(count_abandoned(), ==, 0);
 }
@@ -123,7 +119,7 @@ static void test_damaged_leftovers(void) {
 
 static void test_closing_a_run_asks(void) {
   CasWindow *window = cas_driver_new_window();
-  cas_window_open(window, "sample:parity-2");
+  cas_driver_open(window, "sample:parity-2");
   train(window, "1");
   train(window, "2");
   cas_await(count_spares() == 2);
@@ -133,19 +129,20 @@ static void test_closing_a_run_asks(void) {
   cas_driver_act(window, "close-run");
   cas_driver_answer_message("has not been saved", "confirm");
   g_assert_cmpint(cas_driver_await_result(window)->setup->seed, ==, 1);
-  g_assert_cmpint(count_spares(), ==, 1);
-  close_discarding(window, "1 run has not been saved");
+  cas_await(count_spares() == 1);
+  cas_driver_close(window, "1 run has not been saved");
 }
 
 static CasWindow *start_a_long_study(void) {
   CasWindow *window = cas_driver_new_window();
-  cas_window_open(window, "sample:iris");
-  cas_await(cas_data_model_get_problem(cas_window_get_data(window)));
+  cas_driver_open(window, "sample:iris");
+  cas_await(cas_data_model_get_problem(cas_driver_data(window)));
   gtk_spin_button_set_value(cas_driver_find(window, "seeds"), 1000);
   cas_driver_await_paint(window);
   cas_driver_act(window, "compare");
-  CasComparePage *page = cas_driver_find(window, "compare_page");
-  cas_await(cas_compare_page_is_running(page) && cas_compare_page_get_study(page)->n_done > 0);
+  CasStudyModel *model = cas_driver_study(window);
+  cas_await(cas_study_model_is_running(model) && cas_study_model_get_study(model)->n_done > 0);
+  cas_await(count_files("study-1") == 1);
   return window;
 }
 
@@ -154,11 +151,11 @@ static void test_study_under_way(void) {
     (void)raise(SIGKILL);
   g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
   CasWindow *window = answer_offer("part of a study", "recover");
-  CasComparePage *page = cas_driver_find(window, "compare_page");
-  cas_await(cas_compare_page_get_study(page));
-  g_assert_cmpint(cas_compare_page_get_study(page)->n_done, >, 0);
+  CasStudyModel *model = cas_driver_study(window);
+  cas_await(cas_study_model_get_study(model));
+  g_assert_cmpint(cas_study_model_get_study(model)->n_done, >, 0);
   gtk_window_close(GTK_WINDOW(window));
-  close_discarding(start_a_long_study(), "A study is under way");
+  cas_driver_close(start_a_long_study(), "A study is under way");
 }
 
 int main(int argc, char **argv) {

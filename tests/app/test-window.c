@@ -1,10 +1,10 @@
-#include "app/train-page.h"
+#include "app/train/train-page.h"
 #include "run/run-file.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
 static const CasRun *shown_run(CasWindow *window) {
-  CasPlayback *playback = cas_window_get_playback(window);
+  CasPlayback *playback = cas_driver_shown_run(window);
   return playback ? cas_playback_get_run(playback) : NULL;
 }
 
@@ -26,7 +26,7 @@ static void test_open_train_export(void) {
   g_assert_cmpfloat(cas_test_score(cas_driver_await_result(window), CAS_TEST), >, 85);
   await_status(window, "Unit 1 · training candidates");
   g_assert_true(gtk_widget_get_mapped(cas_driver_find(window, "candidates_panel")));
-  cas_assert_contains(cas_driver_text(cas_driver_find(window, "train_page"), "device"), "CPU");
+  cas_assert_contains(cas_driver_text(cas_driver_find(window, "run_view"), "device"), "CPU");
 
   gtk_widget_activate_action(GTK_WIDGET(window), "win.go-to-end", NULL);
   await_status(window, "Kept");
@@ -43,7 +43,7 @@ static void test_thyroid_grows(gconstpointer device) {
   if (!path || (g_str_equal(device, "OpenCL") && !cas_test_has_opencl()))
     return;
   CasWindow *window = cas_driver_new_window();
-  cas_window_open(window, path);
+  cas_driver_open(window, path);
   cas_driver_choose(window, "algorithm", "Casper");
   cas_driver_choose(cas_driver_find(window, "method_panel"), "device", device);
   cas_driver_type(window, "max-hidden", "2");
@@ -51,7 +51,7 @@ static void test_thyroid_grows(gconstpointer device) {
   await_status(window, "Unit 1");
   await_status(window, "Unit 2");
   g_assert_cmpfloat(cas_test_score(cas_driver_await_result(window), CAS_TEST), >, 97);
-  cas_assert_contains(cas_driver_text(cas_driver_find(window, "train_page"), "device"),
+  cas_assert_contains(cas_driver_text(cas_driver_find(window, "run_view"), "device"),
                       (const char *)device);
   gtk_window_destroy(GTK_WINDOW(window));
 }
@@ -62,8 +62,8 @@ static void test_suggestions_yield_to_the_user(void) {
                                  "sample:iris"};
   const char *const expected[] = {"casper", "auto", "linear"};
   for (int i = 0; i < 3; i++) {
-    cas_window_open(window, sources[i]);
-    cas_await(!cas_data_model_is_busy(cas_window_get_data(window)));
+    cas_driver_open(window, sources[i]);
+    cas_await(!cas_data_model_is_busy(cas_driver_data(window)));
     cas_driver_act(window, "train");
     g_assert_cmpstr(cas_driver_await_result(window)->setup->algorithm->id, ==, expected[i]);
     if (i == 1)
@@ -92,9 +92,9 @@ static void test_step_scrub_stop_save_reopen(void) {
   g_autofree char *path = cas_test_path("spirals.cascade");
   cas_driver_click(window, "save_button");
   cas_driver_answer_file_dialog(typed);
-  cas_await(cas_playback_is_saved(cas_window_get_playback(window)));
+  cas_await(cas_playback_is_saved(cas_driver_shown_run(window)));
   CasWindow *second = cas_driver_new_window();
-  cas_window_open(second, path);
+  cas_driver_open(second, path);
   await_status(second, "Stopped");
   g_assert_true(cas_test_same_network(cas_test_network(shown_run(window)),
                                       cas_test_network(shown_run(second))));
@@ -121,11 +121,8 @@ static void test_pause_and_close_while_training(void) {
 
   gtk_window_close(GTK_WINDOW(window));
   cas_driver_answer_message("1 run has not been saved", "close");
-  g_assert_true(cas_playback_is_training(cas_window_get_playback(window)));
-  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  gtk_window_close(GTK_WINDOW(window));
-  cas_driver_answer_message("1 run has not been saved", "confirm");
-  cas_await(!window);
+  g_assert_true(cas_playback_is_training(cas_driver_shown_run(window)));
+  cas_driver_close(window, "1 run has not been saved");
 }
 
 static void test_bad_input_loses_nothing(void) {
@@ -133,7 +130,7 @@ static void test_bad_input_loses_nothing(void) {
   g_autofree char *good =
       cas_test_write("a_<b>&.csv", "<i>x,y,z\n1,0.5,a\n2,1.5,a\n3,2,a\n4,3.5,a\n5,4,a\n");
   g_autofree char *ragged = cas_test_write("ragged.csv", "x,y\n1,2\n3,4\n5\n");
-  cas_window_open(window, good);
+  cas_driver_open(window, good);
   cas_await(strstr(cas_driver_text(window, "remarks"), "only one class"));
   g_assert_false(gtk_widget_is_sensitive(cas_driver_find(window, "train_button")));
   cas_driver_choose(window, "target", "<i>x");
@@ -145,7 +142,7 @@ static void test_bad_input_loses_nothing(void) {
   const CasRun *run = cas_driver_await_result(window);
   g_assert_cmpint(run->setup->encoding->task, ==, CAS_TASK_REGRESSION);
 
-  cas_window_open(window, ragged);
+  cas_driver_open(window, ragged);
   cas_driver_answer_message("Line 4 has 1 cells", "close");
   g_assert_true(shown_run(window) == run);
   cas_driver_await_paint(window);
@@ -153,7 +150,7 @@ static void test_bad_input_loses_nothing(void) {
 }
 
 static CasScene browser_scene(CasWindow *window) {
-  return cas_train_page_get_scene(cas_driver_find(window, "train_page"));
+  return cas_train_page_get_scene(cas_driver_find(window, "CasTrainPage"));
 }
 
 /* Sends a key to the figure of a panel. */

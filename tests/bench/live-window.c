@@ -30,10 +30,10 @@ int main(int argc, char **argv) {
     return EXIT_FAILURE;
   }
   CasWindow *window = cas_driver_new_window();
-  CasDataModel *model = cas_window_get_data(window);
+  CasDataModel *model = cas_driver_data(window);
   Watch watch = {g_get_monotonic_time(), g_get_monotonic_time(), 0};
   g_timeout_add(1, tick, &watch);
-  cas_window_open(window, argv[1]);
+  cas_driver_open(window, argv[1]);
   cas_await(cas_data_model_get_state(model));
   cas_driver_await_paint(window);
   report(&watch, "opening");

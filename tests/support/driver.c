@@ -1,8 +1,8 @@
 #include "tests/support/driver.h"
 
 #include "app/application.h"
-#include "app/export-dialog.h"
-#include "app/preferences.h"
+#include "app/session/preferences.h"
+#include "app/widgets/export-dialog.h"
 #include "tests/support/support.h"
 
 #define PATIENCE_SECONDS 60
@@ -39,12 +39,27 @@ void cas_driver_init(int *argc, char ***argv) {
 }
 
 CasWindow *cas_driver_new_window(void) {
-
   cas_preferences_set("device", "s", "auto");
   CasWindow *window = cas_window_new(GTK_APPLICATION(application));
   gtk_window_present(GTK_WINDOW(window));
   cas_driver_await_paint(window);
   return window;
+}
+
+void cas_driver_open(CasWindow *window, const char *source) {
+  cas_session_open(cas_window_get_session(window), source);
+}
+
+CasDataModel *cas_driver_data(CasWindow *window) {
+  return cas_session_get_data(cas_window_get_session(window));
+}
+
+CasPlayback *cas_driver_shown_run(CasWindow *window) {
+  return cas_session_get_shown_run(cas_window_get_session(window));
+}
+
+CasStudyModel *cas_driver_study(CasWindow *window) {
+  return cas_session_get_study(cas_window_get_session(window));
 }
 
 gint64 cas_driver_deadline(void) {
@@ -173,10 +188,17 @@ void cas_driver_answer_message(const char *text, const char *response) {
   gtk_window_destroy(GTK_WINDOW(dialog));
 }
 
+void cas_driver_close(CasWindow *window, const char *question) {
+  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+  gtk_window_close(GTK_WINDOW(window));
+  cas_driver_answer_message(question, "confirm");
+  cas_await(!window);
+}
+
 const CasRun *cas_driver_await_result(CasWindow *window) {
-  cas_await(cas_window_get_playback(window) &&
-            !cas_playback_is_training(cas_window_get_playback(window)));
-  return cas_playback_get_run(cas_window_get_playback(window));
+  cas_await(cas_driver_shown_run(window) &&
+            !cas_playback_is_training(cas_driver_shown_run(window)));
+  return cas_playback_get_run(cas_driver_shown_run(window));
 }
 
 void cas_driver_act(gpointer window, const char *action) {

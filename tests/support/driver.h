@@ -2,12 +2,18 @@
 
 /* Works the real window through its widgets, as a user would. */
 
-#include "app/window.h"
+#include "app/window/window.h"
 
 /* Starts the application, with any warning fatal. */
 void cas_driver_init(int *argc, char ***argv);
 
 CasWindow *cas_driver_new_window(void);
+
+/* Short ways to the window's session. */
+void cas_driver_open(CasWindow *window, const char *source);
+CasDataModel *cas_driver_data(CasWindow *window);
+CasPlayback *cas_driver_shown_run(CasWindow *window);
+CasStudyModel *cas_driver_study(CasWindow *window);
 
 /* Runs the main loop until the condition holds, and fails the test if it never does. */
 #define cas_await(condition)                                                                       \
@@ -23,7 +29,7 @@ void cas_driver_iterate(gint64 deadline, const char *awaited);
 /* Returns once the window has been painted again. */
 void cas_driver_await_paint(gpointer window);
 
-/* The widget with this template id or name, preferring one on screen. It must exist. */
+/* The widget with this template id, name or type name, preferring one on screen. It must exist. */
 gpointer cas_driver_find(gpointer root, const char *name);
 
 /* Waits until the button or row is on screen and enabled. */
@@ -55,6 +61,9 @@ void cas_driver_export(gpointer window, const char *panel, const char *name, con
 
 /* Waits for a message dialog, requires the text in it, and responds. */
 void cas_driver_answer_message(const char *text, const char *response);
+
+/* Closes the window, agrees to the question, and waits until the window has been freed. */
+void cas_driver_close(CasWindow *window, const char *question);
 
 /* Waits for a file to appear, and requires its first bytes. */
 void cas_driver_await_file(const char *path, const char *signature);

@@ -1,0 +1,180 @@
+#include "app/predict/predict-table.h"
+
+#include "core/error.h"
+#include "model/results.h"
+
+#define MAX_TARGETS 6
+#define MAX_CHARACTERS 24
+
+/* A list of rows whose items hold nothing, so that millions cost nothing. */
+G_DECLARE_FINAL_TYPE(CasPredictedRows, cas_predicted_rows, CAS, PREDICTED_ROWS, GObject)
+
+struct _CasPredictedRows {
+  GObject parent;
+  CasPrediction *prediction;
+  gboolean flagged_only;
+};
+
+static GType get_item_type(G_GNUC_UNUSED GListModel *list) {
+  return G_TYPE_OBJECT;
+}
+
+static guint get_n_items(GListModel *list) {
+  const CasPredictedRows *self = CAS_PREDICTED_ROWS(list);
+  return self->flagged_only ? self->prediction->flagged->len : (guint)self->prediction->n_rows;
+}
+
+static gpointer get_item(GListModel *list, guint position) {
+  return position < get_n_items(list) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
+}
+
+static void list_init(GListModelInterface *list) {
+  list->get_item_type = get_item_type;
+  list->get_n_items = get_n_items;
+  list->get_item = get_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(CasPredictedRows, cas_predicted_rows, G_TYPE_OBJECT,
+                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_init))
+
+static void finalize(GObject *object) {
+  cas_prediction_unref(CAS_PREDICTED_ROWS(object)->prediction);
+  G_OBJECT_CLASS(cas_predicted_rows_parent_class)->finalize(object);
+}
+
+static void cas_predicted_rows_class_init(CasPredictedRowsClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+}
+
+static void cas_predicted_rows_init(G_GNUC_UNUSED CasPredictedRows *self) {}
+
+/* `index` is a target, or a column of the file. The text may be NULL. */
+typedef char *CellText(const CasPrediction *prediction, int row, int index);
+
+static char *number_text(G_GNUC_UNUSED const CasPrediction *prediction, int row,
+                         G_GNUC_UNUSED int index) {
+  return g_strdup_printf("%d", row + 1);
+}
+
+static char *file_text(const CasPrediction *prediction, int row, int column) {
+  return cas_column_text(cas_table_column(prediction->cases->table, column), row);
+}
+
+static char *probability_text(const CasPrediction *prediction, int row, G_GNUC_UNUSED int index) {
+  const float *outputs = cas_prediction_outputs(prediction, row);
+  if (!outputs)
+    return NULL;
+  g_autofree float *probabilities = g_new0(float, prediction->model->n_classes);
+  cas_model_probabilities(prediction->model, outputs, probabilities);
+  return g_strdup_printf(_("%.1f%%"), 100 * probabilities[cas_prediction_class(prediction, row)]);
+}
+
+static gboolean is_wrong(const CasPrediction *prediction, int row) {
+  double actual = cas_prediction_actual(prediction, row, 0);
+  return prediction->model->n_classes > 0 && !isnan(actual) &&
+         actual != cas_prediction_class(prediction, row);
+}
+
+static char *actual_text(const CasPrediction *prediction, int row, int target) {
+  g_autofree char *text =
+      cas_cases_text(prediction->cases, (int)prediction->model->inputs->len + target, row);
+  return is_wrong(prediction, row) ? g_strconcat("≠ ", text, NULL) : g_steal_pointer(&text);
+}
+
+static char *flags_text(const CasPrediction *prediction, int row, G_GNUC_UNUSED int index) {
+  return cas_prediction_describe_flags(prediction, row);
+}
+
+typedef struct {
+  CellText *text;
+  int index;
+  const char *style;
+  gboolean is_numeric;
+  CasPredictedRows *rows;
+} Column;
+
+static void free_column(gpointer column) {
+  g_object_unref(((Column *)column)->rows);
+  g_free(column);
+}
+
+static void set_up_cell(const Column *column, GtkListItem *item) {
+  GtkWidget *label =
+      g_object_new(GTK_TYPE_LABEL, "xalign", column->is_numeric ? 1.0 : 0.0, "single-line-mode",
+                   TRUE, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", MAX_CHARACTERS, NULL);
+  gtk_widget_add_css_class(label, column->style);
+  gtk_list_item_set_child(item, label);
+  gtk_list_item_set_activatable(item, FALSE);
+}
+
+static void bind_cell(const Column *column, GtkListItem *item) {
+  const CasPrediction *prediction = column->rows->prediction;
+  int row = (int)gtk_list_item_get_position(item);
+  if (column->rows->flagged_only)
+    row = g_array_index(prediction->flagged, int, row);
+  GtkWidget *label = gtk_list_item_get_child(item);
+  g_autofree char *text = column->text(prediction, row, column->index);
+  glong length = text ? g_utf8_strlen(text, -1) : 0;
+  gtk_label_set_text(GTK_LABEL(label), text ? text : "");
+  gtk_widget_set_tooltip_text(label, length > MAX_CHARACTERS ? text : NULL);
+  if (column->text == actual_text && is_wrong(prediction, row))
+    gtk_widget_add_css_class(label, "error");
+  else
+    gtk_widget_remove_css_class(label, "error");
+}
+
+static void add_column(GtkColumnView *view, const char *title, Column contents) {
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+  Column *column = g_memdup2(&contents, sizeof contents);
+  g_object_ref(column->rows);
+  g_object_set_data_full(G_OBJECT(factory), "column", column, free_column);
+  g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), column);
+  g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), column);
+  g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(title, factory);
+  gtk_column_view_column_set_resizable(added, TRUE);
+  gtk_column_view_column_set_expand(added, column->text == flags_text);
+  gtk_column_view_append_column(view, added);
+}
+
+static void add_identifier(GtkColumnView *view, CasPredictedRows *rows) {
+  const CasTable *table = rows->prediction->cases->table;
+  for (int c = 0; c < (int)table->columns->len; c++)
+    if (cas_table_column(table, c)->is_identifier) {
+      add_column(view, cas_table_column(table, c)->name,
+                 (Column){file_text, c, "numeric", FALSE, rows});
+      return;
+    }
+}
+
+static void add_target(GtkColumnView *view, CasPredictedRows *rows, int target) {
+  const CasModel *model = rows->prediction->model;
+  gboolean numeric = model->n_classes == 0;
+  g_autofree char *title =
+      model->targets->len > 1 ? cas_model_output_name(model, target) : g_strdup(_("Prediction"));
+  add_column(view, title, (Column){cas_prediction_label, target, "heading", numeric, rows});
+  if (!numeric)
+    add_column(view, _("Probability"), (Column){probability_text, 0, "numeric", TRUE, rows});
+  if (cas_prediction_has_actual(rows->prediction, target))
+    add_column(view, _("Actual"), (Column){actual_text, target, "numeric", numeric, rows});
+}
+
+void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboolean flagged_only) {
+  GListModel *columns = gtk_column_view_get_columns(view);
+  gtk_column_view_set_model(view, NULL);
+  while (g_list_model_get_n_items(columns) > 0) {
+    g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, 0);
+    gtk_column_view_remove_column(view, column);
+  }
+  if (!prediction)
+    return;
+  CasPredictedRows *rows = g_object_new(cas_predicted_rows_get_type(), NULL);
+  rows->prediction = cas_prediction_ref(prediction);
+  rows->flagged_only = flagged_only;
+  add_column(view, _("Row"), (Column){number_text, 0, "dim-label", TRUE, rows});
+  add_identifier(view, rows);
+  for (int target = 0; target < MIN((int)prediction->model->targets->len, MAX_TARGETS); target++)
+    add_target(view, rows, target);
+  add_column(view, _("Flags"), (Column){flags_text, 0, "warning", FALSE, rows});
+  g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(G_LIST_MODEL(rows));
+  gtk_column_view_set_model(view, GTK_SELECTION_MODEL(selection));
+}

@@ -1,0 +1,49 @@
+#include "app/predict/predict-work.h"
+
+#include "core/file.h"
+#include "model/results.h"
+#include "model/scores.h"
+
+CasPredictWork *cas_predict_work_new(CasPredictWork contents) {
+  return g_memdup2(&contents, sizeof contents);
+}
+
+void cas_predict_work_free(gpointer work) {
+  CasPredictWork *self = work;
+  g_clear_object(&self->wanted);
+  g_clear_pointer(&self->model, cas_model_unref);
+  g_clear_pointer(&self->choices, cas_data_choices_free);
+  g_strfreev(self->sheets);
+  g_clear_pointer(&self->prediction, cas_prediction_unref);
+  g_clear_pointer(&self->scores, g_ptr_array_unref);
+  g_clear_pointer(&self->importance, cas_importance_unref);
+  g_free(self->path);
+  g_free(self);
+}
+
+gboolean cas_predict_work_apply(gpointer work, GError **error) {
+  CasPredictWork *self = work;
+  const char *source = self->choices->source;
+  self->kind = cas_source_kind(source);
+  self->sheets = cas_source_sheets(source);
+  g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+  CasReadOptions options = cas_data_choices_as_reading(self->choices, memory);
+  CasCases *cases = cas_cases_load(self->model, source, &options, self->wanted, error);
+  self->prediction = cases ? cas_predict(cases, self->wanted, error) : NULL;
+  self->scores = self->prediction ? cas_prediction_describe_scores(self->prediction) : NULL;
+  return self->prediction != NULL;
+}
+
+gboolean cas_predict_work_rank(gpointer work, GError **error) {
+  CasPredictWork *self = work;
+  self->importance = cas_importance_new(self->prediction, self->wanted, error);
+  return self->importance != NULL;
+}
+
+gboolean cas_predict_work_write(gpointer work, GError **error) {
+  const CasPredictWork *self = work;
+  if (self->format)
+    return cas_model_export(self->model, self->format, CAS_USUAL_PREFIX, self->path, error);
+  g_autofree char *csv = cas_prediction_to_csv(self->prediction, self->with_data);
+  return cas_file_write(self->path, csv, strlen(csv), error);
+}

@@ -1,0 +1,119 @@
+#include "app/session/data-choices.h"
+
+static GHashTable *copy_names(GHashTable *names) {
+  GHashTable *copy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GHashTableIter iterator;
+  gpointer name = NULL;
+  gpointer value = NULL;
+  if (names)
+    g_hash_table_iter_init(&iterator, names);
+  while (names && g_hash_table_iter_next(&iterator, &name, &value))
+    g_hash_table_insert(copy, g_strdup(name), value);
+  return copy;
+}
+
+CasDataChoices *cas_data_choices_copy(const CasDataChoices *choices) {
+  CasDataChoices *copy = g_memdup2(choices, sizeof *choices);
+  copy->source = g_strdup(choices->source);
+  copy->sheet = g_strdup(choices->sheet);
+  copy->missing = g_strdup(choices->missing);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    copy->part_files[part] = g_strdup(choices->part_files[part]);
+  copy->types = copy_names(choices->types);
+  copy->roles = copy_names(choices->roles);
+  return copy;
+}
+
+CasDataChoices *cas_data_choices_new(const char *source) {
+  return cas_data_choices_copy(&(CasDataChoices){.source = (char *)source, .missing = ""});
+}
+
+void cas_data_choices_free(CasDataChoices *choices) {
+  g_free(choices->source);
+  g_free(choices->sheet);
+  g_free(choices->missing);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_free(choices->part_files[part]);
+  g_hash_table_unref(choices->types);
+  g_hash_table_unref(choices->roles);
+  g_free(choices);
+}
+
+static gboolean has_value(G_GNUC_UNUSED gpointer name, gpointer value, gpointer wanted) {
+  return value == wanted;
+}
+
+void cas_data_choices_set_role(CasDataChoices *choices, const char *const *names, CasRole role) {
+  if (role == CAS_ROLE_TARGET || role == CAS_ROLE_GROUP)
+    g_hash_table_foreach_remove(choices->roles, has_value, GINT_TO_POINTER(role));
+  if (role == CAS_ROLE_TARGET)
+    choices->task = CAS_TASK_GUESS;
+  for (; *names; names++)
+    g_hash_table_insert(choices->roles, g_strdup(*names), GINT_TO_POINTER(role));
+}
+
+void cas_data_choices_set_type(CasDataChoices *choices, const char *const *names,
+                               CasColumnType type) {
+  for (; *names; names++)
+    g_hash_table_insert(choices->types, g_strdup(*names), GINT_TO_POINTER(type));
+}
+
+void cas_data_choices_forget_columns(CasDataChoices *choices) {
+  g_hash_table_remove_all(choices->types);
+  g_hash_table_remove_all(choices->roles);
+  choices->task = CAS_TASK_GUESS;
+}
+
+/* The list lives as long as `lists`. */
+static const char *const *names_with(GHashTable *names, int wanted, GPtrArray *lists) {
+  const char **list = g_new0(const char *, g_hash_table_size(names) + 1);
+  g_ptr_array_add(lists, list);
+  GHashTableIter iterator;
+  gpointer name = NULL;
+  gpointer value = NULL;
+  g_hash_table_iter_init(&iterator, names);
+  for (int count = 0; g_hash_table_iter_next(&iterator, &name, &value);)
+    if (GPOINTER_TO_INT(value) == wanted)
+      list[count++] = name;
+  return list;
+}
+
+static void store_progress(double fraction, gpointer progress) {
+  g_atomic_int_set((int *)progress, (int)(1000 * fraction));
+}
+
+CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrArray *memory) {
+  char **missing = g_strsplit(choices->missing, ";", -1);
+  g_ptr_array_add(memory, missing);
+  for (char **gap = missing; *gap; gap++)
+    g_ptr_array_add(memory, g_strstrip(*gap));
+  CasReadOptions options = {choices->encoding,  choices->decimal_mark,
+                            choices->header,    (const char *const *)missing,
+                            choices->separator, .sheet = choices->sheet};
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    options.part_files[part] = choices->part_files[part];
+  for (int type = 0; type < CAS_N_COLUMN_TYPES; type++)
+    options.typed[type] = names_with(choices->types, type, memory);
+  return options;
+}
+
+CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
+                                GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+  CasReadOptions options = cas_data_choices_as_reading(choices, memory);
+  options.progress = store_progress;
+  options.progress_data = progress;
+  return cas_table_load(choices->source, &options, cancellable, error);
+}
+
+CasProblem *cas_data_choices_draft(const CasDataChoices *choices, CasTable *table, GError **error) {
+  g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
+  CasTaskOptions options = {.task = choices->task,
+                            .ignored = names_with(choices->roles, CAS_ROLE_IGNORE, lists),
+                            .targets = names_with(choices->roles, CAS_ROLE_TARGET, lists),
+                            .inputs = names_with(choices->roles, CAS_ROLE_INPUT, lists),
+                            .group = names_with(choices->roles, CAS_ROLE_GROUP, lists)[0]};
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    options.split[part] = choices->split[part];
+  return cas_problem_draft(table, &options, error);
+}

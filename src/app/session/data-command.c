@@ -1,0 +1,52 @@
+#include "app/session/data-command.h"
+
+#include "study/plan.h"
+
+/* Nothing is added for a NULL or empty value. */
+static void add(GString *command, const char *option, const char *value) {
+  if (!value || !*value)
+    return;
+  g_autofree char *valid = g_utf8_make_valid(value, -1);
+  g_autofree char *word = option ? g_strdup_printf("--%s=%s", option, valid) : g_strdup(valid);
+  cas_command_append(command, word);
+}
+
+static void add_columns(GString *command, GHashTable *choices, const char *(*option_of)(int)) {
+  g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(choices), (GCompareFunc)strcmp);
+  for (const GList *name = names; name; name = name->next)
+    add(command, option_of(GPOINTER_TO_INT(g_hash_table_lookup(choices, name->data))), name->data);
+}
+
+static const char *role_option(int role) {
+  return cas_role_id(role);
+}
+
+static const char *type_option(int type) {
+  return cas_column_type_id(type);
+}
+
+char *cas_data_choices_as_options(const CasDataChoices *choices) {
+  const char *const headers[] = {NULL, "yes", "no"};
+  GString *command = g_string_new(NULL);
+  add(command, NULL, choices->source);
+  add(command, "sheet", choices->sheet);
+  add(command, "encoding", choices->encoding);
+  add(command, "separator", (char[]){choices->separator, '\0'});
+  if (choices->decimal_mark)
+    add(command, "decimal", choices->decimal_mark == ',' ? "comma" : "point");
+  add(command, "header", headers[choices->header]);
+  g_auto(GStrv) gaps = g_strsplit(choices->missing, ";", -1);
+  for (char **gap = gaps; *gap; gap++)
+    add(command, "missing", g_strstrip(*gap));
+  for (int part = CAS_VALIDATION; part < CAS_N_PARTS; part++)
+    add(command, cas_part_id(part), choices->part_files[part]);
+  add_columns(command, choices->types, type_option);
+  add_columns(command, choices->roles, role_option);
+  if (choices->task != CAS_TASK_GUESS)
+    add(command, "task", cas_task_id(choices->task));
+  char share[G_ASCII_DTOSTR_BUF_SIZE];
+  for (int part = 0; choices->split[CAS_TRAIN] > 0 && part < CAS_N_PARTS; part++)
+    g_string_append_printf(command, "%s%s", part == 0 ? " --split=" : ",",
+                           g_ascii_dtostr(share, sizeof share, choices->split[part]));
+  return g_string_free(command, FALSE);
+}

@@ -1,0 +1,131 @@
+#include "app/train/method-panel.h"
+
+#include "app/train/device-row.h"
+#include "app/train/setting-row.h"
+#include "app/widgets/choice-row.h"
+#include "app/widgets/template.h"
+#include "core/error.h"
+
+struct _CasMethodPanel {
+  AdwBin parent;
+  AdwComboRow *algorithm;
+  AdwComboRow *preset;
+  CasDeviceRow *device;
+  GtkEditable *seed;
+  AdwExpanderRow *settings;
+  GtkLabel *summary;
+
+  CasMethod *method;
+  const CasAlgorithm *listed; /* whose presets are offered */
+  GPtrArray *setting_rows;
+  gboolean updating;
+};
+
+G_DEFINE_FINAL_TYPE(CasMethodPanel, cas_method_panel, ADW_TYPE_BIN)
+
+static void show_algorithm(CasMethodPanel *self, const CasAlgorithm *algorithm) {
+  self->listed = algorithm;
+  for (int i = 0; cas_algorithm_at(i); i++)
+    if (cas_algorithm_at(i) == algorithm)
+      adw_combo_row_set_selected(self->algorithm, i);
+  GtkStringList *labels = gtk_string_list_new((const char *[]){_("Defaults"), NULL});
+  for (const CasPreset *preset = algorithm->presets; preset && preset->id; preset++)
+    gtk_string_list_append(labels, _(preset->label));
+  cas_choice_row_fill(self->preset, labels, 0);
+  g_autofree char *summary = cas_algorithm_cite(algorithm, _(algorithm->summary));
+  gtk_label_set_text(self->summary, summary);
+}
+
+static void show_settings(CasMethodPanel *self) {
+  for (guint i = 0; i < self->setting_rows->len; i++)
+    adw_expander_row_remove(self->settings, self->setting_rows->pdata[i]);
+  g_ptr_array_set_size(self->setting_rows, 0);
+  for (const CasSettingSpec *spec = cas_settings_specs(cas_method_get_settings(self->method));
+       spec->key; spec++) {
+    GtkWidget *row = cas_setting_row_new(self->method, spec);
+    adw_expander_row_add_row(self->settings, row);
+    g_ptr_array_add(self->setting_rows, row);
+  }
+}
+
+static void on_changed(CasMethodPanel *self) {
+  const CasAlgorithm *algorithm = cas_method_get_algorithm(self->method);
+  const CasPreset *preset = cas_method_get_preset(self->method);
+  self->updating = TRUE;
+  if (algorithm != self->listed)
+    show_algorithm(self, algorithm);
+  adw_combo_row_set_selected(self->preset, preset ? preset - algorithm->presets + 1 : 0);
+  gtk_editable_set_text(self->seed, cas_method_get_seed(self->method));
+  show_settings(self);
+  self->updating = FALSE;
+}
+
+static void on_algorithm_chosen(CasMethodPanel *self) {
+  if (!self->updating)
+    cas_method_choose(self->method,
+                      cas_algorithm_at((int)adw_combo_row_get_selected(self->algorithm)), NULL);
+}
+
+/* The first choice is the defaults. */
+static void on_preset_chosen(CasMethodPanel *self) {
+  if (self->updating)
+    return;
+  guint choice = adw_combo_row_get_selected(self->preset);
+  cas_method_choose(self->method, self->listed,
+                    choice > 0 ? &self->listed->presets[choice - 1] : NULL);
+}
+
+static void on_seed_typed(CasMethodPanel *self) {
+  if (!self->updating)
+    cas_method_type_seed(self->method, gtk_editable_get_text(self->seed));
+}
+
+static void on_new_seed(CasMethodPanel *self) {
+  g_autofree char *text = g_strdup_printf("%d", g_random_int_range(2, 100000));
+  gtk_editable_set_text(self->seed, text);
+}
+
+void cas_method_panel_set_method(CasMethodPanel *self, CasMethod *method) {
+  self->method = g_object_ref(method);
+  cas_device_row_set_method(self->device, method);
+  g_signal_connect_object(method, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+  on_changed(self);
+}
+
+static void dispose(GObject *object) {
+  CasMethodPanel *self = CAS_METHOD_PANEL(object);
+  self->updating = TRUE;
+  g_clear_object(&self->method);
+  g_clear_pointer(&self->setting_rows, g_ptr_array_unref);
+  G_OBJECT_CLASS(cas_method_panel_parent_class)->dispose(object);
+}
+
+static void cas_method_panel_class_init(CasMethodPanelClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(cas_device_row_get_type());
+  gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/method-panel"));
+  gtk_widget_class_bind_template_child(widget, CasMethodPanel, algorithm);
+  gtk_widget_class_bind_template_child(widget, CasMethodPanel, preset);
+  gtk_widget_class_bind_template_child(widget, CasMethodPanel, device);
+  gtk_widget_class_bind_template_child(widget, CasMethodPanel, seed);
+  gtk_widget_class_bind_template_child(widget, CasMethodPanel, settings);
+  gtk_widget_class_bind_template_child(widget, CasMethodPanel, summary);
+  gtk_widget_class_bind_template_callback(widget, on_new_seed);
+}
+
+static void cas_method_panel_init(CasMethodPanel *self) {
+  self->updating = TRUE;
+  self->setting_rows = g_ptr_array_new();
+  gtk_widget_init_template(GTK_WIDGET(self));
+  GtkStringList *names = gtk_string_list_new(NULL);
+  for (int i = 0; cas_algorithm_at(i); i++)
+    gtk_string_list_append(names, _(cas_algorithm_at(i)->name));
+  cas_choice_row_fill(self->algorithm, names, 0);
+  g_signal_connect_object(self->algorithm, "notify::selected", G_CALLBACK(on_algorithm_chosen),
+                          self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->preset, "notify::selected", G_CALLBACK(on_preset_chosen), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->seed, "changed", G_CALLBACK(on_seed_typed), self,
+                          G_CONNECT_SWAPPED);
+}

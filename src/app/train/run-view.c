@@ -1,0 +1,230 @@
+#include "app/train/run-view.h"
+
+#include "app/widgets/dialogs.h"
+#include "app/widgets/figure-panel.h"
+#include "app/widgets/session-page.h"
+#include "app/widgets/template.h"
+#include "core/error.h"
+
+struct _CasRunView {
+  AdwBin parent;
+  GtkStack *stack;
+  GtkWidget *play_button;
+  GtkAdjustment *position;
+  GtkDropDown *speed;
+  GtkToggleButton *logarithmic;
+  GtkLabel *status;
+  GtkLabel *device;
+  GtkStack *views;
+  GtkWidget *population_bar;
+
+  GPtrArray *panels;
+  GSignalGroup *playback_signals;
+  CasPlayback *playback;
+  int selected, descendant; /* as in CasScene */
+  gboolean updating;
+};
+
+G_DEFINE_FINAL_TYPE(CasRunView, cas_run_view, ADW_TYPE_BIN)
+
+static const struct {
+  const char *id; /* in the template */
+  CasFigureTab tabs[6];
+} panels[] = {
+    {"network_panel",
+     {{"topology", N_("Network")}, {"regions", N_("Regions")}, {"grid", N_("Grid")}}},
+    {"result_panel", {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
+    {"loss_panel", {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
+    {"accuracy_panel", {{"accuracy", NULL}, {"accuracy-by-units", N_("By size")}}},
+    {"reconstruction_panel", {{"reconstruction", NULL}}},
+    {"candidates_panel", {{"candidates", NULL}}},
+    {"gallery_panel", {{"population", NULL}}},
+    {"individual_panel", {{"individual", NULL}, {"matrices", NULL}}},
+    {"ancestry_panel", {{"ancestry", NULL}}},
+    {"fitness_panel",
+     {{"fitness", NULL},
+      {"population-connections", N_("Connections")},
+      {"population-units", N_("Units")}}},
+    {"steps_panel", {{"steps", N_("Steps")}, {"pareto", N_("Pareto front")}}},
+};
+
+CasScene cas_run_view_get_scene(CasRunView *self) {
+  CasScene scene = cas_playback_get_scene(self->playback);
+  scene.linear_loss = !gtk_toggle_button_get_active(self->logarithmic);
+  scene.selected = self->selected;
+  scene.descendant = self->descendant;
+  return scene;
+}
+
+static void show_status(CasRunView *self, const CasScene *scene) {
+  const CasFrame *frame = cas_scene_frame(scene);
+  g_autofree char *activity = cas_run_describe_frame(scene->run, frame);
+  g_autofree char *score = cas_run_describe_score(scene->run, frame);
+  g_autofree char *left =
+      cas_playback_is_training(self->playback) ? cas_run_describe_time_left(scene->run) : NULL;
+  const char *remark = cas_playback_is_paused(self->playback) ? _("Paused") : left;
+  if (frame->event.kind == CAS_EVENT_FINISHED)
+    remark = cas_outcome_describe(scene->run->outcome);
+  g_autofree char *status = g_strjoin(" · ", activity, score, remark, NULL);
+  gtk_label_set_text(self->status, status);
+  /* A narrow window cuts off the reason for the end. */
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->status),
+                              frame->event.kind == CAS_EVENT_FINISHED ? remark : NULL);
+  g_autofree char *device = g_strjoin(" · ", scene->run->setup->device_name,
+                                      cas_playback_get_checkpoint_remark(self->playback), NULL);
+  gtk_label_set_text(self->device, device);
+}
+
+static void show_timeline(CasRunView *self) {
+  gboolean playing = cas_playback_is_playing(self->playback);
+  double end = cas_playback_get_end(self->playback);
+  gtk_button_set_icon_name(GTK_BUTTON(self->play_button), playing
+                                                              ? "media-playback-pause-symbolic"
+                                                              : "media-playback-start-symbolic");
+  self->updating = TRUE;
+  gtk_adjustment_configure(self->position, cas_playback_get_moment(self->playback), 0, end,
+                           MAX(end / 200, 1), MAX(end / 10, 1), 0);
+  self->updating = FALSE;
+}
+
+static void refresh(CasRunView *self) {
+  if (!self->playback || !cas_playback_get_run(self->playback)) {
+    gtk_stack_set_visible_child_name(self->stack, self->playback ? "preparing" : "ready");
+    return;
+  }
+  CasScene scene = cas_run_view_get_scene(self);
+  for (guint i = 0; i < self->panels->len; i++)
+    cas_figure_panel_show(self->panels->pdata[i], &scene);
+  const CasIndividual *individual = cas_scene_individual(&scene);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.select-parent",
+                                individual && individual->parent);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.select-child",
+                                individual != cas_scene_descendant(&scene));
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.save-individual", individual != NULL);
+  show_status(self, &scene);
+  show_timeline(self);
+  gtk_stack_set_visible_child_name(self->stack, "run");
+}
+
+static void on_scrubbed(CasRunView *self) {
+  if (!self->updating && self->playback)
+    cas_playback_seek(self->playback, gtk_adjustment_get_value(self->position));
+}
+
+static void apply_speed(CasRunView *self) {
+  static const double speeds[] = {0.25, 0.5, 1, 2, 4, 16};
+  if (self->playback)
+    cas_playback_set_speed(self->playback, speeds[gtk_drop_down_get_selected(self->speed)]);
+}
+
+void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
+  g_signal_group_set_target(self->playback_signals, playback);
+  g_set_object(&self->playback, playback);
+  self->selected = self->descendant = 0;
+  gboolean evolves = playback && cas_playback_evolves(playback);
+  gtk_widget_set_visible(self->population_bar, evolves);
+  gtk_stack_set_visible_child_name(self->views, evolves ? "population" : "overview");
+  apply_speed(self);
+  refresh(self);
+}
+
+static void select_individual(CasRunView *self, int id) {
+  if (!self->playback || !cas_playback_get_run(self->playback))
+    return;
+  CasScene scene = cas_run_view_get_scene(self);
+  cas_scene_select(&scene, id);
+  self->selected = scene.selected;
+  self->descendant = scene.descendant;
+  refresh(self);
+}
+
+static void on_select(GtkWidget *view, G_GNUC_UNUSED const char *action, GVariant *id) {
+  select_individual(CAS_RUN_VIEW(view), g_variant_get_int32(id));
+}
+
+/* The actions below can be reached by key while no population is shown. */
+static const CasIndividual *shown_individual(CasRunView *self, CasScene *scene) {
+  if (!self->playback || !cas_playback_get_run(self->playback))
+    return NULL;
+  *scene = cas_run_view_get_scene(self);
+  return cas_scene_individual(scene);
+}
+
+static void on_select_relative(GtkWidget *view, const char *action,
+                               G_GNUC_UNUSED GVariant *parameter) {
+  CasScene scene;
+  const CasIndividual *individual = shown_individual(CAS_RUN_VIEW(view), &scene);
+  if (!individual)
+    return;
+  const CasIndividual *child = cas_scene_descendant(&scene);
+  while (child && child->parent != individual)
+    child = child->parent;
+  const CasIndividual *relative =
+      g_str_equal(action, "page.select-parent") ? individual->parent : child;
+  if (relative)
+    select_individual(CAS_RUN_VIEW(view), relative->id);
+}
+
+static void on_save_individual(GtkWidget *view, G_GNUC_UNUSED const char *action,
+                               G_GNUC_UNUSED GVariant *parameter) {
+  CasScene scene;
+  const CasIndividual *individual = shown_individual(CAS_RUN_VIEW(view), &scene);
+  if (!individual)
+    return;
+  g_autofree char *stem =
+      g_strdup_printf("%s-individual-%d", scene.run->setup->data_name, individual->id);
+  g_autoptr(CasRun) run = cas_run_of_individual(scene.run, individual);
+  g_autoptr(CasPlayback) model = cas_playback_new_saved(run);
+  cas_ask_to_save_run(GTK_WINDOW(gtk_widget_get_root(view)), _("Save Individual as a Model"), stem,
+                      cas_session_of(gtk_widget_get_ancestor(view, cas_session_page_get_type())),
+                      model);
+}
+
+static void dispose(GObject *object) {
+  CasRunView *self = CAS_RUN_VIEW(object);
+  g_clear_object(&self->playback_signals);
+  g_clear_object(&self->playback);
+  g_clear_pointer(&self->panels, g_ptr_array_unref);
+  G_OBJECT_CLASS(cas_run_view_parent_class)->dispose(object);
+}
+
+static void cas_run_view_class_init(CasRunViewClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(cas_figure_panel_get_type());
+  gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/run-view"));
+  gtk_widget_class_bind_template_child(widget, CasRunView, stack);
+  gtk_widget_class_bind_template_child(widget, CasRunView, play_button);
+  gtk_widget_class_bind_template_child(widget, CasRunView, position);
+  gtk_widget_class_bind_template_child(widget, CasRunView, speed);
+  gtk_widget_class_bind_template_child(widget, CasRunView, logarithmic);
+  gtk_widget_class_bind_template_child(widget, CasRunView, status);
+  gtk_widget_class_bind_template_child(widget, CasRunView, device);
+  for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
+    gtk_widget_class_bind_template_child_full(widget, panels[i].id, FALSE, 0);
+  gtk_widget_class_bind_template_child(widget, CasRunView, views);
+  gtk_widget_class_bind_template_child(widget, CasRunView, population_bar);
+  gtk_widget_class_install_action(widget, "page.select", "i", on_select);
+  gtk_widget_class_install_action(widget, "page.select-parent", NULL, on_select_relative);
+  gtk_widget_class_install_action(widget, "page.select-child", NULL, on_select_relative);
+  gtk_widget_class_install_action(widget, "page.save-individual", NULL, on_save_individual);
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_p, 0, "page.select-parent", NULL);
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_c, 0, "page.select-child", NULL);
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_b, 0, "page.select", "i", 0);
+  gtk_widget_class_bind_template_callback(widget, on_scrubbed);
+  gtk_widget_class_bind_template_callback(widget, apply_speed);
+  gtk_widget_class_bind_template_callback(widget, refresh);
+}
+
+static void cas_run_view_init(CasRunView *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->panels = g_ptr_array_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(panels); i++) {
+    GObject *panel =
+        gtk_widget_get_template_child(GTK_WIDGET(self), G_OBJECT_TYPE(self), panels[i].id);
+    cas_figure_panel_set_tabs(CAS_FIGURE_PANEL(panel), panels[i].tabs);
+    g_ptr_array_add(self->panels, panel);
+  }
+  self->playback_signals = g_signal_group_new(cas_playback_get_type());
+  g_signal_group_connect_swapped(self->playback_signals, "changed", G_CALLBACK(refresh), self);
+}

@@ -1,0 +1,113 @@
+#include "app/widgets/figure-panel.h"
+
+#include "app/widgets/export-dialog.h"
+#include "app/widgets/figure-view.h"
+#include "app/widgets/template.h"
+#include "core/error.h"
+#include "figures/importance.h"
+#include "figures/study/figures.h"
+
+struct _CasFigurePanel {
+  AdwBin parent;
+  GtkBox *tab_box;
+
+  CasFigureView *view;
+
+  const CasFigureTab *tabs;
+  GPtrArray *buttons;
+  int chosen; /* the tab that the user last picked */
+  gboolean updating;
+};
+
+G_DEFINE_FINAL_TYPE(CasFigurePanel, cas_figure_panel, ADW_TYPE_BIN)
+
+static const CasFigure *figure_of(CasFigurePanel *self, int tab, const CasScene *scene) {
+  const char *id = self->tabs[tab].figure;
+  if (scene->importance)
+    return &cas_importance_figure;
+  return scene->study ? &cas_study_figure_find(id, NULL)->figure : cas_figure_find(id, NULL);
+}
+
+/* Returns the tab to show, or -1. */
+static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
+  int shown = -1;
+  for (int tab = 0; tab < (int)self->buttons->len; tab++) {
+    const CasFigure *figure = figure_of(self, tab, scene);
+    GtkButton *button = self->buttons->pdata[tab];
+    gboolean applies = scene->study || !cas_figure_objection(figure, scene->run->setup);
+    gtk_widget_set_visible(GTK_WIDGET(button), applies);
+    const char *label = self->tabs[tab].label ? _(self->tabs[tab].label)
+                        : scene->study        ? _(figure->title)
+                                              : cas_figure_title(figure, scene->run->setup);
+    GtkLabel *child = GTK_LABEL(gtk_button_get_child(button));
+    if (!g_str_equal(gtk_label_get_text(child), label))
+      gtk_label_set_text(child, label);
+    if (applies && (shown < 0 || tab == self->chosen))
+      shown = tab;
+  }
+  return shown;
+}
+
+void cas_figure_panel_show(CasFigurePanel *self, const CasScene *scene) {
+  int tab = offer_tabs(self, scene);
+  gtk_widget_set_visible(GTK_WIDGET(self), tab >= 0);
+  if (tab < 0)
+    return;
+  self->updating = TRUE;
+  gtk_toggle_button_set_active(self->buttons->pdata[tab], TRUE);
+  self->updating = FALSE;
+  cas_figure_view_show(self->view, figure_of(self, tab, scene), scene);
+}
+
+static void on_toggled(CasFigurePanel *self, GtkToggleButton *button) {
+  guint tab = 0;
+  CasScene scene = *cas_figure_view_get_scene(self->view);
+  if (self->updating || !gtk_toggle_button_get_active(button) ||
+      !cas_figure_view_get_figure(self->view) || !g_ptr_array_find(self->buttons, button, &tab))
+    return;
+  self->chosen = (int)tab;
+  scene.zoom = 1;
+  cas_figure_panel_show(self, &scene);
+}
+
+static void on_export(CasFigurePanel *self) {
+  cas_export_dialog_show(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
+                         cas_figure_view_get_figure(self->view),
+                         cas_figure_view_get_scene(self->view));
+}
+
+void cas_figure_panel_set_tabs(CasFigurePanel *self, const CasFigureTab *tabs) {
+  self->tabs = tabs;
+  for (; tabs->figure; tabs++) {
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", label, "has-frame", FALSE,
+                                     "name", tabs->figure, NULL);
+    gtk_accessible_update_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                   label, NULL, -1);
+    if (self->buttons->len > 0)
+      gtk_toggle_button_set_group(GTK_TOGGLE_BUTTON(button), self->buttons->pdata[0]);
+    g_signal_connect_swapped(button, "toggled", G_CALLBACK(on_toggled), self);
+    g_ptr_array_add(self->buttons, button);
+    gtk_box_append(self->tab_box, button);
+  }
+}
+
+static void finalize(GObject *object) {
+  g_ptr_array_unref(CAS_FIGURE_PANEL(object)->buttons);
+  G_OBJECT_CLASS(cas_figure_panel_parent_class)->finalize(object);
+}
+
+static void cas_figure_panel_class_init(CasFigurePanelClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  g_type_ensure(cas_figure_view_get_type());
+  gtk_widget_class_set_template_from_resource(widget, CAS_UI("widgets/figure-panel"));
+  gtk_widget_class_bind_template_child(widget, CasFigurePanel, tab_box);
+  gtk_widget_class_bind_template_callback(widget, on_export);
+  gtk_widget_class_bind_template_child(widget, CasFigurePanel, view);
+}
+
+static void cas_figure_panel_init(CasFigurePanel *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->buttons = g_ptr_array_new();
+}
