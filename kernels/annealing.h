@@ -27,15 +27,15 @@ static inline int cas_judge_move(CasPhase *phase, CasPlan plan, int epoch, float
   return CAS_DO_ACCEPT;
 }
 
-/* Settles the proposal of `epoch` for weight `index` of `count`, and makes the next. */
-static inline void cas_anneal_weight(CasPlan plan, int epoch, int actions, int index, int count,
-                                     CasWeight *weight) {
+/* Settles the proposal of `epoch` for one of `count` weights, and makes the next. */
+static inline void cas_anneal_weight(CasOptimizer optimizer, CasStopRule rule, int epoch,
+                                     int actions, int count, CasWeight *weight) {
   if (actions & CAS_DO_ACCEPT)
     weight->step = weight->value;
-  float pick = cas_hashed_unit(plan.optimizer.seed, epoch, 2 * index) * (float)count;
-  float move = 2 * cas_hashed_unit(plan.optimizer.seed, epoch, 2 * index + 1) - 1;
-  int moves = pick < CAS_WEIGHTS_A_MOVE && epoch + 1 < plan.rule.max_epochs;
-  weight->value = weight->step + (moves ? plan.optimizer.rate * move : 0.0f);
+  float pick = cas_hashed_unit(optimizer.seed, epoch, 2 * weight->index) * (float)count;
+  float move = 2 * cas_hashed_unit(optimizer.seed, epoch, 2 * weight->index + 1) - 1;
+  int moves = pick < CAS_WEIGHTS_A_MOVE && epoch + 1 < rule.max_epochs;
+  weight->value = weight->step + (moves ? optimizer.rate * move : 0.0f);
 }
 
 #endif

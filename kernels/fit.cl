@@ -60,7 +60,8 @@ int judge_fit(const Context *context, __global CasCheck *checks) {
     check.measures.parts[part].misses = gathered(context, first + 2);
   }
   int actions = cas_judge_fit(&phase, task->plan.rule, check.measures.parts[0],
-                              context->layout.n_rows[1] > 0, check.measures.parts[1].loss);
+                              cas_measured_rows(task->plan, 1, n_rows[0], n_rows[1], n_rows[2]) > 0,
+                              check.measures.parts[1].loss);
   if (task->plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL && (actions & CAS_DO_UPDATE))
     actions |= cas_judge_move(&phase, task->plan, check.epoch, check.measures.parts[0].loss);
   task->phase = phase;

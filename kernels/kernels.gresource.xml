@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/kernels">
+    <file>activations.h</file>
     <file>topology.h</file>
     <file>objective.h</file>
     <file>optimizer.h</file>

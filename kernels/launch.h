@@ -34,11 +34,13 @@ typedef struct {
   int n_nodes;
   int n_weights;
   /* In the value array: n_weights each of weights, steps and slopes; then a pool's correlations and
-   * energies, or a fit's best weights and, if it `has_factors`, each weight's penalty factor, which
-   * is negative where there is no connection. */
+   * energies, or a fit's best weights and, if it `has_factors`, the factors on each weight's
+   * penalties and on its rate. */
   int first_value;
   int has_factors;
+  int fading_epochs;
   int fits_residuals;
+  int is_standardised;
   int first_check;
   int n_checks;
 } CasLaunchTask;

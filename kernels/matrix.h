@@ -16,7 +16,8 @@ typedef enum {
   CAS_FINISH_UPDATE,   /* s is the gradient of weight c, which moves; beta is not used */
 } CasFinish;
 
-/* A is m x k, B is k x n and C is m x n, each stored a row at a time unless it is turned. */
+/* A is m x k, B is k x n and C is m x n, each stored a row at a time unless it is transposed.
+ * With k = 0, A and B are not read. */
 typedef struct {
   int m, n, k;
   int a_turned, b_turned;
@@ -26,7 +27,7 @@ typedef struct {
   float flat_spot;
   int split;
   CasOptimizer optimizer;
-  float split_rate; /* replaces the optimiser's rate from column `split` on */
+  int first_weight; /* the place in C's block of the weight whose index is 0 */
 } CasProductPlan;
 
 /* Turns rows of the outputs' sums into dE/d(sum), and tallies each row. */

@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
   int loss;               /* CasLoss */
-  float output_flat_spot; /* added to the derivative of squashing output units */
+  float output_flat_spot; /* added to the derivative of output units */
   float hidden_flat_spot; /* added to the derivative of hidden units */
   float tolerance;        /* an output further than this from its target is a miss */
   int squares_gradients;  /* sum the squares of the rows' gradients, to learn their spread */
@@ -35,6 +35,11 @@ typedef struct {
 typedef struct {
   CasTally parts[3];
 } CasMeasures;
+
+/* Cross-entropy's error signal has no derivative in it. */
+static inline float cas_output_flat_spot(CasObjective objective) {
+  return objective.loss == CAS_LOSS_CROSS_ENTROPY ? 0.0f : objective.output_flat_spot;
+}
 
 static inline float cas_mean_loss(CasObjective objective, float total, int n_rows, int n_outputs) {
   float terms =

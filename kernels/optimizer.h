@@ -29,7 +29,7 @@ typedef struct {
   float decay;          /* adds decay * w to the slope */
   float annealed_decay; /* Casper's k: adds k * sign(w) * w^2 * 2^(-0.01 epoch) */
   unsigned int seed;    /* of annealing's moves and SARPROP's noise */
-  float sparsity;       /* the L1 penalty */
+  float sparsity;       /* the L1 penalty of SPARSE, SGD and Adam */
   float heat;           /* SARPROP's SA; set by cas_optimizer_advance() */
 } CasOptimizer;
 
@@ -98,9 +98,9 @@ static inline void cas_sarprop(CasWeight *weight, float slope, float heat, unsig
  */
 static inline void cas_sparse_rprop(CasWeight *weight, float slope, float sparsity) {
   float before = weight->value;
-  float pull = before > 0 ? sparsity : -sparsity;
-  pull = before == 0 ? -cas_clamp(slope, -sparsity, sparsity) : pull;
-  cas_rprop(weight, slope + pull, CAS_SPARSE_MAX_STEP);
+  float penalty = before > 0 ? sparsity : -sparsity;
+  penalty = before == 0 ? -cas_clamp(slope, -sparsity, sparsity) : penalty;
+  cas_rprop(weight, slope + penalty, CAS_SPARSE_MAX_STEP);
   weight->value = before * weight->value < 0 ? 0.0f : weight->value;
 }
 
@@ -117,10 +117,18 @@ static inline void cas_quickprop(CasWeight *weight, float slope, float epsilon) 
   weight->value += weight->step;
 }
 
-static inline void cas_adam(CasWeight *weight, float slope, float rate) {
+/* The proximal step of an L1 penalty: towards zero by `amount`, and no further. */
+static inline float cas_soft_threshold(float value, float amount) {
+  return value - cas_clamp(value, -amount, amount);
+}
+
+static inline void cas_adam(CasWeight *weight, float slope, float rate, float sparsity) {
   weight->slope += (1 - CAS_ADAM_BETA1) * (slope - weight->slope);
   weight->step += (1 - CAS_ADAM_BETA2) * (slope * slope - weight->step);
-  weight->value -= rate * weight->slope / (sqrtf(weight->step) + CAS_ADAM_EPSILON);
+  float scale = sqrtf(weight->step) + CAS_ADAM_EPSILON;
+  weight->value -= rate * weight->slope / scale;
+  if (sparsity > 0)
+    weight->value = cas_soft_threshold(weight->value, rate * sparsity / scale);
 }
 
 /* Folds into a copy of the optimiser what depends on the number of updates made so far. */
@@ -135,10 +143,27 @@ static inline void cas_optimizer_advance(CasOptimizer *optimizer, int updates) {
                        (1 - powf(CAS_ADAM_BETA1, (float)updates + 1));
 }
 
-/* Makes the penalties `factor` times as strong, for one weight. */
-static inline void cas_optimizer_penalise(CasOptimizer *optimizer, float factor) {
-  optimizer->decay *= factor;
-  optimizer->sparsity *= factor;
+/* The same after `epoch` epochs of `n_batches` updates, and `batch` more. Casper's decay keeps time
+ * in epochs. With `fading_epochs`, the rate falls evenly to zero over that many. */
+static inline void cas_optimizer_schedule(CasOptimizer *optimizer, int epoch, int batch,
+                                          int n_batches, int fading_epochs) {
+  float annealed_decay = optimizer->annealed_decay * exp2f(-0.01f * (float)epoch);
+  int most = 0x7fffffff / n_batches - 1;
+  cas_optimizer_advance(optimizer, (epoch < most ? epoch : most) * n_batches + batch);
+  optimizer->annealed_decay = annealed_decay;
+  if (fading_epochs > 0)
+    optimizer->rate *=
+        ((float)(fading_epochs - epoch) - (float)batch / (float)n_batches) / (float)fading_epochs;
+}
+
+/* A weight with this factor on its penalties is no connection, and stays zero. */
+#define CAS_ABSENT (-1.0f)
+
+/* Applies one weight's own factors to a copy of the optimiser. */
+static inline void cas_optimizer_adjust(CasOptimizer *optimizer, float rate, float penalty) {
+  optimizer->rate *= rate;
+  optimizer->decay *= fabsf(penalty);
+  optimizer->sparsity *= fabsf(penalty);
 }
 
 /* One update by an advanced optimiser, given the gradient summed over rows. */
@@ -159,10 +184,11 @@ static inline void cas_update_weight(CasOptimizer optimizer, CasWeight *weight, 
     cas_quickprop(weight, slope, optimizer.rate);
     break;
   case CAS_OPTIMIZER_SGD:
-    weight->value -= optimizer.rate * slope;
+    weight->value = cas_soft_threshold(weight->value - optimizer.rate * slope,
+                                       optimizer.rate * optimizer.sparsity);
     break;
   case CAS_OPTIMIZER_ADAM:
-    cas_adam(weight, slope, optimizer.rate);
+    cas_adam(weight, slope, optimizer.rate, optimizer.sparsity);
     break;
   default:
     weight->slope = slope;

@@ -15,28 +15,14 @@
 
 /* A matrix is three parameters: its buffer, its first element and the distance between rows. */
 #define MATRIX(name) global float *name, ulong name##_at, int name##_stride
+/* The last four lie like C, and are as in CasProduct. */
 #define PRODUCT_PARAMETERS                                                                         \
-  CasProductPlan plan, MATRIX(a), MATRIX(b), MATRIX(c), MATRIX(first_aside), MATRIX(second_aside)
+  CasProductPlan plan, MATRIX(a), MATRIX(b), MATRIX(c), MATRIX(derivatives), global float *steps,  \
+      global float *slopes, const global float *rates, const global float *penalties
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-ALWAYS_INLINE float unit_value(int activation, float sum, float *derivative) {
-  float value = sum;
-  *derivative = 1;
-  if (activation == CAS_ACTIVATION_SIGMOID || activation == CAS_ACTIVATION_LOGISTIC) {
-    value = 1 / (1 + exp(-clamp(sum, -80.0f, 80.0f)));
-    *derivative = value - value * value;
-    value -= activation == CAS_ACTIVATION_SIGMOID ? 0.5f : 0.0f;
-  } else if (activation == CAS_ACTIVATION_GAUSSIAN) {
-    value = exp(-0.5f * sum * sum);
-    *derivative = -sum * value;
-  } else if (activation == CAS_ACTIVATION_SOFTSIGN) {
-    float share = 1 / (1 + fabs(sum));
-    *derivative = share * share;
-    value = sum * share;
-  }
-  return value;
-}
+CAS_DEFINE_ACTIVATE(float)
 
 /* slab[depth][place] = the operand at (first + place, start + depth), or 0 beyond its edge. */
 ALWAYS_INLINE void load_slab(int side, local float *slab, const global float *operand, int stride,
@@ -55,27 +41,29 @@ ALWAYS_INLINE void load_slab(int side, local float *slab, const global float *op
   }
 }
 
+static void update_element(const CasProductPlan *plan, float gradient, size_t at, global float *c,
+                           global float *steps, global float *slopes, const global float *rates,
+                           const global float *penalties) {
+  CasOptimizer optimizer = plan->optimizer;
+  float penalty = penalties ? penalties[at] : 1.0f;
+  cas_optimizer_adjust(&optimizer, rates ? rates[at] : 1.0f, penalty);
+  CasWeight weight = {c[at], steps[at], slopes[at], (int)at - plan->first_weight};
+  cas_update_weight(optimizer, &weight, gradient);
+  c[at] = penalty == CAS_ABSENT ? 0.0f : weight.value;
+  steps[at] = weight.step;
+  slopes[at] = weight.slope;
+}
+
 static void finish_element(const CasProductPlan *plan, float sum, int column, global float *c,
-                           global float *first_aside, global float *second_aside) {
-  sum *= plan->alpha;
-  if (plan->finish == CAS_FINISH_UPDATE) {
-    CasOptimizer optimizer = plan->optimizer;
-    optimizer.rate = column >= plan->split ? plan->split_rate : optimizer.rate;
-    CasWeight weight = {*c, *first_aside, *second_aside, column};
-    cas_update_weight(optimizer, &weight, sum);
-    *c = weight.value;
-    *first_aside = weight.step;
-    *second_aside = weight.slope;
-    return;
-  }
+                           global float *derivatives, size_t at) {
   if (plan->beta != 0)
     sum += plan->beta * *c;
   if (plan->finish == CAS_FINISH_ACTIVATE) {
     float derivative;
-    sum = unit_value(plan->activation, sum, &derivative);
-    *first_aside = derivative;
+    sum = activate(plan->activation, sum, &derivative);
+    derivatives[at] = derivative;
   } else if (plan->finish == CAS_FINISH_DERIVE && column >= plan->split) {
-    sum *= *first_aside + plan->flat_spot;
+    sum *= derivatives[at] + plan->flat_spot;
   }
   *c = sum;
 }
@@ -114,10 +102,14 @@ ALWAYS_INLINE void multiply_tile(int side, local float *a_slab, local float *b_s
     float4 rest = sums[i];
     for (int j = 0; j < PER_ITEM; j++, rest = rest.yzwx) {
       int column = first_column + j * side + (int)get_local_id(0);
-      if (row < (size_t)plan.m && column < plan.n)
-        finish_element(&plan, rest.x, column, c + c_at + row * c_stride + column,
-                       first_aside + first_aside_at + row * first_aside_stride + column,
-                       second_aside + second_aside_at + row * second_aside_stride + column);
+      if (row >= (size_t)plan.m || column >= plan.n)
+        continue;
+      size_t at = c_at + row * c_stride + column;
+      if (plan.finish == CAS_FINISH_UPDATE)
+        update_element(&plan, plan.alpha * rest.x, at, c, steps, slopes, rates, penalties);
+      else
+        finish_element(&plan, plan.alpha * rest.x, column, c + at, derivatives,
+                       derivatives_at + row * derivatives_stride + column);
     }
   }
 }
@@ -127,8 +119,8 @@ ALWAYS_INLINE void multiply_tile(int side, local float *a_slab, local float *b_s
   kernel __attribute__((reqd_work_group_size(side, side, 1))) void name(PRODUCT_PARAMETERS) {      \
     local float a_slab[SLAB * ((side)*PER_ITEM + 1)];                                              \
     local float b_slab[SLAB * ((side)*PER_ITEM + 1)];                                              \
-    multiply_tile(side, a_slab, b_slab, plan, PASS(a), PASS(b), PASS(c), PASS(first_aside),        \
-                  PASS(second_aside));                                                             \
+    multiply_tile(side, a_slab, b_slab, plan, PASS(a), PASS(b), PASS(c), PASS(derivatives), steps, \
+                  slopes, rates, penalties);                                                       \
   }
 
 /* Small tiles are for products that large ones would not spread over the whole device. */

@@ -3,11 +3,11 @@
 #define ROW_ITEMS (SMALL_SIDE * SMALL_SIDE)
 #define ROW_KERNEL kernel __attribute__((reqd_work_group_size(ROW_ITEMS, 1, 1)))
 
-/* Row r of `to` becomes row first + r of `from`, or row order[first + r] if `is_ordered`. */
-ROW_KERNEL void gather_rows(MATRIX(to), MATRIX(from), const global int *order, int is_ordered,
-                            int first, int n_columns) {
+/* As CasMatrixDeviceClass.gather. `order` may be NULL. */
+ROW_KERNEL void gather_rows(MATRIX(to), MATRIX(from), const global int *order, int first,
+                            int first_row, int n_columns) {
   size_t row = get_group_id(0);
-  size_t source = is_ordered ? (size_t)order[first + row] : first + row;
+  size_t source = (order ? (size_t)order[first + row] : first + row) - first_row;
   for (size_t column = get_local_id(0); column < (size_t)n_columns; column += ROW_ITEMS)
     to[to_at + row * to_stride + column] = from[from_at + source * from_stride + column];
 }
@@ -25,13 +25,17 @@ static void add_up_row(local float4 *shared, float4 *value) {
   *value = shared[0];
 }
 
-/* Leaves the largest sum in x and its place, the first of equals, in y. */
-static void find_largest(local float4 *shared, const global float *sums, int count) {
+/* Leaves the largest value in x and its place, the first of equals, in y. */
+static void find_largest(local float4 *shared, int activation, const global float *sums,
+                         int count) {
   size_t item = get_local_id(0);
   float4 best = (float4)(-INFINITY, 0, 0, 0);
-  for (int o = (int)item; o < count; o += ROW_ITEMS)
-    if (sums[o] > best.x)
-      best = (float4)(sums[o], (float)o, 0, 0);
+  for (int o = (int)item; o < count; o += ROW_ITEMS) {
+    float unused;
+    float value = activate(activation, sums[o], &unused);
+    if (value > best.x)
+      best = (float4)(value, (float)o, 0, 0);
+  }
   shared[item] = best;
   for (size_t reach = ROW_ITEMS / 2; reach > 0; reach /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -64,7 +68,7 @@ ROW_KERNEL void score_rows(CasScorePlan plan, MATRIX(outputs), MATRIX(targets), 
   int single = plan.n_outputs == 1;
   int entropy = plan.objective.loss == CAS_LOSS_CROSS_ENTROPY;
 
-  find_largest(shared, sums, plan.n_outputs);
+  find_largest(shared, entropy ? CAS_ACTIVATION_LINEAR : plan.activation, sums, plan.n_outputs);
   float4 best = shared[0];
   float largest = single ? fmax(best.x, 0.0f) : best.x;
   float4 total = 0;
@@ -77,7 +81,7 @@ ROW_KERNEL void score_rows(CasScorePlan plan, MATRIX(outputs), MATRIX(targets), 
     float target = plan.classify ? (float)((int)wanted[0] == o + single) : wanted[o];
     float derivative = 1;
     float value = entropy ? exp(sums[o] - largest) / total.x
-                          : unit_value(plan.activation, sums[o], &derivative);
+                          : activate(plan.activation, sums[o], &derivative);
     float difference = value - target;
     float signal = entropy ? difference
                            : shape_signal(plan.objective.loss, difference) *

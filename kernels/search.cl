@@ -30,8 +30,8 @@ float share_total(float value, __local float *shares) {
   return sum;
 }
 
-/* One work-group centres each residual e, divides it by sum e^2 for Fahlman's score, and keeps the
- * padding zero. */
+/* One work-group centres each residual e, scales it as cas_pool_residual_scale() says, and keeps
+ * the padding zero. */
 __kernel void normalise_residuals(PARAMETERS) {
   __local float shares[CAS_MAX_LOCAL_SIZE];
   CONTEXT(context, 0, 0);
@@ -40,7 +40,8 @@ __kernel void normalise_residuals(PARAMETERS) {
   for (size_t cell = ITEM; cell < (size_t)layout.n_outputs * n_quads; cell += ITEMS)
     squares += residuals[cell] * residuals[cell];
   float all_squares = share_total(total(squares), shares);
-  float scale = all_squares > CAS_NEGLIGIBLE_ERROR ? 1 / all_squares : 0;
+  float size = context.task->is_standardised ? sqrt(all_squares * layout.n_rows[0]) : all_squares;
+  float scale = all_squares > CAS_NEGLIGIBLE_ERROR ? 1 / size : 0;
   scale = context.task->fits_residuals ? 1 : scale;
 
   for (int o = 0; o < layout.n_outputs; o++) {
@@ -58,15 +59,15 @@ __global float *correlations_of(const Context *context) {
   return context->weights + 3 * context->task->n_weights;
 }
 
-float pull_of(const Context *context, int candidate, int output) {
+float output_weight(const Context *context, int candidate, int output) {
   int n_outputs = context->layout.n_outputs;
   __global const float *correlations = correlations_of(context);
-  return cas_candidate_pull(context->task->fits_residuals,
-                            correlations[candidate * n_outputs + output],
-                            correlations[context->groups[0].n_units * n_outputs + candidate]);
+  return cas_output_weight(context->task->fits_residuals,
+                           correlations[candidate * n_outputs + output],
+                           correlations[context->groups[0].n_units * n_outputs + candidate]);
 }
 
-/* The gradient follows the pulls of the last pass. */
+/* The gradient follows the output weights of the last pass. */
 void run_candidates(const Context *context, __global const float4 *residuals, int quad) {
   CasGroup pool = context->groups[0];
   forward_group(context, pool, pool.activation, quad);
@@ -75,9 +76,9 @@ void run_candidates(const Context *context, __global const float4 *residuals, in
     float4 value = context->values[cell] = only(real_rows(context, 0, quad), context->values[cell]);
     float4 delta = (float4)(0);
     for (int o = 0; o < context->layout.n_outputs; o++) {
-      float pull = pull_of(context, c, o);
+      float weight = output_weight(context, c, o);
       float4 residual = residuals[(size_t)o * context->layout.first_quad[1] + quad];
-      delta += pull * (context->task->fits_residuals ? residual - pull * value : residual);
+      delta += weight * (context->task->fits_residuals ? residual - weight * value : residual);
     }
     context->deltas[cell] = delta * context->derivatives[cell];
   }
@@ -114,7 +115,7 @@ int judge_pool(const Context *context) {
   for (int c = 0; c < context->groups[0].n_units; c++) {
     float score = 0;
     for (int o = 0; o < n_outputs; o++)
-      score += pull_of(context, c, o) * correlations_of(context)[c * n_outputs + o];
+      score += output_weight(context, c, o) * correlations_of(context)[c * n_outputs + o];
     if (isfinite(score))
       best_score = fmax(best_score, score);
   }

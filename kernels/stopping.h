@@ -11,6 +11,10 @@
 /* Validation and test rows are measured this often, and at a phase's last epoch. */
 #define CAS_CHECK_EVERY 5
 
+/* A first phase of mini-batches this long is checked after one epoch, so that there is soon a
+ * network to keep. */
+#define CAS_MIN_EPOCHS_FOR_EARLY_CHECK 10
+
 /* A loss this many times its first value (plus one) has diverged. */
 #define CAS_DIVERGENCE_FACTOR 1e6f
 
@@ -114,6 +118,19 @@ static inline int cas_find_end(CasPhase *phase, CasStopRule rule, CasTally train
   return phase->epoch >= rule.max_epochs ? CAS_END_EPOCHS : CAS_END_NONE;
 }
 
+static inline int cas_has_diverged(CasPhase phase, float loss) {
+  return !isfinite(loss) || loss > CAS_DIVERGENCE_FACTOR * (1 + phase.first_loss);
+}
+
+/* Notes the loss of a check, and returns its CAS_DO_ bits. */
+static inline int cas_note_check(CasPhase *phase, int is_first, float loss) {
+  if (!is_first && !(loss < phase->best_loss))
+    return CAS_DO_RECORD;
+  phase->best_loss = loss;
+  phase->best_epoch = phase->epoch;
+  return CAS_DO_RECORD | CAS_DO_KEEP_BEST;
+}
+
 /* Judges the pass just made, and returns CAS_DO_ bits. A phase that ends between checks takes
  * one more pass, without an update, to measure its last weights. */
 static inline int cas_judge_fit(CasPhase *phase, CasStopRule rule, CasTally training,
@@ -121,19 +138,14 @@ static inline int cas_judge_fit(CasPhase *phase, CasStopRule rule, CasTally trai
   int checked = cas_phase_wants_check(*phase, rule);
   if (phase->epoch == 0)
     phase->first_loss = training.loss;
-  if (!isfinite(training.loss) || training.loss > CAS_DIVERGENCE_FACTOR * (1 + phase->first_loss)) {
+  if (cas_has_diverged(*phase, training.loss)) {
     phase->end = CAS_END_DIVERGED;
     phase->finished = 1;
     return 0;
   }
 
-  int actions = checked ? CAS_DO_RECORD : 0;
   float loss = has_validation ? validation_loss : training.loss;
-  if (checked && (phase->epoch == 0 || loss < phase->best_loss)) {
-    phase->best_loss = loss;
-    phase->best_epoch = phase->epoch;
-    actions |= CAS_DO_KEEP_BEST;
-  }
+  int actions = checked ? cas_note_check(phase, phase->epoch == 0, loss) : 0;
   if (phase->end == CAS_END_NONE)
     phase->end = cas_find_end(phase, rule, training,
                               checked && has_validation && cas_is_overfitting(*phase, rule, loss));
@@ -143,6 +155,35 @@ static inline int cas_judge_fit(CasPhase *phase, CasStopRule rule, CasTally trai
   }
   phase->epoch++;
   return actions | CAS_DO_UPDATE;
+}
+
+/* Mini-batches move the weights first and are judged afterwards, in two steps. This one counts the
+ * epoch, given the means over its batches, and returns whether the rule wants a check. */
+static inline int cas_count_batches(CasPhase *phase, CasStopRule rule, CasTally training,
+                                    int is_first_phase) {
+  if (++phase->epoch == 1)
+    phase->first_loss =
+        training.loss < CAS_DIVERGENCE_FACTOR ? training.loss : CAS_DIVERGENCE_FACTOR;
+  phase->end = cas_find_end(phase, rule, training, 0);
+  return cas_phase_wants_check(*phase, rule) ||
+         (phase->epoch == 1 && is_first_phase && rule.max_epochs >= CAS_MIN_EPOCHS_FOR_EARLY_CHECK);
+}
+
+/* The second, after the check if there was one. `loss` is that of the rows that choose the best
+ * weights. Returns CAS_DO_ bits. */
+static inline int cas_judge_batches(CasPhase *phase, CasStopRule rule, int checked,
+                                    float training_loss, float loss) {
+  int actions = 0;
+  if (cas_has_diverged(*phase, training_loss) || !isfinite(loss)) {
+    phase->end = CAS_END_DIVERGED;
+  } else if (checked) {
+    actions = cas_note_check(phase, phase->best_epoch == 0, loss);
+    if (phase->end == CAS_END_NONE && phase->epoch >= rule.min_epochs &&
+        cas_is_overfitting(*phase, rule, loss))
+      phase->end = CAS_END_OVERFITTING;
+  }
+  phase->finished = phase->end != CAS_END_NONE;
+  return actions;
 }
 
 /* Judges a pass over a candidate pool. The first pass only scores, since the gradient needs the
@@ -170,8 +211,8 @@ typedef struct {
   CasOptimizer optimizer;
   CasStopRule rule;
   int learns_validation; /* the validation rows add to the gradient too */
-  /* With `learns_validation`, on a narrow backend: the fold whose rows are only measured, as the
-   * validation rows, and their number. All others count as training rows. 0 holds none out. */
+  /* With `learns_validation`: the fold whose rows are only measured, as the validation rows,
+   * and their number. All others count as training rows. 0 holds none out. */
   int held_fold;
   int held_rows;
 } CasPlan;

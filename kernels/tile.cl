@@ -79,32 +79,7 @@ float total(float4 value) {
   return (value.x + value.z) + (value.y + value.w);
 }
 
-/* Unlike clamp(), this keeps a NaN, so that divergence shows. */
-float4 limited(float4 value, float limit) {
-  return select(value, copysign((float4)(limit), value), fabs(value) > limit);
-}
-
-float4 activate(int activation, float4 sum, float4 *derivative) {
-  float4 value;
-  switch (activation) {
-  case CAS_ACTIVATION_SIGMOID:
-  case CAS_ACTIVATION_LOGISTIC:
-    value = 1.0f / (1.0f + exp(limited(-sum, 80)));
-    *derivative = value - value * value;
-    return activation == CAS_ACTIVATION_SIGMOID ? value - 0.5f : value;
-  case CAS_ACTIVATION_GAUSSIAN:
-    value = exp(limited(-0.5f * sum * sum, 80));
-    *derivative = -sum * value;
-    return value;
-  case CAS_ACTIVATION_SOFTSIGN:
-    value = 1.0f / (1.0f + fabs(sum));
-    *derivative = value * value;
-    return sum * value;
-  default:
-    *derivative = (float4)(1);
-    return sum;
-  }
-}
+CAS_DEFINE_ACTIVATE(float4)
 
 void forward_group(const Context *context, CasGroup group, int activation, int quad) {
   int first_live = context->task->first_live;
@@ -214,7 +189,8 @@ void backward(const Context *context) {
   int first_output = first_output_cell(context);
   if (objective.loss == CAS_LOSS_LOG_DIFFERENCE)
     for (int o = 0; o < context->layout.n_outputs; o++) {
-      float4 difference = limited(context->deltas[first_output + o * ITEMS], CAS_MAX_DIFFERENCE);
+      float4 difference =
+          CAS_LIMITED(context->deltas[first_output + o * ITEMS], CAS_MAX_DIFFERENCE);
       context->deltas[first_output + o * ITEMS] = log((1.0f + difference) / (1.0f - difference));
     }
 
@@ -229,7 +205,7 @@ void backward(const Context *context) {
     for (int u = 0; u < group.n_units; u++, weights += 1 + group.n_sources) {
       int cell = (group.first_node + u - first_live) * ITEMS + ITEM;
       float flat_spot =
-          cell >= first_output ? objective.output_flat_spot : objective.hidden_flat_spot;
+          cell >= first_output ? cas_output_flat_spot(objective) : objective.hidden_flat_spot;
       float4 delta = context->deltas[cell] * (context->derivatives[cell] + flat_spot);
       context->deltas[cell] = delta;
       for (int s = n_cached; s < group.n_sources; s++)
@@ -308,19 +284,19 @@ float gathered(const Context *context, int index) {
 /* Descends (direction 1) or climbs (-1) the gathered gradient. */
 void update_weights(const Context *context, int epoch, int actions, float direction) {
   CasPlan plan = context->task->plan;
-  cas_optimizer_advance(&plan.optimizer, epoch);
+  cas_optimizer_schedule(&plan.optimizer, epoch, 0, 1, context->task->fading_epochs);
   int count = context->task->n_weights;
   __global float *values = context->weights;
   for (int w = ITEM; w < count; w += ITEMS) {
     CasWeight weight = {values[w], values[count + w], values[2 * count + w], w};
-    float factor = context->task->has_factors ? values[4 * count + w] : 1.0f;
+    float penalty = context->task->has_factors ? values[4 * count + w] : 1.0f;
     CasOptimizer own = plan.optimizer;
-    cas_optimizer_penalise(&own, fabs(factor));
+    cas_optimizer_adjust(&own, context->task->has_factors ? values[5 * count + w] : 1.0f, penalty);
     if (own.kind == CAS_OPTIMIZER_ANNEAL)
-      cas_anneal_weight(plan, epoch, actions, w, count, &weight);
+      cas_anneal_weight(own, plan.rule, epoch, actions, count, &weight);
     else
       cas_update_weight(own, &weight, direction * gathered(context, w));
-    values[w] = factor < 0 ? 0.0f : weight.value;
+    values[w] = penalty == CAS_ABSENT ? 0.0f : weight.value;
     values[count + w] = weight.step;
     values[2 * count + w] = weight.slope;
   }

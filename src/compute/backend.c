@@ -1,5 +1,7 @@
 #include "compute/backend.h"
 
+#include "core/error.h"
+
 #include <string.h>
 
 static gboolean same_group(const CasNetwork *a, const CasNetwork *b, int index) {
@@ -28,17 +30,137 @@ static gboolean cache_groups(CasBackend *backend, const CasNetwork *network, int
   return TRUE;
 }
 
-gboolean cas_backend_fit(CasBackend *backend, CasFit *const *fits, int n_fits, int passes,
-                         GError **error) {
-  for (int i = 0; i < n_fits; i++)
-    if (!cache_groups(backend, fits[i]->network, fits[i]->frozen_groups, error))
-      return FALSE;
-  return backend->class->fit(backend, fits, n_fits, passes, error);
+static gboolean has_split_outputs(const CasNetwork *network) {
+  return network->groups[network->n_groups - 1].n_units != network->n_outputs;
 }
 
-gboolean cas_backend_search(CasBackend *backend, CasPool *pool, int passes, GError **error) {
-  return cache_groups(backend, pool->cascade, pool->cascade->n_groups - 1, error) &&
-         backend->class->search(backend, pool, passes, error);
+/* Each refuse_ function returns what cannot be done, or NULL. */
+static const char *refuse_network(const CasNetwork *network, int frozen_groups) {
+  int first_output = network->n_nodes - network->n_outputs;
+  if (cas_network_group_of(network, first_output)->first_node != first_output)
+    return _("a group of both hidden and output units");
+  if (frozen_groups >= network->n_groups ||
+      network->groups[frozen_groups].first_node > first_output)
+    return _("frozen outputs");
+  for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
+       group++)
+    if (!cas_activation_may_be_hidden(group->activation) &&
+        (group->first_node < first_output || has_split_outputs(network)))
+      return _("a softmax anywhere but over all outputs");
+  return NULL;
+}
+
+static const char *refuse_plan(const CasPlan *plan, const CasNetwork *network) {
+  int output = network->groups[network->n_groups - 1].activation;
+  int kind = plan->optimizer.kind;
+  if (plan->optimizer.sparsity != 0 && kind != CAS_OPTIMIZER_SPARSE && kind != CAS_OPTIMIZER_SGD &&
+      kind != CAS_OPTIMIZER_ADAM)
+    return _("an L1 penalty with this optimiser");
+  if (plan->objective.loss != CAS_LOSS_CROSS_ENTROPY)
+    return output == CAS_ACTIVATION_SOFTMAX ? _("a softmax without cross-entropy") : NULL;
+  if (has_split_outputs(network))
+    return _("cross-entropy on outputs in several groups");
+  if (output != (network->n_outputs > 1 ? CAS_ACTIVATION_SOFTMAX : CAS_ACTIVATION_LOGISTIC))
+    return _("cross-entropy without a softmax or one logistic output");
+  return NULL;
+}
+
+static gboolean holds_out_rightly(const CasPlan *plan, const CasDataset *data) {
+  guint8 fold = (guint8)plan->held_fold;
+  int n_held = 0;
+  for (const CasRows *rows = data->parts; rows < data->parts + CAS_TEST; rows++)
+    for (int row = 0; rows->folds && row < rows->n_rows; row++)
+      n_held += rows->folds[row] == fold;
+  return plan->learns_validation && n_held == plan->held_rows &&
+         n_held < data->parts[CAS_TRAIN].n_rows + data->parts[CAS_VALIDATION].n_rows;
+}
+
+static const char *refuse_fit(const CasBackend *backend, const CasFit *fit,
+                              const CasFit *most_frozen) {
+  const char *refusal = refuse_network(fit->network, fit->frozen_groups);
+  if (refusal || (refusal = refuse_plan(&fit->plan, fit->network)))
+    return refusal;
+  if (fit->plan.held_fold > 0 && !holds_out_rightly(&fit->plan, backend->data))
+    return _("a held fold that is not a counted part of the training and validation rows");
+  for (int g = 0; fit != most_frozen && g < fit->frozen_groups; g++)
+    if (!same_group(fit->network, most_frozen->network, g))
+      return _("networks that differ in their frozen units, in one call");
+  if (fit->batching.size > 0 && fit->plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL)
+    return _("annealing in mini-batches");
+  if (fit->batching.size > 0 && backend->class->lacks & CAS_ABILITY_MINI_BATCHES)
+    return _("mini-batches on the narrow kernels");
+  return NULL;
+}
+
+static const char *refuse_pool(const CasBackend *backend, const CasPool *pool) {
+  const CasPlan *plan = &pool->plan;
+  if (has_split_outputs(pool->cascade))
+    return _("candidates for outputs in several groups");
+  const char *refusal = refuse_network(pool->cascade, 0);
+  if (refusal || (refusal = refuse_plan(plan, pool->cascade)))
+    return refusal;
+  if (!cas_activation_may_be_hidden(pool->activation))
+    return _("a softmax anywhere but over all outputs");
+  if (pool->fan_in > cas_cascade_fan_in(pool->cascade))
+    return _("candidates that the outputs feed");
+  if (plan->optimizer.kind == CAS_OPTIMIZER_ANNEAL || plan->objective.squares_gradients ||
+      plan->learns_validation || plan->held_fold > 0)
+    return _("candidates with annealing, squared gradients or validation rows");
+  if (pool->correlates_loss && backend->class->lacks & CAS_ABILITY_LOSS_CANDIDATES)
+    return _("candidates that follow the loss, on the narrow kernels");
+  return NULL;
+}
+
+static const char *refuse_projection(const CasBackend *backend, const CasNetwork *network) {
+  if (backend->class->lacks & CAS_ABILITY_PROJECTION)
+    return _("a projection on the narrow kernels");
+  return has_split_outputs(network) ? _("a projection onto outputs in several groups")
+                                    : refuse_network(network, 0);
+}
+
+static gboolean accepts(const char *refusal, GError **error) {
+  return !refusal || cas_fail(error, CAS_ERROR_USAGE, _("Training does not support %s."), refusal);
+}
+
+static CasStatus status_of(const CasBackend *backend, gboolean works) {
+  return !works ? CAS_STATUS_FAILED : backend->interrupted ? CAS_STATUS_STOPPED : CAS_STATUS_DONE;
+}
+
+CasStatus cas_backend_fit(CasBackend *backend, CasFit *const *fits, int n_fits, int passes,
+                          GError **error) {
+  if (n_fits == 0)
+    return CAS_STATUS_DONE;
+  const CasFit *most_frozen = fits[0];
+  for (int i = 1; i < n_fits; i++)
+    most_frozen = fits[i]->frozen_groups > most_frozen->frozen_groups ? fits[i] : most_frozen;
+  for (int i = 0; i < n_fits; i++)
+    if (!accepts(refuse_fit(backend, fits[i], most_frozen), error))
+      return CAS_STATUS_FAILED;
+  for (int i = 0; i < n_fits; i++)
+    if (fits[i]->rates && fits[i]->phase.epoch == 0)
+      cas_fit_reset_steps(fits[i]);
+  return status_of(backend,
+                   cache_groups(backend, most_frozen->network, most_frozen->frozen_groups, error) &&
+                       backend->class->fit(backend, fits, n_fits, passes, error));
+}
+
+CasStatus cas_backend_search(CasBackend *backend, CasPool *pool, int passes, GError **error) {
+  return status_of(backend,
+                   accepts(refuse_pool(backend, pool), error) &&
+                       cache_groups(backend, pool->cascade, pool->cascade->n_groups - 1, error) &&
+                       backend->class->search(backend, pool, passes, error));
+}
+
+CasStatus cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPart part,
+                           float *sums, GError **error) {
+  return status_of(backend, accepts(refuse_projection(backend, network), error) &&
+                                backend->class->project(backend, network, part, sums, error));
+}
+
+gboolean cas_backend_goes_on(CasBackend *backend) {
+  if (backend->pulse && !backend->interrupted && !backend->pulse(backend->pulse_data))
+    g_atomic_int_set(&backend->interrupted, TRUE);
+  return !backend->interrupted;
 }
 
 int cas_backend_passes_per_call(const CasBackend *backend, int n_weights) {

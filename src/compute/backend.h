@@ -3,9 +3,30 @@
 #include "compute/work.h"
 #include "core/dataset.h"
 
-/* A device with a data set loaded on it. Algorithms never ask which kind they have. */
+/* A device with a data set loaded on it, for one thread at a time. Its kind changes the speed and
+ * nothing else: it does the work that it is given, or refuses it by name before it starts. */
 typedef struct CasBackend CasBackend;
 
+/* The two sets of kernels: for whole epochs of small networks, and for matrix products. */
+typedef enum { CAS_PATH_NARROW, CAS_PATH_WIDE, CAS_N_PATHS } CasPath;
+
+typedef enum {
+  CAS_STATUS_FAILED = 0, /* refused (CAS_ERROR_USAGE), or the device failed; the error is set */
+  CAS_STATUS_DONE,
+  CAS_STATUS_STOPPED, /* by the pulse; the work is as its last whole pass left it */
+} CasStatus;
+
+/* What a backend may lack, as bits. The wide one lacks nothing. */
+typedef enum {
+  CAS_ABILITY_MINI_BATCHES = 1,
+  CAS_ABILITY_LOSS_CANDIDATES = 2,
+  CAS_ABILITY_PROJECTION = 4,
+} CasAbility;
+
+#define CAS_NARROW_LACKS                                                                           \
+  (CAS_ABILITY_MINI_BATCHES | CAS_ABILITY_LOSS_CANDIDATES | CAS_ABILITY_PROJECTION)
+
+/* These get only work that has passed the checks, and return FALSE if the device fails. */
 typedef struct {
   gboolean (*fit)(CasBackend *backend, CasFit *const *fits, int n_fits, int passes, GError **error);
   gboolean (*search)(CasBackend *backend, CasPool *pool, int passes, GError **error);
@@ -14,7 +35,7 @@ typedef struct {
   void (*free)(CasBackend *backend);
   int max_passes;       /* a call's share of epochs, at most ... */
   double work_per_call; /* ... and in weights x rows, so that a call stays short */
-  /* As cas_wide_project(); NULL in the narrow backends. */
+  unsigned lacks;       /* CasAbility */
   gboolean (*project)(CasBackend *backend, const CasNetwork *network, CasPart part, float *sums,
                       GError **error);
 } CasBackendClass;
@@ -35,8 +56,8 @@ struct CasBackend {
   CasNetwork *cached; /* its first `cached_groups` groups are in the cache */
   int cached_groups;
 
-  /* Where a pass is long, this is called now and then within it. It may block. If it returns FALSE
-   * the backend is interrupted: this call and all later ones return without finishing a pass. */
+  /* Called now and then during a call, on the caller's thread. It may block. Once it has returned
+   * FALSE, this call and all later ones stop early. A narrow backend always makes one pass. */
   gboolean (*pulse)(gpointer data);
   gpointer pulse_data;
   gboolean interrupted;
@@ -44,11 +65,29 @@ struct CasBackend {
 
 /* Advances independent fits by up to `passes` passes over the rows each; finished ones are left
  * alone. Fits with frozen groups must agree on them. */
-gboolean cas_backend_fit(CasBackend *backend, CasFit *const *fits, int n_fits, int passes,
-                         GError **error);
+CasStatus cas_backend_fit(CasBackend *backend, CasFit *const *fits, int n_fits, int passes,
+                          GError **error);
 
 /* Advances a candidate pool. A backend holds the residuals of one pool at a time. */
-gboolean cas_backend_search(CasBackend *backend, CasPool *pool, int passes, GError **error);
+CasStatus cas_backend_search(CasBackend *backend, CasPool *pool, int passes, GError **error);
+
+/* Fills `sums` (rows x outputs) with the sums of the network's outputs, which must be one group. */
+CasStatus cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPart part,
+                           float *sums, GError **error);
+
+/* For the backends: asks the pulse, and returns whether to go on. */
+gboolean cas_backend_goes_on(CasBackend *backend);
+
+/* The most that will be asked of a backend, for an estimate of its memory. */
+typedef struct {
+  double n_weights; /* of one network, or of a pool if that has more */
+  int n_hidden;     /* frozen ones included */
+  int n_frozen;
+  int n_candidates; /* 0 if there are no pools */
+  int batch_size;
+  int n_fits;  /* in one call */
+  int threads; /* 0 for one a processor */
+} CasWorkSize;
 
 /* How many passes to ask for at a time when `n_weights` weights are being trained. */
 int cas_backend_passes_per_call(const CasBackend *backend, int n_weights);

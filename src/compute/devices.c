@@ -1,13 +1,9 @@
 #include "compute/devices.h"
 
-#include "compute/cpu/blas.h"
 #include "compute/cpu/cpu.h"
+#include "compute/device-checks.h"
 #include "compute/failsafe.h"
-#include "compute/opencl/matrices.h"
-#include "compute/opencl/opencl.h"
 #include "compute/probe.h"
-#include "compute/verdicts.h"
-#include "compute/wide/wide.h"
 #include "core/error.h"
 #include "network/cascade.h"
 
@@ -28,37 +24,28 @@ static void free_device(gpointer data) {
   g_free(device);
 }
 
-static GPtrArray *list_judged(CasVerdictWish wish, GError **opencl_error) {
+static GPtrArray *list_checked(CasCheckPolicy policy, GError **opencl_error) {
   GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
   CasDevice cpu = {.id = g_strdup("cpu"), .name = cas_cpu_name(cas_cpu_instruction_set(0))};
   g_ptr_array_add(devices, g_memdup2(&cpu, sizeof cpu));
   cas_probe_list(devices, opencl_error);
   for (guint i = 0; i < devices->len; i++)
     for (int path = 0; path < CAS_N_PATHS; path++)
-      cas_verdict_apply(devices->pdata[i], path, wish);
+      cas_device_passes_check(devices->pdata[i], path, policy);
   return devices;
 }
 
 GPtrArray *cas_devices_list(GError **opencl_error) {
-  return list_judged(CAS_VERDICT_IF_KNOWN, opencl_error);
+  return list_checked(CAS_CHECK_NEVER, opencl_error);
 }
 
 GPtrArray *cas_devices_check(GError **opencl_error) {
-  return list_judged(CAS_VERDICT_CHECK_AGAIN, opencl_error);
-}
-
-/* N of "opencl:N", or -1. */
-static int opencl_index(const char *id) {
-  guint64 index = 0;
-  if (g_str_has_prefix(id, CAS_OPENCL_PREFIX) &&
-      g_ascii_string_to_unsigned(id + sizeof CAS_OPENCL_PREFIX - 1, 10, 0, G_MAXINT, &index, NULL))
-    return (int)index;
-  return -1;
+  return list_checked(CAS_CHECK_AGAIN, opencl_error);
 }
 
 gboolean cas_device_id_check(const char *id, GError **error) {
   static const char *const names[] = {"auto", "cpu", "opencl", NULL};
-  return g_strv_contains(names, id) || opencl_index(id) >= 0 ||
+  return g_strv_contains(names, id) || cas_opencl_index(id) >= 0 ||
          cas_fail(error, CAS_ERROR_USAGE,
                   _("The device must be auto, cpu, opencl or opencl:N, not “%s”."), id);
 }
@@ -104,23 +91,23 @@ static CasDevice *choose_opencl(const GPtrArray *devices, CasPath path) {
     for (guint i = 1; i < devices->len; i++) {
       CasDevice *device = devices->pdata[i];
       if (device->is_gpu >= needs_gpu &&
-          cas_verdict_apply(device, path, CAS_VERDICT_CHECK_IF_UNKNOWN))
+          cas_device_passes_check(device, path, CAS_CHECK_IF_UNKNOWN))
         return device;
     }
   return devices->pdata[1];
 }
 
-static gboolean is_fit(CasDevice *device, CasPath path, GError **error) {
-  return cas_verdict_apply(device, path, CAS_VERDICT_CHECK_IF_UNKNOWN) ||
+static gboolean is_usable(CasDevice *device, CasPath path, GError **error) {
+  return cas_device_passes_check(device, path, CAS_CHECK_IF_UNKNOWN) ||
          cas_fail(error, CAS_ERROR_DEVICE, _("%s cannot be used: %s."), device->name,
                   device->rejection);
 }
 
 /* The id of the device that opencl or opencl:N names, once that has passed its check. */
-static char *find_fit(const char *id, CasPath path, GError **error) {
+static char *find_usable(const char *id, CasPath path, GError **error) {
   g_autoptr(GPtrArray) devices = cas_devices_list(error);
   int n_found = (int)devices->len - 1;
-  int index = opencl_index(id);
+  int index = cas_opencl_index(id);
   if (n_found > 0 && index >= n_found)
     cas_error_set(error, CAS_ERROR_DEVICE,
                   _("There is no device opencl:%d; the last one is opencl:%u."), index,
@@ -128,33 +115,21 @@ static char *find_fit(const char *id, CasPath path, GError **error) {
   if (n_found == 0 || index >= n_found)
     return NULL;
   CasDevice *device = index < 0 ? choose_opencl(devices, path) : devices->pdata[index + 1];
-  return is_fit(device, path, error) ? g_strdup(device->id) : NULL;
+  return is_usable(device, path, error) ? g_strdup(device->id) : NULL;
 }
 
 CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error) {
-  if (g_str_equal(id, "cpu"))
-    return cas_blas_device_new(threads, error);
-  g_autofree char *named = opencl_index(id) < 0 ? find_fit(id, CAS_PATH_WIDE, error) : g_strdup(id);
-  return named ? cas_opencl_device_new(opencl_index(named), CAS_PRODUCTS_FASTEST, error) : NULL;
-}
-
-CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDataset *data,
-                                      int threads, GError **error) {
-  if (path == CAS_PATH_WIDE) {
-    CasMatrixDevice *device = cas_matrix_device_open(id, threads, error);
-    return device ? cas_wide_backend_new(data, device, error) : NULL;
-  }
-  if (g_str_equal(id, "cpu"))
-    return cas_cpu_backend_new(data, cas_cpu_instruction_set(0), threads);
-  return cas_opencl_backend_new(data, MAX(opencl_index(id), 0), CAS_OPENCL_WORK_GROUP_LIMIT, error);
+  g_autofree char *named =
+      g_str_equal(id, "opencl") ? find_usable(id, CAS_PATH_WIDE, error) : g_strdup(id);
+  return named ? cas_matrix_device_open_unchecked(named, threads, error) : NULL;
 }
 
 static CasBackend *open_named(const char *id, CasPath path, const CasDataset *data, int threads,
                               GError **error) {
   if (!cas_device_id_check(id, error))
     return NULL;
-  g_autofree char *fit = g_str_equal(id, "cpu") ? g_strdup(id) : find_fit(id, path, error);
-  return fit ? cas_device_open_unchecked(fit, path, data, threads, error) : NULL;
+  g_autofree char *usable = g_str_equal(id, "cpu") ? g_strdup(id) : find_usable(id, path, error);
+  return usable ? cas_device_open_unchecked(usable, path, data, threads, error) : NULL;
 }
 
 static gboolean is_worth_a_gpu(const CasDataset *data, CasPath path) {
@@ -173,7 +148,7 @@ static GPtrArray *list_challengers(CasPath path, GError **setback) {
     g_propagate_error(setback, g_steal_pointer(&none));
   for (int i = (int)devices->len - 1; i >= 0; i--) {
     CasDevice *device = devices->pdata[i];
-    if (!device->is_gpu || !is_fit(device, path, *setback ? NULL : setback))
+    if (!device->is_gpu || !is_usable(device, path, *setback ? NULL : setback))
       g_ptr_array_remove_index(devices, i);
   }
   return devices;

@@ -1,19 +1,8 @@
 #pragma once
 
-#include "compute/matrix-device.h"
+/* Listing the devices, and choosing and opening one that has passed its check. */
 
-#define CAS_OPENCL_PREFIX "opencl:"
-
-/* The two sets of kernels: for whole epochs of small networks, and for matrix products. */
-typedef enum { CAS_PATH_NARROW, CAS_PATH_WIDE, CAS_N_PATHS } CasPath;
-
-typedef struct {
-  char *id; /* what --device takes */
-  char *name;
-  char *driver; /* its version; NULL for the CPU */
-  gboolean is_gpu;
-  char *rejection; /* why it cannot be used, or NULL */
-} CasDevice;
+#include "compute/device.h"
 
 /* CasDevice: the CPU, then the OpenCL devices. If there are none of those, `opencl_error` says
  * why. The drivers are loaded in a child process, which can take seconds. */
@@ -36,10 +25,7 @@ CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads,
 CasBackend *cas_device_open_wide(const char *id, const CasDataset *data, int threads,
                                  GError **error);
 
-/* These two load the driver into this process with no precaution. `id` is cpu or opencl:N; for the
- * second it may be opencl too. */
-CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDataset *data,
-                                      int threads, GError **error);
+/* `id` is cpu, opencl or opencl:N. Only opencl is checked. */
 CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error);
 
 /* Times a few epochs of a typical cascade on both, frees the slower and returns the other.

@@ -1,6 +1,5 @@
 #include "compute/failsafe.h"
 
-#include "compute/wide/wide.h"
 #include "core/error.h"
 
 typedef struct {
@@ -23,6 +22,7 @@ static void appoint(Failsafe *self, CasBackend *acting) {
   acting->pulse_data = self;
   self->class.max_passes = acting->class->max_passes;
   self->class.work_per_call = acting->class->work_per_call;
+  self->class.lacks = acting->class->lacks;
   g_free(self->base.id);
   self->base.id = g_strdup(acting->id);
 }
@@ -82,7 +82,7 @@ static gboolean restore_residuals(Failsafe *self, const CasPool *pool, GError **
   twin->fits_residuals = pool->fits_residuals;
   twin->correlates_loss = pool->correlates_loss;
   twin->is_standardised = pool->is_standardised;
-  return cas_backend_search(self->acting, twin, 1, error);
+  return cas_backend_search(self->acting, twin, 1, error) != CAS_STATUS_FAILED;
 }
 
 static gboolean failsafe_search(CasBackend *backend, CasPool *pool, int passes, GError **error) {

@@ -6,7 +6,7 @@
 #include "compute/backend.h"
 #include "kernels/matrix.h"
 
-/* Floats on the device, a row at a time. */
+/* A view of a block of floats on the device: row r starts at float at + r x stride. */
 typedef struct {
   gpointer block;
   gsize at;
@@ -18,12 +18,28 @@ static inline CasMatrix cas_matrix_from(CasMatrix matrix, gsize row, gsize colum
   return matrix;
 }
 
+/* Places first .. first + count - 1 of a list of row numbers. The rows of a data set are numbered
+ * through its parts: training, validation, test. */
+typedef struct {
+  int first;
+  int count;
+  const int *order;     /* the list, borrowed; NULL stands for 0, 1, 2 ... */
+  gpointer order_block; /* the same on the device */
+} CasSpan;
+
+static inline int cas_span_row(CasSpan span, int index) {
+  return span.order ? span.order[span.first + index] : span.first + index;
+}
+
 typedef struct {
   CasProductPlan plan;
   CasMatrix a, b, c;
-  CasMatrix asides[2]; /* shaped like C: the derivatives, or a weight's step and slope */
+  CasMatrix derivatives; /* m x n, for CAS_FINISH_ACTIVATE and CAS_FINISH_DERIVE */
+  /* For CAS_FINISH_UPDATE: blocks that lie like C's, as in CasFit. The last two may be NULL. */
+  gpointer steps, slopes, rates, penalties;
 } CasProduct;
 
+/* Use a device from one thread at a time. */
 typedef struct CasMatrixDevice CasMatrixDevice;
 
 typedef struct {
@@ -34,9 +50,9 @@ typedef struct {
   /* The host's memory must stay in place until the next wait. */
   void (*write)(CasMatrixDevice *device, CasMatrix to, const void *values, gsize count);
   void (*read)(CasMatrixDevice *device, CasMatrix from, void *values, gsize count);
-  /* Copies rows first, first + 1 ... or, given a block of ints, order[first] ... */
-  void (*gather)(CasMatrixDevice *device, CasMatrix to, CasMatrix from, gpointer order, int first,
-                 int n_rows, int n_columns);
+  /* Copies the span's rows to the top of `to`. The top row of `from` has number `first_row`. */
+  void (*gather)(CasMatrixDevice *device, CasMatrix to, CasMatrix from, CasSpan rows, int first_row,
+                 int n_columns);
   void (*multiply)(CasMatrixDevice *device, const CasProduct *product);
   void (*score)(CasMatrixDevice *device, const CasScorePlan *plan, CasMatrix outputs,
                 CasMatrix targets, CasMatrix tallies);

@@ -2,13 +2,17 @@
 
 #include <string.h>
 
-static float *first_steps(const CasOptimizer *optimizer, int count) {
+static float first_step(const CasOptimizer *optimizer) {
   gboolean has_steps = optimizer->kind == CAS_OPTIMIZER_RPROP ||
                        optimizer->kind == CAS_OPTIMIZER_SARPROP ||
                        optimizer->kind == CAS_OPTIMIZER_SPARSE;
+  return has_steps ? optimizer->rate : 0;
+}
+
+static float *first_steps(const CasOptimizer *optimizer, int count) {
   float *steps = g_new(float, count);
   for (int i = 0; i < count; i++)
-    steps[i] = has_steps ? optimizer->rate : 0;
+    steps[i] = first_step(optimizer);
   return steps;
 }
 
@@ -46,6 +50,21 @@ int cas_fit_first_weight(const CasFit *fit) {
   return fit->network->groups[fit->frozen_groups].first_weight;
 }
 
+void cas_fit_reset_steps(CasFit *fit) {
+  for (int w = 0; w < fit->network->n_weights; w++)
+    fit->steps[w] = first_step(&fit->plan.optimizer) * (fit->rates ? fit->rates[w] : 1);
+}
+
+float cas_fit_penalty(const CasFit *fit, int weight) {
+  if (!cas_network_has_weight(fit->network, weight))
+    return CAS_ABSENT;
+  return fit->penalties ? fit->penalties[weight] : 1;
+}
+
+int cas_fit_fading_epochs(const CasFit *fit) {
+  return fit->batching.fades ? fit->plan.rule.max_epochs : 0;
+}
+
 const CasMeasures *cas_fit_last_measures(const CasFit *fit) {
   return &g_array_index(fit->checks, CasCheck, fit->checks->len - 1).measures;
 }
@@ -66,7 +85,6 @@ CasNetwork *cas_fit_best_network(const CasFit *fit) {
 
 CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
                       CasActivation activation, const CasPlan *plan) {
-
   int n_weights = n_candidates * fan_in;
   CasPool *pool = g_new(CasPool, 1);
   *pool = (CasPool){
@@ -96,9 +114,9 @@ void cas_pool_free(CasPool *pool) {
 }
 
 float cas_pool_pull(const CasPool *pool, int candidate, int output) {
-  return cas_candidate_pull(pool->fits_residuals,
-                            pool->correlations[candidate * pool->cascade->n_outputs + output],
-                            pool->energies[candidate]);
+  return cas_output_weight(pool->fits_residuals,
+                           pool->correlations[candidate * pool->cascade->n_outputs + output],
+                           pool->energies[candidate]);
 }
 
 float cas_pool_score(const CasPool *pool, int candidate) {
@@ -115,6 +133,13 @@ int cas_pool_best(const CasPool *pool) {
     if (cas_pool_score(pool, candidate) > cas_pool_score(pool, best))
       best = candidate;
   return best;
+}
+
+double cas_pool_residual_scale(const CasPool *pool, double squares, double n_rows) {
+  if (pool->fits_residuals)
+    return 1;
+  double size = pool->is_standardised ? sqrt(squares * n_rows) : squares;
+  return squares > CAS_NEGLIGIBLE_ERROR ? 1 / size : 0;
 }
 
 gboolean cas_pool_is_new(const CasPool *pool) {

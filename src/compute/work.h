@@ -1,17 +1,20 @@
 #pragma once
 
 /* The two kinds of work that a backend does. Each holds all of its own state, so the result does
- * not depend on how the epochs are divided between calls. */
+ * not depend on how the epochs are divided between calls. The caller owns them, and must not touch
+ * them during a call. */
 
 #include "kernels/scoring.h"
 #include "kernels/stopping.h"
 #include "network/cascade.h"
 
-/* How a fit goes through the training rows. Only the wide backend takes mini-batches. */
+/* How a fit goes through the rows that it learns from. A mini-batch's gradient is scaled up to all
+ * of those, so that rates and penalties mean the same at any size. */
 typedef struct {
   int size;       /* 0 for all rows at once */
   guint64 seed;   /* of the rows' order */
   gboolean fades; /* the rate falls evenly to zero over the rule's most epochs */
+  /* With mini-batches, in place of the rule's own times for a check: */
   gboolean checks_every_epoch;
   gboolean is_unchecked; /* for timing: nothing is measured before the end */
   gboolean by_region;
@@ -27,8 +30,8 @@ typedef struct {
   CasPhase phase;
   float *steps; /* as in CasWeight, one for each of the network's weights */
   float *slopes;
-  float *penalties; /* NULL, or for a narrow backend a factor on each weight's decay and sparsity */
-  float *rates;     /* NULL, or with mini-batches a factor on each weight's rate */
+  float *penalties;     /* NULL, or a factor on each weight's decay and sparsity */
+  float *rates;         /* NULL, or a factor on each weight's rate, which is RPROP's first step */
   float *best_weights;  /* those of phase.best_epoch */
   GArray *best_classes; /* as in CasNetwork */
   GArray *checks;       /* CasCheck; the backend appends */
@@ -40,6 +43,15 @@ void cas_fit_free(CasFit *fit);
 /* The first node and the first weight that are not frozen. */
 int cas_fit_first_node(const CasFit *fit);
 int cas_fit_first_weight(const CasFit *fit);
+
+/* Sets the first steps of RPROP and its kin from the rate and the weights' factors on it. */
+void cas_fit_reset_steps(CasFit *fit);
+
+/* The factor on a weight's penalties, or CAS_ABSENT where there is no connection. */
+float cas_fit_penalty(const CasFit *fit, int weight);
+
+/* As cas_optimizer_schedule() takes them. */
+int cas_fit_fading_epochs(const CasFit *fit);
 
 /* These three need at least one check. */
 const CasMeasures *cas_fit_last_measures(const CasFit *fit);
@@ -56,9 +68,8 @@ typedef struct {
   CasPlan plan; /* its objective defines the residual */
   /* Cascade2: candidates fit the residuals, with the best output weights of the last pass. */
   gboolean fits_residuals;
-  /* These two need the wide backend. */
-  gboolean
-      correlates_loss; /* one residual a row, its loss; a candidate's other correlations are 0 */
+  /* One residual a row, its loss. A candidate's other correlations are 0. */
+  gboolean correlates_loss;
   gboolean is_standardised; /* a correlation is the covariance with residuals of unit size */
   CasPhase phase;
   float *weights; /* n_candidates x fan_in, as are steps and slopes; the caller fills them */
@@ -76,6 +87,10 @@ void cas_pool_free(CasPool *pool);
 float cas_pool_pull(const CasPool *pool, int candidate, int output);
 float cas_pool_score(const CasPool *pool, int candidate);
 int cas_pool_best(const CasPool *pool);
+
+/* The factor on centred residuals, given the sum of their squares. That is taken before centring,
+ * except for a loss, which is never near zero on average. */
+double cas_pool_residual_scale(const CasPool *pool, double squares, double n_rows);
 
 /* Whether no pass has been made yet, so that the residuals are still to be computed. */
 gboolean cas_pool_is_new(const CasPool *pool);

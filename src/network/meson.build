@@ -1,4 +1,5 @@
 engine_sources += files(
+  'activation.c',
   'cascade.c',
   'metrics.c',
   'network.c',

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-const char *const cas_activation_ids[] = {"sigmoid", "gaussian", "softsign", "logistic",
-                                          "linear",  "softmax",  NULL};
-
 CasNetwork *cas_network_new(int n_inputs, int n_outputs) {
   CasNetwork *network = g_atomic_rc_box_new0(CasNetwork);
   network->n_inputs = n_inputs;

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "kernels/topology.h"
-
-#include <glib.h>
+#include "network/activation.h"
 
 /* The one network type. Nodes are numbered inputs first, then the units of each group in order;
  * the last `n_outputs` nodes are the outputs. A network is reference-counted, and is not changed
@@ -65,8 +64,5 @@ static inline gboolean cas_network_has_weight(const CasNetwork *network, int ind
 /* inputs: n_rows x n_inputs; outputs: n_rows x n_outputs. */
 void cas_network_predict(const CasNetwork *network, const float *inputs, int n_rows,
                          float *outputs);
-
-/* Untranslated names, in the order of CasActivation and NULL-terminated. */
-extern const char *const cas_activation_ids[];
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasNetwork, cas_network_unref)

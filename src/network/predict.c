@@ -2,25 +2,11 @@
 #include "network/network.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Rows go through in blocks, a node's values side by side, so that the loops vectorise. */
 #define BLOCK 32
 typedef float Column[BLOCK];
-
-static float activate(CasActivation activation, float sum) {
-  switch (activation) {
-  case CAS_ACTIVATION_SIGMOID:
-    return 1 / (1 + expf(-sum)) - 0.5f;
-  case CAS_ACTIVATION_GAUSSIAN:
-    return expf(-0.5f * sum * sum);
-  case CAS_ACTIVATION_SOFTSIGN:
-    return sum / (1 + fabsf(sum));
-  case CAS_ACTIVATION_LOGISTIC:
-    return 1 / (1 + expf(-sum));
-  default:
-    return sum;
-  }
-}
 
 static void softmax(Column *units, int n_units) {
   for (int r = 0; r < BLOCK; r++) {
@@ -45,8 +31,8 @@ static void run_group(const CasGroup *group, const float *weights, Column *nodes
     for (int s = 0; s < group->n_sources; s++)
       for (int r = 0; r < BLOCK; r++)
         sums[r] += weights[1 + s] * nodes[group->first_source + s][r];
-    for (int r = 0; r < BLOCK; r++)
-      nodes[group->first_node + u][r] = activate(group->activation, sums[r]);
+    memcpy(nodes[group->first_node + u], sums, sizeof sums);
+    cas_activation_apply(group->activation, nodes[group->first_node + u], BLOCK);
   }
   if (group->activation == CAS_ACTIVATION_SOFTMAX)
     softmax(nodes + group->first_node, group->n_units);

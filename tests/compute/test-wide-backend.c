@@ -1,5 +1,6 @@
 /* The wide backend against the double-precision reference, resident and streamed. */
 #include "compute/cpu/blas.h"
+#include "compute/cpu/cpu.h"
 #include "compute/opencl/matrices.h"
 #include "compute/wide/wide.h"
 #include "tests/support/cases.h"
@@ -37,7 +38,7 @@ static CasBackend *open_variant(const Variant *variant, const CasDataset *data) 
   g_autoptr(GError) error = NULL;
   CasMatrixDevice *device = variant->opencl
                                 ? cas_opencl_device_new(opencl_index(), CAS_PRODUCTS_OWN, &error)
-                                : cas_blas_device_new(2, &error);
+                                : cas_blas_device_new(cas_cpu_instruction_set(0)->rows, 2, &error);
   g_assert_no_error(error);
   device->chunk_rows = 50;
   if (variant->streamed) {
@@ -116,16 +117,6 @@ static void test_one_batch(gconstpointer variant) {
   }
 }
 
-static float rate_of(const CasFit *fit, int weight) {
-  const CasNetwork *network = fit->network;
-  for (int node = network->n_nodes - 1; fit->batching.by_region; node--) {
-    int bias = cas_network_weight_index(network, -1, node);
-    if (weight >= bias)
-      return fit->batching.region_rates[cas_cascade_region(network, weight - bias - 1, node)];
-  }
-  return 1;
-}
-
 /* The fit's first epoch, a row at a time. */
 static double *follow_epoch(const CasFit *fit, const CasDataset *data) {
   const CasNetwork *network = fit->network;
@@ -152,8 +143,8 @@ static double *follow_epoch(const CasFit *fit, const CasDataset *data) {
       CasOptimizer optimizer = fit->plan.optimizer;
       cas_optimizer_advance(&optimizer, batch);
       optimizer.annealed_decay = fit->plan.optimizer.annealed_decay;
-      optimizer.rate *=
-          rate_of(fit, w) * (1 - (float)(fit->batching.fades * batch) / (float)n_batches);
+      optimizer.rate *= (fit->rates ? fit->rates[w] : 1) *
+                        (1 - (float)(fit->batching.fades * batch) / (float)n_batches);
       states[w].value = (float)weights[w];
       cas_update_weight(optimizer, &states[w], (float)(gradient[w] * rows->n_rows / count));
       weights[w] = states[w].value;
@@ -171,8 +162,10 @@ static void assert_epoch(CasBackend *backend, const CasCase *shape, gboolean ada
     plan.optimizer = (CasOptimizer){CAS_OPTIMIZER_ADAM, 0.01f, .annealed_decay = 0.3f};
   g_autoptr(CasFit) fit =
       cas_fit_new(network, adam || shape->layered ? 0 : network->n_groups - 1, &plan);
-  fit->batching = (CasBatching){BATCH, SEED, .fades = adam, .by_region = adam && !shape->layered,
-                                .region_rates = {1, 0.4f, 0.1f}};
+  fit->batching = (CasBatching){BATCH, SEED, .fades = adam};
+  fit->rates = adam ? g_new(float, network->n_weights) : NULL;
+  for (int w = 0; adam && w < network->n_weights; w++)
+    fit->rates[w] = 1 / (float)(1 + w % 3);
   g_autofree double *wanted = follow_epoch(fit, backend->data);
   g_assert_true(cas_backend_fit(backend, &fit, 1, 1, NULL));
   g_assert_true(fit->phase.finished);
@@ -268,8 +261,10 @@ static CasNetwork *train_broad(CasMatrixDevice *device, const CasCase *shape, in
 
 static void test_threads_change_nothing(void) {
   for (int kind = CAS_OPTIMIZER_SGD; kind <= CAS_OPTIMIZER_ADAM; kind++) {
-    g_autoptr(CasNetwork) alone = train_broad(cas_blas_device_new(1, NULL), &broad, kind);
-    g_autoptr(CasNetwork) shared = train_broad(cas_blas_device_new(5, NULL), &broad, kind);
+    g_autoptr(CasNetwork) alone =
+        train_broad(cas_blas_device_new(cas_cpu_instruction_set(0)->rows, 1, NULL), &broad, kind);
+    g_autoptr(CasNetwork) shared =
+        train_broad(cas_blas_device_new(cas_cpu_instruction_set(0)->rows, 5, NULL), &broad, kind);
     g_assert_true(cas_test_same_network(alone, shared));
   }
 }
@@ -286,7 +281,8 @@ static void test_broad_products(gconstpointer products) {
     return;
   }
   g_autoptr(CasNetwork) got = train_broad(device, &shape, CAS_OPTIMIZER_SGD);
-  g_autoptr(CasNetwork) cpu = train_broad(cas_blas_device_new(2, NULL), &shape, CAS_OPTIMIZER_SGD);
+  g_autoptr(CasNetwork) cpu = train_broad(
+      cas_blas_device_new(cas_cpu_instruction_set(0)->rows, 2, NULL), &shape, CAS_OPTIMIZER_SGD);
   g_autofree double *wanted = cas_reference_widen(cpu->weights, cpu->n_weights);
   assert_close(got->weights, wanted, got->n_weights, 1e-5);
 }

@@ -1,20 +1,14 @@
-/* OpenBLAS is opened when a job first needs it, since loading it starts threads that small jobs
- * have no use for. Its own threading is process-wide and would let the number of threads change
- * results, so it is set to one and a team shares out the pieces of each product. */
+/* A team of threads shares out the pieces of each product, and OpenBLAS multiplies each piece on
+ * one thread. */
 #include "compute/cpu/blas.h"
 
 #include "compute/cpu/denormals.h"
-#include "compute/cpu/rows.h"
-#include "core/error.h"
+#include "compute/cpu/openblas.h"
 #include "core/parallel.h"
 
-#include <cblas.h>
-#include <gmodule.h>
 #include <string.h>
 
-#define LIBRARY "libopenblas.so.0"
-#define CHUNK_ROWS 256
-#define MAX_PIECES 16
+#define MAX_PIECES CAS_BLAS_MAX_THREADS
 
 /* Every piece packs the operand that they share again, so a thin one wastes time. */
 #define MIN_PIECE_WIDTH 160
@@ -32,14 +26,18 @@ typedef struct {
 
 typedef struct {
   CasMatrixDevice base;
-  __typeof__(cblas_sgemm) *sgemm;
-  __typeof__(cblas_sgemv) *sgemv;
+  CasOpenblas *library;
+  const CasRowLoops *loops;
   CasTeam *team;
   GArray *gradients[MAX_PIECES]; /* float, for each member of the team */
 } Blas;
 
 static float *row_of(CasMatrix matrix, gsize row) {
   return ((Block *)matrix.block)->values + matrix.at + row * matrix.stride;
+}
+
+static CasStrided rows_from(CasMatrix matrix, gsize row, gsize column) {
+  return (CasStrided){row_of(matrix, row) + column, matrix.stride};
 }
 
 static gpointer blas_reserve(G_GNUC_UNUSED CasMatrixDevice *device, gsize count,
@@ -95,75 +93,84 @@ static int pieces_of_rows(int n_rows, int n_columns) {
 
 typedef struct {
   CasMatrix to, from;
-  const Block *order;
-  int first, n_columns;
+  CasSpan rows;
+  int first_row, n_columns;
 } Gathering;
 
 static void gather_piece(const Job *job, int first, int count, G_GNUC_UNUSED int member) {
-  const Gathering *rows = job->details;
-  for (int row = first; row < first + count; row++) {
-    int source = rows->first + row;
-    if (rows->order)
-      memcpy(&source, (const void *)(rows->order->values + source), sizeof source);
-    memcpy(row_of(rows->to, row), row_of(rows->from, source), rows->n_columns * sizeof(float));
-  }
+  const Gathering *gathering = job->details;
+  CasStrided to = rows_from(gathering->to, first, 0);
+  CasSpan rows = gathering->rows;
+  rows.first += first;
+  job->blas->loops->gather(
+      to, rows_from(gathering->from, 0, 0), rows.order ? rows.order + rows.first : NULL,
+      (rows.order ? 0 : rows.first) - gathering->first_row, count, gathering->n_columns);
 }
 
-static void blas_gather(CasMatrixDevice *device, CasMatrix to, CasMatrix from, gpointer order,
-                        int first, int n_rows, int n_columns) {
-  Gathering rows = {to, from, order, first, n_columns};
-  share_out((Job){gather_piece, (Blas *)device, &rows, .count = n_rows},
-            pieces_of_rows(n_rows, n_columns) / 2);
+static void blas_gather(CasMatrixDevice *device, CasMatrix to, CasMatrix from, CasSpan rows,
+                        int first_row, int n_columns) {
+  Gathering gathering = {to, from, rows, first_row, n_columns};
+  share_out((Job){gather_piece, (Blas *)device, &gathering, .count = rows.count},
+            pieces_of_rows(rows.count, n_columns) / 2);
 }
 
 /* A matrix product would first pack the large operand, which one row or column does not repay. */
-static void multiply_into(const Blas *blas, const CasProduct *product, float beta, float *c,
-                          int c_stride) {
+static void multiply_into(const Blas *blas, const CasProduct *product, float beta, CasStrided c) {
   const CasProductPlan *plan = &product->plan;
+  if (plan->k == 0) {
+    for (int row = 0; beta != 1 && row < plan->m; row++)
+      for (float *cell = c.values + row * c.stride, *end = cell + plan->n; cell < end; cell++)
+        *cell = beta == 0 ? 0 : beta * *cell;
+    return;
+  }
   const float *a = row_of(product->a, 0);
   const float *b = row_of(product->b, 0);
+  const CasBlasCalls *calls = cas_openblas_enter(blas->library);
   if (plan->n == 1 && !plan->a_turned && plan->b_turned)
-    blas->sgemv(CblasRowMajor, CblasNoTrans, plan->m, plan->k, plan->alpha, a, product->a.stride, b,
-                1, beta, c, c_stride);
+    calls->sgemv(CblasRowMajor, CblasNoTrans, plan->m, plan->k, plan->alpha, a, product->a.stride,
+                 b, 1, beta, c.values, (int)c.stride);
   else if (plan->m == 1 && plan->a_turned && !plan->b_turned)
-    blas->sgemv(CblasRowMajor, CblasTrans, plan->k, plan->n, plan->alpha, b, product->b.stride, a,
-                product->a.stride, beta, c, 1);
+    calls->sgemv(CblasRowMajor, CblasTrans, plan->k, plan->n, plan->alpha, b, product->b.stride, a,
+                 product->a.stride, beta, c.values, 1);
   else
-    blas->sgemm(CblasRowMajor, plan->a_turned ? CblasTrans : CblasNoTrans,
-                plan->b_turned ? CblasTrans : CblasNoTrans, plan->m, plan->n, plan->k, plan->alpha,
-                a, product->a.stride, b, product->b.stride, beta, c, c_stride);
+    calls->sgemm(CblasRowMajor, plan->a_turned ? CblasTrans : CblasNoTrans,
+                 plan->b_turned ? CblasTrans : CblasNoTrans, plan->m, plan->n, plan->k, plan->alpha,
+                 a, product->a.stride, b, product->b.stride, beta, c.values, (int)c.stride);
+  cas_openblas_leave(blas->library, calls);
+}
+
+static float *floats_at(gpointer block, gsize at) {
+  return block ? ((Block *)block)->values + at : NULL;
 }
 
 static void update_weights(const Blas *blas, const CasProduct *product, GArray *scratch) {
   const CasProductPlan *plan = &product->plan;
   g_array_set_size(scratch, MAX(scratch->len, (guint)plan->m * plan->n));
   float *gradients = (float *)scratch->data;
-  multiply_into(blas, product, 0, gradients, plan->n);
-  int split = CLAMP(plan->split, 0, plan->n);
-  CasOptimizer later = plan->optimizer;
-  later.rate = plan->split_rate;
-  for (int row = 0; row < plan->m; row++, gradients += plan->n) {
-    float *weights = row_of(product->c, row);
-    float *steps = row_of(product->asides[0], row);
-    float *slopes = row_of(product->asides[1], row);
-    cas_row_update(plan->optimizer, weights, steps, slopes, gradients, split);
-    cas_row_update(later, weights + split, steps + split, slopes + split, gradients + split,
-                   plan->n - split);
+  multiply_into(blas, product, 0, (CasStrided){gradients, plan->n});
+  /* Whole rows lie end to end. */
+  int rows_at_once = plan->n == product->c.stride ? plan->m : 1;
+  for (gsize row = 0; row < (gsize)plan->m; row += rows_at_once) {
+    gsize at = cas_matrix_from(product->c, row, 0).at;
+    CasWeights weights = {floats_at(product->c.block, at),  floats_at(product->steps, at),
+                          floats_at(product->slopes, at),   rows_at_once * plan->n,
+                          (int)at - plan->first_weight,     floats_at(product->rates, at),
+                          floats_at(product->penalties, at)};
+    blas->loops->update(plan->optimizer, &weights, gradients + row * plan->n, 1);
   }
 }
 
 static void multiply_and_finish(const Blas *blas, const CasProduct *product) {
   const CasProductPlan *plan = &product->plan;
-  multiply_into(blas, product, plan->beta, row_of(product->c, 0), product->c.stride);
-  for (int row = 0; plan->finish != CAS_FINISH_STORE && row < plan->m; row++) {
-    float *values = row_of(product->c, row);
-    float *derivatives = row_of(product->asides[0], row);
-    if (plan->finish == CAS_FINISH_ACTIVATE)
-      cas_row_activate(plan->activation, values, derivatives, plan->n);
-    else
-      for (int column = MAX(plan->split, 0); column < plan->n; column++)
-        values[column] *= derivatives[column] + plan->flat_spot;
-  }
+  CasStrided c = rows_from(product->c, 0, 0);
+  multiply_into(blas, product, plan->beta, c);
+  int split = MAX(plan->split, 0);
+  if (plan->finish == CAS_FINISH_ACTIVATE)
+    blas->loops->activate(plan->activation, c, rows_from(product->derivatives, 0, 0), plan->m,
+                          plan->n);
+  else if (plan->finish == CAS_FINISH_DERIVE && split < plan->n)
+    blas->loops->derive(plan->flat_spot, rows_from(product->c, 0, split),
+                        rows_from(product->derivatives, 0, split), plan->m, plan->n - split);
 }
 
 /* Weights are cut by unit in both of their products, so a core tends to meet the same ones. */
@@ -182,8 +189,7 @@ static void multiply_piece(const Job *job, int first, int count, int member) {
   piece.b =
       plan->b_turned ? cas_matrix_from(piece.b, column, 0) : cas_matrix_from(piece.b, 0, column);
   piece.c = cas_matrix_from(piece.c, row, column);
-  for (int i = 0; i < 2; i++)
-    piece.asides[i] = cas_matrix_from(piece.asides[i], row, column);
+  piece.derivatives = cas_matrix_from(piece.derivatives, row, column);
   if (plan->finish == CAS_FINISH_UPDATE)
     update_weights(job->blas, &piece, job->blas->gradients[member]);
   else
@@ -208,11 +214,11 @@ typedef struct {
 
 static void score_piece(const Job *job, int first, int count, G_GNUC_UNUSED int member) {
   const Scoring *scoring = job->details;
-  for (int row = first; row < first + count; row++) {
-    CasRowTally tally =
-        cas_row_score(scoring->plan, row_of(scoring->outputs, row), row_of(scoring->targets, row));
-    memcpy(row_of(scoring->tallies, row), &tally, sizeof tally);
-  }
+  CasScorePlan plan = *scoring->plan;
+  plan.n_rows = count;
+  job->blas->loops->score(&plan, rows_from(scoring->outputs, first, 0),
+                          rows_from(scoring->targets, first, 0),
+                          (CasRowTally *)row_of(scoring->tallies, first));
 }
 
 static void blas_score(CasMatrixDevice *device, const CasScorePlan *plan, CasMatrix outputs,
@@ -234,35 +240,24 @@ static void blas_free(CasMatrixDevice *device) {
   g_free(blas);
 }
 
-static gboolean load_library(Blas *blas, GError **error) {
-  static GMutex start_up;
-  CAS_LOCK_SCOPE(&start_up);
-  __typeof__(openblas_set_num_threads) *set_threads = NULL;
-  __typeof__(openblas_get_corename) *core_name = NULL;
-  GModule *library = g_module_open(LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
-  if (!library || !g_module_symbol(library, "cblas_sgemm", (gpointer *)&blas->sgemm) ||
-      !g_module_symbol(library, "cblas_sgemv", (gpointer *)&blas->sgemv) ||
-      !g_module_symbol(library, "openblas_set_num_threads", (gpointer *)&set_threads) ||
-      !g_module_symbol(library, "openblas_get_corename", (gpointer *)&core_name))
-    return cas_fail(error, CAS_ERROR_DEVICE,
-                    _("Large data and mini-batches need OpenBLAS, which cannot be loaded: %s"),
-                    g_module_error());
-  g_module_make_resident(library);
-  set_threads(1);
-  blas->base.name = g_strdup_printf("CPU (OpenBLAS, %s)", core_name());
-  return TRUE;
-}
-
-CasMatrixDevice *cas_blas_device_new(int threads, GError **error) {
+CasMatrixDevice *cas_blas_device_new(const CasRowLoops *loops, int threads, GError **error) {
   static const CasMatrixDeviceClass class = {blas_reserve, blas_release, blas_write,
                                              blas_read,    blas_gather,  blas_multiply,
                                              blas_score,   blas_wait,    blas_free};
+  CasOpenblas *library = cas_openblas_get(error);
+  if (!library)
+    return NULL;
   Blas *blas = g_new0(Blas, 1);
-  blas->base = (CasMatrixDevice){&class, g_strdup("cpu"), .room = G_MAXSIZE,
-                                 .largest_block = G_MAXSIZE, .chunk_rows = CHUNK_ROWS};
+  blas->base = (CasMatrixDevice){&class,
+                                 g_strdup("cpu"),
+                                 g_strdup_printf("CPU (OpenBLAS, %s)", cas_openblas_core(library)),
+                                 .room = G_MAXSIZE,
+                                 .largest_block = G_MAXSIZE,
+                                 .chunk_rows = CAS_BLAS_CHUNK_ROWS};
+  blas->library = library;
+  blas->loops = loops;
   blas->team = cas_team_new(MIN(threads > 0 ? threads : (int)g_get_num_processors(), MAX_PIECES));
   for (int member = 0; member < MAX_PIECES; member++)
     blas->gradients[member] = g_array_new(FALSE, TRUE, sizeof(float));
-  g_autoptr(CasMatrixDevice) device = &blas->base;
-  return load_library(blas, error) ? g_steal_pointer(&device) : NULL;
+  return &blas->base;
 }

@@ -1,15 +1,16 @@
 #include "compute/cpu/cpu.h"
 
+#include "compute/cpu/conclude.h"
 #include "compute/cpu/denormals.h"
 #include "compute/cpu/store.h"
-#include "core/error.h"
 #include "core/parallel.h"
-#include "kernels/annealing.h"
 
 #include <string.h>
 
 /* Weights x rows below which waking a thread costs more than it saves. */
 #define MIN_SHARED_WORK 4e6
+
+#define MAX_PASSES 10
 
 typedef struct {
   void *bytes;
@@ -104,9 +105,8 @@ static void add_tally(CasTally *total, const CasTally *tally) {
   total->misses += tally->misses;
 }
 
-static CasMeasures measure_parts(const Pass *pass, int n_parts) {
+static CasMeasures add_tallies(const Pass *pass, int n_parts) {
   const CasStore *store = pass->cpu->store;
-  const CasDataset *data = pass->cpu->base.data;
   const CasPlan *plan = &pass->fit->plan;
   CasMeasures measures = {0};
   for (int part = 0; part < n_parts; part++)
@@ -114,70 +114,24 @@ static CasMeasures measure_parts(const Pass *pass, int n_parts) {
       add_tally(&measures.parts[cas_counted_part(*plan, part)], &pass->tallies[index].plain);
       add_tally(&measures.parts[CAS_VALIDATION], &pass->tallies[index].held);
     }
-  for (int part = 0; part < n_parts; part++)
-    measures.parts[part].loss = cas_mean_loss(
-        plan->objective, measures.parts[part].loss,
-        cas_measured_rows(*plan, part, data->parts[CAS_TRAIN].n_rows,
-                          data->parts[CAS_VALIDATION].n_rows, data->parts[CAS_TEST].n_rows),
-        data->n_outputs);
   return measures;
 }
 
-static void update_weights(const CpuBackend *cpu, CasOptimizer optimizer, int epoch,
-                           const CasWeights *weights, const float *gradient, float direction) {
-  cas_optimizer_advance(&optimizer, epoch);
-  cpu->passes->update(optimizer, weights, gradient, direction);
-}
-
-static void anneal_weights(CasFit *fit, const CasCheck *check, CasWeights weights) {
-  int actions =
-      cas_judge_move(&fit->phase, fit->plan, check->epoch, check->measures.parts[CAS_TRAIN].loss);
-  for (int i = 0; i < weights.count; i++) {
-    CasWeight weight = {weights.values[i], weights.steps[i], 0, i};
-    cas_anneal_weight(fit->plan, check->epoch, actions, i, weights.count, &weight);
-    weights.values[i] = weight.value;
-    weights.steps[i] = weight.step;
-  }
-}
-
-static void move_weights(const CpuBackend *cpu, CasFit *fit, const CasCheck *check,
-                         const float *gradient) {
-  CasNetwork *network = fit->network;
-  int first = cas_fit_first_weight(fit);
-  CasWeights weights = {network->weights + first,
-                        fit->steps + first,
-                        fit->slopes + first,
-                        network->n_weights - first,
-                        0,
-                        fit->penalties ? fit->penalties + first : NULL};
-  if (fit->plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL)
-    anneal_weights(fit, check, weights);
-  else
-    update_weights(cpu, fit->plan.optimizer, check->epoch, &weights, gradient, 1);
-  cas_network_apply_mask(network);
-}
-
 static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_is_free) {
-  CasNetwork *network = fit->network;
-  int first = cas_fit_first_weight(fit);
   int n_parts = cas_measured_parts(fit->plan, fit->phase);
   Pass pass = {.cpu = cpu,
                .fit = fit,
-               .n_sums = network->n_weights - first,
+               .n_sums = fit->network->n_weights - cas_fit_first_weight(fit),
                .n_summed = cpu->store->first_slice[cas_learnt_parts(fit->plan)]};
   run_pass(&pass, n_parts, member, team_is_free);
+  CasMeasures means = cas_mean_measures(&fit->plan, cpu->base.data, add_tallies(&pass, n_parts));
+  cas_conclude_fit(cpu->passes->rows, fit, cpu->base.data, &means, pass.sums);
+}
 
-  CasCheck check = {fit->phase.epoch, measure_parts(&pass, n_parts)};
-  const CasTally *parts = check.measures.parts;
-  int actions =
-      cas_judge_fit(&fit->phase, fit->plan.rule, parts[CAS_TRAIN],
-                    cpu->base.data->parts[CAS_VALIDATION].n_rows > 0, parts[CAS_VALIDATION].loss);
-  if (actions & CAS_DO_RECORD)
-    g_array_append_val(fit->checks, check);
-  if (actions & CAS_DO_KEEP_BEST)
-    memcpy(fit->best_weights + first, network->weights + first, pass.n_sums * sizeof(float));
-  if (actions & CAS_DO_UPDATE)
-    move_weights(cpu, fit, &check, pass.sums);
+/* Only the caller's thread asks the pulse. */
+static gboolean goes_on(CpuBackend *cpu, int pass, int member) {
+  return pass == 0 || (member == 0 ? cas_backend_goes_on(&cpu->base)
+                                   : !g_atomic_int_get(&cpu->base.interrupted));
 }
 
 typedef struct {
@@ -190,7 +144,8 @@ typedef struct {
 static void run_fit(int index, int member, gpointer data) {
   const Batch *batch = data;
   CasFit *fit = batch->fits[index];
-  for (int pass = 0; pass < batch->passes && !fit->phase.finished; pass++)
+  for (int pass = 0;
+       pass < batch->passes && !fit->phase.finished && goes_on(batch->cpu, pass, member); pass++)
     advance_fit(batch->cpu, fit, member, batch->team_is_free);
 }
 
@@ -221,21 +176,7 @@ static void advance_pool(CpuBackend *cpu, CasPool *pool) {
     memcpy(pool->correlations + c * n_outputs, correlations, n_outputs * sizeof(float));
     pool->energies[c] = correlations[n_outputs];
   }
-
-  int epoch = pool->phase.epoch;
-  float best_score = cas_pool_score(pool, cas_pool_best(pool));
-  if (!(cas_judge_pool(&pool->phase, pool->plan.rule, best_score) & CAS_DO_UPDATE))
-    return;
-  for (int c = 0; c < pool->n_candidates; c++) {
-    int first = c * pool->fan_in;
-    CasWeights weights = {pool->weights + first,
-                          pool->steps + first,
-                          pool->slopes + first,
-                          pool->fan_in,
-                          first,
-                          NULL};
-    update_weights(cpu, pool->plan.optimizer, epoch, &weights, pass.sums + c * per_candidate, -1);
-  }
+  cas_conclude_pool(cpu->passes->rows, pool, pass.sums, per_candidate);
 }
 
 static gboolean cpu_search(CasBackend *backend, CasPool *pool, int passes,
@@ -245,9 +186,9 @@ static gboolean cpu_search(CasBackend *backend, CasPool *pool, int passes,
     for (int index = 0; index < cpu->store->first_slice[CAS_VALIDATION]; index++)
       cpu->passes->residuals(&cpu->store->slices[index], pool,
                              scratch_for(cpu, 0, pool->cascade, 0));
-    cas_store_normalise_residuals(cpu->store, !pool->fits_residuals);
+    cas_store_normalise_residuals(cpu->store, pool);
   }
-  for (int pass = 0; pass < passes && !pool->phase.finished; pass++)
+  for (int pass = 0; pass < passes && !pool->phase.finished && goes_on(cpu, pass, 0); pass++)
     advance_pool(cpu, pool);
   return TRUE;
 }
@@ -292,8 +233,13 @@ char *cas_cpu_name(const CasPasses *passes) {
 }
 
 CasBackend *cas_cpu_backend_new(const CasDataset *data, const CasPasses *passes, int threads) {
-  static const CasBackendClass class = {cpu_fit,  cpu_search,       cpu_freeze,
-                                        cpu_free, .max_passes = 10, .work_per_call = 5e8};
+  static const CasBackendClass class = {cpu_fit,
+                                        cpu_search,
+                                        cpu_freeze,
+                                        cpu_free,
+                                        .max_passes = MAX_PASSES,
+                                        .work_per_call = 5e8,
+                                        .lacks = CAS_NARROW_LACKS};
   CpuBackend *cpu = g_new0(CpuBackend, 1);
   cpu->base = (CasBackend){&class, data, .id = g_strdup("cpu"), .name = cas_cpu_name(passes)};
   cpu->passes = passes;
@@ -301,4 +247,21 @@ CasBackend *cas_cpu_backend_new(const CasDataset *data, const CasPasses *passes,
   cpu->team = cas_team_new(threads);
   cpu->workspaces = g_new0(Workspace, cas_team_size(cpu->team));
   return &cpu->base;
+}
+
+double cas_cpu_memory(const CasDataset *data, const CasWorkSize *size, int *threads) {
+  const CasPasses *passes = cas_cpu_instruction_set(0);
+  int n_slices = 0;
+  double store = cas_store_memory(data, passes->block_rows, size->n_frozen, &n_slices);
+  double work = size->n_weights * data->parts[CAS_TRAIN].n_rows *
+                (size->n_fits > 1 ? size->n_fits * MAX_PASSES : 1);
+  *threads = work < MIN_SHARED_WORK ? 1 : MIN(*threads, MAX(n_slices, size->n_fits));
+
+  /* Buffers are twice the size that was last asked for. Each fit that runs has its own sums. */
+  double n_sums = size->n_weights + (double)size->n_candidates * (data->n_outputs + 1);
+  CasNetwork shape = {.n_nodes = size->n_hidden + data->n_outputs};
+  double one_sum = (double)(passes->scratch_size(&shape, 1) - passes->scratch_size(&shape, 0));
+  double scratch = (double)passes->scratch_size(&shape, 0) + n_sums * one_sum;
+  double sums = n_slices * (n_sums * sizeof(float) + sizeof(CasTallies));
+  return store + 2 * (*threads * scratch + CLAMP(size->n_fits, 1, *threads) * sums);
 }

@@ -2,7 +2,6 @@
  * eight vectors, which fill half of the registers while the other operand streams past. */
 #include "compute/cpu/passes.h"
 
-#include "compute/cpu/update.h"
 #include "compute/cpu/vector.h"
 
 #include <string.h>
@@ -61,9 +60,7 @@ static Column *block_of(float *columns, int n_columns, int index) {
 VEC_INLINE void enter_block(Block *block, const CasSlice *slice, int n_outputs, int index) {
   block->cached = block_of(slice->nodes, slice->n_node_columns, index);
   block->targets = block_of(slice->targets, n_outputs, index);
-  Mask lanes;
-  for (int lane = 0; lane < CAS_LANES; lane++)
-    lanes[lane] = lane;
+  Mask lanes = lane_numbers();
   EACH_VEC ()
     block->real[v] = lanes < slice->n_rows - index * BLOCK_ROWS - v * CAS_LANES;
 }
@@ -110,31 +107,17 @@ VEC_INLINE Column filled(float value) {
   return column;
 }
 
-VEC_INLINE void activate_as(CasActivation activation, const Column *sum, Column *value,
-                            Column *derivative) {
-  EACH_VEC ()
-    value->v[v] = vec_activate(activation, sum->v[v], &derivative->v[v]);
-}
+#define ACTIVATE(name, ...)                                                                        \
+  case CAS_ACTIVATION_##name:                                                                      \
+    EACH_VEC ()                                                                                    \
+      value->v[v] = vec_activate(CAS_ACTIVATION_##name, sum->v[v], &derivative->v[v]);             \
+    return;
 
 /* The switch stands outside the loop, so that each case is straight-line code. */
 VEC_INLINE void activate(CasActivation activation, const Column *sum, Column *value,
                          Column *derivative) {
-  switch (activation) {
-  case CAS_ACTIVATION_SIGMOID:
-    activate_as(CAS_ACTIVATION_SIGMOID, sum, value, derivative);
-    break;
-  case CAS_ACTIVATION_LOGISTIC:
-    activate_as(CAS_ACTIVATION_LOGISTIC, sum, value, derivative);
-    break;
-  case CAS_ACTIVATION_GAUSSIAN:
-    activate_as(CAS_ACTIVATION_GAUSSIAN, sum, value, derivative);
-    break;
-  case CAS_ACTIVATION_SOFTSIGN:
-    activate_as(CAS_ACTIVATION_SOFTSIGN, sum, value, derivative);
-    break;
-  default:
-    activate_as(CAS_ACTIVATION_LINEAR, sum, value, derivative);
-  }
+  switch (activation) { CAS_ACTIVATIONS(ACTIVATE) }
+  __builtin_trap();
 }
 
 /* A group's sources: some cached nodes, then some live ones. */
@@ -242,12 +225,9 @@ static void forward(const Block *block, const CasNetwork *network, int first_gro
 /* Turns the outputs' differences into the loss's error signals. */
 static void shape_signals(CasLoss loss, Column *differences, int n_outputs) {
   Vec *signals = (Vec *)differences;
-  for (int i = 0; loss == CAS_LOSS_LOG_DIFFERENCE && i < n_outputs * VECS; i++) {
-    Vec difference = vec_clamp(signals[i], CAS_MAX_DIFFERENCE);
-    signals[i] = vec_log((1.0f + difference) / (1.0f - difference));
-  }
-  for (int i = 0; loss == CAS_LOSS_ABSOLUTE && i < n_outputs * VECS; i++)
-    signals[i] = only(signals[i] > 0.0f, splat(1)) - only(signals[i] < 0.0f, splat(1));
+  for (int i = 0;
+       loss != CAS_LOSS_SQUARED && loss != CAS_LOSS_CROSS_ENTROPY && i < n_outputs * VECS; i++)
+    signals[i] = vec_error_signal(loss, signals[i]);
 }
 
 /* Turns a unit's dE/d(value) into dE/d(sum). */
@@ -309,7 +289,7 @@ static void backward(const Block *block, const CasFit *fit) {
   int first_weight = network->groups[fit->frozen_groups].first_weight;
   for (int g = network->n_groups - 1; g >= fit->frozen_groups; g--) {
     const CasGroup *group = &network->groups[g];
-    float flat_spot = group->first_node >= first_output ? objective->output_flat_spot
+    float flat_spot = group->first_node >= first_output ? cas_output_flat_spot(*objective)
                                                         : objective->hidden_flat_spot;
     backward_group(block, group, network->weights, flat_spot, objective->squares_gradients,
                    block->sums + (group->first_weight - first_weight));
@@ -361,7 +341,7 @@ static void residuals_pass(const CasSlice *slice, const CasPool *pool, void *scr
     shape_signals(objective->loss, block.deltas, cascade->n_outputs);
     for (int o = 0; o < cascade->n_outputs; o++)
       block_of(slice->residuals, cascade->n_outputs, b)[o] =
-          unit_delta(&block, o, objective->output_flat_spot);
+          unit_delta(&block, o, cas_output_flat_spot(*objective));
   }
 }
 
@@ -379,16 +359,16 @@ VEC_INLINE void search_block(const CasPool *pool, int candidate, const Block *bl
   add_products(sums + pool->fan_in, &value, residuals, n_outputs);
 
   Column delta = filled(0);
-  float squared_pulls = 0;
+  float squared_weights = 0;
   for (int o = 0; o < n_outputs; o++) {
-    float pull = cas_pool_pull(pool, candidate, o);
-    add_weighted(&delta, residuals + o, &pull, 1);
-    squared_pulls += pull * pull;
+    float weight = cas_pool_pull(pool, candidate, o);
+    add_weighted(&delta, residuals + o, &weight, 1);
+    squared_weights += weight * weight;
   }
   for (int v = 0; pool->fits_residuals && v < VECS; v++) {
     Vec real = only(block->real[v], value.v[v]);
     sums[pool->fan_in + n_outputs] += real * real;
-    delta.v[v] -= squared_pulls * real;
+    delta.v[v] -= squared_weights * real;
   }
   EACH_VEC ()
     delta.v[v] *= derivative.v[v];
@@ -412,6 +392,8 @@ static void search_pass(const CasSlice *slice, const CasPool *pool, float *total
     totals[i] = vec_total(sums[i]);
 }
 
+extern const CasRowLoops CAS_ROWS_SYMBOL;
+
 const CasPasses CAS_PASSES_SYMBOL = {
     .name = CAS_PASSES_NAME,
     .block_rows = BLOCK_ROWS,
@@ -420,5 +402,5 @@ const CasPasses CAS_PASSES_SYMBOL = {
     .freeze = freeze_pass,
     .residuals = residuals_pass,
     .search = search_pass,
-    .update = update_weights,
+    .rows = &CAS_ROWS_SYMBOL,
 };

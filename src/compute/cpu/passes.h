@@ -2,6 +2,7 @@
 
 /* The CPU's inner loops: passes over blocks of rows. passes.c is built once an instruction set. */
 
+#include "compute/cpu/rows.h"
 #include "compute/work.h"
 
 #define CAS_CPU_ALIGNMENT 64
@@ -20,16 +21,6 @@ typedef struct {
 typedef struct {
   CasTally plain, held;
 } CasTallies;
-
-/* Weights with their optimiser's memory. */
-typedef struct {
-  float *values;
-  float *steps;
-  float *slopes;
-  int count;
-  int first;              /* the index of the first among all that are trained */
-  const float *penalties; /* or NULL */
-} CasWeights;
 
 typedef struct {
   const char *name;
@@ -52,9 +43,7 @@ typedef struct {
   /* For each candidate: fan_in score gradients, then n_outputs correlations, then its energy. */
   void (*search)(const CasSlice *slice, const CasPool *pool, float *sums, void *scratch);
 
-  /* Descends (direction 1) or climbs (-1) the gradient, with an advanced optimiser. */
-  void (*update)(CasOptimizer optimizer, const CasWeights *weights, const float *gradient,
-                 float direction);
+  const CasRowLoops *rows; /* of the same instruction set */
 } CasPasses;
 
 extern const CasPasses cas_passes_baseline;

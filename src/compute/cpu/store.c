@@ -73,6 +73,18 @@ void cas_store_free(CasStore *store) {
   g_free(store);
 }
 
+double cas_store_memory(const CasDataset *data, int block_rows, int n_frozen, int *n_slices) {
+  double n_nodes = data->n_inputs + (n_frozen > 0 ? n_frozen + SPARE_COLUMNS : 0);
+  double floats = n_frozen > 0 ? n_nodes * MIN(SLICE_ROWS, data->parts[CAS_TRAIN].n_rows) : 0;
+  *n_slices = 0;
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    int n_rows = data->parts[part].n_rows;
+    floats += (n_nodes + 1 + data->n_outputs * (part == CAS_TRAIN ? 2 : 1)) * (n_rows + block_rows);
+    *n_slices += (n_rows + SLICE_ROWS - 1) / SLICE_ROWS;
+  }
+  return floats * sizeof(float);
+}
+
 void cas_store_reserve(CasStore *store, int n_nodes) {
   for (int i = 0; i < store->first_slice[CAS_N_PARTS]; i++) {
     CasSlice *slice = &store->slices[i];
@@ -90,7 +102,7 @@ void cas_store_reserve(CasStore *store, int n_nodes) {
   }
 }
 
-void cas_store_normalise_residuals(CasStore *store, gboolean scales) {
+void cas_store_normalise_residuals(CasStore *store, const CasPool *pool) {
   const CasSlice *end = store->slices + store->first_slice[CAS_VALIDATION];
   gsize n_outputs = store->n_outputs;
   g_autofree double *totals = g_new0(double, n_outputs);
@@ -108,8 +120,7 @@ void cas_store_normalise_residuals(CasStore *store, gboolean scales) {
     }
   }
 
-  double scale = squares > CAS_NEGLIGIBLE_ERROR ? 1 / squares : 0;
-  scale = scales ? scale : 1;
+  double scale = cas_pool_residual_scale(pool, squares, n_rows);
   for (const CasSlice *slice = store->slices; slice < end; slice++)
     for (int row = 0; row < slice->n_rows; row++) {
       float *residual = cell(store, slice->residuals, store->n_outputs, row, 0);

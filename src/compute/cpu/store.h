@@ -15,8 +15,11 @@ typedef struct {
 CasStore *cas_store_new(const CasDataset *data, int block_rows);
 void cas_store_free(CasStore *store);
 
+/* The bytes that a store takes once it holds `n_frozen` units, and its number of slices. */
+double cas_store_memory(const CasDataset *data, int block_rows, int n_frozen, int *n_slices);
+
 /* Makes room for `n_nodes` columns of inputs and frozen units. */
 void cas_store_reserve(CasStore *store, int n_nodes);
 
-/* Centres each residual e and, if it `scales`, divides it by sum e^2 as Fahlman's score does. */
-void cas_store_normalise_residuals(CasStore *store, gboolean scales);
+/* Centres the residuals, and scales them for the pool's score. */
+void cas_store_normalise_residuals(CasStore *store, const CasPool *pool);

@@ -3,7 +3,8 @@
 /* Float vectors of CAS_LANES lanes, and the few functions that training needs on them. The
  * compiler maps them onto whichever instruction set the including file is built for. */
 
-#include "kernels/topology.h"
+#include "kernels/activations.h"
+#include "kernels/objective.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>
@@ -17,6 +18,14 @@ typedef unsigned Bits __attribute__((vector_size(4 * CAS_LANES)));
 
 VEC_INLINE Vec splat(float value) {
   return value - (Vec){0};
+}
+
+/* 0, 1, 2 ... */
+VEC_INLINE Mask lane_numbers(void) {
+  Mask lanes;
+  for (int lane = 0; lane < CAS_LANES; lane++)
+    lanes[lane] = lane;
+  return lanes;
 }
 
 VEC_INLINE Vec choose(Mask condition, Vec yes, Vec no) {
@@ -92,29 +101,28 @@ VEC_INLINE Vec vec_log(Vec x) {
   return __builtin_convertvector(offset >> 23, Vec) * 0.693147181f + z * series;
 }
 
-VEC_INLINE Vec vec_logistic(Vec sum) {
-  return 1.0f / (1.0f + vec_exp(-sum));
+VEC_INLINE Vec vec_error_signal(CasLoss loss, Vec difference) {
+  if (loss == CAS_LOSS_ABSOLUTE)
+    return only(difference > 0.0f, splat(1)) - only(difference < 0.0f, splat(1));
+  if (loss != CAS_LOSS_LOG_DIFFERENCE)
+    return difference;
+  difference = vec_clamp(difference, CAS_MAX_DIFFERENCE);
+  return vec_log((1.0f + difference) / (1.0f - difference));
 }
 
-/* A unit's value and derivative. Softmax units are left as sums, for their group to finish. */
-VEC_INLINE Vec vec_activate(CasActivation activation, Vec sum, Vec *derivative) {
-  Vec value;
-  switch (activation) {
-  case CAS_ACTIVATION_SIGMOID:
-  case CAS_ACTIVATION_LOGISTIC:
-    value = vec_logistic(sum);
-    *derivative = value - value * value;
-    return value - (activation == CAS_ACTIVATION_SIGMOID ? 0.5f : 0.0f);
-  case CAS_ACTIVATION_GAUSSIAN:
-    value = vec_exp(-0.5f * sum * sum);
-    *derivative = -sum * value;
-    return value;
-  case CAS_ACTIVATION_SOFTSIGN:
-    value = 1.0f / (1.0f + vec_abs(sum));
-    *derivative = value * value;
-    return sum * value;
-  default:
-    *derivative = splat(1);
-    return sum;
-  }
+#define CAS_EXP vec_exp
+#define CAS_LOG vec_log
+#define CAS_ABS vec_abs
+#define CAS_STEP(x) only((x) > 0.0f, splat(1))
+#define CAS_RATIO(a, b) ((a) * (1.0f / (b)))
+#define VEC_ACTIVATE(name, id, place, value, slope, onnx)                                          \
+  case CAS_ACTIVATION_##name:                                                                      \
+    v = (value);                                                                                   \
+    *derivative = (slope) - (Vec){0};                                                              \
+    return v;
+
+VEC_INLINE Vec vec_activate(CasActivation activation, Vec s, Vec *derivative) {
+  Vec v;
+  switch (activation) { CAS_ACTIVATIONS(VEC_ACTIVATE) } /* NOLINT(bugprone-branch-clone) */
+  __builtin_trap();
 }

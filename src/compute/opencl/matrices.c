@@ -99,16 +99,16 @@ static void launch_rows(const Matrices *self, const Call *call, int n_rows) {
   launch(call, n_rows, 1, (size_t[]){side * side, 1});
 }
 
-static void matrices_gather(CasMatrixDevice *device, CasMatrix to, CasMatrix from, gpointer order,
-                            int first, int n_rows, int n_columns) {
+static void matrices_gather(CasMatrixDevice *device, CasMatrix to, CasMatrix from, CasSpan rows,
+                            int first_row, int n_columns) {
   Call call = call_of((Matrices *)device, GATHER_ROWS);
   pass_matrix(&call, to);
   pass_matrix(&call, from);
-  pass(&call, sizeof(cl_mem), order ? &order : &from.block);
-  pass(&call, sizeof(int), &(int){order != NULL});
-  pass(&call, sizeof first, &first);
+  pass(&call, sizeof(cl_mem), &rows.order_block);
+  pass(&call, sizeof rows.first, &rows.first);
+  pass(&call, sizeof first_row, &first_row);
   pass(&call, sizeof n_columns, &n_columns);
-  launch_rows((Matrices *)device, &call, n_rows);
+  launch_rows((Matrices *)device, &call, rows.count);
 }
 
 static void matrices_score(CasMatrixDevice *device, const CasScorePlan *plan, CasMatrix outputs,
@@ -138,8 +138,11 @@ static void multiply_own(const Matrices *self, const CasProduct *product) {
   pass_matrix(&call, product->a);
   pass_matrix(&call, product->b);
   pass_matrix(&call, product->c);
-  for (int i = 0; i < 2; i++)
-    pass_matrix(&call, product->asides[i].block ? product->asides[i] : product->c);
+  pass_matrix(&call, product->derivatives);
+  pass(&call, sizeof(cl_mem), &product->steps);
+  pass(&call, sizeof(cl_mem), &product->slopes);
+  pass(&call, sizeof(cl_mem), &product->rates);
+  pass(&call, sizeof(cl_mem), &product->penalties);
   launch(&call, count_tiles(plan->n, side), count_tiles(plan->m, side), (size_t[]){side, side});
 }
 
@@ -203,8 +206,8 @@ static void matrices_free(CasMatrixDevice *device) {
 
 /* Kernels that use many registers may allow fewer items than the device does. */
 static void build_kernels(Matrices *self, const CasClApi *cl, const CasClDevice *device) {
-  static const char *const files[] = {"topology.h", "objective.h", "optimizer.h", "matrix.h",
-                                      "product.cl", "rows.cl",     NULL};
+  static const char *const files[] = {"activations.h", "topology.h", "objective.h", "optimizer.h",
+                                      "matrix.h",      "product.cl", "rows.cl",     NULL};
   static const char *const names[] = {"multiply_large", "multiply_small", "gather_rows",
                                       "score_rows", NULL};
   size_t limit = 1;

@@ -157,12 +157,12 @@ static void pack_fit(OpenclBackend *self, const CasFit *fit, int passes) {
   g_array_append_vals(self->values, fit->steps + first, task->n_weights);
   g_array_append_vals(self->values, fit->slopes + first, task->n_weights);
   g_array_append_vals(self->values, fit->best_weights + first, task->n_weights);
-  task->has_factors = network->mask || fit->penalties;
-  for (int w = first; task->has_factors && w < network->n_weights; w++) {
-    float factor = fit->penalties ? fit->penalties[w] : 1;
-    g_array_append_vals(self->values, &(float){cas_network_has_weight(network, w) ? factor : -1},
-                        1);
-  }
+  task->fading_epochs = cas_fit_fading_epochs(fit);
+  task->has_factors = network->mask || fit->penalties || fit->rates;
+  for (int w = first; task->has_factors && w < network->n_weights; w++)
+    g_array_append_vals(self->values, &(float){cas_fit_penalty(fit, w)}, 1);
+  for (int w = first; task->has_factors && w < network->n_weights; w++)
+    g_array_append_vals(self->values, &(float){fit->rates ? fit->rates[w] : 1}, 1);
 }
 
 static void unpack_fit(const OpenclBackend *self, const CasLaunchTask *task, CasFit *fit) {
@@ -197,6 +197,7 @@ static gboolean prepare_residuals(OpenclBackend *self, const CasPool *pool, GErr
       add_task(self, &cascade->groups[cascade->n_groups - 1], 1, cascade->weights);
   task->plan = pool->plan;
   task->fits_residuals = pool->fits_residuals;
+  task->is_standardised = pool->is_standardised;
   cas_cl_queue_reserve(
       self->queue, CAS_BUFFER_RESIDUALS,
       sizeof(cl_float4) * self->layout.first_quad[CAS_VALIDATION] * cascade->n_outputs, 0);
@@ -276,8 +277,13 @@ static CasBackend *open_device(const CasDataset *data, const CasClApi *cl,
                                const CasClDevice *device, int index, double work_group_limit) {
   /* One work-group on a slow device takes about 50 ms over this much work, well inside the
    * watchdog of a desktop GPU. */
-  static const CasBackendClass class = {opencl_fit,  opencl_search,     opencl_freeze,
-                                        opencl_free, .max_passes = 100, .work_per_call = 5e7};
+  static const CasBackendClass class = {opencl_fit,
+                                        opencl_search,
+                                        opencl_freeze,
+                                        opencl_free,
+                                        .max_passes = 100,
+                                        .work_per_call = 5e7,
+                                        .lacks = CAS_NARROW_LACKS};
   OpenclBackend *self = g_new(OpenclBackend, 1);
   *self = (OpenclBackend){
       .base = {&class, data, .id = g_strdup_printf("opencl:%d", index),

@@ -89,9 +89,9 @@ CasClQueue *cas_cl_queue_new_for(const CasClApi *cl, const CasClDevice *device,
 
 CasClQueue *cas_cl_queue_new(const CasClApi *cl, const CasClDevice *device,
                              CasDeviceTraffic *traffic) {
-  static const char *const files[] = {"topology.h",  "objective.h", "optimizer.h", "stopping.h",
-                                      "annealing.h", "scoring.h",   "launch.h",    "tile.cl",
-                                      "fit.cl",      "search.cl",   NULL};
+  static const char *const files[] = {"activations.h", "topology.h",  "objective.h", "optimizer.h",
+                                      "stopping.h",    "annealing.h", "scoring.h",   "launch.h",
+                                      "tile.cl",       "fit.cl",      "search.cl",   NULL};
   static const char *const names[CAS_N_KERNELS + 1] = {
       "fit_epochs",    "fit_pass", "fit_update",     "search_epochs",      "search_pass",
       "search_update", "freeze",   "find_residuals", "normalise_residuals"};

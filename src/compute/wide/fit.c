@@ -1,189 +1,226 @@
-/* An epoch of the wide backend: in mini-batches, or as one batch by the narrow backends' rules. */
-#include "compute/cpu/rows.h"
-#include "compute/wide/wide-private.h"
+#include "compute/wide/fit.h"
+
+#include "compute/cpu/conclude.h"
+#include "compute/cpu/cpu.h"
+#include "compute/wide/sweep.h"
 #include "core/random.h"
-#include "network/cascade.h"
 
 #include <string.h>
 
-/* A first phase this long is checked after one epoch, so that there is soon a network to keep. */
-#define MIN_EPOCHS_FOR_EARLY_CHECK 10
+/* The rows of a fit's epoch, in an order that has first those that it learns from, then those that
+ * it holds out, and then the test rows. */
+typedef struct {
+  CasWide *wide;
+  CasFit *fit;
+  CasSweep sweep;
+  int *order; /* NULL where that is their own */
+  gpointer order_block;
+  int n_learnt;
+} Epoch;
 
-/* Keeps what the network made of the last part that has rows, for the confusion matrix. */
-static void note_classes(CasWide *wide, CasFit *fit, CasPart part) {
-  const CasRows *rows = &wide->base.data->parts[part];
-  if (!rows->labels)
-    return;
-  g_clear_pointer(&fit->network->classes, g_array_unref);
-  fit->network->classes = g_array_sized_new(FALSE, FALSE, sizeof(int), rows->n_rows);
-  for (int row = 0; row < rows->n_rows; row++)
-    g_array_append_vals(fit->network->classes, &(int){(int)wide->tallies[row].predicted}, 1);
+static void clear_epoch(Epoch *epoch) {
+  g_free(epoch->order);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Epoch, clear_epoch)
+
+static CasPart part_of(const CasWide *wide, int row) {
+  return (row >= wide->first_row[CAS_VALIDATION]) + (row >= wide->first_row[CAS_TEST]);
 }
 
-static gboolean measure_part(const CasSweep *sweep, CasFit *fit, CasPart part, CasTally *total) {
-  if (sweep->wide->inputs[part].n_rows == 0)
-    return TRUE;
-  for (CasSpan span = cas_sweep_next(sweep, (CasSpan){.part = part}, 0);
-       span.count > 0 && cas_wide_goes_on(sweep->wide); span = cas_sweep_next(sweep, span, 0))
-    cas_sweep_score(sweep, span, &fit->plan.objective);
-  if (!cas_sweep_tally(sweep, part, NULL, &fit->plan.objective, total))
-    return FALSE;
-  note_classes(sweep->wide, fit, part);
-  return TRUE;
+static gboolean is_held(const Epoch *epoch, int row) {
+  CasPart part = part_of(epoch->wide, row);
+  const guint8 *folds = epoch->wide->base.data->parts[part].folds;
+  return epoch->fit->plan.held_fold > 0 && part != CAS_TEST && folds &&
+         folds[row - epoch->wide->first_row[part]] == epoch->fit->plan.held_fold;
 }
 
-static gboolean measure_held_out(const CasSweep *sweep, CasFit *fit, CasMeasures *measures) {
-  return measure_part(sweep, fit, CAS_VALIDATION, &measures->parts[CAS_VALIDATION]) &&
-         measure_part(sweep, fit, CAS_TEST, &measures->parts[CAS_TEST]);
-}
-
-static void keep_best(CasFit *fit) {
-  memcpy(fit->best_weights, fit->network->weights, fit->network->n_weights * sizeof(float));
-  g_clear_pointer(&fit->best_classes, g_array_unref);
-  fit->best_classes = fit->network->classes ? g_array_ref(fit->network->classes) : NULL;
-}
-
-static gboolean has_validation(const CasWide *wide) {
-  return wide->inputs[CAS_VALIDATION].n_rows > 0;
-}
-
-static gboolean sum_gradients(const CasSweep *sweep, CasFit *fit, float *gradients,
-                              CasTally *total) {
-  CasWide *wide = sweep->wide;
-  const CasNetwork *network = fit->network;
-  CasMatrix sums = cas_wide_slot(wide, CAS_SLOT_GRADIENTS, 1, network->n_weights);
-  for (CasSpan span = cas_sweep_next(sweep, (CasSpan){0}, 0);
-       span.count > 0 && cas_wide_goes_on(wide); span = cas_sweep_next(sweep, span, 0)) {
-    cas_sweep_score(sweep, span, &fit->plan.objective);
-    for (int g = network->n_groups - 1; g >= fit->frozen_groups; g--) {
-      CasProduct product =
-          cas_sweep_backward(sweep, g, span.count, fit->plan.objective.hidden_flat_spot);
-      product.c.block = sums.block;
-      product.plan.beta = span.first > 0 ? 1 : 0;
-      wide->device->class->multiply(wide->device, &product);
+/* Within each batch the training rows come first, so that it takes two gathers at most. */
+static void sort_batches(const Epoch *epoch, int size) {
+  g_autofree int *later = g_new(int, size + 1);
+  for (int first = 0; first < epoch->n_learnt; first += size) {
+    int *batch = epoch->order + first;
+    int count = MIN(size, epoch->n_learnt - first);
+    int n_early = 0;
+    for (int i = 0; i < count; i++) {
+      int row = batch[i];
+      batch[n_early] = later[i - n_early] = row;
+      n_early += row < epoch->wide->first_row[CAS_VALIDATION];
     }
+    memcpy(batch + n_early, later, (count - n_early) * sizeof(int));
   }
-  int first = cas_fit_first_weight(fit);
-  wide->device->class->read(wide->device, cas_matrix_from(sums, 0, first), gradients,
-                            network->n_weights - first);
-  if (!cas_sweep_tally(sweep, CAS_TRAIN, NULL, &fit->plan.objective, total))
+}
+
+/* The shuffle depends on the epoch alone, so a resumed run carries on as the first would have. */
+static Epoch begin_epoch(CasWide *wide, CasFit *fit, int batch_size) {
+  const CasPlan *plan = &fit->plan;
+  int n_rows = wide->first_row[CAS_N_PARTS];
+  int n_held = plan->held_fold > 0 ? plan->held_rows : 0;
+  Epoch epoch = {wide, fit,
+                 .n_learnt =
+                     wide->first_row[plan->learns_validation ? CAS_TEST : CAS_VALIDATION] - n_held};
+  batch_size = MIN(batch_size, epoch.n_learnt);
+  epoch.sweep = cas_sweep_begin(wide, fit->network, fit->frozen_groups, batch_size);
+  if (batch_size == 0 && n_held == 0)
+    return epoch;
+  epoch.order = g_new(int, n_rows);
+  for (int row = 0, learnt = 0, held = epoch.n_learnt; row < n_rows; row++)
+    if (n_held == 0 || row >= wide->first_row[CAS_TEST])
+      epoch.order[row] = row;
+    else
+      epoch.order[is_held(&epoch, row) ? held++ : learnt++] = row;
+  if (batch_size > 0) {
+    CasRandom random = cas_random_new(fit->batching.seed + fit->phase.epoch, CAS_STREAM_TRAINING);
+    cas_random_shuffle(&random, epoch.order, epoch.n_learnt);
+  }
+  if (batch_size > 0 && plan->learns_validation)
+    sort_batches(&epoch, batch_size);
+  epoch.order_block = cas_wide_upload(wide, CAS_SLOT_ORDER, epoch.order, n_rows);
+  return epoch;
+}
+
+static CasSpan places(const Epoch *epoch, int first, int end) {
+  return (CasSpan){first, end - first, epoch->order, epoch->order_block};
+}
+
+static void score(const Epoch *epoch, CasSpan span) {
+  for (CasSpan chunk = {0}; cas_sweep_next(&epoch->sweep, span, &chunk);)
+    cas_sweep_score(&epoch->sweep, chunk, &epoch->fit->plan.objective);
+}
+
+/* The measures of a span that has been scored. Waits for it. */
+static gboolean add_up(const Epoch *epoch, CasSpan span, CasMeasures *means) {
+  const CasWide *wide = epoch->wide;
+  const CasPlan *plan = &epoch->fit->plan;
+  if (!cas_sweep_read_tallies(&epoch->sweep, span))
     return FALSE;
-  note_classes(wide, fit, CAS_TRAIN);
+  struct {
+    double loss, misses;
+    int wrong;
+  } sums[CAS_N_PARTS] = {0};
+  for (int i = 0; i < span.count; i++) {
+    int row = cas_span_row(span, i);
+    int part = part_of(wide, row);
+    if (plan->held_fold > 0 && part != CAS_TEST)
+      part = span.first + i < epoch->n_learnt ? CAS_TRAIN : CAS_VALIDATION;
+    sums[part].loss += wide->tallies[i].loss;
+    sums[part].misses += wide->tallies[i].misses;
+    sums[part].wrong += wide->classes && wide->classes[row] != wide->tallies[i].predicted;
+  }
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    means->parts[part] =
+        (CasTally){(float)sums[part].loss, (float)sums[part].wrong, (float)sums[part].misses};
+  *means = cas_mean_measures(plan, wide->base.data, *means);
   return TRUE;
+}
+
+/* After add_up(): keeps what the network made of the last part that has rows, for the confusion
+ * matrix, if the span had all of that part. */
+static void note_classes(const Epoch *epoch, CasSpan span) {
+  const CasWide *wide = epoch->wide;
+  CasNetwork *network = epoch->fit->network;
+  g_clear_pointer(&network->classes, g_array_unref);
+  if (!wide->classes)
+    return;
+  int first = wide->first_row[part_of(wide, wide->first_row[CAS_N_PARTS] - 1)];
+  int missing = wide->first_row[CAS_N_PARTS] - first;
+  g_autoptr(GArray) classes = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(int)), missing);
+  for (int i = 0; i < span.count; i++)
+    if (cas_span_row(span, i) >= first) {
+      g_array_index(classes, int, cas_span_row(span, i) - first) = (int)wide->tallies[i].predicted;
+      missing--;
+    }
+  network->classes = missing == 0 ? g_steal_pointer(&classes) : NULL;
 }
 
 static gboolean advance_as_one_batch(CasWide *wide, CasFit *fit) {
-  CasSweep sweep = cas_sweep_begin(wide, fit->network, fit->frozen_groups, 0);
+  g_auto(Epoch) epoch = begin_epoch(wide, fit, 0);
+  const CasPlan *plan = &fit->plan;
   int first = cas_fit_first_weight(fit);
   int count = fit->network->n_weights - first;
-  g_autofree float *gradients = g_new0(float, count);
-  CasCheck check = {.epoch = fit->phase.epoch};
-  CasTally *parts = check.measures.parts;
-  gboolean is_last = fit->phase.end != CAS_END_NONE || check.epoch >= fit->plan.rule.max_epochs;
-  if (!(is_last ? measure_part(&sweep, fit, CAS_TRAIN, parts)
-                : sum_gradients(&sweep, fit, gradients, parts)) ||
-      (cas_phase_wants_check(fit->phase, fit->plan.rule) &&
-       !measure_held_out(&sweep, fit, &check.measures)))
-    return FALSE;
+  g_autofree float *gradient = g_new0(float, count);
+  gboolean learns = cas_learnt_parts(*plan) > 0 && fit->phase.end == CAS_END_NONE &&
+                    fit->phase.epoch < plan->rule.max_epochs;
+  CasSpan learnt = places(&epoch, 0, learns ? epoch.n_learnt : 0);
+  CasProduct sum = {{.alpha = 1},
+                    .c = cas_wide_slot(wide, CAS_SLOT_GRADIENTS, 1, fit->network->n_weights)};
+  for (CasSpan chunk = {0}; cas_sweep_next(&epoch.sweep, learnt, &chunk); sum.plan.beta = 1) {
+    cas_sweep_score(&epoch.sweep, chunk, &plan->objective);
+    cas_sweep_backward(&epoch.sweep, chunk.count, &plan->objective, &sum);
+  }
+  if (learns)
+    wide->device->class->read(wide->device, cas_matrix_from(sum.c, 0, first), gradient, count);
 
-  int actions = cas_judge_fit(&fit->phase, fit->plan.rule, parts[CAS_TRAIN], has_validation(wide),
-                              parts[CAS_VALIDATION].loss);
-  if (actions & CAS_DO_RECORD)
-    g_array_append_val(fit->checks, check);
-  if (actions & CAS_DO_KEEP_BEST)
-    keep_best(fit);
-  CasOptimizer optimizer = fit->plan.optimizer;
-  cas_optimizer_advance(&optimizer, check.epoch);
-  if (actions & CAS_DO_UPDATE)
-    cas_row_update(optimizer, fit->network->weights + first, fit->steps + first,
-                   fit->slopes + first, gradients, count);
+  gboolean checks = cas_phase_wants_check(fit->phase, plan->rule);
+  CasSpan measured = places(&epoch, 0, checks ? wide->first_row[CAS_N_PARTS] : epoch.n_learnt);
+  score(&epoch, places(&epoch, learnt.count, measured.count));
+  CasMeasures means;
+  if (!add_up(&epoch, measured, &means))
+    return FALSE;
+  if (checks)
+    note_classes(&epoch, measured);
+  cas_conclude_fit(cas_cpu_instruction_set(0)->rows, fit, wide->base.data, &means, gradient);
   return TRUE;
 }
 
+/* It needs no memory and treats all weights alike, so it is the product itself:
+ * W = (1 - rate decay) W - rate G. */
 static gboolean is_plain_descent(const CasFit *fit) {
-  return fit->plan.optimizer.kind == CAS_OPTIMIZER_SGD && fit->plan.optimizer.annealed_decay == 0 &&
-         !fit->batching.by_region;
+  const CasOptimizer *optimizer = &fit->plan.optimizer;
+  return optimizer->kind == CAS_OPTIMIZER_SGD && optimizer->annealed_decay == 0 &&
+         optimizer->sparsity == 0 && !fit->rates && !fit->penalties && !fit->network->mask;
 }
 
-static CasOptimizer optimizer_at(const CasFit *fit, int batch, int n_batches) {
-  double updates = (double)fit->phase.epoch * n_batches + batch;
-  CasOptimizer optimizer = fit->plan.optimizer;
-  cas_optimizer_advance(&optimizer, (int)MIN(updates, G_MAXINT));
-  /* Casper's decay keeps time in epochs. */
-  optimizer.annealed_decay =
-      fit->plan.optimizer.annealed_decay * exp2f(-0.01f * (float)fit->phase.epoch);
-  if (fit->batching.fades)
-    optimizer.rate *= (float)(1 - updates / n_batches / fit->plan.rule.max_epochs);
-  return optimizer;
-}
-
-static void set_rates_by_region(const CasFit *fit, int group, CasProductPlan *plan) {
-  const CasNetwork *cascade = fit->network;
-  int node = cascade->groups[group].first_node;
-  int newest = cas_cascade_first_newest(cascade);
-  const float *rates = fit->batching.region_rates;
-  plan->split = 1 + newest;
-  plan->split_rate = plan->optimizer.rate * rates[cas_cascade_region(cascade, newest, node)];
-  plan->optimizer.rate *= rates[cas_cascade_region(cascade, -1, node)];
-}
-
-/* The batch's gradient is scaled up to all training rows, so rates and decays mean what they do
- * for one batch. Plain descent is then the product itself: W = (1 - rate decay) W - rate G. */
-static void learn_batch(const CasSweep *sweep, const CasFit *fit, CasSpan span,
-                        CasOptimizer optimizer) {
-  CasWide *wide = sweep->wide;
-  cas_sweep_score(sweep, span, &fit->plan.objective);
-  for (int g = fit->network->n_groups - 1; g >= fit->frozen_groups; g--) {
-    CasProduct product =
-        cas_sweep_backward(sweep, g, span.count, fit->plan.objective.hidden_flat_spot);
-    CasProductPlan *plan = &product.plan;
-    plan->alpha = (float)wide->inputs[CAS_TRAIN].n_rows / (float)span.count;
-    if (is_plain_descent(fit)) {
-      plan->alpha *= -optimizer.rate;
-      plan->beta = 1 - optimizer.rate * optimizer.decay;
-    } else {
-      plan->finish = CAS_FINISH_UPDATE;
-      plan->optimizer = optimizer;
-      plan->split = plan->n;
-      product.asides[0] = product.asides[1] = product.c;
-      product.asides[0].block = wide->blocks[CAS_SLOT_STEPS];
-      product.asides[1].block = wide->blocks[CAS_SLOT_SLOPES];
-    }
-    if (fit->batching.by_region)
-      set_rates_by_region(fit, g, plan);
-    wide->device->class->multiply(wide->device, &product);
-  }
-}
-
-/* It depends on the epoch alone, so a resumed run carries on as the first would have. */
-static int *draw_order(const CasFit *fit, int n_rows) {
-  int *order = g_new(int, n_rows);
-  for (int row = 0; row < n_rows; row++)
-    order[row] = row;
-  CasRandom random = cas_random_new(fit->batching.seed + fit->phase.epoch, CAS_STREAM_TRAINING);
-  cas_random_shuffle(&random, order, n_rows);
-  return order;
-}
-
-static gboolean learn_epoch(const CasSweep *sweep, CasFit *fit, CasTally *total) {
-  CasWide *wide = sweep->wide;
-  CasMatrixDevice *device = wide->device;
-  int n_rows = wide->inputs[CAS_TRAIN].n_rows;
+static gboolean learn_batches(const Epoch *epoch, CasMeasures *means) {
+  CasWide *wide = epoch->wide;
+  const CasFit *fit = epoch->fit;
   int n_weights = fit->network->n_weights;
-  g_autofree int *order = draw_order(fit, n_rows);
-  CasMatrix shuffled = cas_wide_slot(wide, CAS_SLOT_ORDER, 1, n_rows);
-  device->class->write(device, shuffled, order, n_rows);
+  g_autofree float *masked = fit->network->mask ? g_new(float, n_weights) : NULL;
+  for (int w = 0; masked && w < n_weights; w++)
+    masked[w] = cas_fit_penalty(fit, w);
+  CasProduct update = {{.first_weight = cas_fit_first_weight(fit)}, .c = epoch->sweep.weights};
   if (!is_plain_descent(fit)) {
-    device->class->write(device, cas_wide_slot(wide, CAS_SLOT_STEPS, 1, n_weights), fit->steps,
-                         n_weights);
-    device->class->write(device, cas_wide_slot(wide, CAS_SLOT_SLOPES, 1, n_weights), fit->slopes,
-                         n_weights);
+    update.plan.finish = CAS_FINISH_UPDATE;
+    update.steps = cas_wide_upload(wide, CAS_SLOT_STEPS, fit->steps, n_weights);
+    update.slopes = cas_wide_upload(wide, CAS_SLOT_SLOPES, fit->slopes, n_weights);
+    update.rates = cas_wide_upload(wide, CAS_SLOT_RATES, fit->rates, n_weights);
+    update.penalties =
+        cas_wide_upload(wide, CAS_SLOT_PENALTIES, masked ? masked : fit->penalties, n_weights);
   }
-  int size = MIN(fit->batching.size, n_rows);
-  for (CasSpan span = {CAS_TRAIN, 0, size, order, shuffled.block};
-       span.count > 0 && cas_wide_goes_on(wide); span = cas_sweep_next(sweep, span, size))
-    learn_batch(sweep, fit, span, optimizer_at(fit, span.first / size, (n_rows - 1) / size + 1));
-  return cas_sweep_tally(sweep, CAS_TRAIN, order, &fit->plan.objective, total);
+
+  CasSpan learnt = places(epoch, 0, epoch->n_learnt);
+  int size = epoch->sweep.max_rows;
+  for (CasSpan batch = {0}; cas_sweep_next(&epoch->sweep, learnt, &batch);) {
+    CasProductPlan *plan = &update.plan;
+    plan->optimizer = fit->plan.optimizer;
+    cas_optimizer_schedule(&plan->optimizer, fit->phase.epoch, batch.first / size,
+                           (learnt.count - 1) / size + 1, cas_fit_fading_epochs(fit));
+    plan->alpha = (float)learnt.count / (float)batch.count;
+    if (plan->finish != CAS_FINISH_UPDATE) {
+      plan->alpha *= -plan->optimizer.rate;
+      plan->beta = 1 - plan->optimizer.rate * plan->optimizer.decay;
+    }
+    cas_sweep_score(&epoch->sweep, batch, &fit->plan.objective);
+    cas_sweep_backward(&epoch->sweep, batch.count, &fit->plan.objective, &update);
+  }
+  return add_up(epoch, learnt, means);
+}
+
+/* The training figures are means over the epoch's batches, and a check leaves them so. Only where
+ * no other rows can judge the weights that the epoch ends on are they measured again. */
+static gboolean check_batches(const Epoch *epoch, gboolean has_validation, CasMeasures *means) {
+  const CasWide *wide = epoch->wide;
+  int first = has_validation ? wide->first_row[CAS_VALIDATION] : 0;
+  CasSpan span = {first, .count = wide->first_row[CAS_N_PARTS] - first};
+  if (has_validation && epoch->fit->plan.held_fold > 0)
+    span = places(epoch, epoch->n_learnt, wide->first_row[CAS_N_PARTS]);
+  CasTally training = means->parts[CAS_TRAIN];
+  score(epoch, span);
+  if (!add_up(epoch, span, means))
+    return FALSE;
+  note_classes(epoch, span);
+  if (has_validation)
+    means->parts[CAS_TRAIN] = training;
+  return TRUE;
 }
 
 static gboolean fetch_weights(CasWide *wide, CasFit *fit) {
@@ -195,59 +232,33 @@ static gboolean fetch_weights(CasWide *wide, CasFit *fit) {
   return cas_wide_wait(wide);
 }
 
-/* A check costs a good part of an epoch, so it is made every time only for a rule that needs it. */
-static gboolean wants_check(const CasFit *fit, CasPhase phase) {
-  const CasStopRule *rule = &fit->plan.rule;
-  if (fit->batching.is_unchecked)
-    return phase.end != CAS_END_NONE;
-  return fit->batching.checks_every_epoch || cas_phase_wants_check(phase, *rule) ||
-         (phase.epoch == 1 && fit->frozen_groups == 0 &&
-          rule->max_epochs >= MIN_EPOCHS_FOR_EARLY_CHECK);
-}
-
-static gboolean has_diverged(CasPhase phase, float loss) {
-  return !isfinite(loss) || loss > CAS_DIVERGENCE_FACTOR * (1 + phase.first_loss);
-}
-
-/* The training figures are means over the epoch's batches. Where no other rows can judge the
- * weights that the epoch ends on, the training rows are measured again. */
 static gboolean advance_in_batches(CasWide *wide, CasFit *fit) {
-  const CasStopRule *rule = &fit->plan.rule;
-  int size = MIN(fit->batching.size, wide->inputs[CAS_TRAIN].n_rows);
-  CasSweep sweep = cas_sweep_begin(wide, fit->network, fit->frozen_groups, size);
+  g_auto(Epoch) epoch = begin_epoch(wide, fit, fit->batching.size);
   CasPhase phase = fit->phase;
-  CasCheck check = {.epoch = ++phase.epoch};
-  CasTally *parts = check.measures.parts;
-  if (!learn_epoch(&sweep, fit, parts))
+  CasCheck check = {.epoch = phase.epoch + 1};
+  const CasTally *parts = check.measures.parts;
+  if (!learn_batches(&epoch, &check.measures))
     return FALSE;
   g_clear_pointer(&fit->network->classes, g_array_unref);
-  if (phase.epoch == 1)
-    phase.first_loss = MIN(parts[CAS_TRAIN].loss, CAS_DIVERGENCE_FACTOR);
-  phase.end = cas_find_end(&phase, *rule, parts[CAS_TRAIN], FALSE);
-  gboolean checked = wants_check(fit, phase);
-  if ((checked && !has_validation(wide) && !measure_part(&sweep, fit, CAS_TRAIN, parts)) ||
-      (checked && !measure_held_out(&sweep, fit, &check.measures)) || !fetch_weights(wide, fit))
-    return FALSE;
 
-  float loss = parts[has_validation(wide) ? CAS_VALIDATION : CAS_TRAIN].loss;
-  if (has_diverged(phase, parts[CAS_TRAIN].loss) || !isfinite(loss)) {
-    phase.end = CAS_END_DIVERGED;
-  } else if (checked) {
-    if (fit->checks->len == 0 || loss < phase.best_loss) {
-      phase.best_loss = loss;
-      phase.best_epoch = phase.epoch;
-      keep_best(fit);
-    }
-    g_array_append_val(fit->checks, check);
-    if (phase.end == CAS_END_NONE && phase.epoch >= rule->min_epochs &&
-        cas_is_overfitting(phase, *rule, loss))
-      phase.end = CAS_END_OVERFITTING;
-  }
-  phase.finished = phase.end != CAS_END_NONE;
+  /* A check costs a good part of an epoch, so it is made every time only on request. */
+  gboolean checks =
+      cas_count_batches(&phase, fit->plan.rule, parts[CAS_TRAIN], fit->frozen_groups == 0) ||
+      fit->batching.checks_every_epoch;
+  if (fit->batching.is_unchecked)
+    checks = phase.end != CAS_END_NONE;
+  gboolean has_validation = cas_rows_measured(&fit->plan, wide->base.data, CAS_VALIDATION) > 0;
+  if ((checks && !check_batches(&epoch, has_validation, &check.measures)) ||
+      !fetch_weights(wide, fit))
+    return FALSE;
+  int actions = cas_judge_batches(&phase, fit->plan.rule, checks, parts[CAS_TRAIN].loss,
+                                  parts[has_validation ? CAS_VALIDATION : CAS_TRAIN].loss);
   fit->phase = phase;
+  cas_record_check(fit, actions, &check);
   return TRUE;
 }
 
 gboolean cas_wide_advance_fit(CasWide *wide, CasFit *fit) {
-  return fit->batching.size > 0 ? advance_in_batches(wide, fit) : advance_as_one_batch(wide, fit);
+  gboolean has_batches = fit->batching.size > 0 && fit->plan.rule.max_epochs > 0;
+  return has_batches ? advance_in_batches(wide, fit) : advance_as_one_batch(wide, fit);
 }

@@ -1,53 +1,53 @@
-/* A pass of the wide backend over a candidate pool. With sources X, centred residuals E and the
- * last pass's pulls S: V = f(X W'), the correlations are V' E, and the gradient is (E S' . f')' X.
- * Cascade2 takes V D from E S', with each candidate's squared pulls on the diagonal of D, and finds
- * its energies on the diagonal of V' V.
- */
-#include "compute/cpu/rows.h"
-#include "compute/wide/wide-private.h"
+/* With sources X, centred residuals E and the last pass's output weights U: V = f(X W'), the
+ * correlations are V' E, and the gradient is (E U' . f')' X. Cascade2 takes V D from E U', with
+ * each candidate's squared output weights on the diagonal of D, and finds its energies on the
+ * diagonal of V' V. */
+#include "compute/wide/search.h"
+
+#include "compute/cpu/conclude.h"
+#include "compute/cpu/cpu.h"
+#include "compute/wide/sweep.h"
 
 #include <string.h>
 
-static void multiply(CasWide *wide, CasProduct product) {
-  wide->device->class->multiply(wide->device, &product);
+static CasSpan training_rows(const CasWide *wide) {
+  return (CasSpan){.count = wide->first_row[CAS_VALIDATION]};
 }
 
-/* Shelves the residuals, and leaves their column sums in `totals`. */
-static gboolean shelve_residuals(const CasSweep *sweep, const CasPool *pool, CasMatrix totals) {
+/* Stores the residuals, and leaves their column sums in `totals`. */
+static gboolean store_residuals(const CasSweep *sweep, const CasPool *pool, CasMatrix totals) {
   CasWide *wide = sweep->wide;
-  for (CasSpan span = cas_sweep_next(sweep, (CasSpan){0}, 0);
-       span.count > 0 && cas_wide_goes_on(wide); span = cas_sweep_next(sweep, span, 0)) {
-    cas_sweep_score(sweep, span, &pool->plan.objective);
+  for (CasSpan chunk = {0}; cas_sweep_next(sweep, training_rows(wide), &chunk);) {
+    cas_sweep_score(sweep, chunk, &pool->plan.objective);
     CasMatrix residuals =
-        pool->correlates_loss ? cas_matrix_from(sweep->tallies, span.first, 0) : sweep->outputs;
-    cas_shelf_put(&wide->depot, &wide->residuals, span, totals.stride, residuals);
-    multiply(wide, (CasProduct){{1, totals.stride, span.count, .a_turned = TRUE, .alpha = 1,
-                                 .beta = span.first > 0 ? 1 : 0},
-                                sweep->values,
-                                residuals,
-                                .c = totals});
+        pool->correlates_loss ? cas_matrix_from(sweep->tallies, chunk.first, 0) : sweep->outputs;
+    cas_row_buffers_put(&wide->staging, &wide->residuals, chunk, totals.stride, residuals);
+    cas_wide_multiply(wide, (CasProduct){{1, totals.stride, chunk.count, .a_turned = TRUE,
+                                          .alpha = 1, .beta = chunk.first > 0 ? 1 : 0},
+                                         sweep->values,
+                                         residuals,
+                                         .c = totals});
   }
-  CasTally unused;
-  return cas_sweep_tally(sweep, CAS_TRAIN, NULL, &pool->plan.objective, &unused);
+  return cas_sweep_read_tallies(sweep, training_rows(wide));
 }
 
 static gboolean centre_residuals(const CasSweep *sweep, CasMatrix totals) {
   CasWide *wide = sweep->wide;
   CasMatrix residuals = {sweep->outputs.block, 0, totals.stride};
-  for (CasSpan span = cas_sweep_next(sweep, (CasSpan){0}, 0);
-       span.count > 0 && cas_wide_goes_on(wide); span = cas_sweep_next(sweep, span, 0)) {
-    cas_shelf_get(&wide->depot, &wide->residuals, span, totals.stride, residuals);
-    multiply(wide, (CasProduct){{span.count, totals.stride, 1,
-                                 .alpha = -1.0f / (float)wide->residuals.n_rows, .beta = 1},
-                                sweep->values,
-                                totals,
-                                .c = residuals});
-    cas_shelf_put(&wide->depot, &wide->residuals, span, totals.stride, residuals);
+  for (CasSpan chunk = {0}; cas_sweep_next(sweep, training_rows(wide), &chunk);) {
+    cas_row_buffers_get(&wide->staging, &wide->residuals, chunk, totals.stride, residuals);
+    cas_wide_multiply(wide,
+                      (CasProduct){{chunk.count, totals.stride, 1,
+                                    .alpha = -1.0f / (float)wide->residuals.n_rows, .beta = 1},
+                                   sweep->values,
+                                   totals,
+                                   .c = residuals});
+    cas_row_buffers_put(&wide->staging, &wide->residuals, chunk, totals.stride, residuals);
   }
   return cas_wide_wait(wide);
 }
 
-static float find_scale(const CasWide *wide, const CasPool *pool) {
+static double sum_squares(const CasWide *wide, const CasPool *pool) {
   int n_rows = wide->residuals.n_rows;
   double mean = 0;
   for (int row = 0; row < n_rows; row++)
@@ -56,103 +56,96 @@ static float find_scale(const CasWide *wide, const CasPool *pool) {
   for (int row = 0; row < n_rows; row++)
     squares +=
         pool->correlates_loss ? pow(wide->tallies[row].loss - mean, 2) : wide->tallies[row].squares;
-  if (!(squares > CAS_NEGLIGIBLE_ERROR))
-    return 0;
-  return (float)(1 / (pool->is_standardised ? sqrt(squares * n_rows) : squares));
+  return squares;
 }
 
 static gboolean find_residuals(const CasSweep *sweep, const CasPool *pool) {
   CasWide *wide = sweep->wide;
+  int n_rows = training_rows(wide).count;
   int width = pool->correlates_loss ? 1 : pool->cascade->n_outputs;
   if (wide->residuals.width != width) {
-    cas_shelf_clear(&wide->depot, &wide->residuals);
-    wide->residuals = cas_shelf_new(&wide->depot, wide->inputs[CAS_TRAIN].n_rows, width, NULL);
+    cas_row_buffer_clear(&wide->staging, &wide->residuals);
+    wide->residuals = cas_row_buffer_new(&wide->staging, 0, n_rows, width, NULL);
   }
   CasMatrix totals = cas_wide_slot(wide, CAS_SLOT_CORRELATIONS, 1, width);
-  if (!shelve_residuals(sweep, pool, totals))
+  if (!store_residuals(sweep, pool, totals))
     return FALSE;
-  wide->residual_scale = pool->fits_residuals ? 1 : find_scale(wide, pool);
+  wide->residual_scale = (float)cas_pool_residual_scale(pool, sum_squares(wide, pool), n_rows);
   return centre_residuals(sweep, totals);
 }
 
 typedef struct {
-  CasMatrix weights, signs, correlations, gradients;
-  CasMatrix values, derivatives, pulls; /* rows x candidates */
+  CasMatrix weights, gradients;           /* candidates x fan-in */
+  CasMatrix output_weights, correlations; /* U beside D, and V' E beside V' V */
+  CasMatrix values, derivatives, deltas;  /* rows x candidates */
 } Candidates;
 
 static void add_rows(const CasSweep *sweep, const CasPool *pool, const Candidates *on,
-                     CasSpan span) {
+                     CasSpan chunk) {
   CasWide *wide = sweep->wide;
+  int n_rows = chunk.count;
   int count = pool->n_candidates;
   int width = wide->residuals.width;
-  float kept = span.first > 0 ? 1 : 0;
+  float scale = wide->residual_scale;
+  float kept = chunk.first > 0 ? 1 : 0;
   CasMatrix residuals = {sweep->outputs.block, 0, width};
-  cas_sweep_load(sweep, span);
-  cas_shelf_get(&wide->depot, &wide->residuals, span, width, residuals);
-  multiply(wide, (CasProduct){{span.count, count, pool->fan_in, .b_turned = TRUE, .alpha = 1,
-                               .finish = CAS_FINISH_ACTIVATE, .activation = pool->activation},
-                              sweep->values,
-                              on->weights,
-                              on->values,
-                              {on->derivatives}});
-  multiply(wide, (CasProduct){{count, width, span.count, .a_turned = TRUE,
-                               .alpha = wide->residual_scale, .beta = kept},
-                              on->values,
-                              residuals,
-                              .c = on->correlations});
-  if (pool->fits_residuals) {
-    multiply(wide,
-             (CasProduct){{count, count, span.count, .a_turned = TRUE, .alpha = 1, .beta = kept},
-                          on->values,
-                          on->values,
-                          .c = cas_matrix_from(on->correlations, 0, width)});
-    multiply(wide, (CasProduct){{span.count, count, count, .b_turned = TRUE, .alpha = -1},
-                                on->values,
-                                cas_matrix_from(on->signs, 0, width),
-                                .c = on->pulls});
-  }
-  multiply(wide, (CasProduct){{span.count, count, width, .b_turned = TRUE, .alpha = 1,
-                               .beta = pool->fits_residuals ? 1 : 0, .finish = CAS_FINISH_DERIVE},
-                              residuals,
-                              on->signs,
-                              on->pulls,
-                              {on->derivatives}});
-  /* The score is to rise, so the slope is minus its gradient. */
-  multiply(wide, (CasProduct){{count, pool->fan_in, span.count, .a_turned = TRUE,
-                               .alpha = -wide->residual_scale, .beta = kept},
-                              on->pulls,
-                              sweep->values,
-                              .c = on->gradients});
+  cas_sweep_load(sweep, chunk);
+  cas_row_buffers_get(&wide->staging, &wide->residuals, chunk, width, residuals);
+  const CasProduct products[] = {
+      {{n_rows, count, pool->fan_in, .b_turned = TRUE, .alpha = 1, .finish = CAS_FINISH_ACTIVATE,
+        .activation = pool->activation},
+       sweep->values,
+       on->weights,
+       on->values,
+       .derivatives = on->derivatives},
+      {{count, width, n_rows, .a_turned = TRUE, .alpha = scale, .beta = kept},
+       on->values,
+       residuals,
+       .c = on->correlations},
+      /* These two are Cascade2's. */
+      {{count, count, n_rows, .a_turned = TRUE, .alpha = 1, .beta = kept},
+       on->values,
+       on->values,
+       .c = cas_matrix_from(on->correlations, 0, width)},
+      {{n_rows, count, count, .b_turned = TRUE, .alpha = -1},
+       on->values,
+       cas_matrix_from(on->output_weights, 0, width),
+       .c = on->deltas},
+      {{n_rows, count, width, .b_turned = TRUE, .alpha = 1, .beta = pool->fits_residuals ? 1 : 0,
+        .finish = CAS_FINISH_DERIVE},
+       residuals,
+       on->output_weights,
+       on->deltas,
+       .derivatives = on->derivatives},
+      {{count, pool->fan_in, n_rows, .a_turned = TRUE, .alpha = scale, .beta = kept},
+       on->deltas,
+       sweep->values,
+       .c = on->gradients}};
+  for (gsize i = 0; i < G_N_ELEMENTS(products); i++)
+    if (pool->fits_residuals || (i != 2 && i != 3))
+      cas_wide_multiply(wide, products[i]);
 }
 
-/* A candidate's row of S and D, or of the correlations and V' V. */
-static int row_length(const CasWide *wide, const CasPool *pool) {
-  return wide->residuals.width + (pool->fits_residuals ? pool->n_candidates : 0);
-}
-
-/* `correlations` comes in holding S and D. */
-static gboolean pass_over_rows(const CasSweep *sweep, const CasPool *pool, float *correlations,
-                               float *gradients) {
+/* `correlations` has `length` floats for each candidate, and comes in holding U and D. */
+static gboolean pass_over_rows(const CasSweep *sweep, const CasPool *pool, int length,
+                               float *correlations, float *gradients) {
   CasWide *wide = sweep->wide;
   CasMatrixDevice *device = wide->device;
-  gsize count = pool->n_candidates;
-  int width = row_length(wide, pool);
-  CasMatrix scratch =
-      cas_wide_slot(wide, CAS_SLOT_CANDIDATES, 3 * sweep->max_rows, pool->n_candidates);
-  Candidates on = {cas_wide_slot(wide, CAS_SLOT_STEPS, pool->n_candidates, pool->fan_in),
-                   cas_wide_slot(wide, CAS_SLOT_SIGNS, pool->n_candidates, width),
-                   cas_wide_slot(wide, CAS_SLOT_CORRELATIONS, pool->n_candidates, width),
-                   cas_wide_slot(wide, CAS_SLOT_GRADIENTS, pool->n_candidates, pool->fan_in),
-                   scratch,
-                   cas_matrix_from(scratch, sweep->max_rows, 0),
-                   cas_matrix_from(scratch, (gsize)2 * sweep->max_rows, 0)};
-  device->class->write(device, on.weights, pool->weights, count * pool->fan_in);
-  device->class->write(device, on.signs, correlations, count * width);
-  for (CasSpan span = cas_sweep_next(sweep, (CasSpan){0}, 0);
-       span.count > 0 && cas_wide_goes_on(wide); span = cas_sweep_next(sweep, span, 0))
-    add_rows(sweep, pool, &on, span);
-  device->class->read(device, on.correlations, correlations, count * width);
-  device->class->read(device, on.gradients, gradients, count * pool->fan_in);
+  int count = pool->n_candidates;
+  int n_weights = count * pool->fan_in;
+  CasMatrix scratch = cas_wide_slot(wide, CAS_SLOT_CANDIDATES, 3 * sweep->max_rows, count);
+  Candidates on = {
+      {cas_wide_upload(wide, CAS_SLOT_STEPS, pool->weights, n_weights), 0, pool->fan_in},
+      cas_wide_slot(wide, CAS_SLOT_GRADIENTS, count, pool->fan_in),
+      {cas_wide_upload(wide, CAS_SLOT_OUTPUT_WEIGHTS, correlations, count * length), 0, length},
+      cas_wide_slot(wide, CAS_SLOT_CORRELATIONS, count, length),
+      scratch,
+      cas_matrix_from(scratch, sweep->max_rows, 0),
+      cas_matrix_from(scratch, (gsize)2 * sweep->max_rows, 0)};
+  for (CasSpan chunk = {0}; cas_sweep_next(sweep, training_rows(wide), &chunk);)
+    add_rows(sweep, pool, &on, chunk);
+  device->class->read(device, on.correlations, correlations, (gsize)count * length);
+  device->class->read(device, on.gradients, gradients, n_weights);
   return cas_wide_wait(wide);
 }
 
@@ -162,27 +155,21 @@ gboolean cas_wide_advance_pool(CasWide *wide, CasPool *pool) {
     return FALSE;
   gsize width = wide->residuals.width;
   gsize n_outputs = pool->cascade->n_outputs;
-  int n_weights = pool->n_candidates * pool->fan_in;
-  gsize length = row_length(wide, pool);
+  gsize length = width + (pool->fits_residuals ? pool->n_candidates : 0);
   g_autofree float *correlations = g_new0(float, length * pool->n_candidates);
-  g_autofree float *gradients = g_new(float, n_weights);
+  g_autofree float *gradients = g_new(float, (gsize)pool->n_candidates * pool->fan_in);
   for (int c = 0; c < pool->n_candidates; c++)
     for (int o = 0; o < (int)width; o++) {
-      float pull = correlations[c * length + o] = cas_pool_pull(pool, c, o);
+      float weight = correlations[c * length + o] = cas_pool_pull(pool, c, o);
       if (pool->fits_residuals)
-        correlations[c * length + width + c] += pull * pull;
+        correlations[c * length + width + c] += weight * weight;
     }
-  if (!pass_over_rows(&sweep, pool, correlations, gradients))
+  if (!pass_over_rows(&sweep, pool, (int)length, correlations, gradients))
     return FALSE;
   for (int c = 0; c < pool->n_candidates; c++) {
     memcpy(pool->correlations + c * n_outputs, correlations + c * length, width * sizeof(float));
     pool->energies[c] = pool->fits_residuals ? correlations[c * length + width + c] : 0;
   }
-
-  CasOptimizer optimizer = pool->plan.optimizer;
-  cas_optimizer_advance(&optimizer, pool->phase.epoch);
-  if (cas_judge_pool(&pool->phase, pool->plan.rule, cas_pool_score(pool, cas_pool_best(pool))) &
-      CAS_DO_UPDATE)
-    cas_row_update(optimizer, pool->weights, pool->steps, pool->slopes, gradients, n_weights);
+  cas_conclude_pool(cas_cpu_instruction_set(0)->rows, pool, gradients, pool->fan_in);
   return TRUE;
 }

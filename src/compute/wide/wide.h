@@ -1,14 +1,12 @@
 #pragma once
 
-/* The backend for mini-batches and large data: training as matrix products, written once for the
- * CPU and OpenCL. It takes cascades and layered networks, without masks. */
+/* The wide backend: training as matrix products, written once for the CPU and OpenCL. It does
+ * every plan on every network, and borrows the data set's rows where it can. */
 
 #include "compute/matrix-device.h"
 
 /* Takes the device, even on failure. */
 CasBackend *cas_wide_backend_new(const CasDataset *data, CasMatrixDevice *device, GError **error);
 
-/* Fills `sums` (rows x outputs) with what the network's outputs are before their activation.
- * Check `interrupted` afterwards. */
-gboolean cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPart part, float *sums,
-                          GError **error);
+/* The bytes that the backend allocates on a device that shares the host's memory. */
+double cas_wide_memory(const CasDataset *data, const CasWorkSize *size, int chunk_rows);
