@@ -151,12 +151,19 @@ int cas_json_int(CasJsonReader *reader, JsonObject *object, const char *name, in
   return min;
 }
 
-double cas_json_real(CasJsonReader *reader, JsonObject *object, const char *name) {
-  JsonNode *node = member(object, name);
+static double real_of(CasJsonReader *reader, JsonNode *node, const char *name) {
   if (node && JSON_NODE_HOLDS_NULL(node))
     return NAN;
   gboolean whole = node && json_node_get_value_type(node) == G_TYPE_INT64;
   return whole || expect(reader, node, name, G_TYPE_DOUBLE) ? json_node_get_double(node) : 0;
+}
+
+double cas_json_real(CasJsonReader *reader, JsonObject *object, const char *name) {
+  return real_of(reader, member(object, name), name);
+}
+
+double cas_json_real_item(CasJsonReader *reader, JsonObject *object, const char *name, int index) {
+  return real_of(reader, element(reader, object, name, index), name);
 }
 
 int cas_json_choice(CasJsonReader *reader, JsonObject *object, const char *name,

@@ -29,6 +29,11 @@ typedef struct {
 
 void cas_json_reject(CasJsonReader *reader, const char *name);
 
+static inline void cas_json_require(CasJsonReader *reader, gboolean condition, const char *name) {
+  if (!condition)
+    cas_json_reject(reader, name);
+}
+
 /* These two may give NULL, which all of these accept as an object. */
 JsonObject *cas_json_object(CasJsonReader *reader, JsonObject *object, const char *name);
 JsonObject *cas_json_item(CasJsonReader *reader, JsonObject *object, const char *name, int index);
@@ -41,6 +46,7 @@ const char *cas_json_text_item(CasJsonReader *reader, JsonObject *object, const 
 int cas_json_int(CasJsonReader *reader, JsonObject *object, const char *name, int min, int max);
 /* null reads as NaN. */
 double cas_json_real(CasJsonReader *reader, JsonObject *object, const char *name);
+double cas_json_real_item(CasJsonReader *reader, JsonObject *object, const char *name, int index);
 /* The index of the text in a NULL-terminated list. */
 int cas_json_choice(CasJsonReader *reader, JsonObject *object, const char *name,
                     const char *const *choices);

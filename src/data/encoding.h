@@ -1,24 +1,22 @@
 #pragma once
 
+#include "data/feature.h"
 #include "data/split.h"
 
-/* One input or output of the network, and the column that it stands for. */
+/* A column that a model reads or predicts. It owns its strings. */
 typedef struct {
-  char *column;
-  char *category; /* 1 where the column holds this category, else 0; NULL for a number */
-  double fill;    /* a number's stand-in for a gap */
-  double offset;  /* encoded = (value - offset) * factor */
-  double factor;
-
-  /* What the training rows held, to tell new data that is unlike them. */
-  char *baseline;   /* of two categories, the one that has no feature; or NULL */
-  double low, high; /* of a number; NaN if a saved run does not say */
-} CasFeature;
+  char *name;
+  GPtrArray *categories; /* names; NULL for a number */
+  gboolean is_open;      /* there are other categories, whose names the run does not have */
+  int first_feature;
+  int n_features;
+} CasField;
 
 /* The preprocessing that belongs to a model. Reference-counted and never changed once shared. */
 typedef struct {
   CasTask task;
-  GArray *inputs;     /* CasFeature */
+  GArray *fields;     /* CasField: the input columns */
+  GArray *inputs;     /* CasFeature, field by field */
   GArray *outputs;    /* CasFeature; for two classes there may be one, that of the second */
   GPtrArray *classes; /* names */
   /* The names of all the training file's columns; none if a saved run does not say. */
@@ -30,10 +28,24 @@ CasEncoding *cas_encoding_new(CasTask task);
 CasEncoding *cas_encoding_ref(CasEncoding *encoding);
 void cas_encoding_unref(CasEncoding *encoding);
 
-/* Fits an encoding to the training rows alone, and encodes all three parts with it. With
- * `standardise`, numbers get mean 0 and standard deviation 1. */
+/* An array of CasField that frees what they own. */
+GArray *cas_fields_new(void);
+
+/* Appends a field with no categories and no features yet. The pointer holds until the next. */
+CasField *cas_fields_add(GArray *fields, const char *name, gboolean categorical);
+
+/* Appends an input of the last field. It takes what the feature owns, and names its column. */
+void cas_encoding_add_input(CasEncoding *encoding, CasFeature feature);
+
+/* Fits an encoding to the training rows alone, and encodes all three parts with it, as
+ * docs/data.md describes. Without `standardise`, a number stays as it is and each category is an
+ * input. */
 CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolean standardise,
                        CasEncoding **encoding, GError **error);
+
+static inline const CasField *cas_encoding_field(const CasEncoding *encoding, int index) {
+  return &g_array_index(encoding->fields, CasField, index);
+}
 
 static inline const CasFeature *cas_encoding_input(const CasEncoding *encoding, int index) {
   return &g_array_index(encoding->inputs, CasFeature, index);
@@ -43,11 +55,8 @@ static inline const CasFeature *cas_encoding_output(const CasEncoding *encoding,
   return &g_array_index(encoding->outputs, CasFeature, index);
 }
 
-/* "width", or "colour = red". */
-char *cas_feature_label(const CasFeature *feature);
-
-/* Between the column's own units and the network's. */
-float cas_feature_encode(const CasFeature *feature, double value);
-double cas_feature_decode(const CasFeature *feature, double encoded);
+/* If one or two inputs settle all the others for a row without gaps, so that a plot can show the
+ * whole network: how many, and their indices in `axes`, which may be NULL. Otherwise 0. */
+int cas_encoding_axes(const CasEncoding *encoding, int axes[2]);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasEncoding, cas_encoding_unref)

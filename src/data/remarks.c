@@ -1,10 +1,12 @@
 #include "data/remarks.h"
 
 #include "core/error.h"
+#include "data/tails.h"
 
 #include <math.h>
 
 #define MAX_ALIKE 8 /* remarks of one kind */
+#define MAX_CELLS_LISTED 3
 #define SAMPLED_ROWS 1000
 #define SAMPLED_CELLS 1000000
 #define MIN_EVIDENCE 20
@@ -44,6 +46,44 @@ static void remark_on_gaps(CasProblem *problem) {
              floor(100.0 * column->missing / table->n_rows));
     count += problem->remarks->len > before;
   }
+}
+
+/* Such as "99999 in row 17, 99999 in row 240, …". Rows of data count from 1. */
+static char *list_extremes(const CasProblem *problem, const CasColumn *column,
+                           const CasTails *tails) {
+  GString *list = g_string_new(NULL);
+  for (guint i = 0, count = 0; i < problem->rows->len && count < MAX_CELLS_LISTED; i++) {
+    int row = g_array_index(problem->rows, int, i);
+    double value = cas_column_value(column, row);
+    if (isnan(value) || cas_limits_admit(&tails->limits, value))
+      continue;
+    g_autofree char *text = cas_column_label(column, value);
+    g_string_append(list, count++ > 0 ? ", " : "");
+    g_string_append_printf(list, _("%s in row %d"), text, row + 1);
+  }
+  if (tails->n_extreme > MAX_CELLS_LISTED)
+    g_string_append_printf(list, _(" and %d more"), tails->n_extreme - MAX_CELLS_LISTED);
+  return g_string_free(list, FALSE);
+}
+
+static void remark_on_extremes(CasProblem *problem) {
+  g_autofree CasTails *tails = cas_problem_tails(problem, problem->rows);
+  int count = 0;
+  for (int c = 0; c < (int)problem->table->columns->len; c++) {
+    const CasColumn *column = cas_table_column(problem->table, c);
+    gboolean is_target = problem->roles[c] == CAS_ROLE_TARGET;
+    if (tails[c].n_extreme == 0 || (count++ >= MAX_ALIKE && !is_target))
+      continue;
+    g_autofree char *cells = list_extremes(problem, column, &tails[c]);
+    remark(problem,
+           is_target ? _("The target “%s” is far from all its other values: %s. Such cells can "
+                         "spoil both the fit and the score; correct any that are mistakes.")
+                     : _("“%s” is far from all its other values: %s. Standard scaling takes such "
+                         "cells for gaps."),
+           column->name, cells);
+  }
+  if (count > MAX_ALIKE)
+    remark(problem, _("In all, %d columns have such cells."), count);
 }
 
 static void remark_on_classes(CasProblem *problem) {
@@ -172,4 +212,5 @@ void cas_add_remarks(CasProblem *problem) {
   if (problem->groups)
     remark_on_groups(problem);
   remark_on_gaps(problem);
+  remark_on_extremes(problem);
 }

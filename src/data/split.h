@@ -10,6 +10,10 @@ typedef struct {
 /* The table's own split, or a seeded one. That is stratified by class, and every class gets a
  * training row; for regression it does not look at the targets. A group's rows stay together. */
 CasSplit *cas_split_new(const CasProblem *problem, guint64 seed);
+
+/* `parts` has a CasPart for each of the problem's rows. */
+CasSplit *cas_split_of_parts(const CasProblem *problem, const int *parts);
+
 void cas_split_free(CasSplit *split);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasSplit, cas_split_free)

@@ -6,41 +6,56 @@
 
 /* Sums of the distances from the first value, which keeps them accurate far from zero. */
 typedef struct {
+  CasSpread spread;
   double origin;
   double other; /* the second value to come up */
   double sum;
   double squares;
 } Sums;
 
-static void add_block(const CasColumn *column, const int *rows, int count, CasSpread *result,
-                      Sums *totals) {
-  CasSpread spread = *result;
+static void add_rows(const CasColumn *column, const int *rows, int count, double least, double most,
+                     Sums *totals) {
   Sums sums = *totals;
+  CasSpread *spread = &sums.spread;
   for (int i = 0; i < count; i++) {
     double value = cas_column_value(column, rows[i]);
-    if (isnan(value))
+    if (!(value >= least && value <= most))
       continue;
-    if (spread.count++ == 0) {
-      sums.origin = sums.other = spread.low = spread.high = value;
-      spread.two_valued = TRUE;
+    if (spread->count++ == 0) {
+      sums.origin = sums.other = spread->low = spread->high = value;
+      spread->two_valued = TRUE;
     }
-    if (spread.two_valued && value != sums.origin && value != sums.other) {
-      spread.two_valued = sums.other == sums.origin;
+    if (spread->two_valued && value != sums.origin && value != sums.other) {
+      spread->two_valued = sums.other == sums.origin;
       sums.other = value;
     }
-    spread.low = MIN(spread.low, value);
-    spread.high = MAX(spread.high, value);
+    spread->low = MIN(spread->low, value);
+    spread->high = MAX(spread->high, value);
     sums.sum += value - sums.origin;
     sums.squares += (value - sums.origin) * (value - sums.origin);
   }
-  *result = spread;
   *totals = sums;
+}
+
+static CasSpread finish(const Sums *sums) {
+  CasSpread spread = sums->spread;
+  int count = MAX(spread.count, 1);
+  double shift = sums->sum / count;
+  spread.mean = sums->origin + shift;
+  spread.deviation = sqrt(fmax(sums->squares / count - shift * shift, 0));
+  return spread;
+}
+
+CasSpread cas_column_spread(const CasColumn *column, const GArray *rows, double least,
+                            double most) {
+  Sums sums = {0};
+  add_rows(column, (const int *)rows->data, (int)rows->len, least, most, &sums);
+  return finish(&sums);
 }
 
 CasSpread *cas_table_spreads(const CasTable *table, const GArray *rows) {
   int n_columns = (int)table->columns->len;
   int n_rows = rows ? (int)rows->len : table->n_rows;
-  CasSpread *spreads = g_new0(CasSpread, n_columns);
   g_autofree Sums *sums = g_new0(Sums, n_columns);
   for (int first = 0; first < n_rows; first += CAS_BLOCK_ROWS) {
     int block[CAS_BLOCK_ROWS];
@@ -48,14 +63,11 @@ CasSpread *cas_table_spreads(const CasTable *table, const GArray *rows) {
     for (int i = 0; i < count; i++)
       block[i] = rows ? g_array_index(rows, int, first + i) : first + i;
     for (int c = 0; c < n_columns; c++)
-      add_block(cas_table_column(table, c), block, count, &spreads[c], &sums[c]);
+      add_rows(cas_table_column(table, c), block, count, -INFINITY, INFINITY, &sums[c]);
   }
-  for (int c = 0; c < n_columns; c++) {
-    int count = MAX(spreads[c].count, 1);
-    double shift = sums[c].sum / count;
-    spreads[c].mean = sums[c].origin + shift;
-    spreads[c].deviation = sqrt(fmax(sums[c].squares / count - shift * shift, 0));
-  }
+  CasSpread *spreads = g_new0(CasSpread, n_columns);
+  for (int c = 0; c < n_columns; c++)
+    spreads[c] = finish(&sums[c]);
   return spreads;
 }
 

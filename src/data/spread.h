@@ -16,6 +16,9 @@ typedef struct {
 /* One for each column, over these rows (int), or all if NULL. Free it with g_free(). */
 CasSpread *cas_table_spreads(const CasTable *table, const GArray *rows);
 
+/* Of one column's values from `least` to `most`, in these rows (int). */
+CasSpread cas_column_spread(const CasColumn *column, const GArray *rows, double least, double most);
+
 /* Equal ranges of a number, or the first categories. */
 typedef struct {
   int n_bins;

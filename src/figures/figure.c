@@ -16,7 +16,8 @@ static const char *needs_encoder(const CasSetup *setup) {
 static const char *needs_few_inputs(const CasSetup *setup) {
   if (!needs_encoder(setup))
     return _("its network sees only an encoder’s code");
-  return setup->encoding->inputs->len <= 2 ? NULL : _("the data has more than two inputs");
+  return cas_encoding_axes(setup->encoding, NULL) > 0 ? NULL
+                                                      : _("the data has more than two inputs");
 }
 
 static const char *needs_classes(const CasSetup *setup) {

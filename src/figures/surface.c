@@ -1,4 +1,4 @@
-/* What a network with one or two inputs computes, under its training rows. */
+/* What a network of one or two columns computes, under its training rows. */
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
@@ -14,6 +14,8 @@ typedef struct {
   const CasEncoding *encoding;
   const CasNetwork *network;
   gboolean classify;
+  int axes[2]; /* the inputs along them */
+  int n_axes;
   const float *rows;
   int n_rows;
   CasAxis target; /* the range of the first target */
@@ -24,19 +26,40 @@ static const float *row_at(const Surface *surface, int row) {
   return surface->rows + (gsize)row * (surface->network->n_inputs + surface->network->n_outputs);
 }
 
-static double input_of(const Surface *surface, int row, int input) {
-  return cas_feature_decode(cas_encoding_input(surface->encoding, input),
-                            row_at(surface, row)[input]);
+static const CasFeature *feature_along(const Surface *surface, int axis) {
+  return cas_encoding_input(surface->encoding, surface->axes[axis]);
+}
+
+static double input_of(const Surface *surface, int row, int axis) {
+  return cas_feature_decode(feature_along(surface, axis),
+                            row_at(surface, row)[surface->axes[axis]]);
+}
+
+/* The surface is that of rows without gaps, so one that the network knows to have any is not on it.
+ */
+static gboolean has_known_gap(const Surface *surface, int row) {
+  for (int f = 0; f < surface->network->n_inputs; f++) {
+    CasFeatureKind kind = cas_encoding_input(surface->encoding, f)->kind;
+    if ((kind == CAS_FEATURE_GAP || kind == CAS_FEATURE_NO_CATEGORY) && row_at(surface, row)[f] > 0)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static double decoded(const Surface *surface, const float *outputs) {
   return cas_feature_decode(cas_encoding_output(surface->encoding, 0), outputs[0]);
 }
 
-static CasAxis input_axis(const Surface *surface, int input, const char *title) {
+/* A number is shown in its own units, whatever the network makes of it. */
+static char *title_of(const CasFeature *feature) {
+  return cas_feature_kind_is_categorical(feature->kind) ? cas_feature_label(feature)
+                                                        : g_strdup(feature->column);
+}
+
+static CasAxis input_axis(const Surface *surface, int along, const char *title) {
   CasAxis axis = {title, CAS_EMPTY_RANGE, .tight = TRUE};
   for (int row = 0; row < surface->n_rows; row++)
-    cas_axis_include(&axis, input_of(surface, row, input));
+    cas_axis_include(&axis, input_of(surface, row, along));
   double margin = surface->n_rows > 0 ? 0.06 * (axis.max - axis.min) : 0;
   axis.min -= margin;
   axis.max += margin;
@@ -65,24 +88,39 @@ static CasColour decision_colour(const CasTheme *theme, const float *outputs, in
                         CLASS_TINT * sqrt(fmin(fmax(lead, 0), 1)));
 }
 
+/* Fills a row of the network's inputs from a value on each axis. What stands for categories is
+ * itself the axis. */
+static void encode_values(const Surface *surface, const double values[2], float *inputs) {
+  for (int f = 0; f < surface->network->n_inputs; f++) {
+    const CasFeature *feature = cas_encoding_input(surface->encoding, f);
+    gboolean categorical = cas_feature_kind_is_categorical(feature->kind);
+    inputs[f] = cas_feature_encode(feature, categorical ? CAS_UNSEEN : feature->fill);
+    for (int axis = 0; axis < surface->n_axes; axis++)
+      if (categorical && f == surface->axes[axis])
+        inputs[f] = (float)((values[axis] - feature->offset) * feature->factor);
+      else if (!categorical && feature->field == feature_along(surface, axis)->field)
+        inputs[f] = cas_feature_encode(feature, values[axis]);
+  }
+}
+
 static void encode_position(const Surface *surface, double x, double y, float *inputs) {
-  const double values[] = {cas_axis_value(&surface->plot.x, x),
-                           cas_axis_value(&surface->plot.y, y)};
-  for (int i = 0; i < MIN(surface->network->n_inputs, 2); i++)
-    inputs[i] = cas_feature_encode(cas_encoding_input(surface->encoding, i), values[i]);
+  encode_values(
+      surface, (double[]){cas_axis_value(&surface->plot.x, x), cas_axis_value(&surface->plot.y, y)},
+      inputs);
 }
 
 static void draw_field(const Surface *surface, CasCanvas *canvas) {
   CasRect area = surface->plot.area;
   int n_outputs = surface->network->n_outputs;
   int cells = canvas->for_print ? PRINT_CELLS : SCREEN_CELLS;
-  g_autofree float *inputs = g_new(float, 2 * (gsize)cells);
+  gsize width = surface->network->n_inputs;
+  g_autofree float *inputs = g_new(float, width *cells);
   g_autofree float *outputs = g_new(float, (gsize)cells *n_outputs);
   g_autofree guint32 *pixels = g_new(guint32, (gsize)cells * cells);
   for (int row = 0; row < cells; row++) {
     for (int column = 0; column < cells; column++)
       encode_position(surface, area.x + (column + 0.5) / cells * area.width,
-                      area.y + (row + 0.5) / cells * area.height, inputs + 2 * (gsize)column);
+                      area.y + (row + 0.5) / cells * area.height, inputs + width * column);
     cas_network_predict(surface->network, inputs, cells, outputs);
     for (int column = 0; column < cells; column++) {
       const float *cell = outputs + (gsize)column * n_outputs;
@@ -97,9 +135,11 @@ static void draw_field(const Surface *surface, CasCanvas *canvas) {
 static void draw_rows(const Surface *surface, CasCanvas *canvas) {
   const CasPlot *plot = &surface->plot;
   const CasTheme *theme = canvas->theme;
-  gboolean planar = surface->network->n_inputs == 2;
+  gboolean planar = surface->n_axes == 2;
   double radius = CLAMP(plot->area.width / sqrt(surface->n_rows + 1) / 8, 1.3, 3.6);
   for (int row = 0; row < surface->n_rows; row++) {
+    if (has_known_gap(surface, row))
+      continue;
     const float *targets = row_at(surface, row) + surface->network->n_inputs;
     int class = surface->classify ? cas_class_of(targets, surface->network->n_outputs) : 0;
     double height = surface->classify ? 1 : decoded(surface, targets);
@@ -117,12 +157,13 @@ static void draw_rows(const Surface *surface, CasCanvas *canvas) {
 static void draw_curves(const Surface *surface, CasCanvas *canvas) {
   const CasPlot *plot = &surface->plot;
   int n_outputs = surface->network->n_outputs;
-  float inputs[CURVE_POINTS];
+  gsize width = surface->network->n_inputs;
+  g_autofree float *inputs = g_new(float, width *CURVE_POINTS);
   double line[CURVE_POINTS][2];
   g_autofree float *outputs = g_new(float, (gsize)CURVE_POINTS *n_outputs);
   for (int i = 0; i < CURVE_POINTS; i++) {
     line[i][0] = plot->x.min + (plot->x.max - plot->x.min) * i / (CURVE_POINTS - 1);
-    inputs[i] = cas_feature_encode(cas_encoding_input(surface->encoding, 0), line[i][0]);
+    encode_values(surface, (double[]){line[i][0], 0}, inputs + width * i);
   }
   cas_network_predict(surface->network, inputs, CURVE_POINTS, outputs);
   for (int curve = 0; curve < MAX((int)surface->encoding->classes->len, 1); curve++) {
@@ -146,7 +187,7 @@ static void draw_legend(const Surface *surface, CasCanvas *canvas) {
   for (; count < MIN((int)classes->len, MAX_LEGEND_CLASSES); count++)
     entries[count] = (CasLegendEntry){classes->pdata[count], CAS_SWATCH_MARKER,
                                       class_colour(theme, count), count};
-  if (surface->classify || surface->network->n_inputs == 2) {
+  if (surface->classify || surface->n_axes == 2) {
     entries[count++] = (CasLegendEntry){_("Points: training rows"), .swatch = CAS_SWATCH_NONE};
   } else {
     entries[count++] = (CasLegendEntry){_("Training rows"), CAS_SWATCH_MARKER, theme->series[0], 0};
@@ -156,14 +197,14 @@ static void draw_legend(const Surface *surface, CasCanvas *canvas) {
 }
 
 static void read_out(const Surface *surface, CasCanvas *canvas) {
-  float inputs[2] = {0};
+  g_autofree float *inputs = g_new(float, surface->network->n_inputs);
   g_autofree float *outputs = g_new(float, surface->network->n_outputs);
   encode_position(surface, canvas->pointer_x, canvas->pointer_y, inputs);
   cas_network_predict(surface->network, inputs, 1, outputs);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "%s: %.4g\n", surface->plot.x.title,
                   cas_axis_value(&surface->plot.x, canvas->pointer_x));
-  if (surface->network->n_inputs == 2)
+  if (surface->n_axes == 2)
     g_string_append_printf(text, "%s: %.4g\n", surface->plot.y.title,
                            cas_axis_value(&surface->plot.y, canvas->pointer_y));
   if (surface->classify)
@@ -181,15 +222,16 @@ void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
   Surface surface = {setup->encoding,
                      network,
                      setup->encoding->task == CAS_TASK_CLASSIFICATION,
-                     (const float *)setup->scatter->data,
-                     (int)setup->scatter->len / (network->n_inputs + network->n_outputs),
+                     .rows = (const float *)setup->scatter->data,
+                     .n_rows = (int)setup->scatter->len / (network->n_inputs + network->n_outputs),
                      .target = {cas_encoding_output(setup->encoding, 0)->column, CAS_EMPTY_RANGE}};
   for (int row = 0; row < surface.n_rows; row++)
     cas_axis_include(&surface.target, decoded(&surface, row_at(&surface, row) + network->n_inputs));
 
-  gboolean planar = network->n_inputs == 2;
-  g_autofree char *x_title = cas_feature_label(cas_encoding_input(setup->encoding, 0));
-  g_autofree char *y_title = cas_feature_label(cas_encoding_input(setup->encoding, planar));
+  surface.n_axes = cas_encoding_axes(setup->encoding, surface.axes);
+  gboolean planar = surface.n_axes == 2;
+  g_autofree char *x_title = title_of(feature_along(&surface, 0));
+  g_autofree char *y_title = title_of(feature_along(&surface, planar));
   surface.plot = (CasPlot){input_axis(&surface, 0, x_title), surface.target, .square = planar};
   if (planar)
     surface.plot.y = input_axis(&surface, 1, y_title);

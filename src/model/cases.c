@@ -41,7 +41,7 @@ static double *read_as_categories(const CasColumn *column, const CasField *field
   char *(*const loosest_first[])(const char *) = {number_key, cas_label_key, exact_key};
   double *values = g_new0(double, column->categories->len + 1);
   for (guint i = 0; i < column->categories->len; i++)
-    values[i] = field->is_open ? -1 : NAN;
+    values[i] = field->is_open ? CAS_UNSEEN : NAN;
   for (gsize k = 0; k < G_N_ELEMENTS(loosest_first); k++) {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = field->categories->len; i > 0; i--)
@@ -225,9 +225,16 @@ char *cas_cases_text(const CasCases *cases, int field, int row) {
   return cas_column_text(column, row);
 }
 
+static gboolean is_unseen(const CasCases *cases, int field, int row) {
+  return cas_model_field(cases->model, field)->categories &&
+         isnan(cas_cases_value(cases, field, row)) && cases->bindings[field].column &&
+         !isnan(cas_column_value(cases->bindings[field].column, row));
+}
+
 void cas_cases_encode(const CasCases *cases, int row, float *inputs) {
   for (int f = 0; f < (int)cases->model->inputs->len; f++)
-    cas_model_encode(cases->model, cas_model_input(cases->model, f), cas_cases_value(cases, f, row),
+    cas_model_encode(cases->model, cas_model_input(cases->model, f),
+                     is_unseen(cases, f, row) ? CAS_UNSEEN : cas_cases_value(cases, f, row),
                      inputs);
 }
 
@@ -243,8 +250,10 @@ CasFlag cas_cases_flag(const CasCases *cases, int field, int row) {
   }
   if (known->categories || field >= (int)model->inputs->len)
     return CAS_FLAG_NONE;
-  /* As floats, since a long column is stored as such and a short one is not. */
   const CasFeature *feature = cas_encoding_input(model->encoding, known->first_feature);
+  if (!cas_limits_admit(&feature->limits, value))
+    return CAS_FLAG_EXTREME;
+  /* As floats, since a long column is stored as such and a short one is not. */
   return (float)value < (float)feature->low || (float)value > (float)feature->high
              ? CAS_FLAG_OUT_OF_RANGE
              : CAS_FLAG_NONE;

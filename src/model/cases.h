@@ -41,6 +41,7 @@ typedef enum {
   CAS_FLAG_NOT_A_NUMBER,
   CAS_FLAG_UNSEEN,
   CAS_FLAG_OUT_OF_RANGE,
+  CAS_FLAG_EXTREME, /* so far out of range that it counts as missing */
   CAS_N_FLAGS,
 } CasFlag;
 

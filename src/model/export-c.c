@@ -44,27 +44,70 @@ static void add_string(GString *out, const char *text) {
 
 static void add_real(GString *out, const char *before, double value, const char *after) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-  g_string_append_printf(out, "%s%s%s", before, g_ascii_dtostr(text, sizeof text, value), after);
+  const char *infinity = value < 0 ? "-INFINITY" : "INFINITY";
+  g_string_append_printf(out, "%s%s%s", before,
+                         isinf(value) ? infinity : g_ascii_dtostr(text, sizeof text, value), after);
 }
 
-static void fill_inputs(GHashTable *blanks, const CasModel *model) {
-  GString *features = blank(blanks, "features");
-  GString *categories = blank(blanks, "categories");
+/* `index` is that of the first in its list. */
+static void add_floats(GString *out, const float *values, int count, int index) {
+  for (int i = 0; i < count; i++) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(out, (index + i) % WEIGHTS_A_LINE ? " %sf," : "\n  %sf,",
+                           g_ascii_formatd(text, sizeof text, "%.8e", values[i]));
+  }
+}
+
+static void fill_categories(GHashTable *blanks, const CasModel *model) {
   GString *firsts = g_string_append(blank(blanks, "first_categories"), "\n  0,");
   int n_categories = 0;
   for (int i = 0; i < (int)model->inputs->len; i++) {
     const CasField *input = cas_model_input(model, i);
     add_string(blank(blanks, "input_names"), input->name);
     for (guint c = 0; input->categories && c < input->categories->len; c++, n_categories++)
-      add_string(categories, input->categories->pdata[c]);
+      add_string(blank(blanks, "categories"), input->categories->pdata[c]);
     g_string_append_printf(firsts, (i + 1) % INDICES_A_LINE ? " %d," : "\n  %d,", n_categories);
-    for (int f = 0; f < input->n_features; f++) {
-      const CasFeature *feature = cas_encoding_input(model->encoding, input->first_feature + f);
-      g_string_append_printf(features, "  {%d, %d", i, cas_field_level(input, f));
-      add_real(features, ", ", feature->fill, "");
-      add_real(features, ", ", feature->offset, "");
-      add_real(features, ", ", feature->factor, "},\n");
-    }
+  }
+}
+
+/* The name that export.c.in has for a kind, after the prefix. */
+static const char *name_of(CasFeatureKind kind) {
+  switch (kind) {
+  case CAS_FEATURE_NUMBER:
+    return "NUMBER";
+  case CAS_FEATURE_LOG:
+    return "LOG";
+  case CAS_FEATURE_GAP:
+    return "GAP";
+  case CAS_FEATURE_CATEGORY:
+    return "CATEGORY";
+  case CAS_FEATURE_NO_CATEGORY:
+    return "NO_CATEGORY";
+  case CAS_FEATURE_EFFECT:
+    return "EFFECT";
+  }
+  g_assert_not_reached();
+}
+
+static void fill_features(GHashTable *blanks, const CasEncoding *encoding) {
+  GString *out = blank(blanks, "features");
+  int n_effects = 0;
+  for (int f = 0; f < (int)encoding->inputs->len; f++) {
+    const CasFeature *feature = cas_encoding_input(encoding, f);
+    const CasLimits *limits = &feature->limits;
+    const double reals[] = {feature->offset, feature->factor, feature->fill,
+                            limits->least,   limits->most,    limits->floor,
+                            limits->ceiling, feature->origin, feature->width};
+    g_string_append_printf(out, "  {%s_%s, %d, %d", blank(blanks, "PREFIX")->str,
+                           name_of(feature->kind), feature->field,
+                           feature->effects ? n_effects : feature->level);
+    for (gsize i = 0; i < G_N_ELEMENTS(reals); i++)
+      add_real(out, ", ", reals[i], i + 1 < G_N_ELEMENTS(reals) ? "" : "},\n");
+    if (!feature->effects)
+      continue;
+    add_floats(blank(blanks, "effects"), (const float *)feature->effects->data,
+               (int)feature->effects->len, n_effects);
+    n_effects += (int)feature->effects->len;
   }
 }
 
@@ -93,12 +136,7 @@ static void fill_network(GHashTable *blanks, const CasNetwork *network) {
                              formula_of(group->activation));
     used |= 1U << group->activation;
   }
-  GString *weights = blank(blanks, "weights");
-  for (int w = 0; w < network->n_weights; w++) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append_printf(weights, w % WEIGHTS_A_LINE ? " %sf," : "\n  %sf,",
-                           g_ascii_formatd(text, sizeof text, "%.8e", network->weights[w]));
-  }
+  add_floats(blank(blanks, "weights"), network->weights, network->n_weights, 0);
 }
 
 static void fill_constants(GHashTable *blanks, const CasModel *model, const char *prefix) {
@@ -127,7 +165,8 @@ GBytes *cas_model_to_c(const CasModel *model, const char *prefix, GError **error
     return NULL;
   g_autoptr(GHashTable) blanks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_blank);
   fill_constants(blanks, model, prefix);
-  fill_inputs(blanks, model);
+  fill_categories(blanks, model);
+  fill_features(blanks, model->encoding);
   fill_outputs(blanks, model);
   fill_network(blanks, model->network);
 

@@ -10,6 +10,9 @@
 #define STRINGS_IR 9
 #define STRINGS_OPSET 19
 
+/* The graph's inputs, by whether they hold categories. */
+static const char *const input_names[] = {"numbers", "categories"};
+
 /* A tensor with a column for each of some consecutive nodes of the network. */
 typedef struct {
   const char *name;
@@ -31,11 +34,17 @@ static const char *pick_columns(CasOnnx *graph, const char *matrix, const GArray
 }
 
 /* A vector of one double member of every feature. */
-static const char *feature_vector(CasOnnx *graph, const GArray *features, glong member) {
+static const char *member_vector(CasOnnx *graph, const GArray *features, glong member) {
   g_autofree double *values = g_new(double, features->len);
   for (guint f = 0; f < features->len; f++)
     values[f] = G_STRUCT_MEMBER(double, &g_array_index(features, CasFeature, f), member);
   return cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, (int)features->len, 0, values);
+}
+#define VECTOR(graph, features, member)                                                            \
+  member_vector(graph, features, G_STRUCT_OFFSET(CasFeature, member))
+
+static const char *to_doubles(CasOnnx *graph, const char *x) {
+  return cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_DOUBLE, x);
 }
 
 static int count_inputs(const CasModel *model, gboolean categorical) {
@@ -45,47 +54,131 @@ static int count_inputs(const CasModel *model, gboolean categorical) {
   return count;
 }
 
-/* Doubles with a column for each feature: its number, or 1 where a row has its category. */
-static const char *add_inputs(CasOnnx *graph, const CasModel *model) {
-  int n_numbers = count_inputs(model, FALSE);
-  g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(gint64));
-  g_autoptr(GArray) compared = g_array_new(FALSE, FALSE, sizeof(gint64));
-  g_autoptr(GPtrArray) categories = g_ptr_array_new();
-  gint64 seen[2] = {0}; /* numbers, and columns of categories */
-  for (int i = 0; i < (int)model->inputs->len; i++) {
-    const CasField *input = cas_model_input(model, i);
-    gint64 column = seen[input->categories != NULL]++;
-    for (int f = 0; f < input->n_features; f++) {
-      gint64 place = input->categories ? (gint64)n_numbers + categories->len : column;
-      g_array_append_val(order, place);
-      if (!input->categories)
-        continue;
-      g_array_append_val(compared, column);
-      g_ptr_array_add(categories, input->categories->pdata[cas_field_level(input, f)]);
+/* In the next four, `x` has a column for each of the features: the value that it transforms. */
+
+static const char *add_admitted(CasOnnx *graph, const GArray *features, const char *x) {
+  const char *above =
+      cas_onnx_op(graph, "GreaterOrEqual", x, VECTOR(graph, features, limits.least));
+  const char *below = cas_onnx_op(graph, "LessOrEqual", x, VECTOR(graph, features, limits.most));
+  return cas_onnx_op(graph, "And", above, below);
+}
+
+static const char *add_limits(CasOnnx *graph, const GArray *features, const char *x) {
+  const char *admitted = add_admitted(graph, features, x);
+  x = cas_onnx_op(graph, "Max", x, VECTOR(graph, features, limits.floor));
+  x = cas_onnx_op(graph, "Min", x, VECTOR(graph, features, limits.ceiling));
+  return cas_onnx_op(graph, "Where", admitted, x, VECTOR(graph, features, fill));
+}
+
+static const char *add_logarithms(CasOnnx *graph, const GArray *features, const char *x) {
+  x = cas_onnx_op(graph, "Sub", x, VECTOR(graph, features, origin));
+  x = cas_onnx_op(graph, "Div", x, VECTOR(graph, features, width));
+  const char *size = cas_onnx_op(graph, "Abs", x);
+  size =
+      cas_onnx_op(graph, "Add", size, cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){1}));
+  size = cas_onnx_op(graph, "Log", size);
+  return cas_onnx_op(graph, "Mul", size, cas_onnx_op(graph, "Sign", x));
+}
+
+/* A gap among categories is the empty string. */
+static const char *add_matches(CasOnnx *graph, const GArray *features, const char *x) {
+  g_autofree const char **names = g_new(const char *, features->len);
+  for (guint f = 0; f < features->len; f++) {
+    const char *name = g_array_index(features, CasFeature, f).category;
+    names[f] = name ? name : "";
+  }
+  const char *known = cas_onnx_tensor(graph, CAS_ONNX_STRING, (int)features->len, 0, names);
+  return to_doubles(graph, cas_onnx_op(graph, "Equal", x, known));
+}
+
+/* The features are of one field, and `x` has its column once. */
+static const char *add_effects(CasOnnx *graph, const GArray *features, const CasField *field,
+                               const char *x) {
+  int n_categories = (int)field->categories->len;
+  g_autoptr(GArray) table = g_array_new(FALSE, FALSE, sizeof(float));
+  for (guint f = 0; f < features->len; f++)
+    g_array_append_vals(table, g_array_index(features, CasFeature, f).effects->data, n_categories);
+  const char *known =
+      cas_onnx_tensor(graph, CAS_ONNX_STRING, n_categories, 0, field->categories->pdata);
+  x = cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_FLOAT, cas_onnx_op(graph, "Equal", x, known));
+  const char *effects =
+      cas_onnx_tensor(graph, CAS_ONNX_FLOAT, (int)features->len, n_categories, table->data);
+  return to_doubles(graph, cas_onnx_op_with(graph, "Gemm", "transB", 1, x, effects));
+}
+
+/* As cas_feature_apply(), for a batch of features of one kind. `columns` has each field's place in
+ * its input tensor. */
+static const char *add_batch(CasOnnx *graph, const CasModel *model, const GArray *batch,
+                             const gint64 *columns) {
+  const CasFeature *first = &g_array_index(batch, CasFeature, 0);
+  g_autoptr(GArray) picked = g_array_new(FALSE, FALSE, sizeof(gint64));
+  for (guint f = 0; f < (first->effects ? 1 : batch->len); f++)
+    g_array_append_vals(picked, &columns[g_array_index(batch, CasFeature, f).field], 1);
+  const char *x =
+      pick_columns(graph, input_names[cas_feature_kind_is_categorical(first->kind)], picked);
+  switch (first->kind) {
+  case CAS_FEATURE_NUMBER:
+    return add_limits(graph, batch, x);
+  case CAS_FEATURE_LOG:
+    return add_logarithms(graph, batch, add_limits(graph, batch, x));
+  case CAS_FEATURE_GAP:
+    return to_doubles(graph, cas_onnx_op(graph, "Not", add_admitted(graph, batch, x)));
+  case CAS_FEATURE_CATEGORY:
+  case CAS_FEATURE_NO_CATEGORY:
+    return add_matches(graph, batch, x);
+  case CAS_FEATURE_EFFECT:
+    return add_effects(graph, batch, cas_model_input(model, first->field), x);
+  }
+  g_assert_not_reached();
+}
+
+/* Declares the graph's inputs, and returns each field's column in its own. */
+static gint64 *declare_inputs(CasOnnx *graph, const CasModel *model) {
+  gint64 *columns = g_new(gint64, model->inputs->len);
+  int counts[2] = {0};
+  for (int i = 0; i < (int)model->inputs->len; i++)
+    columns[i] = counts[cas_model_input(model, i)->categories != NULL]++;
+  for (int categorical = FALSE; categorical <= TRUE; categorical++)
+    if (counts[categorical] > 0)
+      cas_onnx_input(graph, input_names[categorical],
+                     categorical ? CAS_ONNX_STRING : CAS_ONNX_DOUBLE, counts[categorical]);
+  return columns;
+}
+
+/* Doubles with a column for each feature. All of a kind go at once, so that the graph does not grow
+ * with the columns; only effects go field by field. */
+static const char *add_transforms(CasOnnx *graph, const CasModel *model) {
+  const GArray *features = model->encoding->inputs;
+  g_autofree gint64 *columns = declare_inputs(graph, model);
+  g_autoptr(GPtrArray) results = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(CasFeature));
+  g_autoptr(GArray) order = g_array_new(FALSE, TRUE, sizeof(gint64));
+  g_array_set_size(order, features->len);
+  gint64 placed = 0;
+  for (guint kind = 0; cas_feature_kind_ids[kind]; kind++)
+    for (guint f = 0; f < features->len; f++) {
+      const CasFeature *feature = &g_array_index(features, CasFeature, f);
+      if (feature->kind == kind) {
+        g_array_index(order, gint64, f) = placed++;
+        g_array_append_vals(batch, feature, 1);
+      }
+      if (batch->len > 0 && (f + 1 == features->len ||
+                             (kind == CAS_FEATURE_EFFECT && feature[1].field != feature->field))) {
+        g_ptr_array_add(results, (char *)add_batch(graph, model, batch, columns));
+        g_array_set_size(batch, 0);
+      }
     }
-  }
-  const char *all =
-      n_numbers > 0 ? cas_onnx_input(graph, "numbers", CAS_ONNX_DOUBLE, n_numbers) : NULL;
-  if (categories->len > 0) {
-    const char *words = cas_onnx_input(graph, "categories", CAS_ONNX_STRING, (int)seen[1]);
-    const char *known =
-        cas_onnx_tensor(graph, CAS_ONNX_STRING, (int)categories->len, 0, categories->pdata);
-    const char *equal = cas_onnx_op(graph, "Equal", pick_columns(graph, words, compared), known);
-    const char *ones = cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_DOUBLE, equal);
-    all = all ? cas_onnx_op_with(graph, "Concat", "axis", 1, all, ones) : ones;
-  }
+  const char *all = cas_onnx_node(graph, "Concat", (const CasOnnxAttribute[]){{"axis", 1}, {0}},
+                                  (const char *const *)results->pdata);
   return pick_columns(graph, all, order);
 }
 
 /* As cas_feature_encode(). Doubles keep time stamps and the like apart until they are scaled. */
 static const char *add_scaling(CasOnnx *graph, const GArray *features, const char *x) {
-  const char *fill = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, fill));
-  const char *offset = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, offset));
-  const char *factor = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, factor));
   const char *low = cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){-CAS_MAX_MAGNITUDE});
   const char *high = cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){CAS_MAX_MAGNITUDE});
-  x = cas_onnx_op(graph, "Where", cas_onnx_op(graph, "Equal", x, x), x, fill);
-  x = cas_onnx_op(graph, "Mul", cas_onnx_op(graph, "Sub", x, offset), factor);
+  x = cas_onnx_op(graph, "Sub", x, VECTOR(graph, features, offset));
+  x = cas_onnx_op(graph, "Mul", x, VECTOR(graph, features, factor));
   x = cas_onnx_op(graph, "Clip", x, low, high);
   return cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_FLOAT, x);
 }
@@ -185,9 +278,9 @@ static void add_classes(CasOnnx *graph, const CasModel *model, const char *outpu
 
 /* As cas_feature_decode(). */
 static void add_values(CasOnnx *graph, const GArray *features, const char *outputs) {
-  const char *factor = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, factor));
-  const char *offset = feature_vector(graph, features, G_STRUCT_OFFSET(CasFeature, offset));
-  const char *wide = cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_DOUBLE, outputs);
+  const char *factor = VECTOR(graph, features, factor);
+  const char *offset = VECTOR(graph, features, offset);
+  const char *wide = to_doubles(graph, outputs);
   cas_onnx_output(graph, "values", CAS_ONNX_DOUBLE, (int)features->len,
                   cas_onnx_op(graph, "Add", cas_onnx_op(graph, "Div", wide, factor), offset));
 }
@@ -206,7 +299,7 @@ static void describe(CasOnnx *graph, const CasModel *model) {
     for (int i = 0; i < (int)model->inputs->len; i++)
       if ((cas_model_input(model, i)->categories != NULL) == categorical)
         cas_json_add_text(json, NULL, cas_model_input(model, i)->name);
-    add_metadata(graph, categorical ? "categories" : "numbers", json_builder_end_array(json));
+    add_metadata(graph, input_names[categorical], json_builder_end_array(json));
   }
   cas_json_begin_array(json, NULL);
   for (int i = 0; i < (int)model->inputs->len; i++)
@@ -224,7 +317,7 @@ static void describe(CasOnnx *graph, const CasModel *model) {
 
 GBytes *cas_model_to_onnx(const CasModel *model, const char *prefix, GError **error) {
   g_autoptr(CasOnnx) graph = cas_onnx_new(prefix);
-  const char *inputs = add_scaling(graph, model->encoding->inputs, add_inputs(graph, model));
+  const char *inputs = add_scaling(graph, model->encoding->inputs, add_transforms(graph, model));
   const char *outputs = add_network(graph, model->network, inputs);
   if (model->n_classes > 0)
     add_classes(graph, model, outputs);

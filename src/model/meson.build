@@ -6,6 +6,7 @@ engine_sources += files(
   'importance.c',
   'matching.c',
   'model.c',
+  'of-run.c',
   'onnx.c',
   'prediction.c',
   'results.c',

@@ -1,76 +1,35 @@
 #include "model/model.h"
 
-#include "run/run-file.h"
-
-static void clear_field(gpointer field) {
-  g_clear_pointer(&((CasField *)field)->categories, g_ptr_array_unref);
-}
-
-static GArray *new_fields(void) {
-  GArray *fields = g_array_new(FALSE, FALSE, sizeof(CasField));
-  g_array_set_clear_func(fields, clear_field);
-  return fields;
-}
-
-static gboolean continues(const CasField *field, const CasFeature *feature) {
-  return field && g_str_equal(field->name, feature->column) &&
-         !field->categories == !feature->category;
-}
-
-static GArray *gather_inputs(const CasEncoding *encoding) {
-  GArray *fields = new_fields();
-  CasField *field = NULL;
-  for (int f = 0; f < (int)encoding->inputs->len; f++) {
-    const CasFeature *feature = cas_encoding_input(encoding, f);
-    if (!continues(field, feature)) {
-      CasField next = {feature->column, feature->category ? g_ptr_array_new() : NULL,
-                       .first_feature = f};
-      g_array_append_val(fields, next);
-      field = &g_array_index(fields, CasField, fields->len - 1);
-      if (field->categories && feature->baseline)
-        g_ptr_array_add(field->categories, feature->baseline);
-    }
-    field->n_features++;
-    if (!field->categories)
-      continue;
-    g_ptr_array_add(field->categories, feature->category);
-    /* A run that lists no columns names no baselines either. */
-    field->is_open = field->categories->len == 1 && encoding->columns->len == 0;
-  }
-  return fields;
-}
-
 static GArray *gather_targets(const CasEncoding *encoding) {
-  GArray *fields = new_fields();
+  GArray *fields = cas_fields_new();
   if (encoding->task == CAS_TASK_CLASSIFICATION) {
-    CasField field = {cas_encoding_output(encoding, 0)->column, g_ptr_array_ref(encoding->classes),
-                      .n_features = (int)encoding->outputs->len};
-    return g_array_append_val(fields, field);
+    CasField *field = cas_fields_add(fields, cas_encoding_output(encoding, 0)->column, FALSE);
+    field->categories = g_ptr_array_ref(encoding->classes);
+    field->n_features = (int)encoding->outputs->len;
+    return fields;
   }
   for (int f = 0; f < (int)encoding->outputs->len; f++) {
     const CasFeature *feature = cas_encoding_output(encoding, f);
-    CasField field = {feature->column, feature->category ? g_ptr_array_new() : NULL,
-                      feature->category != NULL, f, 1};
-    if (field.categories)
-      g_ptr_array_add(field.categories, feature->category);
-    g_array_append_val(fields, field);
+    CasField *field = cas_fields_add(fields, feature->column, feature->category != NULL);
+    field->is_open = feature->category != NULL;
+    field->first_feature = f;
+    field->n_features = 1;
+    if (field->categories)
+      g_ptr_array_add(field->categories, g_strdup(feature->category));
   }
   return fields;
 }
 
-CasModel *cas_model_new(CasRun *run) {
-  g_assert(run->outcome != CAS_OUTCOME_RUNNING);
-  const CasEncoding *encoding = run->setup->encoding;
+CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const CasNetwork *encoder,
+                             const char *name) {
   CasModel *model = g_atomic_rc_box_new(CasModel);
-  *model = (CasModel){cas_run_ref(run),         encoding,
-                      cas_run_model(run),       gather_inputs(encoding),
-                      gather_targets(encoding), (int)encoding->classes->len};
+  *model = (CasModel){g_strdup(name),
+                      cas_encoding_ref(encoding),
+                      encoder ? cas_network_chain(encoder, network) : cas_network_ref(network),
+                      encoding->fields,
+                      gather_targets(encoding),
+                      .n_classes = (int)encoding->classes->len};
   return model;
-}
-
-CasModel *cas_model_load(const char *path, GError **error) {
-  g_autoptr(CasRun) run = cas_run_load(path, error);
-  return run ? cas_model_new(run) : NULL;
 }
 
 CasModel *cas_model_ref(CasModel *model) {
@@ -79,10 +38,12 @@ CasModel *cas_model_ref(CasModel *model) {
 
 static void clear(gpointer data) {
   CasModel *model = data;
-  g_array_unref(model->inputs);
+  g_free(model->name);
+  cas_encoding_unref(model->encoding);
   g_array_unref(model->targets);
   cas_network_unref(model->network);
-  cas_run_unref(model->run);
+  if (model->run)
+    model->release_run(model->run);
 }
 
 void cas_model_unref(CasModel *model) {
@@ -90,10 +51,8 @@ void cas_model_unref(CasModel *model) {
 }
 
 void cas_model_encode(const CasModel *model, const CasField *input, double value, float *row) {
-  for (int f = 0; f < input->n_features; f++)
-    row[input->first_feature + f] =
-        cas_feature_encode(cas_encoding_input(model->encoding, input->first_feature + f),
-                           input->categories ? value == cas_field_level(input, f) : value);
+  for (int f = input->first_feature; f < input->first_feature + input->n_features; f++)
+    row[f] = cas_feature_encode(cas_encoding_input(model->encoding, f), value);
 }
 
 /* Softmax outputs pass unchanged. Sigmoid and linear ones, trained towards 0 and 1, are cut to that

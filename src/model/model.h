@@ -1,37 +1,37 @@
 #pragma once
 
-/* A finished run as its user sees it: columns go in, and a class or values come out. */
+/* What is left of training for its user: columns go in, and a class or values come out. */
 
+#include "data/encoding.h"
+#include "network/network.h"
 #include "run/run.h"
 
 /* Raw outputs are raised to this before they are scaled to probabilities. */
 #define CAS_LEAST_SCORE 1e-30f
 
-/* A column that the model reads or predicts. Its value is a number or the index of a category, and
- * NaN for a gap. The strings belong to the run. */
+/* Transforms, a network and a name. Reference-counted and never changed, so any thread may use it.
+ */
 typedef struct {
-  const char *name;
-  GPtrArray *categories; /* names; NULL for a number */
-  gboolean is_open;      /* there are other categories, whose names the run does not have */
-  int first_feature;
-  int n_features; /* of categories, these stand for the last ones */
-} CasField;
+  char *name; /* of the data that it learnt from */
+  CasEncoding *encoding;
+  CasNetwork *network; /* from the encoding's inputs to its outputs, any encoder included */
+  GArray *inputs;      /* CasField: the encoding's */
+  GArray *targets;     /* CasField; a classifier has one, whose categories are the classes */
+  int n_classes;       /* 0 for regression */
 
-/* Reference-counted and never changed. */
-typedef struct {
-  CasRun *run;
-  const CasEncoding *encoding;
-  CasNetwork *network;
-  GArray *inputs;  /* CasField */
-  GArray *targets; /* CasField; a classifier has one, whose categories are the classes */
-  int n_classes;   /* 0 for regression */
+  CasRun *run; /* that it came from, or NULL */
+  GDestroyNotify release_run;
 } CasModel;
 
-/* The run must have an outcome. */
-CasModel *cas_model_new(CasRun *run);
-CasModel *cas_model_load(const char *path, GError **error);
+/* With an `encoder`, which may be NULL, the network takes that one's outputs. */
+CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const CasNetwork *encoder,
+                             const char *name);
 CasModel *cas_model_ref(CasModel *model);
 void cas_model_unref(CasModel *model);
+
+/* The model of a run, which must have an outcome. */
+CasModel *cas_model_new(CasRun *run);
+CasModel *cas_model_load(const char *path, GError **error);
 
 static inline const CasField *cas_model_input(const CasModel *model, int index) {
   return &g_array_index(model->inputs, CasField, index);
@@ -39,11 +39,6 @@ static inline const CasField *cas_model_input(const CasModel *model, int index) 
 
 static inline const CasField *cas_model_target(const CasModel *model, int index) {
   return &g_array_index(model->targets, CasField, index);
-}
-
-/* The category that the field's feature of this index stands for; -1 in a number. */
-static inline int cas_field_level(const CasField *field, int feature) {
-  return field->categories ? (int)field->categories->len - field->n_features + feature : -1;
 }
 
 /* Writes the input's features into a row of the network's inputs. */

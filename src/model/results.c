@@ -22,6 +22,9 @@ static void append_flag(GString *out, const CasCases *cases, int field, int row,
     g_string_append_printf(out, _("%s: “%s” is not a number"), input->name, shown);
   else if (flag == CAS_FLAG_UNSEEN)
     g_string_append_printf(out, _("%s: “%s” is unseen"), input->name, shown);
+  else if (flag == CAS_FLAG_EXTREME)
+    g_string_append_printf(out, _("%s: %s is far out of range, taken as missing"), input->name,
+                           shown);
   else if (above)
     g_string_append_printf(out, _("%s: %s is out of range, above %s"), input->name, shown, limit);
   else

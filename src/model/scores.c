@@ -108,9 +108,10 @@ static void point_at_misread_inputs(const CasPrediction *prediction, GPtrArray *
   guint limit = n_rows < MIN_SURVEYED_ROWS ? 0 : remarks->len + MAX_SUSPECTS;
   for (int f = 0; f < (int)model->inputs->len && remarks->len < limit; f++) {
     int outside = 0;
-    for (int i = 0; i < n_rows; i++)
-      outside += cas_cases_flag(prediction->cases, f, i * (prediction->n_rows / n_rows)) ==
-                 CAS_FLAG_OUT_OF_RANGE;
+    for (int i = 0; i < n_rows; i++) {
+      CasFlag flag = cas_cases_flag(prediction->cases, f, i * (prediction->n_rows / n_rows));
+      outside += flag == CAS_FLAG_OUT_OF_RANGE || flag == CAS_FLAG_EXTREME;
+    }
     if (2 * outside > n_rows)
       g_ptr_array_add(remarks, g_strdup_printf(_("“%s” is out of range in most rows. Check its "
                                                  "units and its decimal mark."),
@@ -124,6 +125,8 @@ GPtrArray *cas_prediction_remarks(const CasPrediction *prediction) {
       [CAS_FLAG_NOT_A_NUMBER] = _("A word in place of a number, taken as missing: %d of %d rows."),
       [CAS_FLAG_UNSEEN] = _("A category not seen in training, taken as missing: %d of %d rows."),
       [CAS_FLAG_OUT_OF_RANGE] = _("A value outside the training range: %d of %d rows."),
+      [CAS_FLAG_EXTREME] =
+          _("A value far outside the training range, taken as missing: %d of %d rows."),
   };
   const GPtrArray *read = prediction->cases->table->remarks;
   GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);

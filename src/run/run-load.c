@@ -1,22 +1,37 @@
 #include "algorithms/encoder.h"
 #include "core/error.h"
 #include "core/file.h"
-#include "core/json.h"
+#include "core/memory.h"
 #include "core/zip.h"
+#include "data/encoding-json.h"
 #include "network/metrics.h"
 #include "network/sketch.h"
 #include "run/run-file.h"
 
-#define MAX_JSON_BYTES (64 << 20)
-#define MAX_NUMBER_BYTES ((gsize)2 << 30)
+/* Version 1 wrote out every shape, so a long cascade's text could pass the limit on JSON. */
+#define MAX_VERSION_1_BYTES (1 << 30)
+#define VERSION_1_START "{\"format\":\"" CAS_RUN_FORMAT "\",\"version\":1,"
+#define VERSION_1_SHAPES ",\"shapes\":[{\"groups\":["
+#define VERSION_1_END "}]}]}"
+#define LARGE_JSON_BYTES (1 << 20)
+#define PARSED_SIZE 16 /* bytes of memory for each of JSON */
 #define MAX_NODES 1000000
 #define MAX_LAYERS 64
 
 /* Version 1 stores these as they lie in memory. */
 G_STATIC_ASSERT(sizeof(CasMeasures) == 36 && sizeof(CasPoint) == 44 && sizeof(CasConfusion) == 12);
 
+/* A group of units, and the index of the one before it in its network, or -1. */
+typedef struct {
+  int after;
+  int n_units, activation, first_source, n_sources;
+} Link;
+
 typedef struct {
   CasJsonReader json;
+  int version;
+  GArray *links;      /* Link */
+  GArray *shape_ends; /* int: in version 1, the last link of each shape */
   JsonObject *root;
   const guint32 *words;
   int n_words;
@@ -45,67 +60,22 @@ static GArray *read_array(Reader *reader, JsonObject *object, const char *name, 
 }
 
 static void require(Reader *reader, gboolean condition, const char *name) {
-  if (!condition)
-    cas_json_reject(&reader->json, name);
+  cas_json_require(&reader->json, condition, name);
 }
 
 static char *optional_text(CasJsonReader *json, JsonObject *object, const char *name) {
   return cas_json_has(object, name) ? g_strdup(cas_json_text(json, object, name)) : NULL;
 }
 
-static double optional_real(CasJsonReader *json, JsonObject *object, const char *name) {
-  return cas_json_has(object, name) ? cas_json_real(json, object, name) : NAN;
-}
-
-static void read_texts(Reader *reader, const char *name, GPtrArray *texts) {
-  for (int i = 0; i < cas_json_length(&reader->json, reader->root, name); i++)
-    g_ptr_array_add(texts, g_strdup(cas_json_text_item(&reader->json, reader->root, name, i)));
-}
-
-static void read_features(Reader *reader, const char *name, GArray *features) {
-  CasJsonReader *json = &reader->json;
-  for (int i = 0; i < cas_json_length(json, reader->root, name); i++) {
-    JsonObject *object = cas_json_item(json, reader->root, name, i);
-    CasFeature feature = {g_strdup(cas_json_text(json, object, "column")),
-                          optional_text(json, object, "category"),
-                          cas_json_real(json, object, "fill"),
-                          cas_json_real(json, object, "offset"),
-                          cas_json_real(json, object, "factor"),
-                          optional_text(json, object, "baseline"),
-                          optional_real(json, object, "low"),
-                          optional_real(json, object, "high")};
-    require(reader, isfinite(feature.fill + feature.offset + feature.factor), name);
-    g_array_append_val(features, feature);
-  }
-  require(reader, features->len > 0, name);
-}
-
-static CasEncoding *read_encoding(Reader *reader) {
-  static const char *const tasks[] = {"classification", "regression", NULL};
-  CasJsonReader *json = &reader->json;
-  CasEncoding *encoding = cas_encoding_new(CAS_TASK_CLASSIFICATION +
-                                           cas_json_choice(json, reader->root, "task", tasks));
-  read_features(reader, "inputs", encoding->inputs);
-  read_features(reader, "outputs", encoding->outputs);
-  read_texts(reader, "classes", encoding->classes);
-  if (cas_json_has(reader->root, "columns")) {
-    read_texts(reader, "columns", encoding->columns);
-    encoding->lacks_names = cas_json_int(json, reader->root, "lacks_names", 0, 1);
-  }
-  guint n_classes = encoding->task == CAS_TASK_REGRESSION ? 0 : MAX(encoding->outputs->len, 2);
-  require(reader, encoding->classes->len == n_classes, "classes");
-  return encoding;
-}
-
+/* The settings only tell how the run was made, so one that this release cannot take is passed over.
+ */
 static void read_settings(Reader *reader, CasSetup *setup) {
   JsonObject *object = cas_json_object(&reader->json, reader->root, "settings");
   setup->settings = cas_settings_new(setup->algorithm->settings);
   for (const CasSettingSpec *spec = setup->algorithm->settings; spec->key; spec++)
     if (cas_json_has(object, spec->key))
-      require(reader,
-              cas_settings_set(setup->settings, spec->key,
-                               cas_json_text(&reader->json, object, spec->key), NULL),
-              spec->key);
+      cas_settings_set(setup->settings, spec->key,
+                       cas_json_text(&(CasJsonReader){NULL}, object, spec->key), NULL);
 }
 
 static void read_setup(Reader *reader, CasSetup *setup) {
@@ -122,7 +92,7 @@ static void read_setup(Reader *reader, CasSetup *setup) {
   setup->device_name = g_strdup(cas_json_text(json, root, "device_name"));
   setup->cross_entropy = cas_json_choice(json, root, "loss", losses);
   read_settings(reader, setup);
-  setup->encoding = read_encoding(reader);
+  setup->encoding = cas_encoding_read(json, root, reader->version);
 
   g_array_unref(setup->scatter);
   g_array_unref(setup->actual);
@@ -147,20 +117,54 @@ static gboolean is_finite(const GArray *values) {
   return finite;
 }
 
-static CasNetwork *read_shape(Reader *reader, JsonObject *object, int n_inputs, int n_outputs) {
+static void read_link(Reader *reader, JsonObject *group, int after) {
   CasJsonReader *json = &reader->json;
-  JsonObject *shape =
-      cas_json_item(json, reader->root, "shapes", cas_json_int(json, object, "shape", 0, G_MAXINT));
+  Link link = {after, cas_json_int(json, group, "units", 1, MAX_NODES),
+               cas_json_choice(json, group, "activation", cas_activation_ids),
+               cas_json_int(json, group, "first_source", 0, MAX_NODES),
+               cas_json_int(json, group, "sources", 0, MAX_NODES)};
+  g_array_append_val(reader->links, link);
+}
+
+static void read_group(Reader *reader, JsonObject *group) {
+  read_link(reader, group,
+            cas_json_int(&reader->json, group, "after", -1, (int)reader->links->len - 1));
+}
+
+static void read_version_1_shape(Reader *reader, JsonObject *shape) {
+  CasJsonReader *json = &reader->json;
+  int last = -1;
+  for (int g = 0; g < cas_json_length(json, shape, "groups"); g++) {
+    read_link(reader, cas_json_item(json, shape, "groups", g), last);
+    last = (int)reader->links->len - 1;
+  }
+  g_array_append_val(reader->shape_ends, last);
+}
+
+static int read_last_link(Reader *reader, JsonObject *object) {
+  CasJsonReader *json = &reader->json;
+  if (reader->version > 1)
+    return cas_json_int(json, object, "last_group", -1, (int)reader->links->len - 1);
+  guint shape = cas_json_int(json, object, "shape", 0, G_MAXINT);
+  require(reader, shape < reader->shape_ends->len, "shapes");
+  return json->bad_member ? -1 : g_array_index(reader->shape_ends, int, shape);
+}
+
+static CasNetwork *read_shape(Reader *reader, JsonObject *object, int n_inputs, int n_outputs) {
+  g_autoptr(GPtrArray) backwards = g_ptr_array_new();
+  for (int at = read_last_link(reader, object); at >= 0;
+       at = g_array_index(reader->links, Link, at).after)
+    g_ptr_array_add(backwards, &g_array_index(reader->links, Link, at));
   CasNetwork *network = cas_network_new(n_inputs, n_outputs);
-  for (int g = 0; g < cas_json_length(json, shape, "groups") && !json->bad_member; g++) {
-    JsonObject *group = cas_json_item(json, shape, "groups", g);
-    int n_units = cas_json_int(json, group, "units", 1, MAX_NODES - network->n_nodes);
-    int first = cas_json_int(json, group, "first_source", 0, network->n_nodes);
-    int n_sources = cas_json_int(json, group, "sources", 0, network->n_nodes - first);
-    int activation = cas_json_choice(json, group, "activation", cas_activation_ids);
-    require(reader, network->n_weights + (gint64)n_units * (1 + n_sources) <= G_MAXINT, "weights");
-    if (!json->bad_member)
-      cas_network_add_shape(network, n_units, activation, first, n_sources);
+  for (guint g = backwards->len; g > 0 && !reader->json.bad_member; g--) {
+    const Link *link = backwards->pdata[g - 1];
+    require(reader, link->n_units <= MAX_NODES - network->n_nodes, "units");
+    require(reader, link->first_source + link->n_sources <= network->n_nodes, "sources");
+    require(reader, network->n_weights + (gint64)link->n_units * (1 + link->n_sources) <= G_MAXINT,
+            "weights");
+    if (!reader->json.bad_member)
+      cas_network_add_shape(network, link->n_units, link->activation, link->first_source,
+                            link->n_sources);
   }
   require(reader, cas_network_hidden_units(network) >= 0, "groups");
   return network;
@@ -346,6 +350,10 @@ static void read_run(Reader *reader, CasRun *run) {
   }
   g_array_unref(run->history.points);
   run->history.points = read_array(reader, reader->root, "points", sizeof(CasPoint));
+  if (reader->version > 1)
+    read_list(reader, "groups", read_group);
+  else if (reader->shape_ends->len == 0)
+    read_list(reader, "shapes", read_version_1_shape);
   read_encoder(reader, run);
   read_list(reader, "individuals", read_individual);
   read_list(reader, "generations", read_population);
@@ -362,26 +370,63 @@ static void read_run(Reader *reader, CasRun *run) {
           "weights");
 }
 
-static CasRun *parse(JsonObject *root, GBytes *numbers, gboolean under_way, GError **error) {
+static JsonParser *parse_json(GBytes *text, GError **error) {
+  gsize size = g_bytes_get_size(text);
+  if (size > CAS_RUN_MAX_JSON_BYTES) {
+    cas_error_set(error, CAS_ERROR_RUN_FILE, _("its JSON cannot be read"));
+    return NULL;
+  }
+  return size < LARGE_JSON_BYTES || cas_memory_require((double)size * PARSED_SIZE, error)
+             ? cas_json_parse(text, error)
+             : NULL;
+}
+
+/* Version 1 ends with its shapes. Parsed all at once, those of a thousand units would take
+ * gigabytes, so they are taken one by one. */
+static void read_version_1_shapes(Reader *reader, const char *text) {
+  for (const char *end = NULL; *text == '{' && !reader->json.bad_member;
+       text = end + (*end == ',')) {
+    end = strchr(text, ']');
+    end = end && end[1] == '}' ? end + 2 : text;
+    g_autoptr(GBytes) shape = g_bytes_new_static(text, end - text);
+    g_autoptr(JsonParser) parser = parse_json(shape, NULL);
+    read_version_1_shape(reader, parser ? cas_json_root(parser) : NULL);
+  }
+}
+
+/* `shapes` is the text of a version 1 run's list, if that is not in `root`. */
+static CasRun *parse(JsonObject *root, const char *shapes, GBytes *numbers, gboolean under_way,
+                     GError **error) {
   int n_words = (int)(g_bytes_get_size(numbers) / 4);
   g_autoptr(CasRun) run = cas_run_new(cas_setup_new());
+  g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
+  g_autoptr(GArray) shape_ends = g_array_new(FALSE, FALSE, sizeof(int));
   g_autoptr(GPtrArray) individuals =
       g_ptr_array_new_with_free_func((GDestroyNotify)cas_individual_unref);
   g_autoptr(GPtrArray) populations =
       g_ptr_array_new_with_free_func((GDestroyNotify)cas_population_unref);
-  Reader reader = {{NULL},      root,        g_bytes_get_data(numbers, NULL),
-                   n_words,     n_words,     run->setup,
-                   individuals, populations, under_way};
+  Reader reader = {.links = links,
+                   .shape_ends = shape_ends,
+                   .root = root,
+                   .words = g_bytes_get_data(numbers, NULL),
+                   .n_words = n_words,
+                   .unread = n_words,
+                   .setup = run->setup,
+                   .individuals = individuals,
+                   .populations = populations,
+                   .under_way = under_way};
   require(&reader, g_str_equal(cas_json_text(&reader.json, root, "format"), CAS_RUN_FORMAT),
           "format");
-  int version = cas_json_int(&reader.json, root, "version", 1, G_MAXINT);
+  reader.version = cas_json_int(&reader.json, root, "version", 1, G_MAXINT);
   const char *algorithm = cas_json_text(&reader.json, root, "algorithm");
   run->setup->algorithm = cas_algorithm_find(algorithm, NULL, NULL);
-  if (version > CAS_RUN_VERSION || (!run->setup->algorithm && !reader.json.bad_member)) {
+  if (reader.version > CAS_RUN_VERSION || (!run->setup->algorithm && !reader.json.bad_member)) {
     cas_error_set(error, CAS_ERROR_RUN_FILE,
                   _("This run was saved by a newer Cascade Lab. Update to open it."));
     return NULL;
   }
+  if (shapes)
+    read_version_1_shapes(&reader, shapes);
   if (!reader.json.bad_member)
     read_run(&reader, run);
   if (!reader.json.bad_member)
@@ -391,19 +436,47 @@ static CasRun *parse(JsonObject *root, GBytes *numbers, gboolean under_way, GErr
   return NULL;
 }
 
+CasRun *cas_run_read(JsonObject *root, GBytes *numbers, gboolean under_way, GError **error) {
+  return parse(root, NULL, numbers, under_way, error);
+}
+
+/* If the text is just as version 1 wrote it: where its list of shapes starts. `rest` gets the JSON
+ * without them. The text ends in a zero byte, as all that cas_zip_extract() gives does. */
+static const char *cut_off_shapes(GBytes *text, GBytes **rest) {
+  gsize size = 0;
+  const char *start = g_bytes_get_data(text, &size);
+  const char *cut =
+      size > 0 && g_str_has_prefix(start, VERSION_1_START) && g_str_has_suffix(start, VERSION_1_END)
+          ? strstr(start, VERSION_1_SHAPES)
+          : NULL;
+  if (!cut) {
+    *rest = g_bytes_ref(text);
+    return NULL;
+  }
+  *rest = g_string_free_to_bytes(g_string_append_c(g_string_new_len(start, cut - start), '}'));
+  return strchr(cut, '{');
+}
+
+static GBytes *extract_json(GBytes *zip, GError **error) {
+  /* A growing buffer takes up to twice its contents. */
+  double affordable = fmax(cas_memory_available() / 2, LARGE_JSON_BYTES);
+  return cas_zip_extract(zip, CAS_RUN_JSON, (gsize)fmin(MAX_VERSION_1_BYTES, affordable), error);
+}
+
 CasRun *cas_run_unpack(GBytes *zip, gboolean under_way, GError **error) {
   g_autoptr(GError) failure = NULL;
-
-  g_autoptr(GBytes) text = cas_zip_extract(zip, CAS_RUN_JSON, MAX_JSON_BYTES, &failure);
+  g_autoptr(GBytes) text = extract_json(zip, &failure);
   g_autoptr(GBytes) numbers =
-      text ? cas_zip_extract(zip, CAS_RUN_NUMBERS, MAX_NUMBER_BYTES, &failure) : NULL;
-  g_autoptr(JsonParser) parser = numbers ? cas_json_parse(text, &failure) : NULL;
+      text ? cas_zip_extract(zip, CAS_RUN_NUMBERS, CAS_RUN_MAX_NUMBER_BYTES, &failure) : NULL;
+  g_autoptr(GBytes) rest = NULL;
+  const char *shapes = numbers ? cut_off_shapes(text, &rest) : NULL;
+  g_autoptr(JsonParser) parser = numbers ? parse_json(rest, &failure) : NULL;
   if (!parser) {
     cas_error_set(error, CAS_ERROR_RUN_FILE, _("This is not a saved run, or it is damaged (%s)."),
                   failure->message);
     return NULL;
   }
-  return parse(cas_json_root(parser), numbers, under_way, error);
+  return parse(cas_json_root(parser), shapes, numbers, under_way, error);
 }
 
 CasRun *cas_run_load(const char *path, GError **error) {
@@ -425,6 +498,6 @@ gboolean cas_is_run_file(const char *path) {
   g_autoptr(GMappedFile) file =
       g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
   g_autoptr(GBytes) zip = file ? g_mapped_file_get_bytes(file) : NULL;
-  g_autoptr(GBytes) text = zip ? cas_zip_extract(zip, CAS_RUN_JSON, MAX_JSON_BYTES, NULL) : NULL;
+  g_autoptr(GBytes) text = zip ? extract_json(zip, NULL) : NULL;
   return text != NULL;
 }

@@ -1,18 +1,33 @@
+#include "core/error.h"
 #include "core/file.h"
-#include "core/json.h"
 #include "core/zip.h"
+#include "data/encoding-json.h"
 #include "run/run-file.h"
+
+/* A group, and the index of the one before it in its network, or -1. Networks that start alike
+ * share their first links, so a growing cascade adds only a few for each unit. */
+typedef struct {
+  CasGroup group;
+  int after;
+  int index;
+} Link;
 
 typedef struct {
   JsonBuilder *json;
   GByteArray *numbers;
-  GPtrArray *shapes;      /* one network of each shape, which frames refer to by index */
+  gboolean overflowed;    /* the numbers are past their limit, and incomplete */
+  guint stride;           /* one frame in this many is kept; 0 for only the last */
+  GPtrArray *links;       /* Link */
+  GHashTable *link_set;   /* the same, to find them */
   GPtrArray *individuals; /* all that ever lived, by id - 1 */
   GPtrArray *populations;
 } Writer;
 
 /* An array of 32-bit values goes into numbers.bin, and the JSON says where. */
 static void write_words(Writer *writer, const char *name, const void *words, gsize size) {
+  writer->overflowed |= writer->numbers->len + size > CAS_RUN_MAX_NUMBER_BYTES;
+  if (writer->overflowed)
+    return;
   cas_json_begin_object(writer->json, name);
   cas_json_add_int(writer->json, "at", writer->numbers->len / 4);
   cas_json_add_int(writer->json, "count", (gint64)size / 4);
@@ -34,27 +49,6 @@ static void write_array(Writer *writer, const char *name, GArray *array) {
     write_words(writer, name, array->data, (gsize)array->len * g_array_get_element_size(array));
 }
 
-static void write_features(JsonBuilder *json, const char *name, const GArray *features) {
-  cas_json_begin_array(json, name);
-  for (guint i = 0; i < features->len; i++) {
-    const CasFeature *feature = &g_array_index(features, CasFeature, i);
-    cas_json_begin_object(json, NULL);
-    cas_json_add_text(json, "column", feature->column);
-    cas_json_add_text(json, "category", feature->category);
-    cas_json_add_real(json, "fill", feature->fill);
-    cas_json_add_real(json, "offset", feature->offset);
-    cas_json_add_real(json, "factor", feature->factor);
-    if (feature->baseline)
-      cas_json_add_text(json, "baseline", feature->baseline);
-    if (!feature->category) {
-      cas_json_add_real(json, "low", feature->low);
-      cas_json_add_real(json, "high", feature->high);
-    }
-    json_builder_end_object(json);
-  }
-  json_builder_end_array(json);
-}
-
 static void write_setup(Writer *writer, const CasSetup *setup) {
   JsonBuilder *json = writer->json;
   g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, setup->seed);
@@ -70,28 +64,41 @@ static void write_setup(Writer *writer, const CasSetup *setup) {
     cas_json_add_text(json, spec->key, cas_settings_text(setup->settings, spec->key));
   json_builder_end_object(json);
 
-  cas_json_add_text(json, "task", cas_task_id(setup->encoding->task));
-  cas_json_add_texts(json, "classes", setup->encoding->classes);
-  cas_json_add_texts(json, "columns", setup->encoding->columns);
-  cas_json_add_int(json, "lacks_names", setup->encoding->lacks_names);
-  write_features(json, "inputs", setup->encoding->inputs);
-  write_features(json, "outputs", setup->encoding->outputs);
+  cas_encoding_write(setup->encoding, json);
   write_array(writer, "scatter", setup->scatter);
   write_array(writer, "actual", setup->actual);
 }
 
-static gboolean same_shape(gconstpointer a, gconstpointer b) {
-  const CasNetwork *first = a;
-  const CasNetwork *second = b;
-  return first->n_groups == second->n_groups &&
-         memcmp(first->groups, second->groups, first->n_groups * sizeof(CasGroup)) == 0;
+static guint hash_link(gconstpointer data) {
+  const Link *link = data;
+  return (guint)link->after * 31 + link->group.n_units * 7 + link->group.n_sources;
+}
+
+static gboolean same_link(gconstpointer a, gconstpointer b) {
+  const Link *first = a;
+  const Link *second = b;
+  return first->after == second->after &&
+         memcmp(&first->group, &second->group, sizeof(CasGroup)) == 0;
+}
+
+/* The index of the network's last link. */
+static int link_groups(Writer *writer, const CasNetwork *network) {
+  int last = -1;
+  for (int g = 0; g < network->n_groups; g++) {
+    Link wanted = {network->groups[g], last, (int)writer->links->len};
+    Link *link = g_hash_table_lookup(writer->link_set, &wanted);
+    if (!link) {
+      link = g_memdup2(&wanted, sizeof wanted);
+      g_ptr_array_add(writer->links, link);
+      g_hash_table_add(writer->link_set, link);
+    }
+    last = link->index;
+  }
+  return last;
 }
 
 static void write_network(Writer *writer, CasNetwork *network) {
-  guint shape = writer->shapes->len;
-  if (!g_ptr_array_find_with_equal_func(writer->shapes, network, same_shape, &shape))
-    g_ptr_array_add(writer->shapes, network);
-  cas_json_add_int(writer->json, "shape", shape);
+  cas_json_add_int(writer->json, "last_group", link_groups(writer, network));
   if (network->weights)
     write_words(writer, "weights", network->weights, network->n_weights * sizeof(float));
   else
@@ -105,23 +112,17 @@ static void write_network(Writer *writer, CasNetwork *network) {
   write_array(writer, "mask", bits);
 }
 
-static void write_shapes(Writer *writer) {
+static void write_groups(Writer *writer) {
   JsonBuilder *json = writer->json;
-  cas_json_begin_array(json, "shapes");
-  for (guint i = 0; i < writer->shapes->len; i++) {
-    const CasNetwork *network = writer->shapes->pdata[i];
+  cas_json_begin_array(json, "groups");
+  for (guint i = 0; i < writer->links->len; i++) {
+    const Link *link = writer->links->pdata[i];
     cas_json_begin_object(json, NULL);
-    cas_json_begin_array(json, "groups");
-    for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
-         group++) {
-      cas_json_begin_object(json, NULL);
-      cas_json_add_int(json, "units", group->n_units);
-      cas_json_add_text(json, "activation", cas_activation_ids[group->activation]);
-      cas_json_add_int(json, "first_source", group->first_source);
-      cas_json_add_int(json, "sources", group->n_sources);
-      json_builder_end_object(json);
-    }
-    json_builder_end_array(json);
+    cas_json_add_int(json, "after", link->after);
+    cas_json_add_int(json, "units", link->group.n_units);
+    cas_json_add_text(json, "activation", cas_activation_ids[link->group.activation]);
+    cas_json_add_int(json, "first_source", link->group.first_source);
+    cas_json_add_int(json, "sources", link->group.n_sources);
     json_builder_end_object(json);
   }
   json_builder_end_array(json);
@@ -182,7 +183,7 @@ static void write_frame(Writer *writer, const CasFrame *frame) {
   write_network(writer, event->network);
   write_words(writer, "measures", &event->measures, sizeof event->measures);
   write_words(writer, "scores", event->scores, event->n_scores * sizeof(float));
-  if (event->population) {
+  if (event->population && writer->stride > 0) {
     cas_json_add_int(writer->json, "generation", event->population->generation);
     if (event->population->generation == (int)writer->populations->len)
       g_ptr_array_add(writer->populations, event->population);
@@ -190,6 +191,18 @@ static void write_frame(Writer *writer, const CasFrame *frame) {
   write_array(writer, "confusion", frame->confusion);
   write_array(writer, "predictions", frame->predictions);
   json_builder_end_object(writer->json);
+}
+
+/* Generations stay or go together, as each refers to the ones before. */
+static void write_frames(Writer *writer, const GPtrArray *frames) {
+  cas_json_begin_array(writer->json, "frames");
+  for (guint i = 0; i < frames->len; i++) {
+    const CasFrame *frame = frames->pdata[i];
+    if (i == frames->len - 1 ||
+        (writer->stride > 0 && (i % writer->stride == 0 || frame->event.population)))
+      write_frame(writer, frame);
+  }
+  json_builder_end_array(writer->json);
 }
 
 static void write_encoder(Writer *writer, const CasRun *run) {
@@ -222,28 +235,54 @@ static void write_run(Writer *writer, const CasRun *run) {
   }
   write_encoder(writer, run);
   write_array(writer, "points", run->history.points);
-  cas_json_begin_array(json, "frames");
-  for (guint i = 0; i < run->history.frames->len; i++)
-    write_frame(writer, run->history.frames->pdata[i]);
-  json_builder_end_array(json);
+  write_frames(writer, run->history.frames);
   write_evolution(writer);
-  write_shapes(writer);
+  write_groups(writer);
   json_builder_end_object(json);
 }
 
-GBytes *cas_run_pack(const CasRun *run, GError **error) {
+/* The reader is the judge of what opens. A checkpoint, which is only a cache, is spared the cost.
+ */
+static gboolean opens(const CasRun *run, JsonNode *root, GBytes *numbers) {
+  if (run->outcome == CAS_OUTCOME_RUNNING)
+    return TRUE;
+  g_autoptr(CasRun) read = cas_run_read(json_node_get_object(root), numbers, FALSE, NULL);
+  return read != NULL;
+}
+
+/* Makes the archive's two parts; FALSE if they would not open. */
+static gboolean write_parts(const CasRun *run, guint stride, GBytes **description,
+                            GBytes **numbers) {
   g_autoptr(JsonBuilder) json = json_builder_new();
-  g_autoptr(GPtrArray) shapes = g_ptr_array_new();
+  g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GHashTable) link_set = g_hash_table_new(hash_link, same_link);
   g_autoptr(GPtrArray) individuals = g_ptr_array_new();
   g_autoptr(GPtrArray) populations = g_ptr_array_new();
-  Writer writer = {json, g_byte_array_new(), shapes, individuals, populations};
+  Writer writer = {json,  g_byte_array_new(), FALSE,       stride,
+                   links, link_set,           individuals, populations};
   write_run(&writer, run);
+  g_autoptr(JsonNode) root = json_builder_get_root(json);
+  char *text = json_to_string(root, FALSE);
+  *description = g_bytes_new_take(text, strlen(text));
+  *numbers = g_byte_array_free_to_bytes(writer.numbers);
+  return !writer.overflowed && g_bytes_get_size(*description) <= CAS_RUN_MAX_JSON_BYTES &&
+         opens(run, root, *numbers);
+}
 
-  char *text = cas_json_to_text(json, FALSE);
-  g_autoptr(GBytes) description = g_bytes_new_take(text, strlen(text));
-  g_autoptr(GBytes) numbers = g_byte_array_free_to_bytes(writer.numbers);
-  const CasZipEntry entries[] = {{CAS_RUN_JSON, description}, {CAS_RUN_NUMBERS, numbers}};
-  return cas_zip_pack(entries, G_N_ELEMENTS(entries), error);
+GBytes *cas_run_pack(const CasRun *run, GError **error) {
+  static const guint strides[] = {1, 4, 32, 0};
+  for (gsize i = 0; i < G_N_ELEMENTS(strides); i++) {
+    g_autoptr(GBytes) description = NULL;
+    g_autoptr(GBytes) numbers = NULL;
+    if (!write_parts(run, strides[i], &description, &numbers))
+      continue;
+    const CasZipEntry entries[] = {{CAS_RUN_JSON, description}, {CAS_RUN_NUMBERS, numbers}};
+    return cas_zip_pack(entries, G_N_ELEMENTS(entries), error);
+  }
+  cas_error_set(error, CAS_ERROR_RUN_FILE,
+                _("The run was not saved, as it would not open again. A saved model has at most a "
+                  "million inputs and units, 2 GiB of finite weights and 256 MiB of names."));
+  return NULL;
 }
 
 gboolean cas_run_save(const CasRun *run, const char *path, GError **error) {

@@ -83,7 +83,7 @@ static void test_split_is_stratified_and_seeded(void) {
 
 static void test_encoding_sees_only_training_rows(void) {
   g_autofree char *path = cas_test_write(
-      "a.csv", "n,flat,c,y\n1,0,p,10\n2,0,q,20\n3,0,r,30.5\n,0,p,19.5\n1000,9,unseen,7000\n");
+      "a.csv", "n,flat,c,y\n1,0,p,10\n2,0,q,20\n3,0,r,30.5\n,0,p,19.5\n5,9,unseen,7000\n");
   g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
   g_autoptr(CasSplit) split = cas_split_new(problem, 0);
   for (int part = 0; part < CAS_N_PARTS; part++)
@@ -95,7 +95,7 @@ static void test_encoding_sees_only_training_rows(void) {
   g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
   g_assert_cmpint(data->n_inputs, ==, 4);
   const float gap_row[] = {0, 1, 0, 0};
-  const float test_row[] = {998 / sqrtf(2 / 3.0f), 0, 0, 0};
+  const float test_row[] = {3 / sqrtf(2 / 3.0f), 0, 0, 0};
   for (int i = 0; i < 4; i++) {
     g_assert_cmpfloat(data->parts[CAS_TRAIN].inputs[12 + i], ==, gap_row[i]);
     g_assert_cmpfloat_with_epsilon(data->parts[CAS_TEST].inputs[i], test_row[i], 1e-3);

@@ -104,8 +104,12 @@ static void test_flags(void) {
   g_autoptr(CasPrediction) other_units =
       predict(model, HEADER "\n100,10,gas,1\n200,10,gas,1\n300,10,gas,11\n");
   g_autoptr(GPtrArray) remarks = cas_prediction_remarks(other_units);
-  g_assert_cmpuint(remarks->len, ==, 2);
-  cas_assert_contains(remarks->pdata[1], "“size” is out of range in most rows");
+  assert_flags(other_units, 0, "size: 100 is far out of range, taken as missing");
+  g_assert_cmpfloat_with_epsilon(cas_prediction_value(other_units, 0, 0), 80 + 10 * mean_size, 0.5);
+  g_assert_cmpuint(remarks->len, ==, 3);
+  cas_assert_contains(remarks->pdata[1],
+                      "far outside the training range, taken as missing: 3 of 3");
+  cas_assert_contains(remarks->pdata[2], "“size” is out of range in most rows");
   g_autoptr(CasPrediction) bare = predict(model, ",10,diesel,1\n");
   assert_flags(bare, 0, "size: missing");
 }
@@ -179,8 +183,8 @@ static void test_scores_agree_with_training(void) {
 static void test_probabilities_and_unknown_classes(void) {
   g_autoptr(CasModel) model = train("kind", "outputs=linear");
   g_autoptr(CasPrediction) prediction = predict(model, HEADER ",kind\n"
-                                                              "90,20,diesel,1,DEAR\n"
-                                                              "-90,10,gas,1,dear\n"
+                                                              "20,20,diesel,1,DEAR\n"
+                                                              "-10,10,gas,1,dear\n"
                                                               "0,10,gas,1,-1\n"
                                                               "0,10,gas,1,free\n"
                                                               "0,10,gas,1,\n");

@@ -1,0 +1,116 @@
+/* Runs a newly fitted encoding over the rows of its own table. */
+#include "core/error.h"
+#include "data/deck.h"
+#include "data/fitting.h"
+#include "data/spread.h"
+
+/* Writes a feature's values for some rows, `stride` apart. */
+static void encode_block(CasFeature feature, const CasFeed *feed, const int *rows, int count,
+                         float *cells, gsize stride) {
+  CasColumn column = *feed->column;
+  const int *levels = feed->levels ? (const int *)feed->levels->data : NULL;
+  /* The same as the loop below, which the compiler can then fit to the commonest kind. */
+  if (feature.kind == CAS_FEATURE_NUMBER) {
+    for (int i = 0; i < count; i++)
+      cells[i * stride] = cas_feature_encode(&feature, cas_column_value(&column, rows[i]));
+    return;
+  }
+  for (int i = 0; i < count; i++) {
+    double value = cas_column_value(&column, rows[i]);
+    cells[i * stride] =
+        cas_feature_encode(&feature, levels && !isnan(value) ? levels[(int)value] : value);
+  }
+}
+
+static void encode_part(const GArray *features, const GArray *feeds, const CasSplit *split,
+                        CasPart part, float *matrix) {
+  const GArray *rows = split->rows[part];
+  gsize width = features->len;
+  for (guint first = 0; first < rows->len; first += CAS_BLOCK_ROWS)
+    for (gsize f = 0; f < width; f++) {
+      const CasFeed *feed = &g_array_index(feeds, CasFeed, f);
+      int count = (int)MIN(CAS_BLOCK_ROWS, rows->len - first);
+      float *cells = matrix + first * width + f;
+      if (part == CAS_TRAIN && feed->held_out)
+        for (int i = 0; i < count; i++)
+          cells[i * width] = feed->held_out[first + i];
+      else
+        encode_block(g_array_index(features, CasFeature, f), feed, &g_array_index(rows, int, first),
+                     count, cells, width);
+    }
+}
+
+/* Whether encoding would only copy the rows of the table's matrix. */
+static gboolean copies_matrix(const CasTable *table, const CasFitted *fitted) {
+  const float *matrix = table->matrix ? g_bytes_get_data(table->matrix, NULL) : NULL;
+  for (int f = 0; matrix && f < (int)fitted->inputs->len; f++) {
+    const CasFeature *feature = cas_encoding_input(fitted->encoding, f);
+    const CasColumn *column = g_array_index(fitted->inputs, CasFeed, f).column;
+    if (column->cells != matrix + f || column->stride != (int)fitted->inputs->len ||
+        column->missing > 0 || feature->kind != CAS_FEATURE_NUMBER || feature->offset != 0 ||
+        feature->factor != 1 || isfinite(feature->limits.most))
+      return FALSE;
+  }
+  return matrix != NULL;
+}
+
+/* The rows as a piece of the matrix, if they follow one another. */
+static GBytes *lend_rows(const CasTable *table, const GArray *rows, gsize width) {
+  int first = rows->len > 0 ? g_array_index(rows, int, 0) : 0;
+  for (guint i = 0; i < rows->len; i++)
+    if (g_array_index(rows, int, i) != first + (int)i)
+      return NULL;
+  gsize row_size = width * sizeof(float);
+  return rows->len > 0
+             ? g_bytes_new_from_bytes(table->matrix, first * row_size, rows->len * row_size)
+             : NULL;
+}
+
+static CasDataset *new_dataset(const CasProblem *problem, const CasSplit *split,
+                               const CasFitted *fitted, GError **error) {
+  int n_rows[CAS_N_PARTS];
+  GBytes *lent[CAS_N_PARTS];
+  gboolean lends = copies_matrix(problem->table, fitted);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    n_rows[part] = (int)split->rows[part]->len;
+    lent[part] = lends ? lend_rows(problem->table, split->rows[part], fitted->inputs->len) : NULL;
+  }
+  CasDataset *data = cas_dataset_new_sharing(problem->task, (int)fitted->inputs->len,
+                                             (int)fitted->outputs->len, n_rows, lent, error);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_bytes_unref(lent[part]);
+  return data;
+}
+
+/* The folds for cross-validation, over the training and validation rows. */
+static int *deal_folds(const CasProblem *problem, const CasSplit *split) {
+  const GArray *validation = split->rows[CAS_VALIDATION];
+  g_autoptr(GArray) rows = g_array_copy(split->rows[CAS_TRAIN]);
+  g_array_append_vals(rows, validation->data, validation->len);
+  return cas_deal_folds(problem, rows, CAS_N_FOLDS, TRUE);
+}
+
+CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolean standardise,
+                       CasEncoding **encoding, GError **error) {
+  g_auto(CasFitted) fitted = cas_fit_encoding(problem, split->rows[CAS_TRAIN], standardise);
+  if (split->rows[CAS_TRAIN]->len < 2 || fitted.inputs->len == 0) {
+    cas_error_set(error, CAS_ERROR_DATA,
+                  _("There is nothing to learn from: no input varies among the training rows."));
+    return NULL;
+  }
+  g_autofree int *folds = deal_folds(problem, split);
+  CasDataset *data = new_dataset(problem, split, &fitted, error);
+  for (int part = 0, dealt = 0; data && part < CAS_N_PARTS; part++) {
+    CasRows *rows = &data->parts[part];
+    if (!rows->lender)
+      encode_part(fitted.encoding->inputs, fitted.inputs, split, part, rows->inputs);
+    if (rows->targets)
+      encode_part(fitted.encoding->outputs, fitted.outputs, split, part, rows->targets);
+    for (int i = 0; rows->labels && i < rows->n_rows; i++)
+      rows->labels[i] = cas_problem_class(problem, g_array_index(split->rows[part], int, i));
+    for (int i = 0; part != CAS_TEST && i < rows->n_rows; i++)
+      rows->folds[i] = 1 + folds[dealt++];
+  }
+  *encoding = data ? cas_encoding_ref(fitted.encoding) : NULL;
+  return data;
+}
