@@ -122,7 +122,7 @@ const CasCommand cas_command_compare = {
     .operands = CAS_ANY_OPERANDS,
     .size = sizeof(Arguments),
     .defaults = &(const Arguments){.study.runs = NOT_GIVEN},
-    .options = {{options},
+    .options = {{options, 0},
                 {cas_study_options, offsetof(Arguments, study)},
                 {cas_task_options, offsetof(Arguments, data)},
                 {cas_reading_options, offsetof(Arguments, data)}},

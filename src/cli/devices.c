@@ -58,6 +58,6 @@ const CasCommand cas_command_devices = {
     .brief = N_("List the devices that can train"),
     .summary = N_("List the devices that can train."),
     .size = sizeof(Arguments),
-    .options = {{options}},
+    .options = {{options, 0}},
     .run = run,
 };

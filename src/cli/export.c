@@ -37,6 +37,6 @@ const CasCommand cas_command_export = {
     .summary = N_("Write a run’s model, with its preprocessing, for other programs."),
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
-    .options = {{options}},
+    .options = {{options, 0}},
     .run = run,
 };

@@ -38,6 +38,6 @@ const CasCommand cas_command_extract = {
     .summary = N_("Save one individual of an EPNet run as a model."),
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
-    .options = {{options}},
+    .options = {{options, 0}},
     .run = extract,
 };

@@ -169,6 +169,6 @@ const CasCommand cas_command_figure = {
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
     .defaults = &(const Arguments){.units = -1, .generation = -1, .page = {.dpi = CAS_USUAL_DPI}},
-    .options = {{options}, {cas_reading_options, offsetof(Arguments, reading)}},
+    .options = {{options, 0}, {cas_reading_options, offsetof(Arguments, reading)}},
     .run = draw,
 };

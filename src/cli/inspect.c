@@ -163,7 +163,7 @@ const CasCommand cas_command_inspect = {
     .summary = N_("Show how a data file or sample:NAME is understood."),
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
-    .options = {{options},
+    .options = {{options, 0},
                 {cas_task_options, offsetof(Arguments, data)},
                 {cas_reading_options, offsetof(Arguments, data)}},
     .run = run,

@@ -138,6 +138,6 @@ const CasCommand cas_command_predict = {
     .summary = N_("Apply a saved run to new rows, whose columns are matched by name."),
     .operands = CAS_ANY_OPERANDS,
     .size = sizeof(Arguments),
-    .options = {{options}, {cas_reading_options, offsetof(Arguments, data)}},
+    .options = {{options, 0}, {cas_reading_options, offsetof(Arguments, data)}},
     .run = run,
 };

@@ -55,6 +55,6 @@ const CasCommand cas_command_report = {
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
     .defaults = &(const Arguments){.page.dpi = CAS_USUAL_DPI},
-    .options = {{options}},
+    .options = {{options, 0}},
     .run = run,
 };

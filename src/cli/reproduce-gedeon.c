@@ -36,6 +36,6 @@ const CasCommand cas_reproduce_gedeon = {
                   "published figures."),
     .size = sizeof(Arguments),
     .defaults = &(const Arguments){.study.runs = CAS_GEDEON_SEEDS},
-    .options = {{options}, {cas_study_options, offsetof(Arguments, study)}},
+    .options = {{options, 0}, {cas_study_options, offsetof(Arguments, study)}},
     .run = run,
 };

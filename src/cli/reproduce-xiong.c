@@ -138,7 +138,7 @@ const CasCommand cas_reproduce_xiong = {
     .summary = N_("Train Xiong’s four models, and write his Tables 1 and 2 and Figures 4 to 7."),
     .size = sizeof(Arguments),
     .defaults = &(const Arguments){.shorten = 1, .seed = 1},
-    .options = {{options},
+    .options = {{options, 0},
                 {cas_task_options, offsetof(Arguments, data)},
                 {cas_reading_options, offsetof(Arguments, data)}},
     .run = run,

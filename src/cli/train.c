@@ -181,7 +181,7 @@ const CasCommand cas_command_train = {
     .describe = describe_algorithms,
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
-    .options = {{options},
+    .options = {{options, 0},
                 {cas_task_options, offsetof(Arguments, data)},
                 {cas_reading_options, offsetof(Arguments, data)}},
     .run = train,

@@ -51,17 +51,26 @@ static void await_file(GSubprocess *process, const char *name) {
     g_assert_nonnull(g_subprocess_get_identifier(process));
 }
 
-static gboolean catches(GSubprocess *process, int number) {
-  g_autofree char *path = g_strdup_printf("/proc/%s/status", g_subprocess_get_identifier(process));
-  g_autofree char *status = NULL;
-  g_assert_true(g_file_get_contents(path, &status, NULL, NULL));
-  guint64 caught = g_ascii_strtoull(strstr(status, "SigCgt:") + strlen("SigCgt:"), NULL, 16);
-  return (caught >> (number - 1) & 1) != 0;
+static guint64 read_proc(GSubprocess *process, const char *file, const char *pattern, int base) {
+  g_autofree char *path =
+      g_strdup_printf("/proc/%s/%s", g_subprocess_get_identifier(process), file);
+  g_autofree char *text = NULL;
+  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+  g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
+  return g_ascii_strtoull(parts[1], NULL, base);
 }
 
-static void await_handler(GSubprocess *process, int number) {
-  while (!catches(process, number))
+static guint64 user_ticks(GSubprocess *process) {
+  return read_proc(process, "stat", "\\) (?:\\S+ ){11}(\\d+)", 10);
+}
+
+/* Until it catches signals and has then worked long enough to have a network, however busy the
+ * machine is. */
+static void await_training(GSubprocess *process) {
+  while (!(read_proc(process, "status", "SigCgt:\\s*(\\w+)", 16) >> (SIGTERM - 1) & 1))
     g_usleep(1000);
+  for (guint64 first = user_ticks(process); user_ticks(process) < first + 15;)
+    g_usleep(5000);
 }
 
 /* As a shell gives it. */
@@ -128,7 +137,7 @@ static CasCommandResult interrupt(const char *arguments, const char *first_file,
   if (first_file)
     await_file(process, first_file);
   else
-    await_handler(process, number);
+    await_training(process);
   g_subprocess_send_signal(process, number);
   return cas_command_wait(process);
 }
@@ -167,7 +176,6 @@ static void test_terminal_hangs_up(void) {
   g_autoptr(GSubprocess) process = start(TRAIN_FOR_EVER, streams);
   char progress = 0;
   g_assert_cmpint(read(master, &progress, 1), ==, 1);
-  await_handler(process, SIGTERM);
   close(master);
   g_assert_cmpint(await_status(process), ==, 1);
   g_assert_cmpint(saved_outcome(), ==, CAS_OUTCOME_STOPPED);
@@ -192,7 +200,7 @@ static void test_reader_never_reads(void) {
     ;
   g_unix_set_fd_nonblocking(ends[1], FALSE, NULL);
   g_autoptr(GSubprocess) process = start(TRAIN_FOR_EVER, (Streams){GIVEN, .descriptor = ends[1]});
-  await_handler(process, SIGTERM);
+  await_training(process);
   g_subprocess_send_signal(process, SIGTERM);
   await_file(process, "run.cascade");
   for (; g_subprocess_get_identifier(process); g_usleep(50000))
