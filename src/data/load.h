@@ -1,5 +1,7 @@
 #pragma once
 
+/* The way in to the readers of formats/, which no other module sees. */
+
 #include "data/options.h"
 #include "data/table.h"
 

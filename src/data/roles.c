@@ -132,13 +132,3 @@ gboolean cas_assign_roles(CasProblem *problem, const CasTaskOptions *options, GE
   }
   return TRUE;
 }
-
-const char *cas_role_id(CasRole role) {
-  static const char *const ids[] = {"input", "target", "ignore", "group"};
-  return ids[role];
-}
-
-const char *cas_role_label(CasRole role) {
-  static const char *const labels[] = {N_("Input"), N_("Target"), N_("Ignore"), N_("Group")};
-  return _(labels[role]);
-}

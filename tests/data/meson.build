@@ -1,6 +1,16 @@
 tables = static_library('tables', 'tables.c', dependencies: support, build_by_default: false)
 
-foreach name : ['arrays', 'commands', 'formats', 'problems', 'readers', 'real-files', 'workbooks']
+foreach name : [
+  'arrays',
+  'commands',
+  'encoding',
+  'formats',
+  'problems',
+  'readers',
+  'real-files',
+  'splits',
+  'workbooks',
+]
   program = executable(
     'test-' + name,
     f'test-@name@.c',

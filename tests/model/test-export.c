@@ -14,10 +14,24 @@
 #define ROW_END "\036"
 #define TOLERANCE 1e-4
 #define TRAINING_ROWS 150
+#define N_CODES 70
 #define NEW_ROWS 60
 #define PYTHON CAS_BUILD_DIR "/venv/bin/python"
 
-enum { WIDTH, COLOUR, STAMP, SWITCH, DEPTH, THREE, TWO, AMOUNT, OTHER_AMOUNT, N_COLUMNS };
+enum {
+  WIDTH,
+  COLOUR,
+  STAMP,
+  SWITCH,
+  DEPTH,
+  THREE,
+  TWO,
+  AMOUNT,
+  OTHER_AMOUNT,
+  CODE,
+  INCOME,
+  N_COLUMNS
+};
 
 static const char *const names[N_COLUMNS] = {"a\"); system(\"x\"); /*",
                                              "*/ #include <nothing> \\",
@@ -27,7 +41,9 @@ static const char *const names[N_COLUMNS] = {"a\"); system(\"x\"); /*",
                                              "label",
                                              "int",
                                              "=1+1",
-                                             "<b>&amp;\\x4"};
+                                             "<b>&amp;\\x4",
+                                             "code",
+                                             "income"};
 static const char *const colours[] = {"re\"d", "gr\\een?\?)", "blå\nline", "007", "never seen"};
 static const char *const classes[] = {"\"; exit(1); //", "@prefix@ é1", "*/\\"};
 
@@ -38,6 +54,11 @@ static void make_row(CasRandom *random, gboolean is_new, char **cells) {
   int colour = cas_random_below(random, 4 + is_new);
   int on = cas_random_below(random, 2 + is_new);
   double score = width / 5 + sin(6 * days) + 0.4 * colour - 0.5 * on;
+  int code = depth > 0.8 ? 0 : cas_random_below(random, N_CODES + 20 * is_new);
+  score += code % 3 - 1;
+  double income = pow(cas_random_unit(random), is_new ? -3 : -1.2) - (is_new ? 5 : 0);
+  cells[CODE] = days > 0.9 ? g_strdup("") : g_strdup_printf("c%d", code);
+  cells[INCOME] = g_strdup_printf("%.3f", depth > 0.5 && depth < 0.55 && is_new ? -1e20 : income);
   cells[WIDTH] = depth < 0.1 ? g_strdup("") : g_strdup_printf("%.3f", width);
   cells[COLOUR] = g_strdup(is_new && days < 0.1 ? "" : colours[colour]);
   /* Floats cannot tell these apart. */
@@ -80,21 +101,24 @@ typedef struct {
   const char *targets; /* these two by number, from 1 */
   const char *ignored;
   const char *settings;
+  int n_rows; /* or 0 for TRAINING_ROWS, and without the codes */
 } Task;
 
 static const Task tasks[] = {
-    {"three-classes", "6", "7-9", NULL},
-    {"two-classes", "7", "6,8,9", NULL},
-    {"regression", "8", "6,7,9", NULL},
-    {"two-targets", "8,9", "2,4,6,7", NULL},
-    {"encoded", "6", "7-9", "encoder=6,4 encoder-epochs=5"},
+    {"three-classes", "6", "7-9", NULL, 0},
+    {"two-classes", "7", "6,8,9", NULL, 0},
+    {"regression", "8", "6,7,9", NULL, 0},
+    {"two-targets", "8,9", "2,4,6,7", NULL, 0},
+    {"encoded", "6", "7-9", "encoder=6,4 encoder-epochs=5", 0},
 };
 
 static CasModel *train(const char *algorithm, const Task *task) {
-  g_autofree char *path = write_data("training", TRAINING_ROWS, FALSE);
+  g_autofree char *path = write_data("training", MAX(task->n_rows, TRAINING_ROWS), FALSE);
   g_autoptr(CasProblem) problem = cas_test_problem(
-      path, &(CasTaskOptions){task->targets, .ignored = (const char *[]){task->ignored, NULL},
-                              .inputs = (const char *[]){"3", NULL}});
+      path, &(CasTaskOptions){
+                task->targets,
+                .ignored = (const char *[]){task->ignored, task->n_rows ? NULL : "code", NULL},
+                .inputs = (const char *[]){"3", NULL}});
   g_autoptr(CasRun) run =
       cas_test_train(problem, (CasTestPlan){algorithm, .settings = task->settings, .seed = 1});
   return cas_model_new(run);
@@ -159,7 +183,8 @@ static CasPrediction *export_and_compile(CasModel *model, const char *stem) {
   g_assert_no_error(error);
   CasPrediction *prediction = cas_predict(cases, NULL, NULL);
   g_assert_cmpint(prediction->flag_rows[CAS_FLAG_MISSING], >, 0);
-  g_assert_cmpint(prediction->flag_rows[CAS_FLAG_OUT_OF_RANGE], >, 0);
+  g_assert_cmpint(
+      prediction->flag_rows[CAS_FLAG_OUT_OF_RANGE] + prediction->flag_rows[CAS_FLAG_UNSEEN], >, 0);
 
   g_autofree char *harness = g_shell_quote(CAS_SOURCE_DIR "/tests/model/run-export.c.in");
   g_autofree char *line = g_strdup_printf(
@@ -201,18 +226,33 @@ static void test_algorithm(gconstpointer algorithm) {
 
 static void test_kinds_of_output(void) {
   const Task kinds[] = {
-      {"sigmoid", "6", "7-9", "outputs=sigmoid"},
-      {"linear", "6", "7-9", "outputs=linear"},
-      {"one-linear", "7", "6,8,9", "outputs=linear"},
-      {"multi-label", "4,7", "6,8,9", NULL},
+      {"sigmoid", "6", "7-9", "outputs=sigmoid", 0},
+      {"linear", "6", "7-9", "outputs=linear", 0},
+      {"one-linear", "7", "6,8,9", "outputs=linear", 0},
+      {"multi-label", "4,7", "6,8,9", NULL, 0},
   };
   check_tasks("mlp", kinds, G_N_ELEMENTS(kinds));
 }
 
+static void test_every_transform(void) {
+  const Task large[] = {{"codes-to-classes", "6", "7-9", NULL, 900},
+                        {"codes-to-values", "8,9", "6,7", NULL, 900},
+                        {"codes-alone", "7", "1-6,8,9,11", NULL, 900}};
+  g_autoptr(CasModel) model = train("linear", &large[1]);
+  guint kinds = 0;
+  for (int f = 0; f < model->network->n_inputs; f++)
+    kinds |= 1U << cas_encoding_input(model->encoding, f)->kind;
+  g_assert_cmpuint(kinds, ==, (1U << g_strv_length((char **)cas_feature_kind_ids)) - 1);
+  g_autoptr(CasPrediction) prediction = export_and_compile(model, "all-kinds");
+  g_assert_cmpint(prediction->flag_rows[CAS_FLAG_EXTREME], >, 0);
+  g_assert_cmpint(prediction->flag_rows[CAS_FLAG_UNSEEN], >, 0);
+  check_tasks("linear", large, G_N_ELEMENTS(large));
+}
+
 /* Groups of every activation, fed by overlapping ranges or by nothing, with outputs in two. */
 static void test_any_network(void) {
-  g_autoptr(CasModel) model = train("linear", &tasks[0]);
-  CasNetwork *network = cas_network_new(model->network->n_inputs, 3);
+  g_autoptr(CasModel) trained = train("linear", &tasks[0]);
+  g_autoptr(CasNetwork) network = cas_network_new(trained->network->n_inputs, 3);
   cas_network_add_group(network, 2, CAS_ACTIVATION_SIGMOID, 0, 0);
   for (int activation = 0; cas_activation_ids[activation]; activation++)
     cas_network_add_group(network, 3, activation, 2 * activation + 1, network->n_inputs);
@@ -220,8 +260,7 @@ static void test_any_network(void) {
   cas_network_add_group(network, 2, CAS_ACTIVATION_LOGISTIC, 3, network->n_nodes - 3);
   CasRandom random = cas_random_new(1, CAS_STREAM_TRAINING);
   cas_random_fill(&random, network->weights, network->n_weights, 0.5);
-  cas_network_unref(model->network);
-  model->network = network;
+  g_autoptr(CasModel) model = cas_model_assemble(trained->encoding, network, NULL, "any");
   g_autoptr(CasPrediction) prediction = export_and_compile(model, "any");
   if (run_onnx_runtime())
     assert_answers(prediction, "any", "onnx");
@@ -270,6 +309,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func(path, cas_algorithm_at(i), test_algorithm);
   }
   g_test_add_func("/export/kinds-of-output", test_kinds_of_output);
+  g_test_add_func("/export/every-transform", test_every_transform);
   g_test_add_func("/export/any-network", test_any_network);
   g_test_add_func("/export/command", test_command);
   return g_test_run();

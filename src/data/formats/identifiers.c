@@ -1,5 +1,5 @@
 /* Guessing which columns only tell rows, or the people and things behind them, apart. */
-#include "data/reading.h"
+#include "data/formats/reading.h"
 
 #include <math.h>
 

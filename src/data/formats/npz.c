@@ -2,8 +2,8 @@
 #include "core/error.h"
 #include "data/cell.h"
 #include "data/column-builder.h"
-#include "data/npy.h"
-#include "data/readers.h"
+#include "data/formats/npy.h"
+#include "data/formats/readers.h"
 
 #include <math.h>
 

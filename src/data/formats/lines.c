@@ -1,4 +1,4 @@
-#include "data/lines.h"
+#include "data/formats/lines.h"
 
 #include "core/error.h"
 

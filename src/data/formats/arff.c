@@ -2,7 +2,7 @@
 #include "core/error.h"
 #include "data/cell.h"
 #include "data/column-builder.h"
-#include "data/readers.h"
+#include "data/formats/readers.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Proben1's .dt files: seven key=value lines, then rows of inputs and outputs in split order. */
 #include "core/error.h"
-#include "data/readers.h"
+#include "data/formats/readers.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "data/column-builder.h"
-#include "data/npy.h"
-#include "data/readers.h"
+#include "data/formats/npy.h"
+#include "data/formats/readers.h"
 
 #include <string.h>
 

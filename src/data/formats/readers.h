@@ -2,7 +2,7 @@
 
 /* One function a file format; load.c has their registry. */
 
-#include "data/lines.h"
+#include "data/formats/lines.h"
 
 typedef gboolean CasReader(const CasReading *reading, GError **error);
 

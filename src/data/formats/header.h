@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/formats/row.h"
 #include "data/options.h"
-#include "data/row.h"
 
 /* Where the table begins among the first rows of a sheet. */
 typedef struct {

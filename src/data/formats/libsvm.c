@@ -1,6 +1,6 @@
 /* LIBSVM and SVMlight: a label, then index:value pairs. What a row omits is zero. */
 #include "core/error.h"
-#include "data/readers.h"
+#include "data/formats/readers.h"
 
 #include <string.h>
 

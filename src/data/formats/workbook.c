@@ -1,8 +1,8 @@
-#include "data/workbook.h"
+#include "data/formats/workbook.h"
 
 #include "core/error.h"
 #include "core/memory.h"
-#include "data/xml.h"
+#include "data/formats/xml.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "data/npy.h"
+#include "data/formats/npy.h"
 
 #include "core/error.h"
-#include "data/readers.h"
+#include "data/formats/readers.h"
 
 #include <errno.h>
 #include <math.h>

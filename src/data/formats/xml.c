@@ -1,4 +1,4 @@
-#include "data/xml.h"
+#include "data/formats/xml.h"
 
 #include "core/error.h"
 #include "core/zip.h"

@@ -1,4 +1,4 @@
-#include "data/row.h"
+#include "data/formats/row.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/random.h"
-#include "data/readers.h"
+#include "data/formats/readers.h"
 #include "samples-resource.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
-#include "data/sheet.h"
+#include "data/formats/sheet.h"
 
 #include "core/error.h"
 #include "data/cell.h"
 #include "data/column-builder.h"
-#include "data/header.h"
+#include "data/formats/header.h"
 
 #include <math.h>
 #include <string.h>

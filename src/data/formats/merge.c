@@ -1,9 +1,9 @@
-#include "data/merge.h"
+#include "data/formats/merge.h"
 
 #include "core/error.h"
 #include "data/cell.h"
 #include "data/column-builder.h"
-#include "data/reading.h"
+#include "data/formats/reading.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 /* The parts of an .xlsx file (ECMA-376) that its sheets refer to. */
 
-#include "data/reading.h"
+#include "data/formats/reading.h"
 
 typedef struct {
   char *name;

@@ -2,8 +2,8 @@
  * is several times as fast. sheet.c makes the table. */
 #include "core/error.h"
 #include "data/cell.h"
-#include "data/readers.h"
-#include "data/sheet.h"
+#include "data/formats/readers.h"
+#include "data/formats/sheet.h"
 
 #include <csv.h>
 #include <string.h>

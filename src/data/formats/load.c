@@ -4,10 +4,10 @@
 #include "core/file.h"
 #include "data/cell.h"
 #include "data/column-builder.h"
-#include "data/merge.h"
-#include "data/readers.h"
+#include "data/formats/merge.h"
+#include "data/formats/readers.h"
+#include "data/formats/workbook.h"
 #include "data/samples.h"
-#include "data/workbook.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -1,4 +1,4 @@
-#include "data/header.h"
+#include "data/formats/header.h"
 
 #include "data/cell.h"
 

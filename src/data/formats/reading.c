@@ -1,4 +1,4 @@
-#include "data/reading.h"
+#include "data/formats/reading.h"
 
 #include "core/error.h"
 #include "data/cell.h"

@@ -3,8 +3,8 @@
 /* Turns rows of text cells into a table: finds the header among titles and notes, settles the
  * decimal mark, and types the columns. Only the first rows are held as text. */
 
-#include "data/reading.h"
-#include "data/row.h"
+#include "data/formats/reading.h"
+#include "data/formats/row.h"
 
 typedef struct CasSheet CasSheet;
 

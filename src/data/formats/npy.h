@@ -3,7 +3,7 @@
 /* One array in NumPy's .npy format, from a file or from an entry of an archive. */
 
 #include "core/zip.h"
-#include "data/reading.h"
+#include "data/formats/reading.h"
 
 #include <stdio.h>
 

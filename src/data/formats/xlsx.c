@@ -2,10 +2,10 @@
 #include "core/error.h"
 #include "core/zip.h"
 #include "data/cell.h"
-#include "data/readers.h"
-#include "data/sheet.h"
-#include "data/workbook.h"
-#include "data/xml.h"
+#include "data/formats/readers.h"
+#include "data/formats/sheet.h"
+#include "data/formats/workbook.h"
+#include "data/formats/xml.h"
 
 #include <string.h>
 

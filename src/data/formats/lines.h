@@ -2,7 +2,7 @@
 
 /* A text file as UTF-8 lines, whatever they end in, with only a small part of it in memory. */
 
-#include "data/reading.h"
+#include "data/formats/reading.h"
 
 typedef struct CasLines CasLines;
 

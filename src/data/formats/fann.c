@@ -1,7 +1,7 @@
 /* FANN's training files: the numbers of rows, inputs and outputs, then each row's inputs and its
  * outputs, usually on alternate lines. */
 #include "core/error.h"
-#include "data/readers.h"
+#include "data/formats/readers.h"
 
 enum { ROWS, INPUTS, OUTPUTS, N_COUNTS };
 

@@ -2,7 +2,7 @@
 
 /* Streams an XML entry of a workbook through GMarkup. Names are given without their prefixes. */
 
-#include "data/reading.h"
+#include "data/formats/reading.h"
 
 typedef struct {
   const char **names;
