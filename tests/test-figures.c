@@ -111,6 +111,40 @@ static void test_nothing_is_clipped(void) {
   }
 }
 
+static void test_surface_of_columns_with_more_inputs(void) {
+  g_autoptr(GString) text = g_string_new("gappy,skewed,kind\n");
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int row = 0; row < 300; row++) {
+    double x = cas_random_unit(&random);
+    if (row % 20 > 0)
+      g_string_append_printf(text, "%f", x);
+    g_string_append_printf(text, ",%f,%s\n", 1 / cas_random_unit(&random),
+                           x > 0.3 ? "high" : "low");
+  }
+  g_autofree char *path = cas_test_write("gaps.csv", text->str);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
+  g_assert_cmpint(cas_encoding_input(run->setup->encoding, 1)->kind, ==, CAS_FEATURE_GAP);
+  g_assert_cmpint(cas_encoding_input(run->setup->encoding, 2)->kind, ==, CAS_FEATURE_LOG);
+  g_autoptr(CasSplit) split = cas_split_new(problem, 1);
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  const CasRows *rows = &data->parts[CAS_TRAIN];
+  g_array_set_size(run->setup->scatter, 0);
+  for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
+    g_array_append_vals(run->setup->scatter, rows->inputs + row * data->n_inputs, data->n_inputs);
+    g_array_append_vals(run->setup->scatter, &(float){cas_rows_target(rows, 1, row, 0)}, 1);
+  }
+
+  const CasFigure *surface = cas_figure_find("surface", NULL);
+  g_assert_null(cas_figure_objection(surface, run->setup));
+  CasScene scene = cas_scene_new(run);
+  g_autofree char *readout = assert_fits(surface, &scene, 700, 500);
+  cas_assert_contains(readout, "gappy: 0.5");
+  cas_assert_contains(readout, "\nskewed: ");
+  cas_assert_contains(readout, "Predicted: high");
+}
+
 static void test_wide_layers_merge_into_bands(void) {
   g_autoptr(CasRun) run = train_on_table(150, 30, "cascor");
   const CasNetwork *network = cas_test_network(run);
@@ -186,6 +220,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/figures/round-ticks", test_round_ticks);
   g_test_add_func("/figures/any-range", test_any_range_gets_distinct_ticks);
   g_test_add_func("/figures/nothing-is-clipped", test_nothing_is_clipped);
+  g_test_add_func("/figures/surface", test_surface_of_columns_with_more_inputs);
   g_test_add_func("/figures/bands", test_wide_layers_merge_into_bands);
   g_test_add_func("/figures/export", test_export_formats);
   g_test_add_func("/figures/animation", test_animation);

@@ -1,7 +1,9 @@
 #include "core/file.h"
 #include "core/zip.h"
 #include "figures/figure.h"
+#include "model/results.h"
 #include "network/metrics.h"
+#include "network/sketch.h"
 #include "run/run-file.h"
 #include "tests/support/support.h"
 
@@ -65,6 +67,54 @@ static void test_version_1_opens(void) {
   assert_sample(SAMPLE("v1-epnet-iris"), "sample:iris", "epnet", 2);
 }
 
+/* Beside each sample is what `predict --with-data` gave in the release that saved it. */
+static void assert_predicts_as_recorded(const CasRun *run, const char *name) {
+  g_autofree char *path =
+      g_strconcat(CAS_SOURCE_DIR "/tests/files/predictions/", name, ".csv", NULL);
+  g_autoptr(CasModel) model = cas_model_new((CasRun *)run);
+  g_autoptr(CasPrediction) prediction =
+      cas_predict(cas_cases_load(model, path, &(CasReadOptions){0}, NULL, NULL), NULL, NULL);
+  g_autofree char *recorded = NULL;
+  g_assert_true(g_file_get_contents(path, &recorded, NULL, NULL));
+  g_autofree char *csv = cas_prediction_to_csv(prediction, FALSE);
+  g_auto(GStrv) wanted = g_strsplit(recorded, "\n", -1);
+  g_auto(GStrv) got = g_strsplit(csv, "\n", -1);
+  g_assert_cmpuint(g_strv_length(got), ==, g_strv_length(wanted));
+  for (int line = 0; *got[line]; line++) {
+    g_auto(GStrv) wanted_cells = g_strsplit(wanted[line], ",", -1);
+    g_auto(GStrv) cells = g_strsplit(got[line], ",", -1);
+    for (int c = 0; cells[c]; c++) {
+      char *end = NULL;
+      double number = g_ascii_strtod(wanted_cells[c], &end);
+      if (*end || end == wanted_cells[c])
+        g_assert_cmpstr(cells[c], ==, wanted_cells[c]);
+      else
+        g_assert_cmpfloat_with_epsilon(g_ascii_strtod(cells[c], NULL), number,
+                                       1e-5 * fmax(fabs(number), 1));
+    }
+  }
+}
+
+static void test_samples_predict_the_same(void) {
+  static const char *const names[] = {"v1-cascor-iris",         "v1-casper-surface",
+                                      "v1-encoder-wine",        "v1-epnet-iris",
+                                      "v1-mlp-mixed",           "v1-study/runs/d1-a1-t1",
+                                      "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1",
+                                      "v1-study/runs/d1-a2-t2", "v2-casper-mixed"};
+  for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autofree char *path = g_strconcat(CAS_SOURCE_DIR "/tests/files/", names[i], ".cascade", NULL);
+    g_autofree char *name = g_path_get_basename(names[i]);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CasRun) run = cas_run_load(path, &error);
+    g_assert_no_error(error);
+    assert_predicts_as_recorded(run, name);
+    g_autoptr(GBytes) zip = cas_run_pack(run, NULL);
+    g_autoptr(CasRun) again = cas_run_unpack(zip, FALSE, NULL);
+    g_assert_cmpuint(again->history.frames->len, ==, run->history.frames->len);
+    assert_predicts_as_recorded(again, name);
+  }
+}
+
 static CasRun *load_altered(GBytes *json, GBytes *numbers, GError **error) {
   const CasZipEntry entries[] = {{CAS_RUN_JSON, json}, {CAS_RUN_NUMBERS, numbers}};
   g_autoptr(GBytes) zip = cas_zip_pack(entries, 2, NULL);
@@ -78,27 +128,128 @@ static GBytes *entry_of(const char *path, const char *name) {
   return cas_zip_extract(zip, name, G_MAXSIZE, NULL);
 }
 
+static CasRun *load_changed(const char *path, const char *from, const char *to, GError **error) {
+  g_autoptr(GBytes) json = entry_of(path, CAS_RUN_JSON);
+  g_autoptr(GBytes) numbers = entry_of(path, CAS_RUN_NUMBERS);
+  GString *text = g_string_new_len(g_bytes_get_data(json, NULL), (gssize)g_bytes_get_size(json));
+  g_assert_cmpint(g_string_replace(text, from, to, 1), ==, 1);
+  g_autoptr(GBytes) altered = g_string_free_to_bytes(text);
+  return load_altered(altered, numbers, error);
+}
+
 static void test_wrong_members_are_named(void) {
-  static const struct {
-    const char *from, *to, *message;
+  static const char *const old = SAMPLE("v1-cascor-iris");
+  static const char *const new = SAMPLE("v2-casper-mixed");
+  const struct {
+    const char *path, *from, *to, *message;
   } changes[] = {
-      {"\"version\":1", "\"version\":99", "newer Cascade Lab"},
-      {"\"cascor\"", "\"future\"", "newer Cascade Lab"},
-      {"\"sources\":4", "\"sources\":400", "“sources” is missing or wrong"},
-      {"\"shape\":0", "\"shape\":77", "“shapes”"},
-      {"\"frames\"", "\"other\"", "“frames”"},
-      {"{", "[", "not a saved run"},
+      {old, "\"version\":1", "\"version\":99", "newer Cascade Lab"},
+      {old, "\"cascor\"", "\"future\"", "newer Cascade Lab"},
+      {old, "\"sources\":4", "\"sources\":400", "“sources” is missing or wrong"},
+      {old, "\"shape\":0", "\"shape\":77", "“shapes”"},
+      {old, "\"frames\"", "\"other\"", "“frames”"},
+      {old, "{", "[", "not a saved run"},
+      {new, "\"after\":-1", "\"after\":0", "“after”"},
+      {new, "\"last_group\":0", "\"last_group\":77", "“last_group”"},
+      {new, "\"effects\":[", "\"effects\":[1,", "“effects”"},
+      {new, "\"kind\":\"no-category\"", "\"kind\":\"gap\",\"fill\":0", "“kind”"},
+      {new, "\"category\":\"", "\"category\":\"no ", "“category”"},
   };
-  g_autoptr(GBytes) json = entry_of(SAMPLE("v1-cascor-iris"), CAS_RUN_JSON);
-  g_autoptr(GBytes) numbers = entry_of(SAMPLE("v1-cascor-iris"), CAS_RUN_NUMBERS);
   for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
-    GString *text = g_string_new_len(g_bytes_get_data(json, NULL), (gssize)g_bytes_get_size(json));
-    g_assert_cmpint(g_string_replace(text, changes[i].from, changes[i].to, 1), ==, 1);
-    g_autoptr(GBytes) altered = g_string_free_to_bytes(text);
     g_autoptr(GError) error = NULL;
-    g_assert_null(load_altered(altered, numbers, &error));
+    g_assert_null(load_changed(changes[i].path, changes[i].from, changes[i].to, &error));
     cas_assert_contains(error->message, changes[i].message);
   }
+}
+
+static void test_settings_never_stop_a_run_opening(void) {
+  static const char *const changes[][2] = {
+      {"\"scaling\":", "\"unheard-of\":"},
+      {"\"scaling\":\"", "\"scaling\":\"unheard-of "},
+      {"\"scaling\":", "\"scaling\":7,\"other\":"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
+    g_autoptr(CasRun) run =
+        load_changed(SAMPLE("v2-casper-mixed"), changes[i][0], changes[i][1], NULL);
+    g_assert_nonnull(run);
+    assert_predicts_as_recorded(run, "v2-casper-mixed");
+  }
+}
+
+/* Iris's run with an empty replay. */
+static CasRun *new_blank_run(void) {
+  g_autoptr(CasRun) sample = cas_run_load(SAMPLE("v1-cascor-iris"), NULL);
+  CasRun *run = cas_run_new(cas_setup_ref(sample->setup));
+  run->outcome = CAS_OUTCOME_SIZE_LIMIT;
+  return run;
+}
+
+/* Adds a network of `n_groups` hidden groups, as a cascade or as layers, as a run records it. */
+static void add_frame(CasRun *run, int n_groups, int size, gboolean layered, gboolean last) {
+  g_autoptr(CasNetwork) network = cas_network_new(4, 3);
+  for (int g = 0; g <= n_groups; g++) {
+    int first = layered && g > 0 ? network->n_nodes - size : 0;
+    cas_network_add_shape(network, g < n_groups ? size : 3, CAS_ACTIVATION_SIGMOID, first,
+                          network->n_nodes - first);
+  }
+  network->weights = g_new0(float, network->n_weights);
+  g_autoptr(CasNetwork) kept =
+      cas_network_is_large(network) ? cas_network_sketch(network, last) : cas_network_ref(network);
+  g_ptr_array_add(run->history.frames,
+                  cas_frame_new(&(CasEvent){last ? CAS_EVENT_FINISHED : CAS_EVENT_UNIT_ADDED,
+                                            .network = kept}));
+}
+
+static void test_size_follows_the_units(void) {
+  const int n_units = 400;
+  g_autoptr(CasRun) run = new_blank_run();
+  for (int units = 1; units <= n_units; units++)
+    add_frame(run, units, 1, FALSE, units == n_units);
+  g_autoptr(GBytes) zip = cas_run_pack(run, NULL);
+  g_autoptr(GBytes) json = cas_zip_extract(zip, CAS_RUN_JSON, G_MAXSIZE, NULL);
+  g_assert_cmpuint(g_bytes_get_size(json), <, (gsize)500 * n_units);
+  g_autoptr(CasRun) loaded = cas_run_unpack(zip, FALSE, NULL);
+  g_assert_cmpint(loaded->history.frames->len, ==, n_units);
+  for (int i = 0; i < n_units; i++)
+    g_assert_cmpint(cas_history_frame(&loaded->history, i)->event.network->n_groups, ==, i + 2);
+}
+
+/* Release 0.1.0 wrote such files for long cascades, and refused them for their size. The shapes
+ * here are padded, to be as long as theirs and quicker to read. */
+static void test_long_version_1_opens(void) {
+  g_autoptr(GString) shapes = g_string_new("}]}");
+  g_autofree char *padding = g_strnfill(1 << 20, ' ');
+  for (int i = 0; i < 70; i++)
+    g_string_append_printf(shapes,
+                           ",{\"groups\":[%s{\"units\":3,\"activation\":\"linear\","
+                           "\"first_source\":0,\"sources\":4}]}",
+                           padding);
+  g_string_append(shapes, "]}");
+  g_autoptr(GError) error = NULL;
+  g_autoptr(CasRun) run = load_changed(SAMPLE("v1-cascor-iris"), "}]}]}", shapes->str, &error);
+  g_assert_no_error(error);
+  assert_predicts_as_recorded(run, "v1-cascor-iris");
+}
+
+static void test_what_saves_opens(void) {
+  g_autofree char *path = cas_test_path("limits.cascade");
+  /* The reader takes no sketch of so many layers. */
+  g_autoptr(CasRun) deep = new_blank_run();
+  for (int frame = 0; frame < 3; frame++)
+    add_frame(deep, 70, 32, TRUE, frame == 2);
+  g_assert_true(cas_run_save(deep, path, NULL));
+  g_autoptr(CasRun) thinned = cas_run_load(path, NULL);
+  g_assert_cmpint(thinned->history.frames->len, ==, 1);
+  g_assert_true(cas_test_same_network(cas_test_network(thinned), cas_test_network(deep)));
+
+  g_autoptr(GBytes) before = contents(path);
+  g_autoptr(CasRun) wide = new_blank_run();
+  add_frame(wide, 1, 1000000, TRUE, TRUE);
+  g_autoptr(GError) error = NULL;
+  g_assert_false(cas_run_save(wide, path, &error));
+  cas_assert_contains(error->message, "would not open again");
+  g_autoptr(GBytes) after = contents(path);
+  g_assert_true(g_bytes_equal(before, after));
 }
 
 static GBytes *scramble(GBytes *bytes, CasRandom *random, gboolean digits) {
@@ -131,7 +282,7 @@ static void draw_everything(const CasRun *run) {
 
 static void test_damage_is_refused_or_harmless(void) {
   static const char *const samples[] = {SAMPLE("v1-cascor-iris"), SAMPLE("v1-casper-surface"),
-                                        SAMPLE("v1-epnet-iris")};
+                                        SAMPLE("v1-epnet-iris"), SAMPLE("v2-casper-mixed")};
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
   for (int trial = 0; trial < 240; trial++) {
     const char *path = samples[trial / 2 % G_N_ELEMENTS(samples)];
@@ -163,6 +314,11 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/run-file/round-trip", test_round_trip_is_whole);
   g_test_add_func("/run-file/version-1", test_version_1_opens);
+  g_test_add_func("/run-file/same-predictions", test_samples_predict_the_same);
+  g_test_add_func("/run-file/settings", test_settings_never_stop_a_run_opening);
+  g_test_add_func("/run-file/size", test_size_follows_the_units);
+  g_test_add_func("/run-file/long-version-1", test_long_version_1_opens);
+  g_test_add_func("/run-file/what-saves-opens", test_what_saves_opens);
   g_test_add_func("/run-file/wrong-members", test_wrong_members_are_named);
   g_test_add_func("/run-file/damage", test_damage_is_refused_or_harmless);
   g_test_add_func("/run-file/truncated", test_truncated_files);

@@ -102,15 +102,16 @@ static int first_extreme_bin(int top, double weight) {
 /* Finds the innermost step that sets at most a tenth of the cells apart, and drops those. */
 static void drop_extremes(Distances *distances, int n_cells) {
   int total = distances->total;
-  int allowed = MIN(MAX(n_cells / 10, 3), MIN(total / 2, total - MIN_TAIL));
+  int allowed = MIN(MAX(n_cells / 10, 3), MIN(total / 2, total - 2));
   int beyond = distances->counts[distances->top];
   for (int last = distances->top, bin = last - 1; bin >= 0 && beyond <= allowed; bin--) {
     if (distances->counts[bin] == 0)
       continue;
-    if (last >= first_extreme_bin(bin, LEAST_WEIGHT) &&
-        last >= first_extreme_bin(bin, tail_weight(distances, bin, total - beyond))) {
+    int left = total - beyond;
+    if (last >= first_extreme_bin(bin, left < MIN_TAIL ? MOST_WEIGHT : LEAST_WEIGHT) &&
+        last >= first_extreme_bin(bin, tail_weight(distances, bin, left))) {
       distances->top = bin;
-      distances->total = total - beyond;
+      distances->total = left;
     }
     beyond += distances->counts[bin];
     last = bin;
@@ -215,7 +216,8 @@ static gboolean is_numeric(const CasProblem *problem, int column, CasRole role) 
 /* Many inputs that start at one value and mostly reach the same height are pixels or the like. One
  * that is nearly always dark has no range or deviation to speak of, so they are judged together:
  * this gives the tails that they share, with a `least_scale` of 0 for other inputs. */
-static CasTails find_pixels(const CasProblem *problem, const CasSpread *spreads) {
+static CasTails find_pixels(const CasProblem *problem, const GArray *rows,
+                            const CasSpread *spreads) {
   int n_columns = (int)problem->table->columns->len;
   double low = INFINITY;
   double high = -INFINITY;
@@ -228,14 +230,21 @@ static CasTails find_pixels(const CasProblem *problem, const CasSpread *spreads)
   int starting_low = 0;
   int reaching_high = 0;
   double variance = 0;
+  int widest = -1;
   for (int c = 0; c < n_columns; c++)
     if (is_numeric(problem, c, CAS_ROLE_INPUT)) {
       count++;
       starting_low += spreads[c].low == low;
       reaching_high += spreads[c].high > (low + high) / 2;
       variance += spreads[c].deviation * spreads[c].deviation;
+      widest = widest < 0 || spreads[c].deviation > spreads[widest].deviation ? c : widest;
     }
   if (count < MIN_PIXELS || 10 * starting_low < 9 * count || 2 * reaching_high < count)
+    return (CasTails){.limits = CAS_NO_LIMITS};
+  /* Columns also reach the same height where each has the same code for a gap. */
+  CasTails probe = {.spread = spreads[widest]};
+  fit_tails(cas_table_column(problem->table, widest), rows, &(Witness){0}, &probe);
+  if (probe.n_extreme > 0)
     return (CasTails){.limits = CAS_NO_LIMITS};
   double range = high - low;
   double reach = exp(EXTREME_STEP * LEAST_WEIGHT) * range;
@@ -251,7 +260,7 @@ CasTails *cas_problem_tails(const CasProblem *problem, const GArray *rows) {
                         ? cas_table_column(table, problem->target)
                         : NULL,
                     spreads[problem->target]};
-  CasTails pixels = find_pixels(problem, spreads);
+  CasTails pixels = find_pixels(problem, rows, spreads);
   CasTails *tails = g_new(CasTails, table->columns->len);
   for (int c = 0; c < (int)table->columns->len; c++) {
     gboolean is_input = is_numeric(problem, c, CAS_ROLE_INPUT);

@@ -16,8 +16,9 @@ static const char *needs_encoder(const CasSetup *setup) {
 static const char *needs_few_inputs(const CasSetup *setup) {
   if (!needs_encoder(setup))
     return _("its network sees only an encoder’s code");
-  return cas_encoding_axes(setup->encoding, NULL) > 0 ? NULL
-                                                      : _("the data has more than two inputs");
+  return cas_encoding_axes(setup->encoding, NULL) > 0 && setup->scatter->len > 0
+             ? NULL
+             : _("the data has more than two inputs");
 }
 
 static const char *needs_classes(const CasSetup *setup) {

@@ -219,6 +219,10 @@ static void read_out(const Surface *surface, CasCanvas *canvas) {
 void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
   const CasSetup *setup = scene->run->setup;
   const CasNetwork *network = cas_scene_frame(scene)->event.network;
+  if (!network->weights) {
+    cas_draw_placeholder(canvas, _("A network this large keeps its weights only at the end."));
+    return;
+  }
   Surface surface = {setup->encoding,
                      network,
                      setup->encoding->task == CAS_TASK_CLASSIFICATION,

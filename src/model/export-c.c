@@ -5,24 +5,6 @@
 #define WEIGHTS_A_LINE 5
 #define INDICES_A_LINE 12
 
-/* An expression in the sum s. */
-static const char *formula_of(CasActivation activation) {
-  switch (activation) {
-  case CAS_ACTIVATION_SIGMOID:
-    return "1 / (1 + expf(-s)) - 0.5f";
-  case CAS_ACTIVATION_GAUSSIAN:
-    return "expf(-0.5f * s * s)";
-  case CAS_ACTIVATION_SOFTSIGN:
-    return "s / (1 + fabsf(s))";
-  case CAS_ACTIVATION_LOGISTIC:
-    return "1 / (1 + expf(-s))";
-  case CAS_ACTIVATION_LINEAR:
-  case CAS_ACTIVATION_SOFTMAX:
-    return "s";
-  }
-  g_assert_not_reached();
-}
-
 /* The text for a name, to be written into. */
 static GString *blank(GHashTable *blanks, const char *name) {
   if (!g_hash_table_contains(blanks, name))
@@ -133,7 +115,7 @@ static void fill_network(GHashTable *blanks, const CasNetwork *network) {
     if (!(used >> group->activation & 1))
       g_string_append_printf(blank(blanks, "activations"), "  case %d: /* %s */\n    return %s;\n",
                              group->activation, cas_activation_ids[group->activation],
-                             formula_of(group->activation));
+                             cas_activation_formula(group->activation));
     used |= 1U << group->activation;
   }
   add_floats(blank(blanks, "weights"), network->weights, network->n_weights, 0);

@@ -202,31 +202,25 @@ static const char *take_nodes(CasOnnx *graph, GArray *pieces, int first, int end
   return cas_onnx_op(graph, "Slice", piece->name, starts, ends, one_index(graph, 1));
 }
 
-/* Not Sigmoid, which runtimes approximate: tiny outputs would lose their ratios, and those become
- * probabilities. */
-static const char *add_logistic(CasOnnx *graph, const char *s) {
-  const char *power = cas_onnx_op(graph, "Exp", cas_onnx_op(graph, "Neg", s));
-  return cas_onnx_op(graph, "Reciprocal", cas_onnx_op(graph, "Add", power, scalar(graph, 1)));
-}
-
-static const char *add_activation(CasOnnx *graph, CasActivation activation, const char *s) {
-  switch (activation) {
-  case CAS_ACTIVATION_SIGMOID:
-    s = cas_onnx_op(graph, "Sigmoid", s);
-    return cas_onnx_op(graph, "Sub", s, scalar(graph, 0.5f));
-  case CAS_ACTIVATION_GAUSSIAN:
-    s = cas_onnx_op(graph, "Mul", s, s);
-    return cas_onnx_op(graph, "Exp", cas_onnx_op(graph, "Mul", s, scalar(graph, -0.5f)));
-  case CAS_ACTIVATION_SOFTSIGN:
-    return cas_onnx_op(graph, "Softsign", s);
-  case CAS_ACTIVATION_LOGISTIC:
-    return add_logistic(graph, s);
-  case CAS_ACTIVATION_LINEAR:
-    return s;
-  case CAS_ACTIVATION_SOFTMAX:
-    return cas_onnx_op_with(graph, "Softmax", "axis", 1, s);
+/* Follows the activation's postfix recipe. */
+static const char *add_activation(CasOnnx *graph, CasActivation activation, const char *sums) {
+  g_auto(GStrv) words = g_strsplit(cas_activation_onnx(activation), " ", -1);
+  g_autofree const char **stack = g_new0(const char *, g_strv_length(words) + 1);
+  int depth = 0;
+  for (char **word = words; *word; word++) {
+    char *colon = strchr(*word, ':');
+    if (colon) {
+      *colon = '\0';
+      stack[depth] = NULL;
+      depth -= g_ascii_digit_value(colon[1]);
+      stack[depth] = cas_onnx_node(graph, *word, NULL, stack + depth);
+    } else {
+      stack[depth] =
+          g_str_equal(*word, "s") ? sums : scalar(graph, (float)g_ascii_strtod(*word, NULL));
+    }
+    depth++;
   }
-  g_assert_not_reached();
+  return stack[0];
 }
 
 static void add_group(CasOnnx *graph, GArray *pieces, const CasGroup *group, const float *from) {

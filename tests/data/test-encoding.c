@@ -4,6 +4,7 @@
 #include "tests/support/support.h"
 
 #define N_SEEDS 5
+#define MAX_COLUMNS 40
 
 static double normal(CasRandom *random) {
   double radius = sqrt(-2 * log(1 - cas_random_unit(random)));
@@ -19,7 +20,7 @@ static CasProblem *new_problem(const char *header, int n_rows, RowMaker *make, g
   g_autoptr(GString) text = g_string_append_c(g_string_new(header), '\n');
   CasRandom random = cas_random_new(seed, CAS_STREAM_SAMPLE);
   for (int row = 0; row < n_rows; row++) {
-    double cells[8] = {0};
+    double cells[MAX_COLUMNS] = {0};
     make(&random, row, cells);
     for (int c = 0; names[c]; c++) {
       gboolean is_word = g_str_has_prefix(names[c], "code") || g_str_equal(names[c], "kind");
@@ -129,6 +130,22 @@ static void test_extreme_in_any_part(void) {
         }
   }
   g_assert_cmpuint(parts, ==, 7);
+}
+
+static void counts_with_sentinels(CasRandom *random, int row, double *cells) {
+  for (int c = 0; c < MAX_COLUMNS - 1; c++)
+    cells[c] = (row + c) % 50 == 0 ? 99999 : cas_random_below(random, 10);
+  cells[MAX_COLUMNS - 1] = normal(random);
+}
+
+static void test_sentinels_are_no_bright_pixels(void) {
+  g_autoptr(GString) header = g_string_new(NULL);
+  for (int c = 0; c < MAX_COLUMNS; c++)
+    g_string_append_printf(header, "%sx%d", c ? "," : "", c);
+  g_autoptr(CasProblem) problem = new_problem(header->str, 300, counts_with_sentinels, 1);
+  g_auto(Encoded) encoded = encode(problem, TRUE);
+  for (int f = 0; f < encoded.data->n_inputs; f++)
+    g_assert_cmpfloat(cas_encoding_input(encoded.encoding, f)->high, ==, 9);
 }
 
 static void odd_target(CasRandom *random, int row, double *cells) {
@@ -363,6 +380,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/encoding/extremes", test_extremes_are_gaps);
   g_test_add_func("/encoding/extreme-in-any-part", test_extreme_in_any_part);
+  g_test_add_func("/encoding/sentinels", test_sentinels_are_no_bright_pixels);
   g_test_add_func("/encoding/extreme-target", test_extreme_target_gets_a_remark);
   g_test_add_func("/encoding/honest-columns", test_honest_columns_are_only_scaled);
   g_test_add_func("/encoding/long-tails", test_long_tails_keep_their_information);
