@@ -6,26 +6,40 @@ stand_in_driver = shared_module(
   build_by_default: false,
 )
 
-programs = {}
-foreach name : ['backends', 'gradients', 'wide-backend', 'drivers']
-  program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
-  programs += {name: program}
-  test(name, program, kwargs: test_options + {'depends': [cli, stand_in_driver]})
+stand_ins = [stand_in_driver]
+foreach build, parallel : {'serial': 0, 'pthread': 1, 'openmp': 2}
+  stand_ins += shared_module(
+    'stand-in-blas-' + build,
+    'stand-in-blas.c',
+    name_prefix: '',
+    # A second copy of a sanitizer cannot be loaded with it.
+    c_args: [f'-DSTAND_IN_PARALLEL=@parallel@', '-fno-sanitize=all'],
+    link_args: '-fno-sanitize=all',
+    dependencies: openblas.partial_dependency(compile_args: true, includes: true),
+    build_by_default: false,
+  )
 endforeach
 
-test(
-  'oclgrind',
-  under_oclgrind,
-  args: [programs['backends'], '--run-prefix', '/backends/opencl'],
-  suite: 'slow',
-  priority: 1,
-  kwargs: test_options,
-)
+programs = {}
+foreach name, helpers : {
+  'conformance': ['draw.c', 'variants.c'],
+  'backends': ['variants.c'],
+  'reference': [],
+  'drivers': [],
+  'blas-builds': [],
+}
+  program = executable('test-' + name, f'test-@name@.c', helpers, dependencies: support, build_by_default: false)
+  programs += {name: program}
+  test(name, program, kwargs: test_options + {'depends': [cli, stand_ins]})
+endforeach
 
-test(
-  'wide-oclgrind',
-  under_oclgrind,
-  args: [programs['wide-backend'], '--run-prefix', '/wide/opencl'],
-  suite: 'slow',
-  kwargs: test_options,
-)
+foreach name, prefix : {'conformance': '/conformance/opencl', 'backends': '/backends/products/own'}
+  test(
+    name + '-oclgrind',
+    under_oclgrind,
+    args: [programs[name], '--run-prefix', prefix],
+    suite: 'slow',
+    priority: 1,
+    kwargs: test_options,
+  )
+endforeach

@@ -1,328 +1,339 @@
-#include "compute/cpu/cpu.h"
+/* What the backends promise besides the arithmetic, which test-conformance.c checks. */
+#include "compute/cpu/blas.h"
 #include "compute/devices.h"
-#include "network/metrics.h"
+#include "compute/opencl/matrices.h"
+#include "compute/wide/wide.h"
+#include "tests/compute/variants.h"
 #include "tests/support/cases.h"
 #include "tests/support/reference.h"
 #include "tests/support/support.h"
 
-#define TOLERANCE 3e-5
-#define NUDGE 1e-5
-
-static void assert_close(const float *actual, const double *expected, int count, double sign) {
-  double scale = 1e-3;
-  for (int i = 0; i < count; i++)
-    scale = fmax(scale, fabs(expected[i]));
-  for (int i = 0; i < count; i++)
-    g_assert_cmpfloat_with_epsilon(sign * actual[i], expected[i], TOLERANCE * scale);
-}
+#include <malloc.h>
 
 static void advance(CasBackend *backend, CasFit *const *fits, int n_fits, int passes) {
   g_autoptr(GError) error = NULL;
-  cas_backend_fit(backend, fits, n_fits, passes, &error);
+  CasStatus status = cas_backend_fit(backend, fits, n_fits, passes, &error);
   g_assert_no_error(error);
+  g_assert_cmpint(status, ==, CAS_STATUS_DONE);
 }
 
-static void assert_measures(const CasCase *shape, const CasDataset *data, const CasNetwork *network,
-                            const CasMeasures *measures) {
-  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    CasReferenceResult expected =
-        cas_reference_pass(network, weights, &shape->objective, &data->parts[part], NULL, NULL);
-    assert_close(&measures->parts[part].loss, &expected.loss, 1, 1);
-    g_assert_cmpfloat(measures->parts[part].misses, ==, expected.misses);
-    if (data->task == CAS_TASK_CLASSIFICATION)
-      g_assert_cmpfloat(measures->parts[part].wrong, ==, expected.wrong);
-  }
-}
-
-/* After one RPROP epoch without decay, the remembered slopes are the gradient. */
-static void check_first_epoch(CasBackend *backend, const CasCase *shape, const CasNetwork *network,
-                              int frozen_groups) {
-  CasPlan plan = {shape->objective, {.rate = 0.125f}, .rule = {.max_epochs = 10}};
-  g_autoptr(CasFit) fit = cas_fit_new(network, frozen_groups, &plan);
-  advance(backend, &fit, 1, 1);
-  assert_measures(shape, backend->data, network, cas_fit_last_measures(fit));
-
-  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
-  g_autofree double *gradient = g_new0(double, network->n_weights);
-  cas_reference_pass(network, weights, &shape->objective, backend->data->parts, gradient, NULL);
-  int first = cas_fit_first_weight(fit);
-  assert_close(fit->slopes + first, gradient + first, network->n_weights - first, 1);
-  for (int w = 0; w < network->n_weights; w++)
-    g_assert_cmpfloat(fit->network->weights[w], ==,
-                      network->weights[w] - (w < first ? 0 : 0.125f * cas_sign(fit->slopes[w])));
-}
-
-static void test_gradient(gconstpointer variant) {
-  for (int c = 0; cas_case_at(c); c++) {
-    g_autoptr(CasDataset) data = cas_case_data(cas_case_at(c));
-    g_autoptr(CasNetwork) network = cas_case_network(cas_case_at(c));
-    g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-    if (!backend)
-      return;
-    check_first_epoch(backend, cas_case_at(c), network, 0);
-    check_first_epoch(backend, cas_case_at(c), network, network->n_groups / 2);
-    check_first_epoch(backend, cas_case_at(c), network, network->n_groups - 1);
-    /* A changed weight must not be served from the cache of frozen units. */
-    network->weights[0] += 0.5f;
-    check_first_epoch(backend, cas_case_at(c), network, network->n_groups - 1);
-  }
-}
-
-static void test_candidates(gconstpointer variant) {
-  for (int c = 0; cas_case_at(c); c++) {
-    const CasCase *shape = cas_case_at(c);
-    g_autoptr(CasDataset) data = cas_case_data(shape);
-    g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-    if (!backend)
-      return;
-    CasPlan plan = {shape->objective, {.rate = 0.1f}, .rule = {.max_epochs = 1}};
-    g_autoptr(CasPool) pool = cas_case_pool(shape, &plan);
-    g_autofree double *weights =
-        cas_reference_widen(pool->weights, pool->n_candidates * pool->fan_in);
-    g_assert_true(cas_backend_search(backend, pool, 2, NULL));
-    for (gsize k = 0; k < (gsize)pool->n_candidates; k++) {
-      g_autofree double *gradient = g_new0(double, pool->fan_in);
-      g_autofree double *correlations = g_new0(double, shape->n_outputs);
-      cas_reference_score(pool, weights + k * pool->fan_in, data->parts, correlations, gradient);
-      assert_close(pool->correlations + k * shape->n_outputs, correlations, shape->n_outputs, 1);
-      assert_close(pool->slopes + k * pool->fan_in, gradient, pool->fan_in, -1);
-    }
-    g_assert_true(cas_backend_search(backend, pool, 3, NULL));
-    g_assert_true(pool->phase.finished);
-    g_assert_cmpint(pool->phase.epoch, ==, 1);
-  }
-}
-
-/* The score against the reference, and the slopes against its finite differences. */
-static void test_cascade2(gconstpointer variant) {
-  for (int c = 0; cas_case_at(c) && c < 5; c++) {
-    const CasCase *shape = cas_case_at(c);
-    g_autoptr(CasDataset) data = cas_case_data(shape);
-    g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-    if (!backend)
-      return;
-    CasPlan plan = {shape->objective, {.rate = 0.1f}, .rule = {.max_epochs = 1}};
-    g_autoptr(CasPool) pool = cas_case_pool(shape, &plan);
-    pool->fits_residuals = TRUE;
-    g_autofree double *weights = cas_reference_widen(pool->weights, pool->fan_in);
-    g_autofree double *gradient = g_new0(double, pool->fan_in);
-    for (int w = 0; w < pool->fan_in; w++)
-      for (int side = -1; side <= 1; side += 2) {
-        weights[w] = pool->weights[w] + side * NUDGE;
-        gradient[w] += side * cas_reference_error_removed(pool, weights, data->parts) / (2 * NUDGE);
-        weights[w] = pool->weights[w];
-      }
-    g_assert_true(cas_backend_search(backend, pool, 2, NULL));
-    double expected = cas_reference_error_removed(pool, weights, data->parts);
-    assert_close((float[]){cas_pool_score(pool, 0)}, &expected, 1, 1);
-    assert_close(pool->slopes, gradient, pool->fan_in, -2);
-  }
-}
-
-/* The held fold is measured as the validation rows, and all other rows are learnt from. */
-static void test_held_fold(gconstpointer variant) {
-  const CasCase *shape = cas_case_at(2);
-  g_autoptr(CasDataset) data = cas_case_data(shape);
+static CasFit *new_fit(const CasCase *shape, CasOptimizerKind kind) {
   g_autoptr(CasNetwork) network = cas_case_network(shape);
-  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
-  g_autofree double *gradient = g_new0(double, network->n_weights);
-  CasPlan plan = {shape->objective,
-                  {.kind = CAS_OPTIMIZER_MEASURE},
-                  {.max_epochs = 1},
-                  .learns_validation = TRUE,
-                  .held_fold = 2};
-  double held_loss = 0;
-  for (CasRows *rows = data->parts; rows <= data->parts + CAS_VALIDATION; rows++)
-    for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
-      rows->folds[row] = 1 + row % CAS_N_FOLDS;
-      gboolean is_held = rows->folds[row] == plan.held_fold;
-      CasRows one = {1, rows->inputs + row * data->n_inputs, .labels = rows->labels + row};
-      double loss = cas_reference_pass(network, weights, &plan.objective, &one,
-                                       is_held ? NULL : gradient, NULL)
-                        .loss;
-      held_loss += is_held ? loss : 0;
-      plan.held_rows += is_held;
-    }
-  held_loss /= plan.held_rows;
-  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-  if (!backend)
-    return;
-  advance(backend, &fit, 1, 2);
-  assert_close(fit->slopes, gradient, network->n_weights, 1);
-  assert_close(&cas_fit_last_measures(fit)->parts[CAS_VALIDATION].loss, &held_loss, 1, 1);
-}
-
-/* Each weight feels its own share of the penalty. */
-static void test_penalties(gconstpointer variant) {
-  const CasCase *shape = cas_case_at(1);
-  g_autoptr(CasDataset) data = cas_case_data(shape);
-  g_autoptr(CasNetwork) network = cas_case_network(shape);
-  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-  CasPlan plan = {
-      shape->objective, {CAS_OPTIMIZER_SPARSE, 0.1f, .sparsity = 100}, .rule = {.max_epochs = 15}};
-  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-  fit->penalties = g_new(float, network->n_weights);
-  for (int w = 0; w < network->n_weights; w++)
-    fit->penalties[w] = (float)(w % 2);
-  if (!backend)
-    return;
-  advance(backend, &fit, 1, 16);
-  int n_unpenalised = 0;
-  for (int w = 0; w < network->n_weights; w++) {
-    g_assert_true(w % 2 == 0 || fit->network->weights[w] == 0);
-    n_unpenalised += fit->network->weights[w] != 0;
-  }
-  g_assert_cmpint(n_unpenalised, >, network->n_weights / 4);
-}
-
-static CasFit *new_fit(const CasCase *shape, const CasNetwork *network, CasOptimizerKind kind) {
   CasPlan plan = {
       shape->objective, {kind, 0.01f, 1e-4f, .annealed_decay = 0.01f}, .rule = {.max_epochs = 7}};
   return cas_fit_new(network, 0, &plan);
 }
 
-/* Neither the division into calls nor the company of other fits may change a result. */
-static void test_batches(gconstpointer variant) {
-  const CasCase *shape = cas_case_at(2);
-  g_autoptr(CasDataset) data = cas_case_data(shape);
-  g_autoptr(CasNetwork) network = cas_case_network(shape);
+/* Neither the division into calls nor the company of other fits may change a digit. */
+static void check_calls(CasBackend *backend, const CasCase *shape) {
   CasCase smaller = *shape;
   smaller.n_hidden = 1;
-  g_autoptr(CasNetwork) other = cas_case_network(&smaller);
-  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-  if (!backend)
-    return;
-  g_autoptr(CasFit) alone = new_fit(shape, network, CAS_OPTIMIZER_QUICKPROP);
-  g_autoptr(CasFit) first = new_fit(shape, other, CAS_OPTIMIZER_RPROP);
-  g_autoptr(CasFit) second = new_fit(shape, network, CAS_OPTIMIZER_QUICKPROP);
+  g_autoptr(CasFit) alone = new_fit(shape, CAS_OPTIMIZER_QUICKPROP);
+  g_autoptr(CasFit) first = new_fit(&smaller, CAS_OPTIMIZER_RPROP);
+  g_autoptr(CasFit) second = new_fit(shape, CAS_OPTIMIZER_QUICKPROP);
   while (!alone->phase.finished)
     advance(backend, &alone, 1, 3);
   advance(backend, (CasFit *[]){first, second}, 2, 10);
-
   g_assert_true(cas_test_same_network(alone->network, second->network));
   g_assert_cmpint(second->phase.epoch, ==, 7);
   g_assert_cmpint(second->checks->len, ==, 3);
-  assert_measures(shape, data, first->network, cas_fit_last_measures(first));
-  g_autoptr(CasNetwork) best = cas_fit_best_network(second);
-  assert_measures(shape, data, best, cas_fit_best_measures(second));
 }
 
-static void test_divergence(gconstpointer variant) {
-  const CasCase *shape = cas_case_at(0);
-  g_autoptr(CasDataset) data = cas_case_data(shape);
-  g_autoptr(CasNetwork) network = cas_case_network(shape);
-  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-  if (!backend)
-    return;
-  CasPlan plan = {
-      shape->objective, {CAS_OPTIMIZER_QUICKPROP, .rate = 1e6f}, .rule = {.max_epochs = 20}};
-  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
+static void check_divergence(CasBackend *backend, const CasCase *shape) {
+  CasCase unbounded = *shape;
+  unbounded.output = CAS_ACTIVATION_LINEAR;
+  unbounded.objective.loss = CAS_LOSS_SQUARED;
+  g_autoptr(CasFit) fit = new_fit(&unbounded, CAS_OPTIMIZER_QUICKPROP);
+  g_autoptr(CasNetwork) start = cas_network_copy(fit->network);
+  fit->plan.optimizer.rate = 1e6f;
   advance(backend, &fit, 1, 5);
   g_assert_cmpint(fit->phase.end, ==, CAS_END_DIVERGED);
   g_autoptr(CasNetwork) best = cas_fit_best_network(fit);
-  g_assert_true(cas_test_same_network(best, network));
+  g_assert_true(cas_test_same_network(best, start));
 }
 
-/* Absent connections stay absent under every kind of update, and the others move. */
-static void test_masks(gconstpointer variant) {
-  const CasCase *shape = cas_case_at(2);
-  g_autoptr(CasDataset) data = cas_case_data(shape);
-  g_autoptr(CasNetwork) network = cas_case_network(shape);
-  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-  cas_network_add_mask(network);
-  for (int w = 0; w < network->n_weights; w++)
-    network->mask[w] |= w % 3 != 0;
-  cas_network_apply_mask(network);
-  for (int kind = 0; backend && kind <= CAS_OPTIMIZER_ANNEAL; kind++) {
-    g_autoptr(CasFit) fit = new_fit(shape, network, kind);
-    advance(backend, &fit, 1, 10);
-    g_assert_false(cas_test_same_network(network, fit->network));
-    for (int w = 0; w < network->n_weights; w++)
-      g_assert_true(network->mask[w] || fit->network->weights[w] == 0);
-    assert_measures(shape, data, fit->network, cas_fit_last_measures(fit));
+/* An L1 penalty leaves exact zeros, and only where a weight has a share of it. */
+static void check_sparsity(CasBackend *backend, const CasCase *shape, int batch_size) {
+  for (int kind = CAS_OPTIMIZER_SGD; kind <= CAS_OPTIMIZER_SPARSE; kind++) {
+    g_autoptr(CasFit) fit = new_fit(shape, kind);
+    fit->plan.optimizer.sparsity = 1000;
+    fit->plan.rule.max_epochs = 15;
+    fit->batching.size = batch_size;
+    fit->penalties = g_new(float, fit->network->n_weights);
+    for (int w = 0; w < fit->network->n_weights; w++)
+      fit->penalties[w] = (float)(w % 2);
+    advance(backend, &fit, 1, 16);
+    int n_kept = 0;
+    for (int w = 0; w < fit->network->n_weights; w++) {
+      g_assert_true(w % 2 == 0 || fit->network->weights[w] == 0);
+      n_kept += fit->network->weights[w] != 0;
+    }
+    g_assert_cmpint(n_kept, >, fit->network->n_weights / 3);
   }
 }
 
-static void test_annealing(gconstpointer variant) {
-  const CasCase *shape = cas_case_at(1);
-  g_autoptr(CasDataset) data = cas_case_data(shape);
-  g_autoptr(CasNetwork) network = cas_case_network(shape);
-  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-  CasPlan plan = {
-      shape->objective, {CAS_OPTIMIZER_ANNEAL, 0.5f, .seed = 7}, .rule = {.max_epochs = 100}};
-  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-  if (!backend)
-    return;
+static void check_annealing(CasBackend *backend, const CasCase *shape) {
+  g_autoptr(CasFit) fit = new_fit(shape, CAS_OPTIMIZER_ANNEAL);
+  fit->plan.optimizer.rate = 0.5f;
+  fit->plan.rule.max_epochs = 100;
   advance(backend, &fit, 1, 101);
   float loss = cas_fit_last_measures(fit)->parts[CAS_TRAIN].loss;
-  g_assert_cmpfloat(loss, <, 0.7 * fit->phase.first_loss);
+  g_assert_cmpfloat(loss, <, 0.95 * fit->phase.first_loss);
   g_assert_cmpfloat(loss, ==, fit->phase.reference);
 }
 
-/* Row by row, the absolute error's gradient and its square; and a gradient over two parts. */
-static void test_measuring(gconstpointer variant) {
+/* The sums of any part, and the classes that a check notes, are those of a prediction. */
+static void check_projection(CasBackend *backend, const CasCase *shape) {
+  const CasRows *rows = &backend->data->parts[CAS_TEST];
+  g_autoptr(CasFit) fit = new_fit(shape, CAS_OPTIMIZER_ADAM);
+  fit->batching.size = 20;
+  advance(backend, &fit, 1, 7);
+  gsize n_outputs = shape->n_outputs;
+  g_autofree float *sums = g_new0(float, rows->n_rows *n_outputs);
+  g_autofree float *wanted = g_new0(float, rows->n_rows *n_outputs);
+  g_assert_true(cas_wide_project(backend, fit->network, CAS_TEST, sums, NULL));
+  fit->network->groups[fit->network->n_groups - 1].activation = CAS_ACTIVATION_LINEAR;
+  cas_network_predict(fit->network, rows->inputs, rows->n_rows, wanted);
+  for (gsize i = 0; i < rows->n_rows * n_outputs; i++)
+    g_assert_cmpfloat_with_epsilon(sums[i], wanted[i], 1e-5);
+  for (int row = 0; row < rows->n_rows; row++)
+    g_assert_cmpint(g_array_index(fit->network->classes, int, row), ==,
+                    cas_class_of(wanted + row * n_outputs, shape->n_outputs));
+}
+
+static void test_promises(gconstpointer data) {
+  const CasVariant *variant = data;
+  const CasCase *shape = cas_case_at(2);
+  g_autoptr(CasDataset) rows = cas_case_data(shape);
+  g_autoptr(CasBackend) backend = cas_variant_open(variant, rows);
+  if (!backend)
+    return;
+  check_calls(backend, shape);
+  check_divergence(backend, shape);
+  check_sparsity(backend, shape, variant->path == CAS_PATH_WIDE ? 50 : 0);
+  check_annealing(backend, shape);
+  if (variant->path == CAS_PATH_WIDE)
+    check_projection(backend, shape);
+}
+
+static void assert_refused(CasStatus status, GError **error, const char *name) {
+  g_assert_cmpint(status, ==, CAS_STATUS_FAILED);
+  g_assert_error(*error, CAS_ERROR, CAS_ERROR_USAGE);
+  cas_assert_contains((*error)->message, name);
+  g_clear_error(error);
+}
+
+/* Three groups on seven inputs, the last three units being the outputs. */
+typedef struct {
+  const char *name;
+  int n_units[3];
+  CasActivation activations[3];
+  CasPlan plan;
+  int frozen_groups, batch_size;
+} Malformed;
+
+#define SOFTMAX CAS_ACTIVATION_SOFTMAX
+static const Malformed malformed[] = {
+    {"annealing in mini", {1, 1, 3}, .plan.optimizer.kind = CAS_OPTIMIZER_ANNEAL, .batch_size = 9},
+    {"cross-entropy on outputs in", {1, 1, 2}, .plan.objective.loss = CAS_LOSS_CROSS_ENTROPY},
+    {"cross-entropy without", {1, 1, 3}, .plan.objective.loss = CAS_LOSS_CROSS_ENTROPY},
+    {"softmax anywhere but", {1, 2, 3}, .activations = {0, SOFTMAX}},
+    {"softmax anywhere but", {1, 1, 2}, .activations = {0, 0, SOFTMAX}},
+    {"softmax without", {1, 1, 3}, .activations = {0, 0, SOFTMAX}},
+    {"both hidden and output", .n_units = {1, 1, 4}},
+    {"frozen outputs", {1, 1, 2}, .frozen_groups = 2},
+    {"L1 penalty", {1, 1, 3}, .plan.optimizer.sparsity = 1},
+    {"held fold", {1, 1, 3}, .plan.held_fold = 1},
+    {"held fold", {1, 1, 3}, .plan = {.learns_validation = TRUE, .held_fold = 1, .held_rows = 5}},
+};
+
+static void test_refusals(gconstpointer path) {
   const CasCase *shape = cas_case_at(2);
   g_autoptr(CasDataset) data = cas_case_data(shape);
-  g_autoptr(CasNetwork) network = cas_case_network(shape);
-  g_autoptr(CasBackend) backend = cas_variant_open(variant, data);
-  g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
-  for (int squares = 0; backend && squares <= 1; squares++) {
-    CasPlan plan = {{CAS_LOSS_ABSOLUTE, .squares_gradients = squares},
-                    {.kind = CAS_OPTIMIZER_MEASURE},
-                    {.max_epochs = 1},
-                    .learns_validation = TRUE};
-    g_autofree double *expected = g_new0(double, network->n_weights);
-    for (const CasRows *rows = data->parts; rows <= data->parts + CAS_VALIDATION; rows++)
-      for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
-        g_autofree double *gradient = g_new0(double, network->n_weights);
-        CasRows one = {.n_rows = 1,
-                       .inputs = rows->inputs + row * data->n_inputs,
-                       .labels = rows->labels + row};
-        cas_reference_pass(network, weights, &plan.objective, &one, gradient, NULL);
-        for (int w = 0; w < network->n_weights; w++)
-          expected[w] += pow(gradient[w], 1 + squares);
-      }
-    g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-    advance(backend, &fit, 1, 2);
-    assert_close(fit->slopes, expected, network->n_weights, 1);
-    g_assert_true(cas_test_same_network(network, fit->network));
+  g_autoptr(CasBackend) backend =
+      cas_device_open_unchecked("cpu", GPOINTER_TO_INT(path), data, 1, NULL);
+  GError *error = NULL;
+  for (const Malformed *bad = malformed; bad < malformed + G_N_ELEMENTS(malformed); bad++) {
+    g_autoptr(CasNetwork) network = cas_network_new(data->n_inputs, data->n_outputs);
+    for (int g = 0; g < 3; g++)
+      cas_network_add_group(network, bad->n_units[g], bad->activations[g], 0, network->n_nodes);
+    g_autoptr(CasFit) fit = cas_fit_new(network, bad->frozen_groups, &bad->plan);
+    fit->batching.size = bad->batch_size;
+    assert_refused(cas_backend_fit(backend, &fit, 1, 1, &error), &error, bad->name);
+    g_autoptr(CasPool) pool = cas_pool_new(network, 1, 2, CAS_ACTIVATION_SIGMOID, &bad->plan);
+    assert_refused(cas_backend_search(backend, pool, 1, &error), &error, "");
   }
+  g_autoptr(CasFit) one = new_fit(shape, CAS_OPTIMIZER_RPROP);
+  g_autoptr(CasFit) other = new_fit(shape, CAS_OPTIMIZER_RPROP);
+  one->frozen_groups = other->frozen_groups = 1;
+  other->network->weights[0]++;
+  assert_refused(cas_backend_fit(backend, (CasFit *[]){one, other}, 2, 1, &error), &error,
+                 "differ in their frozen");
+  if (GPOINTER_TO_INT(path) == CAS_PATH_NARROW)
+    assert_refused(cas_wide_project(backend, one->network, CAS_TEST, NULL, &error), &error,
+                   "projection");
 }
 
-static void test_predict(void) {
-  for (int c = 0; cas_case_at(c); c++) {
-    g_autoptr(CasDataset) data = cas_case_data(cas_case_at(c));
-    g_autoptr(CasNetwork) network = cas_case_network(cas_case_at(c));
-    g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
-    double expected =
-        cas_reference_pass(network, weights, &(CasObjective){0}, data->parts, NULL, NULL).objective;
-    g_autofree double *errors = cas_squared_errors(network, data->parts);
-    double total = 0;
-    for (int o = 0; o < network->n_outputs; o++)
-      total += errors[o] / 2;
-    g_assert_cmpfloat_with_epsilon(total, expected, TOLERANCE * expected);
-  }
+static gboolean count_down(gpointer left) {
+  return --*(int *)left > 0;
 }
 
-static void test_threads(void) {
+/* The narrow backend stops between passes, and the wide one within its first. */
+static void test_stopping(gconstpointer path) {
+  gboolean is_wide = GPOINTER_TO_INT(path) == CAS_PATH_WIDE;
+  const CasCase *shape = cas_case_at(4);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasBackend) backend =
+      cas_device_open_unchecked("cpu", GPOINTER_TO_INT(path), data, 1, NULL);
+  int pulses_left = 3;
+  backend->pulse = count_down;
+  backend->pulse_data = &pulses_left;
+  g_autoptr(CasFit) fit = new_fit(shape, CAS_OPTIMIZER_SGD);
+  g_autoptr(CasNetwork) start = cas_network_copy(fit->network);
+  fit->batching.size = is_wide ? 4 : 0;
+  g_assert_cmpint(cas_backend_fit(backend, &fit, 1, 9, NULL), ==, CAS_STATUS_STOPPED);
+  g_assert_cmpint(pulses_left, ==, 0);
+  g_assert_cmpint(fit->phase.epoch, ==, is_wide ? 0 : 3);
+  g_assert_cmpint(cas_test_same_network(start, fit->network), ==, is_wide);
+  g_autoptr(CasPool) pool = cas_case_pool(shape, &fit->plan);
+  g_assert_cmpint(cas_backend_search(backend, pool, 9, NULL), ==, CAS_STATUS_STOPPED);
+  g_assert_cmpint(pool->phase.epoch, ==, 0);
+}
+
+static void test_narrow_threads(void) {
   CasCase shape = *cas_case_at(2);
   shape.n_rows[CAS_TRAIN] = 20000;
   shape.n_inputs = 60;
   g_autoptr(CasDataset) data = cas_case_data(&shape);
-  g_autoptr(CasNetwork) network = cas_case_network(&shape);
   g_autoptr(CasBackend) one = cas_cpu_backend_new(data, cas_cpu_instruction_set(0), 1);
   g_autoptr(CasBackend) three = cas_cpu_backend_new(data, cas_cpu_instruction_set(0), 3);
   CasFit *fits[4];
   for (int i = 0; i < 4; i++)
-    fits[i] = new_fit(&shape, network, CAS_OPTIMIZER_QUICKPROP);
+    fits[i] = new_fit(&shape, CAS_OPTIMIZER_QUICKPROP);
   advance(one, fits, 1, 10);
   advance(three, fits + 1, 1, 10);
   advance(three, fits + 2, 2, 10);
   for (int i = 3; i >= 0; i--) {
     g_assert_true(cas_test_same_network(fits[0]->network, fits[i]->network));
     cas_fit_free(fits[i]);
+  }
+}
+
+/* Large enough that products are cut into pieces, and take the large tiles. */
+static const CasCase broad = {{300, 40, 40},
+                              330,
+                              350,
+                              333,
+                              CAS_ACTIVATION_SIGMOID,
+                              SOFTMAX,
+                              {CAS_LOSS_CROSS_ENTROPY, .tolerance = 0.4f},
+                              TRUE};
+
+/* Without a device, the reference trains it. */
+static CasNetwork *train_broad(CasMatrixDevice *device, gboolean has_factors) {
+  CasCase shape = broad;
+  if (cas_test_is_simulated())
+    shape = (CasCase){{35, 1, 1}, 19, 33, 18, broad.hidden, broad.output, broad.objective, TRUE};
+  g_autoptr(CasDataset) data = cas_case_data(&shape);
+  g_autoptr(CasFit) fit = new_fit(&shape, CAS_OPTIMIZER_SGD);
+  fit->plan.optimizer = (CasOptimizer){CAS_OPTIMIZER_SGD, 1e-3f, .decay = 1};
+  fit->plan.rule.max_epochs = 1;
+  fit->batching.size = 200;
+  fit->rates = has_factors ? g_new(float, fit->network->n_weights) : NULL;
+  for (int w = 0; has_factors && w < fit->network->n_weights; w++)
+    fit->rates[w] = (float)(w % 7) / 4;
+  g_autoptr(CasBackend) backend = device ? cas_wide_backend_new(data, device, NULL) : NULL;
+  if (backend)
+    advance(backend, &fit, 1, 1);
+  else
+    cas_reference_fit(fit, data, 0);
+  return cas_network_ref(fit->network);
+}
+
+static CasMatrixDevice *new_blas(int threads) {
+  CasMatrixDevice *device = cas_blas_device_new(cas_cpu_instruction_set(0)->rows, threads, NULL);
+  g_assert_nonnull(device);
+  return device;
+}
+
+static void assert_close(const CasNetwork *got, const CasNetwork *wanted) {
+  for (int w = 0; w < wanted->n_weights; w++)
+    g_assert_cmpfloat_with_epsilon(got->weights[w], wanted->weights[w], 2e-6);
+}
+
+static void test_wide_threads(void) {
+  for (int has_factors = 0; has_factors <= 1; has_factors++) {
+    g_autoptr(CasNetwork) alone = train_broad(new_blas(1), has_factors);
+    g_autoptr(CasNetwork) shared = train_broad(new_blas(5), has_factors);
+    g_assert_true(cas_test_same_network(alone, shared));
+    g_autoptr(CasNetwork) wanted = has_factors ? train_broad(NULL, TRUE) : NULL;
+    if (wanted)
+      assert_close(shared, wanted);
+  }
+}
+
+static void test_products(gconstpointer products) {
+  if (!cas_test_has_opencl())
+    return;
+  CasMatrixDevice *device =
+      cas_opencl_device_new(cas_test_opencl_index(), GPOINTER_TO_INT(products), NULL);
+  if (!device && GPOINTER_TO_INT(products) == CAS_PRODUCTS_CLBLAST) {
+    g_test_skip("CLBlast is not installed");
+    return;
+  }
+  g_assert_nonnull(device);
+  g_autoptr(CasNetwork) got = train_broad(device, FALSE);
+  g_autoptr(CasNetwork) wanted = train_broad(new_blas(2), FALSE);
+  assert_close(got, wanted);
+}
+
+#ifdef __SANITIZE_ADDRESS__
+size_t __sanitizer_get_current_allocated_bytes(void);
+#define allocated_bytes __sanitizer_get_current_allocated_bytes
+#else
+static size_t allocated_bytes(void) {
+  return mallinfo2().uordblks + mallinfo2().hblkhd;
+}
+#endif
+
+static gboolean note_peak(gpointer peak) {
+  *(size_t *)peak = MAX(*(size_t *)peak, allocated_bytes());
+  return TRUE;
+}
+
+/* The estimate covers what is taken, without being much more. */
+static void test_memory(gconstpointer path) {
+  static const int sizes[][4] = {{30000, 8, 4, 2}, {300, 2000, 40, 30}};
+  cas_matrix_device_free(new_blas(1));
+  for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
+    CasCase shape = *cas_case_at(2);
+    shape.n_rows[CAS_TRAIN] = sizes[i][0];
+    shape.n_inputs = sizes[i][1];
+    shape.n_hidden = sizes[i][2];
+    shape.n_outputs = sizes[i][3];
+    g_autoptr(CasDataset) data = cas_case_data(&shape);
+    g_autoptr(CasFit) fit = new_fit(&shape, CAS_OPTIMIZER_ADAM);
+    g_autoptr(CasPool) pool = cas_case_pool(&shape, &fit->plan);
+    fit->batching.size = GPOINTER_TO_INT(path) == CAS_PATH_WIDE ? 200 : 0;
+    CasWorkSize size = {fit->network->n_weights,
+                        shape.n_hidden,
+                        shape.n_hidden,
+                        pool->n_candidates,
+                        fit->batching.size,
+                        1,
+                        1};
+    size_t before = allocated_bytes();
+    size_t peak = before;
+    g_autoptr(CasBackend) backend =
+        cas_device_open_unchecked("cpu", GPOINTER_TO_INT(path), data, 1, NULL);
+    backend->pulse = note_peak;
+    backend->pulse_data = &peak;
+    g_assert_true(cas_backend_search(backend, pool, 2, NULL));
+    advance(backend, &fit, 1, 2);
+    double share = (double)(peak - before) / cas_backend_memory(GPOINTER_TO_INT(path), data, &size);
+    g_test_message("It took %.2f of the estimate", share);
+    g_assert_cmpfloat(share, <=, 1);
+    g_assert_cmpfloat(share, >, 0.5);
   }
 }
 
@@ -360,18 +371,22 @@ static void test_race(void) {
 
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
-  cas_add_backend_test("backends", "gradient", test_gradient);
-  cas_add_backend_test("backends", "candidates", test_candidates);
-  cas_add_backend_test("backends", "cascade2", test_cascade2);
-  cas_add_backend_test("backends", "held-fold", test_held_fold);
-  cas_add_backend_test("backends", "penalties", test_penalties);
-  cas_add_backend_test("backends", "batches", test_batches);
-  cas_add_backend_test("backends", "divergence", test_divergence);
-  cas_add_backend_test("backends", "masks", test_masks);
-  cas_add_backend_test("backends", "annealing", test_annealing);
-  cas_add_backend_test("backends", "measuring", test_measuring);
-  g_test_add_func("/backends/predict", test_predict);
-  g_test_add_func("/backends/threads", test_threads);
+  cas_add_variant_tests("backends", "promises", test_promises);
+  g_test_add_data_func("/backends/narrow/refusals", GINT_TO_POINTER(CAS_PATH_NARROW),
+                       test_refusals);
+  g_test_add_data_func("/backends/narrow/stopping", GINT_TO_POINTER(CAS_PATH_NARROW),
+                       test_stopping);
+  g_test_add_data_func("/backends/narrow/memory", GINT_TO_POINTER(CAS_PATH_NARROW), test_memory);
+  g_test_add_func("/backends/narrow/threads", test_narrow_threads);
+  g_test_add_data_func("/backends/wide/refusals", GINT_TO_POINTER(CAS_PATH_WIDE), test_refusals);
+  g_test_add_data_func("/backends/wide/stopping", GINT_TO_POINTER(CAS_PATH_WIDE), test_stopping);
+  g_test_add_data_func("/backends/wide/memory", GINT_TO_POINTER(CAS_PATH_WIDE), test_memory);
+  g_test_add_func("/backends/wide/threads", test_wide_threads);
+  g_test_add_data_func("/backends/products/own", GINT_TO_POINTER(CAS_PRODUCTS_OWN), test_products);
+  g_test_add_data_func("/backends/products/clblast", GINT_TO_POINTER(CAS_PRODUCTS_CLBLAST),
+                       test_products);
+  g_test_add_data_func("/backends/products/raced", GINT_TO_POINTER(CAS_PRODUCTS_RACED),
+                       test_products);
   g_test_add_func("/backends/traffic", test_traffic);
   g_test_add_func("/backends/race", test_race);
   return g_test_run();

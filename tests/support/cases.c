@@ -1,11 +1,7 @@
 #include "tests/support/cases.h"
 
-#include "compute/cpu/cpu.h"
-#include "compute/opencl/opencl.h"
+#include "core/random.h"
 #include "network/cascade.h"
-#include "tests/support/support.h"
-
-#define MAX_SMALL_ROWS 300
 
 static const CasCase cases[] = {
     {{2, 0, 0},
@@ -67,10 +63,7 @@ static const CasCase cases[] = {
 };
 
 const CasCase *cas_case_at(int index) {
-  if (index >= (int)G_N_ELEMENTS(cases) ||
-      (g_getenv("CASCADE_LAB_SMALL_CASES") && cases[index].n_rows[CAS_TRAIN] > MAX_SMALL_ROWS))
-    return NULL;
-  return &cases[index];
+  return index < (int)G_N_ELEMENTS(cases) ? &cases[index] : NULL;
 }
 
 CasDataset *cas_case_data(const CasCase *shape) {
@@ -116,32 +109,4 @@ CasPool *cas_case_pool(const CasCase *shape, const CasPlan *plan) {
   cas_random_fill(&random, pool->weights, pool->n_candidates * pool->fan_in,
                   1.5 / sqrt(pool->fan_in));
   return pool;
-}
-
-static const double work_group_limits[] = {G_MAXDOUBLE, 0};
-
-void cas_add_backend_test(const char *group, const char *name, GTestDataFunc test) {
-  for (int i = 0; cas_cpu_instruction_set(i); i++) {
-    g_autofree char *path =
-        g_strdup_printf("/%s/cpu/%s/%s", group, cas_cpu_instruction_set(i)->name, name);
-    g_test_add_data_func(path, cas_cpu_instruction_set(i), test);
-  }
-  for (int i = 0; i < 2; i++) {
-    g_autofree char *path =
-        g_strdup_printf("/%s/opencl/%s/%s", group, i ? "sliced" : "whole", name);
-    g_test_add_data_func(path, &work_group_limits[i], test);
-  }
-}
-
-CasBackend *cas_variant_open(gconstpointer variant, const CasDataset *data) {
-  if (variant != &work_group_limits[0] && variant != &work_group_limits[1])
-    return cas_cpu_backend_new(data, variant, 1);
-  if (!cas_test_has_opencl())
-    return NULL;
-  const char *named = g_getenv("CASCADE_LAB_OPENCL_DEVICE");
-  g_autoptr(GError) error = NULL;
-  CasBackend *backend = cas_opencl_backend_new(
-      data, named ? (int)g_ascii_strtoll(named, NULL, 10) : 0, *(const double *)variant, &error);
-  g_assert_no_error(error);
-  return backend;
 }

@@ -1,29 +1,24 @@
 #pragma once
 
-/* The training arithmetic in plain double precision, a row at a time. It shares no code with the
- * backends. `weights` stands in for the network's own, so that they can be nudged. */
+/* Training in plain double precision, a row at a time. It takes only the stopping rules and the
+ * activations' value formulas from the engine; derivatives are differences of those values. */
 
 #include "compute/work.h"
 #include "core/dataset.h"
 
-typedef struct {
-  double objective; /* the sum whose gradient training follows */
-  double loss;      /* as reported */
-  int wrong;
-  int misses;
-} CasReferenceResult;
+/* Each runs its work to the end. `noise` disturbs every unit's sum and delta by up to that share,
+ * in a pattern that its size sets, to show whether the result hangs on rounding. */
+void cas_reference_fit(CasFit *fit, const CasDataset *data, double noise);
+void cas_reference_search(CasPool *pool, const CasDataset *data, double noise);
 
-/* `gradient` (one a weight) and `residuals` (rows x outputs) may be NULL. */
-CasReferenceResult cas_reference_pass(const CasNetwork *network, const double *weights,
-                                      const CasObjective *objective, const CasRows *rows,
-                                      double *gradient, double *residuals);
+/* The sum whose gradient training follows, with `weights` in place of the network's own. Adds to
+ * `gradient` unless that is NULL. */
+double cas_reference_objective(const CasNetwork *network, const double *weights,
+                               const CasObjective *objective, const CasRows *rows,
+                               double *gradient);
 
-/* Fahlman's S for one candidate, with its correlations and, unless NULL, its gradient. */
+/* The same for the score of one candidate. For Cascade2 the gradient is that of half the score. */
 double cas_reference_score(const CasPool *pool, const double *weights, const CasRows *rows,
-                           double *correlations, double *gradient);
-
-/* Cascade2's score: the part of the summed squared residuals that the best output weights remove.
- */
-double cas_reference_error_removed(const CasPool *pool, const double *weights, const CasRows *rows);
+                           double *gradient);
 
 double *cas_reference_widen(const float *values, int count);
