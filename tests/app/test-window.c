@@ -72,6 +72,43 @@ static void test_suggestions_yield_to_the_user(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+/* A field, a list and a switch each reach the method, with either decimal mark. */
+static void test_settings_reach_the_method(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_open(window, "sample:iris");
+  cas_await(cas_data_model_get_problem(cas_driver_data(window)));
+  for (int i = 0; cas_algorithm_at(i); i++) {
+    adw_combo_row_set_selected(cas_driver_find(window, "algorithm"), i);
+    g_autoptr(CasSettings) expected =
+        cas_algorithm_settings(cas_algorithm_at(i), NULL, CAS_TASK_CLASSIFICATION, NULL);
+    for (const CasSettingSpec *spec = cas_settings_specs(expected); spec->key; spec++) {
+      gpointer editor = cas_driver_find(cas_driver_find(window, "settings"), spec->key);
+      char text[G_ASCII_DTOSTR_BUF_SIZE];
+      if (spec->type == CAS_SETTING_SWITCH) {
+        gtk_switch_set_active(editor, !gtk_switch_get_active(editor));
+        cas_settings_set(expected, spec->key, gtk_switch_get_active(editor) ? "true" : "false",
+                         NULL);
+      } else if (spec->type == CAS_SETTING_CHOICE) {
+        guint other = gtk_drop_down_get_selected(editor) == 0;
+        gtk_drop_down_set_selected(editor, other);
+        cas_settings_set(expected, spec->key, spec->choices[other], NULL);
+      } else if (spec->type == CAS_SETTING_REAL) {
+        g_ascii_formatd(text, sizeof text, "%.3g", (spec->min + 2 * spec->max) / 3);
+        cas_settings_set(expected, spec->key, text, NULL);
+        gtk_editable_set_text(editor, g_strdelimit(text, ".", ','));
+      }
+    }
+    CasExperiment experiment = {0};
+    g_autoptr(CasSettings) read =
+        cas_method_read(cas_session_get_method(cas_window_get_session(window)), &experiment, NULL);
+    g_assert_true(experiment.algorithm == cas_algorithm_at(i));
+    for (const CasSettingSpec *spec = cas_settings_specs(expected); spec->key; spec++)
+      g_assert_cmpstr(cas_settings_text(read, spec->key), ==,
+                      cas_settings_text(expected, spec->key));
+  }
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 static void test_step_scrub_stop_save_reopen(void) {
   CasWindow *window = cas_driver_new_window();
   cas_driver_click(window, "Two Spirals");
@@ -209,6 +246,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/window/thyroid-on-opencl", "OpenCL", test_thyroid_grows);
   g_test_add_func("/window/step-scrub-stop-save-reopen", test_step_scrub_stop_save_reopen);
   g_test_add_func("/window/suggestions", test_suggestions_yield_to_the_user);
+  g_test_add_func("/window/settings", test_settings_reach_the_method);
   g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
   g_test_add_func("/window/browse-a-population", test_browse_a_population);
   g_test_add_func("/window/bad-input", test_bad_input_loses_nothing);

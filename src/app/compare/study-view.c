@@ -74,10 +74,12 @@ static char *describe_run(const CasStudy *study, CasJob job, const CasTrial *tri
   g_autofree char *score =
       trial->result ? cas_run_describe_score(trial->result, cas_run_last_frame(trial->result))
                     : NULL;
+  gulong connections = score ? (gulong)trial->metrics[CAS_METRIC_CONNECTIONS] : 0;
   if (score)
-    g_string_append_printf(line, _(" · %s · %.0f hidden, %.0f connections"), score,
-                           trial->metrics[CAS_METRIC_UNITS],
-                           trial->metrics[CAS_METRIC_CONNECTIONS]);
+    g_string_append_printf(line,
+                           g_dngettext(GETTEXT_PACKAGE, " · %s · %.0f hidden, %lu connection",
+                                       " · %s · %.0f hidden, %lu connections", connections),
+                           score, trial->metrics[CAS_METRIC_UNITS], connections);
   else
     g_string_append_printf(line, _(" · failed: %s"), trial->failure);
   return g_string_free(line, FALSE);

@@ -4,6 +4,7 @@
 #include "app/predict/predict-table.h"
 #include "app/predict/predict-work.h"
 #include "app/session/background.h"
+#include "app/session/data-model.h"
 #include "app/widgets/figure-panel.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
@@ -87,7 +88,8 @@ static void show_sentences(GtkLabel *label, const GPtrArray *sentences) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < MIN(sentences->len, MAX_SENTENCES); i++)
     g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)sentences->pdata[i]);
-  gtk_label_set_text(label, text->str);
+  g_autofree char *plain = cas_without_options(text->str);
+  gtk_label_set_text(label, plain);
   gtk_widget_set_visible(GTK_WIDGET(label), text->len > 0);
 }
 

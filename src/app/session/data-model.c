@@ -34,7 +34,9 @@ char *cas_describe_problem(const CasProblem *problem) {
                   g_dngettext(GETTEXT_PACKAGE, "%u rows, %d input", "%u rows, %d inputs", n_inputs),
                   problem->rows->len, n_inputs);
   if (problem->task == CAS_TASK_CLASSIFICATION)
-    g_string_append_printf(text, _(", %u classes"), problem->classes->len);
+    g_string_append_printf(
+        text, g_dngettext(GETTEXT_PACKAGE, ", %u class", ", %u classes", problem->classes->len),
+        problem->classes->len);
   return g_string_free(text, FALSE);
 }
 

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "figures/study/figures.h"
 #include "study/folder.h"
-#include "study/gedeon.h"
+#include "study/papers/gedeon.h"
 
 void cas_study_work_free(gpointer data) {
   CasStudyWork *work = data;
