@@ -134,11 +134,27 @@ static void test_scrolls_to_a_stray_word(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+/* With no buttons, the banner is as high as its one line, and GTK checks that height. */
+static void test_objection_without_a_repair(void) {
+  CasWindow *window = open_text(
+      "dates.csv",
+      "day,x,y\n2024-01-01,1,2.5\n2024-01-02,2,3.5\n2024-01-03,4,1.5\n2024-01-04,3,0.5\n");
+  await_problem(window);
+  select_columns(window, 0, 1);
+  cas_driver_click(window, "role-target");
+  cas_await(strstr(cas_driver_text(window, "objection"), "day"));
+  cas_driver_await_paint(window);
+  g_assert_true(gtk_widget_get_mapped(cas_driver_find(window, "banner")));
+  g_assert_false(gtk_widget_get_mapped(cas_driver_find(window, "repairs")));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/data-page/dropped-workbook", test_dropped_workbook);
   g_test_add_func("/data-page/roles-types-and-split", test_roles_types_and_split);
   g_test_add_func("/data-page/repairs", test_repairs);
+  g_test_add_func("/data-page/objection", test_objection_without_a_repair);
   g_test_add_func("/data-page/scrolls-to-a-stray-word", test_scrolls_to_a_stray_word);
   return g_test_run();
 }

@@ -28,7 +28,8 @@ static void test_nothing_waits(void) {
   cas_driver_choose(cas_driver_find(window, "method_panel"), "device", "OpenCL");
   g_remove(g_getenv("STAND_IN_LOG"));
   cas_driver_act(window, "compare");
-  cas_await(checker());
+  pid_t hanging = 0;
+  cas_await((hanging = checker()) > 0);
   cas_driver_act(window, "train");
   CasStudyModel *study = cas_driver_study(window);
   CasPlayback *training = cas_driver_shown_run(window);
@@ -49,7 +50,7 @@ static void test_nothing_waits(void) {
   g_assert_true(training && cas_playback_is_training(training));
 
   /* When the check ends, so do the workers, and nothing is left of them. */
-  g_assert_cmpint(kill(checker(), SIGKILL), ==, 0);
+  g_assert_cmpint(kill(hanging, SIGKILL), ==, 0);
   cas_await(!study && !training);
   g_assert_null(cas_driver_dialog(GTK_TYPE_WINDOW));
 }
