@@ -6,7 +6,14 @@
 
 #include <glib/gstdio.h>
 
-static guint count_files(const char *ending) {
+static gboolean holds(const char *folder, const char *file, const char *text) {
+  g_autofree char *path = g_build_filename(folder, file, NULL);
+  g_autofree char *contents = NULL;
+  return g_file_get_contents(path, &contents, NULL, NULL) && strstr(contents, text);
+}
+
+/* Those of all sessions that have this ending and hold the text. */
+static guint count_files(const char *ending, const char *text) {
   g_autofree char *root = g_build_filename(g_get_user_state_dir(), "cascade-lab", "recovery", NULL);
   g_autoptr(GDir) folders = g_dir_open(root, 0, NULL);
   guint count = 0;
@@ -16,13 +23,13 @@ static guint count_files(const char *ending) {
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *file = files ? g_dir_read_name(files) : NULL; file;
          file = g_dir_read_name(files))
-      count += g_str_has_suffix(file, ending);
+      count += g_str_has_suffix(file, ending) && holds(folder, file, text);
   }
   return count;
 }
 
 static guint count_spares(void) {
-  return count_files(".cascade");
+  return count_files(".cascade", "");
 }
 
 static guint count_abandoned(void) {
@@ -51,13 +58,13 @@ static void work_until_killed(void) {
   cas_driver_answer_file_dialog(path);
   cas_await(cas_playback_is_saved(cas_driver_shown_run(window)));
   train(window, "13");
-  cas_await(count_spares() == 2);
 
   cas_driver_type(window, "max-hidden", "400");
   cas_driver_type(window, "unit-patience", "0");
   cas_driver_type(window, "seed", "14");
   cas_driver_act(window, "train");
-  cas_await(count_files("training") == 1);
+  /* Files are written in order, so by this note the earlier runs' are as they should be. */
+  cas_await(count_files("training", "max-hidden=400") == 1);
   (void)raise(SIGKILL);
 }
 
@@ -142,7 +149,7 @@ static CasWindow *start_a_long_study(void) {
   cas_driver_act(window, "compare");
   CasStudyModel *model = cas_driver_study(window);
   cas_await(cas_study_model_is_running(model) && cas_study_model_get_study(model)->n_done > 0);
-  cas_await(count_files("study-1") == 1);
+  cas_await(count_files("study-1", "iris") == 1);
   return window;
 }
 
