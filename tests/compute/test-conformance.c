@@ -17,6 +17,7 @@
 #define SEEDS_A_DATASET 1000000
 /* Of the furthest that any weight has moved, or of the largest of the other numbers compared. */
 #define TOLERANCE 5e-4
+#define RUNAWAY_WEIGHT 1000
 #define MIN_DRAWS 3
 
 typedef struct {
@@ -136,6 +137,10 @@ static CasDrawn run_reference(guint64 seed, const CasDataset *data, double noise
 
 static gboolean is_steady(const Case *drawn, const CasDataset *data) {
   static const double noises[] = {1e-5, -1e-5, 2e-5, -2e-5};
+  for (int i = 0; i < drawn->expected.n_fits; i++)
+    for (int w = 0; w < drawn->expected.fits[i]->network->n_weights; w++)
+      if (fabsf(drawn->expected.fits[i]->network->weights[w]) > RUNAWAY_WEIGHT)
+        return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS(noises); i++) {
     g_auto(CasDrawn) disturbed = run_reference(drawn->seed, data, noises[i]);
     g_autofree char *difference = compare(&disturbed, drawn);
