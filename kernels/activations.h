@@ -41,7 +41,7 @@ typedef enum { CAS_ACTIVATIONS(CAS_ACTIVATION_NAME) } CasActivation;
 #define CAS_RATIO(a, b) ((a) * (1.0f / (b)))
 
 /* Unlike clamp(), this keeps a NaN, so that divergence shows. */
-#define CAS_LIMITED(x, limit) (fabs(x) > (limit) ? (limit)*sign(x) : (x))
+#define CAS_LIMITED(x, limit) ((x) > (limit) ? (limit) : (x) < -(limit) ? -(limit) : (x))
 
 #define CAS_ACTIVATION_CASE(name, id, place, value, slope, onnx)                                   \
   case CAS_ACTIVATION_##name:                                                                      \

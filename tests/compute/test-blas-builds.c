@@ -31,7 +31,7 @@ static void test_build(gconstpointer build) {
   cas_assert_json(shared, "$.device_name", "\"CPU (OpenBLAS, Stand-in)\"");
   g_assert_cmpfloat(cas_json_number_at(shared, "$.test.loss"), ==,
                     cas_json_number_at(alone, "$.test.loss"));
-  /* More runs at once than the loader has namespaces. */
+  /* More runs at once than the serial build gets copies. */
   g_autoptr(JsonNode) study = run_on(build, COMPARE "--threads 16");
   g_autofree char *text = json_to_string(study, FALSE);
   cas_assert_contains(text, "\"failed\":0");

@@ -12,6 +12,9 @@
 
 #define LIBRARY "libopenblas.so.0"
 
+/* Each takes some of the loader's room for thread-local data, which drivers may need later. */
+#define MAX_COPIES 7
+
 /* Measured on Debian's builds. Every thread that is inside has a buffer, as has each of its own. */
 #define CODE_BYTES (48 << 20)
 #define BUFFER_BYTES (129 << 20)
@@ -21,7 +24,7 @@ struct CasOpenblas {
   const char *core;
   void (*set_openmp_threads)(int count); /* in the OpenMP build */
   GAsyncQueue *idle_copies;              /* CasBlasCalls, in the serial build */
-  int is_out_of_copies;
+  int n_copies; /* tried so far, besides the first */
 };
 
 static GMutex loading;
@@ -68,15 +71,15 @@ const char *cas_openblas_core(const CasOpenblas *library) {
   return library->core;
 }
 
-/* NULL once the loader has no namespace left, which is after about ten. */
+/* NULL if there can be no more. */
 static CasBlasCalls *load_copy(CasOpenblas *library) {
-  if (g_atomic_int_get(&library->is_out_of_copies))
+  CAS_LOCK_SCOPE(&loading);
+  if (library->n_copies == MAX_COPIES)
     return NULL;
+  library->n_copies++;
   CasBlasCalls calls;
-  if (find_calls(dlmopen(LM_ID_NEWLM, LIBRARY, RTLD_LAZY | RTLD_LOCAL), &calls))
-    return g_memdup2(&calls, sizeof calls);
-  g_atomic_int_set(&library->is_out_of_copies, TRUE);
-  return NULL;
+  gboolean loads = find_calls(dlmopen(LM_ID_NEWLM, LIBRARY, RTLD_LAZY | RTLD_LOCAL), &calls);
+  return loads ? g_memdup2(&calls, sizeof calls) : NULL;
 }
 
 const CasBlasCalls *cas_openblas_enter(CasOpenblas *library) {
@@ -97,6 +100,6 @@ void cas_openblas_leave(CasOpenblas *library, const CasBlasCalls *calls) {
 /* Which build it is shows only once it is loaded, so this allows for the greediest. */
 double cas_openblas_address_space(int n_callers, double stack_bytes) {
   CAS_LOCK_SCOPE(&loading);
-  double own_threads = g_get_num_processors() * (BUFFER_BYTES + stack_bytes);
+  double own_threads = (g_get_num_processors() - 1) * (BUFFER_BYTES + stack_bytes);
   return (double)n_callers * (CODE_BYTES + BUFFER_BYTES) + (the_library.core ? 0 : own_threads);
 }
