@@ -22,7 +22,7 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-CAS_DEFINE_ACTIVATE(float)
+CAS_DEFINE_ACTIVATE(float) /* NOLINT(bugprone-branch-clone) */
 
 /* slab[depth][place] = the operand at (first + place, start + depth), or 0 beyond its edge. */
 ALWAYS_INLINE void load_slab(int side, local float *slab, const global float *operand, int stride,

@@ -79,7 +79,7 @@ float total(float4 value) {
   return (value.x + value.z) + (value.y + value.w);
 }
 
-CAS_DEFINE_ACTIVATE(float4)
+CAS_DEFINE_ACTIVATE(float4) /* NOLINT(bugprone-branch-clone) */
 
 void forward_group(const Context *context, CasGroup group, int activation, int quad) {
   int first_live = context->task->first_live;

@@ -220,7 +220,7 @@ static char *run_case(CasBackend *backend, const Case *drawn) {
   const char *lack = find_lack(backend, &work);
   if (!lack)
     return error ? g_strdup(error->message) : compare(&work, drawn);
-  if (!g_error_matches(error, CAS_ERROR, CAS_ERROR_USAGE) || !strstr(error->message, lack))
+  if (!error || error->code != CAS_ERROR_USAGE || !strstr(error->message, lack))
     return g_strdup_printf("it did not refuse %s", lack);
   return compare(&work, &(Case){drawn->seed, drawn->start, drawn->start});
 }

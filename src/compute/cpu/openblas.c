@@ -24,7 +24,7 @@ struct CasOpenblas {
   const char *core;
   void (*set_openmp_threads)(int count); /* in the OpenMP build */
   GAsyncQueue *idle_copies;              /* CasBlasCalls, in the serial build */
-  int n_copies; /* tried so far, besides the first */
+  int n_copies;                          /* tried so far, besides the first */
 };
 
 static GMutex loading;

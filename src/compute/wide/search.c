@@ -80,50 +80,54 @@ typedef struct {
   CasMatrix values, derivatives, deltas;  /* rows x candidates */
 } Candidates;
 
+/* Adds the chunk's share of A' B, at the residuals' scale, to the m x n matrix `sums`. */
+static void add_product(CasWide *wide, CasSpan chunk, int m, CasMatrix a, int n, CasMatrix b,
+                        CasMatrix sums) {
+  CasProductPlan plan = {m,
+                         n,
+                         chunk.count,
+                         .a_turned = TRUE,
+                         .alpha = wide->residual_scale,
+                         .beta = chunk.first > 0 ? 1 : 0};
+  cas_wide_multiply(wide, (CasProduct){plan, a, b, .c = sums});
+}
+
 static void add_rows(const CasSweep *sweep, const CasPool *pool, const Candidates *on,
                      CasSpan chunk) {
   CasWide *wide = sweep->wide;
   int n_rows = chunk.count;
   int count = pool->n_candidates;
   int width = wide->residuals.width;
-  float scale = wide->residual_scale;
-  float kept = chunk.first > 0 ? 1 : 0;
   CasMatrix residuals = {sweep->outputs.block, 0, width};
   cas_sweep_load(sweep, chunk);
   cas_row_buffers_get(&wide->staging, &wide->residuals, chunk, width, residuals);
-  const CasProduct products[] = {
-      {{n_rows, count, pool->fan_in, .b_turned = TRUE, .alpha = 1, .finish = CAS_FINISH_ACTIVATE,
-        .activation = pool->activation},
-       sweep->values,
-       on->weights,
-       on->values,
-       .derivatives = on->derivatives},
-      {{count, width, n_rows, .a_turned = TRUE, .alpha = scale, .beta = kept},
-       on->values,
-       residuals,
-       .c = on->correlations},
-      /* These two are Cascade2's. */
-      {{count, count, n_rows, .a_turned = TRUE, .alpha = 1, .beta = kept},
-       on->values,
-       on->values,
-       .c = cas_matrix_from(on->correlations, 0, width)},
-      {{n_rows, count, count, .b_turned = TRUE, .alpha = -1},
-       on->values,
-       cas_matrix_from(on->output_weights, 0, width),
-       .c = on->deltas},
-      {{n_rows, count, width, .b_turned = TRUE, .alpha = 1, .beta = pool->fits_residuals ? 1 : 0,
-        .finish = CAS_FINISH_DERIVE},
-       residuals,
-       on->output_weights,
-       on->deltas,
-       .derivatives = on->derivatives},
-      {{count, pool->fan_in, n_rows, .a_turned = TRUE, .alpha = scale, .beta = kept},
-       on->deltas,
-       sweep->values,
-       .c = on->gradients}};
-  for (gsize i = 0; i < G_N_ELEMENTS(products); i++)
-    if (pool->fits_residuals || (i != 2 && i != 3))
-      cas_wide_multiply(wide, products[i]);
+  CasProductPlan forward = {n_rows,
+                            count,
+                            pool->fan_in,
+                            .b_turned = TRUE,
+                            .alpha = 1,
+                            .finish = CAS_FINISH_ACTIVATE,
+                            .activation = pool->activation};
+  cas_wide_multiply(wide, (CasProduct){forward, sweep->values, on->weights, on->values,
+                                       .derivatives = on->derivatives});
+  add_product(wide, chunk, count, on->values, width, residuals, on->correlations);
+  if (pool->fits_residuals) {
+    add_product(wide, chunk, count, on->values, count, on->values,
+                cas_matrix_from(on->correlations, 0, width));
+    CasMatrix diagonal = cas_matrix_from(on->output_weights, 0, width);
+    CasProductPlan own_share = {n_rows, count, count, .b_turned = TRUE, .alpha = -1};
+    cas_wide_multiply(wide, (CasProduct){own_share, on->values, diagonal, .c = on->deltas});
+  }
+  CasProductPlan back = {n_rows,
+                         count,
+                         width,
+                         .b_turned = TRUE,
+                         .alpha = 1,
+                         .beta = pool->fits_residuals ? 1 : 0,
+                         .finish = CAS_FINISH_DERIVE};
+  cas_wide_multiply(wide, (CasProduct){back, residuals, on->output_weights, on->deltas,
+                                       .derivatives = on->derivatives});
+  add_product(wide, chunk, count, on->deltas, pool->fan_in, sweep->values, on->gradients);
 }
 
 /* `correlations` has `length` floats for each candidate, and comes in holding U and D. */
