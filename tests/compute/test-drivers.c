@@ -95,7 +95,7 @@ static void test_check_fails(gconstpointer data) {
   if (!has_pocl())
     return;
   expect(fault[0], fault[1], CASCADE "--device opencl:0", 1, "", fault[2]);
-  /* The verdict is kept, until a new check is asked for. */
+  /* The result is kept, until a new check is asked for. */
   expect("none", PREFER, CASCADE, 0, "\"cpu\"", fault[2]);
   expect("none", "", "devices", 0, fault[2], "");
   expect("none", "", "devices --check --json", 0, "", "");
