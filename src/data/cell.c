@@ -94,9 +94,8 @@ static gboolean read_plain_number(const char *text, char decimal_mark, double *n
   return TRUE;
 }
 
-gboolean cas_cell_number(const char *text, char decimal_mark, double *number) {
-  if (read_plain_number(text, decimal_mark, number))
-    return TRUE;
+/* Out of line, so that a plain number pays nothing for it. */
+G_NO_INLINE static gboolean read_any_number(const char *text, char decimal_mark, double *number) {
   char plain[MAX_NUMBER_BYTES];
   char *end = plain;
   if (strlen(text) >= sizeof plain)
@@ -125,6 +124,11 @@ gboolean cas_cell_number(const char *text, char decimal_mark, double *number) {
   *end = '\0';
   *number = g_ascii_strtod(plain, NULL) / (percent ? 100 : 1);
   return TRUE;
+}
+
+gboolean cas_cell_number(const char *text, char decimal_mark, double *number) {
+  return read_plain_number(text, decimal_mark, number) ||
+         read_any_number(text, decimal_mark, number);
 }
 
 gboolean cas_cell_is_number(const char *text) {

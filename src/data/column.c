@@ -81,11 +81,17 @@ static void grow(CasColumn *column) {
   }
 }
 
-void cas_column_append(CasColumn *column, double value) {
+/* Out of line, so that the usual cell pays nothing for it. */
+G_NO_INLINE static void make_room(CasColumn *column, double value) {
   if (column->n_rows >= column->capacity)
     grow(column);
   if (column->is_narrow && fabs(value) >= MAX_NARROW)
     move_cells(column, FALSE, column->capacity);
+}
+
+void cas_column_append(CasColumn *column, double value) {
+  if (column->n_rows >= column->capacity || (column->is_narrow && fabs(value) >= MAX_NARROW))
+    make_room(column, value);
   column->missing += isnan(value) != 0;
   put(column, column->n_rows++, value);
 }

@@ -17,10 +17,14 @@ static int fill_every_part(const CasDeck *deck, int position, const int *dealt) 
 
 CasSplit *cas_split_of_parts(const CasProblem *problem, const int *parts) {
   CasSplit *split = g_new(CasSplit, 1);
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    split->rows[part] = g_array_new(FALSE, FALSE, sizeof(int));
+  guint counts[CAS_N_PARTS] = {0};
   for (guint i = 0; i < problem->rows->len; i++)
-    g_array_append_val(split->rows[parts[i]], g_array_index(problem->rows, int, i));
+    counts[parts[i]]++;
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    split->rows[part] = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(int)), counts[part]);
+  for (int i = (int)problem->rows->len - 1; i >= 0; i--)
+    g_array_index(split->rows[parts[i]], int, --counts[parts[i]]) =
+        g_array_index(problem->rows, int, i);
   return split;
 }
 

@@ -7,30 +7,42 @@
 /* Sums of the distances from the first value, which keeps them accurate far from zero. */
 typedef struct {
   CasSpread spread;
+  gboolean has_origin;
   double origin;
   double other; /* the second value to come up */
   double sum;
   double squares;
 } Sums;
 
-static void add_rows(const CasColumn *column, const int *rows, int count, double least, double most,
-                     Sums *totals) {
+/* Finds the origin, and whether there are only two values. It is mostly over after three rows. */
+static void count_values(const CasColumn *column, const int *rows, int count, double least,
+                         double most, Sums *sums) {
+  CasSpread *spread = &sums->spread;
+  for (int i = 0; i < count && (spread->two_valued || !sums->has_origin); i++) {
+    double value = cas_column_value(column, rows[i]);
+    if (!(value >= least && value <= most))
+      continue;
+    if (!sums->has_origin) {
+      sums->origin = sums->other = spread->low = spread->high = value;
+      sums->has_origin = spread->two_valued = TRUE;
+    } else if (value != sums->origin && value != sums->other) {
+      spread->two_valued = sums->other == sums->origin;
+      sums->other = value;
+    }
+  }
+}
+
+static inline void add_rows(const CasColumn *column, const int *rows, int count, double least,
+                            double most, Sums *totals) {
+  count_values(column, rows, count, least, most, totals);
   Sums sums = *totals;
-  CasSpread *spread = &sums.spread;
   for (int i = 0; i < count; i++) {
     double value = cas_column_value(column, rows[i]);
     if (!(value >= least && value <= most))
       continue;
-    if (spread->count++ == 0) {
-      sums.origin = sums.other = spread->low = spread->high = value;
-      spread->two_valued = TRUE;
-    }
-    if (spread->two_valued && value != sums.origin && value != sums.other) {
-      spread->two_valued = sums.other == sums.origin;
-      sums.other = value;
-    }
-    spread->low = MIN(spread->low, value);
-    spread->high = MAX(spread->high, value);
+    sums.spread.count++;
+    sums.spread.low = MIN(sums.spread.low, value);
+    sums.spread.high = MAX(sums.spread.high, value);
     sums.sum += value - sums.origin;
     sums.squares += (value - sums.origin) * (value - sums.origin);
   }

@@ -25,7 +25,7 @@ typedef struct {
 
 /* An array of 32-bit values goes into numbers.bin, and the JSON says where. */
 static void write_words(Writer *writer, const char *name, const void *words, gsize size) {
-  writer->overflowed |= writer->numbers->len + size > CAS_RUN_MAX_NUMBER_BYTES;
+  writer->overflowed |= writer->numbers->len + size >= CAS_RUN_MAX_NUMBER_BYTES;
   if (writer->overflowed)
     return;
   cas_json_begin_object(writer->json, name);

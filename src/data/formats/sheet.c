@@ -147,12 +147,12 @@ static gboolean may_be_note(const CasSheet *sheet, const CasRow *row) {
 
 /* As where files were joined end to end. */
 static gboolean repeats_header(const CasSheet *sheet, const CasRow *row) {
-  if (!sheet->names || row->n_cells < 2 || cas_cell_is_number(sheet->names->cells[0]))
+  if (!sheet->names || row->n_cells < 2)
     return FALSE;
   for (int c = 0; c < MAX(row->n_cells, sheet->names->n_cells); c++)
     if (!g_str_equal(cas_row_cell(row, c), cas_row_cell(sheet->names, c)))
       return FALSE;
-  return TRUE;
+  return !cas_cell_is_number(sheet->names->cells[0]);
 }
 
 static gboolean add_data_row(CasSheet *sheet, const CasRow *row, GError **error) {
