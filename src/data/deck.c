@@ -67,7 +67,7 @@ void cas_deck_sort(CasDeck *deck, CasClassOrder order) {
     counts[class] = 0;
   }
   g_autofree CasLot *shuffled = deck->lots;
-  deck->lots = g_new(CasLot, deck->n_lots);
+  deck->lots = g_new0(CasLot, deck->n_lots);
   for (int i = 0; i < deck->n_lots; i++)
     deck->lots[next[shuffled[i].class]++] = shuffled[i];
 }

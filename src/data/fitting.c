@@ -106,7 +106,7 @@ static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *
     double scale = spread.two_valued ? (spread.high - spread.low) / 2 : spread.deviation;
     number.offset = spread.mean;
     number.factor = spread.deviation > 0 ? 1 / MAX(scale, tails->least_scale) : 0;
-    number.fill = long_tail ? tails->median : spread.mean;
+    number.fill = long_tail ? tails->centre : spread.mean;
     number.limits = tails->limits;
   }
   CasFeature gap = number;

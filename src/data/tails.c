@@ -1,4 +1,4 @@
-/* Distances from the median are counted on a logarithmic scale, and those of 0 left out, so that a
+/* Distances from the centre are counted on a logarithmic scale, and those of 0 left out, so that a
  * mostly-zero column is judged by its other cells. There, the steps between the furthest values of
  * an honest tail are about its weight: the mean excess of its last tenth (Hill's estimator). What
  * lies beyond a step many times as long is extreme. So a normal column ends at about 15 deviations,
@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SAMPLED_ROWS 201
-#define MANY_ROWS 1000 /* from here on, a sample can show that a column has no tail */
+#define SORTED_ROWS 201
+#define SAMPLED_ROWS 1000
 
 /* A bin is the exponent and the first three bits of a float. */
 #define BIN_SHIFT 20
@@ -33,29 +33,36 @@
 
 typedef struct {
   int counts[N_BINS];
-  int top;   /* the last bin of the cells that are not extreme */
-  int total; /* of those cells */
+  int top;     /* the last bin of the cells that are not extreme */
+  int total;   /* of those cells */
+  int n_cells; /* that were looked at, those at the centre included */
 } Distances;
 
 static int compare_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* The first decile, the median and the last decile of a sample. */
-static void find_deciles(const CasColumn *column, const GArray *rows, int n_present,
-                         double deciles[3]) {
-  double sample[SAMPLED_ROWS] = {0};
+/* A prime step visits each row once, and falls in with no period of the data. */
+static double sampled_value(const CasColumn *column, const GArray *rows, guint index) {
+  guint64 place = index * G_GUINT64_CONSTANT(2654435761) % rows->len;
+  return cas_column_value(column, g_array_index(rows, int, place));
+}
+
+static double find_centre(const CasColumn *column, const GArray *rows, double *first_decile) {
+  double sample[SORTED_ROWS] = {0};
   int count = 0;
-  /* A prime step visits each row once, and falls in with no period of the data. */
-  const guint64 step = 2654435761U;
-  for (guint i = 0; i < rows->len && count < MIN(n_present, SAMPLED_ROWS); i++) {
-    sample[count] = cas_column_value(column, g_array_index(rows, int, i *step % rows->len));
+  for (guint i = 0; i < rows->len && count < SORTED_ROWS; i++) {
+    sample[count] = sampled_value(column, rows, i);
     count += !isnan(sample[count]);
   }
   qsort(sample, count, sizeof *sample, compare_doubles);
-  deciles[0] = sample[count / 10];
-  deciles[1] = sample[count / 2];
-  deciles[2] = sample[MAX(count - 1 - count / 10, 0)];
+  *first_decile = sample[count / 10];
+  /* Seen from a median just beside them, many zeros would make all else seem far. */
+  double centre = sample[count / 2];
+  for (int run = count / 3, i = 0; run >= MIN_TAIL && i + run < count; i++)
+    if (sample[i] == sample[i + run])
+      centre = sample[i];
+  return centre;
 }
 
 static double start_of_bin(int bin) {
@@ -64,18 +71,16 @@ static double start_of_bin(int bin) {
   return start;
 }
 
-static void count_distances(const CasColumn *column, const GArray *rows, double median,
-                            Distances *distances) {
-  for (guint i = 0; i < rows->len; i++) {
-    float distance = (float)fabs(cas_column_value(column, g_array_index(rows, int, i)) - median);
-    guint32 bits = 0;
-    memcpy(&bits, &distance, sizeof bits);
-    if (!(distance > 0))
-      continue;
-    distances->counts[bits >> BIN_SHIFT]++;
-    distances->top = MAX(distances->top, (int)(bits >> BIN_SHIFT));
-    distances->total++;
-  }
+static void add_distance(Distances *distances, double difference) {
+  float distance = (float)fabs(difference);
+  guint32 bits = 0;
+  memcpy(&bits, &distance, sizeof bits);
+  distances->n_cells += !isnan(distance);
+  if (!(distance > 0))
+    return;
+  distances->counts[bits >> BIN_SHIFT]++;
+  distances->top = MAX(distances->top, (int)(bits >> BIN_SHIFT));
+  distances->total++;
 }
 
 /* Of the `total` cells up to bin `top`. A few distinct values, as rare counts have, tell little,
@@ -100,9 +105,9 @@ static int first_extreme_bin(int top, double weight) {
 }
 
 /* Finds the innermost step that sets at most a tenth of the cells apart, and drops those. */
-static void drop_extremes(Distances *distances, int n_cells) {
+static void drop_extremes(Distances *distances) {
   int total = distances->total;
-  int allowed = MIN(MAX(n_cells / 10, 3), MIN(total / 2, total - 2));
+  int allowed = MIN(MAX(distances->n_cells / 10, 3), MIN(total / 2, total - 2));
   int beyond = distances->counts[distances->top];
   for (int last = distances->top, bin = last - 1; bin >= 0 && beyond <= allowed; bin--) {
     if (distances->counts[bin] == 0)
@@ -111,6 +116,7 @@ static void drop_extremes(Distances *distances, int n_cells) {
     if (last >= first_extreme_bin(bin, left < MIN_TAIL ? MOST_WEIGHT : LEAST_WEIGHT) &&
         last >= first_extreme_bin(bin, tail_weight(distances, bin, left))) {
       distances->top = bin;
+      distances->n_cells -= distances->total - left;
       distances->total = left;
     }
     beyond += distances->counts[bin];
@@ -126,7 +132,33 @@ static double median_distance(const Distances *distances) {
 }
 
 static double furthest(const CasTails *tails) {
-  return fmax(tails->spread.high - tails->median, tails->median - tails->spread.low);
+  return fmax(tails->spread.high - tails->centre, tails->centre - tails->spread.low);
+}
+
+/* Whether the further half of the cells takes a step that could set extremes apart. */
+static gboolean has_long_step(const Distances *distances) {
+  for (int last = distances->top, bin = last, beyond = 0; 2 * beyond <= distances->total; bin--) {
+    if (last >= first_extreme_bin(bin, LEAST_WEIGHT))
+      return TRUE;
+    beyond += distances->counts[bin];
+    last = distances->counts[bin] > 0 ? bin : last;
+  }
+  return FALSE;
+}
+
+/* A sample and the furthest cell are enough to show that a long column has no extremes. */
+static void count_distances(const CasColumn *column, const GArray *rows, const CasTails *tails,
+                            Distances *distances) {
+  if (rows->len > SAMPLED_ROWS) {
+    for (guint i = 0; i < SAMPLED_ROWS; i++)
+      add_distance(distances, sampled_value(column, rows, i) - tails->centre);
+    add_distance(distances, furthest(tails));
+    if (distances->total > 10 * MIN_TAIL && !has_long_step(distances))
+      return;
+    *distances = (Distances){0};
+  }
+  for (guint i = 0; i < rows->len; i++)
+    add_distance(distances, cas_column_value(column, g_array_index(rows, int, i)) - tails->centre);
 }
 
 static void set_limits(CasTails *tails, double reach, double weight) {
@@ -134,22 +166,22 @@ static void set_limits(CasTails *tails, double reach, double weight) {
   double growth = exp(ALLOWED_STEP * weight);
   double usual = ALLOWED_DEVIATIONS * spread->deviation;
   tails->limits = (CasLimits){
-      tails->median - reach, tails->median + reach,
-      fmin(spread->mean - usual, tails->median - growth * (tails->median - spread->low)),
-      fmax(spread->mean + usual, tails->median + growth * (spread->high - tails->median))};
+      tails->centre - reach, tails->centre + reach,
+      fmin(spread->mean - usual, tails->centre - growth * (tails->centre - spread->low)),
+      fmax(spread->mean + usual, tails->centre + growth * (spread->high - tails->centre))};
 }
 
 static void look_for_long_tail(CasTails *tails, const Distances *distances, double first_decile) {
   const CasSpread *spread = &tails->spread;
   double typical = median_distance(distances);
-  double root_mean_square = hypot(spread->deviation, spread->mean - tails->median) *
-                            sqrt((double)spread->count / distances->total);
+  double root_mean_square = hypot(spread->deviation, spread->mean - tails->centre) *
+                            sqrt((double)distances->n_cells / distances->total);
   if (root_mean_square <= LONG_TAIL_RATIO * typical ||
       furthest(tails) <= LONG_TAIL_DEVIATIONS * spread->deviation)
     return;
   /* Amounts, which have a tail on one side only, get nearly their plain logarithm. */
-  gboolean one_sided = first_decile > spread->low && tails->median - spread->low < 2 * typical;
-  tails->origin = one_sided ? spread->low : tails->median;
+  gboolean one_sided = first_decile > spread->low && tails->centre - spread->low < 2 * typical;
+  tails->origin = one_sided ? spread->low : tails->centre;
   tails->width = one_sided ? fmax(first_decile - spread->low, typical / 100) : typical;
 }
 
@@ -161,12 +193,12 @@ typedef struct {
 
 /* Whether the target is far out too, in most rows where the column is beyond this reach. */
 static gboolean is_echoed(const Witness *witness, const CasColumn *column, const GArray *rows,
-                          double median, double reach) {
+                          double centre, double reach) {
   int balance = 0;
   for (guint i = 0; witness->column && i < rows->len; i++) {
     int row = g_array_index(rows, int, i);
     double distance = fabs(cas_column_value(witness->column, row) - witness->spread.mean);
-    if (fabs(cas_column_value(column, row) - median) > reach)
+    if (fabs(cas_column_value(column, row) - centre) > reach)
       balance += distance > ECHO_DEVIATIONS * witness->spread.deviation ? 1 : -1;
   }
   return balance > 0;
@@ -180,32 +212,25 @@ static double reach_of(const Distances *distances, double weight) {
 static void fit_tails(const CasColumn *column, const GArray *rows, const Witness *witness,
                       CasTails *tails) {
   int n_cells = tails->spread.count;
-  double deciles[3];
-  find_deciles(column, rows, n_cells, deciles);
-  double median = tails->median = deciles[1];
-  double least_step = exp(EXTREME_STEP * LEAST_WEIGHT);
-  if (n_cells >= MANY_ROWS &&
-      furthest(tails) < least_step * fmax(deciles[2] - median, median - deciles[0])) {
-    set_limits(tails, least_step * furthest(tails), LEAST_WEIGHT);
-    return;
-  }
+  double first_decile = 0;
+  double centre = tails->centre = find_centre(column, rows, &first_decile);
   Distances all = {0};
-  count_distances(column, rows, median, &all);
+  count_distances(column, rows, tails, &all);
   if (all.total == 0)
     return;
   Distances kept = all;
-  drop_extremes(&kept, n_cells);
+  drop_extremes(&kept);
   double weight = tail_weight(&kept, kept.top, kept.total);
-  if (kept.total < all.total && is_echoed(witness, column, rows, median, reach_of(&kept, weight))) {
+  if (kept.total < all.total && is_echoed(witness, column, rows, centre, reach_of(&kept, weight))) {
     kept = all;
     weight = tail_weight(&kept, kept.top, kept.total);
   }
   double reach = reach_of(&kept, weight);
   if (kept.total < all.total)
-    tails->spread = cas_column_spread(column, rows, median - reach, median + reach);
+    tails->spread = cas_column_spread(column, rows, centre - reach, centre + reach);
   tails->n_extreme = n_cells - tails->spread.count;
   set_limits(tails, reach, weight);
-  look_for_long_tail(tails, &kept, deciles[0]);
+  look_for_long_tail(tails, &kept, first_decile);
 }
 
 static gboolean is_numeric(const CasProblem *problem, int column, CasRole role) {

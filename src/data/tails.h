@@ -11,7 +11,7 @@ typedef struct {
   CasSpread spread; /* without the extreme cells */
   int n_extreme;
   CasLimits limits;
-  double median;        /* of a sample of the rows */
+  double centre;        /* a value that a third of the rows have, or else the median; of a sample */
   double origin, width; /* for the logarithm of a long tail; otherwise the width is 0 */
   double least_scale;   /* for a pixel; otherwise 0 */
 } CasTails;

@@ -165,15 +165,16 @@ static void honest_columns(CasRandom *random, int row, double *cells) {
   cells[2] = floor(-2 * log(1 - cas_random_unit(random)));
   cells[3] = row % 40 == 0;
   cells[4] = row % 10 == 0 ? 1 + (row % 70 == 0) + 3 * (row == 0) : 0;
-  cells[5] = normal(random);
+  cells[5] = fmax(normal(random) + 0.05, 0);
+  cells[6] = normal(random);
 }
 
 static void test_honest_columns_are_only_scaled(void) {
   for (int n_rows = 200; n_rows < 6000; n_rows *= 3) {
     g_autoptr(CasProblem) problem =
-        new_problem("trend,bell,count,flag,rare,y", n_rows, honest_columns, n_rows);
+        new_problem("trend,bell,count,flag,rare,half,y", n_rows, honest_columns, n_rows);
     g_assert_cmpuint(problem->remarks->len, ==, 0);
-    assert_inputs(problem, TRUE, "trend, bell, count, flag, rare");
+    assert_inputs(problem, TRUE, "trend, bell, count, flag, rare, half");
     g_auto(Encoded) encoded = encode(problem, TRUE);
     for (int f = 0; f < encoded.data->n_inputs; f++) {
       const CasFeature *feature = cas_encoding_input(encoded.encoding, f);
