@@ -1,5 +1,7 @@
 #pragma once
 
+/* The descriptor through which the rest of the program knows an algorithm, and the registry. */
+
 #include "algorithms/trainer.h"
 
 /* A paper's protocol, as settings. A list of presets ends with a NULL id. */
@@ -10,6 +12,18 @@ typedef struct {
   const char *const *regression_assignments; /* applied on top; may be NULL */
 } CasPreset;
 
+/* What a run asks of a backend and of memory, at its largest. */
+typedef struct {
+  double n_units;   /* hidden, in one network */
+  double n_weights; /* of one network */
+  double n_fits;    /* networks that train at a time */
+  double n_frozen;  /* units whose values the backend keeps for every row */
+  int n_residuals;  /* for each training row, while candidates train */
+  double n_kept;    /* floats that the algorithm holds besides */
+  gboolean needs_wide; /* for more than its mini-batches */
+} CasNeeds;
+
+/* `settings` is the algorithm's own struct, which starts with the common settings. */
 typedef struct {
   const char *id;
   const char *name; /* untranslated */
@@ -25,9 +39,12 @@ typedef struct {
   gboolean has_candidates;
   gboolean has_regions;
   gboolean cross_validates; /* it learns from the validation rows too */
-  /* Fills in the settings that were left automatic, from the training and validation rows; or NULL.
-   */
+  /* Fills in the settings that were left automatic, from the training rows. */
   void (*complete)(CasSettings *settings, const CasDataset *data);
+  CasNeeds (*needs)(const void *settings, const CasDataset *data);
+  /* The share of its limits that it has used, or 0 if there is no telling yet. `last_size` is the
+   * latest size that it finished, or NULL. */
+  double (*progress)(const void *settings, const CasEvent *latest, const CasEvent *last_size);
   /* Returns when the trainer has an outcome. */
   void (*train)(CasTrainer *trainer);
 } CasAlgorithm;
@@ -49,3 +66,14 @@ const CasPreset *cas_algorithm_preset(const CasAlgorithm *algorithm, const char 
 /* The defaults, with the preset (or NULL) applied. */
 CasSettings *cas_algorithm_settings(const CasAlgorithm *algorithm, const char *preset, CasTask task,
                                     GError **error);
+
+/* Trains with completed settings, prunes if they ask for it, and settles the outcome. */
+void cas_algorithm_run(const CasAlgorithm *algorithm, CasTrainer *trainer);
+
+/* For `needs`: one cascade of that many single units. */
+CasNeeds cas_cascade_needs(const CasDataset *data, double n_units);
+
+/* For `progress`: a cascade whose epochs cost in proportion to the weights that they train, of which
+ * each unit brings `weights_a_unit`. */
+double cas_growth_progress(int max_hidden, double weights_a_unit, const CasEvent *latest,
+                           const CasEvent *last_size);

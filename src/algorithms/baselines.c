@@ -1,56 +1,58 @@
 /* The fixed networks that the others are measured against: a multi-layer perceptron, and the same
  * with no hidden layer. */
-#include "algorithms/shared.h"
+#include "algorithms/algorithm.h"
+#include "algorithms/init.h"
+#include "algorithms/objective.h"
 
 #define FIRST_MILESTONE 10
+#define EPOCHS 3000
+#define BATCHED_EPOCHS 30
 
 /* Proben1's rules, after enough epochs for the optimiser to find its steps. */
 #define MAX_GENERALISATION_LOSS 5
 #define MIN_PROGRESS 0.1f
 #define MIN_EPOCHS 50
 
-/* RPROP's customary first step. With no hidden unit to saturate, it need not be more careful. */
-#define LINEAR_FIRST_STEP 0.1
-
 /* Mini-batches make the validation loss too jumpy for those rules. */
 #define BATCHED_PATIENCE 10
 
-#define COMMON_SETTINGS                                                                            \
-  CAS_SETTING_SCALING, CAS_SETTING_BATCH_SIZE, CAS_SETTING_BATCHED_OPTIMIZER("rprop"),             \
-      CAS_SETTING_RATE("learning-rate", N_("Learning rate")),                                      \
-      {"decay", N_("Decay"), N_("Weight decay"), CAS_SETTING_REAL, "0", .min = 0, .max = 1000},    \
-      {"epochs",                                                                                   \
-       N_("Most epochs"),                                                                          \
-       N_("Training ends here at the latest"),                                                     \
-       CAS_SETTING_INTEGER,                                                                        \
-       "3000",                                                                                     \
-       .min = 1,                                                                                   \
-       .max = CAS_MAX_EPOCHS,                                                                      \
-       .batched = "30"},                                                                           \
-      CAS_SETTING_FADE, {                                                                          \
-    "early-stopping", N_("Early stopping"),                                                        \
-        N_("Stop by Proben1’s rules and keep the best validation weights"), CAS_SETTING_SWITCH,    \
-        .initial = "true"                                                                          \
-  }
+typedef struct {
+  CasCommonSettings common;
+  CasSizes hidden;
+  int activation;
+  float decay;
+  float lasso;
+  int epochs;
+} Settings;
+
+/* clang-format off */
+#define SETTINGS_OF_BOTH                                                                           \
+  CAS_SETTING_SCALING,                                                                             \
+  CAS_SETTING_BATCH_SIZE,                                                                          \
+  CAS_SETTING_OPTIMIZER("rprop", "adam"),                                                          \
+  CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Learning rate")),                    \
+  {"decay", CAS_AT(decay), N_("Decay"), N_("Weight decay"),                                        \
+   CAS_SETTING_REAL, "0", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},            \
+  {"epochs", CAS_AT(epochs), N_("Most epochs"), N_("Training ends here at the latest"),            \
+   CAS_SETTING_INTEGER, "3000", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},     \
+  CAS_SETTING_FADE,                                                                                \
+  CAS_SETTING_EARLY_STOPPING(N_("Stop by Proben1’s rules and keep the best validation weights")),  \
+  CAS_SETTINGS_OF_PRUNING,                                                                         \
+  CAS_SETTINGS_OF_ENCODER,                                                                         \
+  CAS_SETTINGS_END
+/* clang-format on */
 
 static const CasSettingSpec mlp_settings[] = {
-    {"hidden", N_("Hidden layers"), N_("The number of units in each layer"), CAS_SETTING_SIZES,
-     "16", .min = 1, .max = 4096, .batched = "256"},
-    CAS_SETTING_ACTIVATION("sigmoid"),
+    {"hidden", CAS_AT(hidden), N_("Hidden layers"), N_("The number of units in each layer"),
+     CAS_SETTING_SIZES, "16", .min = 1, .max = 4096, .batched = "256"},
+    CAS_SETTING_ACTIVATION,
     CAS_SETTING_OUTPUTS("softmax"),
-    COMMON_SETTINGS,
-    CAS_SETTINGS_OF_PRUNING,
-    CAS_SETTINGS_OF_ENCODER,
-    {0},
+    SETTINGS_OF_BOTH,
 };
 
-static const CasSettingSpec linear_settings[] = {CAS_SETTING_OUTPUTS("linear"),
-                                                 COMMON_SETTINGS,
-                                                 CAS_SETTINGS_OF_PRUNING,
-                                                 CAS_SETTINGS_OF_ENCODER,
-                                                 {0}};
+static const CasSettingSpec linear_settings[] = {CAS_SETTING_OUTPUTS("linear"), SETTINGS_OF_BOTH};
 
-static const char *const gedeon[] = {"scaling=none", "outputs=linear", "batch-size=0", NULL};
+static const char *const gedeon[] = {"scaling=none", "outputs=linear", "batch-size=0", "decay=0", "learning-rate=0.05", NULL};
 
 static const char *const xiong[] = {"scaling=standard",
                                     "hidden=200",
@@ -77,42 +79,40 @@ static const CasPreset linear_presets[] = {
     {0},
 };
 
-static CasNetwork *new_network(CasTrainer *trainer) {
-  const CasSettings *set = trainer->settings;
+static CasNetwork *new_network(CasTrainer *trainer, const Settings *set) {
   CasNetwork *network = cas_network_new(trainer->data->n_inputs, trainer->data->n_outputs);
-  g_autoptr(GArray) sizes =
-      cas_settings_has(set, "hidden") ? cas_settings_sizes(set, "hidden") : NULL;
-  for (guint i = 0; sizes && i < sizes->len; i++)
-    cas_add_layer(trainer, network, g_array_index(sizes, int, i),
-                  cas_settings_int(set, "activation"), 1);
+  for (int i = 0; i < set->hidden.count; i++)
+    cas_add_layer(trainer, network, set->hidden.sizes[i], set->activation, K("MI", 1));
   /* With no hidden layer there is no symmetry to break, and small weights are the best start. */
   cas_add_layer(trainer, network, network->n_outputs, cas_choose_output_activation(trainer),
                 network->n_groups > 0 ? 1 : 0.02);
   return network;
 }
 
-static void train(CasTrainer *trainer) {
-  const CasSettings *set = trainer->settings;
-  gboolean early = cas_settings_int(set, "early-stopping");
-  CasPlan plan = {cas_choose_objective(trainer, 0),
-                  cas_choose_optimizer(trainer, "learning-rate", 1),
-                  .rule = {.max_epochs = cas_settings_int(set, "epochs")}};
-  plan.optimizer.decay = cas_settings_real(set, "decay");
-  if (early && cas_uses_batches(set))
-    plan.rule = (CasStopRule){plan.rule.max_epochs, .validation_patience = BATCHED_PATIENCE,
-                              .stop_when_solved = cas_trainer_can_be_solved(trainer)};
-  else if (early)
-    plan.rule = (CasStopRule){
-        plan.rule.max_epochs, MIN_EPOCHS, .max_generalisation_loss = MAX_GENERALISATION_LOSS,
-        .min_progress = MIN_PROGRESS, .stop_when_solved = cas_trainer_can_be_solved(trainer)};
+static CasStopRule stop_rule(const CasTrainer *trainer, const Settings *set) {
+  if (!set->common.stops_early)
+    return (CasStopRule){.max_epochs = set->epochs};
+  gboolean solvable = cas_trainer_can_be_solved(trainer);
+  if (set->common.batch_size > 0)
+    return (CasStopRule){set->epochs, .validation_patience = BATCHED_PATIENCE,
+                         .stop_when_solved = solvable};
+  return (CasStopRule){set->epochs, MIN_EPOCHS, .max_generalisation_loss = MAX_GENERALISATION_LOSS,
+                       .min_progress = MIN_PROGRESS, .stop_when_solved = solvable};
+}
 
-  g_autoptr(CasNetwork) network = new_network(trainer);
+static void train(CasTrainer *trainer) {
+  const Settings *set = (const Settings *)trainer->settings;
+  CasPlan plan = {cas_choose_objective(trainer, 0),
+                  cas_choose_optimizer(trainer, set->common.learning_rate, 1, set->decay),
+                  .rule = stop_rule(trainer, set)};
+  plan.optimizer.sparsity = set->lasso;
+  g_autoptr(CasNetwork) network = new_network(trainer, set);
   g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-  cas_choose_batching(trainer, fit, early);
-  trainer->next_milestone = cas_uses_batches(set) ? 1 : FIRST_MILESTONE;
+  cas_choose_batching(trainer, fit);
+  trainer->next_milestone = set->common.batch_size > 0 ? 1 : FIRST_MILESTONE;
   trainer->has_one_phase = TRUE;
   g_auto(CasTrained) result = {0};
-  if (!cas_trainer_fit(trainer, fit, early, &result))
+  if (!cas_trainer_fit(trainer, fit, set->common.stops_early, &result))
     return;
   cas_trainer_offer(trainer, &result);
   if (cas_trainer_is_solved(trainer, &result.measures))
@@ -121,11 +121,35 @@ static void train(CasTrainer *trainer) {
                   fit->phase.end == CAS_END_EPOCHS ? CAS_OUTCOME_EPOCH_LIMIT : CAS_OUTCOME_NO_GAIN);
 }
 
-static void complete(CasSettings *set, const CasDataset *data) {
-  cas_complete_regime(set, data);
-  if (!cas_settings_has(set, "hidden") && cas_settings_is(set, "optimizer", "rprop"))
-    cas_settings_fill_in(set, "learning-rate", LINEAR_FIRST_STEP);
-  cas_complete_learning_rate(set, data);
+static void complete(CasSettings *chosen, const CasDataset *data) {
+  cas_complete_batching(chosen, data);
+  Settings *set = cas_settings_edit(chosen);
+  const CasCommonSettings *common = &set->common;
+  CasInputSpread spread = cas_input_spread(data);
+  set->lasso = K("LASSO", 0) * sqrt(data->parts[CAS_TRAIN].n_rows);
+  cas_settings_fill_in(chosen, &set->decay, cas_ridge_decay(data, spread));
+  cas_settings_fill_in(chosen, &set->epochs,
+                       common->batch_size > 0 ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS)
+                                              : EPOCHS);
+  cas_settings_fill_in(chosen, &common->learning_rate,
+                       cas_output_rate(common, data, spread, set->hidden.count > 0));
+}
+
+static CasNeeds needs(const void *values, const CasDataset *data) {
+  const CasSizes *layers = &((const Settings *)values)->hidden;
+  CasNeeds wanted = {.n_fits = 1};
+  double n_sources = data->n_inputs;
+  for (int i = 0; i < layers->count; n_sources = layers->sizes[i++]) {
+    wanted.n_units += layers->sizes[i];
+    wanted.n_weights += (1 + n_sources) * layers->sizes[i];
+  }
+  wanted.n_weights += (1 + n_sources) * data->n_outputs;
+  return wanted;
+}
+
+static double progress(const void *values, const CasEvent *latest,
+                       G_GNUC_UNUSED const CasEvent *last_size) {
+  return (double)latest->epoch / ((const Settings *)values)->epochs;
 }
 
 const CasAlgorithm cas_mlp = {
@@ -137,6 +161,8 @@ const CasAlgorithm cas_mlp = {
     .settings = mlp_settings,
     .presets = mlp_presets,
     .complete = complete,
+    .needs = needs,
+    .progress = progress,
     .train = train,
 };
 
@@ -149,5 +175,7 @@ const CasAlgorithm cas_linear = {
     .settings = linear_settings,
     .presets = linear_presets,
     .complete = complete,
+    .needs = needs,
+    .progress = progress,
     .train = train,
 };

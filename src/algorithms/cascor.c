@@ -1,6 +1,8 @@
 /* Cascade-Correlation: train the outputs; train a pool of candidates to correlate with the error
  * that is left; freeze the best into the network; repeat. */
-#include "algorithms/shared.h"
+#include "algorithms/algorithm.h"
+#include "algorithms/init.h"
+#include "algorithms/objective.h"
 #include "network/cascade.h"
 
 /* Prechelt's stopping rules. */
@@ -11,10 +13,38 @@
 #define PRECHELT_RUN_EPOCHS 5000
 #define PRECHELT_MIN_TRAINING_GAIN 0.001f
 
+#define WEIGHT_RANGE 0.3
+#define MIN_DECAY 0.0001
+#define EPOCHS 200
+#define BATCHED_EPOCHS 4
 #define N_MIXED_ACTIVATIONS 3
 
 /* A candidate that would open a new layer must be better than one that joins the deepest. */
 #define DESCENDANT_WORTH 0.8f
+
+enum { STOP_AS_FAHLMAN, STOP_AS_PRECHELT };
+enum { SCORE_BY_TASK, SCORE_COVARIANCE, SCORE_CASCADE2 };
+enum { RESIDUAL_OUTPUTS, RESIDUAL_LOSS };
+#define ACTIVATION_MIXED 4
+
+typedef struct {
+  CasCommonSettings common;
+  int n_candidates;
+  int activation;
+  int score;
+  gboolean has_siblings;
+  float weight_range;
+  int residual;
+  gboolean freezes;
+  int stopping;
+  /* Of the output phases, and then of the candidates' phases. */
+  float decay;
+  int epochs, patience;
+  float change;
+  float candidate_rate, candidate_decay;
+  int candidate_epochs, candidate_patience;
+  float candidate_change;
+} Settings;
 
 static const char *const stopping_choices[] = {"fahlman", "prechelt", NULL};
 static const char *const score_choices[] = {"by-task", "covariance", "cascade2", NULL};
@@ -25,59 +55,57 @@ static const char *const residual_choices[] = {"outputs", "loss", NULL};
 
 static const CasSettingSpec settings[] = {
     CAS_SETTINGS_OF_GROWTH("100", "10"),
-    {"candidates", N_("Candidates"), N_("Units trained side by side for each place"),
+    {"candidates", CAS_AT(n_candidates), N_("Candidates"), N_("Units trained side by side for each place"),
      CAS_SETTING_INTEGER, "8", .min = 1, .max = 256},
-    {"activation", N_("Hidden units"),
+    {"activation", CAS_AT(activation), N_("Hidden units"),
      N_("The function that a hidden unit applies to its sum; a mixed pool tries three"),
      CAS_SETTING_CHOICE, "sigmoid", .choices = activation_choices},
-    {"score", N_("Candidate score"),
+    {"score", CAS_AT(score), N_("Candidate score"),
      N_("Covariance with the error, or Cascade2’s error removed; by task, the second is for "
         "regression"),
      CAS_SETTING_CHOICE, "by-task", .choices = score_choices},
-    {"siblings", N_("Siblings"), N_("Half of the candidates would join the deepest layer"),
+    {"siblings", CAS_AT(has_siblings), N_("Siblings"), N_("Half of the candidates would join the deepest layer"),
      CAS_SETTING_SWITCH, .initial = "false"},
     CAS_SETTING_OUTPUTS("sigmoid"),
     CAS_SETTING_SCALING,
     CAS_SETTING_BATCH_SIZE,
-    CAS_SETTING_BATCHED_OPTIMIZER("quickprop"),
-    {"weight-range", N_("First weights"), N_("Weights start within plus or minus this"),
-     CAS_SETTING_REAL, "0.3", .min = 1e-6, .max = 100, .batched = "0.02"},
-    {"residual", N_("Residual"),
+    CAS_SETTING_OPTIMIZER("quickprop", "adam"),
+    {"weight-range", CAS_AT(weight_range), N_("First weights"), N_("Weights start within plus or minus this"),
+     CAS_SETTING_REAL, "0.3", .min = 1e-6, .max = 100, .batched = CAS_SETTING_AUTO},
+    {"residual", CAS_AT(residual), N_("Residual"),
      N_("What candidates correlate with: each output’s error, or each row’s loss"),
      CAS_SETTING_CHOICE, "outputs", .choices = residual_choices},
-    {"freeze", N_("Freeze units"),
+    {"freeze", CAS_AT(freezes), N_("Freeze units"),
      N_("Keep installed units fixed; otherwise backpropagate through all of them"),
      CAS_SETTING_SWITCH, .initial = "true"},
-    {"stopping", N_("Stopping rules"),
+    {"stopping", CAS_AT(stopping), N_("Stopping rules"),
      N_("Fahlman’s patience, or Prechelt’s generalisation loss and progress"), CAS_SETTING_CHOICE,
      "fahlman", .choices = stopping_choices},
-    {"early-stopping", N_("Early stopping"),
-     N_("End each output phase on its best validation weights"), CAS_SETTING_SWITCH,
-     .initial = "true"},
-    CAS_SETTING_RATE("learning-rate", N_("Output rate")),
-    {"decay", N_("Output decay"), N_("Weight decay on the output weights"), CAS_SETTING_REAL,
-     "0.0001", .min = 0, .max = 1000},
-    {"epochs", N_("Output epochs"), N_("The most epochs in one output phase"), CAS_SETTING_INTEGER,
-     "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "4"},
+    CAS_SETTING_EARLY_STOPPING(N_("End each output phase on its best validation weights")),
+    CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Output rate")),
+    {"decay", CAS_AT(decay), N_("Output decay"), N_("Weight decay on the output weights"), CAS_SETTING_REAL,
+     "0.0001", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},
+    {"epochs", CAS_AT(epochs), N_("Output epochs"), N_("The most epochs in one output phase"), CAS_SETTING_INTEGER,
+     "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},
     CAS_SETTING_FADE,
-    {"patience", N_("Output patience"), N_("Epochs that the error may stand still; 0 for no limit"),
+    {"patience", CAS_AT(patience), N_("Output patience"), N_("Epochs that the error may stand still; 0 for no limit"),
      CAS_SETTING_INTEGER, "8", .min = 0, .max = CAS_MAX_EPOCHS},
-    {"change", N_("Output change"), N_("The fraction by which the error must move"),
+    {"change", CAS_AT(change), N_("Output change"), N_("The fraction by which the error must move"),
      CAS_SETTING_REAL, "0.01", .min = 0, .max = 1},
-    CAS_SETTING_RATE("candidate-rate", N_("Candidate rate")),
-    {"candidate-decay", N_("Candidate decay"), N_("Weight decay on the candidates’ weights"),
-     CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
-    {"candidate-epochs", N_("Candidate epochs"), N_("The most epochs for one pool"),
+    CAS_SETTING_RATE("candidate-rate", candidate_rate, N_("Candidate rate")),
+    {"candidate-decay", CAS_AT(candidate_decay), N_("Candidate decay"), N_("Weight decay on the candidates’ weights"),
+     CAS_SETTING_REAL, "0", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},
+    {"candidate-epochs", CAS_AT(candidate_epochs), N_("Candidate epochs"), N_("The most epochs for one pool"),
      CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "30"},
-    {"candidate-patience", N_("Candidate patience"),
+    {"candidate-patience", CAS_AT(candidate_patience), N_("Candidate patience"),
      N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
      .min = 0, .max = CAS_MAX_EPOCHS},
-    {"candidate-change", N_("Candidate change"),
+    {"candidate-change", CAS_AT(candidate_change), N_("Candidate change"),
      N_("The fraction by which the best score must move"), CAS_SETTING_REAL, "0.03", .min = 0,
      .max = 1},
     CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
-    {0},
+    CAS_SETTINGS_END,
 };
 
 static const char *const fahlman[] = {"scaling=none",          "outputs=sigmoid",
@@ -139,85 +167,79 @@ static const char *const xiong[] = {"scaling=standard",
                                     NULL};
 
 static const CasPreset presets[] = {
-    {"fahlman", N_("Fahlman’s spirals"), .assignments = fahlman},
-    {"gedeon", N_("Gedeon’s tables"), .assignments = gedeon},
-    {"xiong", N_("Xiong’s large data"), .assignments = xiong},
+    {"fahlman", CAS_AT(fahlman), N_("Fahlman’s spirals"), .assignments = fahlman},
+    {"gedeon", CAS_AT(gedeon), N_("Gedeon’s tables"), .assignments = gedeon},
+    {"xiong", CAS_AT(xiong), N_("Xiong’s large data"), .assignments = xiong},
     {0},
 };
 
-static gboolean follows_prechelt(const CasTrainer *trainer) {
-  return cas_settings_is(trainer->settings, "stopping", "prechelt");
-}
-
-static CasOptimizer optimizer(CasTrainer *trainer, const char *rate_key, int fan_in,
-                              const char *decay_key) {
-  CasOptimizer chosen = cas_choose_optimizer(trainer, rate_key, fan_in);
-  chosen.decay = cas_settings_real(trainer->settings, decay_key);
-  return chosen;
+static const Settings *settings_of(const CasTrainer *trainer) {
+  return (const Settings *)trainer->settings;
 }
 
 static CasStopRule output_rule(const CasTrainer *trainer) {
-  CasStopRule rule = {.max_epochs = cas_settings_int(trainer->settings, "epochs"),
+  const Settings *set = settings_of(trainer);
+  CasStopRule rule = {.max_epochs = set->epochs,
                       .stop_when_solved = cas_trainer_can_be_solved(trainer)};
-  if (follows_prechelt(trainer)) {
+  if (set->stopping == STOP_AS_PRECHELT) {
     rule.min_epochs = PRECHELT_MIN_EPOCHS;
     rule.max_generalisation_loss = PRECHELT_PHASE_GL;
     rule.min_progress = PRECHELT_MIN_PROGRESS;
   } else {
-    rule.patience = cas_settings_int(trainer->settings, "patience");
-    rule.min_change = cas_settings_real(trainer->settings, "change");
+    rule.patience = set->patience;
+    rule.min_change = set->change;
   }
   return rule;
 }
 
 static int frozen_groups(const CasTrainer *trainer, const CasNetwork *cascade) {
-  return cas_settings_int(trainer->settings, "freeze") ? cascade->n_groups - 1 : 0;
+  return settings_of(trainer)->freezes ? cascade->n_groups - 1 : 0;
 }
 
 static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, CasTrained *result) {
+  const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
-                  optimizer(trainer, "learning-rate", 1, "decay"), .rule = output_rule(trainer)};
+                  cas_choose_optimizer(trainer, set->common.learning_rate, 1, set->decay), .rule = output_rule(trainer)};
   g_autoptr(CasFit) fit = cas_fit_new(cascade, frozen_groups(trainer, cascade), &plan);
-  gboolean early = cas_settings_int(trainer->settings, "early-stopping");
-  cas_choose_batching(trainer, fit, early);
-  return cas_trainer_fit(trainer, fit, early, result);
+  cas_choose_batching(trainer, fit);
+  return cas_trainer_fit(trainer, fit, set->common.stops_early, result);
 }
 
 static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_candidates,
                           int fan_in, CasActivation activation) {
-  const CasSettings *set = trainer->settings;
+  const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
-                  optimizer(trainer, "candidate-rate", fan_in, "candidate-decay"),
-                  .rule = {.max_epochs = cas_settings_int(set, "candidate-epochs"),
-                           .patience = cas_settings_int(set, "candidate-patience"),
-                           .min_change = cas_settings_real(set, "candidate-change")}};
+                  cas_choose_optimizer(trainer, set->candidate_rate, fan_in, set->candidate_decay),
+                  .rule = {.max_epochs = set->candidate_epochs,
+                           .patience = set->candidate_patience,
+                           .min_change = set->candidate_change}};
   /* Fahlman's score shrinks with the rows and the classes, until plain descent stands still. A
    * standardised one does not, and takes the rate as it is given. */
-  if (cas_uses_batches(set))
-    plan.optimizer.rate = cas_settings_real(set, "candidate-rate");
+  if (set->common.batch_size > 0)
+    plan.optimizer.rate = set->candidate_rate;
   CasPool *pool = cas_pool_new(cascade, n_candidates, fan_in, activation, &plan);
-  pool->is_standardised = cas_uses_batches(set);
-  pool->correlates_loss = cas_settings_is(set, "residual", "loss");
-  pool->fits_residuals = cas_settings_is(set, "score", "cascade2") && !pool->correlates_loss;
+  pool->is_standardised = set->common.batch_size > 0;
+  pool->correlates_loss = set->residual == RESIDUAL_LOSS;
+  pool->fits_residuals = set->score == SCORE_CASCADE2 && !pool->correlates_loss;
   cas_random_fill(&trainer->random, pool->weights, pool->n_candidates * pool->fan_in,
-                  cas_settings_real(set, "weight-range"));
+                  set->weight_range);
   return pool;
 }
 
 /* The candidates are shared out among one pool for each activation and place. */
 static GPtrArray *draw_pools(CasTrainer *trainer, const CasNetwork *cascade) {
-  const CasSettings *set = trainer->settings;
-  gboolean mixed = cas_settings_is(set, "activation", "mixed");
-  int n_places = cas_settings_int(set, "siblings") && cascade->n_groups > 1 ? 2 : 1;
+  const Settings *set = settings_of(trainer);
+  gboolean mixed = set->activation == ACTIVATION_MIXED;
+  int n_places = set->has_siblings && cascade->n_groups > 1 ? 2 : 1;
   int n_kinds = n_places * (mixed ? N_MIXED_ACTIVATIONS : 1);
-  int n_candidates = cas_settings_int(set, "candidates");
+  int n_candidates = set->n_candidates;
   GPtrArray *pools = g_ptr_array_new_with_free_func((GDestroyNotify)cas_pool_free);
   for (int kind = 0; kind < MIN(n_kinds, n_candidates); kind++) {
     gboolean is_sibling = kind % n_places == 1;
     CasPool *pool =
         draw_pool(trainer, cascade, (n_candidates + n_kinds - 1 - kind) / n_kinds,
                   (is_sibling ? cas_cascade_sibling_fan_in : cas_cascade_fan_in)(cascade),
-                  mixed ? kind / n_places : cas_settings_int(set, "activation"));
+                  mixed ? kind / n_places : set->activation);
     pool->worth = n_places == 2 && !is_sibling ? DESCENDANT_WORTH : 1;
     g_ptr_array_add(pools, pool);
   }
@@ -256,36 +278,59 @@ static gboolean add_unit(CasTrainer *trainer, CasTrained *size) {
   CasMeasures before = size->measures;
   return cas_trainer_unit_added(trainer, grown, frozen_groups(trainer, grown)) &&
          train_outputs(trainer, grown, size) && cas_trainer_size_trained(trainer, size) &&
-         (!follows_prechelt(trainer) || prechelt_goes_on(trainer, &before, &size->measures));
+         (settings_of(trainer)->stopping != STOP_AS_PRECHELT || prechelt_goes_on(trainer, &before, &size->measures));
 }
 
 static void train(CasTrainer *trainer) {
   g_autoptr(CasNetwork) first =
-      cas_first_cascade(trainer, cas_settings_real(trainer->settings, "weight-range"));
+      cas_first_cascade(trainer, settings_of(trainer)->weight_range);
   g_auto(CasTrained) size = {0};
   int unused = 0;
-  gboolean going = trainer->bookmark ? cas_trainer_resume(trainer, &size, &unused)
+  gboolean going = trainer->resume_from ? cas_trainer_resume(trainer, &size, &unused)
                                      : train_outputs(trainer, first, &size) &&
                                            cas_trainer_size_trained(trainer, &size);
   while (going) {
-    cas_trainer_bookmark(trainer, &size, unused);
+    cas_trainer_mark_place(trainer, &size, unused);
     going = add_unit(trainer, &size);
   }
 }
 
-static void complete(CasSettings *set, const CasDataset *data) {
-  cas_complete_regime(set, data);
-  if (cas_settings_is(set, "score", "by-task"))
-    cas_settings_set(set, "score", data->task == CAS_TASK_REGRESSION ? "cascade2" : "covariance",
-                     NULL);
-  if (cas_settings_is(set, "optimizer", "quickprop"))
-    cas_settings_fill_in(set, "candidate-rate", 1);
-  cas_complete_rate(set, "candidate-rate");
-  cas_complete_learning_rate(set, data);
+static void complete(CasSettings *chosen, const CasDataset *data) {
+  cas_complete_batching(chosen, data);
+  const Settings *set = cas_settings_values(chosen);
+  const CasCommonSettings *common = &set->common;
+  CasInputSpread spread = cas_input_spread(data);
+  gboolean batched = common->batch_size > 0;
+  cas_settings_fill_in(chosen, &set->score,
+                       data->task == CAS_TASK_REGRESSION ? SCORE_CASCADE2 : SCORE_COVARIANCE);
+  cas_settings_fill_in(chosen, &set->weight_range, K("CW", WEIGHT_RANGE) * cas_weight_scale(spread));
+  cas_settings_fill_in(chosen, &set->decay, MAX(cas_ridge_decay(data, spread), MIN_DECAY));
+  cas_settings_fill_in(chosen, &set->candidate_decay, 0);
+  cas_settings_fill_in(chosen, &set->epochs,
+                       batched ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS) : EPOCHS);
+  cas_settings_fill_in(chosen, &set->candidate_rate,
+                       common->optimizer == CAS_OPTIMIZER_QUICKPROP ? 1
+                                                                    : cas_usual_rate(common, spread));
+  cas_settings_fill_in(chosen, &common->learning_rate,
+                       cas_output_rate(common, data, spread, FALSE));
+}
+
+static CasNeeds needs(const void *values, const CasDataset *data) {
+  const Settings *set = values;
+  CasNeeds wanted = cas_cascade_needs(data, set->common.max_hidden);
+  wanted.n_frozen = set->common.max_hidden;
+  wanted.n_residuals = set->residual == RESIDUAL_LOSS ? 1 : data->n_outputs;
+  wanted.needs_wide = set->residual == RESIDUAL_LOSS;
+  return wanted;
+}
+
+static double progress(const void *values, const CasEvent *latest, const CasEvent *last_size) {
+  return cas_growth_progress(((const Settings *)values)->common.max_hidden,
+                             latest->network->n_outputs, latest, last_size);
 }
 
 #define CASCOR                                                                                     \
-  .settings = settings, .grows = TRUE, .has_candidates = TRUE, .complete = complete, .train = train
+  .settings = settings, .grows = TRUE, .has_candidates = TRUE, .complete = complete, .needs = needs, .progress = progress, .train = train
 
 const CasAlgorithm cas_cascor = {
     .id = "cascor",

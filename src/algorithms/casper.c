@@ -1,7 +1,9 @@
 /* Casper: add one unit at a time and freeze nothing. RPROP restarts with large steps into the new
  * unit and small ones elsewhere, under a weight decay that fades after each restart. With
  * mini-batches, Adam takes RPROP's place and the three steps become learning rates. */
-#include "algorithms/shared.h"
+#include "algorithms/algorithm.h"
+#include "algorithms/init.h"
+#include "algorithms/objective.h"
 #include "network/cascade.h"
 
 #define FLAT_SPOT 0.0001f
@@ -9,6 +11,8 @@
 #define NEW_WEIGHT_RANGE 0.1
 #define BATCHED_OUTPUT_RANGE 0.01
 #define BATCHED_SPREAD 6.0
+#define EPOCHS 2000
+#define BATCHED_EPOCHS 10
 #define BASE_PERIOD 15
 #define MIN_FALL 0.01f
 
@@ -18,43 +22,61 @@
 #define MIN_EXPONENT 1
 #define MAX_EXPONENT 4
 
+enum { FORM_ADAPTIVE, FORM_1997 };
+
+typedef struct {
+  CasCommonSettings common;
+  int block;
+  int layer_size;
+  int form;
+  float decay;
+  float ridge;
+  float lasso;
+  int period;
+  int epochs;
+  int activation;
+  float weight_range;
+  float steps[CAS_N_REGIONS];
+} Settings;
+
 static const char *const form_choices[] = {"adaptive", "1997", NULL};
 
 static const CasSettingSpec settings[] = {
     CAS_SETTINGS_OF_GROWTH("512", "2"),
-    {"block", N_("Units at a time"),
+    {"block", CAS_AT(block), N_("Units at a time"),
      N_("New units that arrive together, unconnected to each other"), CAS_SETTING_INTEGER, "1",
      .min = 1, .max = 4096, .batched = "128"},
-    {"layer-size", N_("Units a layer"),
+    {"layer-size", CAS_AT(layer_size), N_("Units a layer"),
      N_("New units join the deepest layer until it holds this many"), CAS_SETTING_INTEGER, "1",
      .min = 1, .max = 4096},
-    {"form", N_("Form"), N_("The adaptive form chooses its own decay; the 1997 form is given one"),
+    {"form", CAS_AT(form), N_("Form"), N_("The adaptive form chooses its own decay; the 1997 form is given one"),
      CAS_SETTING_CHOICE, "adaptive", .choices = form_choices},
-    {"decay", N_("Decay (k)"),
+    {"decay", CAS_AT(decay), N_("Decay (k)"),
      N_("The strength of the weight decay in the 1997 form and with mini-batches"),
-     CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000, .batched = "20"},
-
-    {"period", N_("Period (P)"), N_("The error has 15 + P × units epochs to fall by 1%"),
+     CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000, .batched = CAS_SETTING_AUTO},
+    {"ridge", CAS_AT(ridge), N_("Steady decay"), N_("A weight decay that does not fade"),
+     CAS_SETTING_REAL, "0", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},
+    {"period", CAS_AT(period), N_("Period (P)"), N_("The error has 15 + P × units epochs to fall by 1%"),
      CAS_SETTING_INTEGER, "5", .min = 0, .max = 1000},
-    {"epochs", N_("Epochs a stage"), N_("The most epochs between two restarts"),
-     CAS_SETTING_INTEGER, "2000", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "10"},
+    {"epochs", CAS_AT(epochs), N_("Epochs a stage"), N_("The most epochs between two restarts"),
+     CAS_SETTING_INTEGER, "2000", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},
     CAS_SETTING_BATCH_SIZE,
     CAS_SETTING_FADE,
-    {"early-stopping", N_("Early stopping"),
-     N_("Start from the best validation weights of the network with no hidden unit"),
-     CAS_SETTING_SWITCH, .initial = "true"},
-    CAS_SETTING_ACTIVATION("sigmoid"),
+    CAS_SETTING_EARLY_STOPPING(N_("Start from the best validation weights of the network with no hidden unit")),
+    CAS_SETTING_ACTIVATION,
     CAS_SETTING_OUTPUTS("sigmoid-log"),
     CAS_SETTING_SCALING,
-    {"l1", N_("Step L1"), N_("The first step of weights into the new unit"), CAS_SETTING_REAL,
-     "0.2", .min = 1e-6, .max = 50, .batched = "0.005"},
-    {"l2", N_("Step L2"), N_("The first step of weights from the new unit to the outputs"),
-     CAS_SETTING_REAL, "0.005", .min = 1e-6, .max = 50, .batched = "0.003"},
-    {"l3", N_("Step L3"), N_("The first step of all other weights"), CAS_SETTING_REAL, "0.001",
-     .min = 1e-6, .max = 50, .batched = "0.0005"},
+    {"weight-range", CAS_AT(weight_range), N_("First weights"), N_("Weights start within plus or minus this"),
+     CAS_SETTING_REAL, "0.7", .min = 1e-9, .max = 100, .batched = CAS_SETTING_AUTO},
+    {"l1", CAS_AT(steps[CAS_REGION_L1]), N_("Step L1"), N_("The first step of weights into the new unit"), CAS_SETTING_REAL,
+     "0.2", .min = 1e-9, .max = 50, .batched = CAS_SETTING_AUTO},
+    {"l2", CAS_AT(steps[CAS_REGION_L2]), N_("Step L2"), N_("The first step of weights from the new unit to the outputs"),
+     CAS_SETTING_REAL, "0.005", .min = 1e-9, .max = 50, .batched = CAS_SETTING_AUTO},
+    {"l3", CAS_AT(steps[CAS_REGION_L3]), N_("Step L3"), N_("The first step of all other weights"), CAS_SETTING_REAL, "0.001",
+     .min = 1e-9, .max = 50, .batched = CAS_SETTING_AUTO},
     CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
-    {0},
+    CAS_SETTINGS_END,
 };
 
 static const char *const gedeon[] = {"scaling=none",
@@ -62,40 +84,46 @@ static const char *const gedeon[] = {"scaling=none",
                                      "early-stopping=false",
                                      "max-hidden=8",
                                      "min-gain=0",
-                                     "batch-size=0",
+                                     "batch-size=0", "ridge=0", "weight-range=0.7", "l1=0.2", "l2=0.005", "l3=0.001",
                                      NULL};
 static const char *const gedeon_regression[] = {"max-hidden=30", NULL};
 
 static const CasPreset presets[] = {
-    {"gedeon", N_("Gedeon’s tables"), gedeon, gedeon_regression},
+    {"gedeon", CAS_AT(gedeon), N_("Gedeon’s tables"), gedeon, gedeon_regression},
     {0},
 };
 
-static void set_steps_by_region(const CasSettings *set, CasFit *fit) {
-  const float steps[CAS_N_REGIONS] = {cas_settings_real(set, "l1"), cas_settings_real(set, "l2"),
-                                      cas_settings_real(set, "l3")};
-  const CasNetwork *cascade = fit->network;
-  float *step = fit->steps;
+static const Settings *settings_of(const CasTrainer *trainer) {
+  return (const Settings *)trainer->settings;
+}
+
+/* Gives each weight of the cascade its region's value. */
+static void fill_by_region(const CasNetwork *cascade, const float *by_region, float *values) {
   for (int node = cascade->n_inputs; node < cascade->n_nodes; node++) {
     int n_sources = cas_network_group_of(cascade, node)->n_sources;
     for (int source = -1; source < n_sources; source++)
-      *step++ = steps[cas_cascade_region(cascade, source, node)];
+      *values++ = by_region[cas_cascade_region(cascade, source, node)];
   }
+}
+
+/* The paper's ranges, which `weight-range` scales together. */
+static double scaled_range(const Settings *set, double range) {
+  return range * (set->weight_range / (float)FIRST_WEIGHT_RANGE);
 }
 
 /* A stage resets the steps and the decay's clock, and ends when the RMS error stops falling. */
 static CasFit *new_stage(const CasTrainer *trainer, const CasNetwork *cascade, float decay) {
-  const CasSettings *set = trainer->settings;
+  const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
-                  {CAS_OPTIMIZER_RPROP, .annealed_decay = decay},
-                  .rule = {.max_epochs = cas_settings_int(set, "epochs"),
-                           .period = BASE_PERIOD + cas_settings_int(set, "period") *
+                  {CAS_OPTIMIZER_RPROP, .decay = set->ridge, .annealed_decay = decay},
+                  .rule = {.max_epochs = set->epochs,
+                           .period = BASE_PERIOD + set->period *
                                                        cas_network_hidden_units(cascade),
                            .min_change = MIN_FALL,
                            .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
   plan.objective.hidden_flat_spot = FLAT_SPOT;
   CasFit *fit = cas_fit_new(cascade, 0, &plan);
-  set_steps_by_region(set, fit);
+  fill_by_region(cascade, set->steps, fit->steps);
   return fit;
 }
 
@@ -103,28 +131,23 @@ static gboolean run_stage(CasTrainer *trainer, const CasNetwork *cascade, float 
                           CasTrained *result) {
   g_autoptr(CasFit) fit = new_stage(trainer, cascade, decay);
   gboolean keep_best = cas_network_hidden_units(cascade) == 0 &&
-                       cas_settings_int(trainer->settings, "early-stopping");
+                       settings_of(trainer)->common.stops_early;
   return cas_trainer_fit(trainer, fit, keep_best, result);
 }
 
 /* A small range would leave a block's many units alike, so there it follows the fan-in. */
 static CasNetwork *with_new_units(CasTrainer *trainer, const CasNetwork *cascade) {
-  const CasSettings *set = trainer->settings;
-  int room = cas_settings_int(set, "max-hidden") - cas_network_hidden_units(cascade);
-  int n_units = MIN(cas_settings_int(set, "block"), room);
+  const Settings *set = settings_of(trainer);
+  int room = set->common.max_hidden - cas_network_hidden_units(cascade);
+  int n_units = MIN(set->block, room);
   int in_layer = cas_cascade_fan_in(cascade) - cas_cascade_sibling_fan_in(cascade);
-  int fan_in = in_layer < cas_settings_int(set, "layer-size") ? cas_cascade_sibling_fan_in(cascade)
+  int fan_in = in_layer < set->layer_size ? cas_cascade_sibling_fan_in(cascade)
                                                               : cas_cascade_fan_in(cascade);
-  int n_incoming = n_units * fan_in;
-  int n_outgoing = n_units * cascade->n_outputs;
-  gboolean batched = cas_uses_batches(set);
-  g_autofree float *weights = g_new(float, n_incoming + n_outgoing);
-  cas_random_fill(&trainer->random, weights, n_incoming,
-                  batched ? sqrt(BATCHED_SPREAD / fan_in) : NEW_WEIGHT_RANGE);
-  cas_random_fill(&trainer->random, weights + n_incoming, n_outgoing,
-                  batched ? BATCHED_OUTPUT_RANGE : NEW_WEIGHT_RANGE);
-  return cas_cascade_grow_block(cascade, n_units, fan_in, cas_settings_int(set, "activation"),
-                                weights, weights + n_incoming);
+  double range = scaled_range(set, NEW_WEIGHT_RANGE);
+  gboolean batched = set->common.batch_size > 0;
+  return cas_add_block(trainer, cascade, n_units, fan_in, set->activation,
+                       batched ? sqrt(K("BS", BATCHED_SPREAD) / fan_in) : range,
+                       batched ? K("BO", BATCHED_OUTPUT_RANGE) : NEW_WEIGHT_RANGE);
 }
 
 static float decay_at(int exponent) {
@@ -168,82 +191,98 @@ static gboolean run_adaptive_stages(CasTrainer *trainer, CasNetwork *grown, CasT
 
 /* It starts with one hidden unit, and with the step L1 for every weight. */
 static gboolean train_first_1997(CasTrainer *trainer, const CasNetwork *bare, CasTrained *size) {
-  const CasSettings *set = trainer->settings;
-  g_autoptr(CasNetwork) first = cas_settings_int(set, "max-hidden") > 0
+  const Settings *set = settings_of(trainer);
+  g_autoptr(CasNetwork) first = set->common.max_hidden > 0
                                     ? with_new_units(trainer, bare)
                                     : cas_network_copy(bare);
-  cas_random_fill(&trainer->random, first->weights, first->n_weights, FIRST_WEIGHT_RANGE);
-  g_autoptr(CasFit) fit = new_stage(trainer, first, cas_settings_real(set, "decay"));
+  cas_random_fill(&trainer->random, first->weights, first->n_weights, scaled_range(set, FIRST_WEIGHT_RANGE));
+  g_autoptr(CasFit) fit = new_stage(trainer, first, set->decay);
   for (int w = 0; w < first->n_weights; w++)
-    fit->steps[w] = cas_settings_real(set, "l1");
+    fit->steps[w] = set->steps[CAS_REGION_L1];
   return cas_trainer_fit(trainer, fit, FALSE, size);
 }
 
 /* One stage of a fixed length a size. The network with no hidden unit learns at L2 throughout. */
 static gboolean run_batched_stage(CasTrainer *trainer, const CasNetwork *cascade,
                                   CasTrained *result) {
-  const CasSettings *set = trainer->settings;
+  const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
-                  {CAS_OPTIMIZER_ADAM, 1, .annealed_decay = cas_settings_real(set, "decay")},
-                  .rule = {.max_epochs = cas_settings_int(set, "epochs"),
+                  {CAS_OPTIMIZER_ADAM, 1, set->ridge, set->decay, .sparsity = set->lasso},
+                  .rule = {.max_epochs = set->epochs,
                            .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
   g_autoptr(CasFit) fit = cas_fit_new(cascade, 0, &plan);
-  gboolean early = cas_settings_int(set, "early-stopping");
-  cas_choose_batching(trainer, fit, early);
-  fit->batching.by_region = TRUE;
-  float *rates = fit->batching.region_rates;
-  rates[CAS_REGION_L1] = cas_settings_real(set, cascade->n_groups > 1 ? "l1" : "l2");
-  rates[CAS_REGION_L2] = cas_settings_real(set, "l2");
-  rates[CAS_REGION_L3] = cas_settings_real(set, "l3");
-  float *rate = fit->rates = g_new(float, cascade->n_weights);
-  for (int node = cascade->n_inputs; node < cascade->n_nodes; node++) {
-    int n_sources = cas_network_group_of(cascade, node)->n_sources;
-    for (int source = -1; source < n_sources; source++)
-      *rate++ = rates[cas_cascade_region(cascade, source, node)];
-  }
-  return cas_trainer_fit(trainer, fit, early, result);
-}
-
-static gboolean is_adaptive(const CasTrainer *trainer) {
-  return cas_settings_is(trainer->settings, "form", "adaptive");
+  cas_choose_batching(trainer, fit);
+  float first = set->steps[CAS_REGION_L2];
+  fit->rates = g_new(float, cascade->n_weights);
+  fill_by_region(cascade, cascade->n_groups > 1 ? set->steps : (float[]){first, first, first},
+                 fit->rates);
+  return cas_trainer_fit(trainer, fit, set->common.stops_early, result);
 }
 
 static gboolean train_first(CasTrainer *trainer, CasTrained *size) {
-  gboolean batched = cas_uses_batches(trainer->settings);
-  g_autoptr(CasNetwork) bare =
-      cas_first_cascade(trainer, batched ? BATCHED_OUTPUT_RANGE : FIRST_WEIGHT_RANGE);
-  if (batched)
+  const Settings *set = settings_of(trainer);
+  g_autoptr(CasNetwork) bare = cas_first_cascade(trainer, scaled_range(set, FIRST_WEIGHT_RANGE));
+  if (set->common.batch_size > 0)
     return run_batched_stage(trainer, bare, size);
-  return is_adaptive(trainer) ? run_stage(trainer, bare, decay_at(FIRST_EXPONENT), size)
-                              : train_first_1997(trainer, bare, size);
+  return set->form == FORM_ADAPTIVE ? run_stage(trainer, bare, decay_at(FIRST_EXPONENT), size)
+                                    : train_first_1997(trainer, bare, size);
 }
 
 static gboolean grow(CasTrainer *trainer, CasTrained *size, int *exponent) {
   g_autoptr(CasNetwork) grown = with_new_units(trainer, size->network);
   if (!cas_trainer_unit_added(trainer, grown, 0))
     return FALSE;
-  if (cas_uses_batches(trainer->settings))
+  if (trainer->settings->batch_size > 0)
     return run_batched_stage(trainer, grown, size);
-  return is_adaptive(trainer)
+  return settings_of(trainer)->form == FORM_ADAPTIVE
              ? run_adaptive_stages(trainer, grown, size, exponent)
-             : run_stage(trainer, grown, cas_settings_real(trainer->settings, "decay"), size);
+             : run_stage(trainer, grown, settings_of(trainer)->decay, size);
 }
 
 static void train(CasTrainer *trainer) {
   g_auto(CasTrained) size = {0};
   int exponent = FIRST_EXPONENT;
-  gboolean going = trainer->bookmark
+  gboolean going = trainer->resume_from
                        ? cas_trainer_resume(trainer, &size, &exponent)
                        : train_first(trainer, &size) && cas_trainer_size_trained(trainer, &size);
   while (going) {
-    cas_trainer_bookmark(trainer, &size, exponent);
+    cas_trainer_mark_place(trainer, &size, exponent);
     going = grow(trainer, &size, &exponent) && cas_trainer_size_trained(trainer, &size);
   }
 }
 
-#define CASPER                                                                                     \
-  .settings = settings, .grows = TRUE, .has_regions = TRUE, .complete = cas_complete_regime,       \
-  .train = train
+static void complete(CasSettings *chosen, const CasDataset *data) {
+  const float steps[][CAS_N_REGIONS] = {{0.2f, 0.005f, 0.001f}, {K("L1", 0.005f), K("L2", 0.003f), K("L3", 0.0005f)}};
+  cas_complete_batching(chosen, data);
+  Settings *set = cas_settings_edit(chosen);
+  const CasCommonSettings *common = &set->common;
+  gboolean batched = common->batch_size > 0;
+  CasInputSpread spread = cas_input_spread(data);
+  double n_rows = data->parts[CAS_TRAIN].n_rows;
+  for (int region = 0; region < CAS_N_REGIONS; region++)
+    cas_settings_fill_in(chosen, &set->steps[region],
+                         steps[batched][region] * cas_step_scale(common, spread));
+  cas_settings_fill_in(chosen, &set->weight_range,
+                       (batched ? BATCHED_OUTPUT_RANGE : FIRST_WEIGHT_RANGE * cas_weight_scale(spread)));
+  cas_settings_fill_in(chosen, &set->decay, batched ? K("CD", 20) : 0.005);
+  cas_settings_fill_in(chosen, &set->ridge, cas_ridge_decay(data, spread));
+  set->lasso = K("LASSO", 0) * sqrt(n_rows);
+  cas_settings_fill_in(chosen, &set->epochs,
+                       batched ? cas_epochs_of_batches(common, data, K("CE", BATCHED_EPOCHS)) : EPOCHS);
+}
+
+static CasNeeds needs(const void *values, const CasDataset *data) {
+  return cas_cascade_needs(data, ((const Settings *)values)->common.max_hidden);
+}
+
+static double progress(const void *values, const CasEvent *latest, const CasEvent *last_size) {
+  return cas_growth_progress(((const Settings *)values)->common.max_hidden,
+                             latest->network->n_inputs + latest->network->n_outputs, latest,
+                             last_size);
+}
+
+#define CASPER \
+  .settings = settings, .grows = TRUE, .has_regions = TRUE, .complete = complete, .needs = needs, .progress = progress, .train = train
 
 const CasAlgorithm cas_casper = {
     .id = "casper",

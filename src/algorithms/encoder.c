@@ -2,18 +2,14 @@
  * between are sigmoid. */
 #include "algorithms/encoder.h"
 
-#include "algorithms/shared.h"
+#include "algorithms/init.h"
 #include "compute/wide/wide.h"
 
 #include <string.h>
 
-#define BATCH_SIZE 128
-
 int cas_encoder_code_size(const CasSettings *settings) {
-  if (!cas_settings_has(settings, "encoder"))
-    return 0;
-  g_autoptr(GArray) sizes = cas_settings_sizes(settings, "encoder");
-  return sizes->len > 0 ? g_array_index(sizes, int, sizes->len - 1) : 0;
+  const CasSizes *layers = &cas_settings_common(settings)->encoder;
+  return layers->count > 0 ? layers->sizes[layers->count - 1] : 0;
 }
 
 gboolean cas_encoder_check(const CasSettings *settings, int n_inputs, GError **error) {
@@ -24,12 +20,16 @@ gboolean cas_encoder_check(const CasSettings *settings, int n_inputs, GError **e
                   cas_encoder_code_size(settings), n_inputs);
 }
 
-double cas_encoder_count_weights(const CasSettings *settings, int n_inputs) {
-  g_autoptr(GArray) sizes = cas_settings_sizes(settings, "encoder");
-  double count = 0;
-  for (guint i = 0; i < sizes->len; n_inputs = g_array_index(sizes, int, i++))
-    count += 2.0 * (1 + n_inputs) * g_array_index(sizes, int, i);
-  return count;
+CasNeeds cas_encoder_needs(const CasSettings *settings, const CasDataset *data) {
+  const CasSizes *layers = &cas_settings_common(settings)->encoder;
+  CasNeeds needs = {.n_fits = 1, .needs_wide = TRUE};
+  for (int i = 0, n_sources = data->n_inputs; i < layers->count; n_sources = layers->sizes[i++]) {
+    needs.n_units += 2.0 * layers->sizes[i];
+    needs.n_weights += 2.0 * (1 + n_sources) * layers->sizes[i];
+  }
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    needs.n_kept += (double)data->parts[part].n_rows * cas_encoder_code_size(settings);
+  return needs;
 }
 
 CasDataset cas_encoder_task(const CasDataset *data) {
@@ -41,11 +41,11 @@ CasDataset cas_encoder_task(const CasDataset *data) {
   return task;
 }
 
-static CasNetwork *new_auto_encoder(CasTrainer *trainer, const GArray *sizes) {
-  int depth = (int)sizes->len;
+static CasNetwork *new_auto_encoder(CasTrainer *trainer, const CasSizes *layers) {
+  int depth = layers->count;
   CasNetwork *network = cas_network_new(trainer->data->n_inputs, trainer->data->n_inputs);
   for (int layer = 0; layer < 2 * depth - 1; layer++)
-    cas_add_layer(trainer, network, g_array_index(sizes, int, MIN(layer, 2 * depth - 2 - layer)),
+    cas_add_layer(trainer, network, layers->sizes[MIN(layer, 2 * depth - 2 - layer)],
                   layer == depth - 1 ? CAS_ACTIVATION_LINEAR : CAS_ACTIVATION_SIGMOID, 1);
   cas_add_layer(trainer, network, network->n_outputs, CAS_ACTIVATION_LINEAR, 1);
   return network;
@@ -81,21 +81,20 @@ static void standardise(CasNetwork *encoder, const float *codes, int n_rows) {
 }
 
 CasNetwork *cas_encoder_train(CasTrainer *trainer) {
-  const CasSettings *set = trainer->settings;
-  g_autoptr(GArray) sizes = cas_settings_sizes(set, "encoder");
-  g_autoptr(CasNetwork) network = new_auto_encoder(trainer, sizes);
+  const CasCommonSettings *set = trainer->settings;
+  g_autoptr(CasNetwork) network = new_auto_encoder(trainer, &set->encoder);
   CasPlan plan = {{.loss = CAS_LOSS_SQUARED},
-                  {CAS_OPTIMIZER_ADAM, .rate = cas_settings_real(set, "encoder-rate")},
-                  .rule = {.max_epochs = cas_settings_int(set, "encoder-epochs")}};
+                  {CAS_OPTIMIZER_ADAM, .rate = set->encoder_rate},
+                  .rule = {.max_epochs = set->encoder_epochs}};
   g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-  fit->batching = (CasBatching){BATCH_SIZE, cas_random_next(&trainer->random), .fades = TRUE,
+  fit->batching = (CasBatching){CAS_ENCODER_BATCH_SIZE, cas_random_next(&trainer->random), .fades = TRUE,
                                 .checks_every_epoch = TRUE};
   trainer->has_one_phase = TRUE;
   g_auto(CasTrained) result = {0};
   if (!cas_trainer_fit(trainer, fit, FALSE, &result))
     return NULL;
 
-  g_autoptr(CasNetwork) encoder = first_layers(result.network, (int)sizes->len);
+  g_autoptr(CasNetwork) encoder = first_layers(result.network, set->encoder.count);
   int n_rows = trainer->data->parts[CAS_TRAIN].n_rows;
   g_autofree float *codes = g_new(float, (gsize)n_rows * encoder->n_outputs);
   if (!cas_wide_project(trainer->backend, encoder, CAS_TRAIN, codes, &trainer->error) ||

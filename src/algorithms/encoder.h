@@ -2,28 +2,9 @@
 
 /* An auto-encoder as a compression step in front of any algorithm. */
 
-#include "algorithms/trainer.h"
+#include "algorithms/algorithm.h"
 
-/* Every algorithm has these. */
-#define CAS_SETTINGS_OF_ENCODER                                                                    \
-  {"encoder",                                                                                      \
-   N_("Encoder"),                                                                                  \
-   N_("Compress the inputs first with an auto-encoder; these are its layers, down to the code"),   \
-   CAS_SETTING_SIZES,                                                                              \
-   "none",                                                                                         \
-   .min = 1,                                                                                       \
-   .max = 4096},                                                                                   \
-      {"encoder-epochs",                                                                           \
-       N_("Encoder epochs"),                                                                       \
-       N_("How long the auto-encoder trains"),                                                     \
-       CAS_SETTING_INTEGER,                                                                        \
-       "20",                                                                                       \
-       .min = 1,                                                                                   \
-       .max = 100000},                                                                             \
-  {                                                                                                \
-    "encoder-rate", N_("Encoder rate"), N_("Adam’s first rate for the auto-encoder"),              \
-        CAS_SETTING_REAL, "0.001", .min = 1e-9, .max = 1                                           \
-  }
+#define CAS_ENCODER_BATCH_SIZE 128
 
 /* The size of the code; 0 without an encoder. */
 int cas_encoder_code_size(const CasSettings *settings);
@@ -31,8 +12,8 @@ int cas_encoder_code_size(const CasSettings *settings);
 /* Fails unless the code is smaller than the inputs. */
 gboolean cas_encoder_check(const CasSettings *settings, int n_inputs, GError **error);
 
-/* The weights of the whole auto-encoder. */
-double cas_encoder_count_weights(const CasSettings *settings, int n_inputs);
+/* Of training the whole auto-encoder, and of holding the codes. */
+CasNeeds cas_encoder_needs(const CasSettings *settings, const CasDataset *data);
 
 /* A view of the data in which the inputs are also the targets. Only training rows are learnt, and
  * validation rows are there to be measured. */

@@ -49,11 +49,14 @@ typedef enum {
   CAS_OUTCOME_DIVERGED,
   CAS_OUTCOME_FAILED,
   CAS_OUTCOME_CHOSEN, /* an individual, taken out of its run */
+  CAS_OUTCOME_NOTHING_LEARNT,
 } CasOutcome;
 
 static inline gboolean cas_outcome_is_cut_short(CasOutcome outcome) {
   return outcome >= CAS_OUTCOME_TIME_LIMIT && outcome <= CAS_OUTCOME_FAILED;
 }
+
+typedef struct CasResumeState CasResumeState;
 
 /* Who is told about a run, on the thread that trains. What they are shown is borrowed. */
 typedef struct {
@@ -61,4 +64,8 @@ typedef struct {
   /* May block, which pauses the run. Returns FALSE to stop it. */
   gboolean (*happened)(gpointer data, const CasEvent *event);
   gpointer data;
+  /* The same now and then within a long epoch, with nothing to show; or NULL. */
+  gboolean (*poll_cancel)(gpointer data);
+  /* Is told of each place from which the run could resume; or NULL. */
+  void (*can_resume)(gpointer data, const CasResumeState *state);
 } CasObserver;

@@ -1,22 +1,42 @@
+# The registry, in the order that users see: each descriptor's name after "cas_", and its file.
+registry = {
+  'auto': 'auto/auto.c',
+  'casper': 'casper.c',
+  'cascor': 'cascor.c',
+  'epnet': 'epnet/epnet.c',
+  'mlp': 'baselines.c',
+  'linear': 'baselines.c',
+  'cascade2': 'cascor.c',
+  'sibling_cascor': 'cascor.c',
+  'layered_casper': 'casper.c',
+}
+
+rows = []
+foreach name, file : registry
+  rows += f'X(cas_@name@)'
+  engine_sources += files(file)
+endforeach
+configure_file(output: 'registered.h', configuration: {'CAS_ALGORITHMS(X)': ' '.join(rows)})
+
 engine_sources += files(
-  'auto/auto.c',
-  'auto/committee.c',
+  'algorithm.c',
+  'auto/cv-candidate.c',
   'auto/folds.c',
-  'auto/jury.c',
+  'auto/selection.c',
   'auto/steps.c',
-  'baselines.c',
-  'bookmark.c',
-  'cascor.c',
-  'casper.c',
+  'baseline-score.c',
+  'committee.c',
+  'common-settings.c',
   'encoder.c',
-  'epnet/epnet.c',
   'epnet/evolution.c',
   'epnet/genome.c',
-  'epnet/nursery.c',
+  'epnet/offspring-training.c',
+  'init.c',
+  'input-spread.c',
+  'objective.c',
   'population.c',
   'prune.c',
-  'regime.c',
   'registry.c',
-  'shared.c',
+  'resume-state.c',
   'trainer.c',
 )

@@ -1,6 +1,6 @@
 #include "algorithms/prune.h"
 
-#include "algorithms/shared.h"
+#include "algorithms/objective.h"
 #include "network/trim.h"
 
 #define RETRAINING_EPOCHS 60
@@ -10,9 +10,6 @@
 /* The first batch of connections is this share of them all; it halves at each refusal. */
 #define FIRST_BATCH 0.2
 
-enum { PRUNE_CONNECTIONS = 1, PRUNE_UNITS = 2 };
-const char *const cas_prune_choices[] = {"none", "connections", "units", "both", NULL};
-
 /* Until the end, the run's best network keeps its shape and loses only entries of its mask. */
 typedef struct {
   CasTrainer *trainer;
@@ -20,11 +17,7 @@ typedef struct {
   gboolean was_solved;
 } Pruning;
 
-typedef enum { REFUSED, ACCEPTED, RUN_ENDED } Verdict;
-
-gboolean cas_wants_pruning(const CasSettings *settings) {
-  return cas_settings_has(settings, "prune") && cas_settings_int(settings, "prune") != 0;
-}
+typedef enum { REFUSED, ACCEPTED, RUN_ENDED } Removal;
 
 static void disconnect(CasNetwork *network, int index) {
   network->weights[index] = 0;
@@ -41,7 +34,7 @@ static void disconnect_unused_units(CasNetwork *network) {
   }
 }
 
-static Verdict try_smaller(const Pruning *pruning, CasNetwork *smaller) {
+static Removal try_smaller(const Pruning *pruning, CasNetwork *smaller) {
   CasTrainer *trainer = pruning->trainer;
   disconnect_unused_units(smaller);
   CasPlan plan = {cas_choose_objective(trainer, 0),
@@ -144,17 +137,17 @@ static void hand_over(CasNetwork *network, Likeness likeness) {
   }
 }
 
-static Verdict prune_units(const Pruning *pruning) {
-  Verdict verdict = ACCEPTED;
-  while (verdict == ACCEPTED) {
+static Removal prune_units(const Pruning *pruning) {
+  Removal removal = ACCEPTED;
+  while (removal == ACCEPTED) {
     g_autoptr(CasNetwork) smaller = cas_network_copy(pruning->trainer->best.network);
     Likeness least = find_least_distinctive(smaller, pruning->trainer->data);
     if (least.unit < 0)
       return REFUSED;
     hand_over(smaller, least);
-    verdict = try_smaller(pruning, smaller);
+    removal = try_smaller(pruning, smaller);
   }
-  return verdict;
+  return removal;
 }
 
 static int compare_importance(gconstpointer a, gconstpointer b, gpointer importance) {
@@ -196,19 +189,16 @@ static void prune_connections(const Pruning *pruning) {
     g_autoptr(CasNetwork) smaller = cas_network_copy(trainer->best.network);
     for (guint i = 0; i < batch; i++)
       disconnect(smaller, g_array_index(ranked, int, i));
-    Verdict verdict = try_smaller(pruning, smaller);
-    batch = verdict == ACCEPTED ? batch : verdict == REFUSED ? batch / 2 : 0;
+    Removal removal = try_smaller(pruning, smaller);
+    batch = removal == ACCEPTED ? batch : removal == REFUSED ? batch / 2 : 0;
   }
 }
 
 void cas_prune(CasTrainer *trainer) {
   CasOutcome outcome = trainer->outcome;
-  if (!cas_wants_pruning(trainer->settings) || !trainer->best.network ||
-      cas_outcome_is_cut_short(outcome))
-    return;
   const CasMeasures *before = &trainer->best.measures;
   Pruning pruning = {trainer,
-                     (1 + cas_settings_real(trainer->settings, "prune-tolerance")) *
+                     (1 + trainer->settings->prune_tolerance) *
                          cas_trainer_loss(trainer, before),
                      cas_trainer_is_solved(trainer, before)};
   g_auto(CasTrained) whole = {cas_network_mask_zeros(trainer->best.network), *before};
@@ -216,10 +206,10 @@ void cas_prune(CasTrainer *trainer) {
   trainer->outcome = CAS_OUTCOME_RUNNING;
   trainer->frozen_groups = 0;
 
-  int what = cas_settings_int(trainer->settings, "prune");
+  int what = trainer->settings->prune;
   gboolean going = cas_trainer_show(trainer, CAS_EVENT_PRUNED, &whole) &&
-                   (!(what & PRUNE_UNITS) || prune_units(&pruning) != RUN_ENDED);
-  if (going && (what & PRUNE_CONNECTIONS))
+                   (!(what & CAS_PRUNE_UNITS) || prune_units(&pruning) != RUN_ENDED);
+  if (going && (what & CAS_PRUNE_CONNECTIONS))
     prune_connections(&pruning);
   g_auto(CasTrained) pruned = {cas_network_trim(trainer->best.network), trainer->best.measures};
   cas_trained_set(&trainer->best, &pruned);

@@ -6,22 +6,9 @@
 
 #include "algorithms/trainer.h"
 
-extern const char *const cas_prune_choices[];
+static inline gboolean cas_wants_pruning(const CasSettings *settings) {
+  return cas_settings_common(settings)->prune != 0;
+}
 
-#define CAS_SETTINGS_OF_PRUNING                                                                    \
-  {"prune",                                                                                        \
-   N_("Prune"),                                                                                    \
-   N_("What to remove from the trained network while that does no harm"),                          \
-   CAS_SETTING_CHOICE,                                                                             \
-   "none",                                                                                         \
-   .choices = cas_prune_choices},                                                                  \
-  {                                                                                                \
-    "prune-tolerance", N_("Pruning tolerance"),                                                    \
-        N_("The fraction by which pruning may raise the validation loss"), CAS_SETTING_REAL,       \
-        "0.02", .min = 0, .max = 10                                                                \
-  }
-
-gboolean cas_wants_pruning(const CasSettings *settings);
-
-/* Prunes the best network of a run that has come to its own end, if the settings ask for it. */
+/* Prunes the best network of a run that has come to its own end. */
 void cas_prune(CasTrainer *trainer);

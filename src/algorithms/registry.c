@@ -1,19 +1,12 @@
 #include "algorithms/algorithm.h"
+#include "algorithms/registered.h"
 #include "core/error.h"
 
-extern const CasAlgorithm cas_auto;
-extern const CasAlgorithm cas_casper;
-extern const CasAlgorithm cas_cascor;
-extern const CasAlgorithm cas_epnet;
-extern const CasAlgorithm cas_mlp;
-extern const CasAlgorithm cas_linear;
-extern const CasAlgorithm cas_cascade2;
-extern const CasAlgorithm cas_sibling_cascor;
-extern const CasAlgorithm cas_layered_casper;
+#define DECLARE(name) extern const CasAlgorithm name;
+CAS_ALGORITHMS(DECLARE)
 
-static const CasAlgorithm *const algorithms[] = {
-    &cas_auto,   &cas_casper,   &cas_cascor,         &cas_epnet,         &cas_mlp,
-    &cas_linear, &cas_cascade2, &cas_sibling_cascor, &cas_layered_casper};
+#define ADDRESS(name) &(name),
+static const CasAlgorithm *const algorithms[] = {CAS_ALGORITHMS(ADDRESS)};
 
 const CasAlgorithm *cas_algorithm_default(gboolean for_sample) {
   return for_sample ? &cas_casper : &cas_auto;

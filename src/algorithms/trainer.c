@@ -1,18 +1,38 @@
 #include "algorithms/trainer.h"
 
-#include "algorithms/bookmark.h"
+#include "algorithms/resume-state.h"
+
+/* Together these lower a rate by up to 1e12. */
+#define MAX_RECOVERIES 20
+#define RECOVERY_FACTOR 0.25f
+
+/* The observer may block, and a pause spends none of the time budget. */
+static void discount_wait(CasTrainer *trainer, gint64 since) {
+  if (trainer->deadline > 0)
+    trainer->deadline += g_get_monotonic_time() - since;
+}
+
+static gboolean poll_observer(gpointer data) {
+  CasTrainer *trainer = data;
+  gint64 since = trainer->deadline > 0 ? g_get_monotonic_time() : 0;
+  gboolean goes_on = trainer->observer.poll_cancel(trainer->observer.data);
+  discount_wait(trainer, since);
+  return goes_on;
+}
 
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
                       guint64 seed, const CasObserver *observer) {
   *trainer = (CasTrainer){.data = backend->data,
-                          .settings = settings,
+                          .settings = cas_settings_common(settings),
                           .backend = backend,
                           .random = cas_random_new(seed, CAS_STREAM_TRAINING),
                           .observer = *observer,
                           .scores = g_array_new(FALSE, FALSE, sizeof(float))};
-  if (cas_settings_has(settings, "seconds") && cas_settings_real(settings, "seconds") > 0)
+  if (trainer->settings->seconds > 0)
     trainer->deadline =
-        g_get_monotonic_time() + (gint64)(cas_settings_real(settings, "seconds") * G_USEC_PER_SEC);
+        g_get_monotonic_time() + (gint64)(trainer->settings->seconds * G_USEC_PER_SEC);
+  backend->pulse = observer->poll_cancel ? poll_observer : NULL;
+  backend->pulse_data = trainer;
 }
 
 void cas_trainer_clear(CasTrainer *trainer) {
@@ -20,7 +40,7 @@ void cas_trainer_clear(CasTrainer *trainer) {
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
   g_clear_pointer(&trainer->validation_errors, g_free);
-  g_clear_pointer(&trainer->bookmark, g_bytes_unref);
+  g_clear_pointer(&trainer->resume_from, g_bytes_unref);
   g_clear_pointer(&trainer->population, cas_population_unref);
 }
 
@@ -59,11 +79,8 @@ static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *netwo
   gint64 now = g_get_monotonic_time();
   if (!trainer->observer.happened(trainer->observer.data, &event))
     return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
-  if (trainer->deadline == 0)
-    return TRUE;
-  /* A pause spends none of the budget. */
-  gboolean is_spent = now >= trainer->deadline;
-  trainer->deadline += g_get_monotonic_time() - now;
+  gboolean is_spent = trainer->deadline > 0 && now >= trainer->deadline;
+  discount_wait(trainer, now);
   return !is_spent || cas_trainer_end(trainer, CAS_OUTCOME_TIME_LIMIT);
 }
 
@@ -74,9 +91,7 @@ gboolean cas_trainer_show(CasTrainer *trainer, CasEventKind kind, const CasTrain
 
 void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained) {
   /* A larger network has to earn its units. */
-  const CasSettings *settings = trainer->settings;
-  float needed =
-      1 - (cas_settings_has(settings, "min-gain") ? cas_settings_real(settings, "min-gain") : 0);
+  float needed = 1 - trainer->settings->min_gain;
   trainer->sizes_since_best++;
   if (!trainer->best.network || cas_trainer_is_solved(trainer, &trained->measures) ||
       cas_trainer_loss(trainer, &trained->measures) <
@@ -84,6 +99,25 @@ void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained) {
     cas_trained_set(&trainer->best, trained);
     trainer->sizes_since_best = 0;
   }
+}
+
+/* Takes a fit that has diverged back to its best weights, as a new phase with smaller steps. No
+ * step helps one whose first weights already overflow. */
+static gboolean recover(const CasTrainer *trainer, CasFit *fit) {
+  if (fit->phase.end != CAS_END_DIVERGED || fit->phase.epoch == 0 ||
+      trainer->recoveries >= MAX_RECOVERIES)
+    return FALSE;
+  CasOptimizerKind kind = fit->plan.optimizer.kind;
+  gboolean adapts_steps = kind != CAS_OPTIMIZER_QUICKPROP && kind != CAS_OPTIMIZER_ADAM;
+  fit->plan.optimizer.rate *= RECOVERY_FACTOR;
+  for (int w = 0; w < fit->network->n_weights; w++) {
+    fit->network->weights[w] = fit->best_weights[w];
+    fit->steps[w] = adapts_steps ? RECOVERY_FACTOR * fit->steps[w] : 0;
+    fit->slopes[w] = 0;
+  }
+  fit->phase = (CasPhase){0};
+  g_array_set_size(fit->checks, 0);
+  return TRUE;
 }
 
 static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
@@ -100,10 +134,17 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
     trainer->observer.checked(trainer->observer.data, first_epoch + check->epoch,
                               cas_network_hidden_units(fit->network), &check->measures);
   }
-  if (fit->phase.end == CAS_END_DIVERGED)
-    return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
   if (trainer->backend->interrupted)
     return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
+  if (fit->phase.end == CAS_END_DIVERGED && fit->checks->len > 0 && !trainer->best.network)
+    trainer->best = (CasTrained){cas_fit_best_network(fit), *cas_fit_best_measures(fit)};
+  if (recover(trainer, fit)) {
+    trainer->recoveries++;
+    return TRUE;
+  }
+  if (fit->phase.end == CAS_END_DIVERGED)
+    return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
+  trainer->recoveries = fit->phase.finished ? 0 : trainer->recoveries;
   g_autoptr(CasNetwork) snapshot = cas_network_copy(fit->network);
   /* Between checks, a wide network's predictions would be too costly for a milestone. */
   gboolean is_unchecked =
@@ -121,13 +162,13 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
 gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result) {
   gboolean going = TRUE;
   trainer->frozen_groups = fit->frozen_groups;
-  g_autoptr(GBytes) bookmark = trainer->has_one_phase ? g_steal_pointer(&trainer->bookmark) : NULL;
-  if (bookmark && !cas_bookmark_unpack(bookmark, trainer, NULL, NULL, fit))
+  g_autoptr(GBytes) state = trainer->has_one_phase ? g_steal_pointer(&trainer->resume_from) : NULL;
+  if (state && !cas_resume_state_unpack(state, trainer, NULL, NULL, fit))
     return FALSE;
   while (going && !fit->phase.finished) {
     going = advance_fit(trainer, fit);
-    if (going && !fit->phase.finished && trainer->has_one_phase && trainer->bookmarked)
-      trainer->bookmarked(trainer->observer.data, &(CasBookmark){trainer, .fit = fit});
+    if (going && !fit->phase.finished && trainer->has_one_phase && trainer->observer.can_resume)
+      trainer->observer.can_resume(trainer->observer.data, &(CasResumeState){trainer, .fit = fit});
   }
   if (fit->checks->len == 0)
     return FALSE;
@@ -142,14 +183,14 @@ gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, C
   return going;
 }
 
-void cas_trainer_bookmark(CasTrainer *trainer, const CasTrained *size, int note) {
-  if (trainer->bookmarked)
-    trainer->bookmarked(trainer->observer.data, &(CasBookmark){trainer, size, .note = note});
+void cas_trainer_mark_place(CasTrainer *trainer, const CasTrained *size, int note) {
+  if (trainer->observer.can_resume)
+    trainer->observer.can_resume(trainer->observer.data, &(CasResumeState){trainer, size, .note = note});
 }
 
 gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note) {
-  g_autoptr(GBytes) bookmark = g_steal_pointer(&trainer->bookmark);
-  return cas_bookmark_unpack(bookmark, trainer, size, note, NULL);
+  g_autoptr(GBytes) state = g_steal_pointer(&trainer->resume_from);
+  return cas_resume_state_unpack(state, trainer, size, note, NULL);
 }
 
 void cas_trainer_measure(CasTrainer *trainer, CasObjective objective, CasTrained *trained) {
@@ -184,7 +225,7 @@ static gboolean report_together(CasTrainer *trainer, CasFit *const *fits, int n_
   g_auto(CasTrained) leader = {0};
   find_leader(trainer, fits, n_fits, &leader);
   if (!leader.network)
-    return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
+    return !fits[0]->phase.finished || cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
   cas_trainer_plot(trainer, &leader);
   if (report(trainer, CAS_EVENT_TRAINING, leader.network))
     return TRUE;
@@ -203,13 +244,18 @@ gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, 
   if (!cas_backend_fit(trainer->backend, fits, n_fits,
                        cas_backend_passes_per_call(trainer->backend, n_weights), &trainer->error))
     return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+  if (trainer->backend->interrupted)
+    return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
   int after = 0;
+  gboolean has_recovered = FALSE;
   *finished = TRUE;
   for (int i = 0; i < n_fits; i++) {
-    *finished &= fits[i]->phase.finished;
     after = MAX(after, fits[i]->phase.epoch);
+    has_recovered |= recover(trainer, fits[i]);
+    *finished &= fits[i]->phase.finished;
   }
   trainer->epoch += after - before;
+  trainer->recoveries = *finished ? 0 : trainer->recoveries + has_recovered;
   return TRUE;
 }
 
@@ -272,12 +318,12 @@ gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int fr
 gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size) {
   cas_trainer_offer(trainer, size);
   trainer->latest = size->measures;
-  int patience = cas_settings_int(trainer->settings, "unit-patience");
+  int patience = trainer->settings->unit_patience;
   if (cas_trainer_is_solved(trainer, &size->measures))
     cas_trainer_end(trainer, CAS_OUTCOME_SOLVED);
   if (patience > 0 && has_validation(trainer) && trainer->sizes_since_best >= patience)
     cas_trainer_end(trainer, CAS_OUTCOME_NO_GAIN);
-  if (cas_network_hidden_units(size->network) >= cas_settings_int(trainer->settings, "max-hidden"))
+  if (cas_network_hidden_units(size->network) >= trainer->settings->max_hidden)
     cas_trainer_end(trainer, CAS_OUTCOME_SIZE_LIMIT);
   report(trainer, CAS_EVENT_SIZE_TRAINED, size->network);
   return trainer->outcome == CAS_OUTCOME_RUNNING;

@@ -2,18 +2,16 @@
 
 /* What an algorithm works with. The trainer owns the loop over epochs, so reporting, pausing,
  * stopping, divergence and keeping the best network are written once, and an algorithm is a plain
- * function that reads like its paper. */
+ * function that reads like its paper. Only the thread that trains may touch it. */
 
+#include "algorithms/common-settings.h"
 #include "algorithms/event.h"
 #include "compute/backend.h"
 #include "core/random.h"
-#include "core/settings.h"
-
-typedef struct CasBookmark CasBookmark;
 
 typedef struct {
   const CasDataset *data;
-  const CasSettings *settings;
+  const CasCommonSettings *settings; /* the start of the algorithm's own struct */
   CasBackend *backend;
   CasRandom random;
   CasObserver observer;
@@ -22,12 +20,15 @@ typedef struct {
   int stage; /* set by the algorithm, and passed on in events */
   CasTrained best;
   int sizes_since_best;
+  int recoveries; /* from divergence, since a fit last came to a sound end */
   CasOutcome outcome;
   GError *error;   /* with CAS_OUTCOME_FAILED */
   gint64 deadline; /* of the `seconds` setting, on the monotonic clock; or 0 */
   /* Where `best` has learnt from the validation rows: each output's squared error on them by
    * cross-validation. Otherwise NULL. */
   double *validation_errors;
+  /* Where it has, and its measures do not say so: those of the validation rows beforehand. */
+  CasTally held_out;
 
   /* What the next event carries. */
   CasMeasures latest;
@@ -36,24 +37,24 @@ typedef struct {
   CasPopulation *population;
   int next_milestone; /* the epoch, or 0 where doubling epochs are no milestones */
 
-  /* Told, with the observer's data, of each place from which the run could resume; or NULL. */
-  void (*bookmarked)(gpointer data, const CasBookmark *bookmark);
-  GBytes *bookmark;       /* the place to resume from, until that is done; or NULL */
-  gboolean has_one_phase; /* set by the algorithm: cas_trainer_fit() bookmarks and resumes */
+  GBytes *resume_from;    /* a packed CasResumeState, until it has been restored; or NULL */
+  gboolean has_one_phase; /* set by the algorithm: cas_trainer_fit() marks places and resumes */
 } CasTrainer;
 
+/* The trainer must stay where it is while the backend works, since that polls it. */
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
                       guint64 seed, const CasObserver *observer);
 void cas_trainer_clear(CasTrainer *trainer);
 
-/* These return FALSE once the run has an outcome; the algorithm then just returns. */
+/* These return whether the run goes on. If not, `outcome` says why, and the algorithm returns. */
 
 /* Trains one phase. `result` gets its best weights if `keep_best`, or else its last. If the run
- * ends in mid-phase, the phase's best weights are offered. */
+ * ends in mid-phase, the phase's best weights are offered. A fit that diverges starts again from
+ * its best weights with smaller steps. */
 gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result);
 /* Trains independent networks together, to their ends. Their epochs count once. Meanwhile the
  * observer is shown the run's best network or, before there is one, the best of these. A fit that
- * diverges does not end the run. */
+ * keeps diverging does not end the run. */
 gboolean cas_trainer_fit_together(CasTrainer *trainer, CasFit *const *fits, int n_fits);
 
 /* One share of that, with nothing reported. */
@@ -75,8 +76,8 @@ gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int fr
  * if `unit-patience` sizes in a row have brought no gain. */
 gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size);
 
-/* A growing algorithm marks its place between sizes, and resumes from trainer->bookmark. */
-void cas_trainer_bookmark(CasTrainer *trainer, const CasTrained *size, int note);
+/* A growing algorithm marks its place between sizes, and resumes from `resume_from`. */
+void cas_trainer_mark_place(CasTrainer *trainer, const CasTrained *size, int note);
 gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note);
 
 /* Measures a network on all rows. If the backend no longer works, the measures stay as they are. */

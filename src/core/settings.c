@@ -3,8 +3,8 @@
 #include "core/error.h"
 
 #include <math.h>
+#include <string.h>
 
-#define MAX_SIZES 32
 #define NO_SIZES "none"
 
 typedef struct {
@@ -16,6 +16,8 @@ typedef struct {
 struct CasSettings {
   const CasSettingSpec *specs;
   int count;
+  char *members; /* the struct */
+  gsize size;
   Value values[];
 };
 
@@ -48,7 +50,7 @@ static gboolean parse_sizes(const CasSettingSpec *spec, const char *text, Value 
     *value = (Value){g_strdup(NO_SIZES), 0, FALSE};
     return TRUE;
   }
-  g_auto(GStrv) words = g_strsplit(text, ",", MAX_SIZES);
+  g_auto(GStrv) words = g_strsplit(text, ",", CAS_MAX_SIZES);
   for (char **word = words; *word; word++)
     if (!g_ascii_string_to_unsigned(g_strstrip(*word), 10, (guint64)spec->min, (guint64)spec->max,
                                     NULL, NULL))
@@ -87,23 +89,41 @@ static int find(const CasSettings *settings, const char *key) {
   return -1;
 }
 
+static void store(CasSettings *settings, int index, Value value) {
+  const CasSettingSpec *spec = &settings->specs[index];
+  void *member = settings->members + spec->offset;
+  g_free(settings->values[index].text);
+  settings->values[index] = value;
+  if (spec->type == CAS_SETTING_REAL)
+    *(float *)member = (float)value.number;
+  else
+    *(int *)member = (int)value.number;
+  g_auto(GStrv) words = g_strsplit(value.text, ",", -1);
+  for (int i = 0; spec->type == CAS_SETTING_SIZES && i < (int)value.number; i++)
+    ((CasSizes *)member)->sizes[i] = (int)g_ascii_strtoll(words[i], NULL, 10);
+}
+
 CasSettings *cas_settings_new(const CasSettingSpec *specs) {
   int count = 0;
-  while (specs[count].key)
-    count++;
+  gsize size = 0;
+  for (; specs[count].key; count++)
+    size = MAX(size, specs[count].offset + sizeof(CasSizes));
+  size = MAX(size, specs[count].offset);
   CasSettings *settings = g_malloc0(sizeof *settings + count * sizeof(Value));
-  settings->specs = specs;
-  settings->count = count;
+  *settings = (CasSettings){specs, count, g_malloc0(size), size};
   for (int i = 0; i < count; i++) {
-    gboolean valid = parse(&specs[i], specs[i].batched ? CAS_SETTING_AUTO : specs[i].initial,
-                           &settings->values[i]);
+    Value value = {0};
+    gboolean valid =
+        parse(&specs[i], specs[i].batched ? CAS_SETTING_AUTO : specs[i].initial, &value);
     g_assert(valid);
+    store(settings, i, value);
   }
   return settings;
 }
 
 CasSettings *cas_settings_copy(const CasSettings *settings) {
   CasSettings *copy = g_memdup2(settings, sizeof *settings + settings->count * sizeof(Value));
+  copy->members = g_memdup2(settings->members, settings->size);
   for (int i = 0; i < copy->count; i++)
     copy->values[i].text = g_strdup(copy->values[i].text);
   return copy;
@@ -112,11 +132,20 @@ CasSettings *cas_settings_copy(const CasSettings *settings) {
 void cas_settings_free(CasSettings *settings) {
   for (int i = 0; i < settings->count; i++)
     g_free(settings->values[i].text);
+  g_free(settings->members);
   g_free(settings);
 }
 
 const CasSettingSpec *cas_settings_specs(const CasSettings *settings) {
   return settings->specs;
+}
+
+const void *cas_settings_values(const CasSettings *settings) {
+  return settings->members;
+}
+
+void *cas_settings_edit(CasSettings *settings) {
+  return settings->members;
 }
 
 static char *list_keys(const CasSettings *settings) {
@@ -141,8 +170,7 @@ gboolean cas_settings_set(CasSettings *settings, const char *key, const char *te
     return cas_fail(error, CAS_ERROR_USAGE, _("The setting “%s” must be %s, not “%s”."), key, range,
                     text);
   }
-  g_free(settings->values[index].text);
-  settings->values[index] = value;
+  store(settings, index, value);
   return TRUE;
 }
 
@@ -169,16 +197,12 @@ const char *cas_settings_text(const CasSettings *settings, const char *key) {
   return lookup(settings, key)->is_auto ? CAS_SETTING_AUTO : lookup(settings, key)->text;
 }
 
-float cas_settings_real(const CasSettings *settings, const char *key) {
-  return (float)lookup(settings, key)->number;
-}
-
 int cas_settings_int(const CasSettings *settings, const char *key) {
   return (int)lookup(settings, key)->number;
 }
 
-gboolean cas_settings_is(const CasSettings *settings, const char *key, const char *choice) {
-  return g_str_equal(cas_settings_text(settings, key), choice);
+gboolean cas_settings_is(const CasSettings *settings, const char *key, const char *text) {
+  return g_str_equal(cas_settings_text(settings, key), text);
 }
 
 GArray *cas_settings_sizes(const CasSettings *settings, const char *key) {
@@ -193,13 +217,32 @@ gboolean cas_settings_has(const CasSettings *settings, const char *key) {
   return find(settings, key) >= 0;
 }
 
-void cas_settings_fill_in(CasSettings *settings, const char *key, double value) {
-  if (lookup(settings, key)->number != 0)
+static int find_open(const CasSettings *settings, const void *member) {
+  for (int i = 0; i < settings->count; i++)
+    if (settings->members + settings->specs[i].offset == member &&
+        (settings->specs[i].batched ? settings->values[i].is_auto
+                                    : settings->values[i].number == 0))
+      return i;
+  return -1;
+}
+
+gboolean cas_settings_is_open(const CasSettings *settings, const void *member) {
+  return find_open(settings, member) >= 0;
+}
+
+void cas_settings_fill_in(CasSettings *settings, const void *member, double value) {
+  int index = find_open(settings, member);
+  if (index < 0)
     return;
-  const CasSettingSpec *spec = &settings->specs[find(settings, key)];
+  const CasSettingSpec *spec = &settings->specs[index];
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-  value = CLAMP(spec->type == CAS_SETTING_INTEGER ? round(value) : value, spec->min, spec->max);
-  cas_settings_set(settings, key, g_ascii_formatd(text, sizeof text, "%.7g", value), NULL);
+  gboolean is_real = spec->type == CAS_SETTING_REAL;
+  g_ascii_formatd(text, sizeof text, is_real ? "%.3g" : "%.0f", CLAMP(value, spec->min, spec->max));
+  cas_settings_set(settings, spec->key, spec->choices ? spec->choices[(int)value] : text, NULL);
+}
+
+static gboolean follows_data(const CasSettingSpec *spec) {
+  return g_strcmp0(spec->batched, CAS_SETTING_AUTO) == 0;
 }
 
 gboolean cas_settings_is_auto(const CasSettings *settings, const char *key) {
@@ -209,7 +252,7 @@ gboolean cas_settings_is_auto(const CasSettings *settings, const char *key) {
 void cas_settings_resolve(CasSettings *settings, gboolean batched) {
   for (int i = 0; i < settings->count; i++) {
     const CasSettingSpec *spec = &settings->specs[i];
-    if (settings->values[i].is_auto)
+    if (settings->values[i].is_auto && !follows_data(spec))
       cas_settings_set(settings, spec->key, batched ? spec->batched : spec->initial, NULL);
   }
 }
@@ -225,7 +268,7 @@ static char *describe_values(const CasSettingSpec *spec) {
   g_ascii_formatd(min, sizeof min, "%.12g", spec->min);
   g_ascii_formatd(max, sizeof max, "%.12g", spec->max);
   if (spec->type == CAS_SETTING_SIZES)
-    return g_strdup_printf(_("none, or up to %d sizes from %s to %s, such as 32,16"), MAX_SIZES,
+    return g_strdup_printf(_("none, or up to %d sizes from %s to %s, such as 32,16"), CAS_MAX_SIZES,
                            min, max);
   if (spec->type == CAS_SETTING_INTEGER)
     return g_strdup_printf(_("a whole number from %s to %s"), min, max);
@@ -236,6 +279,8 @@ char *cas_setting_describe_range(const CasSettingSpec *spec) {
   g_autofree char *values = describe_values(spec);
   if (!spec->batched)
     return g_steal_pointer(&values);
+  if (follows_data(spec))
+    return g_strdup_printf(_("%s, or auto to suit the data"), values);
   return g_strdup_printf(_("%s, or auto for %s (%s with mini-batches)"), values, spec->initial,
                          spec->batched);
 }

@@ -1,5 +1,5 @@
 /* The file is the MD5 of the rest, the length of the record, the record as a saved run, and the
- * bookmark. The bookmark is most of it and would not compress, so it stays outside the archive. */
+ * resume state. The state is most of it and would not compress, so it stays outside the archive. */
 #include "run/checkpoint.h"
 
 #include "core/file.h"
@@ -40,18 +40,18 @@ static void delete_abandoned(const char *folder) {
   }
 }
 
-gboolean cas_checkpoint_save(const char *path, const CasRun *run, GBytes *bookmark,
+gboolean cas_checkpoint_save(const char *path, const CasRun *run, GBytes *state,
                              GError **error) {
   g_autoptr(GBytes) record = cas_run_pack(run, error);
   if (!record)
     return FALSE;
   guint64 length = g_bytes_get_size(record);
-  gsize size = HEADER_BYTES + length + g_bytes_get_size(bookmark);
+  gsize size = HEADER_BYTES + length + g_bytes_get_size(state);
   g_autofree char *file = g_malloc(size);
   memcpy(file + DIGEST_BYTES, &length, sizeof length);
   memcpy(file + HEADER_BYTES, g_bytes_get_data(record, NULL), length);
-  memcpy(file + HEADER_BYTES + length, g_bytes_get_data(bookmark, NULL),
-         g_bytes_get_size(bookmark));
+  memcpy(file + HEADER_BYTES + length, g_bytes_get_data(state, NULL),
+         g_bytes_get_size(state));
   g_autofree char *digest = digest_of(file, size);
   memcpy(file, digest, DIGEST_BYTES);
 
@@ -61,7 +61,7 @@ gboolean cas_checkpoint_save(const char *path, const CasRun *run, GBytes *bookma
   return cas_file_write(path, file, size, error);
 }
 
-CasRun *cas_checkpoint_load(const char *path, GBytes **bookmark) {
+CasRun *cas_checkpoint_load(const char *path, GBytes **state) {
   g_autofree char *file = NULL;
   gsize size = 0;
   if (!g_file_get_contents(path, &file, &size, NULL) || size < HEADER_BYTES)
@@ -74,6 +74,6 @@ CasRun *cas_checkpoint_load(const char *path, GBytes **bookmark) {
   g_autoptr(GBytes) record = g_bytes_new_static(file + HEADER_BYTES, length);
   CasRun *run = cas_run_unpack(record, TRUE, NULL);
   if (run)
-    *bookmark = g_bytes_new(file + HEADER_BYTES + length, size - HEADER_BYTES - length);
+    *state = g_bytes_new(file + HEADER_BYTES + length, size - HEADER_BYTES - length);
   return run;
 }

@@ -1,10 +1,8 @@
 /* The first part of a run that has an encoder. */
 #include "algorithms/encoder.h"
-#include "compute/devices.h"
 #include "core/error.h"
 #include "core/parallel.h"
 #include "run/fingerprint.h"
-#include "run/memory.h"
 #include "run/recorder.h"
 #include "run/runner-private.h"
 
@@ -19,8 +17,8 @@ static void on_checked(gpointer data, int epoch, G_GNUC_UNUSED int hidden_units,
 
 static gboolean on_event(gpointer data, G_GNUC_UNUSED const CasEvent *event) {
   CasRunner *runner = data;
-  cas_runner_heed(runner, runner->backend);
-  return cas_runner_pulse(runner);
+  cas_runner_forward_notices(runner, runner->backend);
+  return cas_runner_poll_cancel(runner);
 }
 
 static gboolean fail_as_stopped(GError **error) {
@@ -42,25 +40,28 @@ static void show_encoding(CasRunner *runner, const CasBackend *backend, const Ca
   cas_runner_touch(runner);
 }
 
+static CasBackend *open_device(CasRunner *runner, const CasDataset *data, GError **error) {
+  return cas_runner_open_device(runner, data, cas_encoder_needs(runner->setup->settings, data),
+                                CAS_ENCODER_BATCH_SIZE, error);
+}
+
 static CasNetwork *train_encoder(CasRunner *runner, const CasDataset *data, GError **error) {
   CasDataset task = cas_encoder_task(data);
   g_autoptr(CasBackend) backend =
-      cas_device_open_wide(runner->device, &task, runner->threads, error);
+      open_device(runner, &task, error);
   if (!backend)
     return NULL;
   show_encoding(runner, backend, data);
   g_auto(CasTrainer) trainer;
-  cas_trainer_init(&trainer, backend, runner->setup->settings, runner->setup->seed,
-                   &(CasObserver){on_checked, on_event, runner});
+  cas_runner_init_trainer(runner, &trainer, backend, (CasObserver){on_checked, .happened = on_event});
   trainer.random = cas_random_new(runner->setup->seed, CAS_STREAM_ENCODER);
-  cas_runner_attach(runner, &trainer);
   CasNetwork *encoder = cas_encoder_train(&trainer);
-  cas_runner_heed(runner, backend);
+  cas_runner_forward_notices(runner, backend);
   if (trainer.error)
     g_propagate_error(error, g_steal_pointer(&trainer.error));
   else if (trainer.outcome == CAS_OUTCOME_DIVERGED)
     cas_error_set(error, CAS_ERROR_DATA,
-                  _("The encoder diverged. Use standard scaling, or a lower “encoder-rate”."));
+                  _("The encoder diverged, even with smaller steps. Use standard scaling."));
   else if (!encoder)
     (void)fail_as_stopped(error);
   return encoder;
@@ -75,7 +76,7 @@ static gboolean obtain_encoder(CasRunner *runner, const CasDataset *data, GError
   gint64 asked_at = g_get_monotonic_time();
   gint64 started_at = runner->started_at;
   while (cache && cas_encoder_cache_claim(cache, key, &encoder, &curve) == CAS_CLAIM_TAKEN)
-    if (!cas_runner_pulse(runner))
+    if (!cas_runner_poll_cancel(runner))
       return fail_as_stopped(error);
   runner->started_at = started_at + g_get_monotonic_time() - asked_at;
   if (!encoder) {
@@ -83,7 +84,7 @@ static gboolean obtain_encoder(CasRunner *runner, const CasDataset *data, GError
     if (cache)
       cas_encoder_cache_settle(cache, key, encoder, runner->run->reconstruction);
   }
-  g_clear_pointer(&runner->bookmark, g_bytes_unref);
+  g_clear_pointer(&runner->resume_from, g_bytes_unref);
 
   CAS_LOCK_SCOPE(&runner->lock);
   runner->run->encoder = encoder;
@@ -97,18 +98,17 @@ static gboolean obtain_encoder(CasRunner *runner, const CasDataset *data, GError
 CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GError **error) {
   const CasSettings *settings = runner->setup->settings;
   if (!cas_encoder_check(settings, data->n_inputs, error) ||
-      !cas_memory_check(cas_memory_for_encoder(settings, data), error) ||
       (!runner->run->encoder && !obtain_encoder(runner, data, error)))
     return NULL;
   g_autoptr(CasBackend) backend =
-      cas_device_open_wide(runner->device, data, runner->threads, error);
+      open_device(runner, data, error);
   if (!backend)
     return NULL;
   show_encoding(runner, backend, data);
-  backend->pulse = cas_runner_pulse;
+  backend->pulse = cas_runner_poll_cancel;
   backend->pulse_data = runner;
   g_autoptr(CasDataset) coded = cas_encoder_apply(runner->run->encoder, backend, error);
-  cas_runner_heed(runner, backend);
+  cas_runner_forward_notices(runner, backend);
   if (coded && backend->interrupted) {
     (void)fail_as_stopped(error);
     return NULL;

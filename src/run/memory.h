@@ -1,15 +1,16 @@
 #pragma once
 
-/* Refuses a job that cannot fit before it starts, since running out midway ends the program. */
+/* Which kernels suit a job, and how much memory it takes with them. One that cannot fit is refused
+ * before it starts, since running out midway ends the program. */
 
-#include "core/dataset.h"
-#include "core/settings.h"
+#include "algorithms/algorithm.h"
+#include "compute/devices.h"
 
-/* Roughly the bytes that training takes on top of the data, for completed settings. */
-double cas_memory_for_training(const CasSettings *settings, const CasDataset *data);
+/* Both sets of kernels train the same way, so this changes only the speed. */
+CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size);
 
-/* The same for training the encoder and holding the codes. */
-double cas_memory_for_encoder(const CasSettings *settings, const CasDataset *data);
+/* Roughly the bytes that the job takes on top of the data. */
+double cas_memory_for(const CasDataset *data, CasNeeds needs, int batch_size, int threads);
 
 /* Fails, giving the size needed, if that many further bytes cannot be had. */
 gboolean cas_memory_check(double needed, GError **error);

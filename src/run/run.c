@@ -1,12 +1,11 @@
 #include "run/run.h"
 
 #include "algorithms/prune.h"
-#include "algorithms/regime.h"
 #include "core/error.h"
 
 const char *const cas_outcome_ids[] = {"running",     "solved",           "no-gain", "size-limit",
                                        "epoch-limit", "generation-limit", "linear",  "time-limit",
-                                       "stopped",     "diverged",         "failed",  "chosen",
+                                       "stopped",     "diverged",         "failed",  "chosen", "nothing-learnt",
                                        NULL};
 
 CasSetup *cas_setup_new(void) {
@@ -50,7 +49,7 @@ void cas_setup_unref(CasSetup *setup) {
 }
 
 gboolean cas_setup_cross_validates(const CasSetup *setup) {
-  return setup->algorithm->cross_validates && !cas_uses_batches(setup->settings);
+  return setup->algorithm->cross_validates;
 }
 
 CasPart cas_setup_shown_part(const CasSetup *setup) {
@@ -152,8 +151,8 @@ const char *cas_outcome_describe(CasOutcome outcome) {
       [CAS_OUTCOME_TIME_LIMIT] = N_("The time budget is spent; the best network so far is kept."),
       [CAS_OUTCOME_CHOSEN] = N_("This network was chosen from a population."),
       [CAS_OUTCOME_STOPPED] = N_("Stopped; the best network so far is kept."),
-      [CAS_OUTCOME_DIVERGED] = N_("Training diverged; the last good network is kept. Try a lower "
-                                  "learning rate, or standard scaling."),
+      [CAS_OUTCOME_DIVERGED] = N_("Training diverged, even with smaller steps; the last good network is kept."),
+      [CAS_OUTCOME_NOTHING_LEARNT] = N_("Nothing was learnt: the network does no clearly better than always giving the same answer."),
       [CAS_OUTCOME_FAILED] = N_("The device failed; the best network so far is kept."),
   };
   return _(sentences[outcome]);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "algorithms/bookmark.h"
+#include "algorithms/resume-state.h"
 #include "run/runner.h"
 
 struct CasRunner {
   /* The worker's own. */
   CasProblem *problem; /* until its rows are encoded */
   CasSetup *setup;
-  const CasSplit *split;
+  CasSplit *split; /* or NULL */
   char *device;
   int threads;
   CasEncoderCache *encoders;
@@ -16,7 +16,7 @@ struct CasRunner {
   char *checkpoint;  /* the folder, and later the file; or NULL */
   gint64 checkpoint_interval;
   gint64 checkpoint_due;
-  GBytes *bookmark;          /* to resume from */
+  GBytes *resume_from;          /* a packed CasResumeState, or NULL */
   const CasBackend *backend; /* the trainer's */
 
   /* Under the lock. Only the worker changes `run`, so it reads it without. */
@@ -35,19 +35,26 @@ struct CasRunner {
 gboolean cas_runner_work(CasRunner *runner, GError **error);
 
 /* Waits out a pause, and says whether the run goes on. */
-gboolean cas_runner_pulse(gpointer runner);
+gboolean cas_runner_poll_cancel(gpointer runner);
 
 /* With the lock held: brings the run's clock and version up to date. */
 void cas_runner_touch(CasRunner *runner);
 
-/* Has the trainer heed pauses within an epoch, write checkpoints and resume from one. */
-void cas_runner_attach(CasRunner *runner, CasTrainer *trainer);
+/* Readies a trainer that reports to `checked` and `happened`, honours pauses within an epoch, writes
+ * checkpoints and resumes from one. */
+void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend *backend,
+                             CasObserver observer);
+
+/* Refuses work that cannot fit into memory, and otherwise loads the data onto the runner's device,
+ * with the kernels that suit the work. */
+CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, CasNeeds needs,
+                                   int batch_size, GError **error);
 
 /* Shows the run with a copy of the setup as it now stands, naming the backend. */
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend);
 
 /* Passes on the backend's notice, and its name if another device has taken over. */
-void cas_runner_heed(CasRunner *runner, const CasBackend *backend);
+void cas_runner_forward_notices(CasRunner *runner, const CasBackend *backend);
 
 /* In compress.c: gives the run its encoder, and returns the data in code. */
 CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GError **error);

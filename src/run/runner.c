@@ -6,10 +6,11 @@
 static void clear_runner(gpointer data) {
   CasRunner *runner = data;
   cas_setup_unref(runner->setup);
+  g_clear_pointer(&runner->split, cas_split_free);
   g_free(runner->device);
   g_clear_pointer(&runner->encoders, cas_encoder_cache_unref);
   g_free(runner->checkpoint);
-  g_clear_pointer(&runner->bookmark, g_bytes_unref);
+  g_clear_pointer(&runner->resume_from, g_bytes_unref);
   g_mutex_clear(&runner->lock);
   g_cond_clear(&runner->changed);
   cas_run_unref(runner->run);
@@ -34,6 +35,14 @@ static gpointer work(gpointer data) {
   return NULL;
 }
 
+/* The worker may outlive its caller's interest, so it borrows nothing. */
+static CasSplit *share_split(const CasSplit *split) {
+  CasSplit *shared = g_memdup2(split, sizeof *split);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_array_ref(shared->rows[part]);
+  return shared;
+}
+
 CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) {
   CasSetup *setup = cas_setup_new();
   setup->data_name = g_strdup(experiment->problem->table->name);
@@ -47,7 +56,7 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   runner->setup = setup;
   runner->device = g_strdup(experiment->device);
   runner->threads = experiment->threads;
-  runner->split = experiment->split;
+  runner->split = experiment->split ? share_split(experiment->split) : NULL;
   runner->encoders = experiment->encoders ? cas_encoder_cache_ref(experiment->encoders) : NULL;
   runner->checkpoint = g_strdup(experiment->checkpoints);
   double interval =

@@ -12,7 +12,7 @@ typedef struct {
   guint64 seed;
   const char *device;
   int threads;               /* 0 for one a processor */
-  const CasSplit *split;     /* NULL for the one that the seed gives; it must outlive the run */
+  const CasSplit *split;     /* NULL for the one that the seed gives */
   CasEncoderCache *encoders; /* or NULL */
   /* A folder, or NULL. A long run keeps a checkpoint there until it reaches its end, and the same
    * experiment resumes from it. */

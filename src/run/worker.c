@@ -1,5 +1,6 @@
 /* What a runner's thread does: encode the rows, compress them if asked, train, and record. */
-#include "algorithms/shared.h"
+#include "algorithms/objective.h"
+#include "algorithms/encoder.h"
 #include "compute/devices.h"
 #include "core/parallel.h"
 #include "run/checkpoint.h"
@@ -36,14 +37,14 @@ static gboolean wait_out_pause(CasRunner *runner) {
   return !runner->stopping;
 }
 
-gboolean cas_runner_pulse(gpointer runner) {
+gboolean cas_runner_poll_cancel(gpointer runner) {
   CAS_LOCK_SCOPE(&((CasRunner *)runner)->lock);
   return wait_out_pause(runner);
 }
 
 static gboolean on_event(gpointer data, const CasEvent *event) {
   CasRunner *runner = data;
-  cas_runner_heed(runner, runner->backend);
+  cas_runner_forward_notices(runner, runner->backend);
   CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
   CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
@@ -55,11 +56,11 @@ static gboolean on_event(gpointer data, const CasEvent *event) {
 }
 
 /* A checkpoint that cannot be written is reported, but is no reason to give up the run. */
-static void on_bookmark(gpointer data, const CasBookmark *bookmark) {
+static void save_checkpoint(gpointer data, const CasResumeState *state) {
   CasRunner *runner = data;
   if (g_get_monotonic_time() < runner->checkpoint_due)
     return;
-  g_autoptr(GBytes) bytes = cas_bookmark_pack(bookmark);
+  g_autoptr(GBytes) bytes = cas_resume_state_pack(state);
   g_autoptr(GError) error = NULL;
   gboolean saved = cas_checkpoint_save(runner->checkpoint, runner->run, bytes, &error);
   runner->checkpoint_due = g_get_monotonic_time() + runner->checkpoint_interval;
@@ -70,13 +71,23 @@ static void on_bookmark(gpointer data, const CasBookmark *bookmark) {
     runner->checkpoint_error = g_steal_pointer(&error);
 }
 
-void cas_runner_attach(CasRunner *runner, CasTrainer *trainer) {
-  runner->backend = trainer->backend;
-  cas_runner_heed(runner, trainer->backend);
-  trainer->backend->pulse = cas_runner_pulse;
-  trainer->backend->pulse_data = runner;
-  trainer->bookmarked = runner->checkpoint ? on_bookmark : NULL;
-  trainer->bookmark = g_steal_pointer(&runner->bookmark);
+void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend *backend,
+                             CasObserver observer) {
+  observer.data = runner;
+  observer.poll_cancel = cas_runner_poll_cancel;
+  observer.can_resume = runner->checkpoint ? save_checkpoint : NULL;
+  cas_trainer_init(trainer, backend, runner->setup->settings, runner->setup->seed, &observer);
+  trainer->resume_from = g_steal_pointer(&runner->resume_from);
+  runner->backend = backend;
+}
+
+CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, CasNeeds needs,
+                                   int batch_size, GError **error) {
+  CasPath path = cas_choose_path(data, needs, batch_size);
+  if (!cas_memory_check(cas_memory_for(data, needs, batch_size, runner->threads), error))
+    return NULL;
+  return (path == CAS_PATH_WIDE ? cas_device_open_wide : cas_device_open)(runner->device, data,
+                                                                        runner->threads, error);
 }
 
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
@@ -88,7 +99,7 @@ void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
   runner->run->setup = shown;
 }
 
-void cas_runner_heed(CasRunner *runner, const CasBackend *backend) {
+void cas_runner_forward_notices(CasRunner *runner, const CasBackend *backend) {
   if (!backend->notice)
     return;
   if (!g_str_equal(backend->name, runner->run->setup->device_name))
@@ -101,18 +112,12 @@ void cas_runner_heed(CasRunner *runner, const CasBackend *backend) {
 static void record_result(CasRunner *runner, CasTrainer *trainer) {
   const CasSetup *setup = runner->setup;
   double seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
-  /* With mini-batches, the training figures so far were taken while the weights moved. */
-  if (cas_uses_batches(setup->settings) && trainer->outcome != CAS_OUTCOME_STOPPED)
-    cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &trainer->best);
-  cas_runner_heed(runner, trainer->backend);
+  cas_runner_forward_notices(runner, trainer->backend);
   CasNetwork *kept = trainer->best.network;
-  gboolean freezes = setup->algorithm->has_candidates &&
-                     cas_settings_int(setup->settings, "freeze") &&
-                     !cas_wants_pruning(setup->settings);
   CasEvent event = {.kind = CAS_EVENT_FINISHED,
                     .epoch = trainer->epoch,
                     .network = kept,
-                    .frozen_groups = freezes ? kept->n_groups - 1 : 0,
+                    .frozen_groups = trainer->frozen_groups > 0 ? kept->n_groups - 1 : 0,
                     .measures = trainer->best.measures,
                     .population = trainer->population};
   CasFrame *frame = cas_record_frame(setup, runner->data, &event);
@@ -134,10 +139,10 @@ static gboolean explain_no_network(const CasTrainer *trainer, GError **error) {
   if (trainer->outcome == CAS_OUTCOME_STOPPED)
     return cas_fail(error, CAS_ERROR_STOPPED,
                     _("Stopped before any network had been measured, so there is none to keep."));
-  if (cas_uses_batches(trainer->settings))
-    return cas_fail(
-        error, CAS_ERROR_DATA,
-        _("Training diverged at once. Use standard scaling, or a lower learning rate."));
+  if (trainer->settings->scaling == CAS_SCALING_STANDARD)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("Training diverged at once, even with smaller steps. Use smaller first "
+                      "weights or a lower rate."));
   return cas_fail(error, CAS_ERROR_DATA,
                   _("Training diverged at once: the data’s values are too large. Use standard "
                     "scaling."));
@@ -146,14 +151,12 @@ static gboolean explain_no_network(const CasTrainer *trainer, GError **error) {
 static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
   CasSetup *setup = runner->setup;
   g_auto(CasTrainer) trainer;
-  cas_trainer_init(&trainer, backend, setup->settings, setup->seed,
-                   &(CasObserver){on_checked, on_event, runner});
+  cas_runner_init_trainer(runner, &trainer, backend, (CasObserver){on_checked, .happened = on_event});
   setup->cross_entropy = cas_choose_objective(&trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;
   cas_runner_publish_setup(runner, backend);
-  cas_runner_attach(runner, &trainer);
+  cas_runner_forward_notices(runner, backend);
   runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
-  setup->algorithm->train(&trainer);
-  cas_prune(&trainer);
+  cas_algorithm_run(setup->algorithm, &trainer);
 
   if (trainer.best.network)
     record_result(runner, &trainer);
@@ -172,7 +175,7 @@ static void look_for_checkpoint(CasRunner *runner, const CasDataset *data) {
   g_autofree char *fingerprint = cas_fingerprint_run(runner->setup, data);
   runner->checkpoint = cas_checkpoint_path(folder, fingerprint);
   runner->checkpoint_due = g_get_monotonic_time() + runner->checkpoint_interval;
-  CasRun *run = cas_checkpoint_load(runner->checkpoint, &runner->bookmark);
+  CasRun *run = cas_checkpoint_load(runner->checkpoint, &runner->resume_from);
   if (!run)
     return;
   CAS_LOCK_SCOPE(&runner->lock);
@@ -188,7 +191,7 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
   g_autoptr(CasProblem) problem = g_steal_pointer(&runner->problem);
   g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
   return cas_encode(problem, runner->split ? runner->split : seeded,
-                    cas_settings_is(setup->settings, "scaling", "standard"), &setup->encoding,
+                    cas_settings_common(setup->settings)->scaling == CAS_SCALING_STANDARD, &setup->encoding,
                     error);
 }
 
@@ -208,16 +211,9 @@ gboolean cas_runner_work(CasRunner *runner, GError **error) {
       return FALSE;
   }
   runner->data = data;
-  if (setup->algorithm->complete)
-    setup->algorithm->complete(setup->settings, data);
-  if (cas_wants_pruning(setup->settings) && cas_needs_wide_backend(setup->settings, data))
-    return cas_fail(
-        error, CAS_ERROR_USAGE,
-        _("Pruning is for small networks trained on all rows at once. Set “prune” to none."));
-  if (!cas_memory_check(cas_memory_for_training(setup->settings, data), error))
-    return FALSE;
-  g_autoptr(CasBackend) backend =
-      (cas_needs_wide_backend(setup->settings, data) ? cas_device_open_wide : cas_device_open)(
-          runner->device, data, runner->threads, error);
+  setup->algorithm->complete(setup->settings, data);
+  g_autoptr(CasBackend) backend = cas_runner_open_device(
+      runner, data, setup->algorithm->needs(cas_settings_values(setup->settings), data),
+      cas_settings_common(setup->settings)->batch_size, error);
   return backend && train(runner, backend, error);
 }

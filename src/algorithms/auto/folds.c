@@ -1,6 +1,10 @@
 #include "algorithms/auto/folds.h"
 
-#define ENOUGH_HELD_ROWS 5000
+#define ENOUGH_HELD_ROWS K("HELD", 5000)
+
+/* Scored rows x (inputs + outputs), past which a sample of them has to do. */
+#define MAX_SCORED_VALUES 8e6
+#define MIN_SCORED_ROWS 2000
 
 static void copy_row(const CasDataset *data, CasPart part, gsize row, CasRows *into, gsize place) {
   const CasRows *from = &data->parts[part];
@@ -13,33 +17,44 @@ static void copy_row(const CasDataset *data, CasPart part, gsize row, CasRows *i
            data->n_outputs * sizeof(float));
 }
 
-gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error) {
+CasFolds cas_folds_plan(const CasDataset *data) {
   int sizes[1 + CAS_N_FOLDS] = {0};
   for (int part = 0; part < CAS_TEST; part++)
     for (int row = 0; row < data->parts[part].n_rows; row++)
       sizes[data->parts[part].folds[row]]++;
-  *folds = (CasFolds){0};
-  int next[1 + CAS_N_FOLDS] = {0};
-  int last = 0;
-  for (int id = 1; id <= CAS_N_FOLDS && cas_folds_n_rows(folds) < ENOUGH_HELD_ROWS; id++)
+  int most = (int)MAX(MAX_SCORED_VALUES / (data->n_inputs + data->n_outputs), MIN_SCORED_ROWS);
+  CasFolds folds = {0};
+  for (int id = 1; id <= CAS_N_FOLDS && cas_folds_n_rows(&folds) < MIN(ENOUGH_HELD_ROWS, most); id++)
     if (sizes[id] > 0) {
-      next[id] = cas_folds_n_rows(folds);
-      last = folds->ids[folds->count] = id;
-      folds->first_row[++folds->count] = next[id] + sizes[id];
+      folds.ids[folds.count] = id;
+      folds.sizes[folds.count] = sizes[id];
+      folds.first_row[folds.count + 1] = cas_folds_n_rows(&folds) + MIN(sizes[id], most);
+      folds.count++;
     }
+  return folds;
+}
 
+static void copy_fold(const CasDataset *data, CasFolds *folds, int f) {
+  gint64 n_wanted = folds->first_row[f + 1] - folds->first_row[f];
+  gint64 n_seen = 0;
+  int place = folds->first_row[f];
+  for (int part = 0; part < CAS_TEST; part++)
+    for (int row = 0; row < data->parts[part].n_rows; row++)
+      if (data->parts[part].folds[row] == folds->ids[f] &&
+          ++n_seen * n_wanted / folds->sizes[f] > place - folds->first_row[f]) {
+        folds->is_validation[place] = part == CAS_VALIDATION;
+        copy_row(data, part, row, folds->held->parts, place++);
+      }
+}
+
+gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error) {
+  *folds = cas_folds_plan(data);
   int n_rows = cas_folds_n_rows(folds);
   folds->held =
       cas_dataset_new(data->task, data->n_inputs, data->n_outputs, (int[]){n_rows, 0, 0}, error);
-  folds->is_validation = g_new(gboolean, n_rows);
-  for (int part = 0; folds->held && part < CAS_TEST; part++)
-    for (int row = 0; row < data->parts[part].n_rows; row++) {
-      int id = data->parts[part].folds[row];
-      if (id > last)
-        continue;
-      folds->is_validation[next[id]] = part == CAS_VALIDATION;
-      copy_row(data, part, row, folds->held->parts, next[id]++);
-    }
+  folds->is_validation = g_new0(gboolean, n_rows);
+  for (int f = 0; folds->held && f < folds->count; f++)
+    copy_fold(data, folds, f);
   return folds->held != NULL;
 }
 

@@ -4,16 +4,20 @@
 
 #include "algorithms/trainer.h"
 
-/* The folds in use, and their rows, one fold after another. */
+/* The folds in use, and the rows that candidates are scored on, one fold after another. Those are
+ * all of a fold's rows or, of a large fold, an evenly spread sample. */
 typedef struct {
   int count;
   int ids[CAS_N_FOLDS];
+  int sizes[CAS_N_FOLDS];
   int first_row[CAS_N_FOLDS + 1];
   CasDataset *held;        /* its training part has the rows */
   gboolean *is_validation; /* one a row: whether it came from the validation rows */
 } CasFolds;
 
-/* On many rows, fewer folds are precise enough. */
+/* On many rows, fewer folds are precise enough. This gives the counts alone. */
+CasFolds cas_folds_plan(const CasDataset *data);
+
 gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error);
 void cas_folds_clear(CasFolds *folds);
 

@@ -66,6 +66,10 @@ static GArray *place_steps(const CasDataset *data) {
   return steps;
 }
 
+int cas_steps_limit(int n_inputs) {
+  return (int)MIN((gint64)n_inputs * MAX_STEPS_AN_INPUT, MAX_STEPS);
+}
+
 CasNetwork *cas_steps_cascade_new(const CasDataset *data, CasActivation output_activation) {
   g_autoptr(GArray) steps = place_steps(data);
   if (steps->len == 0)

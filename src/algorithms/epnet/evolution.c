@@ -1,13 +1,16 @@
 #include "algorithms/epnet/evolution.h"
 
-#include "algorithms/epnet/nursery.h"
-#include "algorithms/shared.h"
+#include "algorithms/epnet/offspring-training.h"
+#include "algorithms/committee.h"
+#include "algorithms/epnet/settings.h"
+#include "algorithms/objective.h"
 
 #define PILOT_NETWORKS 3
 #define PILOT_MARGIN 1.1
 
 typedef struct {
   CasTrainer *trainer;
+  const CasEpnetSettings *settings;
   CasPopulation *population; /* the generation being made */
   int next_id;
   int next_tag;
@@ -15,11 +18,7 @@ typedef struct {
 } Evolution;
 
 /* What trying a mutation came to. */
-typedef enum { RUN_ENDED, REJECTED, ACCEPTED } Verdict;
-
-static int setting(const Evolution *evolution, const char *key) {
-  return cas_settings_int(evolution->trainer->settings, key);
-}
+typedef enum { RUN_ENDED, REJECTED, ACCEPTED } Admission;
 
 static int draw_between(Evolution *evolution, int low, int high) {
   return low + cas_random_below(&evolution->trainer->random, MAX(high - low, 0) + 1);
@@ -57,7 +56,7 @@ static CasIndividual *worst_of(const Evolution *evolution) {
 }
 
 /* Takes the child in, in place of `leaving` unless that is NULL. */
-static Verdict admit(Evolution *evolution, const CasChild *child, CasOrigin origin,
+static Admission admit(Evolution *evolution, const CasChild *child, CasOrigin origin,
                      CasIndividual *parent, CasIndividual *leaving) {
   CasPopulation *population = evolution->population;
   CasIndividual contents = {
@@ -78,11 +77,11 @@ static Verdict admit(Evolution *evolution, const CasChild *child, CasOrigin orig
 }
 
 static gboolean train_offspring(Evolution *evolution, CasChild *children, int n_children) {
-  return cas_nursery_train(evolution->trainer, children, n_children, setting(evolution, "epochs"),
-                           setting(evolution, "stages"));
+  return cas_offspring_train(evolution->trainer, children, n_children, evolution->settings->epochs,
+                           evolution->settings->stages);
 }
 
-static Verdict train_further(Evolution *evolution, CasIndividual *parent) {
+static Admission train_further(Evolution *evolution, CasIndividual *parent) {
   g_auto(CasChild) child = child_of(evolution, parent);
   evolution->population->tried[CAS_ORIGIN_TRAINING]++;
   if (!train_offspring(evolution, &child, 1))
@@ -90,16 +89,16 @@ static Verdict train_further(Evolution *evolution, CasIndividual *parent) {
   return admit(evolution, &child, CAS_ORIGIN_TRAINING, parent, parent);
 }
 
-static Verdict anneal(Evolution *evolution, CasIndividual *parent) {
+static Admission anneal(Evolution *evolution, CasIndividual *parent) {
   g_auto(CasChild) child = child_of(evolution, parent);
   evolution->population->tried[CAS_ORIGIN_ANNEALING]++;
-  if (!cas_nursery_anneal(evolution->trainer, &child))
+  if (!cas_offspring_anneal(evolution->trainer, &child))
     return RUN_ENDED;
   return child.success ? admit(evolution, &child, CAS_ORIGIN_ANNEALING, parent, parent) : REJECTED;
 }
 
 /* A child that lost something replaces the worst member only if it is better. */
-static Verdict try_smaller(Evolution *evolution, CasChild *child, CasOrigin origin,
+static Admission try_smaller(Evolution *evolution, CasChild *child, CasOrigin origin,
                            CasIndividual *parent) {
   evolution->population->tried[origin]++;
   if (!train_offspring(evolution, child, 1))
@@ -110,22 +109,22 @@ static Verdict try_smaller(Evolution *evolution, CasChild *child, CasOrigin orig
   return admit(evolution, child, origin, parent, worst_of(evolution));
 }
 
-static Verdict delete_nodes(Evolution *evolution, CasIndividual *parent) {
+static Admission delete_nodes(Evolution *evolution, CasIndividual *parent) {
   int n_hidden = cas_network_hidden_units(parent->trained.network);
   if (n_hidden == 0)
     return REJECTED;
   g_auto(CasChild) child = child_of(evolution, parent);
-  for (int left = draw_between(evolution, 1, MIN(setting(evolution, "mutated-nodes"), n_hidden));
+  for (int left = draw_between(evolution, 1, MIN(evolution->settings->mutated_nodes, n_hidden));
        left > 0; left--)
     cas_genome_delete_node(&child.genome, draw_between(evolution, 0, --n_hidden));
   return try_smaller(evolution, &child, CAS_ORIGIN_NODE_DELETION, parent);
 }
 
 static int draw_connection_count(Evolution *evolution) {
-  return draw_between(evolution, 1, setting(evolution, "mutated-connections"));
+  return draw_between(evolution, 1, evolution->settings->mutated_connections);
 }
 
-static Verdict delete_connections(Evolution *evolution, CasIndividual *parent,
+static Admission delete_connections(Evolution *evolution, CasIndividual *parent,
                                   const float *importance) {
   g_auto(CasChild) child = child_of(evolution, parent);
   if (!cas_genome_delete_connections(&child.genome, importance, draw_connection_count(evolution),
@@ -136,7 +135,7 @@ static Verdict delete_connections(Evolution *evolution, CasIndividual *parent,
 
 static gboolean split_nodes(Evolution *evolution, CasGenome *genome) {
   int n_hidden = cas_network_hidden_units(genome->network);
-  int room = MIN(setting(evolution, "max-hidden") - n_hidden, setting(evolution, "mutated-nodes"));
+  int room = MIN(evolution->settings->common.max_hidden - n_hidden, evolution->settings->mutated_nodes);
   if (n_hidden == 0 || room <= 0)
     return FALSE;
   for (int left = draw_between(evolution, 1, room); left > 0; left--)
@@ -146,7 +145,7 @@ static gboolean split_nodes(Evolution *evolution, CasGenome *genome) {
 }
 
 /* Two children, one with more connections and one with a split node. The better always gets in. */
-static Verdict add(Evolution *evolution, CasIndividual *parent, const float *importance) {
+static Admission add(Evolution *evolution, CasIndividual *parent, const float *importance) {
   CasChild children[2] = {child_of(evolution, parent), child_of(evolution, parent)};
   CasOrigin origins[2];
   int count = 0;
@@ -158,28 +157,28 @@ static Verdict add(Evolution *evolution, CasIndividual *parent, const float *imp
   for (int i = 0; i < count; i++)
     evolution->population->tried[origins[i]]++;
 
-  Verdict verdict = train_offspring(evolution, children, count) ? REJECTED : RUN_ENDED;
-  if (verdict != RUN_ENDED && count > 0) {
+  Admission admission = train_offspring(evolution, children, count) ? REJECTED : RUN_ENDED;
+  if (admission != RUN_ENDED && count > 0) {
     CasTrained pair[] = {trained_of(&children[0]), trained_of(&children[1])};
     int better = count == 2 && compare(evolution->trainer, &pair[1], &pair[0]) < 0;
-    verdict = admit(evolution, &children[better], origins[better], parent, worst_of(evolution));
+    admission = admit(evolution, &children[better], origins[better], parent, worst_of(evolution));
   }
   cas_child_clear(&children[0]);
   cas_child_clear(&children[1]);
-  return verdict;
+  return admission;
 }
 
 /* The mutations fall through, from training to deletion to addition, until one is accepted. */
-static Verdict mutate(Evolution *evolution, CasIndividual *parent) {
-  Verdict verdict = parent->success ? train_further(evolution, parent) : anneal(evolution, parent);
-  if (verdict == REJECTED)
-    verdict = delete_nodes(evolution, parent);
-  if (verdict != REJECTED)
-    return verdict;
+static Admission mutate(Evolution *evolution, CasIndividual *parent) {
+  Admission admission = parent->success ? train_further(evolution, parent) : anneal(evolution, parent);
+  if (admission == REJECTED)
+    admission = delete_nodes(evolution, parent);
+  if (admission != REJECTED)
+    return admission;
   g_autofree float *importance =
-      cas_nursery_importance(evolution->trainer, parent->trained.network);
-  verdict = importance ? delete_connections(evolution, parent, importance) : RUN_ENDED;
-  return verdict == REJECTED ? add(evolution, parent, importance) : verdict;
+      cas_offspring_importance(evolution->trainer, parent->trained.network);
+  admission = importance ? delete_connections(evolution, parent, importance) : RUN_ENDED;
+  return admission == REJECTED ? add(evolution, parent, importance) : admission;
 }
 
 static GArray *new_children(void) {
@@ -190,26 +189,32 @@ static GArray *new_children(void) {
 
 static CasChild draw_founder(Evolution *evolution) {
   CasTrainer *trainer = evolution->trainer;
-  int most = MIN(setting(evolution, "initial-max-hidden"), setting(evolution, "max-hidden"));
-  int n_hidden = draw_between(evolution, MIN(setting(evolution, "initial-min-hidden"), most), most);
-  return (CasChild){cas_genome_random(trainer->data->n_inputs, n_hidden, trainer->data->n_outputs,
+  int most = MIN(evolution->settings->initial_max_hidden, evolution->settings->common.max_hidden);
+  int n_hidden = draw_between(evolution, MIN(evolution->settings->initial_min_hidden, most), most);
+  CasChild founder = {cas_genome_random(trainer->data->n_inputs, n_hidden, trainer->data->n_outputs,
                                       cas_choose_output_activation(trainer),
-                                      cas_settings_real(trainer->settings, "density"),
+                                      evolution->settings->density,
                                       &evolution->next_tag, &trainer->random),
                     .decay = evolution->decay};
+  CasNetwork *network = founder.genome.network;
+  for (int w = 0; w < network->n_weights; w++)
+    network->weights[w] *= (float)evolution->settings->weight_scale;
+  return founder;
 }
 
 static gboolean train_founders(Evolution *evolution, GArray *founders) {
-  return cas_nursery_train(evolution->trainer, (CasChild *)founders->data, (int)founders->len,
-                           setting(evolution, "initial-epochs"),
-                           setting(evolution, "initial-stages"));
+  return cas_offspring_train(evolution->trainer, (CasChild *)founders->data, (int)founders->len,
+                           evolution->settings->initial_epochs,
+                           evolution->settings->initial_stages);
 }
 
 /* Selection on validation rows overfits them unless the networks are kept smooth. A few networks
  * are trained under each decay, and the strongest decay that does about as well as any wins. */
 static gboolean choose_decay(Evolution *evolution) {
-  static const float decays[] = {1, 0.1f, 0.01f, 0.0001f};
+  float decays[] = {1, 0.1f, 0.01f, 0.0001f};
   const int n_decays = G_N_ELEMENTS(decays);
+  for (int d = 0; d < n_decays; d++)
+    decays[d] *= MAX(K("EPD", 3) * evolution->settings->least_decay, 1);
   evolution->decay = decays[n_decays - 1];
   if (evolution->trainer->data->parts[CAS_VALIDATION].n_rows == 0)
     return TRUE;
@@ -239,11 +244,11 @@ static gboolean choose_decay(Evolution *evolution) {
 
 static gboolean found_population(Evolution *evolution) {
   CasTrainer *trainer = evolution->trainer;
-  evolution->decay = cas_settings_real(trainer->settings, "decay");
+  evolution->decay = evolution->settings->decay;
   if (evolution->decay == 0 && !choose_decay(evolution))
     return FALSE;
   g_autoptr(GArray) founders = new_children();
-  for (int i = 0; i < setting(evolution, "population"); i++) {
+  for (int i = 0; i < evolution->settings->population; i++) {
     CasChild founder = draw_founder(evolution);
     g_array_append_val(founders, founder);
   }
@@ -282,16 +287,16 @@ static double progress_figure(const Evolution *evolution) {
 }
 
 static CasOutcome run_generations(Evolution *evolution) {
-  int patience = setting(evolution, "patience");
+  int patience = evolution->settings->patience;
   g_autoptr(GArray) figures = g_array_new(FALSE, FALSE, sizeof(double));
   do {
     double figure = progress_figure(evolution);
     int generation = evolution->population->generation;
     g_array_append_val(figures, figure);
     if (generation >= patience && g_array_index(figures, double, generation - patience) - figure <=
-                                      cas_settings_real(evolution->trainer->settings, "epsilon"))
+                                      evolution->settings->epsilon)
       return CAS_OUTCOME_NO_GAIN;
-    if (generation >= setting(evolution, "generations"))
+    if (generation >= evolution->settings->generations)
       return CAS_OUTCOME_GENERATION_LIMIT;
   } while (next_generation(evolution));
   return evolution->trainer->outcome;
@@ -306,22 +311,23 @@ static CasChild form_committee(const GArray *members) {
     networks[rank] = g_array_index(members, CasChild, rank).genome.network;
     shares[rank] = 2.0f * (float)(count - rank) / (float)(count * (count + 1));
   }
-  return (CasChild){.genome = {.network = cas_committee_new(networks, shares, count)}};
+  return (CasChild){.genome = {.network = cas_committee_merge(networks, shares, count, TRUE)}};
 }
 
 static gboolean finish(Evolution *evolution) {
   CasTrainer *trainer = evolution->trainer;
-  gboolean committee = cas_settings_is(trainer->settings, "keep", "committee");
+  gboolean committee = evolution->settings->keep == CAS_EPNET_KEEP_COMMITTEE;
+  trainer->held_out = trainer->best.measures.parts[CAS_VALIDATION];
   g_autoptr(GArray) kept = new_children();
   for (int rank = 0; rank < (committee ? (int)evolution->population->members->len : 1); rank++) {
     CasChild member = child_of(evolution, cas_population_member(evolution->population, rank));
     g_array_append_val(kept, member);
   }
-  if (!cas_nursery_finish(trainer, (CasChild *)kept->data, (int)kept->len,
-                          setting(evolution, "final-epochs")))
+  if (!cas_offspring_finish(trainer, (CasChild *)kept->data, (int)kept->len,
+                          evolution->settings->final_epochs))
     return FALSE;
   g_auto(CasChild) joint = committee ? form_committee(kept) : (CasChild){0};
-  if (committee && !cas_nursery_finish(trainer, &joint, 1, 0))
+  if (committee && !cas_offspring_finish(trainer, &joint, 1, 0))
     return FALSE;
   CasTrained result = trained_of(committee ? &joint : (CasChild *)kept->data);
   cas_trained_set(&trainer->best, &result);
@@ -330,7 +336,7 @@ static gboolean finish(Evolution *evolution) {
 }
 
 void cas_evolve(CasTrainer *trainer) {
-  Evolution evolution = {trainer, cas_population_new(NULL), .next_id = 1};
+  Evolution evolution = {trainer, cas_epnet_settings(trainer), cas_population_new(NULL), .next_id = 1};
   CasOutcome outcome =
       found_population(&evolution) ? run_generations(&evolution) : trainer->outcome;
   if (trainer->outcome == CAS_OUTCOME_RUNNING && finish(&evolution))

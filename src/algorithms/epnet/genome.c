@@ -212,24 +212,3 @@ void cas_change_clear(CasChange *change) {
   g_free(change->weights);
   g_free(change->nodes);
 }
-
-CasNetwork *cas_committee_new(CasNetwork *const *members, const float *shares, int n_members) {
-  int n_inputs = members[0]->n_inputs;
-  int n_outputs = members[0]->n_outputs;
-  CasNetwork *committee = cas_network_new(n_inputs, n_outputs);
-  for (int m = 0; m < n_members; m++)
-    for (int g = 0; g < members[m]->n_groups; g++)
-      cas_network_add_group(committee, 1, members[m]->groups[g].activation, 0, committee->n_nodes);
-  int first_output = committee->n_nodes;
-  cas_network_add_group(committee, n_outputs, CAS_ACTIVATION_LINEAR, n_inputs,
-                        first_output - n_inputs);
-  cas_network_add_mask(committee);
-
-  for (int m = 0, shift = 0; m < n_members; shift += members[m++]->n_groups) {
-    g_autofree int *place = shifted_places(members[m], n_inputs, shift);
-    transplant(members[m], committee, place);
-    for (int o = 0; o < n_outputs; o++)
-      connect(committee, place[members[m]->n_nodes - n_outputs + o], first_output + o, shares[m]);
-  }
-  return committee;
-}

@@ -45,8 +45,5 @@ typedef struct {
 CasChange cas_change_of(const CasIndividual *child);
 void cas_change_clear(CasChange *change);
 
-/* One network whose outputs are the weighted mean of the members' outputs. */
-CasNetwork *cas_committee_new(CasNetwork *const *members, const float *shares, int n_members);
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasGenome, cas_genome_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasChange, cas_change_clear)

@@ -18,15 +18,15 @@ static inline void cas_child_clear(CasChild *child) {
 }
 
 /* Trains the children together for `epochs`, and again, up to `stages` times, those that gained. */
-gboolean cas_nursery_train(CasTrainer *trainer, CasChild *children, int n_children, int epochs,
+gboolean cas_offspring_train(CasTrainer *trainer, CasChild *children, int n_children, int epochs,
                            int stages);
 
-gboolean cas_nursery_anneal(CasTrainer *trainer, CasChild *child);
+gboolean cas_offspring_anneal(CasTrainer *trainer, CasChild *child);
 
 /* Trains on the training and validation rows together. With no epochs, it only measures. */
-gboolean cas_nursery_finish(CasTrainer *trainer, CasChild *children, int n_children, int epochs);
+gboolean cas_offspring_finish(CasTrainer *trainer, CasChild *children, int n_children, int epochs);
 
 /* One value a weight, absent connections included, for g_free(); NULL once the run has ended. */
-float *cas_nursery_importance(CasTrainer *trainer, const CasNetwork *network);
+float *cas_offspring_importance(CasTrainer *trainer, const CasNetwork *network);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasChild, cas_child_clear)

@@ -4,16 +4,16 @@
 
 #include "algorithms/trainer.h"
 
-struct CasBookmark {
+struct CasResumeState {
   const CasTrainer *trainer;
   const CasTrained *size; /* a growing algorithm's latest, or NULL */
   int note;               /* whatever else it carries from one size to the next */
   const CasFit *fit;      /* the one phase of an algorithm that has no other, or NULL */
 };
 
-GBytes *cas_bookmark_pack(const CasBookmark *bookmark);
+GBytes *cas_resume_state_pack(const CasResumeState *state);
 
 /* Restores the trainer, and either `size` and `note` or `fit`. If the bytes do not suit them, the
  * run fails. */
-gboolean cas_bookmark_unpack(GBytes *bytes, CasTrainer *trainer, CasTrained *size, int *note,
+gboolean cas_resume_state_unpack(GBytes *bytes, CasTrainer *trainer, CasTrained *size, int *note,
                              CasFit *fit);

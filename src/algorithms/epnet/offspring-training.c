@@ -1,6 +1,7 @@
-#include "algorithms/epnet/nursery.h"
+#include "algorithms/epnet/offspring-training.h"
 
-#include "algorithms/shared.h"
+#include "algorithms/epnet/settings.h"
+#include "algorithms/objective.h"
 #include "kernels/annealing.h"
 
 #define ANNEALING_MOVE 0.5f
@@ -16,11 +17,10 @@ static gboolean run_fits(CasTrainer *trainer, const GPtrArray *fits) {
 
 static CasFit *new_fit(CasTrainer *trainer, const CasChild *child, int epochs,
                        gboolean learns_validation) {
-  gboolean quickprop = cas_settings_is(trainer->settings, "optimizer", "quickprop");
+  gboolean quickprop = trainer->settings->optimizer == CAS_OPTIMIZER_QUICKPROP;
   CasPlan plan = {cas_choose_objective(trainer, quickprop ? CAS_FAHLMAN_FLAT_SPOT : 0),
-                  cas_choose_optimizer(trainer, "learning-rate", 1),
+                  cas_choose_optimizer(trainer, trainer->settings->learning_rate, 1, child->decay),
                   .rule = {epochs, .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
-  plan.optimizer.decay = child->decay;
   plan.learns_validation = learns_validation;
   return cas_fit_new(child->genome.network, 0, &plan);
 }
@@ -41,12 +41,11 @@ static void take_result(const CasTrainer *trainer, const CasFit *fit, gboolean k
   float before = cas_trainer_loss(trainer, &g_array_index(fit->checks, CasCheck, 0).measures);
   child->success = !cas_trainer_is_solved(trainer, &child->measures) &&
                    cas_trainer_loss(trainer, &child->measures) <
-                       (1 - cas_settings_real(trainer->settings, "significance")) * before;
+                       (1 - cas_epnet_settings(trainer)->significance) * before;
 }
 
-gboolean cas_nursery_train(CasTrainer *trainer, CasChild *children, int n_children, int epochs,
+gboolean cas_offspring_train(CasTrainer *trainer, CasChild *children, int n_children, int epochs,
                            int stages) {
-
   for (int stage = 0; stage < stages; stage++) {
     g_autoptr(GPtrArray) fits = new_fits();
     for (int i = 0; i < n_children; i++)
@@ -57,17 +56,17 @@ gboolean cas_nursery_train(CasTrainer *trainer, CasChild *children, int n_childr
     for (int i = 0, next = 0; i < n_children; i++)
       if (stage == 0 || children[i].success)
         take_result(trainer, fits->pdata[next++],
-                    cas_settings_int(trainer->settings, "early-stopping"), &children[i]);
+                    trainer->settings->stops_early, &children[i]);
   }
   return TRUE;
 }
 
-gboolean cas_nursery_anneal(CasTrainer *trainer, CasChild *child) {
+gboolean cas_offspring_anneal(CasTrainer *trainer, CasChild *child) {
   CasPlan plan = {
       cas_choose_objective(trainer, 0),
-      {CAS_OPTIMIZER_ANNEAL, ANNEALING_MOVE, .seed = (unsigned)cas_random_next(&trainer->random)},
+      {CAS_OPTIMIZER_ANNEAL, ANNEALING_MOVE * (float)cas_epnet_settings(trainer)->weight_scale, .seed = (unsigned)cas_random_next(&trainer->random)},
       .rule = {.max_epochs =
-                   CAS_TEMPERATURES * cas_settings_int(trainer->settings, "annealing-moves")}};
+                   CAS_TEMPERATURES * cas_epnet_settings(trainer)->annealing_moves}};
   g_autoptr(CasFit) fit = cas_fit_new(child->genome.network, 0, &plan);
   if (!cas_trainer_fit_together(trainer, &fit, 1))
     return FALSE;
@@ -75,8 +74,7 @@ gboolean cas_nursery_anneal(CasTrainer *trainer, CasChild *child) {
   return TRUE;
 }
 
-gboolean cas_nursery_finish(CasTrainer *trainer, CasChild *children, int n_children, int epochs) {
-
+gboolean cas_offspring_finish(CasTrainer *trainer, CasChild *children, int n_children, int epochs) {
   g_autoptr(GPtrArray) fits = new_fits();
   for (int i = 0; i < n_children; i++)
     g_ptr_array_add(fits, new_fit(trainer, &children[i], epochs, TRUE));
@@ -89,7 +87,7 @@ gboolean cas_nursery_finish(CasTrainer *trainer, CasChild *children, int n_child
 }
 
 /* With each row's x = w - rate * dL/dw, it is |sum x| / sqrt(sum (x - mean x)^2). */
-float *cas_nursery_importance(CasTrainer *trainer, const CasNetwork *network) {
+float *cas_offspring_importance(CasTrainer *trainer, const CasNetwork *network) {
   CasPlan plan = {
       {.loss = CAS_LOSS_ABSOLUTE}, {.kind = CAS_OPTIMIZER_MEASURE}, .rule = {.max_epochs = 1}};
   g_autoptr(CasFit) sums = cas_fit_new(network, 0, &plan);

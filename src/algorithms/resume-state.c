@@ -1,6 +1,6 @@
 /* One function lists the state, and either writes or reads it, so the two cannot drift apart. The
- * bytes are as they lie in memory: a bookmark is for the program and the machine that wrote it. */
-#include "algorithms/bookmark.h"
+ * bytes are as they lie in memory: they are for the program and the machine that wrote it. */
+#include "algorithms/resume-state.h"
 
 #include "core/error.h"
 
@@ -77,6 +77,7 @@ static void move_fit(Tape *tape, CasFit *fit) {
   float *const arrays[] = {fit->network->weights, fit->steps, fit->slopes, fit->best_weights};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     move(tape, arrays[i], fit->network->n_weights * sizeof(float));
+  MOVE(tape, fit->plan.optimizer);
   MOVE(tape, fit->phase);
   move_array(tape, &fit->checks, sizeof(CasCheck));
   move_array(tape, &fit->best_classes, sizeof(int));
@@ -86,6 +87,7 @@ static void move_all(Tape *tape, CasTrainer *trainer, CasTrained *size, int *not
   MOVE(tape, trainer->random);
   MOVE(tape, trainer->epoch);
   MOVE(tape, trainer->sizes_since_best);
+  MOVE(tape, trainer->recoveries);
   MOVE(tape, trainer->latest);
   MOVE(tape, trainer->next_milestone);
   move_array(tape, &trainer->scores, sizeof(float));
@@ -98,14 +100,14 @@ static void move_all(Tape *tape, CasTrainer *trainer, CasTrained *size, int *not
   move_cascade(tape, trainer->data, &trainer->best);
 }
 
-GBytes *cas_bookmark_pack(const CasBookmark *bookmark) {
+GBytes *cas_resume_state_pack(const CasResumeState *state) {
   Tape tape = {.written = g_string_new(NULL)};
-  move_all(&tape, (CasTrainer *)bookmark->trainer, (CasTrained *)bookmark->size,
-           (int *)&bookmark->note, (CasFit *)bookmark->fit);
+  move_all(&tape, (CasTrainer *)state->trainer, (CasTrained *)state->size,
+           (int *)&state->note, (CasFit *)state->fit);
   return g_string_free_to_bytes(tape.written);
 }
 
-gboolean cas_bookmark_unpack(GBytes *bytes, CasTrainer *trainer, CasTrained *size, int *note,
+gboolean cas_resume_state_unpack(GBytes *bytes, CasTrainer *trainer, CasTrained *size, int *note,
                              CasFit *fit) {
   Tape tape = {NULL, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), FALSE};
   move_all(&tape, trainer, size, note, fit);

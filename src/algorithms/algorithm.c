@@ -1,0 +1,39 @@
+#include "algorithms/algorithm.h"
+
+#include "algorithms/baseline-score.h"
+#include "algorithms/objective.h"
+#include "algorithms/prune.h"
+
+static gboolean came_to_its_end(const CasTrainer *trainer) {
+  return trainer->best.network && !cas_outcome_is_cut_short(trainer->outcome);
+}
+
+void cas_algorithm_run(const CasAlgorithm *algorithm, CasTrainer *trainer) {
+  algorithm->train(trainer);
+  if (came_to_its_end(trainer) && trainer->settings->prune != 0)
+    cas_prune(trainer);
+  /* With mini-batches, the training figures so far were taken while the weights moved. */
+  if (trainer->best.network && trainer->settings->batch_size > 0 && !algorithm->cross_validates &&
+      trainer->outcome != CAS_OUTCOME_STOPPED)
+    cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &trainer->best);
+  if (came_to_its_end(trainer) && trainer->outcome != CAS_OUTCOME_SOLVED &&
+      !cas_beats_baseline(trainer))
+    trainer->outcome = CAS_OUTCOME_NOTHING_LEARNT;
+}
+
+CasNeeds cas_cascade_needs(const CasDataset *data, double n_units) {
+  double n_weights = (1.0 + data->n_inputs + n_units) * data->n_outputs +
+                     n_units * (1 + data->n_inputs + n_units / 2);
+  return (CasNeeds){n_units, n_weights, .n_fits = 1};
+}
+
+double cas_growth_progress(int max_hidden, double weights_a_unit, const CasEvent *latest,
+                           const CasEvent *last_size) {
+  double units = last_size ? cas_network_hidden_units(last_size->network) : 0;
+  if (units == 0)
+    return 0;
+  double start = (1.0 + latest->network->n_inputs) * latest->network->n_outputs;
+  return (1 + units) * (start + weights_a_unit * units / 2) /
+         ((1 + max_hidden) * (start + weights_a_unit * max_hidden / 2)) * latest->epoch /
+         MAX(last_size->epoch, 1);
+}
