@@ -16,9 +16,9 @@ typedef struct {
 typedef struct {
   double n_units;   /* hidden, in one network */
   double n_weights; /* of one network */
-  double n_fits;    /* networks that train at a time */
-  double n_frozen;  /* units whose values the backend keeps for every row */
-  int n_residuals;  /* for each training row, while candidates train */
+  int n_fits;       /* networks that train at a time */
+  int n_frozen;     /* units whose values the backend keeps for every row */
+  int n_candidates; /* in a pool */
   double n_kept;    /* floats that the algorithm holds besides */
   gboolean needs_wide; /* for more than its mini-batches */
 } CasNeeds;

@@ -3,7 +3,10 @@
 #include "algorithms/objective.h"
 
 /* In standard errors. The network was chosen on these rows, which flatters it a little. */
-#define CLEAR_LEAD K("LEAD", 2.5)
+#define CLEAR_LEAD 2.5
+
+/* Few rows prove nothing, so a loss under this share of the baseline's counts in any case. */
+#define PLAINLY_LOWER 0.8
 
 /* Each output's mean on the training rows; for classes, each one's share. */
 static double *find_means(const CasDataset *data) {
@@ -57,7 +60,7 @@ gboolean cas_beats_baseline(const CasTrainer *trainer) {
 
   /* Twice the log of the likelihood ratio is about the square of the lead in standard errors. */
   double evidence = rows->n_rows * (is_entropy ? 2 * (loss - own.loss) : log(loss / own.loss));
-  if (evidence > CLEAR_LEAD * CLEAR_LEAD || own.loss < loss / 2)
+  if (evidence > CLEAR_LEAD * CLEAR_LEAD || own.loss < PLAINLY_LOWER * loss)
     return TRUE;
   /* Overconfident outputs have a poor loss, and may still name the right classes. */
   double wrong = rows->labels ? count_wrong(rows, means, MAX(data->n_outputs, 2)) : 0;

@@ -13,6 +13,9 @@
 #define MIN_PROGRESS 0.1f
 #define MIN_EPOCHS 50
 
+/* Small steps give early stopping more networks to choose from. */
+#define LINEAR_FIRST_STEP 0.01
+
 /* Mini-batches make the validation loss too jumpy for those rules. */
 #define BATCHED_PATIENCE 10
 
@@ -21,7 +24,6 @@ typedef struct {
   CasSizes hidden;
   int activation;
   float decay;
-  float lasso;
   int epochs;
 } Settings;
 
@@ -32,7 +34,8 @@ typedef struct {
   CAS_SETTING_OPTIMIZER("rprop", "adam"),                                                          \
   CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Learning rate")),                    \
   {"decay", CAS_AT(decay), N_("Decay"), N_("Weight decay"),                                        \
-   CAS_SETTING_REAL, "0", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},            \
+   CAS_SETTING_REAL, "0", .min = 0, .max = 1000},                                                  \
+  CAS_SETTING_RIDGE,                                                                               \
   {"epochs", CAS_AT(epochs), N_("Most epochs"), N_("Training ends here at the latest"),            \
    CAS_SETTING_INTEGER, "3000", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},     \
   CAS_SETTING_FADE,                                                                                \
@@ -47,12 +50,13 @@ static const CasSettingSpec mlp_settings[] = {
      CAS_SETTING_SIZES, "16", .min = 1, .max = 4096, .batched = "256"},
     CAS_SETTING_ACTIVATION,
     CAS_SETTING_OUTPUTS("softmax"),
+    CAS_SETTING_LASSO,
     SETTINGS_OF_BOTH,
 };
 
 static const CasSettingSpec linear_settings[] = {CAS_SETTING_OUTPUTS("linear"), SETTINGS_OF_BOTH};
 
-static const char *const gedeon[] = {"scaling=none", "outputs=linear", "batch-size=0", "decay=0", "learning-rate=0.05", NULL};
+static const char *const gedeon[] = {"scaling=none", "outputs=linear", "batch-size=0", "ridge=0", NULL};
 
 static const char *const xiong[] = {"scaling=standard",
                                     "hidden=200",
@@ -62,7 +66,7 @@ static const char *const xiong[] = {"scaling=standard",
                                     "optimizer=sgd",
                                     "learning-rate=0.01",
                                     "fade=false",
-                                    "decay=0",
+                                    "decay=0", "ridge=0", "lasso=0",
                                     "epochs=1000",
                                     "early-stopping=false",
                                     "encoder-epochs=100",
@@ -82,7 +86,7 @@ static const CasPreset linear_presets[] = {
 static CasNetwork *new_network(CasTrainer *trainer, const Settings *set) {
   CasNetwork *network = cas_network_new(trainer->data->n_inputs, trainer->data->n_outputs);
   for (int i = 0; i < set->hidden.count; i++)
-    cas_add_layer(trainer, network, set->hidden.sizes[i], set->activation, K("MI", 1));
+    cas_add_layer(trainer, network, set->hidden.sizes[i], cas_chosen_activation(set->activation), 1);
   /* With no hidden layer there is no symmetry to break, and small weights are the best start. */
   cas_add_layer(trainer, network, network->n_outputs, cas_choose_output_activation(trainer),
                 network->n_groups > 0 ? 1 : 0.02);
@@ -105,10 +109,8 @@ static void train(CasTrainer *trainer) {
   CasPlan plan = {cas_choose_objective(trainer, 0),
                   cas_choose_optimizer(trainer, set->common.learning_rate, 1, set->decay),
                   .rule = stop_rule(trainer, set)};
-  plan.optimizer.sparsity = set->lasso;
   g_autoptr(CasNetwork) network = new_network(trainer, set);
-  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-  cas_choose_batching(trainer, fit);
+  g_autoptr(CasFit) fit = cas_new_usual_fit(trainer, network, 0, &plan);
   trainer->next_milestone = set->common.batch_size > 0 ? 1 : FIRST_MILESTONE;
   trainer->has_one_phase = TRUE;
   g_auto(CasTrained) result = {0};
@@ -123,14 +125,15 @@ static void train(CasTrainer *trainer) {
 
 static void complete(CasSettings *chosen, const CasDataset *data) {
   cas_complete_batching(chosen, data);
-  Settings *set = cas_settings_edit(chosen);
+  const Settings *set = cas_settings_values(chosen);
   const CasCommonSettings *common = &set->common;
   CasInputSpread spread = cas_input_spread(data);
-  set->lasso = K("LASSO", 0) * sqrt(data->parts[CAS_TRAIN].n_rows);
-  cas_settings_fill_in(chosen, &set->decay, cas_ridge_decay(data, spread));
+  cas_complete_penalties(chosen, data, spread);
   cas_settings_fill_in(chosen, &set->epochs,
                        common->batch_size > 0 ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS)
                                               : EPOCHS);
+  if (set->hidden.count == 0 && common->optimizer == CAS_OPTIMIZER_RPROP)
+    cas_settings_fill_in(chosen, &common->learning_rate, LINEAR_FIRST_STEP * cas_step_scale(common, spread));
   cas_settings_fill_in(chosen, &common->learning_rate,
                        cas_output_rate(common, data, spread, set->hidden.count > 0));
 }

@@ -14,18 +14,16 @@
 #define PRECHELT_MIN_TRAINING_GAIN 0.001f
 
 #define WEIGHT_RANGE 0.3
-#define MIN_DECAY 0.0001
 #define EPOCHS 200
 #define BATCHED_EPOCHS 4
-#define N_MIXED_ACTIVATIONS 3
 
 /* A candidate that would open a new layer must be better than one that joins the deepest. */
 #define DESCENDANT_WORTH 0.8f
 
 enum { STOP_AS_FAHLMAN, STOP_AS_PRECHELT };
 enum { SCORE_BY_TASK, SCORE_COVARIANCE, SCORE_CASCADE2 };
+enum { CANDIDATES_AS_OUTPUTS, CANDIDATES_BY_RPROP };
 enum { RESIDUAL_OUTPUTS, RESIDUAL_LOSS };
-#define ACTIVATION_MIXED 4
 
 typedef struct {
   CasCommonSettings common;
@@ -41,6 +39,7 @@ typedef struct {
   float decay;
   int epochs, patience;
   float change;
+  int candidate_optimizer;
   float candidate_rate, candidate_decay;
   int candidate_epochs, candidate_patience;
   float candidate_change;
@@ -48,9 +47,12 @@ typedef struct {
 
 static const char *const stopping_choices[] = {"fahlman", "prechelt", NULL};
 static const char *const score_choices[] = {"by-task", "covariance", "cascade2", NULL};
-/* In the order of CasActivation. A mixed pool has the first three. */
-static const char *const activation_choices[] = {"sigmoid",  "gaussian", "softsign",
-                                                 "logistic", "mixed",    NULL};
+#define CHOICE_ANYWHERE(id) id,
+#define CHOICE_OUTPUTS(id)
+#define CHOICE(name, id, place, ...) CHOICE_##place(id)
+static const char *const activation_choices[] = {CAS_ACTIVATIONS(CHOICE) "mixed", NULL};
+static const CasActivation mixed_activations[] = {CAS_ACTIVATION_SIGMOID, CAS_ACTIVATION_GAUSSIAN, CAS_ACTIVATION_SOFTSIGN};
+static const char *const candidate_optimizer_choices[] = {"same", "rprop", NULL};
 static const char *const residual_choices[] = {"outputs", "loss", NULL};
 
 static const CasSettingSpec settings[] = {
@@ -84,7 +86,8 @@ static const CasSettingSpec settings[] = {
     CAS_SETTING_EARLY_STOPPING(N_("End each output phase on its best validation weights")),
     CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Output rate")),
     {"decay", CAS_AT(decay), N_("Output decay"), N_("Weight decay on the output weights"), CAS_SETTING_REAL,
-     "0.0001", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},
+     "0.0001", .min = 0, .max = 1000},
+    CAS_SETTING_RIDGE,
     {"epochs", CAS_AT(epochs), N_("Output epochs"), N_("The most epochs in one output phase"), CAS_SETTING_INTEGER,
      "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},
     CAS_SETTING_FADE,
@@ -92,9 +95,12 @@ static const CasSettingSpec settings[] = {
      CAS_SETTING_INTEGER, "8", .min = 0, .max = CAS_MAX_EPOCHS},
     {"change", CAS_AT(change), N_("Output change"), N_("The fraction by which the error must move"),
      CAS_SETTING_REAL, "0.01", .min = 0, .max = 1},
+    {"candidate-optimizer", CAS_AT(candidate_optimizer), N_("Candidate optimiser"),
+     N_("Candidates always see all rows at once, so RPROP suits them even with mini-batches"),
+     CAS_SETTING_CHOICE, "same", .choices = candidate_optimizer_choices, .batched = CAS_SETTING_AUTO},
     CAS_SETTING_RATE("candidate-rate", candidate_rate, N_("Candidate rate")),
     {"candidate-decay", CAS_AT(candidate_decay), N_("Candidate decay"), N_("Weight decay on the candidates’ weights"),
-     CAS_SETTING_REAL, "0", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},
+     CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
     {"candidate-epochs", CAS_AT(candidate_epochs), N_("Candidate epochs"), N_("The most epochs for one pool"),
      CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "30"},
     {"candidate-patience", CAS_AT(candidate_patience), N_("Candidate patience"),
@@ -117,7 +123,7 @@ static const char *const fahlman[] = {"scaling=none",          "outputs=sigmoid"
                                       "patience=12",           "change=0.01",
                                       "candidate-rate=100",    "candidate-decay=0",
                                       "candidate-epochs=100",  "candidate-patience=8",
-                                      "candidate-change=0.03", "batch-size=0",
+                                      "candidate-change=0.03", "batch-size=0", "ridge=0",
                                       "score=covariance",      NULL};
 
 static const char *const gedeon[] = {"scaling=none",
@@ -138,14 +144,14 @@ static const char *const gedeon[] = {"scaling=none",
                                      "candidate-epochs=150",
                                      "candidate-patience=40",
                                      "candidate-change=0.005",
-                                     "batch-size=0",
+                                     "batch-size=0", "ridge=0",
                                      "score=covariance",
                                      NULL};
 
 static const char *const xiong[] = {"scaling=standard",
                                     "outputs=softmax",
                                     "activation=logistic",
-                                    "batch-size=128",
+                                    "batch-size=128", "ridge=0",
                                     "optimizer=sgd",
                                     "weight-range=0.02",
                                     "residual=loss",
@@ -167,9 +173,9 @@ static const char *const xiong[] = {"scaling=standard",
                                     NULL};
 
 static const CasPreset presets[] = {
-    {"fahlman", CAS_AT(fahlman), N_("Fahlman’s spirals"), .assignments = fahlman},
-    {"gedeon", CAS_AT(gedeon), N_("Gedeon’s tables"), .assignments = gedeon},
-    {"xiong", CAS_AT(xiong), N_("Xiong’s large data"), .assignments = xiong},
+    {"fahlman", N_("Fahlman’s spirals"), .assignments = fahlman},
+    {"gedeon", N_("Gedeon’s tables"), .assignments = gedeon},
+    {"xiong", N_("Xiong’s large data"), .assignments = xiong},
     {0},
 };
 
@@ -200,8 +206,7 @@ static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, Ca
   const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
                   cas_choose_optimizer(trainer, set->common.learning_rate, 1, set->decay), .rule = output_rule(trainer)};
-  g_autoptr(CasFit) fit = cas_fit_new(cascade, frozen_groups(trainer, cascade), &plan);
-  cas_choose_batching(trainer, fit);
+  g_autoptr(CasFit) fit = cas_new_usual_fit(trainer, cascade, frozen_groups(trainer, cascade), &plan);
   return cas_trainer_fit(trainer, fit, set->common.stops_early, result);
 }
 
@@ -217,6 +222,8 @@ static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_
    * standardised one does not, and takes the rate as it is given. */
   if (set->common.batch_size > 0)
     plan.optimizer.rate = set->candidate_rate;
+  if (set->candidate_optimizer == CANDIDATES_BY_RPROP)
+    plan.optimizer = (CasOptimizer){CAS_OPTIMIZER_RPROP, set->candidate_rate, .decay = set->candidate_decay};
   CasPool *pool = cas_pool_new(cascade, n_candidates, fan_in, activation, &plan);
   pool->is_standardised = set->common.batch_size > 0;
   pool->correlates_loss = set->residual == RESIDUAL_LOSS;
@@ -229,9 +236,9 @@ static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_
 /* The candidates are shared out among one pool for each activation and place. */
 static GPtrArray *draw_pools(CasTrainer *trainer, const CasNetwork *cascade) {
   const Settings *set = settings_of(trainer);
-  gboolean mixed = set->activation == ACTIVATION_MIXED;
+  gboolean mixed = activation_choices[set->activation + 1] == NULL;
   int n_places = set->has_siblings && cascade->n_groups > 1 ? 2 : 1;
-  int n_kinds = n_places * (mixed ? N_MIXED_ACTIVATIONS : 1);
+  int n_kinds = n_places * (mixed ? (int)G_N_ELEMENTS(mixed_activations) : 1);
   int n_candidates = set->n_candidates;
   GPtrArray *pools = g_ptr_array_new_with_free_func((GDestroyNotify)cas_pool_free);
   for (int kind = 0; kind < MIN(n_kinds, n_candidates); kind++) {
@@ -239,7 +246,7 @@ static GPtrArray *draw_pools(CasTrainer *trainer, const CasNetwork *cascade) {
     CasPool *pool =
         draw_pool(trainer, cascade, (n_candidates + n_kinds - 1 - kind) / n_kinds,
                   (is_sibling ? cas_cascade_sibling_fan_in : cas_cascade_fan_in)(cascade),
-                  mixed ? kind / n_places : set->activation);
+                  mixed ? mixed_activations[kind / n_places] : cas_chosen_activation(set->activation));
     pool->worth = n_places == 2 && !is_sibling ? DESCENDANT_WORTH : 1;
     g_ptr_array_add(pools, pool);
   }
@@ -295,6 +302,16 @@ static void train(CasTrainer *trainer) {
   }
 }
 
+static double usual_candidate_rate(const Settings *set, CasInputSpread spread) {
+  CasCommonSettings of_candidates = {.optimizer = set->candidate_optimizer == CANDIDATES_BY_RPROP
+                                                      ? CAS_OPTIMIZER_RPROP
+                                                      : set->common.optimizer};
+  /* Quickprop's is divided by the fan-in anyway. */
+  return of_candidates.optimizer == CAS_OPTIMIZER_QUICKPROP
+             ? 1
+             : cas_usual_rate(&of_candidates, spread);
+}
+
 static void complete(CasSettings *chosen, const CasDataset *data) {
   cas_complete_batching(chosen, data);
   const Settings *set = cas_settings_values(chosen);
@@ -303,14 +320,14 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
   gboolean batched = common->batch_size > 0;
   cas_settings_fill_in(chosen, &set->score,
                        data->task == CAS_TASK_REGRESSION ? SCORE_CASCADE2 : SCORE_COVARIANCE);
-  cas_settings_fill_in(chosen, &set->weight_range, K("CW", WEIGHT_RANGE) * cas_weight_scale(spread));
-  cas_settings_fill_in(chosen, &set->decay, MAX(cas_ridge_decay(data, spread), MIN_DECAY));
-  cas_settings_fill_in(chosen, &set->candidate_decay, 0);
+  cas_settings_fill_in(chosen, &set->weight_range, WEIGHT_RANGE * cas_weight_scale(spread));
+  cas_complete_penalties(chosen, data, spread);
   cas_settings_fill_in(chosen, &set->epochs,
                        batched ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS) : EPOCHS);
-  cas_settings_fill_in(chosen, &set->candidate_rate,
-                       common->optimizer == CAS_OPTIMIZER_QUICKPROP ? 1
-                                                                    : cas_usual_rate(common, spread));
+    gboolean is_left_to_us = cas_settings_was_automatic(chosen, "optimizer") && set->candidate_rate == 0;
+  cas_settings_fill_in(chosen, &set->candidate_optimizer,
+                       batched && is_left_to_us ? CANDIDATES_BY_RPROP : CANDIDATES_AS_OUTPUTS);
+  cas_settings_fill_in(chosen, &set->candidate_rate, usual_candidate_rate(set, spread));
   cas_settings_fill_in(chosen, &common->learning_rate,
                        cas_output_rate(common, data, spread, FALSE));
 }
@@ -319,7 +336,7 @@ static CasNeeds needs(const void *values, const CasDataset *data) {
   const Settings *set = values;
   CasNeeds wanted = cas_cascade_needs(data, set->common.max_hidden);
   wanted.n_frozen = set->common.max_hidden;
-  wanted.n_residuals = set->residual == RESIDUAL_LOSS ? 1 : data->n_outputs;
+  wanted.n_candidates = set->n_candidates;
   wanted.needs_wide = set->residual == RESIDUAL_LOSS;
   return wanted;
 }

@@ -9,7 +9,7 @@
 #define FLAT_SPOT 0.0001f
 #define FIRST_WEIGHT_RANGE 0.7
 #define NEW_WEIGHT_RANGE 0.1
-#define BATCHED_OUTPUT_RANGE 0.01
+#define MAX_BATCHED_RANGE 0.01
 #define BATCHED_SPREAD 6.0
 #define EPOCHS 2000
 #define BATCHED_EPOCHS 10
@@ -30,8 +30,6 @@ typedef struct {
   int layer_size;
   int form;
   float decay;
-  float ridge;
-  float lasso;
   int period;
   int epochs;
   int activation;
@@ -53,9 +51,9 @@ static const CasSettingSpec settings[] = {
      CAS_SETTING_CHOICE, "adaptive", .choices = form_choices},
     {"decay", CAS_AT(decay), N_("Decay (k)"),
      N_("The strength of the weight decay in the 1997 form and with mini-batches"),
-     CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000, .batched = CAS_SETTING_AUTO},
-    {"ridge", CAS_AT(ridge), N_("Steady decay"), N_("A weight decay that does not fade"),
-     CAS_SETTING_REAL, "0", .min = 0, .max = CAS_MAX_DECAY, .batched = CAS_SETTING_AUTO},
+     CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000, .batched = "0"},
+    CAS_SETTING_RIDGE,
+    CAS_SETTING_LASSO,
     {"period", CAS_AT(period), N_("Period (P)"), N_("The error has 15 + P × units epochs to fall by 1%"),
      CAS_SETTING_INTEGER, "5", .min = 0, .max = 1000},
     {"epochs", CAS_AT(epochs), N_("Epochs a stage"), N_("The most epochs between two restarts"),
@@ -89,7 +87,7 @@ static const char *const gedeon[] = {"scaling=none",
 static const char *const gedeon_regression[] = {"max-hidden=30", NULL};
 
 static const CasPreset presets[] = {
-    {"gedeon", CAS_AT(gedeon), N_("Gedeon’s tables"), gedeon, gedeon_regression},
+    {"gedeon", N_("Gedeon’s tables"), gedeon, gedeon_regression},
     {0},
 };
 
@@ -97,13 +95,17 @@ static const Settings *settings_of(const CasTrainer *trainer) {
   return (const Settings *)trainer->settings;
 }
 
-/* Gives each weight of the cascade its region's value. */
-static void fill_by_region(const CasNetwork *cascade, const float *by_region, float *values) {
+/* A phase in which each weight starts with its region's step. */
+static CasFit *new_fit(CasTrainer *trainer, const CasNetwork *cascade, const CasPlan *plan,
+                       const float *steps) {
+  CasFit *fit = cas_new_usual_fit(trainer, cascade, 0, plan);
+  float *rate = fit->rates = g_new(float, cascade->n_weights);
   for (int node = cascade->n_inputs; node < cascade->n_nodes; node++) {
     int n_sources = cas_network_group_of(cascade, node)->n_sources;
     for (int source = -1; source < n_sources; source++)
-      *values++ = by_region[cas_cascade_region(cascade, source, node)];
+      *rate++ = steps[cas_cascade_region(cascade, source, node)];
   }
+  return fit;
 }
 
 /* The paper's ranges, which `weight-range` scales together. */
@@ -112,19 +114,17 @@ static double scaled_range(const Settings *set, double range) {
 }
 
 /* A stage resets the steps and the decay's clock, and ends when the RMS error stops falling. */
-static CasFit *new_stage(const CasTrainer *trainer, const CasNetwork *cascade, float decay) {
+static CasFit *new_stage(CasTrainer *trainer, const CasNetwork *cascade, float decay) {
   const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
-                  {CAS_OPTIMIZER_RPROP, .decay = set->ridge, .annealed_decay = decay},
+                  {CAS_OPTIMIZER_RPROP, 1, .annealed_decay = decay},
                   .rule = {.max_epochs = set->epochs,
                            .period = BASE_PERIOD + set->period *
                                                        cas_network_hidden_units(cascade),
                            .min_change = MIN_FALL,
                            .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
   plan.objective.hidden_flat_spot = FLAT_SPOT;
-  CasFit *fit = cas_fit_new(cascade, 0, &plan);
-  fill_by_region(cascade, set->steps, fit->steps);
-  return fit;
+  return new_fit(trainer, cascade, &plan, set->steps);
 }
 
 static gboolean run_stage(CasTrainer *trainer, const CasNetwork *cascade, float decay,
@@ -145,9 +145,9 @@ static CasNetwork *with_new_units(CasTrainer *trainer, const CasNetwork *cascade
                                                               : cas_cascade_fan_in(cascade);
   double range = scaled_range(set, NEW_WEIGHT_RANGE);
   gboolean batched = set->common.batch_size > 0;
-  return cas_add_block(trainer, cascade, n_units, fan_in, set->activation,
-                       batched ? sqrt(K("BS", BATCHED_SPREAD) / fan_in) : range,
-                       batched ? K("BO", BATCHED_OUTPUT_RANGE) : NEW_WEIGHT_RANGE);
+  return cas_add_block(trainer, cascade, n_units, fan_in, cas_chosen_activation(set->activation),
+                       batched ? sqrt(BATCHED_SPREAD / fan_in) : range,
+                       NEW_WEIGHT_RANGE);
 }
 
 static float decay_at(int exponent) {
@@ -198,7 +198,7 @@ static gboolean train_first_1997(CasTrainer *trainer, const CasNetwork *bare, Ca
   cas_random_fill(&trainer->random, first->weights, first->n_weights, scaled_range(set, FIRST_WEIGHT_RANGE));
   g_autoptr(CasFit) fit = new_stage(trainer, first, set->decay);
   for (int w = 0; w < first->n_weights; w++)
-    fit->steps[w] = set->steps[CAS_REGION_L1];
+    fit->rates[w] = set->steps[CAS_REGION_L1];
   return cas_trainer_fit(trainer, fit, FALSE, size);
 }
 
@@ -207,15 +207,11 @@ static gboolean run_batched_stage(CasTrainer *trainer, const CasNetwork *cascade
                                   CasTrained *result) {
   const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
-                  {CAS_OPTIMIZER_ADAM, 1, set->ridge, set->decay, .sparsity = set->lasso},
+                  {CAS_OPTIMIZER_ADAM, 1, .annealed_decay = set->decay},
                   .rule = {.max_epochs = set->epochs,
                            .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
-  g_autoptr(CasFit) fit = cas_fit_new(cascade, 0, &plan);
-  cas_choose_batching(trainer, fit);
   float first = set->steps[CAS_REGION_L2];
-  fit->rates = g_new(float, cascade->n_weights);
-  fill_by_region(cascade, cascade->n_groups > 1 ? set->steps : (float[]){first, first, first},
-                 fit->rates);
+  g_autoptr(CasFit) fit = new_fit(trainer, cascade, &plan, cascade->n_groups > 1 ? set->steps : (float[]){first, first, first});
   return cas_trainer_fit(trainer, fit, set->common.stops_early, result);
 }
 
@@ -252,23 +248,20 @@ static void train(CasTrainer *trainer) {
 }
 
 static void complete(CasSettings *chosen, const CasDataset *data) {
-  const float steps[][CAS_N_REGIONS] = {{0.2f, 0.005f, 0.001f}, {K("L1", 0.005f), K("L2", 0.003f), K("L3", 0.0005f)}};
+  static const float steps[][CAS_N_REGIONS] = {{0.2f, 0.005f, 0.001f}, {0.005f, 0.003f, 0.0005f}};
   cas_complete_batching(chosen, data);
-  Settings *set = cas_settings_edit(chosen);
+  const Settings *set = cas_settings_values(chosen);
   const CasCommonSettings *common = &set->common;
   gboolean batched = common->batch_size > 0;
   CasInputSpread spread = cas_input_spread(data);
-  double n_rows = data->parts[CAS_TRAIN].n_rows;
   for (int region = 0; region < CAS_N_REGIONS; region++)
     cas_settings_fill_in(chosen, &set->steps[region],
                          steps[batched][region] * cas_step_scale(common, spread));
   cas_settings_fill_in(chosen, &set->weight_range,
-                       (batched ? BATCHED_OUTPUT_RANGE : FIRST_WEIGHT_RANGE * cas_weight_scale(spread)));
-  cas_settings_fill_in(chosen, &set->decay, batched ? K("CD", 20) : 0.005);
-  cas_settings_fill_in(chosen, &set->ridge, cas_ridge_decay(data, spread));
-  set->lasso = K("LASSO", 0) * sqrt(n_rows);
+                       MIN(FIRST_WEIGHT_RANGE * cas_weight_scale(spread), batched ? MAX_BATCHED_RANGE : 1));
+  cas_complete_penalties(chosen, data, spread);
   cas_settings_fill_in(chosen, &set->epochs,
-                       batched ? cas_epochs_of_batches(common, data, K("CE", BATCHED_EPOCHS)) : EPOCHS);
+                       batched ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS) : EPOCHS);
 }
 
 static CasNeeds needs(const void *values, const CasDataset *data) {

@@ -4,23 +4,25 @@
 
 /* Data is large when an epoch of even a linear network is this many weights x rows, and there are
  * rows enough for several batches. */
-#define MIN_LARGE_WORK K("LARGE", 2e7)
+#define MIN_LARGE_WORK 2e7
 #define MIN_LARGE_ROWS 1024
 
 #define MIN_BATCH 32
 #define MAX_BATCH 128
 #define MIN_BATCHES_AN_EPOCH 32
-#define USUAL_BATCHES_AN_EPOCH K("UB", 100)
+#define USUAL_BATCHES_AN_EPOCH 200
 
 /* The most of each that the usual steps and weights bear. */
-#define USUAL_LEVERAGE K("LEV", 16)
-#define USUAL_BATCHED_LEVERAGE K("BLEV", 400)
-#define USUAL_ENERGY K("EN", 32)
+#define USUAL_LEVERAGE 16
+#define USUAL_BATCHED_LEVERAGE 400
+#define USUAL_ENERGY 32
+
+#define RIDGE 0.4
+#define MIN_RIDGE_SHARE 0.1
+#define LASSO 0.015
 
 const char *const cas_scaling_choices[] = {"standard", "none", NULL};
 const char *const cas_outputs_choices[] = {"softmax", "sigmoid", "sigmoid-log", "linear", NULL};
-const char *const cas_hidden_activation_choices[] = {"sigmoid", "gaussian", "softsign", "logistic",
-                                                     NULL};
 const char *const cas_optimizer_choices[] = {"rprop", "quickprop", "sarprop", "sgd", "adam", NULL};
 const char *const cas_prune_choices[] = {"none", "connections", "units", "both", NULL};
 
@@ -63,8 +65,20 @@ double cas_weight_scale(CasInputSpread spread) {
   return MIN(USUAL_ENERGY / spread.energy, 1);
 }
 
-double cas_ridge_decay(const CasDataset *data, CasInputSpread spread) {
-  return K("RIDGE", 0.3) * spread.energy * data->n_inputs / (data->n_inputs + data->parts[CAS_TRAIN].n_rows);
+double cas_usual_ridge(const CasDataset *data, CasInputSpread spread) {
+  double share = data->n_inputs / ((double)data->n_inputs + data->parts[CAS_TRAIN].n_rows);
+  return share < MIN_RIDGE_SHARE ? 0 : RIDGE * share * share * spread.energy;
+}
+
+double cas_usual_lasso(const CasDataset *data) {
+  return LASSO * sqrt((double)data->parts[CAS_TRAIN].n_rows / data->n_outputs);
+}
+
+void cas_complete_penalties(CasSettings *settings, const CasDataset *data, CasInputSpread spread) {
+  const CasCommonSettings *common = cas_settings_common(settings);
+  gboolean can_shrink = common->batch_size > 0 && !insists_on_one_batch(settings);
+  cas_settings_fill_in(settings, &common->ridge, cas_usual_ridge(data, spread));
+  cas_settings_fill_in(settings, &common->lasso, can_shrink ? cas_usual_lasso(data) : 0);
 }
 
 double cas_usual_rate(const CasCommonSettings *settings, CasInputSpread spread) {
@@ -76,7 +90,7 @@ double cas_usual_rate(const CasCommonSettings *settings, CasInputSpread spread) 
   case CAS_OPTIMIZER_ADAM:
     return 0.01 * cas_step_scale(settings, spread);
   default:
-    return K("RP", 0.05) * cas_step_scale(settings, spread);
+    return 0.05 * cas_step_scale(settings, spread);
   }
 }
 
@@ -86,6 +100,6 @@ double cas_output_rate(const CasCommonSettings *settings, const CasDataset *data
                        CasInputSpread spread, gboolean has_layers) {
   if (settings->batch_size == 0 || settings->optimizer != CAS_OPTIMIZER_ADAM)
     return cas_usual_rate(settings, spread);
-  double rate = (has_layers ? K("AH", 1) : 0.3) / sqrt(count_batches(settings, data) * spread.energy);
+  double rate = (has_layers ? 1 : 0.3) / sqrt(count_batches(settings, data) * spread.energy);
   return MIN(rate, 0.03) * cas_step_scale(settings, spread);
 }

@@ -7,9 +7,6 @@
 #include "core/settings.h"
 #include "network/network.h"
 
-#include <stdlib.h>
-static inline double K(const char *name, double usual) { const char *t = getenv(name); return t ? atof(t) : usual; }
-
 typedef enum { CAS_SCALING_STANDARD, CAS_SCALING_NONE } CasScaling;
 
 typedef enum {
@@ -27,6 +24,8 @@ typedef struct {
   int outputs;   /* CasOutputs */
   int optimizer; /* CasOptimizerKind */
   float learning_rate;
+  float ridge;
+  float lasso;
   int batch_size; /* 0 for all rows at once */
   gboolean fades;
   gboolean stops_early;
@@ -45,6 +44,11 @@ static inline const CasCommonSettings *cas_settings_common(const CasSettings *se
   return cas_settings_values(settings);
 }
 
+/* What the `activation` setting stands for. */
+static inline CasActivation cas_chosen_activation(int choice) {
+  return cas_activation_find(cas_hidden_activation_ids[choice]);
+}
+
 /* Settles the batch size, and then the settings whose defaults depend on nothing else. */
 void cas_complete_batching(CasSettings *settings, const CasDataset *data);
 
@@ -57,9 +61,12 @@ double cas_epochs_of_batches(const CasCommonSettings *settings, const CasDataset
 double cas_step_scale(const CasCommonSettings *settings, CasInputSpread spread);
 double cas_weight_scale(CasInputSpread spread);
 
-/* A weight decay that keeps many inputs from fitting few rows' noise, and is next to nothing where
- * the rows are many more. */
-double cas_ridge_decay(const CasDataset *data, CasInputSpread spread);
+/* Penalties on the weights from the inputs. A ridge keeps many inputs from fitting few rows' noise,
+ * and is 0 where the rows are many more. A lasso follows the noise in a gradient summed over rows,
+ * and lets the wide blocks of mini-batch training ignore inputs that do not matter. */
+double cas_usual_ridge(const CasDataset *data, CasInputSpread spread);
+double cas_usual_lasso(const CasDataset *data);
+void cas_complete_penalties(CasSettings *settings, const CasDataset *data, CasInputSpread spread);
 
 /* The usual rate of the chosen optimiser. */
 double cas_usual_rate(const CasCommonSettings *settings, CasInputSpread spread);
@@ -74,11 +81,9 @@ double cas_output_rate(const CasCommonSettings *settings, const CasDataset *data
   { .offset = sizeof(Settings) }
 
 #define CAS_MAX_EPOCHS 1000000
-#define CAS_MAX_DECAY 1e9
 
 extern const char *const cas_scaling_choices[];
 extern const char *const cas_outputs_choices[];
-extern const char *const cas_hidden_activation_choices[]; /* in the order of CasActivation */
 extern const char *const cas_optimizer_choices[];
 extern const char *const cas_prune_choices[];
 
@@ -107,7 +112,7 @@ extern const char *const cas_prune_choices[];
 #define CAS_SETTING_ACTIVATION                                                                     \
   {"activation", CAS_AT(activation), N_("Hidden units"),                                           \
    N_("The function that a hidden unit applies to its sum"),                                       \
-   CAS_SETTING_CHOICE, "sigmoid", .choices = cas_hidden_activation_choices}
+   CAS_SETTING_CHOICE, "sigmoid", .choices = cas_hidden_activation_ids, .batched = "gaussian"}
 
 #define CAS_SETTING_OPTIMIZER(initial, with_batches)                                               \
   {"optimizer", CAS_AT(common.optimizer), N_("Optimiser"),                                         \
@@ -118,6 +123,16 @@ extern const char *const cas_prune_choices[];
   {key, CAS_AT(member), label,                                                                     \
    N_("RPROP’s first step, Quickprop’s epsilon, or the rate; 0 is automatic"),                     \
    CAS_SETTING_REAL, "0", .min = 0, .max = 1e6}
+
+#define CAS_SETTING_RIDGE                                                                          \
+  {"ridge", CAS_AT(common.ridge), N_("Ridge"),                                                     \
+   N_("A decay of the weights from the inputs; for many inputs and few rows"),                     \
+   CAS_SETTING_REAL, "0", .min = 0, .max = 1e30, .batched = CAS_SETTING_AUTO}
+
+#define CAS_SETTING_LASSO                                                                          \
+  {"lasso", CAS_AT(common.lasso), N_("Lasso"),                                                     \
+   N_("With Adam or SGD, a penalty that takes idle weights from the inputs to zero"),              \
+   CAS_SETTING_REAL, "0", .min = 0, .max = 1e30, .batched = CAS_SETTING_AUTO}
 
 #define CAS_SETTING_BATCH_SIZE                                                                     \
   {"batch-size", CAS_AT(common.batch_size), N_("Batch size"),                                      \

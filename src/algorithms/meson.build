@@ -22,6 +22,7 @@ engine_sources += files(
   'algorithm.c',
   'auto/cv-candidate.c',
   'auto/folds.c',
+  'auto/search.c',
   'auto/selection.c',
   'auto/steps.c',
   'baseline-score.c',

@@ -39,3 +39,29 @@ void cas_choose_batching(CasTrainer *trainer, CasFit *fit) {
     fit->batching = (CasBatching){set->batch_size, cas_random_next(&trainer->random), set->fades,
                                   .checks_every_epoch = set->stops_early};
 }
+
+/* The ridge and the lasso are for the weights from the inputs. The others keep the plan's decay. */
+static void penalise_inputs(CasFit *fit, float ridge, float lasso) {
+  const CasNetwork *network = fit->network;
+  CasOptimizer *optimizer = &fit->plan.optimizer;
+  float elsewhere = optimizer->decay > 0 ? optimizer->decay / (optimizer->decay + ridge) : 0;
+  optimizer->decay += ridge;
+  optimizer->sparsity = lasso;
+  float *factor = fit->penalties = g_new(float, network->n_weights);
+  for (int node = network->n_inputs; node < network->n_nodes; node++) {
+    const CasGroup *group = cas_network_group_of(network, node);
+    *factor++ = elsewhere;
+    for (int s = 0; s < group->n_sources; s++)
+      *factor++ = group->first_source + s < network->n_inputs ? 1 : elsewhere;
+  }
+}
+
+CasFit *cas_new_usual_fit(CasTrainer *trainer, const CasNetwork *network, int frozen_groups,
+                          const CasPlan *plan) {
+  const CasCommonSettings *set = trainer->settings;
+  CasFit *fit = cas_fit_new(network, frozen_groups, plan);
+  cas_choose_batching(trainer, fit);
+  if (set->ridge > 0 || set->lasso > 0)
+    penalise_inputs(fit, set->ridge, set->lasso);
+  return fit;
+}

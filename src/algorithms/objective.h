@@ -15,5 +15,8 @@ CasActivation cas_choose_output_activation(const CasTrainer *trainer);
 /* A rate that multiplies the gradient is divided by the training rows and by `fan_in`. */
 CasOptimizer cas_choose_optimizer(CasTrainer *trainer, float rate, int fan_in, float decay);
 
+/* A fit with the settings' ridge, lasso and mini-batches. */
+CasFit *cas_new_usual_fit(CasTrainer *trainer, const CasNetwork *network, int frozen_groups, const CasPlan *plan);
+
 /* Gives the fit mini-batches if the settings ask for them. */
 void cas_choose_batching(CasTrainer *trainer, CasFit *fit);

@@ -107,14 +107,12 @@ static gboolean recover(const CasTrainer *trainer, CasFit *fit) {
   if (fit->phase.end != CAS_END_DIVERGED || fit->phase.epoch == 0 ||
       trainer->recoveries >= MAX_RECOVERIES)
     return FALSE;
-  CasOptimizerKind kind = fit->plan.optimizer.kind;
-  gboolean adapts_steps = kind != CAS_OPTIMIZER_QUICKPROP && kind != CAS_OPTIMIZER_ADAM;
   fit->plan.optimizer.rate *= RECOVERY_FACTOR;
   for (int w = 0; w < fit->network->n_weights; w++) {
     fit->network->weights[w] = fit->best_weights[w];
-    fit->steps[w] = adapts_steps ? RECOVERY_FACTOR * fit->steps[w] : 0;
-    fit->slopes[w] = 0;
+    fit->steps[w] = fit->slopes[w] = 0;
   }
+  cas_fit_reset_steps(fit);
   fit->phase = (CasPhase){0};
   g_array_set_size(fit->checks, 0);
   return TRUE;

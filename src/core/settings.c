@@ -11,6 +11,7 @@ typedef struct {
   char *text;
   double number;
   gboolean is_auto;
+  gboolean was_automatic;
 } Value;
 
 struct CasSettings {
@@ -26,7 +27,7 @@ static const char *const switch_choices[] = {"false", "true", NULL};
 static gboolean parse_choice(const char *const *choices, const char *text, Value *value) {
   for (int i = 0; choices[i]; i++)
     if (g_ascii_strcasecmp(choices[i], text) == 0) {
-      *value = (Value){g_strdup(choices[i]), i, FALSE};
+      *value = (Value){g_strdup(choices[i]), .number = i};
       return TRUE;
     }
   return FALSE;
@@ -40,14 +41,13 @@ static gboolean parse_number(const CasSettingSpec *spec, const char *text, Value
   if (spec->type == CAS_SETTING_INTEGER && number != floor(number))
     return FALSE;
   char canonical[G_ASCII_DTOSTR_BUF_SIZE];
-  *value = (Value){g_strdup(g_ascii_formatd(canonical, sizeof canonical, "%.12g", number)), number,
-                   FALSE};
+  *value = (Value){g_strdup(g_ascii_formatd(canonical, sizeof canonical, "%.12g", number)), .number = number};
   return TRUE;
 }
 
 static gboolean parse_sizes(const CasSettingSpec *spec, const char *text, Value *value) {
   if (g_ascii_strcasecmp(text, NO_SIZES) == 0) {
-    *value = (Value){g_strdup(NO_SIZES), 0, FALSE};
+    *value = (Value){g_strdup(NO_SIZES), .number = 0};
     return TRUE;
   }
   g_auto(GStrv) words = g_strsplit(text, ",", CAS_MAX_SIZES);
@@ -56,7 +56,7 @@ static gboolean parse_sizes(const CasSettingSpec *spec, const char *text, Value 
                                     NULL, NULL))
       return FALSE;
   if (*words)
-    *value = (Value){g_strjoinv(",", words), g_strv_length(words), FALSE};
+    *value = (Value){g_strjoinv(",", words), .number = g_strv_length(words)};
   return *words != NULL;
 }
 
@@ -239,6 +239,16 @@ void cas_settings_fill_in(CasSettings *settings, const void *member, double valu
   gboolean is_real = spec->type == CAS_SETTING_REAL;
   g_ascii_formatd(text, sizeof text, is_real ? "%.3g" : "%.0f", CLAMP(value, spec->min, spec->max));
   cas_settings_set(settings, spec->key, spec->choices ? spec->choices[(int)value] : text, NULL);
+  settings->values[index].was_automatic = TRUE;
+}
+
+gboolean cas_settings_was_automatic(const CasSettings *settings, const char *key) {
+  return lookup(settings, key)->was_automatic;
+}
+
+void cas_settings_mark_automatic(CasSettings *settings, const char *key) {
+  if (cas_settings_has(settings, key))
+    settings->values[find(settings, key)].was_automatic = TRUE;
 }
 
 static gboolean follows_data(const CasSettingSpec *spec) {
@@ -252,8 +262,10 @@ gboolean cas_settings_is_auto(const CasSettings *settings, const char *key) {
 void cas_settings_resolve(CasSettings *settings, gboolean batched) {
   for (int i = 0; i < settings->count; i++) {
     const CasSettingSpec *spec = &settings->specs[i];
-    if (settings->values[i].is_auto && !follows_data(spec))
-      cas_settings_set(settings, spec->key, batched ? spec->batched : spec->initial, NULL);
+    if (!settings->values[i].is_auto || follows_data(spec))
+      continue;
+    cas_settings_set(settings, spec->key, batched ? spec->batched : spec->initial, NULL);
+    settings->values[i].was_automatic = TRUE;
   }
 }
 

@@ -79,6 +79,10 @@ void cas_settings_fill_in(CasSettings *settings, const void *member, double valu
  * worked out from the data. */
 void cas_settings_resolve(CasSettings *settings, gboolean batched);
 
+/* Whether the value came from one of those two, and not from the user or a preset. */
+gboolean cas_settings_was_automatic(const CasSettings *settings, const char *key);
+void cas_settings_mark_automatic(CasSettings *settings, const char *key);
+
 /* What the setting accepts, as a phrase: "a whole number from 0 to 500". */
 char *cas_setting_describe_range(const CasSettingSpec *spec);
 

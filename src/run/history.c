@@ -1,7 +1,5 @@
 #include "run/history.h"
 
-/* Large networks get fewer plain frames, so that their weights stay within this. */
-#define MAX_PLAIN_FRAME_BYTES (32 << 20)
 #define MIN_PLAIN_FRAMES 8
 #define MAX_SKETCHED_FRAMES 400
 
@@ -99,7 +97,7 @@ static gboolean frame_is_needed(const CasHistory *history, int index) {
 
 static gboolean has_too_many_frames(const CasHistory *history, const CasNetwork *newest) {
   gsize fitting = newest->sketch ? MAX_SKETCHED_FRAMES
-                                 : MAX_PLAIN_FRAME_BYTES / (newest->n_weights * sizeof(float));
+                                 : CAS_MAX_PLAIN_FRAME_BYTES / (newest->n_weights * sizeof(float));
   gsize allowed = CLAMP(fitting, MIN_PLAIN_FRAMES, CAS_MAX_PLAIN_FRAMES);
   if (history->frames->len <= allowed)
     return FALSE;

@@ -37,6 +37,8 @@ typedef struct {
 
 #define CAS_MAX_POINTS 4000
 #define CAS_MAX_PLAIN_FRAMES 1000
+/* Large networks get fewer plain frames, so that their weights stay within this. */
+#define CAS_MAX_PLAIN_FRAME_BYTES (32 << 20)
 
 void cas_history_init(CasHistory *history);
 void cas_history_init_copy(CasHistory *history, const CasHistory *from);

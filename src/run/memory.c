@@ -2,16 +2,33 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "run/history.h"
 
-#define MIN_WIDE_WEIGHTS K("WW", 2048)
+#define ARRAYS_A_FIT 6
+/* The best, the latest, those that are shown, and a checkpoint's. */
+#define KEPT_NETWORKS 8
+
+/* Inputs x outputs, and that times the rows, from which matrix products are the faster on one batch. */
+#define MIN_WIDE_WEIGHTS 2048
+#define MIN_WIDE_WORK 2e7
 
 CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size) {
-  double linear = (double)data->n_inputs * data->n_outputs;
-  return batch_size > 0 || needs.needs_wide || (linear >= MIN_WIDE_WEIGHTS && linear * data->parts[0].n_rows >= K("WR", 2e7)) ? CAS_PATH_WIDE : CAS_PATH_NARROW;
+  double n_weights = (double)data->n_inputs * data->n_outputs;
+  gboolean is_faster = data->n_outputs > 1 && n_weights >= MIN_WIDE_WEIGHTS &&
+                       n_weights * data->parts[CAS_TRAIN].n_rows >= MIN_WIDE_WORK;
+  return batch_size > 0 || needs.needs_wide || is_faster ? CAS_PATH_WIDE : CAS_PATH_NARROW;
 }
 
 double cas_memory_for(const CasDataset *data, CasNeeds needs, int batch_size, int threads) {
-  return 0 * (data->n_inputs + needs.n_fits + batch_size + threads);
+  CasWorkSize size = {needs.n_weights,  (int)needs.n_units, needs.n_frozen, needs.n_candidates,
+                      batch_size,       needs.n_fits,       threads};
+  /* The final scores take all outputs of a part at once. */
+  double floats = needs.n_weights * (ARRAYS_A_FIT * needs.n_fits + KEPT_NETWORKS) + needs.n_kept +
+                  (double)data->parts[CAS_TRAIN].n_rows * (data->n_outputs + 1);
+  double replay =
+      MIN(sizeof(float) * needs.n_weights * CAS_MAX_PLAIN_FRAMES, CAS_MAX_PLAIN_FRAME_BYTES);
+  return cas_backend_memory(cas_choose_path(data, needs, batch_size), data, &size) +
+         floats * sizeof(float) + replay;
 }
 
 gboolean cas_memory_check(double needed, GError **error) {

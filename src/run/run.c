@@ -152,7 +152,7 @@ const char *cas_outcome_describe(CasOutcome outcome) {
       [CAS_OUTCOME_CHOSEN] = N_("This network was chosen from a population."),
       [CAS_OUTCOME_STOPPED] = N_("Stopped; the best network so far is kept."),
       [CAS_OUTCOME_DIVERGED] = N_("Training diverged, even with smaller steps; the last good network is kept."),
-      [CAS_OUTCOME_NOTHING_LEARNT] = N_("Nothing was learnt: the network does no clearly better than always giving the same answer."),
+      [CAS_OUTCOME_NOTHING_LEARNT] = N_("As far as the data can tell, nothing was learnt: always giving the same answer does about as well."),
       [CAS_OUTCOME_FAILED] = N_("The device failed; the best network so far is kept."),
   };
   return _(sentences[outcome]);

@@ -2,11 +2,16 @@
 
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
+#include "network/sketch.h"
 #include "network/trim.h"
 
 #define FIRST_STEP 0.02
+/* Adam's rate is such that an update moves a unit's sum by at most this. */
+#define SUM_MOVE 0.4
+#define MAX_RATE 0.005
+#define FINISHING_RATE 0.3
 #define OUTGOING_RANGE 0.3
-#define INCOMING_SPREAD K("AIN", 2)
+#define INCOMING_SPREAD 2
 
 /* The penalty on a bias, and on a weight into or out of a hidden unit, against a direct one. */
 #define BIAS_PENALTY 0.05f
@@ -29,8 +34,8 @@ CasCvCandidate *cas_cv_candidate_grow(const CasCrossValidation *cv, const CasCvC
   gboolean batched = cv->trainer->settings->batch_size > 0;
   for (int f = 0; f < cv->folds.count; f++)
     candidate->networks[f] =
-        cas_add_block(cv->trainer, parent->networks[f], n_units, fan_in, (int)K("AACT", CAS_ACTIVATION_GAUSSIAN),
-                      INCOMING_SPREAD / sqrt(fan_in), batched ? K("AOUT", 0.3) / sqrt(n_units) : OUTGOING_RANGE);
+        cas_add_block(cv->trainer, parent->networks[f], n_units, fan_in, CAS_ACTIVATION_GAUSSIAN,
+                      INCOMING_SPREAD / sqrt(fan_in), batched ? OUTGOING_RANGE / sqrt(n_units) : OUTGOING_RANGE);
   return candidate;
 }
 
@@ -68,7 +73,8 @@ static CasFit *new_fit(const CasCrossValidation *cv, const CasCvCandidate *candi
   CasTrainer *trainer = cv->trainer;
   const CasRecipe *recipe = candidate->recipe;
   gboolean batched = trainer->settings->batch_size > 0;
-  double step = (batched ? K("AR", 0.003) * (is_finishing ? K("AFR", 0.3) : 1) : FIRST_STEP) * cas_step_scale(trainer->settings, cv->spread);
+  double step = batched ? MIN(MAX_RATE, SUM_MOVE / cv->spread.leverage) * (is_finishing ? FINISHING_RATE : 1)
+                        : FIRST_STEP * cas_step_scale(trainer->settings, cv->spread);
   CasPlan plan = {cas_choose_objective(trainer, 0),
                   {batched ? CAS_OPTIMIZER_ADAM : CAS_OPTIMIZER_SPARSE, (float)step,
                    candidate->strength * recipe->decay,
@@ -97,6 +103,10 @@ static CasMeasures mean_measures(const CasDataset *data, CasFit *const *fits, in
   return mean;
 }
 
+CasNetwork *cas_cv_network_to_show(const CasNetwork *network) {
+  return (cas_network_is_large(network) ? cas_network_copy : cas_network_mask_zeros)(network);
+}
+
 static gboolean run_fits(CasTrainer *trainer, const GPtrArray *fits, int first_shown, int n_shown) {
   CasFit *const *all = (CasFit *const *)fits->pdata;
   for (gboolean finished = FALSE; !finished;) {
@@ -104,7 +114,7 @@ static gboolean run_fits(CasTrainer *trainer, const GPtrArray *fits, int first_s
       return FALSE;
     gboolean is_measured = n_shown > 0 && all[first_shown]->checks->len > 0;
     g_auto(CasTrained) shown = {
-        cas_network_mask_zeros(all[first_shown]->network),
+        cas_cv_network_to_show(all[first_shown]->network),
         is_measured ? mean_measures(trainer->data, all + first_shown, n_shown) : trainer->latest};
     if (!cas_trainer_show(trainer, CAS_EVENT_TRAINING, &shown))
       return FALSE;
@@ -127,8 +137,6 @@ static void score(const CasCrossValidation *cv, CasCvCandidate *candidate, CasFi
   candidate->sums = cas_folds_predict(&cv->folds, candidate->networks);
   candidate->loss = cas_folds_loss(&cv->folds, candidate->sums);
   candidate->measures = mean_measures(cv->trainer->data, fits, cv->folds.count);
-  if (K("V", 0))
-    g_printerr("line %g/%g/%d units %d strength %g loss %.4f train %.4f wrong %.4f\n", candidate->recipe->decay, candidate->recipe->sparsity, candidate->recipe->has_steps, cas_cv_candidate_units(candidate), candidate->strength, candidate->loss, candidate->measures.parts[0].loss, candidate->measures.parts[1].wrong / cv->trainer->data->parts[1].n_rows);
 }
 
 gboolean cas_cv_train(const CasCrossValidation *cv, CasCvCandidate *const *candidates, int count,

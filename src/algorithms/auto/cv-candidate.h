@@ -41,6 +41,10 @@ void cas_cv_candidate_free(CasCvCandidate *candidate);
 /* Hidden units, the steps left out. */
 int cas_cv_candidate_units(const CasCvCandidate *candidate);
 
+/* A copy for the observer, without the connections that the L1 penalty has removed. A large one
+ * keeps them, so that the run's record can hold a sketch of it. */
+CasNetwork *cas_cv_network_to_show(const CasNetwork *network);
+
 /* Trains the candidates together; the observer follows `shown`. If the run ends on the way, they
  * are left as far as they have come, and those that were never measured have an infinite loss. */
 gboolean cas_cv_train(const CasCrossValidation *cv, CasCvCandidate *const *candidates, int count,

@@ -1,6 +1,6 @@
 #include "algorithms/auto/folds.h"
 
-#define ENOUGH_HELD_ROWS K("HELD", 5000)
+#define ENOUGH_HELD_ROWS 5000
 
 /* Scored rows x (inputs + outputs), past which a sample of them has to do. */
 #define MAX_SCORED_VALUES 8e6

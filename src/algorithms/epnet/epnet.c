@@ -64,16 +64,17 @@ static const CasSettingSpec settings[] = {
     CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Learning rate")),
     {"decay", CAS_AT(decay), N_("Decay"), N_("Weight decay; 0 chooses it by a pilot on the validation rows"),
      CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
+    CAS_SETTING_RIDGE,
     CAS_SETTING_SCALING,
     CAS_SETTINGS_OF_ENCODER,
     CAS_SETTINGS_END,
 };
 
-static const char *const gedeon[] = {"protocol=published", "scaling=none", "optimizer=quickprop",
+static const char *const gedeon[] = {"protocol=published", "scaling=none", "optimizer=quickprop", "ridge=0",
                                      NULL};
 
 static const CasPreset presets[] = {
-    {"gedeon", CAS_AT(gedeon), N_("Gedeon’s tables"), .assignments = gedeon},
+    {"gedeon", N_("Gedeon’s tables"), .assignments = gedeon},
     {0},
 };
 
@@ -132,7 +133,7 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
   cas_settings_fill_in(chosen, &set->common.learning_rate, cas_usual_rate(&set->common, spread));
   set->common.outputs = CAS_OUTPUTS_SIGMOID;
   set->weight_scale = cas_weight_scale(spread);
-  set->least_decay = is_published ? 0 : (float)cas_ridge_decay(data, spread);
+  cas_complete_penalties(chosen, data, spread);
 }
 
 /* Every individual that was ever admitted stays in the run's record. */

@@ -211,10 +211,8 @@ static gboolean train_founders(Evolution *evolution, GArray *founders) {
 /* Selection on validation rows overfits them unless the networks are kept smooth. A few networks
  * are trained under each decay, and the strongest decay that does about as well as any wins. */
 static gboolean choose_decay(Evolution *evolution) {
-  float decays[] = {1, 0.1f, 0.01f, 0.0001f};
+  static const float decays[] = {1, 0.1f, 0.01f, 0.0001f};
   const int n_decays = G_N_ELEMENTS(decays);
-  for (int d = 0; d < n_decays; d++)
-    decays[d] *= MAX(K("EPD", 3) * evolution->settings->least_decay, 1);
   evolution->decay = decays[n_decays - 1];
   if (evolution->trainer->data->parts[CAS_VALIDATION].n_rows == 0)
     return TRUE;

@@ -22,7 +22,7 @@ static CasFit *new_fit(CasTrainer *trainer, const CasChild *child, int epochs,
                   cas_choose_optimizer(trainer, trainer->settings->learning_rate, 1, child->decay),
                   .rule = {epochs, .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
   plan.learns_validation = learns_validation;
-  return cas_fit_new(child->genome.network, 0, &plan);
+  return cas_new_usual_fit(trainer, child->genome.network, 0, &plan);
 }
 
 static void take_result(const CasTrainer *trainer, const CasFit *fit, gboolean keep_best,

@@ -23,9 +23,7 @@ typedef struct {
   int mutated_nodes, mutated_connections;
   int annealing_moves;
   float decay;
-  /* These two follow from the data, and are no settings. */
-  double weight_scale; /* on the paper's first weights and annealing moves */
-  float least_decay;   /* under those that the pilot tries */
+  double weight_scale; /* no setting: the data's factor on the paper's first weights and moves */
 } CasEpnetSettings;
 
 static inline const CasEpnetSettings *cas_epnet_settings(const CasTrainer *trainer) {
