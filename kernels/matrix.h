@@ -20,7 +20,7 @@ typedef enum {
  * With k = 0, A and B are not read. */
 typedef struct {
   int m, n, k;
-  int a_turned, b_turned;
+  int a_transposed, b_transposed;
   float alpha, beta;
   int finish; /* CasFinish */
   int activation;

@@ -90,8 +90,10 @@ ALWAYS_INLINE void multiply_tile(int side, local float *a_slab, local float *b_s
   for (int i = 0; i < PER_ITEM; i++)
     sums[i] = 0;
   for (int start = 0; start < plan.k; start += SLAB) {
-    load_slab(side, a_slab, a + a_at, a_stride, !plan.a_turned, first_row, plan.m, start, plan.k);
-    load_slab(side, b_slab, b + b_at, b_stride, plan.b_turned, first_column, plan.n, start, plan.k);
+    load_slab(side, a_slab, a + a_at, a_stride, !plan.a_transposed, first_row, plan.m, start,
+              plan.k);
+    load_slab(side, b_slab, b + b_at, b_stride, plan.b_transposed, first_column, plan.n, start,
+              plan.k);
     barrier(CLK_LOCAL_MEM_FENCE);
     add_slabs(side, a_slab, b_slab, sums);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -29,6 +29,7 @@ typedef struct {
   float min_progress;            /* Prechelt's P_5, in parts per thousand */
   int validation_patience;       /* epochs without a new lowest validation loss */
   int stop_when_solved;          /* no training output misses its target */
+  float max_loss;                /* an epoch of mini-batches with a higher one has diverged */
 } CasStopRule;
 
 typedef enum {
@@ -174,7 +175,8 @@ static inline int cas_count_batches(CasPhase *phase, CasStopRule rule, CasTally 
 static inline int cas_judge_batches(CasPhase *phase, CasStopRule rule, int checked,
                                     float training_loss, float loss) {
   int actions = 0;
-  if (cas_has_diverged(*phase, training_loss) || !isfinite(loss)) {
+  if (cas_has_diverged(*phase, training_loss) || !isfinite(loss) ||
+      (rule.max_loss > 0 && training_loss > rule.max_loss)) {
     phase->end = CAS_END_DIVERGED;
   } else if (checked) {
     actions = cas_note_check(phase, phase->best_epoch == 0, loss);

@@ -1,5 +1,5 @@
 engine_sources = []
-foreach layer : ['core', 'data', 'network', 'compute', 'algorithms', 'run', 'model', 'study', 'figures', 'cli', 'app']
+foreach layer : ['core', 'data', 'network', 'compute', 'devices', 'algorithms', 'model', 'run', 'study', 'figures', 'cli', 'app']
   subdir(layer)
 endforeach
 

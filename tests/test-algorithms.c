@@ -1,5 +1,5 @@
 /* The checks that every registered algorithm passes. */
-#include "compute/devices.h"
+#include "devices/devices.h"
 #include "network/metrics.h"
 #include "run/run-file.h"
 #include "tests/support/support.h"
@@ -132,15 +132,14 @@ static void test_stopping_leaves_a_network(gconstpointer data) {
   g_autoptr(CasProblem) problem = cas_test_problem("sample:wine", NULL);
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) rows = cas_encode(problem, split, TRUE, &encoding, NULL);
-  g_autoptr(CasBackend) backend = cas_device_open("cpu", rows, 1, NULL);
+  g_autoptr(CasDataset) rows = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
+  g_autoptr(CasBackend) backend = cas_device_open("cpu", CAS_PATH_NARROW, rows, 1, NULL);
   g_autoptr(CasSettings) settings = cas_algorithm_settings(algorithm, NULL, problem->task, NULL);
-  if (algorithm->complete)
-    algorithm->complete(settings, rows);
+  algorithm->complete(settings, rows);
   int events = 0;
   g_auto(CasTrainer) trainer;
   cas_trainer_init(&trainer, backend, settings, 1,
-                   &(CasObserver){ignore_check, stop_at_third_event, &events});
+                   &(CasObserver){ignore_check, stop_at_third_event, .data = &events});
   algorithm->train(&trainer);
   g_assert_cmpint(trainer.outcome, ==, CAS_OUTCOME_STOPPED);
   g_assert_cmpint(events, ==, 3);

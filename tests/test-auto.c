@@ -85,7 +85,7 @@ static void test_folds_keep_groups_whole(void) {
   g_autoptr(CasProblem) problem = new_problem(plane, 400, "person");
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
   int fold_of[40] = {0};
   int sizes[1 + CAS_N_FOLDS] = {0};
   for (int part = 0; part < CAS_N_PARTS; part++)

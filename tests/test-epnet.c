@@ -1,3 +1,4 @@
+#include "algorithms/committee.h"
 #include "algorithms/epnet/genome.h"
 #include "tests/support/support.h"
 
@@ -104,7 +105,7 @@ static void test_committee_is_a_weighted_mean(void) {
   g_auto(CasGenome) a = draw(&random, &next_tag);
   g_auto(CasGenome) b = draw(&random, &next_tag);
   g_autoptr(CasNetwork) committee =
-      cas_committee_new((CasNetwork *[]){a.network, b.network}, (float[]){0.75f, 0.25f}, 2);
+      cas_committee_merge((CasNetwork *[]){a.network, b.network}, (float[]){0.75f, 0.25f}, 2, TRUE);
   float outputs[3][N_ROWS * N_OUTPUTS];
   predict(a.network, outputs[0]);
   predict(b.network, outputs[1]);

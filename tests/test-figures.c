@@ -126,15 +126,6 @@ static void test_surface_of_columns_with_more_inputs(void) {
   g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
   g_assert_cmpint(cas_encoding_input(run->setup->encoding, 1)->kind, ==, CAS_FEATURE_GAP);
   g_assert_cmpint(cas_encoding_input(run->setup->encoding, 2)->kind, ==, CAS_FEATURE_LOG);
-  g_autoptr(CasSplit) split = cas_split_new(problem, 1);
-  g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
-  const CasRows *rows = &data->parts[CAS_TRAIN];
-  g_array_set_size(run->setup->scatter, 0);
-  for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
-    g_array_append_vals(run->setup->scatter, rows->inputs + row * data->n_inputs, data->n_inputs);
-    g_array_append_vals(run->setup->scatter, &(float){cas_rows_target(rows, 1, row, 0)}, 1);
-  }
 
   const CasFigure *surface = cas_figure_find("surface", NULL);
   g_assert_null(cas_figure_objection(surface, run->setup));

@@ -15,18 +15,20 @@ static const struct {
     {"compute/cpu", "compute", ""},
     {"compute/opencl", "compute", ""},
     {"compute/wide", "compute/cpu", ""},
-    {"algorithms", "compute/wide data", ""},
+    {"devices", "compute/opencl compute/wide", ""},
+    {"algorithms", "compute", ""},
     {"algorithms/auto", "algorithms", ""},
     {"algorithms/epnet", "algorithms", ""},
-    {"run", "algorithms", ""},
-    {"model", "run", ""},
+    {"model", "data network", ""},
+    {"run", "algorithms devices model", ""},
     {"study", "run", ""},
     {"study/papers", "study", ""},
-    {"figures", "algorithms/epnet model study", "cairo pango"},
+    {"study/report", "study/papers", ""},
+    {"figures", "algorithms/epnet study", "cairo pango"},
     {"figures/population", "figures", "cairo pango"},
-    {"figures/study", "figures", "cairo pango"},
-    {"cli", "figures/study study/papers", ""},
-    {"app/session", "figures/study study/papers", ""},
+    {"figures/study", "figures study/report", "cairo pango"},
+    {"cli", "figures/study", ""},
+    {"app/session", "figures/study", ""},
     {"app/widgets", "app/session", "gtk adwaita"},
     {"app/data", "app/widgets", "gtk adwaita"},
     {"app/train", "app/widgets", "gtk adwaita"},
@@ -36,26 +38,6 @@ static const struct {
     {"app", "app/window", "gtk adwaita"},
 };
 
-/* Includes that break the rules and are still to be mended: a file, and how the header begins. */
-static const struct {
-  const char *file, *header;
-} exceptions[] = {
-    {"compute/device.c", "compute/cpu/"},
-    {"compute/device.c", "compute/opencl/"},
-    {"compute/device.c", "compute/wide/"},
-    {"compute/devices.c", "compute/cpu/"},
-    {"compute/probe.c", "compute/opencl/"},
-    {"algorithms/trainer.c", "algorithms/bookmark.h"},
-    {"algorithms/encoder.c", "algorithms/shared.h"},
-    {"algorithms/prune.c", "algorithms/shared.h"},
-    {"run/runner.c", "run/runner-private.h"},
-    {"study/gedeon.h", "study/papers/"},
-    {"study/methods.c", "study/papers/"},
-    {"study/tables.c", "study/papers/"},
-    {"figures/figure.c", "figures/painters.h"},
-    {"figures/study/figures.c", "figures/study/painters.h"},
-};
-
 /* Paths are as an include spells them. */
 typedef struct {
   char *file, *header;
@@ -63,14 +45,6 @@ typedef struct {
 } Include;
 
 static GArray *includes;
-static gboolean is_exception_needed[G_N_ELEMENTS(exceptions)];
-
-static gboolean is_excepted(const char *file, const char *header) {
-  for (gsize i = 0; i < G_N_ELEMENTS(exceptions); i++)
-    if (g_str_equal(file, exceptions[i].file) && g_str_has_prefix(header, exceptions[i].header))
-      return is_exception_needed[i] = TRUE;
-  return FALSE;
-}
 
 static void clear_include(gpointer include) {
   g_free(((Include *)include)->file);
@@ -88,7 +62,7 @@ static void read_file(const char *file, const char *path) {
     g_autofree char *quote = g_match_info_fetch(match, 1);
     g_autofree char *header = g_match_info_fetch(match, 2);
     /* The build writes the headers of resources. */
-    if (g_str_has_suffix(header, "-resource.h") || is_excepted(file, header))
+    if (g_str_has_suffix(header, "-resource.h"))
       continue;
     Include include = {g_strdup(file), g_steal_pointer(&header), *quote == '<'};
     g_array_append_val(includes, include);
@@ -211,12 +185,6 @@ static void test_no_cycle_of_folders(void) {
   reject_cycles(g_path_get_dirname);
 }
 
-static void test_exceptions_are_needed(void) {
-  for (gsize i = 0; i < G_N_ELEMENTS(exceptions); i++)
-    if (!is_exception_needed[i])
-      g_test_fail_printf("%s no longer includes %s", exceptions[i].file, exceptions[i].header);
-}
-
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_autoptr(GArray) found = includes = g_array_new(FALSE, FALSE, sizeof(Include));
@@ -225,6 +193,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/layers/order", test_order);
   g_test_add_func("/layers/modules", test_no_cycle_of_modules);
   g_test_add_func("/layers/folders", test_no_cycle_of_folders);
-  g_test_add_func("/layers/exceptions", test_exceptions_are_needed);
   return g_test_run();
 }

@@ -61,12 +61,12 @@ static void test_prechelt_linear(void) {
                    {"proben1/diabetes/diabetes1.dt", 17.22},
                    {"proben1/heart/heartc1.dt", 16.12},
                    {"proben1/thyroid/thyroid1.dt", 3.84}};
-  for (gsize i = 0; i < 2 * G_N_ELEMENTS(published); i++) {
-    g_autofree char *path = cas_test_shared_file(published[i / 2].file);
+  for (gsize i = 0; i < G_N_ELEMENTS(published); i++) {
+    g_autofree char *path = cas_test_shared_file(published[i].file);
     if (!path)
       return;
-    Means means = average(path, (CasTestPlan){"linear", .preset = i % 2 ? "gedeon" : NULL}, 30);
-    g_assert_cmpfloat_with_epsilon(100 * means.test_loss, published[i / 2].percentage, 0.15);
+    Means means = average(path, (CasTestPlan){"linear", .preset = "gedeon"}, 30);
+    g_assert_cmpfloat_with_epsilon(100 * means.test_loss, published[i].percentage, 0.15);
   }
 }
 

@@ -50,7 +50,7 @@ static void assert_sample(const char *path, const char *source, const char *algo
   g_autoptr(CasProblem) problem = cas_test_problem(source, NULL);
   g_autoptr(CasSplit) split = cas_split_new(problem, run->setup->seed);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
   g_assert_cmpfloat_with_epsilon(cas_encoding_input(run->setup->encoding, 1)->factor,
                                  cas_encoding_input(encoding, 1)->factor, 1e-12);
   g_autofree double *errors = cas_squared_errors(cas_test_network(run), &data->parts[CAS_TEST]);
@@ -71,7 +71,7 @@ static void test_version_1_opens(void) {
 static void assert_predicts_as_recorded(const CasRun *run, const char *name) {
   g_autofree char *path =
       g_strconcat(CAS_SOURCE_DIR "/tests/files/predictions/", name, ".csv", NULL);
-  g_autoptr(CasModel) model = cas_model_new((CasRun *)run);
+  g_autoptr(CasModel) model = cas_run_model(run);
   g_autoptr(CasPrediction) prediction =
       cas_predict(cas_cases_load(model, path, &(CasReadOptions){0}, NULL, NULL), NULL, NULL);
   g_autofree char *recorded = NULL;

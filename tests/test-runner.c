@@ -1,4 +1,6 @@
+#include "devices/devices.h"
 #include "run/timeline.h"
+#include "tests/support/made-up.h"
 #include "tests/support/support.h"
 
 /* Waits until the worker has paused after training a network of this size. */
@@ -33,12 +35,77 @@ static void test_stop_while_paused(void) {
   g_assert_cmpint(cas_network_hidden_units(cas_test_network(run)), ==, 1);
 }
 
-static void test_divergence_keeps_a_good_network(void) {
-  g_autoptr(CasProblem) problem = cas_test_problem("sample:surface", NULL);
-  g_autoptr(CasRun) run =
-      cas_test_train(problem, (CasTestPlan){"cascor", .settings = "learning-rate=1e6"});
-  g_assert_cmpint(run->outcome, ==, CAS_OUTCOME_DIVERGED);
-  g_assert_cmpfloat(run->rmse[CAS_VALIDATION], <, 1);
+static void test_divergence_recovers(void) {
+  static const CasTestPlan plans[] = {
+      {"cascor", .settings = "learning-rate=1e6"},
+      {"linear", .settings = "optimizer=sgd learning-rate=1000"},
+      {"mlp", .settings = "optimizer=sgd learning-rate=1e5 batch-size=16 activation=sigmoid"},
+      {"mlp", .settings = "learning-rate=1000 batch-size=16"},
+      {"casper", .settings = "l1=50 l2=50 l3=50 batch-size=16 max-hidden=8"},
+      {"epnet", .settings = "optimizer=sgd learning-rate=1e4 population=3 generations=2"}};
+  g_autoptr(CasProblem) problem = cas_test_made_up(CAS_MADE_UP_LINE, 300, 5, 1);
+  for (gsize i = 0; i < G_N_ELEMENTS(plans); i++) {
+    g_autoptr(CasRun) run = cas_test_train(problem, plans[i]);
+    g_test_message("%s %s", plans[i].algorithm, plans[i].settings);
+    g_assert_cmpint(run->outcome, !=, CAS_OUTCOME_DIVERGED);
+    g_assert_cmpfloat(cas_test_score(run, CAS_TEST), >, 0.8);
+  }
+}
+
+/* Its owner may free a split at once, and the runner too while the worker is still starting. */
+static void test_a_runner_borrows_nothing(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:wine", NULL);
+  const CasAlgorithm *linear = cas_algorithm_find("linear", NULL, NULL);
+  g_autoptr(CasSettings) settings = cas_algorithm_settings(linear, NULL, problem->task, NULL);
+  g_autoptr(CasRun) wanted = cas_test_train(problem, (CasTestPlan){"linear", .seed = 3});
+  for (int attempt = 0; attempt < 20; attempt++) {
+    CasSplit *split = cas_split_new(problem, 3);
+    g_autoptr(CasRunner) runner = cas_runner_start(
+        &(CasExperiment){problem, linear, NULL, settings, 3, "cpu", .split = split}, FALSE);
+    cas_split_free(split);
+    g_autoptr(CasRun) run = cas_test_finish(runner);
+    g_assert_true(cas_test_same_network(cas_test_network(run), cas_test_network(wanted)));
+  }
+}
+
+static gboolean pause_briefly(gpointer paused) {
+  gint64 start = g_get_monotonic_time();
+  g_usleep(1000);
+  *(gint64 *)paused += g_get_monotonic_time() - start;
+  return TRUE;
+}
+
+static gboolean go_on(G_GNUC_UNUSED gpointer data, G_GNUC_UNUSED const CasEvent *event) {
+  return TRUE;
+}
+
+static void ignore_check(G_GNUC_UNUSED gpointer data, G_GNUC_UNUSED int epoch,
+                         G_GNUC_UNUSED int hidden_units,
+                         G_GNUC_UNUSED const CasMeasures *measures) {}
+
+/* These pauses come within epochs, where no event is reported. */
+static void test_a_pause_spends_no_budget(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:iris", NULL);
+  g_autoptr(CasSplit) split = cas_split_new(problem, 1);
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasDataset) rows = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
+  g_autoptr(CasBackend) backend = cas_device_open("cpu", CAS_PATH_WIDE, rows, 1, NULL);
+  const CasAlgorithm *algorithm = cas_algorithm_find("auto", NULL, NULL);
+  g_autoptr(CasSettings) settings = cas_algorithm_settings(algorithm, NULL, problem->task, NULL);
+  cas_settings_set(settings, "seconds", "1000", NULL);
+  algorithm->complete(settings, rows);
+  g_auto(CasTrainer) trainer;
+  gint64 paused = 0;
+  cas_trainer_init(&trainer, backend, settings, 1,
+                   &(CasObserver){ignore_check, go_on, &paused, .poll_cancel = pause_briefly});
+  gint64 deadline = trainer.deadline;
+  g_autoptr(CasNetwork) network = cas_cascade_new(4, 3, CAS_ACTIVATION_LOGISTIC);
+  g_autoptr(CasFit) fit = cas_fit_new(network, 0, &(CasPlan){.rule = {.max_epochs = 3}});
+  fit->batching.size = 10;
+  g_auto(CasTrained) result = {0};
+  g_assert_true(cas_trainer_fit(&trainer, fit, FALSE, &result));
+  g_assert_cmpint(paused, >, 0);
+  g_assert_cmpint(trainer.deadline - deadline, >=, paused);
 }
 
 static void test_history_is_bounded(void) {
@@ -94,7 +161,9 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/runner/stepping", test_stepping_changes_no_result);
   g_test_add_func("/runner/stop-while-paused", test_stop_while_paused);
-  g_test_add_func("/runner/divergence", test_divergence_keeps_a_good_network);
+  g_test_add_func("/runner/divergence", test_divergence_recovers);
+  g_test_add_func("/runner/borrows-nothing", test_a_runner_borrows_nothing);
+  g_test_add_func("/runner/pause-spends-no-budget", test_a_pause_spends_no_budget);
   g_test_add_func("/runner/bounded-history", test_history_is_bounded);
   g_test_add_func("/runner/timeline", test_timeline);
   g_test_add_func("/runner/team", test_a_team_changes_no_result);

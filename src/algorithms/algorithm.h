@@ -14,12 +14,12 @@ typedef struct {
 
 /* What a run asks of a backend and of memory, at its largest. */
 typedef struct {
-  double n_units;   /* hidden, in one network */
-  double n_weights; /* of one network */
-  int n_fits;       /* networks that train at a time */
-  int n_frozen;     /* units whose values the backend keeps for every row */
-  int n_candidates; /* in a pool */
-  double n_kept;    /* floats that the algorithm holds besides */
+  double n_units;      /* hidden, in one network */
+  double n_weights;    /* of one network */
+  int n_fits;          /* networks that train at a time */
+  int n_frozen;        /* units whose values the backend keeps for every row */
+  int n_candidates;    /* in a pool */
+  double n_kept;       /* floats that the algorithm holds besides */
   gboolean needs_wide; /* for more than its mini-batches */
 } CasNeeds;
 
@@ -73,7 +73,7 @@ void cas_algorithm_run(const CasAlgorithm *algorithm, CasTrainer *trainer);
 /* For `needs`: one cascade of that many single units. */
 CasNeeds cas_cascade_needs(const CasDataset *data, double n_units);
 
-/* For `progress`: a cascade whose epochs cost in proportion to the weights that they train, of which
- * each unit brings `weights_a_unit`. */
+/* For `progress`: a cascade whose epochs cost in proportion to the weights that they train, of
+ * which each unit brings `weights_a_unit`. */
 double cas_growth_progress(int max_hidden, double weights_a_unit, const CasEvent *latest,
                            const CasEvent *last_size);

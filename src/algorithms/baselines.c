@@ -3,6 +3,7 @@
 #include "algorithms/algorithm.h"
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
+#include "algorithms/resume-state.h"
 
 #define FIRST_MILESTONE 10
 #define EPOCHS 3000
@@ -56,9 +57,10 @@ static const CasSettingSpec mlp_settings[] = {
 
 static const CasSettingSpec linear_settings[] = {CAS_SETTING_OUTPUTS("linear"), SETTINGS_OF_BOTH};
 
-static const char *const gedeon[] = {"scaling=none", "outputs=linear", "batch-size=0", "ridge=0", NULL};
+static const char *const gedeon[] = {"scaling=none", "outputs=linear", "batch-size=0", "ridge=0",
+                                     NULL};
 
-static const char *const xiong[] = {"scaling=standard",
+static const char *const xiong[] = {"scaling=plain",
                                     "hidden=200",
                                     "activation=logistic",
                                     "outputs=softmax",
@@ -66,7 +68,9 @@ static const char *const xiong[] = {"scaling=standard",
                                     "optimizer=sgd",
                                     "learning-rate=0.01",
                                     "fade=false",
-                                    "decay=0", "ridge=0", "lasso=0",
+                                    "decay=0",
+                                    "ridge=0",
+                                    "lasso=0",
                                     "epochs=1000",
                                     "early-stopping=false",
                                     "encoder-epochs=100",
@@ -86,7 +90,8 @@ static const CasPreset linear_presets[] = {
 static CasNetwork *new_network(CasTrainer *trainer, const Settings *set) {
   CasNetwork *network = cas_network_new(trainer->data->n_inputs, trainer->data->n_outputs);
   for (int i = 0; i < set->hidden.count; i++)
-    cas_add_layer(trainer, network, set->hidden.sizes[i], cas_chosen_activation(set->activation), 1);
+    cas_add_layer(trainer, network, set->hidden.sizes[i], cas_chosen_activation(set->activation),
+                  1);
   /* With no hidden layer there is no symmetry to break, and small weights are the best start. */
   cas_add_layer(trainer, network, network->n_outputs, cas_choose_output_activation(trainer),
                 network->n_groups > 0 ? 1 : 0.02);
@@ -112,9 +117,9 @@ static void train(CasTrainer *trainer) {
   g_autoptr(CasNetwork) network = new_network(trainer, set);
   g_autoptr(CasFit) fit = cas_new_usual_fit(trainer, network, 0, &plan);
   trainer->next_milestone = set->common.batch_size > 0 ? 1 : FIRST_MILESTONE;
-  trainer->has_one_phase = TRUE;
   g_auto(CasTrained) result = {0};
-  if (!cas_trainer_fit(trainer, fit, set->common.stops_early, &result))
+  if (!cas_resume_only_fit(trainer, fit) ||
+      !cas_trainer_fit(trainer, fit, set->common.stops_early, &result))
     return;
   cas_trainer_offer(trainer, &result);
   if (cas_trainer_is_solved(trainer, &result.measures))
@@ -133,7 +138,8 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
                        common->batch_size > 0 ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS)
                                               : EPOCHS);
   if (set->hidden.count == 0 && common->optimizer == CAS_OPTIMIZER_RPROP)
-    cas_settings_fill_in(chosen, &common->learning_rate, LINEAR_FIRST_STEP * cas_step_scale(common, spread));
+    cas_settings_fill_in(chosen, &common->learning_rate,
+                         LINEAR_FIRST_STEP * cas_step_scale(spread));
   cas_settings_fill_in(chosen, &common->learning_rate,
                        cas_output_rate(common, data, spread, set->hidden.count > 0));
 }

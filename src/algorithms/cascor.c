@@ -3,6 +3,7 @@
 #include "algorithms/algorithm.h"
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
+#include "algorithms/resume-state.h"
 #include "network/cascade.h"
 
 /* Prechelt's stopping rules. */
@@ -51,14 +52,16 @@ static const char *const score_choices[] = {"by-task", "covariance", "cascade2",
 #define CHOICE_OUTPUTS(id)
 #define CHOICE(name, id, place, ...) CHOICE_##place(id)
 static const char *const activation_choices[] = {CAS_ACTIVATIONS(CHOICE) "mixed", NULL};
-static const CasActivation mixed_activations[] = {CAS_ACTIVATION_SIGMOID, CAS_ACTIVATION_GAUSSIAN, CAS_ACTIVATION_SOFTSIGN};
+static const CasActivation mixed_activations[] = {CAS_ACTIVATION_SIGMOID, CAS_ACTIVATION_GAUSSIAN,
+                                                  CAS_ACTIVATION_SOFTSIGN};
 static const char *const candidate_optimizer_choices[] = {"same", "rprop", NULL};
 static const char *const residual_choices[] = {"outputs", "loss", NULL};
 
 static const CasSettingSpec settings[] = {
     CAS_SETTINGS_OF_GROWTH("100", "10"),
-    {"candidates", CAS_AT(n_candidates), N_("Candidates"), N_("Units trained side by side for each place"),
-     CAS_SETTING_INTEGER, "8", .min = 1, .max = 256},
+    {"candidates", CAS_AT(n_candidates), N_("Candidates"),
+     N_("Units trained side by side for each place"), CAS_SETTING_INTEGER, "8", .min = 1,
+     .max = 256},
     {"activation", CAS_AT(activation), N_("Hidden units"),
      N_("The function that a hidden unit applies to its sum; a mixed pool tries three"),
      CAS_SETTING_CHOICE, "sigmoid", .choices = activation_choices},
@@ -66,14 +69,16 @@ static const CasSettingSpec settings[] = {
      N_("Covariance with the error, or Cascade2’s error removed; by task, the second is for "
         "regression"),
      CAS_SETTING_CHOICE, "by-task", .choices = score_choices},
-    {"siblings", CAS_AT(has_siblings), N_("Siblings"), N_("Half of the candidates would join the deepest layer"),
-     CAS_SETTING_SWITCH, .initial = "false"},
+    {"siblings", CAS_AT(has_siblings), N_("Siblings"),
+     N_("Half of the candidates would join the deepest layer"), CAS_SETTING_SWITCH,
+     .initial = "false"},
     CAS_SETTING_OUTPUTS("sigmoid"),
     CAS_SETTING_SCALING,
     CAS_SETTING_BATCH_SIZE,
     CAS_SETTING_OPTIMIZER("quickprop", "adam"),
-    {"weight-range", CAS_AT(weight_range), N_("First weights"), N_("Weights start within plus or minus this"),
-     CAS_SETTING_REAL, "0.3", .min = 1e-6, .max = 100, .batched = CAS_SETTING_AUTO},
+    {"weight-range", CAS_AT(weight_range), N_("First weights"),
+     N_("Weights start within plus or minus this"), CAS_SETTING_REAL, "0.3", .min = 1e-6,
+     .max = 100, .batched = CAS_SETTING_AUTO},
     {"residual", CAS_AT(residual), N_("Residual"),
      N_("What candidates correlate with: each output’s error, or each row’s loss"),
      CAS_SETTING_CHOICE, "outputs", .choices = residual_choices},
@@ -85,24 +90,27 @@ static const CasSettingSpec settings[] = {
      "fahlman", .choices = stopping_choices},
     CAS_SETTING_EARLY_STOPPING(N_("End each output phase on its best validation weights")),
     CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Output rate")),
-    {"decay", CAS_AT(decay), N_("Output decay"), N_("Weight decay on the output weights"), CAS_SETTING_REAL,
-     "0.0001", .min = 0, .max = 1000},
+    {"decay", CAS_AT(decay), N_("Output decay"), N_("Weight decay on the output weights"),
+     CAS_SETTING_REAL, "0.0001", .min = 0, .max = 1000},
     CAS_SETTING_RIDGE,
-    {"epochs", CAS_AT(epochs), N_("Output epochs"), N_("The most epochs in one output phase"), CAS_SETTING_INTEGER,
-     "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},
+    {"epochs", CAS_AT(epochs), N_("Output epochs"), N_("The most epochs in one output phase"),
+     CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},
     CAS_SETTING_FADE,
-    {"patience", CAS_AT(patience), N_("Output patience"), N_("Epochs that the error may stand still; 0 for no limit"),
-     CAS_SETTING_INTEGER, "8", .min = 0, .max = CAS_MAX_EPOCHS},
+    {"patience", CAS_AT(patience), N_("Output patience"),
+     N_("Epochs that the error may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
+     .min = 0, .max = CAS_MAX_EPOCHS},
     {"change", CAS_AT(change), N_("Output change"), N_("The fraction by which the error must move"),
      CAS_SETTING_REAL, "0.01", .min = 0, .max = 1},
     {"candidate-optimizer", CAS_AT(candidate_optimizer), N_("Candidate optimiser"),
      N_("Candidates always see all rows at once, so RPROP suits them even with mini-batches"),
-     CAS_SETTING_CHOICE, "same", .choices = candidate_optimizer_choices, .batched = CAS_SETTING_AUTO},
+     CAS_SETTING_CHOICE, "same", .choices = candidate_optimizer_choices,
+     .batched = CAS_SETTING_AUTO},
     CAS_SETTING_RATE("candidate-rate", candidate_rate, N_("Candidate rate")),
-    {"candidate-decay", CAS_AT(candidate_decay), N_("Candidate decay"), N_("Weight decay on the candidates’ weights"),
-     CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
-    {"candidate-epochs", CAS_AT(candidate_epochs), N_("Candidate epochs"), N_("The most epochs for one pool"),
-     CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = "30"},
+    {"candidate-decay", CAS_AT(candidate_decay), N_("Candidate decay"),
+     N_("Weight decay on the candidates’ weights"), CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
+    {"candidate-epochs", CAS_AT(candidate_epochs), N_("Candidate epochs"),
+     N_("The most epochs for one pool"), CAS_SETTING_INTEGER, "200", .min = 1,
+     .max = CAS_MAX_EPOCHS, .batched = "30"},
     {"candidate-patience", CAS_AT(candidate_patience), N_("Candidate patience"),
      N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
      .min = 0, .max = CAS_MAX_EPOCHS},
@@ -114,44 +122,47 @@ static const CasSettingSpec settings[] = {
     CAS_SETTINGS_END,
 };
 
-static const char *const fahlman[] = {"scaling=none",          "outputs=sigmoid",
-                                      "activation=sigmoid",    "optimizer=quickprop",
-                                      "weight-range=1",        "max-hidden=25",
-                                      "unit-patience=0",       "min-gain=0",
-                                      "early-stopping=false",  "learning-rate=1",
-                                      "decay=0.0001",          "epochs=100",
-                                      "patience=12",           "change=0.01",
-                                      "candidate-rate=100",    "candidate-decay=0",
-                                      "candidate-epochs=100",  "candidate-patience=8",
-                                      "candidate-change=0.03", "batch-size=0", "ridge=0",
-                                      "score=covariance",      NULL};
+static const char *const fahlman[] = {"scaling=none",
+                                      "outputs=sigmoid",
+                                      "activation=sigmoid",
+                                      "optimizer=quickprop",
+                                      "weight-range=1",
+                                      "max-hidden=25",
+                                      "unit-patience=0",
+                                      "min-gain=0",
+                                      "early-stopping=false",
+                                      "learning-rate=1",
+                                      "decay=0.0001",
+                                      "epochs=100",
+                                      "patience=12",
+                                      "change=0.01",
+                                      "candidate-rate=100",
+                                      "candidate-decay=0",
+                                      "candidate-epochs=100",
+                                      "candidate-patience=8",
+                                      "candidate-change=0.03",
+                                      "batch-size=0",
+                                      "ridge=0",
+                                      "score=covariance",
+                                      NULL};
 
-static const char *const gedeon[] = {"scaling=none",
-                                     "outputs=sigmoid",
-                                     "activation=softsign",
-                                     "optimizer=rprop",
-                                     "weight-range=0.1",
-                                     "max-hidden=100",
-                                     "unit-patience=0",
-                                     "min-gain=0",
-                                     "stopping=prechelt",
-                                     "early-stopping=true",
-                                     "learning-rate=0.1",
-                                     "decay=0",
-                                     "epochs=5000",
-                                     "candidate-rate=0.1",
-                                     "candidate-decay=0",
-                                     "candidate-epochs=150",
-                                     "candidate-patience=40",
-                                     "candidate-change=0.005",
-                                     "batch-size=0", "ridge=0",
-                                     "score=covariance",
-                                     NULL};
+static const char *const gedeon[] = {"scaling=none",          "outputs=sigmoid",
+                                     "activation=softsign",   "optimizer=rprop",
+                                     "weight-range=0.1",      "max-hidden=100",
+                                     "unit-patience=0",       "min-gain=0",
+                                     "stopping=prechelt",     "early-stopping=true",
+                                     "learning-rate=0.1",     "decay=0",
+                                     "epochs=5000",           "candidate-rate=0.1",
+                                     "candidate-decay=0",     "candidate-epochs=150",
+                                     "candidate-patience=40", "candidate-change=0.005",
+                                     "batch-size=0",          "ridge=0",
+                                     "score=covariance",      NULL};
 
-static const char *const xiong[] = {"scaling=standard",
+static const char *const xiong[] = {"scaling=plain",
                                     "outputs=softmax",
                                     "activation=logistic",
-                                    "batch-size=128", "ridge=0",
+                                    "batch-size=128",
+                                    "ridge=0",
                                     "optimizer=sgd",
                                     "weight-range=0.02",
                                     "residual=loss",
@@ -205,8 +216,10 @@ static int frozen_groups(const CasTrainer *trainer, const CasNetwork *cascade) {
 static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, CasTrained *result) {
   const Settings *set = settings_of(trainer);
   CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
-                  cas_choose_optimizer(trainer, set->common.learning_rate, 1, set->decay), .rule = output_rule(trainer)};
-  g_autoptr(CasFit) fit = cas_new_usual_fit(trainer, cascade, frozen_groups(trainer, cascade), &plan);
+                  cas_choose_optimizer(trainer, set->common.learning_rate, 1, set->decay),
+                  .rule = output_rule(trainer)};
+  g_autoptr(CasFit) fit =
+      cas_new_usual_fit(trainer, cascade, frozen_groups(trainer, cascade), &plan);
   return cas_trainer_fit(trainer, fit, set->common.stops_early, result);
 }
 
@@ -223,7 +236,8 @@ static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_
   if (set->common.batch_size > 0)
     plan.optimizer.rate = set->candidate_rate;
   if (set->candidate_optimizer == CANDIDATES_BY_RPROP)
-    plan.optimizer = (CasOptimizer){CAS_OPTIMIZER_RPROP, set->candidate_rate, .decay = set->candidate_decay};
+    plan.optimizer =
+        (CasOptimizer){CAS_OPTIMIZER_RPROP, set->candidate_rate, .decay = set->candidate_decay};
   CasPool *pool = cas_pool_new(cascade, n_candidates, fan_in, activation, &plan);
   pool->is_standardised = set->common.batch_size > 0;
   pool->correlates_loss = set->residual == RESIDUAL_LOSS;
@@ -243,10 +257,10 @@ static GPtrArray *draw_pools(CasTrainer *trainer, const CasNetwork *cascade) {
   GPtrArray *pools = g_ptr_array_new_with_free_func((GDestroyNotify)cas_pool_free);
   for (int kind = 0; kind < MIN(n_kinds, n_candidates); kind++) {
     gboolean is_sibling = kind % n_places == 1;
-    CasPool *pool =
-        draw_pool(trainer, cascade, (n_candidates + n_kinds - 1 - kind) / n_kinds,
-                  (is_sibling ? cas_cascade_sibling_fan_in : cas_cascade_fan_in)(cascade),
-                  mixed ? mixed_activations[kind / n_places] : cas_chosen_activation(set->activation));
+    CasPool *pool = draw_pool(
+        trainer, cascade, (n_candidates + n_kinds - 1 - kind) / n_kinds,
+        (is_sibling ? cas_cascade_sibling_fan_in : cas_cascade_fan_in)(cascade),
+        mixed ? mixed_activations[kind / n_places] : cas_chosen_activation(set->activation));
     pool->worth = n_places == 2 && !is_sibling ? DESCENDANT_WORTH : 1;
     g_ptr_array_add(pools, pool);
   }
@@ -258,7 +272,7 @@ static CasNetwork *install_best(const CasPool *pool) {
   int n_outputs = pool->cascade->n_outputs;
   g_autofree float *outgoing = g_new0(float, n_outputs);
   for (int o = 0; !pool->correlates_loss && o < n_outputs; o++)
-    outgoing[o] = pool->fits_residuals ? -cas_pool_pull(pool, best, o)
+    outgoing[o] = pool->fits_residuals ? -cas_pool_output_weight(pool, best, o)
                                        : -pool->correlations[best * n_outputs + o];
   return cas_cascade_grow_block(pool->cascade, 1, pool->fan_in, pool->activation,
                                 pool->weights + (gsize)best * pool->fan_in, outgoing);
@@ -285,17 +299,17 @@ static gboolean add_unit(CasTrainer *trainer, CasTrained *size) {
   CasMeasures before = size->measures;
   return cas_trainer_unit_added(trainer, grown, frozen_groups(trainer, grown)) &&
          train_outputs(trainer, grown, size) && cas_trainer_size_trained(trainer, size) &&
-         (settings_of(trainer)->stopping != STOP_AS_PRECHELT || prechelt_goes_on(trainer, &before, &size->measures));
+         (settings_of(trainer)->stopping != STOP_AS_PRECHELT ||
+          prechelt_goes_on(trainer, &before, &size->measures));
 }
 
 static void train(CasTrainer *trainer) {
-  g_autoptr(CasNetwork) first =
-      cas_first_cascade(trainer, settings_of(trainer)->weight_range);
+  g_autoptr(CasNetwork) first = cas_first_cascade(trainer, settings_of(trainer)->weight_range);
   g_auto(CasTrained) size = {0};
   int unused = 0;
-  gboolean going = trainer->resume_from ? cas_trainer_resume(trainer, &size, &unused)
-                                     : train_outputs(trainer, first, &size) &&
-                                           cas_trainer_size_trained(trainer, &size);
+  gboolean going = trainer->resume_from ? cas_resume_growth(trainer, &size, &unused)
+                                        : train_outputs(trainer, first, &size) &&
+                                              cas_trainer_size_trained(trainer, &size);
   while (going) {
     cas_trainer_mark_place(trainer, &size, unused);
     going = add_unit(trainer, &size);
@@ -324,7 +338,8 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
   cas_complete_penalties(chosen, data, spread);
   cas_settings_fill_in(chosen, &set->epochs,
                        batched ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS) : EPOCHS);
-    gboolean is_left_to_us = cas_settings_was_automatic(chosen, "optimizer") && set->candidate_rate == 0;
+  gboolean is_left_to_us =
+      cas_settings_was_automatic(chosen, "optimizer") && set->candidate_rate == 0;
   cas_settings_fill_in(chosen, &set->candidate_optimizer,
                        batched && is_left_to_us ? CANDIDATES_BY_RPROP : CANDIDATES_AS_OUTPUTS);
   cas_settings_fill_in(chosen, &set->candidate_rate, usual_candidate_rate(set, spread));
@@ -347,7 +362,8 @@ static double progress(const void *values, const CasEvent *latest, const CasEven
 }
 
 #define CASCOR                                                                                     \
-  .settings = settings, .grows = TRUE, .has_candidates = TRUE, .complete = complete, .needs = needs, .progress = progress, .train = train
+  .settings = settings, .grows = TRUE, .has_candidates = TRUE, .complete = complete,               \
+  .needs = needs, .progress = progress, .train = train
 
 const CasAlgorithm cas_cascor = {
     .id = "cascor",

@@ -4,6 +4,7 @@
 #include "algorithms/algorithm.h"
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
+#include "algorithms/resume-state.h"
 #include "network/cascade.h"
 
 #define FLAT_SPOT 0.0001f
@@ -47,31 +48,37 @@ static const CasSettingSpec settings[] = {
     {"layer-size", CAS_AT(layer_size), N_("Units a layer"),
      N_("New units join the deepest layer until it holds this many"), CAS_SETTING_INTEGER, "1",
      .min = 1, .max = 4096},
-    {"form", CAS_AT(form), N_("Form"), N_("The adaptive form chooses its own decay; the 1997 form is given one"),
-     CAS_SETTING_CHOICE, "adaptive", .choices = form_choices},
+    {"form", CAS_AT(form), N_("Form"),
+     N_("The adaptive form chooses its own decay; the 1997 form is given one"), CAS_SETTING_CHOICE,
+     "adaptive", .choices = form_choices},
     {"decay", CAS_AT(decay), N_("Decay (k)"),
      N_("The strength of the weight decay in the 1997 form and with mini-batches"),
      CAS_SETTING_REAL, "0.005", .min = 0, .max = 1000, .batched = "0"},
     CAS_SETTING_RIDGE,
     CAS_SETTING_LASSO,
-    {"period", CAS_AT(period), N_("Period (P)"), N_("The error has 15 + P × units epochs to fall by 1%"),
-     CAS_SETTING_INTEGER, "5", .min = 0, .max = 1000},
+    {"period", CAS_AT(period), N_("Period (P)"),
+     N_("The error has 15 + P × units epochs to fall by 1%"), CAS_SETTING_INTEGER, "5", .min = 0,
+     .max = 1000},
     {"epochs", CAS_AT(epochs), N_("Epochs a stage"), N_("The most epochs between two restarts"),
      CAS_SETTING_INTEGER, "2000", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},
     CAS_SETTING_BATCH_SIZE,
     CAS_SETTING_FADE,
-    CAS_SETTING_EARLY_STOPPING(N_("Start from the best validation weights of the network with no hidden unit")),
+    CAS_SETTING_EARLY_STOPPING(
+        N_("Start from the best validation weights of the network with no hidden unit")),
     CAS_SETTING_ACTIVATION,
     CAS_SETTING_OUTPUTS("sigmoid-log"),
     CAS_SETTING_SCALING,
-    {"weight-range", CAS_AT(weight_range), N_("First weights"), N_("Weights start within plus or minus this"),
-     CAS_SETTING_REAL, "0.7", .min = 1e-9, .max = 100, .batched = CAS_SETTING_AUTO},
-    {"l1", CAS_AT(steps[CAS_REGION_L1]), N_("Step L1"), N_("The first step of weights into the new unit"), CAS_SETTING_REAL,
-     "0.2", .min = 1e-9, .max = 50, .batched = CAS_SETTING_AUTO},
-    {"l2", CAS_AT(steps[CAS_REGION_L2]), N_("Step L2"), N_("The first step of weights from the new unit to the outputs"),
-     CAS_SETTING_REAL, "0.005", .min = 1e-9, .max = 50, .batched = CAS_SETTING_AUTO},
-    {"l3", CAS_AT(steps[CAS_REGION_L3]), N_("Step L3"), N_("The first step of all other weights"), CAS_SETTING_REAL, "0.001",
+    {"weight-range", CAS_AT(weight_range), N_("First weights"),
+     N_("Weights start within plus or minus this"), CAS_SETTING_REAL, "0.7", .min = 1e-9,
+     .max = 100, .batched = CAS_SETTING_AUTO},
+    {"l1", CAS_AT(steps[CAS_REGION_L1]), N_("Step L1"),
+     N_("The first step of weights into the new unit"), CAS_SETTING_REAL, "0.2", .min = 1e-9,
+     .max = 50, .batched = CAS_SETTING_AUTO},
+    {"l2", CAS_AT(steps[CAS_REGION_L2]), N_("Step L2"),
+     N_("The first step of weights from the new unit to the outputs"), CAS_SETTING_REAL, "0.005",
      .min = 1e-9, .max = 50, .batched = CAS_SETTING_AUTO},
+    {"l3", CAS_AT(steps[CAS_REGION_L3]), N_("Step L3"), N_("The first step of all other weights"),
+     CAS_SETTING_REAL, "0.001", .min = 1e-9, .max = 50, .batched = CAS_SETTING_AUTO},
     CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
     CAS_SETTINGS_END,
@@ -82,7 +89,12 @@ static const char *const gedeon[] = {"scaling=none",
                                      "early-stopping=false",
                                      "max-hidden=8",
                                      "min-gain=0",
-                                     "batch-size=0", "ridge=0", "weight-range=0.7", "l1=0.2", "l2=0.005", "l3=0.001",
+                                     "batch-size=0",
+                                     "ridge=0",
+                                     "weight-range=0.7",
+                                     "l1=0.2",
+                                     "l2=0.005",
+                                     "l3=0.001",
                                      NULL};
 static const char *const gedeon_regression[] = {"max-hidden=30", NULL};
 
@@ -119,8 +131,7 @@ static CasFit *new_stage(CasTrainer *trainer, const CasNetwork *cascade, float d
   CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
                   {CAS_OPTIMIZER_RPROP, 1, .annealed_decay = decay},
                   .rule = {.max_epochs = set->epochs,
-                           .period = BASE_PERIOD + set->period *
-                                                       cas_network_hidden_units(cascade),
+                           .period = BASE_PERIOD + set->period * cas_network_hidden_units(cascade),
                            .min_change = MIN_FALL,
                            .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
   plan.objective.hidden_flat_spot = FLAT_SPOT;
@@ -130,8 +141,8 @@ static CasFit *new_stage(CasTrainer *trainer, const CasNetwork *cascade, float d
 static gboolean run_stage(CasTrainer *trainer, const CasNetwork *cascade, float decay,
                           CasTrained *result) {
   g_autoptr(CasFit) fit = new_stage(trainer, cascade, decay);
-  gboolean keep_best = cas_network_hidden_units(cascade) == 0 &&
-                       settings_of(trainer)->common.stops_early;
+  gboolean keep_best =
+      cas_network_hidden_units(cascade) == 0 && settings_of(trainer)->common.stops_early;
   return cas_trainer_fit(trainer, fit, keep_best, result);
 }
 
@@ -142,12 +153,11 @@ static CasNetwork *with_new_units(CasTrainer *trainer, const CasNetwork *cascade
   int n_units = MIN(set->block, room);
   int in_layer = cas_cascade_fan_in(cascade) - cas_cascade_sibling_fan_in(cascade);
   int fan_in = in_layer < set->layer_size ? cas_cascade_sibling_fan_in(cascade)
-                                                              : cas_cascade_fan_in(cascade);
+                                          : cas_cascade_fan_in(cascade);
   double range = scaled_range(set, NEW_WEIGHT_RANGE);
   gboolean batched = set->common.batch_size > 0;
   return cas_add_block(trainer, cascade, n_units, fan_in, cas_chosen_activation(set->activation),
-                       batched ? sqrt(BATCHED_SPREAD / fan_in) : range,
-                       NEW_WEIGHT_RANGE);
+                       batched ? sqrt(BATCHED_SPREAD / fan_in) : range, NEW_WEIGHT_RANGE);
 }
 
 static float decay_at(int exponent) {
@@ -192,10 +202,10 @@ static gboolean run_adaptive_stages(CasTrainer *trainer, CasNetwork *grown, CasT
 /* It starts with one hidden unit, and with the step L1 for every weight. */
 static gboolean train_first_1997(CasTrainer *trainer, const CasNetwork *bare, CasTrained *size) {
   const Settings *set = settings_of(trainer);
-  g_autoptr(CasNetwork) first = set->common.max_hidden > 0
-                                    ? with_new_units(trainer, bare)
-                                    : cas_network_copy(bare);
-  cas_random_fill(&trainer->random, first->weights, first->n_weights, scaled_range(set, FIRST_WEIGHT_RANGE));
+  g_autoptr(CasNetwork) first =
+      set->common.max_hidden > 0 ? with_new_units(trainer, bare) : cas_network_copy(bare);
+  cas_random_fill(&trainer->random, first->weights, first->n_weights,
+                  scaled_range(set, FIRST_WEIGHT_RANGE));
   g_autoptr(CasFit) fit = new_stage(trainer, first, set->decay);
   for (int w = 0; w < first->n_weights; w++)
     fit->rates[w] = set->steps[CAS_REGION_L1];
@@ -206,12 +216,13 @@ static gboolean train_first_1997(CasTrainer *trainer, const CasNetwork *bare, Ca
 static gboolean run_batched_stage(CasTrainer *trainer, const CasNetwork *cascade,
                                   CasTrained *result) {
   const Settings *set = settings_of(trainer);
-  CasPlan plan = {cas_choose_objective(trainer, FLAT_SPOT),
-                  {CAS_OPTIMIZER_ADAM, 1, .annealed_decay = set->decay},
-                  .rule = {.max_epochs = set->epochs,
-                           .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
+  CasPlan plan = {
+      cas_choose_objective(trainer, FLAT_SPOT),
+      {CAS_OPTIMIZER_ADAM, 1, .annealed_decay = set->decay},
+      .rule = {.max_epochs = set->epochs, .stop_when_solved = cas_trainer_can_be_solved(trainer)}};
   float first = set->steps[CAS_REGION_L2];
-  g_autoptr(CasFit) fit = new_fit(trainer, cascade, &plan, cascade->n_groups > 1 ? set->steps : (float[]){first, first, first});
+  g_autoptr(CasFit) fit = new_fit(
+      trainer, cascade, &plan, cascade->n_groups > 1 ? set->steps : (float[]){first, first, first});
   return cas_trainer_fit(trainer, fit, set->common.stops_early, result);
 }
 
@@ -239,7 +250,7 @@ static void train(CasTrainer *trainer) {
   g_auto(CasTrained) size = {0};
   int exponent = FIRST_EXPONENT;
   gboolean going = trainer->resume_from
-                       ? cas_trainer_resume(trainer, &size, &exponent)
+                       ? cas_resume_growth(trainer, &size, &exponent)
                        : train_first(trainer, &size) && cas_trainer_size_trained(trainer, &size);
   while (going) {
     cas_trainer_mark_place(trainer, &size, exponent);
@@ -248,7 +259,8 @@ static void train(CasTrainer *trainer) {
 }
 
 static void complete(CasSettings *chosen, const CasDataset *data) {
-  static const float steps[][CAS_N_REGIONS] = {{0.2f, 0.005f, 0.001f}, {0.005f, 0.003f, 0.0005f}};
+  static const double paper_steps[CAS_N_REGIONS] = {0.2, 0.005, 0.001};
+  static const double shares_of_rate[CAS_N_REGIONS] = {1, 1, 0.3};
   cas_complete_batching(chosen, data);
   const Settings *set = cas_settings_values(chosen);
   const CasCommonSettings *common = &set->common;
@@ -256,9 +268,11 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
   CasInputSpread spread = cas_input_spread(data);
   for (int region = 0; region < CAS_N_REGIONS; region++)
     cas_settings_fill_in(chosen, &set->steps[region],
-                         steps[batched][region] * cas_step_scale(common, spread));
-  cas_settings_fill_in(chosen, &set->weight_range,
-                       MIN(FIRST_WEIGHT_RANGE * cas_weight_scale(spread), batched ? MAX_BATCHED_RANGE : 1));
+                         batched ? shares_of_rate[region] * cas_adam_rate(spread)
+                                 : paper_steps[region] * cas_step_scale(spread));
+  cas_settings_fill_in(
+      chosen, &set->weight_range,
+      MIN(FIRST_WEIGHT_RANGE * cas_weight_scale(spread), batched ? MAX_BATCHED_RANGE : 1));
   cas_complete_penalties(chosen, data, spread);
   cas_settings_fill_in(chosen, &set->epochs,
                        batched ? cas_epochs_of_batches(common, data, BATCHED_EPOCHS) : EPOCHS);
@@ -274,8 +288,9 @@ static double progress(const void *values, const CasEvent *latest, const CasEven
                              last_size);
 }
 
-#define CASPER \
-  .settings = settings, .grows = TRUE, .has_regions = TRUE, .complete = complete, .needs = needs, .progress = progress, .train = train
+#define CASPER                                                                                     \
+  .settings = settings, .grows = TRUE, .has_regions = TRUE, .complete = complete, .needs = needs,  \
+  .progress = progress, .train = train
 
 const CasAlgorithm cas_casper = {
     .id = "casper",

@@ -12,16 +12,20 @@
 #define MIN_BATCHES_AN_EPOCH 32
 #define USUAL_BATCHES_AN_EPOCH 200
 
-/* The most of each that the usual steps and weights bear. */
+/* The most of each that the papers' steps and weights bear. */
 #define USUAL_LEVERAGE 16
-#define USUAL_BATCHED_LEVERAGE 400
 #define USUAL_ENERGY 32
+
+/* With mini-batches, Adam's rate is at most this, and such that an update moves a sum by at most
+ * the second. */
+#define MAX_ADAM_RATE 0.005
+#define MAX_SUM_MOVE 0.4
 
 #define RIDGE 0.4
 #define MIN_RIDGE_SHARE 0.1
 #define LASSO 0.015
 
-const char *const cas_scaling_choices[] = {"standard", "none", NULL};
+const char *const cas_scaling_choices[] = {"standard", "none", "plain", NULL};
 const char *const cas_outputs_choices[] = {"softmax", "sigmoid", "sigmoid-log", "linear", NULL};
 const char *const cas_optimizer_choices[] = {"rprop", "quickprop", "sarprop", "sgd", "adam", NULL};
 const char *const cas_prune_choices[] = {"none", "connections", "units", "both", NULL};
@@ -56,9 +60,12 @@ double cas_epochs_of_batches(const CasCommonSettings *settings, const CasDataset
   return usual * MAX(sqrt(USUAL_BATCHES_AN_EPOCH / count_batches(settings, data)), 1);
 }
 
-double cas_step_scale(const CasCommonSettings *settings, CasInputSpread spread) {
-  return MIN((settings->batch_size > 0 ? USUAL_BATCHED_LEVERAGE : USUAL_LEVERAGE) / spread.leverage,
-             1);
+double cas_step_scale(CasInputSpread spread) {
+  return MIN(USUAL_LEVERAGE / spread.leverage, 1);
+}
+
+double cas_adam_rate(CasInputSpread spread) {
+  return MIN(MAX_SUM_MOVE / spread.leverage, MAX_ADAM_RATE);
 }
 
 double cas_weight_scale(CasInputSpread spread) {
@@ -88,9 +95,9 @@ double cas_usual_rate(const CasCommonSettings *settings, CasInputSpread spread) 
   case CAS_OPTIMIZER_SGD:
     return MIN(settings->batch_size > 0 ? 0.01 : 0.1, 1 / spread.curvature);
   case CAS_OPTIMIZER_ADAM:
-    return 0.01 * cas_step_scale(settings, spread);
+    return 0.01 * cas_step_scale(spread);
   default:
-    return 0.05 * cas_step_scale(settings, spread);
+    return 0.05 * cas_step_scale(spread);
   }
 }
 
@@ -100,6 +107,6 @@ double cas_output_rate(const CasCommonSettings *settings, const CasDataset *data
                        CasInputSpread spread, gboolean has_layers) {
   if (settings->batch_size == 0 || settings->optimizer != CAS_OPTIMIZER_ADAM)
     return cas_usual_rate(settings, spread);
-  double rate = (has_layers ? 1 : 0.3) / sqrt(count_batches(settings, data) * spread.energy);
-  return MIN(rate, 0.03) * cas_step_scale(settings, spread);
+  double rate = (has_layers ? 0.5 : 0.3) / sqrt(count_batches(settings, data) * spread.energy);
+  return MIN(MIN(rate, 0.03), 2 * MAX_SUM_MOVE / spread.leverage);
 }

@@ -7,8 +7,6 @@
 #include "core/settings.h"
 #include "network/network.h"
 
-typedef enum { CAS_SCALING_STANDARD, CAS_SCALING_NONE } CasScaling;
-
 typedef enum {
   CAS_OUTPUTS_SOFTMAX,
   CAS_OUTPUTS_SIGMOID,
@@ -58,8 +56,11 @@ double cas_epochs_of_batches(const CasCommonSettings *settings, const CasDataset
 
 /* Factors of at most 1 on the papers' first steps and first weights, which suit a few dozen inputs.
  */
-double cas_step_scale(const CasCommonSettings *settings, CasInputSpread spread);
+double cas_step_scale(CasInputSpread spread);
 double cas_weight_scale(CasInputSpread spread);
+
+/* For new units in mini-batches. */
+double cas_adam_rate(CasInputSpread spread);
 
 /* Penalties on the weights from the inputs. A ridge keeps many inputs from fitting few rows' noise,
  * and is 0 where the rows are many more. A lasso follows the noise in a gradient summed over rows,
@@ -92,7 +93,7 @@ extern const char *const cas_prune_choices[];
 /* Every algorithm has this one, and those of the encoder. */
 #define CAS_SETTING_SCALING                                                                        \
   {"scaling", CAS_AT(common.scaling), N_("Scaling"),                                               \
-   N_("Standardise numbers on the training rows, or use them as they are"),                        \
+   N_("Standard also tames extreme cells and long tails; plain only centres and scales"),                        \
    CAS_SETTING_CHOICE, "standard", .choices = cas_scaling_choices}
 
 #define CAS_SETTINGS_OF_ENCODER                                                                    \

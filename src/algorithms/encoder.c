@@ -3,7 +3,7 @@
 #include "algorithms/encoder.h"
 
 #include "algorithms/init.h"
-#include "compute/wide/wide.h"
+#include "algorithms/resume-state.h"
 
 #include <string.h>
 
@@ -87,21 +87,18 @@ CasNetwork *cas_encoder_train(CasTrainer *trainer) {
                   {CAS_OPTIMIZER_ADAM, .rate = set->encoder_rate},
                   .rule = {.max_epochs = set->encoder_epochs}};
   g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
-  fit->batching = (CasBatching){CAS_ENCODER_BATCH_SIZE, cas_random_next(&trainer->random), .fades = TRUE,
-                                .checks_every_epoch = TRUE};
-  trainer->has_one_phase = TRUE;
+  fit->batching = (CasBatching){CAS_ENCODER_BATCH_SIZE, cas_random_next(&trainer->random),
+                                .fades = TRUE, .checks_every_epoch = TRUE};
   g_auto(CasTrained) result = {0};
-  if (!cas_trainer_fit(trainer, fit, FALSE, &result))
+  if (!cas_resume_only_fit(trainer, fit) || !cas_trainer_fit(trainer, fit, FALSE, &result))
     return NULL;
 
   g_autoptr(CasNetwork) encoder = first_layers(result.network, set->encoder.count);
   int n_rows = trainer->data->parts[CAS_TRAIN].n_rows;
   g_autofree float *codes = g_new(float, (gsize)n_rows * encoder->n_outputs);
-  if (!cas_wide_project(trainer->backend, encoder, CAS_TRAIN, codes, &trainer->error) ||
-      trainer->backend->interrupted) {
-    cas_trainer_end(trainer, trainer->error ? CAS_OUTCOME_FAILED : CAS_OUTCOME_STOPPED);
+  if (!cas_trainer_goes_on_after(trainer, cas_backend_project(trainer->backend, encoder, CAS_TRAIN,
+                                                              codes, &trainer->error)))
     return NULL;
-  }
   standardise(encoder, codes, n_rows);
   return g_steal_pointer(&encoder);
 }
@@ -120,7 +117,7 @@ CasDataset *cas_encoder_apply(const CasNetwork *encoder, CasBackend *backend, GE
       memcpy(rows->labels, parts[part].labels, rows->n_rows * sizeof(int));
     else
       memcpy(rows->targets, parts[part].targets, sizeof(float) * rows->n_rows * data->n_outputs);
-    if (!cas_wide_project(backend, encoder, part, rows->inputs, error))
+    if (cas_backend_project(backend, encoder, part, rows->inputs, error) != CAS_STATUS_DONE)
       return NULL;
   }
   return g_steal_pointer(&coded);

@@ -24,6 +24,6 @@ CasDataset cas_encoder_task(const CasDataset *data);
  */
 CasNetwork *cas_encoder_train(CasTrainer *trainer);
 
-/* The data with codes for inputs, computed on a wide backend that holds it. Check `interrupted`
- * afterwards. */
+/* The data with codes for inputs, computed on a wide backend that holds it. NULL with no error
+ * means that the backend was stopped. */
 CasDataset *cas_encoder_apply(const CasNetwork *encoder, CasBackend *backend, GError **error);

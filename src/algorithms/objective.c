@@ -1,7 +1,8 @@
 #include "algorithms/objective.h"
 
 static CasOutputs outputs_of(const CasTrainer *trainer) {
-  return trainer->data->task == CAS_TASK_REGRESSION ? CAS_OUTPUTS_LINEAR : trainer->settings->outputs;
+  return trainer->data->task == CAS_TASK_REGRESSION ? CAS_OUTPUTS_LINEAR
+                                                    : trainer->settings->outputs;
 }
 
 CasObjective cas_choose_objective(const CasTrainer *trainer, float output_flat_spot) {
@@ -35,9 +36,11 @@ CasOptimizer cas_choose_optimizer(CasTrainer *trainer, float rate, int fan_in, f
 
 void cas_choose_batching(CasTrainer *trainer, CasFit *fit) {
   const CasCommonSettings *set = trainer->settings;
-  if (set->batch_size > 0)
-    fit->batching = (CasBatching){set->batch_size, cas_random_next(&trainer->random), set->fades,
-                                  .checks_every_epoch = set->stops_early};
+  if (set->batch_size == 0)
+    return;
+  fit->batching = (CasBatching){set->batch_size, cas_random_next(&trainer->random), set->fades,
+                                .checks_every_epoch = set->stops_early};
+  fit->plan.rule.max_loss = CAS_MAX_LOSS_GROWTH;
 }
 
 /* The ridge and the lasso are for the weights from the inputs. The others keep the plan's decay. */

@@ -16,7 +16,8 @@ CasActivation cas_choose_output_activation(const CasTrainer *trainer);
 CasOptimizer cas_choose_optimizer(CasTrainer *trainer, float rate, int fan_in, float decay);
 
 /* A fit with the settings' ridge, lasso and mini-batches. */
-CasFit *cas_new_usual_fit(CasTrainer *trainer, const CasNetwork *network, int frozen_groups, const CasPlan *plan);
+CasFit *cas_new_usual_fit(CasTrainer *trainer, const CasNetwork *network, int frozen_groups,
+                          const CasPlan *plan);
 
 /* Gives the fit mini-batches if the settings ask for them. */
 void cas_choose_batching(CasTrainer *trainer, CasFit *fit);

@@ -198,8 +198,7 @@ void cas_prune(CasTrainer *trainer) {
   CasOutcome outcome = trainer->outcome;
   const CasMeasures *before = &trainer->best.measures;
   Pruning pruning = {trainer,
-                     (1 + trainer->settings->prune_tolerance) *
-                         cas_trainer_loss(trainer, before),
+                     (1 + trainer->settings->prune_tolerance) * cas_trainer_loss(trainer, before),
                      cas_trainer_is_solved(trainer, before)};
   g_auto(CasTrained) whole = {cas_network_mask_zeros(trainer->best.network), *before};
   cas_trained_set(&trainer->best, &whole);

@@ -77,7 +77,7 @@ static void move_fit(Tape *tape, CasFit *fit) {
   float *const arrays[] = {fit->network->weights, fit->steps, fit->slopes, fit->best_weights};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     move(tape, arrays[i], fit->network->n_weights * sizeof(float));
-  MOVE(tape, fit->plan.optimizer);
+  MOVE(tape, fit->plan);
   MOVE(tape, fit->phase);
   move_array(tape, &fit->checks, sizeof(CasCheck));
   move_array(tape, &fit->best_classes, sizeof(int));
@@ -102,13 +102,13 @@ static void move_all(Tape *tape, CasTrainer *trainer, CasTrained *size, int *not
 
 GBytes *cas_resume_state_pack(const CasResumeState *state) {
   Tape tape = {.written = g_string_new(NULL)};
-  move_all(&tape, (CasTrainer *)state->trainer, (CasTrained *)state->size,
-           (int *)&state->note, (CasFit *)state->fit);
+  move_all(&tape, (CasTrainer *)state->trainer, (CasTrained *)state->size, (int *)&state->note,
+           (CasFit *)state->fit);
   return g_string_free_to_bytes(tape.written);
 }
 
-gboolean cas_resume_state_unpack(GBytes *bytes, CasTrainer *trainer, CasTrained *size, int *note,
-                             CasFit *fit) {
+static gboolean unpack(CasTrainer *trainer, CasTrained *size, int *note, CasFit *fit) {
+  g_autoptr(GBytes) bytes = g_steal_pointer(&trainer->resume_from);
   Tape tape = {NULL, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), FALSE};
   move_all(&tape, trainer, size, note, fit);
   if (!tape.is_bad && tape.n_unread == 0)
@@ -117,4 +117,13 @@ gboolean cas_resume_state_unpack(GBytes *bytes, CasTrainer *trainer, CasTrained 
   cas_error_set(&trainer->error, CAS_ERROR_RUN_FILE,
                 _("The checkpoint does not suit this run. Delete it to start afresh."));
   return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+}
+
+gboolean cas_resume_growth(CasTrainer *trainer, CasTrained *size, int *note) {
+  return unpack(trainer, size, note, NULL);
+}
+
+gboolean cas_resume_only_fit(CasTrainer *trainer, CasFit *fit) {
+  trainer->has_one_phase = TRUE;
+  return !trainer->resume_from || unpack(trainer, NULL, NULL, fit);
 }

@@ -4,16 +4,10 @@
 
 #include "algorithms/trainer.h"
 
-struct CasResumeState {
-  const CasTrainer *trainer;
-  const CasTrained *size; /* a growing algorithm's latest, or NULL */
-  int note;               /* whatever else it carries from one size to the next */
-  const CasFit *fit;      /* the one phase of an algorithm that has no other, or NULL */
-};
-
 GBytes *cas_resume_state_pack(const CasResumeState *state);
 
-/* Restores the trainer, and either `size` and `note` or `fit`. If the bytes do not suit them, the
- * run fails. */
-gboolean cas_resume_state_unpack(GBytes *bytes, CasTrainer *trainer, CasTrained *size, int *note,
-                             CasFit *fit);
+/* These restore the trainer from its `resume_from`, and fail the run if that does not suit. The
+ * first is for a growing algorithm that has one. The second is for the only fit of a run, and also
+ * has the trainer mark places in it. */
+gboolean cas_resume_growth(CasTrainer *trainer, CasTrained *size, int *note);
+gboolean cas_resume_only_fit(CasTrainer *trainer, CasFit *fit);

@@ -1,7 +1,5 @@
 #include "algorithms/trainer.h"
 
-#include "algorithms/resume-state.h"
-
 /* Together these lower a rate by up to 1e12. */
 #define MAX_RECOVERIES 20
 #define RECOVERY_FACTOR 0.25f
@@ -31,8 +29,8 @@ void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSetting
   if (trainer->settings->seconds > 0)
     trainer->deadline =
         g_get_monotonic_time() + (gint64)(trainer->settings->seconds * G_USEC_PER_SEC);
-  backend->pulse = observer->poll_cancel ? poll_observer : NULL;
-  backend->pulse_data = trainer;
+  backend->poll_cancel = observer->poll_cancel ? poll_observer : NULL;
+  backend->poll_data = trainer;
 }
 
 void cas_trainer_clear(CasTrainer *trainer) {
@@ -48,6 +46,12 @@ gboolean cas_trainer_end(CasTrainer *trainer, CasOutcome outcome) {
   if (trainer->outcome == CAS_OUTCOME_RUNNING)
     trainer->outcome = outcome;
   return FALSE;
+}
+
+gboolean cas_trainer_goes_on_after(CasTrainer *trainer, CasStatus status) {
+  return status == CAS_STATUS_DONE ||
+         cas_trainer_end(trainer,
+                         status == CAS_STATUS_STOPPED ? CAS_OUTCOME_STOPPED : CAS_OUTCOME_FAILED);
 }
 
 static gboolean has_validation(const CasTrainer *trainer) {
@@ -101,17 +105,30 @@ void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained) {
   }
 }
 
+/* Whether the fit's loss only looked like divergence, because its first weights do as badly. */
+static gboolean raise_max_loss(CasTrainer *trainer, CasFit *fit) {
+  CasStopRule *rule = &fit->plan.rule;
+  if (rule->max_loss != CAS_MAX_LOSS_GROWTH || fit->checks->len > 0)
+    return FALSE;
+  g_auto(CasTrained) start = {.network = cas_network_ref(fit->network)};
+  cas_trainer_measure(trainer, fit->plan.objective, &start);
+  float loss = start.measures.parts[CAS_TRAIN].loss;
+  rule->max_loss *= 1 + loss;
+  return loss > 1 && fit->phase.first_loss < rule->max_loss;
+}
+
 /* Takes a fit that has diverged back to its best weights, as a new phase with smaller steps. No
  * step helps one whose first weights already overflow. */
-static gboolean recover(const CasTrainer *trainer, CasFit *fit) {
+static gboolean recover(CasTrainer *trainer, CasFit *fit) {
   if (fit->phase.end != CAS_END_DIVERGED || fit->phase.epoch == 0 ||
       trainer->recoveries >= MAX_RECOVERIES)
     return FALSE;
-  fit->plan.optimizer.rate *= RECOVERY_FACTOR;
   for (int w = 0; w < fit->network->n_weights; w++) {
     fit->network->weights[w] = fit->best_weights[w];
     fit->steps[w] = fit->slopes[w] = 0;
   }
+  if (!raise_max_loss(trainer, fit))
+    fit->plan.optimizer.rate *= RECOVERY_FACTOR;
   cas_fit_reset_steps(fit);
   fit->phase = (CasPhase){0};
   g_array_set_size(fit->checks, 0);
@@ -123,8 +140,7 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
   guint reported = fit->checks->len;
   int passes = cas_backend_passes_per_call(trainer->backend,
                                            fit->network->n_weights - cas_fit_first_weight(fit));
-  if (!cas_backend_fit(trainer->backend, &fit, 1, passes, &trainer->error))
-    return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+  CasStatus status = cas_backend_fit(trainer->backend, &fit, 1, passes, &trainer->error);
   trainer->epoch = first_epoch + fit->phase.epoch;
   for (; reported < fit->checks->len; reported++) {
     const CasCheck *check = &g_array_index(fit->checks, CasCheck, reported);
@@ -132,8 +148,8 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
     trainer->observer.checked(trainer->observer.data, first_epoch + check->epoch,
                               cas_network_hidden_units(fit->network), &check->measures);
   }
-  if (trainer->backend->interrupted)
-    return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
+  if (!cas_trainer_goes_on_after(trainer, status))
+    return FALSE;
   if (fit->phase.end == CAS_END_DIVERGED && fit->checks->len > 0 && !trainer->best.network)
     trainer->best = (CasTrained){cas_fit_best_network(fit), *cas_fit_best_measures(fit)};
   if (recover(trainer, fit)) {
@@ -160,9 +176,6 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
 gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result) {
   gboolean going = TRUE;
   trainer->frozen_groups = fit->frozen_groups;
-  g_autoptr(GBytes) state = trainer->has_one_phase ? g_steal_pointer(&trainer->resume_from) : NULL;
-  if (state && !cas_resume_state_unpack(state, trainer, NULL, NULL, fit))
-    return FALSE;
   while (going && !fit->phase.finished) {
     going = advance_fit(trainer, fit);
     if (going && !fit->phase.finished && trainer->has_one_phase && trainer->observer.can_resume)
@@ -183,12 +196,8 @@ gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, C
 
 void cas_trainer_mark_place(CasTrainer *trainer, const CasTrained *size, int note) {
   if (trainer->observer.can_resume)
-    trainer->observer.can_resume(trainer->observer.data, &(CasResumeState){trainer, size, .note = note});
-}
-
-gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note) {
-  g_autoptr(GBytes) state = g_steal_pointer(&trainer->resume_from);
-  return cas_resume_state_unpack(state, trainer, size, note, NULL);
+    trainer->observer.can_resume(trainer->observer.data,
+                                 &(CasResumeState){trainer, size, .note = note});
 }
 
 void cas_trainer_measure(CasTrainer *trainer, CasObjective objective, CasTrained *trained) {
@@ -225,10 +234,7 @@ static gboolean report_together(CasTrainer *trainer, CasFit *const *fits, int n_
   if (!leader.network)
     return !fits[0]->phase.finished || cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
   cas_trainer_plot(trainer, &leader);
-  if (report(trainer, CAS_EVENT_TRAINING, leader.network))
-    return TRUE;
-  cas_trainer_offer(trainer, &leader);
-  return FALSE;
+  return report(trainer, CAS_EVENT_TRAINING, leader.network);
 }
 
 gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, int n_fits,
@@ -239,11 +245,10 @@ gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, 
     n_weights += fits[i]->network->n_weights - cas_fit_first_weight(fits[i]);
     before = MAX(before, fits[i]->phase.epoch);
   }
-  if (!cas_backend_fit(trainer->backend, fits, n_fits,
-                       cas_backend_passes_per_call(trainer->backend, n_weights), &trainer->error))
-    return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
-  if (trainer->backend->interrupted)
-    return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
+  int passes = cas_backend_passes_per_call(trainer->backend, n_weights);
+  if (!cas_trainer_goes_on_after(
+          trainer, cas_backend_fit(trainer->backend, fits, n_fits, passes, &trainer->error)))
+    return FALSE;
   int after = 0;
   gboolean has_recovered = FALSE;
   *finished = TRUE;
@@ -261,8 +266,12 @@ gboolean cas_trainer_fit_together(CasTrainer *trainer, CasFit *const *fits, int 
   for (gboolean finished = n_fits == 0; !finished;)
     if (!cas_trainer_advance_together(trainer, fits, n_fits, &finished) ||
         !report_together(trainer, fits, n_fits))
-      return FALSE;
-  return TRUE;
+      break;
+  if (trainer->outcome == CAS_OUTCOME_RUNNING)
+    return TRUE;
+  if (!trainer->best.network)
+    find_leader(trainer, fits, n_fits, &trainer->best);
+  return FALSE;
 }
 
 gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population) {
@@ -278,10 +287,9 @@ static gboolean search(CasTrainer *trainer, CasPool *pool, float *scores) {
   int passes = cas_backend_passes_per_call(trainer->backend, pool->n_candidates * pool->fan_in);
 
   while (!pool->phase.finished) {
-    if (!cas_backend_search(trainer->backend, pool, passes, &trainer->error))
-      return cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
-    if (trainer->backend->interrupted)
-      return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
+    if (!cas_trainer_goes_on_after(
+            trainer, cas_backend_search(trainer->backend, pool, passes, &trainer->error)))
+      return FALSE;
     trainer->epoch = first_epoch + pool->phase.epoch;
     for (int c = 0; c < pool->n_candidates; c++)
       scores[c] = pool->worth * cas_pool_score(pool, c);

@@ -9,6 +9,10 @@
 #include "compute/backend.h"
 #include "core/random.h"
 
+/* Mini-batches have diverged once their loss is this many times what it started from, which is
+ * taken to be 1 until there is reason to measure it. */
+#define CAS_MAX_LOSS_GROWTH 100
+
 typedef struct {
   const CasDataset *data;
   const CasCommonSettings *settings; /* the start of the algorithm's own struct */
@@ -38,8 +42,16 @@ typedef struct {
   int next_milestone; /* the epoch, or 0 where doubling epochs are no milestones */
 
   GBytes *resume_from;    /* a packed CasResumeState, until it has been restored; or NULL */
-  gboolean has_one_phase; /* set by the algorithm: cas_trainer_fit() marks places and resumes */
+  gboolean has_one_phase; /* cas_trainer_fit() marks a place after each share of its epochs */
 } CasTrainer;
+
+/* A place from which the run could carry on. It borrows all that it points to. */
+struct CasResumeState {
+  const CasTrainer *trainer;
+  const CasTrained *size; /* a growing algorithm's latest, or NULL */
+  int note;               /* whatever else it carries from one size to the next */
+  const CasFit *fit;      /* the one phase of an algorithm that has no other, or NULL */
+};
 
 /* The trainer must stay where it is while the backend works, since that polls it. */
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
@@ -76,9 +88,8 @@ gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int fr
  * if `unit-patience` sizes in a row have brought no gain. */
 gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size);
 
-/* A growing algorithm marks its place between sizes, and resumes from `resume_from`. */
+/* A growing algorithm marks its place between sizes; see resume-state.h. */
 void cas_trainer_mark_place(CasTrainer *trainer, const CasTrained *size, int note);
-gboolean cas_trainer_resume(CasTrainer *trainer, CasTrained *size, int *note);
 
 /* Measures a network on all rows. If the backend no longer works, the measures stay as they are. */
 void cas_trainer_measure(CasTrainer *trainer, CasObjective objective, CasTrained *trained);
@@ -91,6 +102,9 @@ void cas_trainer_plot(CasTrainer *trainer, const CasTrained *trained);
 
 /* Gives the run its outcome, unless it has one. Returns FALSE. */
 gboolean cas_trainer_end(CasTrainer *trainer, CasOutcome outcome);
+
+/* Ends the run unless the backend's call was done. */
+gboolean cas_trainer_goes_on_after(CasTrainer *trainer, CasStatus status);
 
 /* The figure that every choice is made on: the validation loss, or the training loss where there
  * are no validation rows. */

@@ -1,4 +1,4 @@
-#include "compute/devices.h"
+#include "devices/devices.h"
 #include "cli/cli.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "model/export.h"
 #include "cli/cli.h"
+#include "run/run-file.h"
 
 typedef struct {
   char *format;
@@ -26,7 +27,7 @@ static gboolean run(const CasCall *call, GError **error) {
   if (!format || !cas_cli_check_output(arguments->output, source, error))
     return FALSE;
   const char *prefix = arguments->prefix ? arguments->prefix : CAS_USUAL_PREFIX;
-  g_autoptr(CasModel) model = cas_model_load(source, error);
+  g_autoptr(CasModel) model = cas_run_load_model(source, error);
   return model && cas_model_export(model, format, prefix, arguments->output, error);
 }
 

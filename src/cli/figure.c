@@ -118,14 +118,15 @@ static gboolean draw_importance(const Arguments *arguments, const char *source, 
                     _("--kind importance and --data go together: it shuffles that file’s rows."));
   if (!cas_cli_check_output(arguments->output, arguments->data, error))
     return FALSE;
-  g_autoptr(CasModel) model = cas_model_load(source, error);
+  g_autoptr(CasRun) run = cas_run_load(source, error);
+  g_autoptr(CasModel) model = run ? cas_run_model(run) : NULL;
   g_autoptr(CasPrediction) prediction =
       model ? cas_data_arguments_predict(&arguments->reading, model, arguments->data, error) : NULL;
   g_autoptr(CasImportance) importance =
       prediction ? cas_importance_new(prediction, NULL, error) : NULL;
   if (!importance)
     return FALSE;
-  CasScene scene = cas_importance_scene(importance);
+  CasScene scene = cas_importance_scene(run, importance);
   return write_figure(arguments, &cas_importance_figure, &scene, error);
 }
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/signals.h"
-#include "compute/probe.h"
 #include "core/locale.h"
+#include "devices/probe.h"
 
 #define PROGRAM "cascade-lab-cli"
 #define EXIT_USAGE 2

@@ -4,6 +4,7 @@
 #include "model/importance.h"
 #include "model/results.h"
 #include "model/scores.h"
+#include "run/run-file.h"
 
 typedef struct {
   char **values;
@@ -121,7 +122,7 @@ static gboolean run(const CasCall *call, GError **error) {
   const Arguments *arguments = call->arguments;
   if (!check(arguments, call->operands, error))
     return FALSE;
-  g_autoptr(CasModel) model = cas_model_load(call->operands[0], error);
+  g_autoptr(CasModel) model = cas_run_load_model(call->operands[0], error);
   if (!model)
     return FALSE;
   g_autoptr(CasPrediction) prediction =

@@ -1,9 +1,9 @@
 #include "cli/studies.h"
 
 #include "cli/signals.h"
-#include "compute/devices.h"
+#include "devices/devices.h"
 #include "study/folder.h"
-#include "study/tables.h"
+#include "study/report/contents.h"
 
 #include <unistd.h>
 

@@ -151,14 +151,14 @@ CasStatus cas_backend_search(CasBackend *backend, CasPool *pool, int passes, GEr
                        backend->class->search(backend, pool, passes, error));
 }
 
-CasStatus cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPart part,
-                           float *sums, GError **error) {
+CasStatus cas_backend_project(CasBackend *backend, const CasNetwork *network, CasPart part,
+                              float *sums, GError **error) {
   return status_of(backend, accepts(refuse_projection(backend, network), error) &&
                                 backend->class->project(backend, network, part, sums, error));
 }
 
 gboolean cas_backend_goes_on(CasBackend *backend) {
-  if (backend->pulse && !backend->interrupted && !backend->pulse(backend->pulse_data))
+  if (backend->poll_cancel && !backend->interrupted && !backend->poll_cancel(backend->poll_data))
     g_atomic_int_set(&backend->interrupted, TRUE);
   return !backend->interrupted;
 }

@@ -13,7 +13,7 @@ typedef enum { CAS_PATH_NARROW, CAS_PATH_WIDE, CAS_N_PATHS } CasPath;
 typedef enum {
   CAS_STATUS_FAILED = 0, /* refused (CAS_ERROR_USAGE), or the device failed; the error is set */
   CAS_STATUS_DONE,
-  CAS_STATUS_STOPPED, /* by the pulse; the work is as its last whole pass left it */
+  CAS_STATUS_STOPPED, /* by poll_cancel; the work is as its last whole pass left it */
 } CasStatus;
 
 /* What a backend may lack, as bits. The wide one lacks nothing. */
@@ -58,8 +58,8 @@ struct CasBackend {
 
   /* Called now and then during a call, on the caller's thread. It may block. Once it has returned
    * FALSE, this call and all later ones stop early. A narrow backend always makes one pass. */
-  gboolean (*pulse)(gpointer data);
-  gpointer pulse_data;
+  gboolean (*poll_cancel)(gpointer data);
+  gpointer poll_data;
   gboolean interrupted;
 };
 
@@ -72,10 +72,10 @@ CasStatus cas_backend_fit(CasBackend *backend, CasFit *const *fits, int n_fits, 
 CasStatus cas_backend_search(CasBackend *backend, CasPool *pool, int passes, GError **error);
 
 /* Fills `sums` (rows x outputs) with the sums of the network's outputs, which must be one group. */
-CasStatus cas_wide_project(CasBackend *backend, const CasNetwork *network, CasPart part,
-                           float *sums, GError **error);
+CasStatus cas_backend_project(CasBackend *backend, const CasNetwork *network, CasPart part,
+                              float *sums, GError **error);
 
-/* For the backends: asks the pulse, and returns whether to go on. */
+/* For the backends: asks poll_cancel, and returns whether to go on. */
 gboolean cas_backend_goes_on(CasBackend *backend);
 
 /* The most that will be asked of a backend, for an estimate of its memory. */

@@ -113,7 +113,7 @@ void cas_pool_free(CasPool *pool) {
   g_free(pool);
 }
 
-float cas_pool_pull(const CasPool *pool, int candidate, int output) {
+float cas_pool_output_weight(const CasPool *pool, int candidate, int output) {
   return cas_output_weight(pool->fits_residuals,
                            pool->correlations[candidate * pool->cascade->n_outputs + output],
                            pool->energies[candidate]);
@@ -123,7 +123,8 @@ float cas_pool_score(const CasPool *pool, int candidate) {
   int n_outputs = pool->cascade->n_outputs;
   float score = 0;
   for (int o = 0; o < n_outputs; o++)
-    score += cas_pool_pull(pool, candidate, o) * pool->correlations[candidate * n_outputs + o];
+    score +=
+        cas_pool_output_weight(pool, candidate, o) * pool->correlations[candidate * n_outputs + o];
   return isfinite(score) ? score : 0;
 }
 

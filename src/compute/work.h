@@ -17,8 +17,6 @@ typedef struct {
   /* With mini-batches, in place of the rule's own times for a check: */
   gboolean checks_every_epoch;
   gboolean is_unchecked; /* for timing: nothing is measured before the end */
-  gboolean by_region;
-  float region_rates[CAS_N_REGIONS]; /* factors on the rate */
 } CasBatching;
 
 /* One phase of training a network's weights. */
@@ -84,7 +82,7 @@ CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
 void cas_pool_free(CasPool *pool);
 
 /* As in kernels/scoring.h. */
-float cas_pool_pull(const CasPool *pool, int candidate, int output);
+float cas_pool_output_weight(const CasPool *pool, int candidate, int output);
 float cas_pool_score(const CasPool *pool, int candidate);
 int cas_pool_best(const CasPool *pool);
 

@@ -6,6 +6,12 @@ typedef enum { CAS_TRAIN, CAS_VALIDATION, CAS_TEST, CAS_N_PARTS } CasPart;
 
 typedef enum { CAS_TASK_GUESS, CAS_TASK_CLASSIFICATION, CAS_TASK_REGRESSION } CasTask;
 
+typedef enum {
+  CAS_SCALING_STANDARD, /* every transform that docs/data.md describes */
+  CAS_SCALING_NONE,     /* a number stays as it is, and each category is an input */
+  CAS_SCALING_PLAIN,    /* the same, but numbers are centred and scaled */
+} CasScaling;
+
 #define CAS_N_FOLDS 5
 
 typedef struct {

@@ -41,7 +41,8 @@ static gboolean parse_number(const CasSettingSpec *spec, const char *text, Value
   if (spec->type == CAS_SETTING_INTEGER && number != floor(number))
     return FALSE;
   char canonical[G_ASCII_DTOSTR_BUF_SIZE];
-  *value = (Value){g_strdup(g_ascii_formatd(canonical, sizeof canonical, "%.12g", number)), .number = number};
+  *value = (Value){g_strdup(g_ascii_formatd(canonical, sizeof canonical, "%.12g", number)),
+                   .number = number};
   return TRUE;
 }
 
@@ -224,10 +225,6 @@ static int find_open(const CasSettings *settings, const void *member) {
                                     : settings->values[i].number == 0))
       return i;
   return -1;
-}
-
-gboolean cas_settings_is_open(const CasSettings *settings, const void *member) {
-  return find_open(settings, member) >= 0;
 }
 
 void cas_settings_fill_in(CasSettings *settings, const void *member, double value) {

@@ -33,7 +33,8 @@ typedef struct {
   double min, max;
   const char *const *choices; /* NULL-terminated */
   /* The default with mini-batches. A setting that has one starts as "auto", and reads as `initial`
-   * until it is resolved. If this is "auto" too, the algorithm works the value out from the data. */
+   * until it is resolved. If this is "auto" too, the algorithm works the value out from the data.
+   */
   const char *batched;
 } CasSettingSpec;
 
@@ -67,12 +68,9 @@ gboolean cas_settings_is_auto(const CasSettings *settings, const char *key);
 int cas_settings_int(const CasSettings *settings, const char *key);
 GArray *cas_settings_sizes(const CasSettings *settings, const char *key);
 
-/* Whether the setting of this member of the struct is still to be worked out: it is "auto", or it
- * has no `batched` default and is 0, which then stands for automatic. FALSE if the table lacks it.
- */
-gboolean cas_settings_is_open(const CasSettings *settings, const void *member);
-
-/* Gives such a setting a number within its range, or the choice of that index. */
+/* Gives the setting of this member of the struct a number within its range, or the choice of that
+ * index, if it is still open: it is "auto", or it has no `batched` default and is 0, which then
+ * stands for automatic. A member that the table lacks stays as it is. */
 void cas_settings_fill_in(CasSettings *settings, const void *member, double value);
 
 /* Gives the settings that are "auto" their `batched` or `initial` values, but for those that are

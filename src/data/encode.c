@@ -90,9 +90,9 @@ static int *deal_folds(const CasProblem *problem, const CasSplit *split) {
   return cas_deal_folds(problem, rows, CAS_N_FOLDS, TRUE);
 }
 
-CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolean standardise,
+CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScaling scaling,
                        CasEncoding **encoding, GError **error) {
-  g_auto(CasFitted) fitted = cas_fit_encoding(problem, split->rows[CAS_TRAIN], standardise);
+  g_auto(CasFitted) fitted = cas_fit_encoding(problem, split->rows[CAS_TRAIN], scaling);
   if (split->rows[CAS_TRAIN]->len < 2 || fitted.inputs->len == 0) {
     cas_error_set(error, CAS_ERROR_DATA,
                   _("There is nothing to learn from: no input varies among the training rows."));

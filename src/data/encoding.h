@@ -37,10 +37,8 @@ CasField *cas_fields_add(GArray *fields, const char *name, gboolean categorical)
 /* Appends an input of the last field. It takes what the feature owns, and names its column. */
 void cas_encoding_add_input(CasEncoding *encoding, CasFeature feature);
 
-/* Fits an encoding to the training rows alone, and encodes all three parts with it, as
- * docs/data.md describes. Without `standardise`, a number stays as it is and each category is an
- * input. */
-CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, gboolean standardise,
+/* Fits an encoding to the training rows alone, and encodes all three parts with it. */
+CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScaling scaling,
                        CasEncoding **encoding, GError **error);
 
 static inline const CasField *cas_encoding_field(const CasEncoding *encoding, int index) {

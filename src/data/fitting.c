@@ -14,7 +14,7 @@
 typedef struct {
   const CasProblem *problem;
   const GArray *rows;
-  gboolean standardise;
+  CasScaling scaling;
   CasFitted fitted;
   GHashTable *gap_patterns;         /* GBytes: a bit for each row */
   CasEffectTargets *effect_targets; /* NULL until a column needs them */
@@ -60,8 +60,9 @@ static void fit_target(Fitter *fitter, const CasColumn *column) {
   } else {
     CasSpread spread = cas_column_spread(column, fitter->rows, -INFINITY, INFINITY);
     CasFeature feature = plain_number(spread);
-    feature.offset = fitter->standardise ? spread.mean : 0;
-    feature.factor = fitter->standardise && spread.deviation > 0 ? 1 / spread.deviation : 1;
+    gboolean scales = fitter->scaling != CAS_SCALING_NONE;
+    feature.offset = scales ? spread.mean : 0;
+    feature.factor = scales && spread.deviation > 0 ? 1 / spread.deviation : 1;
     add_output(fitter, column, feature);
   }
 }
@@ -101,7 +102,7 @@ static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *
   CasSpread spread = tails->spread;
   CasFeature number = plain_number(spread);
   gboolean long_tail = tails->width > 0;
-  if (fitter->standardise) {
+  if (fitter->scaling != CAS_SCALING_NONE) {
     /* A rare flag has a tiny deviation, which would blow it up; it is scaled by its range. */
     double scale = spread.two_valued ? (spread.high - spread.low) / 2 : spread.deviation;
     number.offset = spread.mean;
@@ -111,8 +112,8 @@ static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *
   }
   CasFeature gap = number;
   gap.kind = CAS_FEATURE_GAP;
-  gboolean tells_gaps =
-      fitter->standardise && fit_gaps(fitter, column, (int)fitter->rows->len - spread.count, &gap);
+  gboolean tells_gaps = fitter->scaling == CAS_SCALING_STANDARD &&
+                        fit_gaps(fitter, column, (int)fitter->rows->len - spread.count, &gap);
   gboolean varies = spread.deviation > 0 || fitter->problem->table->is_encoded;
   if (!varies && !tells_gaps)
     return;
@@ -165,7 +166,7 @@ static void fit_categories(Fitter *fitter, const CasColumn *column) {
   int first_own = n_seen <= 2 && n_gaps == 0;
   if (n_seen <= first_own)
     return;
-  gboolean many = fitter->standardise && n_seen > MAX_OWN_INPUTS;
+  gboolean many = fitter->scaling == CAS_SCALING_STANDARD && n_seen > MAX_OWN_INPUTS;
   int least_rows = many ? MAX((n_rows - 1) / MAX_OWN_INPUTS + 1, MIN_OWN_ROWS) : 1;
 
   CasField *field = cas_fields_add(fitter->fitted.encoding->fields, column->name, TRUE);
@@ -187,22 +188,13 @@ static void fit_categories(Fitter *fitter, const CasColumn *column) {
   fit_effects(fitter, field, feed);
 }
 
-/* Tails that limit nothing. */
-static CasTails *find_spreads(const CasTable *table, const GArray *rows) {
-  g_autofree CasSpread *spreads = cas_table_spreads(table, rows);
-  CasTails *tails = g_new0(CasTails, table->columns->len);
-  for (guint c = 0; c < table->columns->len; c++)
-    tails[c].spread = spreads[c];
-  return tails;
-}
-
 static void clear_feed(gpointer data) {
   CasFeed *feed = data;
   g_clear_pointer(&feed->levels, g_array_unref);
   g_free(feed->held_out);
 }
 
-CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, gboolean standardise) {
+CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, CasScaling scaling) {
   const CasTable *table = problem->table;
   CasEncoding *encoding = cas_encoding_new(problem->task);
   for (guint class = 0; class < problem->classes->len; class ++)
@@ -216,12 +208,12 @@ CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, gboole
   CasFitted fitted = {encoding, g_array_new(FALSE, FALSE, sizeof(CasFeed)),
                       g_array_new(FALSE, FALSE, sizeof(CasFeed))};
   g_array_set_clear_func(fitted.inputs, clear_feed);
-  Fitter fitter = {problem, rows, standardise, fitted, gap_patterns, NULL};
+  Fitter fitter = {problem, rows, scaling, fitted, gap_patterns, NULL};
   for (int c = 0; c < (int)table->columns->len; c++)
     if (problem->roles[c] == CAS_ROLE_TARGET)
       fit_target(&fitter, cas_table_column(table, c));
-  g_autofree CasTails *tails =
-      standardise ? cas_problem_tails(problem, rows) : find_spreads(table, rows);
+  g_autofree CasTails *tails = scaling == CAS_SCALING_STANDARD ? cas_problem_tails(problem, rows)
+                                                               : cas_problem_spreads(problem, rows);
   for (int c = 0; c < (int)table->columns->len; c++) {
     const CasColumn *column = cas_table_column(table, c);
     if (problem->roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_CATEGORY)

@@ -18,7 +18,7 @@ typedef struct {
 } CasFitted;
 
 /* It reads only these rows (int). */
-CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, gboolean standardise);
+CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, CasScaling scaling);
 void cas_fitted_clear(CasFitted *fitted);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasFitted, cas_fitted_clear)

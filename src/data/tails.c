@@ -296,3 +296,12 @@ CasTails *cas_problem_tails(const CasProblem *problem, const GArray *rows) {
   }
   return tails;
 }
+
+CasTails *cas_problem_spreads(const CasProblem *problem, const GArray *rows) {
+  g_autofree CasSpread *spreads = cas_table_spreads(problem->table, rows);
+  double least_scale = find_pixels(problem, rows, spreads).least_scale;
+  CasTails *tails = g_new(CasTails, problem->table->columns->len);
+  for (guint c = 0; c < problem->table->columns->len; c++)
+    tails[c] = (CasTails){spreads[c], .limits = CAS_NO_LIMITS, .least_scale = least_scale};
+  return tails;
+}

@@ -19,3 +19,6 @@ typedef struct {
 /* One for each column, over these rows (int). Only numeric inputs and targets get more than their
  * spread. Free it with g_free(). */
 CasTails *cas_problem_tails(const CasProblem *problem, const GArray *rows);
+
+/* The same with no cell extreme, no limit and no tail long. */
+CasTails *cas_problem_spreads(const CasProblem *problem, const GArray *rows);

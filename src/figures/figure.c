@@ -1,3 +1,5 @@
+#include "figures/figure.h"
+
 #include "algorithms/encoder.h"
 #include "figures/painters.h"
 
@@ -106,80 +108,4 @@ void cas_figure_draw(const CasFigure *figure, CasCanvas *canvas, const CasScene 
     figure->draw(canvas, scene);
   canvas->area = whole;
   cas_draw_readout(canvas);
-}
-
-CasScene cas_scene_new(const CasRun *run) {
-  return (CasScene){run, (int)run->history.frames->len - 1, cas_run_last_frame(run)->event.epoch,
-                    .arrival = 1, .zoom = 1};
-}
-
-const CasFrame *cas_scene_finished_size(const CasScene *scene) {
-  for (int index = scene->frame; index >= 0; index--) {
-    const CasFrame *frame = cas_history_frame(&scene->run->history, index);
-    if (frame->confusion || frame->predictions)
-      return frame;
-  }
-  return NULL;
-}
-
-/* An individual that is not yet born at this point of the replay gives way to the best. */
-static const CasIndividual *individual_or(const CasScene *scene, int id,
-                                          const CasIndividual *otherwise) {
-  const CasIndividual *found = id > 0 && otherwise ? cas_run_find_individual(scene->run, id) : NULL;
-  return found && found->generation <= cas_scene_frame(scene)->event.population->generation
-             ? found
-             : otherwise;
-}
-
-const CasIndividual *cas_scene_individual(const CasScene *scene) {
-  const CasPopulation *population = cas_scene_frame(scene)->event.population;
-  return population ? individual_or(scene, scene->selected, cas_population_member(population, 0))
-                    : NULL;
-}
-
-const CasIndividual *cas_scene_descendant(const CasScene *scene) {
-  const CasIndividual *selected = cas_scene_individual(scene);
-  const CasIndividual *descendant = individual_or(scene, scene->descendant, selected);
-  for (const CasIndividual *line = descendant; line; line = line->parent)
-    if (line == selected)
-      return descendant;
-  return selected;
-}
-
-void cas_scene_select(CasScene *scene, int id) {
-  const CasIndividual *descendant = cas_scene_descendant(scene);
-  scene->descendant = descendant ? descendant->id : 0;
-  scene->selected = id;
-}
-
-CasRect cas_scene_zoomed(const CasScene *scene, CasRect area) {
-  return (CasRect){area.x - scene->pan_x * (scene->zoom - 1) * area.width,
-                   area.y - scene->pan_y * (scene->zoom - 1) * area.height,
-                   area.width * scene->zoom, area.height * scene->zoom};
-}
-
-char *cas_describe_shown_rows(const CasSetup *setup, const CasFrame *frame) {
-  const char *const rows[] = {_("Training rows"), _("Validation rows"), _("Test rows")};
-  int units = cas_network_hidden_units(frame->event.network);
-  return g_strdup_printf(
-      g_dngettext(GETTEXT_PACKAGE, "%s, %d hidden unit", "%s, %d hidden units", units),
-      rows[cas_setup_shown_part(setup)], units);
-}
-
-char *cas_describe_birth(const CasIndividual *individual) {
-  if (!individual->parent)
-    return g_strdup_printf(_("#%d: %s"), individual->id, cas_origin_label(individual->origin));
-  return g_strdup_printf(_("#%d: %s, from #%d"), individual->id,
-                         cas_origin_label(individual->origin), individual->parent->id);
-}
-
-void cas_read_out_individual(CasCanvas *canvas, const CasSetup *setup,
-                             const CasIndividual *individual) {
-  const CasTrained *trained = &individual->trained;
-  g_autofree char *birth = cas_describe_birth(individual);
-  g_autofree char *score = cas_setup_describe_score(setup, &trained->measures);
-  cas_set_readout(
-      canvas, _("%s\nBorn in generation %d\nFitness: %.4g\nHidden units: %d, connections: %d\n%s"),
-      birth, individual->generation, individual->fitness,
-      cas_network_hidden_units(trained->network), cas_network_connections(trained->network), score);
 }

@@ -88,8 +88,8 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
 
 const CasFigure cas_importance_figure = {"importance", N_("Permutation importance"), .draw = paint};
 
-CasScene cas_importance_scene(const CasImportance *importance) {
-  CasScene scene = cas_scene_new(importance->model->run);
+CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance) {
+  CasScene scene = cas_scene_new(run);
   scene.importance = importance;
   return scene;
 }

@@ -6,4 +6,4 @@
  * is not in the run's registry. */
 extern const CasFigure cas_importance_figure;
 
-CasScene cas_importance_scene(const CasImportance *importance);
+CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance);

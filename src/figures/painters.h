@@ -3,7 +3,7 @@
 /* The functions behind the registry in figure.c. */
 
 #include "core/error.h"
-#include "figures/figure.h"
+#include "figures/scene.h"
 
 typedef void CasPainter(CasCanvas *canvas, const CasScene *scene);
 

@@ -6,7 +6,6 @@ engine_sources += files(
   'importance.c',
   'matching.c',
   'model.c',
-  'of-run.c',
   'onnx.c',
   'prediction.c',
   'results.c',

@@ -42,8 +42,6 @@ static void clear(gpointer data) {
   cas_encoding_unref(model->encoding);
   g_array_unref(model->targets);
   cas_network_unref(model->network);
-  if (model->run)
-    model->release_run(model->run);
 }
 
 void cas_model_unref(CasModel *model) {

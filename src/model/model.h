@@ -4,7 +4,6 @@
 
 #include "data/encoding.h"
 #include "network/network.h"
-#include "run/run.h"
 
 /* Raw outputs are raised to this before they are scaled to probabilities. */
 #define CAS_LEAST_SCORE 1e-30f
@@ -18,9 +17,6 @@ typedef struct {
   GArray *inputs;      /* CasField: the encoding's */
   GArray *targets;     /* CasField; a classifier has one, whose categories are the classes */
   int n_classes;       /* 0 for regression */
-
-  CasRun *run; /* that it came from, or NULL */
-  GDestroyNotify release_run;
 } CasModel;
 
 /* With an `encoder`, which may be NULL, the network takes that one's outputs. */
@@ -28,10 +24,6 @@ CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const C
                              const char *name);
 CasModel *cas_model_ref(CasModel *model);
 void cas_model_unref(CasModel *model);
-
-/* The model of a run, which must have an outcome. */
-CasModel *cas_model_new(CasRun *run);
-CasModel *cas_model_load(const char *path, GError **error);
 
 static inline const CasField *cas_model_input(const CasModel *model, int index) {
   return &g_array_index(model->inputs, CasField, index);

@@ -40,8 +40,7 @@ static void delete_abandoned(const char *folder) {
   }
 }
 
-gboolean cas_checkpoint_save(const char *path, const CasRun *run, GBytes *state,
-                             GError **error) {
+gboolean cas_checkpoint_save(const char *path, const CasRun *run, GBytes *state, GError **error) {
   g_autoptr(GBytes) record = cas_run_pack(run, error);
   if (!record)
     return FALSE;
@@ -50,8 +49,7 @@ gboolean cas_checkpoint_save(const char *path, const CasRun *run, GBytes *state,
   g_autofree char *file = g_malloc(size);
   memcpy(file + DIGEST_BYTES, &length, sizeof length);
   memcpy(file + HEADER_BYTES, g_bytes_get_data(record, NULL), length);
-  memcpy(file + HEADER_BYTES + length, g_bytes_get_data(state, NULL),
-         g_bytes_get_size(state));
+  memcpy(file + HEADER_BYTES + length, g_bytes_get_data(state, NULL), g_bytes_get_size(state));
   g_autofree char *digest = digest_of(file, size);
   memcpy(file, digest, DIGEST_BYTES);
 

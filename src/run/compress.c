@@ -4,7 +4,7 @@
 #include "core/parallel.h"
 #include "run/fingerprint.h"
 #include "run/recorder.h"
-#include "run/runner-private.h"
+#include "run/worker.h"
 
 static void on_checked(gpointer data, int epoch, G_GNUC_UNUSED int hidden_units,
                        const CasMeasures *measures) {
@@ -47,13 +47,13 @@ static CasBackend *open_device(CasRunner *runner, const CasDataset *data, GError
 
 static CasNetwork *train_encoder(CasRunner *runner, const CasDataset *data, GError **error) {
   CasDataset task = cas_encoder_task(data);
-  g_autoptr(CasBackend) backend =
-      open_device(runner, &task, error);
+  g_autoptr(CasBackend) backend = open_device(runner, &task, error);
   if (!backend)
     return NULL;
   show_encoding(runner, backend, data);
   g_auto(CasTrainer) trainer;
-  cas_runner_init_trainer(runner, &trainer, backend, (CasObserver){on_checked, .happened = on_event});
+  cas_runner_init_trainer(runner, &trainer, backend,
+                          (CasObserver){on_checked, .happened = on_event});
   trainer.random = cas_random_new(runner->setup->seed, CAS_STREAM_ENCODER);
   CasNetwork *encoder = cas_encoder_train(&trainer);
   cas_runner_forward_notices(runner, backend);
@@ -100,18 +100,18 @@ CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GErro
   if (!cas_encoder_check(settings, data->n_inputs, error) ||
       (!runner->run->encoder && !obtain_encoder(runner, data, error)))
     return NULL;
-  g_autoptr(CasBackend) backend =
-      open_device(runner, data, error);
+  g_autoptr(CasBackend) backend = open_device(runner, data, error);
   if (!backend)
     return NULL;
   show_encoding(runner, backend, data);
-  backend->pulse = cas_runner_poll_cancel;
-  backend->pulse_data = runner;
-  g_autoptr(CasDataset) coded = cas_encoder_apply(runner->run->encoder, backend, error);
+  backend->poll_cancel = cas_runner_poll_cancel;
+  backend->poll_data = runner;
+  GError *failure = NULL;
+  CasDataset *coded = cas_encoder_apply(runner->run->encoder, backend, &failure);
   cas_runner_forward_notices(runner, backend);
-  if (coded && backend->interrupted) {
+  if (failure)
+    g_propagate_error(error, failure);
+  else if (!coded)
     (void)fail_as_stopped(error);
-    return NULL;
-  }
-  return g_steal_pointer(&coded);
+  return coded;
 }

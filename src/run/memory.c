@@ -8,7 +8,8 @@
 /* The best, the latest, those that are shown, and a checkpoint's. */
 #define KEPT_NETWORKS 8
 
-/* Inputs x outputs, and that times the rows, from which matrix products are the faster on one batch. */
+/* Inputs x outputs, and that times the rows, from which matrix products are the faster on one
+ * batch. */
 #define MIN_WIDE_WEIGHTS 2048
 #define MIN_WIDE_WORK 2e7
 
@@ -20,8 +21,8 @@ CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size) 
 }
 
 double cas_memory_for(const CasDataset *data, CasNeeds needs, int batch_size, int threads) {
-  CasWorkSize size = {needs.n_weights,  (int)needs.n_units, needs.n_frozen, needs.n_candidates,
-                      batch_size,       needs.n_fits,       threads};
+  CasWorkSize size = {needs.n_weights, (int)needs.n_units, needs.n_frozen, needs.n_candidates,
+                      batch_size,      needs.n_fits,       threads};
   /* The final scores take all outputs of a part at once. */
   double floats = needs.n_weights * (ARRAYS_A_FIT * needs.n_fits + KEPT_NETWORKS) + needs.n_kept +
                   (double)data->parts[CAS_TRAIN].n_rows * (data->n_outputs + 1);

@@ -4,7 +4,7 @@
  * before it starts, since running out midway ends the program. */
 
 #include "algorithms/algorithm.h"
-#include "compute/devices.h"
+#include "devices/devices.h"
 
 /* Both sets of kernels train the same way, so this changes only the speed. */
 CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size);

@@ -20,7 +20,8 @@ void cas_record_data(CasSetup *setup, const CasDataset *data) {
     setup->target_variance[part] = cas_target_variance(&data->parts[part], data->n_outputs);
   }
   const CasRows *training = &data->parts[CAS_TRAIN];
-  for (int i = 0; data->n_inputs <= 2 && i < count_plotted(training); i++) {
+  gboolean is_drawable = cas_encoding_axes(setup->encoding, NULL) > 0;
+  for (int i = 0; is_drawable && i < count_plotted(training); i++) {
     gsize row = plotted_row(training, i);
     g_array_append_vals(setup->scatter, training->inputs + row * data->n_inputs, data->n_inputs);
     for (int o = 0; o < data->n_outputs; o++)

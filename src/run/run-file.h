@@ -18,6 +18,7 @@
 gboolean cas_run_save(const CasRun *run, const char *path, GError **error);
 
 CasRun *cas_run_load(const char *path, GError **error);
+CasModel *cas_run_load_model(const char *path, GError **error);
 
 /* The same as bytes. These also take a run that is under way, for its checkpoint. */
 GBytes *cas_run_pack(const CasRun *run, GError **error);

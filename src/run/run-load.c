@@ -76,6 +76,11 @@ static void read_settings(Reader *reader, CasSetup *setup) {
     if (cas_json_has(object, spec->key))
       cas_settings_set(setup->settings, spec->key,
                        cas_json_text(&(CasJsonReader){NULL}, object, spec->key), NULL);
+  for (int i = 0; cas_json_has(reader->root, "automatic") &&
+                  i < cas_json_length(&reader->json, reader->root, "automatic");
+       i++)
+    cas_settings_mark_automatic(setup->settings,
+                                cas_json_text_item(&reader->json, reader->root, "automatic", i));
 }
 
 static void read_setup(Reader *reader, CasSetup *setup) {
@@ -490,6 +495,11 @@ CasRun *cas_run_load(const char *path, GError **error) {
   if (!run)
     g_prefix_error(error, "%s: ", file);
   return run;
+}
+
+CasModel *cas_run_load_model(const char *path, GError **error) {
+  g_autoptr(CasRun) run = cas_run_load(path, error);
+  return run ? cas_run_model(run) : NULL;
 }
 
 gboolean cas_is_run_file(const char *path) {

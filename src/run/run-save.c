@@ -63,6 +63,11 @@ static void write_setup(Writer *writer, const CasSetup *setup) {
   for (const CasSettingSpec *spec = cas_settings_specs(setup->settings); spec->key; spec++)
     cas_json_add_text(json, spec->key, cas_settings_text(setup->settings, spec->key));
   json_builder_end_object(json);
+  cas_json_begin_array(json, "automatic");
+  for (const CasSettingSpec *spec = cas_settings_specs(setup->settings); spec->key; spec++)
+    if (cas_settings_was_automatic(setup->settings, spec->key))
+      cas_json_add_text(json, NULL, spec->key);
+  json_builder_end_array(json);
 
   cas_encoding_write(setup->encoding, json);
   write_array(writer, "scatter", setup->scatter);

@@ -3,10 +3,9 @@
 #include "algorithms/prune.h"
 #include "core/error.h"
 
-const char *const cas_outcome_ids[] = {"running",     "solved",           "no-gain", "size-limit",
-                                       "epoch-limit", "generation-limit", "linear",  "time-limit",
-                                       "stopped",     "diverged",         "failed",  "chosen", "nothing-learnt",
-                                       NULL};
+const char *const cas_outcome_ids[] = {
+    "running",    "solved",  "no-gain",  "size-limit", "epoch-limit", "generation-limit", "linear",
+    "time-limit", "stopped", "diverged", "failed",     "chosen",      "nothing-learnt",   NULL};
 
 CasSetup *cas_setup_new(void) {
   CasSetup *setup = g_atomic_rc_box_new0(CasSetup);
@@ -106,9 +105,10 @@ const CasFrame *cas_run_last_frame(const CasRun *run) {
   return cas_history_frame(&run->history, (int)run->history.frames->len - 1);
 }
 
-CasNetwork *cas_run_model(const CasRun *run) {
-  CasNetwork *kept = cas_run_last_frame(run)->event.network;
-  return run->encoder ? cas_network_chain(run->encoder, kept) : cas_network_ref(kept);
+CasModel *cas_run_model(const CasRun *run) {
+  g_assert(run->outcome != CAS_OUTCOME_RUNNING);
+  return cas_model_assemble(run->setup->encoding, cas_run_last_frame(run)->event.network,
+                            run->encoder, run->setup->data_name);
 }
 
 const CasIndividual *cas_run_find_individual(const CasRun *run, int id) {
@@ -151,8 +151,10 @@ const char *cas_outcome_describe(CasOutcome outcome) {
       [CAS_OUTCOME_TIME_LIMIT] = N_("The time budget is spent; the best network so far is kept."),
       [CAS_OUTCOME_CHOSEN] = N_("This network was chosen from a population."),
       [CAS_OUTCOME_STOPPED] = N_("Stopped; the best network so far is kept."),
-      [CAS_OUTCOME_DIVERGED] = N_("Training diverged, even with smaller steps; the last good network is kept."),
-      [CAS_OUTCOME_NOTHING_LEARNT] = N_("As far as the data can tell, nothing was learnt: always giving the same answer does about as well."),
+      [CAS_OUTCOME_DIVERGED] =
+          N_("Training diverged, even with smaller steps; the last good network is kept."),
+      [CAS_OUTCOME_NOTHING_LEARNT] = N_("As far as the data can tell, nothing was learnt: always "
+                                        "giving the same answer does about as well."),
       [CAS_OUTCOME_FAILED] = N_("The device failed; the best network so far is kept."),
   };
   return _(sentences[outcome]);

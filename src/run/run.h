@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/algorithm.h"
-#include "data/encoding.h"
+#include "model/model.h"
 #include "run/history.h"
 
 /* The most rows that a run keeps for its figures. */
@@ -65,8 +65,8 @@ void cas_run_unref(CasRun *run);
 
 const CasFrame *cas_run_last_frame(const CasRun *run);
 
-/* The kept network with the encoder, if there is one, in front: it takes the encoding's inputs. */
-CasNetwork *cas_run_model(const CasRun *run);
+/* What is left of a run that has an outcome, for predicting and exporting. */
+CasModel *cas_run_model(const CasRun *run);
 
 /* Such as "up to 4 min left", from the pace so far and the limits in the settings. NULL for a run
  * that is over or too young to tell. */

@@ -1,5 +1,7 @@
+#include "run/runner.h"
+
 #include "core/parallel.h"
-#include "run/runner-private.h"
+#include "run/worker.h"
 
 #define CHECKPOINT_SECONDS 60
 

@@ -2,6 +2,7 @@
 
 #include "run/encoder-cache.h"
 #include "run/run.h"
+#include "run/runner-state.h"
 
 /* Everything that decides a run. */
 typedef struct {
@@ -37,15 +38,6 @@ void cas_runner_step(CasRunner *runner);
 
 /* Ends the run, which keeps its best network so far. */
 void cas_runner_stop(CasRunner *runner);
-
-typedef struct {
-  guint version; /* changes whenever the run does */
-  gboolean paused;
-  gboolean done;
-  gboolean resumed;         /* from a checkpoint */
-  int checkpoints;          /* written so far */
-  CasDeviceTraffic traffic; /* once done */
-} CasRunnerState;
 
 CasRunnerState cas_runner_state(CasRunner *runner);
 

@@ -1,13 +1,13 @@
 /* What a runner's thread does: encode the rows, compress them if asked, train, and record. */
-#include "algorithms/objective.h"
+#include "run/worker.h"
 #include "algorithms/encoder.h"
-#include "compute/devices.h"
+#include "algorithms/objective.h"
 #include "core/parallel.h"
+#include "devices/devices.h"
 #include "run/checkpoint.h"
 #include "run/fingerprint.h"
 #include "run/memory.h"
 #include "run/recorder.h"
-#include "run/runner-private.h"
 
 #include <glib/gstdio.h>
 
@@ -86,8 +86,7 @@ CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, Ca
   CasPath path = cas_choose_path(data, needs, batch_size);
   if (!cas_memory_check(cas_memory_for(data, needs, batch_size, runner->threads), error))
     return NULL;
-  return (path == CAS_PATH_WIDE ? cas_device_open_wide : cas_device_open)(runner->device, data,
-                                                                        runner->threads, error);
+  return cas_device_open(runner->device, path, data, runner->threads, error);
 }
 
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
@@ -139,7 +138,7 @@ static gboolean explain_no_network(const CasTrainer *trainer, GError **error) {
   if (trainer->outcome == CAS_OUTCOME_STOPPED)
     return cas_fail(error, CAS_ERROR_STOPPED,
                     _("Stopped before any network had been measured, so there is none to keep."));
-  if (trainer->settings->scaling == CAS_SCALING_STANDARD)
+  if (trainer->settings->scaling != CAS_SCALING_NONE)
     return cas_fail(error, CAS_ERROR_DATA,
                     _("Training diverged at once, even with smaller steps. Use smaller first "
                       "weights or a lower rate."));
@@ -151,7 +150,8 @@ static gboolean explain_no_network(const CasTrainer *trainer, GError **error) {
 static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
   CasSetup *setup = runner->setup;
   g_auto(CasTrainer) trainer;
-  cas_runner_init_trainer(runner, &trainer, backend, (CasObserver){on_checked, .happened = on_event});
+  cas_runner_init_trainer(runner, &trainer, backend,
+                          (CasObserver){on_checked, .happened = on_event});
   setup->cross_entropy = cas_choose_objective(&trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;
   cas_runner_publish_setup(runner, backend);
   cas_runner_forward_notices(runner, backend);
@@ -191,8 +191,7 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
   g_autoptr(CasProblem) problem = g_steal_pointer(&runner->problem);
   g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
   return cas_encode(problem, runner->split ? runner->split : seeded,
-                    cas_settings_common(setup->settings)->scaling == CAS_SCALING_STANDARD, &setup->encoding,
-                    error);
+                    cas_settings_common(setup->settings)->scaling, &setup->encoding, error);
 }
 
 gboolean cas_runner_work(CasRunner *runner, GError **error) {

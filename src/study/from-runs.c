@@ -29,15 +29,24 @@ static gboolean is_automatic(const CasSettings *usual, const CasSettings *defaul
           (g_str_equal(text, "0") || g_str_equal(text, "by-task")));
 }
 
-/* A run records the values that it used, and not who chose them. So an automatic setting is named
- * only where it tells two runs on the same data apart. */
+static gboolean says_what_was_automatic(const CasSettings *settings) {
+  for (const CasSettingSpec *spec = cas_settings_specs(settings); spec->key; spec++)
+    if (cas_settings_was_automatic(settings, spec->key))
+      return TRUE;
+  return FALSE;
+}
+
+/* The values that a run worked out for itself are no choices of the user's. A run saved in version
+ * 1 does not say which they are, so there such a setting is named where it tells two runs apart. */
 static char *id_of(const CasSetup *setup, const CasRun *const *runs, int n_runs) {
   g_autoptr(CasSettings) chosen = cas_settings_copy(setup->settings);
   g_autoptr(CasSettings) defaults = cas_settings_new(setup->algorithm->settings);
   g_autoptr(CasSettings) usual =
       cas_algorithm_settings(setup->algorithm, setup->preset, setup->encoding->task, NULL);
   for (const CasSettingSpec *spec = setup->algorithm->settings; usual && spec->key; spec++)
-    if (is_automatic(usual, defaults, spec->key) && !varies(setup, spec->key, runs, n_runs))
+    if (says_what_was_automatic(setup->settings)
+            ? cas_settings_was_automatic(setup->settings, spec->key)
+            : is_automatic(usual, defaults, spec->key) && !varies(setup, spec->key, runs, n_runs))
       cas_settings_set(chosen, spec->key, cas_settings_text(usual, spec->key), NULL);
   return cas_entrant_id(setup->algorithm, setup->preset, chosen, setup->encoding->task);
 }

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "data/encoding.h"
 
+#define MAX_CATEGORY_CELLS 1e7
 #define PRESET_KEY "preset="
 
 static void free_entrant(gpointer data) {
@@ -196,9 +197,20 @@ static double baseline_error(const CasProblem *problem, const CasSplit *split) {
   return sqrt(total / shown->len / n_targets);
 }
 
+/* Whether an input for every category would be too much to hold. */
+static gboolean has_many_categories(const CasProblem *problem) {
+  double count = 0;
+  for (int c = 0; c < (int)problem->table->columns->len; c++)
+    if (problem->roles[c] == CAS_ROLE_INPUT)
+      count += cas_table_column(problem->table, c)->categories->len;
+  return count * problem->rows->len > MAX_CATEGORY_CELLS;
+}
+
 static char *content_checksum(const CasProblem *problem, const CasSplit *split, GError **error) {
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, error);
+  g_autoptr(CasDataset) data = cas_encode(
+      problem, split, has_many_categories(problem) ? CAS_SCALING_STANDARD : CAS_SCALING_NONE,
+      &encoding, error);
   if (!data)
     return NULL;
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);

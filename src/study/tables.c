@@ -1,7 +1,6 @@
 #include "study/tables.h"
 
 #include "core/error.h"
-#include "study/papers/gedeon.h"
 
 static int decimals_for(const CasStudyData *data, CasMetric metric, gboolean is_extreme) {
   if (metric == CAS_METRIC_UNITS || metric == CAS_METRIC_CONNECTIONS)
@@ -134,27 +133,4 @@ CasTextTable *cas_study_runs_table(const CasStudy *study, int dataset) {
     cas_text_table_add(table, trial->failure ? trial->failure : "");
   }
   return table;
-}
-
-static void add_table(GPtrArray *tables, GPtrArray *ids, const char *id, CasTextTable *table) {
-  if (cas_text_table_rows(table) == 1) {
-    cas_text_table_free(table);
-    return;
-  }
-  g_ptr_array_add(tables, table);
-  if (ids)
-    g_ptr_array_add(ids, (gpointer)id);
-}
-
-GPtrArray *cas_study_tables(const CasStudy *study, gboolean all, GPtrArray *ids) {
-  static const char *const metric_ids[] = {"error",   "hidden-units",      "connections",
-                                           "seconds", "balanced-accuracy", "f1"};
-  GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)cas_text_table_free);
-  if (cas_is_gedeon_study(study)) {
-    add_table(tables, ids, "table-1", cas_gedeon_table_1(study));
-    add_table(tables, ids, "table-2", cas_gedeon_table_2(study));
-  }
-  for (int metric = 0; metric < (all ? CAS_N_METRICS : CAS_METRIC_SECONDS); metric++)
-    add_table(tables, ids, metric_ids[metric], cas_study_table(study, metric));
-  return tables;
 }

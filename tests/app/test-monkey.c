@@ -7,6 +7,7 @@
 
 #define MOVES_A_SEQUENCE 40
 #define WARM_UP_RUNS 15
+#define RUNS_A_STRETCH 25
 /* A run of this size that stayed in memory would take ten times as much. */
 #define MAX_BYTES_A_RUN 4000
 
@@ -138,11 +139,16 @@ static void test_memory_stays_flat(void) {
   cas_driver_type(window, "max-hidden", "2");
   for (int run = 0; run < WARM_UP_RUNS; run++)
     train_and_close(window);
-  double before = bytes_in_use();
-  for (int run = 0; run < n_runs; run++)
-    train_and_close(window);
-  g_test_message("heap: %.0f bytes, and after %d more runs %.0f", before, n_runs, bytes_in_use());
-  g_assert_cmpfloat((bytes_in_use() - before) / n_runs, <, MAX_BYTES_A_RUN);
+  /* GTK's caches grow now and then, but a leak grows in every stretch. */
+  double least_growth = G_MAXDOUBLE;
+  for (int stretch = 0; stretch < n_runs / RUNS_A_STRETCH; stretch++) {
+    double before = bytes_in_use();
+    for (int run = 0; run < RUNS_A_STRETCH; run++)
+      train_and_close(window);
+    g_test_message("heap: from %.0f to %.0f bytes", before, bytes_in_use());
+    least_growth = MIN(least_growth, bytes_in_use() - before);
+  }
+  g_assert_cmpfloat(least_growth / RUNS_A_STRETCH, <, MAX_BYTES_A_RUN);
   gtk_window_close(GTK_WINDOW(window));
 }
 
@@ -156,7 +162,7 @@ int main(int argc, char **argv) {
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_add_main_entries(context, entries, NULL);
   g_assert_true(g_option_context_parse(context, &argc, &argv, NULL));
-  if (n_runs > 0)
+  if (n_runs >= RUNS_A_STRETCH)
     g_test_add_func("/monkey/memory", test_memory_stays_flat);
   for (int seed = first_seed; seed < first_seed + n_sequences; seed++) {
     g_autofree char *path = g_strdup_printf("/monkey/sequence/%d", seed);

@@ -221,10 +221,11 @@ static void test_browse_a_population(void) {
   CasScene scene = browser_scene(window);
   const CasIndividual *second = cas_scene_individual(&scene);
   g_assert_true(second == cas_population_member(population, 1));
+  const CasIndividual *descendant = cas_scene_descendant(&scene);
   cas_driver_click(window, "parent_button");
   scene = browser_scene(window);
   g_assert_true(cas_scene_individual(&scene) == second->parent);
-  g_assert_true(cas_scene_descendant(&scene) == second);
+  g_assert_true(cas_scene_descendant(&scene) == descendant);
   cas_driver_export(window, "individual_panel", "parent.svg", "<?xml");
 
   g_autofree char *path = cas_test_path("parent.cascade");

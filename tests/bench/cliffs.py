@@ -23,8 +23,10 @@ N_FACTORS = 5
 N_CLASSES = 3
 TEST_ROWS = 4000
 TRAINING_SHARE = 0.75
-# Training rows x inputs x outputs from which the defaults take mini-batches.
+# Training rows x inputs x outputs from which the defaults take mini-batches or the wide kernels.
 LARGE_WORK = 2e7
+# Training rows for each input under which the defaults have a ridge.
+RIDGE_ROWS = 9
 # In shares of the baseline's error.
 CLEARLY_WORSE = 0.05
 MOST_GROWTH = 12
@@ -133,9 +135,10 @@ def find_cliffs(results: list[Result], least_rows: float) -> list[str]:
 
 def list_rows(options: argparse.Namespace, family: Family, n_inputs: int) -> list[int]:
     rows = list(options.rows)
-    edge = LARGE_WORK / n_inputs / (N_CLASSES if family.has_classes else 1) / TRAINING_SHARE
-    if options.edges and edge < max(rows):
-        rows += [round(0.97 * edge), round(1.03 * edge)]
+    large = LARGE_WORK / n_inputs / (N_CLASSES if family.has_classes else 1)
+    for edge in (large / TRAINING_SHARE, RIDGE_ROWS * n_inputs / TRAINING_SHARE):
+        if options.edges and edge < max(options.rows):
+            rows += [round(0.97 * edge), round(1.03 * edge)]
     return sorted(n for n in rows if n * n_inputs <= options.most_cells)
 
 

@@ -26,7 +26,9 @@ static int read_once(const char *stage, const char *source) {
     g_autoptr(GError) error = NULL;
     g_autoptr(CasSplit) split = cas_split_new(problem, 1);
     g_autoptr(CasEncoding) encoding = NULL;
-    CasDataset *data = cas_encode(problem, split, g_str_equal(stage, "scaled"), &encoding, &error);
+    CasDataset *data = cas_encode(
+        problem, split, g_str_equal(stage, "scaled") ? CAS_SCALING_STANDARD : CAS_SCALING_NONE,
+        &encoding, &error);
     cas_bench_check(error);
     cas_dataset_free(data);
   }

@@ -1,5 +1,5 @@
 /* Small networks beside FANN, on one thread and on every OpenCL device: narrow FILE.dt */
-#include "compute/devices.h"
+#include "devices/devices.h"
 #include "tests/bench/bench.h"
 
 #include <floatfann.h>
@@ -158,7 +158,7 @@ int main(int argc, char **argv) {
   g_autoptr(CasProblem) problem = cas_bench_problem(argv[1]);
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, &error);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_NONE, &encoding, &error);
   cas_bench_check(error);
   if (data->task != CAS_TASK_CLASSIFICATION) {
     g_printerr("This benchmark needs a classification problem.\n");

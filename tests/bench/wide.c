@@ -1,9 +1,9 @@
 /* The wide path at Vehicle-X's size: epochs beside a peer, an OpenCL device's products beside
  * CLBlast's and, given data, drawing, stopping and the whole of Xiong's run. */
-#include "compute/devices.h"
 #include "compute/opencl/matrices.h"
 #include "core/json.h"
 #include "core/locale.h"
+#include "devices/devices.h"
 #include "figures/figure.h"
 #include "network/sketch.h"
 #include "study/papers/timing.h"
@@ -72,7 +72,7 @@ static void compare_epochs(const Options *options) {
   int n_rows = (int)CLAMP(options->fraction * ROWS, BATCH, ROWS);
   g_autoptr(CasDataset) data = random_rows(n_rows);
   g_autoptr(GError) error = NULL;
-  g_autoptr(CasBackend) backend = cas_device_open_wide(options->device, data, 0, &error);
+  g_autoptr(CasBackend) backend = cas_device_open(options->device, CAS_PATH_WIDE, data, 0, &error);
   cas_bench_check(error);
   g_autoptr(CasFit) linear = cas_timing_prepare(backend, (CasTimedCascade){0, TRUE, BATCH}, &error);
   cas_bench_check(error);
@@ -143,15 +143,16 @@ static void time_products(int index, CasProducts products, const char *name) {
   CasMatrix values = new_matrix(device, BATCH, fan_in);
   CasMatrix weights = new_matrix(device, CLASSES, fan_in);
   CasMatrix outputs = new_matrix(device, BATCH, CLASSES);
-  double forward = gigaflops(
-      device,
-      &(CasProduct){
-          {BATCH, CLASSES, fan_in, .b_turned = TRUE, .alpha = 1}, values, weights, .c = outputs});
-  double update = gigaflops(
-      device, &(CasProduct){{CLASSES, fan_in, BATCH, .a_turned = TRUE, .alpha = -1e-6f, .beta = 1},
-                            outputs,
-                            values,
-                            .c = weights});
+  double forward =
+      gigaflops(device, &(CasProduct){{BATCH, CLASSES, fan_in, .b_transposed = TRUE, .alpha = 1},
+                                      values,
+                                      weights,
+                                      .c = outputs});
+  double update = gigaflops(device, &(CasProduct){{CLASSES, fan_in, BATCH, .a_transposed = TRUE,
+                                                   .alpha = -1e-6f, .beta = 1},
+                                                  outputs,
+                                                  values,
+                                                  .c = weights});
   g_print("  %-12s%10.1f%10.1f\n", name, forward, update);
   device->class->release(device, values.block);
   device->class->release(device, weights.block);

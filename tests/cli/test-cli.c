@@ -79,12 +79,16 @@ static void test_failures(void) {
       {"train t.csv", 1, "only one class"},
       {"train sample:parity-99", 1, "no sample “parity-99”"},
       {"train sample:iris --output nowhere/a.cascade", 1, "Cannot write"},
-      {"train sample:surface --algorithm cascor --set learning-rate=1e6", 1, "diverged"},
+      {"train huge.csv --algorithm cascor --set scaling=none", 1, "values are too large"},
       {"figure t.csv --output a.svg", 1, "not a saved run"},
       {"figure t.csv --output a.gif", 2, ".svg, .pdf or .png"},
       {"figure t.csv --kind pie --output a.svg", 2, "no figure “pie”"},
   };
   g_free(cas_test_write("t.csv", "x,y\n1,a\n2,a\n"));
+  g_autoptr(GString) huge = g_string_new("x,y\n");
+  for (int row = 0; row < 50; row++)
+    g_string_append_printf(huge, "%de28,%d.5\n", row, row);
+  g_free(cas_test_write("huge.csv", huge->str));
   for (gsize i = 0; i < G_N_ELEMENTS(failures); i++) {
     g_auto(CasCommandResult) result = cas_command_run(failures[i].arguments);
     cas_assert_contains(result.err, failures[i].message);

@@ -1,8 +1,8 @@
 /* What the backends promise besides the arithmetic, which test-conformance.c checks. */
 #include "compute/cpu/blas.h"
-#include "compute/devices.h"
 #include "compute/opencl/matrices.h"
 #include "compute/wide/wide.h"
+#include "devices/devices.h"
 #include "tests/compute/variants.h"
 #include "tests/support/cases.h"
 #include "tests/support/reference.h"
@@ -91,7 +91,7 @@ static void check_projection(CasBackend *backend, const CasCase *shape) {
   gsize n_outputs = shape->n_outputs;
   g_autofree float *sums = g_new0(float, rows->n_rows *n_outputs);
   g_autofree float *wanted = g_new0(float, rows->n_rows *n_outputs);
-  g_assert_true(cas_wide_project(backend, fit->network, CAS_TEST, sums, NULL));
+  g_assert_true(cas_backend_project(backend, fit->network, CAS_TEST, sums, NULL));
   fit->network->groups[fit->network->n_groups - 1].activation = CAS_ACTIVATION_LINEAR;
   cas_network_predict(fit->network, rows->inputs, rows->n_rows, wanted);
   for (gsize i = 0; i < rows->n_rows * n_outputs; i++)
@@ -170,7 +170,7 @@ static void test_refusals(gconstpointer path) {
   assert_refused(cas_backend_fit(backend, (CasFit *[]){one, other}, 2, 1, &error), &error,
                  "differ in their frozen");
   if (GPOINTER_TO_INT(path) == CAS_PATH_NARROW)
-    assert_refused(cas_wide_project(backend, one->network, CAS_TEST, NULL, &error), &error,
+    assert_refused(cas_backend_project(backend, one->network, CAS_TEST, NULL, &error), &error,
                    "projection");
 }
 
@@ -185,14 +185,14 @@ static void test_stopping(gconstpointer path) {
   g_autoptr(CasDataset) data = cas_case_data(shape);
   g_autoptr(CasBackend) backend =
       cas_device_open_unchecked("cpu", GPOINTER_TO_INT(path), data, 1, NULL);
-  int pulses_left = 3;
-  backend->pulse = count_down;
-  backend->pulse_data = &pulses_left;
+  int polls_left = 3;
+  backend->poll_cancel = count_down;
+  backend->poll_data = &polls_left;
   g_autoptr(CasFit) fit = new_fit(shape, CAS_OPTIMIZER_SGD);
   g_autoptr(CasNetwork) start = cas_network_copy(fit->network);
   fit->batching.size = is_wide ? 4 : 0;
   g_assert_cmpint(cas_backend_fit(backend, &fit, 1, 9, NULL), ==, CAS_STATUS_STOPPED);
-  g_assert_cmpint(pulses_left, ==, 0);
+  g_assert_cmpint(polls_left, ==, 0);
   g_assert_cmpint(fit->phase.epoch, ==, is_wide ? 0 : 3);
   g_assert_cmpint(cas_test_same_network(start, fit->network), ==, is_wide);
   g_autoptr(CasPool) pool = cas_case_pool(shape, &fit->plan);
@@ -326,8 +326,8 @@ static void test_memory(gconstpointer path) {
     size_t peak = before;
     g_autoptr(CasBackend) backend =
         cas_device_open_unchecked("cpu", GPOINTER_TO_INT(path), data, 1, NULL);
-    backend->pulse = note_peak;
-    backend->pulse_data = &peak;
+    backend->poll_cancel = note_peak;
+    backend->poll_data = &peak;
     g_assert_true(cas_backend_search(backend, pool, 2, NULL));
     advance(backend, &fit, 1, 2);
     double share = (double)(peak - before) / cas_backend_memory(GPOINTER_TO_INT(path), data, &size);
@@ -361,7 +361,7 @@ static void test_race(void) {
   static const CasBackendClass broken = {break_down, .free = (void (*)(CasBackend *))g_free};
   g_autoptr(CasDataset) data = cas_case_data(cas_case_at(2));
   for (int order = 0; order < 2; order++) {
-    CasBackend *cpu = cas_device_open("auto", data, 1, NULL);
+    CasBackend *cpu = cas_device_open("auto", CAS_PATH_NARROW, data, 1, NULL);
     CasBackend *failing = g_memdup2(&(CasBackend){&broken, .data = data}, sizeof(CasBackend));
     g_autoptr(CasBackend) winner =
         order ? cas_device_race(cpu, failing) : cas_device_race(failing, cpu);

@@ -1,5 +1,5 @@
 /* The command line on a driver that misbehaves; stand-in-driver.c lists the faults. */
-#include "compute/failsafe.h"
+#include "devices/failsafe.h"
 #include "run/run-file.h"
 #include "tests/support/cases.h"
 #include "tests/support/command.h"

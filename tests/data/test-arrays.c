@@ -149,7 +149,7 @@ static void test_folders(void) {
   CasProblem *problem = cas_test_problem(path, NULL);
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, NULL);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_NONE, &encoding, NULL);
   g_assert_true(data->parts[CAS_TRAIN].inputs == g_bytes_get_data(problem->table->matrix, NULL));
   cas_problem_unref(problem);
   g_assert_cmpfloat(data->parts[CAS_VALIDATION].inputs[1], ==, 6);

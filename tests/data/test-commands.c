@@ -37,6 +37,8 @@ static void test_options(void) {
     cas_assert_json(json, expected[i][0], expected[i][1]);
 }
 
+/* AddressSanitizer cannot run under a cap on the address space. */
+#ifndef __SANITIZE_ADDRESS__
 static void test_limits_under_a_memory_cap(void) {
   static const char *const cases[][2] = {
       {"yes 1,2 | head -n 16000001 >a.csv", "limit of 16000000 rows"},
@@ -47,10 +49,6 @@ static void test_limits_under_a_memory_cap(void) {
        "limit of 10000 classes"},
       {"yes '1 1:1 100000:1' | head -n 5000 >a; ln -sf a a.svm; file=a.svm", "not enough memory"},
   };
-#ifdef __SANITIZE_ADDRESS__
-  g_test_skip("AddressSanitizer cannot run under a cap on the address space");
-  return;
-#endif
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autofree char *script = g_strconcat(
         "file=a.csv; ", cases[i][0],
@@ -60,6 +58,7 @@ static void test_limits_under_a_memory_cap(void) {
     g_assert_cmpint(result.status, ==, 1);
   }
 }
+#endif
 
 static void test_decimal_comma_locale(void) {
   g_auto(CasCommandResult) locale =
@@ -95,7 +94,9 @@ static void test_decimal_comma_locale(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/commands/options", test_options);
+#ifndef __SANITIZE_ADDRESS__
   g_test_add_func("/commands/limits-under-a-memory-cap", test_limits_under_a_memory_cap);
+#endif
   g_test_add_func("/commands/decimal-comma-locale", test_decimal_comma_locale);
   return g_test_run();
 }

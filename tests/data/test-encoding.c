@@ -1,5 +1,6 @@
 /* The fitted transforms, on tables with extreme cells, long tails, gaps and many categories. */
 #include "data/effects.h"
+#include "data/spread.h"
 #include "model/prediction.h"
 #include "tests/support/support.h"
 
@@ -46,15 +47,15 @@ static void clear_encoded(Encoded *encoded) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoded, clear_encoded)
 
-static Encoded encode(const CasProblem *problem, gboolean standardise) {
+static Encoded encode(const CasProblem *problem, CasScaling scaling) {
   Encoded encoded = {.split = cas_split_new(problem, 1)};
-  encoded.data = cas_encode(problem, encoded.split, standardise, &encoded.encoding, NULL);
+  encoded.data = cas_encode(problem, encoded.split, scaling, &encoded.encoding, NULL);
   g_assert_nonnull(encoded.data);
   return encoded;
 }
 
-static void assert_inputs(const CasProblem *problem, gboolean standardise, const char *expected) {
-  g_auto(Encoded) encoded = encode(problem, standardise);
+static void assert_inputs(const CasProblem *problem, CasScaling scaling, const char *expected) {
+  g_auto(Encoded) encoded = encode(problem, scaling);
   g_autoptr(GString) labels = g_string_new(NULL);
   for (int f = 0; f < encoded.data->n_inputs; f++) {
     g_autofree char *label = cas_feature_label(cas_encoding_input(encoded.encoding, f));
@@ -120,7 +121,8 @@ static void test_extreme_in_any_part(void) {
   guint parts = 0;
   for (guint64 seed = 0; seed < 20; seed++) {
     g_auto(Encoded) encoded = {.split = cas_split_new(problem, seed)};
-    encoded.data = cas_encode(problem, encoded.split, TRUE, &encoded.encoding, NULL);
+    encoded.data =
+        cas_encode(problem, encoded.split, CAS_SCALING_STANDARD, &encoded.encoding, NULL);
     g_assert_cmpfloat_with_epsilon(cas_encoding_input(encoded.encoding, 0)->factor, 1, 0.5);
     for (int part = 0; part < CAS_N_PARTS; part++)
       for (gsize i = 0; i < encoded.split->rows[part]->len; i++)
@@ -130,6 +132,19 @@ static void test_extreme_in_any_part(void) {
         }
   }
   g_assert_cmpuint(parts, ==, 7);
+}
+
+static void test_plain_scaling_tames_nothing(void) {
+  g_autoptr(CasProblem) problem = new_problem("a,b,y", 2000, many_slips, 1);
+  assert_inputs(problem, CAS_SCALING_PLAIN, "a, b");
+  g_auto(Encoded) encoded = encode(problem, CAS_SCALING_PLAIN);
+  const GArray *rows = encoded.split->rows[CAS_TRAIN];
+  const CasColumn *a = cas_table_column(problem->table, 0);
+  CasSpread spread = cas_column_spread(a, rows, -INFINITY, INFINITY);
+  for (gsize i = 0; i < rows->len; i++)
+    g_assert_cmpfloat_with_epsilon(
+        encoded.data->parts[CAS_TRAIN].inputs[2 * i],
+        (cas_column_value(a, g_array_index(rows, int, i)) - spread.mean) / spread.deviation, 1e-4);
 }
 
 static void counts_with_sentinels(CasRandom *random, int row, double *cells) {
@@ -143,7 +158,7 @@ static void test_sentinels_are_no_bright_pixels(void) {
   for (int c = 0; c < MAX_COLUMNS; c++)
     g_string_append_printf(header, "%sx%d", c ? "," : "", c);
   g_autoptr(CasProblem) problem = new_problem(header->str, 300, counts_with_sentinels, 1);
-  g_auto(Encoded) encoded = encode(problem, TRUE);
+  g_auto(Encoded) encoded = encode(problem, CAS_SCALING_STANDARD);
   for (int f = 0; f < encoded.data->n_inputs; f++)
     g_assert_cmpfloat(cas_encoding_input(encoded.encoding, f)->high, ==, 9);
 }
@@ -174,8 +189,8 @@ static void test_honest_columns_are_only_scaled(void) {
     g_autoptr(CasProblem) problem =
         new_problem("trend,bell,count,flag,rare,half,y", n_rows, honest_columns, n_rows);
     g_assert_cmpuint(problem->remarks->len, ==, 0);
-    assert_inputs(problem, TRUE, "trend, bell, count, flag, rare, half");
-    g_auto(Encoded) encoded = encode(problem, TRUE);
+    assert_inputs(problem, CAS_SCALING_STANDARD, "trend, bell, count, flag, rare, half");
+    g_auto(Encoded) encoded = encode(problem, CAS_SCALING_STANDARD);
     for (int f = 0; f < encoded.data->n_inputs; f++) {
       const CasFeature *feature = cas_encoding_input(encoded.encoding, f);
       for (int row = 0; row < n_rows; row++) {
@@ -225,7 +240,7 @@ static void test_long_tails_keep_their_information(void) {
       g_autoptr(CasProblem) problem = new_problem("a,b,y", 1000, makers[i], seed);
       g_assert_cmpfloat(score(problem, "linear"), >, least[i]);
       if (makers[i] == log_of_income)
-        assert_inputs(problem, TRUE, "a, b, b (log)");
+        assert_inputs(problem, CAS_SCALING_STANDARD, "a, b, b (log)");
     }
 }
 
@@ -240,8 +255,8 @@ static void telling_gaps(CasRandom *random, int row, double *cells) {
 
 static void test_gaps(void) {
   g_autoptr(CasProblem) problem = new_problem("a,twin,lone,b,kind", 1000, telling_gaps, 1);
-  assert_inputs(problem, TRUE, "a, a is missing, twin, lone, b");
-  assert_inputs(problem, FALSE, "a, twin, lone, b");
+  assert_inputs(problem, CAS_SCALING_STANDARD, "a, a is missing, twin, lone, b");
+  assert_inputs(problem, CAS_SCALING_NONE, "a, twin, lone, b");
   g_assert_cmpfloat(score(problem, "auto"), >, 90);
 }
 
@@ -279,21 +294,21 @@ static void idle_codes(CasRandom *random, int row, double *cells) {
 
 static void test_many_categories(void) {
   g_autoptr(CasProblem) values = new_problem("a,code,y", 9000, codes_with_effects, 1);
-  assert_inputs(values, TRUE, "a, code = k7, code is missing, code → y");
+  assert_inputs(values, CAS_SCALING_STANDARD, "a, code = k7, code is missing, code → y");
   g_assert_cmpfloat(score(values, "linear"), >, 0.96);
-  g_auto(Encoded) plain = encode(values, FALSE);
+  g_auto(Encoded) plain = encode(values, CAS_SCALING_NONE);
   g_assert_cmpint(plain.data->n_inputs, ==, 1 + N_CODES);
 
   g_autoptr(CasProblem) two = new_problem("a,code,kind", 9000, codes_with_two_classes, 1);
   g_assert_cmpfloat(score(two, "linear"), >, 87);
   g_autoptr(CasProblem) many = new_problem("a,code,kind", 4000, codes_with_classes, 1);
-  g_auto(Encoded) mixed = encode(many, TRUE);
+  g_auto(Encoded) mixed = encode(many, CAS_SCALING_STANDARD);
   g_assert_cmpint(mixed.data->n_inputs, ==, 1 + CAS_MAX_EFFECTS);
   g_assert_cmpfloat(score(many, "linear"), >, 95);
 
   for (guint64 seed = 0; seed < N_SEEDS; seed++) {
     g_autoptr(CasProblem) idle = new_problem("a,code,y", 3000, idle_codes, seed);
-    assert_inputs(idle, TRUE, "a, code → y");
+    assert_inputs(idle, CAS_SCALING_STANDARD, "a, code → y");
     g_assert_cmpfloat(score(idle, "linear"), >, 0.95);
   }
 }
@@ -306,14 +321,14 @@ static void assert_same_inputs(const CasDataset *a, const CasDataset *b) {
 
 static void test_only_training_targets_count(void) {
   g_autoptr(CasProblem) problem = new_problem("a,code,y", 2000, codes_with_effects, 1);
-  g_auto(Encoded) before = encode(problem, TRUE);
+  g_auto(Encoded) before = encode(problem, CAS_SCALING_STANDARD);
   CasColumn *target = cas_table_column(problem->table, 2);
   for (int part = CAS_VALIDATION; part < CAS_N_PARTS; part++)
     for (guint i = 0; i < before.split->rows[part]->len; i++) {
       int row = g_array_index(before.split->rows[part], int, i);
       cas_column_set(target, row, -1000 * cas_column_value(target, row));
     }
-  g_auto(Encoded) after = encode(problem, TRUE);
+  g_auto(Encoded) after = encode(problem, CAS_SCALING_STANDARD);
   assert_same_inputs(before.data, after.data);
 }
 
@@ -333,15 +348,15 @@ static void lone_codes(CasRandom *random, int row, double *cells) {
 
 static void test_no_row_sees_its_own_target(void) {
   g_autoptr(CasProblem) people = new_problem("who,code,a,y", 3000, codes_of_people, 1);
-  assert_inputs(people, TRUE, "code → y, a");
-  g_auto(Encoded) grouped = encode(people, TRUE);
+  assert_inputs(people, CAS_SCALING_STANDARD, "code → y, a");
+  g_auto(Encoded) grouped = encode(people, CAS_SCALING_STANDARD);
   g_assert_cmpfloat(cas_encoding_input(grouped.encoding, 0)->factor, !=, 1);
   for (gsize i = 0; i < grouped.split->rows[CAS_TRAIN]->len; i++)
     g_assert_cmpfloat(grouped.data->parts[CAS_TRAIN].inputs[2 * i], ==, 0);
 
   g_autoptr(CasProblem) problem = new_problem("a,code,y", 3000, lone_codes, 1);
-  assert_inputs(problem, TRUE, "a, code → y");
-  g_auto(Encoded) lone = encode(problem, TRUE);
+  assert_inputs(problem, CAS_SCALING_STANDARD, "a, code → y");
+  g_auto(Encoded) lone = encode(problem, CAS_SCALING_STANDARD);
   for (gsize i = 0; i < lone.split->rows[CAS_TRAIN]->len; i++)
     g_assert_cmpint(lone.data->parts[CAS_TRAIN].inputs[2 * i + 1] == 0, ==,
                     g_array_index(lone.split->rows[CAS_TRAIN], int, i) % 4 == 0);
@@ -357,7 +372,7 @@ static void everything(CasRandom *random, int row, double *cells) {
 
 static void test_new_rows_are_encoded_as_test_rows_are(void) {
   g_autoptr(CasProblem) problem = new_problem("a,code,b,code2,y", 900, everything, 1);
-  g_auto(Encoded) encoded = encode(problem, TRUE);
+  g_auto(Encoded) encoded = encode(problem, CAS_SCALING_STANDARD);
   int width = encoded.data->n_inputs;
   g_autoptr(CasNetwork) network = cas_network_new(width, 1);
   cas_network_add_group(network, 1, CAS_ACTIVATION_LINEAR, 0, width);
@@ -381,6 +396,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/encoding/extremes", test_extremes_are_gaps);
   g_test_add_func("/encoding/extreme-in-any-part", test_extreme_in_any_part);
+  g_test_add_func("/encoding/plain", test_plain_scaling_tames_nothing);
   g_test_add_func("/encoding/sentinels", test_sentinels_are_no_bright_pixels);
   g_test_add_func("/encoding/extreme-target", test_extreme_target_gets_a_remark);
   g_test_add_func("/encoding/honest-columns", test_honest_columns_are_only_scaled);

@@ -92,7 +92,7 @@ static void test_encoding_sees_only_training_rows(void) {
   g_array_append_vals(split->rows[CAS_TEST], &(int){4}, 1);
 
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
   g_assert_cmpint(data->n_inputs, ==, 4);
   const float gap_row[] = {0, 1, 0, 0};
   const float test_row[] = {3 / sqrtf(2 / 3.0f), 0, 0, 0};
@@ -141,7 +141,7 @@ static void test_several_targets(void) {
         cas_test_problem(path, &(CasTaskOptions){targets[labels], .split = {1}});
     g_autoptr(CasSplit) split = cas_split_new(problem, 1);
     g_autoptr(CasEncoding) encoding = NULL;
-    g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, NULL);
+    g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_NONE, &encoding, NULL);
     const float expected[2][8] = {{1.5f, 10, 3.5f, 30, 4, 20}, {0, 1, 1, 0, 0, 0, 1, 1}};
     g_assert_cmpint(data->n_outputs, ==, 2);
     g_assert_cmpmem(data->parts[CAS_TRAIN].targets,
@@ -192,7 +192,7 @@ static void test_dark_pixels_stay_small(void) {
   g_autoptr(CasProblem) problem = cas_test_problem(path, &(CasTaskOptions){.split = {1}});
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
   g_assert_cmpfloat_with_epsilon(cas_feature_encode(cas_encoding_input(encoding, 0), 255), 6.3,
                                  0.5);
   g_assert_cmpfloat_with_epsilon(1 / cas_encoding_input(encoding, 1)->factor, 82, 10);
@@ -217,7 +217,7 @@ static void test_proben1_split(void) {
   g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
   g_autoptr(CasSplit) split = cas_split_new(problem, 5);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, FALSE, &encoding, NULL);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_NONE, &encoding, NULL);
   g_assert_cmpint(data->task, ==, CAS_TASK_REGRESSION);
   g_assert_cmpint(data->n_inputs, ==, 14);
   g_assert_cmpint(data->n_outputs, ==, 3);

@@ -7,7 +7,7 @@
 #include "model/export.h"
 #include "run/run-file.h"
 #include "study/folder.h"
-#include "study/tables.h"
+#include "study/report/contents.h"
 
 #include <glib/gstdio.h>
 
@@ -67,7 +67,8 @@ static gboolean read_data(const CasFuzzTarget *target, GBytes *input, const char
   g_autoptr(CasProblem) problem = cas_problem_new(table, &(CasTaskOptions){0}, error);
   g_autoptr(CasSplit) split = problem ? cas_split_new(problem, 1) : NULL;
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = split ? cas_encode(problem, split, TRUE, &encoding, error) : NULL;
+  g_autoptr(CasDataset) data =
+      split ? cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, error) : NULL;
   return data != NULL;
 }
 
@@ -97,7 +98,7 @@ static gboolean read_run(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *inpu
   scene.frame = (int)(hash / n_figures % run->history.frames->len);
   if (!cas_figure_objection(figure, run->setup))
     draw(figure, &scene);
-  g_autoptr(CasModel) model = cas_model_new(run);
+  g_autoptr(CasModel) model = cas_run_model(run);
   for (int i = 0; cas_model_format_at(i); i++)
     g_bytes_unref(cas_model_format_at(i)->render(model, CAS_USUAL_PREFIX, NULL));
   cas_trial_unref(cas_trial_new(run));

@@ -112,16 +112,19 @@ static const Task tasks[] = {
     {"encoded", "6", "7-9", "encoder=6,4 encoder-epochs=5", 0},
 };
 
-static CasModel *train(const char *algorithm, const Task *task) {
+static CasRun *train_run(const char *algorithm, const Task *task) {
   g_autofree char *path = write_data("training", MAX(task->n_rows, TRAINING_ROWS), FALSE);
   g_autoptr(CasProblem) problem = cas_test_problem(
       path, &(CasTaskOptions){
                 task->targets,
                 .ignored = (const char *[]){task->ignored, task->n_rows ? NULL : "code", NULL},
                 .inputs = (const char *[]){"3", NULL}});
-  g_autoptr(CasRun) run =
-      cas_test_train(problem, (CasTestPlan){algorithm, .settings = task->settings, .seed = 1});
-  return cas_model_new(run);
+  return cas_test_train(problem, (CasTestPlan){algorithm, .settings = task->settings, .seed = 1});
+}
+
+static CasModel *train(const char *algorithm, const Task *task) {
+  g_autoptr(CasRun) run = train_run(algorithm, task);
+  return cas_run_model(run);
 }
 
 static void shell(const char *line) {
@@ -273,10 +276,11 @@ static void assert_fails(const char *arguments, int status, const char *message)
 }
 
 static void test_command(void) {
-  g_autoptr(CasModel) model = train("cascor", &tasks[0]);
+  g_autoptr(CasRun) run = train_run("cascor", &tasks[0]);
+  g_autoptr(CasModel) model = cas_run_model(run);
   g_autoptr(CasPrediction) prediction = export_and_compile(model, "direct");
   g_autofree char *path = cas_test_path("run.cascade");
-  g_assert_true(cas_run_save(model->run, path, NULL));
+  g_assert_true(cas_run_save(run, path, NULL));
   const char *const lines[] = {"export run.cascade --format c --prefix tried --output saved",
                                "export run.cascade --prefix tried -o saved.ONNX",
                                "export run.cascade -o usual.c",

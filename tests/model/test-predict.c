@@ -34,7 +34,7 @@ static CasModel *train(const char *target, const char *settings) {
   /* What the model knows must survive saving. */
   g_autofree char *saved = cas_test_path("cars.cascade");
   g_assert_true(cas_run_save(run, saved, NULL));
-  return cas_model_load(saved, NULL);
+  return cas_run_load_model(saved, NULL);
 }
 
 static CasPrediction *predict_source(CasModel *model, const char *source) {
@@ -131,7 +131,7 @@ static CasModel *train_on(const char *name, const char *text, CasHeader header) 
   g_autoptr(CasProblem) problem =
       cas_problem_new(table, &(CasTaskOptions){.split = {1, 0, 0}}, NULL);
   g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
-  return cas_model_new(run);
+  return cas_run_model(run);
 }
 
 static void assert_label(CasModel *model, const char *text, const char *expected) {
@@ -168,7 +168,7 @@ static void test_scores_agree_with_training(void) {
         cas_test_problem(samples[i], &(CasTaskOptions){classify ? NULL : "1", .split = {1, 0, 0}});
     g_autoptr(CasRun) run =
         cas_test_train(problem, (CasTestPlan){"cascor", .settings = "max-hidden=2", .seed = 1});
-    g_autoptr(CasModel) model = cas_model_new(run);
+    g_autoptr(CasModel) model = cas_run_model(run);
     g_autoptr(CasPrediction) prediction = predict_source(model, samples[i]);
     CasScores scores = cas_prediction_scores(prediction, 0);
     g_assert_cmpint(scores.n_rows, ==, run->setup->n_rows[CAS_TRAIN]);
@@ -225,7 +225,7 @@ static void test_importance(void) {
 
 static void test_runs_without_ranges(void) {
   g_autoptr(CasModel) model =
-      cas_model_load(CAS_SOURCE_DIR "/tests/files/v1-cascor-iris.cascade", NULL);
+      cas_run_load_model(CAS_SOURCE_DIR "/tests/files/v1-cascor-iris.cascade", NULL);
   g_autoptr(CasPrediction) all = predict_source(model, "sample:iris");
   g_assert_cmpfloat(cas_prediction_scores(all, 0).error_percent, <, 8);
   assert_label(model, "5.0,3.4,0.5,0.2\n", "setosa");

@@ -148,17 +148,27 @@ static void test_a_trial_is_the_run_of_its_seed(void) {
                     cas_json_number_at(run, "$.connections"));
 }
 
-static void test_verdicts_and_failures(void) {
-  g_autoptr(JsonNode) json = cas_command_json(
-      "compare sample:surface --folds 5 --json --algorithms "
-      "cascor,casper:max-hidden=9,linear,cascor:candidates=8,cascor:learning-rate=1e6");
+static void test_verdicts(void) {
+  g_autoptr(JsonNode) json =
+      cas_command_json("compare sample:surface --folds 5 --json --algorithms "
+                       "cascor,casper:max-hidden=9,linear,cascor:candidates=8");
   cas_assert_json(json, "$.results[0].verdict", "null");
   cas_assert_json(json, "$.results[1].verdict", "\"better\"");
   cas_assert_json(json, "$.results[2].verdict", "\"worse\"");
   cas_assert_json(json, "$.results[3].verdict", "\"same\"");
-  cas_assert_json(json, "$.results[4].runs", "5");
-  cas_assert_json(json, "$.results[4].failed", "5");
-  cas_assert_json(json, "$.results[4].test_rmse.mean", "null");
+}
+
+static void test_failed_runs_are_counted(void) {
+  g_autoptr(GString) rows = g_string_new("x,y\n");
+  for (int row = 0; row < 50; row++)
+    g_string_append_printf(rows, "%de28,%d.5\n", row, row);
+  g_free(cas_test_write("huge.csv", rows->str));
+  g_autoptr(JsonNode) json =
+      cas_command_json("compare huge.csv --folds 5 --json --algorithms linear,linear:scaling=none");
+  cas_assert_json(json, "$.results[0].failed", "0");
+  cas_assert_json(json, "$.results[1].runs", "5");
+  cas_assert_json(json, "$.results[1].failed", "5");
+  cas_assert_json(json, "$.results[1].test_rmse.mean", "null");
 }
 
 static void test_wrong_usage(void) {
@@ -215,14 +225,14 @@ static CasRun *train_briefly(const char *source, const char *settings) {
 }
 
 /* Runs record what their automatic settings came to, and that differs with the data. */
-static void test_automatic_settings_are_named_only_where_they_differ(void) {
+static void test_only_chosen_settings_are_named(void) {
   g_autoptr(CasRun) iris = train_briefly("sample:iris", NULL);
   g_autoptr(CasRun) surface = train_briefly("sample:surface", NULL);
   g_autoptr(CasRun) wine = train_briefly("sample:wine", "batch-size=16");
   g_autoptr(CasRun) other_wine = train_briefly("sample:wine", "batch-size=32");
   const CasRun *runs[] = {iris, surface, wine, other_wine};
   CasJob jobs[G_N_ELEMENTS(runs)];
-  g_autoptr(CasStudy) alike = cas_study_of_runs(runs, 3, jobs, NULL);
+  g_autoptr(CasStudy) alike = cas_study_of_runs(runs, 2, jobs, NULL);
   g_assert_cmpint(alike->plan->entrants->len, ==, 1);
   g_assert_cmpstr(cas_plan_entrant(alike->plan, 0)->label, ==, "Cascor candidates=2");
   g_autoptr(CasStudy) apart = cas_study_of_runs(runs, 4, jobs, NULL);
@@ -239,11 +249,11 @@ int main(int argc, char **argv) {
   g_test_add_func("/studies/gnu-parallel", test_gnu_parallel);
   g_test_add_func("/studies/resuming", test_resuming_after_a_kill);
   g_test_add_func("/studies/trial-is-its-seed", test_a_trial_is_the_run_of_its_seed);
-  g_test_add_func("/studies/verdicts-and-failures", test_verdicts_and_failures);
+  g_test_add_func("/studies/verdicts", test_verdicts);
+  g_test_add_func("/studies/failures", test_failed_runs_are_counted);
   g_test_add_func("/studies/wrong-usage", test_wrong_usage);
   g_test_add_func("/studies/version-1", test_version_1_opens);
   g_test_add_func("/studies/by-hand", test_runs_made_by_hand);
-  g_test_add_func("/studies/automatic-settings",
-                  test_automatic_settings_are_named_only_where_they_differ);
+  g_test_add_func("/studies/automatic-settings", test_only_chosen_settings_are_named);
   return g_test_run();
 }

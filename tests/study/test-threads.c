@@ -1,5 +1,5 @@
 /* What threads share, driven within one process so that ThreadSanitizer sees it. */
-#include "compute/devices.h"
+#include "devices/devices.h"
 #include "study/folder.h"
 #include "study/study-runner.h"
 #include "tests/support/support.h"

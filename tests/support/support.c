@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
-#include "compute/devices.h"
 #include "data/load.h"
+#include "devices/devices.h"
 
 #include <locale.h>
 

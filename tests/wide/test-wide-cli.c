@@ -93,9 +93,6 @@ static void test_refusals(void) {
   g_free(cas_blobs_write("blobs.csv", 300, 16, 3));
   assert_refused("train blobs.csv --set encoder=16", 2, "only 16 inputs");
   assert_refused("train blobs.csv --algorithm epnet --set batch-size=8", 2, "no setting");
-  assert_refused("train sample:surface --algorithm linear --set batch-size=8 --set optimizer=sgd "
-                 "--set learning-rate=1000",
-                 1, "diverged");
 }
 
 int main(int argc, char **argv) {

@@ -1,5 +1,4 @@
 /* Whole runs in mini-batches: regimes, devices, encoders, checkpoints and the record. */
-#include "algorithms/regime.h"
 #include "figures/diagram.h"
 #include "figures/export.h"
 #include "network/metrics.h"
@@ -27,8 +26,9 @@ static CasSettings *settings_of(const CasAlgorithm *algorithm, const char *prese
 static CasSettings *completed(const char *id, const char *words, int n_rows) {
   const CasAlgorithm *algorithm = cas_algorithm_find(id, NULL, NULL);
   CasSettings *settings = settings_of(algorithm, NULL, words);
-  algorithm->complete(settings,
-                      &(CasDataset){CAS_TASK_CLASSIFICATION, 784, 10, {{.n_rows = n_rows}}});
+  g_autoptr(CasDataset) data =
+      cas_dataset_new(CAS_TASK_CLASSIFICATION, 100, 40, (int[]){n_rows, 0, 0}, NULL);
+  algorithm->complete(settings, data);
   return settings;
 }
 
@@ -36,36 +36,42 @@ static void test_regime_suits_the_size(void) {
   static const char *const ids[] = {"casper", "cascor", "mlp", "linear"};
   for (gsize i = 0; i < G_N_ELEMENTS(ids); i++) {
     g_autoptr(CasSettings) small = completed(ids[i], "", 500);
-    g_autoptr(CasSettings) large = completed(ids[i], "", 50000);
-    g_autoptr(CasSettings) chosen = completed(ids[i], "epochs=200 outputs=sigmoid", 50000);
-    g_autoptr(CasSettings) whole = completed(ids[i], "batch-size=0", 50000);
-    g_assert_false(cas_uses_batches(small));
+    g_autoptr(CasSettings) large = completed(ids[i], "", 5000);
+    g_autoptr(CasSettings) chosen = completed(ids[i], "epochs=200 outputs=sigmoid", 5000);
+    g_autoptr(CasSettings) whole = completed(ids[i], "batch-size=0", 5000);
+    g_assert_cmpint(cas_settings_common(small)->batch_size, ==, 0);
     g_assert_cmpint(cas_settings_int(large, "batch-size"), ==, 128);
     g_assert_cmpstr(cas_settings_text(large, "outputs"), ==, "softmax");
     g_assert_cmpint(cas_settings_int(chosen, "epochs"), ==, 200);
     g_assert_cmpstr(cas_settings_text(chosen, "outputs"), ==, "sigmoid");
     g_assert_cmpint(cas_settings_int(whole, "epochs"), ==, cas_settings_int(small, "epochs"));
   }
-  g_autoptr(CasSettings) rprop = completed("mlp", "optimizer=rprop", 50000);
-  g_assert_false(cas_uses_batches(rprop));
+  g_autoptr(CasSettings) rprop = completed("mlp", "optimizer=rprop", 5000);
+  g_assert_cmpint(cas_settings_common(rprop)->batch_size, ==, 0);
 }
 
+static double memory_for(const char *id, const char *words, const CasDataset *data) {
+  const CasAlgorithm *algorithm = cas_algorithm_find(id, NULL, NULL);
+  g_autoptr(CasSettings) settings = settings_of(algorithm, NULL, words);
+  return cas_memory_for(data, algorithm->needs(cas_settings_values(settings), data),
+                        cas_settings_common(settings)->batch_size, 1);
+}
+
+/* The narrow kernels lay out a copy of the rows, and the wide ones do not. */
 static void test_too_large_is_refused(void) {
-  const CasAlgorithm *epnet = cas_algorithm_find("epnet", NULL, NULL);
-  g_autoptr(CasSettings) narrow = settings_of(epnet, NULL, "");
-  g_autoptr(CasSettings) wide = completed("linear", "", 50000);
-  CasDataset data = {CAS_TASK_CLASSIFICATION, 1000000, 10, {{.n_rows = 16000000}}};
+  CasDataset data = {CAS_TASK_CLASSIFICATION, 1000000, 1, {{.n_rows = 16000000}}};
   g_autoptr(GError) error = NULL;
-  g_assert_false(cas_memory_check(cas_memory_for_training(narrow, &data), &error));
-  cas_assert_contains(error->message, "needs about 64.");
-  g_assert_cmpfloat(cas_memory_for_training(wide, &data), <, 3e9);
+  g_assert_false(cas_memory_check(memory_for("linear", "batch-size=0", &data), &error));
+  cas_assert_contains(error->message, "TB");
+  g_assert_cmpfloat(memory_for("linear", "batch-size=128", &data), <, 3e9);
 }
 
 static void assert_figures_are_true(const CasRun *run, CasProblem *problem) {
   g_autoptr(CasSplit) split = cas_split_new(problem, run->setup->seed);
   g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(problem, split, TRUE, &encoding, NULL);
-  g_autoptr(CasNetwork) model = cas_run_model(run);
+  g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
+  g_autoptr(CasModel) whole = cas_run_model(run);
+  const CasNetwork *model = whole->network;
   const CasFrame *last = cas_run_last_frame(run);
   for (int part = 0; part < CAS_N_PARTS; part++) {
     g_autoptr(GArray) found = cas_confusion(model, &data->parts[part]);
@@ -129,8 +135,10 @@ static void test_opencl_agrees(void) {
         g_assert_cmpfloat_with_epsilon(
             cas_history_point(&on_device->history, p)->measures.parts[part].loss,
             cas_history_point(&on_cpu->history, p)->measures.parts[part].loss, 1e-4);
-    g_autoptr(CasNetwork) wanted = cas_run_model(on_cpu);
-    g_autoptr(CasNetwork) got = cas_run_model(on_device);
+    g_autoptr(CasModel) cpu_model = cas_run_model(on_cpu);
+    const CasNetwork *wanted = cpu_model->network;
+    g_autoptr(CasModel) device_model = cas_run_model(on_device);
+    const CasNetwork *got = device_model->network;
     g_assert_cmpint(got->n_weights, ==, wanted->n_weights);
     for (int w = 0; w < got->n_weights; w++)
       g_assert_cmpfloat_with_epsilon(got->weights[w], wanted->weights[w], 2e-3);
@@ -268,7 +276,9 @@ static void test_unwritable_checkpoints_lose_nothing(void) {
       start(problem, every_part[0],
             (CasExperiment){.checkpoints = file, .checkpoint_seconds = 1e-9}, FALSE);
   g_autoptr(CasRun) run = cas_test_finish(runner);
-  g_assert_cmpint(run->outcome, ==, CAS_OUTCOME_SIZE_LIMIT);
+  g_autoptr(CasRun) unhindered = cas_test_train(problem, every_part[0]);
+  g_assert_cmpint(run->outcome, ==, unhindered->outcome);
+  g_assert_true(cas_test_same_network(cas_test_network(run), cas_test_network(unhindered)));
   g_assert_nonnull(cas_runner_checkpoint_error(runner));
 }
 

@@ -89,7 +89,8 @@ static void keep(const CasCrossValidation *cv, const CasSelection *selection) {
   cas_trained_set(&trainer->best, &kept);
 }
 
-/* Hidden units that never fitted the training rows even as well as a line were not really put to the test. */
+/* Hidden units that never fitted the training rows even as well as a line were not really put to
+ * the test. */
 static gboolean has_trained_larger(const CasSearch *search, const CasCvCandidate *linear) {
   for (guint c = 0; c < search->candidates->len; c++) {
     const CasCvCandidate *other = search->candidates->pdata[c];

@@ -6,9 +6,6 @@
 #include "network/trim.h"
 
 #define FIRST_STEP 0.02
-/* Adam's rate is such that an update moves a unit's sum by at most this. */
-#define SUM_MOVE 0.4
-#define MAX_RATE 0.005
 #define FINISHING_RATE 0.3
 #define OUTGOING_RANGE 0.3
 #define INCOMING_SPREAD 2
@@ -33,9 +30,9 @@ CasCvCandidate *cas_cv_candidate_grow(const CasCrossValidation *cv, const CasCvC
   int fan_in = cas_cascade_fan_in(parent->networks[0]);
   gboolean batched = cv->trainer->settings->batch_size > 0;
   for (int f = 0; f < cv->folds.count; f++)
-    candidate->networks[f] =
-        cas_add_block(cv->trainer, parent->networks[f], n_units, fan_in, CAS_ACTIVATION_GAUSSIAN,
-                      INCOMING_SPREAD / sqrt(fan_in), batched ? OUTGOING_RANGE / sqrt(n_units) : OUTGOING_RANGE);
+    candidate->networks[f] = cas_add_block(
+        cv->trainer, parent->networks[f], n_units, fan_in, CAS_ACTIVATION_GAUSSIAN,
+        INCOMING_SPREAD / sqrt(fan_in), batched ? OUTGOING_RANGE / sqrt(n_units) : OUTGOING_RANGE);
   return candidate;
 }
 
@@ -73,8 +70,8 @@ static CasFit *new_fit(const CasCrossValidation *cv, const CasCvCandidate *candi
   CasTrainer *trainer = cv->trainer;
   const CasRecipe *recipe = candidate->recipe;
   gboolean batched = trainer->settings->batch_size > 0;
-  double step = batched ? MIN(MAX_RATE, SUM_MOVE / cv->spread.leverage) * (is_finishing ? FINISHING_RATE : 1)
-                        : FIRST_STEP * cas_step_scale(trainer->settings, cv->spread);
+  double step = batched ? cas_adam_rate(cv->spread) * (is_finishing ? FINISHING_RATE : 1)
+                        : FIRST_STEP * cas_step_scale(cv->spread);
   CasPlan plan = {cas_choose_objective(trainer, 0),
                   {batched ? CAS_OPTIMIZER_ADAM : CAS_OPTIMIZER_SPARSE, (float)step,
                    candidate->strength * recipe->decay,

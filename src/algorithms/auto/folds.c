@@ -24,7 +24,8 @@ CasFolds cas_folds_plan(const CasDataset *data) {
       sizes[data->parts[part].folds[row]]++;
   int most = (int)MAX(MAX_SCORED_VALUES / (data->n_inputs + data->n_outputs), MIN_SCORED_ROWS);
   CasFolds folds = {0};
-  for (int id = 1; id <= CAS_N_FOLDS && cas_folds_n_rows(&folds) < MIN(ENOUGH_HELD_ROWS, most); id++)
+  for (int id = 1; id <= CAS_N_FOLDS && cas_folds_n_rows(&folds) < MIN(ENOUGH_HELD_ROWS, most);
+       id++)
     if (sizes[id] > 0) {
       folds.ids[folds.count] = id;
       folds.sizes[folds.count] = sizes[id];

@@ -18,10 +18,29 @@ static CasSchedule schedule_for(const CasTrainer *trainer, CasInputSpread spread
   const CasDataset *data = trainer->data;
   double ridge = STRENGTH_RATIO * cas_usual_ridge(data, spread);
   if (trainer->settings->batch_size == 0)
-    return (CasSchedule){.first_block = 2, .wide_block = 16, .linear_epochs = 40, .epochs = 100, .wide_epochs = 400, .finishing_epochs = 40, .n_strengths = 5, .weakest = 1.0 / 9, .strongest = MAX(9, ridge), .patience = 2};
+    return (CasSchedule){.first_block = 2,
+                         .wide_block = 16,
+                         .linear_epochs = 40,
+                         .epochs = 100,
+                         .wide_epochs = 400,
+                         .finishing_epochs = 40,
+                         .n_strengths = 5,
+                         .weakest = 1.0 / 9,
+                         .strongest = MAX(9, ridge),
+                         .patience = 2};
   int epochs = (int)cas_epochs_of_batches(trainer->settings, data, 10);
   double strength = 6 * cas_usual_lasso(data);
-  return (CasSchedule){.first_block = 64, .wide_block = 64, .linear_epochs = epochs / 2, .epochs = epochs, .wide_epochs = 2 * epochs, .finishing_epochs = epochs / 2, .n_strengths = 3, .weakest = strength, .strongest = MAX(25 * strength, ridge), .first_strength = strength, .patience = 1};
+  return (CasSchedule){.first_block = 64,
+                       .wide_block = 64,
+                       .linear_epochs = epochs / 2,
+                       .epochs = epochs,
+                       .wide_epochs = 2 * epochs,
+                       .finishing_epochs = epochs / 2,
+                       .n_strengths = 3,
+                       .weakest = strength,
+                       .strongest = MAX(25 * strength, ridge),
+                       .first_strength = strength,
+                       .patience = 1};
 }
 
 static CasCvCandidate *best_of(const CasSearch *search, guint first, const CasRecipe *recipe,
@@ -165,10 +184,10 @@ static CasOutcome grow(CasSearch *search) {
 
 CasOutcome cas_search_run(CasSearch *search, CasTrainer *trainer, gboolean tries_steps) {
   CasInputSpread spread = cas_input_spread(trainer->data);
-  *search = (CasSearch){
-      {trainer, .spread = spread},
-      schedule_for(trainer, spread),
-      .candidates = g_ptr_array_new_with_free_func((GDestroyNotify)cas_cv_candidate_free)};
+  *search = (CasSearch){{trainer, .spread = spread},
+                        schedule_for(trainer, spread),
+                        .candidates =
+                            g_ptr_array_new_with_free_func((GDestroyNotify)cas_cv_candidate_free)};
   if (!cas_folds_init(&search->cv.folds, trainer->data, &trainer->error))
     cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
   return !trainer->error && begin_lines(search, tries_steps) ? grow(search) : trainer->outcome;

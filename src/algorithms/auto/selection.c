@@ -10,16 +10,20 @@ static gsize count_sums(const CasFolds *folds) {
 }
 
 CasSelection cas_selection_of_one(const CasFolds *folds, CasCvCandidate *candidate) {
-  return (CasSelection){
-      1, {candidate}, {1}, 1, g_memdup2(candidate->sums, count_sums(folds) * sizeof(float)), candidate->loss};
+  return (CasSelection){1,
+                        {candidate},
+                        {1},
+                        1,
+                        g_memdup2(candidate->sums, count_sums(folds) * sizeof(float)),
+                        candidate->loss};
 }
 
 void cas_selection_clear(CasSelection *selection) {
   g_clear_pointer(&selection->sums, g_free);
 }
 
-static void blend(const CasFolds *folds, const float *sums, const CasCvCandidate *candidate, float share,
-                  float *blended) {
+static void blend(const CasFolds *folds, const float *sums, const CasCvCandidate *candidate,
+                  float share, float *blended) {
   for (gsize i = 0; i < count_sums(folds); i++)
     blended[i] = (1 - share) * sums[i] + share * candidate->sums[i];
 }

@@ -15,8 +15,8 @@ typedef struct {
   double loss;
 } CasSelection;
 
-/* `candidates` are CasCvCandidate, at least one with a finite loss. Seats go, one at a time, to the candidate that
- * lowers the loss most; one may hold several. */
+/* `candidates` are CasCvCandidate, at least one with a finite loss. Seats go, one at a time, to the
+ * candidate that lowers the loss most; one may hold several. */
 CasSelection cas_selection_most_accurate(const CasFolds *folds, const GPtrArray *candidates);
 
 /* One network of a candidate. */

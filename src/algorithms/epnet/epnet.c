@@ -9,14 +9,15 @@ static const char *const protocol_choices[] = {"automatic", "published", NULL};
 static const char *const keep_choices[] = {"best", "committee", NULL};
 
 static const CasSettingSpec settings[] = {
-    {"keep", CAS_AT(keep), N_("Keep"), N_("The best network, or a committee of the final population"),
-     CAS_SETTING_CHOICE, "best", .choices = keep_choices},
-    {"population", CAS_AT(population), N_("Population"), N_("The number of networks alive at a time"),
-     CAS_SETTING_INTEGER, "20", .min = 2, .max = 100},
-    {"generations", CAS_AT(generations), N_("Most generations"), N_("Each generation mutates one network"),
-     CAS_SETTING_INTEGER, "500", .min = 0, .max = 5000},
-    {"max-hidden", CAS_AT(common.max_hidden), N_("Most hidden units"), N_("No network grows larger than this"),
-     CAS_SETTING_INTEGER, "30", .min = 0, .max = 100},
+    {"keep", CAS_AT(keep), N_("Keep"),
+     N_("The best network, or a committee of the final population"), CAS_SETTING_CHOICE, "best",
+     .choices = keep_choices},
+    {"population", CAS_AT(population), N_("Population"),
+     N_("The number of networks alive at a time"), CAS_SETTING_INTEGER, "20", .min = 2, .max = 100},
+    {"generations", CAS_AT(generations), N_("Most generations"),
+     N_("Each generation mutates one network"), CAS_SETTING_INTEGER, "500", .min = 0, .max = 5000},
+    {"max-hidden", CAS_AT(common.max_hidden), N_("Most hidden units"),
+     N_("No network grows larger than this"), CAS_SETTING_INTEGER, "30", .min = 0, .max = 100},
     {"protocol", CAS_AT(protocol), N_("Protocol"),
      N_("Where settings left at 0 come from: the data, or the paper’s choices for data of this "
         "shape"),
@@ -36,10 +37,12 @@ static const CasSettingSpec settings[] = {
     {"initial-stages", CAS_AT(initial_stages), N_("First stages"),
      N_("A further stage runs only if the last one helped; 0 is automatic"), CAS_SETTING_INTEGER,
      "0", .min = 0, .max = 10},
-    {"epochs", CAS_AT(epochs), N_("Epochs (K1)"), N_("Epochs in a stage of a child’s training; 0 is automatic"),
-     CAS_SETTING_INTEGER, "0", .min = 0, .max = 10000},
-    {"stages", CAS_AT(stages), N_("Stages"), N_("A further stage runs only if the last one helped; 0 is automatic"),
-     CAS_SETTING_INTEGER, "0", .min = 0, .max = 10},
+    {"epochs", CAS_AT(epochs), N_("Epochs (K1)"),
+     N_("Epochs in a stage of a child’s training; 0 is automatic"), CAS_SETTING_INTEGER, "0",
+     .min = 0, .max = 10000},
+    {"stages", CAS_AT(stages), N_("Stages"),
+     N_("A further stage runs only if the last one helped; 0 is automatic"), CAS_SETTING_INTEGER,
+     "0", .min = 0, .max = 10},
     {"patience", CAS_AT(patience), N_("Patience (G0)"),
      N_("Generations in which mean fitness must gain epsilon; 0 is automatic"), CAS_SETTING_INTEGER,
      "0", .min = 0, .max = 5000},
@@ -52,26 +55,27 @@ static const CasSettingSpec settings[] = {
     {"significance", CAS_AT(significance), N_("Significant gain"),
      N_("The fraction by which the error must fall for a success"), CAS_SETTING_REAL, "0.01",
      .min = 0, .max = 1},
-    {"mutated-nodes", CAS_AT(mutated_nodes), N_("Nodes a mutation"), N_("The most nodes deleted or split at once"),
-     CAS_SETTING_INTEGER, "1", .min = 1, .max = 20},
+    {"mutated-nodes", CAS_AT(mutated_nodes), N_("Nodes a mutation"),
+     N_("The most nodes deleted or split at once"), CAS_SETTING_INTEGER, "1", .min = 1, .max = 20},
     {"mutated-connections", CAS_AT(mutated_connections), N_("Connections a mutation"),
      N_("The most connections deleted or added at once"), CAS_SETTING_INTEGER, "3", .min = 1,
      .max = 1000},
-    {"annealing-moves", CAS_AT(annealing_moves), N_("Annealing moves"), N_("Moves at each of five temperatures"),
-     CAS_SETTING_INTEGER, "100", .min = 1, .max = 10000},
+    {"annealing-moves", CAS_AT(annealing_moves), N_("Annealing moves"),
+     N_("Moves at each of five temperatures"), CAS_SETTING_INTEGER, "100", .min = 1, .max = 10000},
     CAS_SETTING_EARLY_STOPPING(N_("End each stage on its best validation weights")),
     CAS_SETTING_OPTIMIZER("quickprop", NULL),
     CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Learning rate")),
-    {"decay", CAS_AT(decay), N_("Decay"), N_("Weight decay; 0 chooses it by a pilot on the validation rows"),
-     CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
+    {"decay", CAS_AT(decay), N_("Decay"),
+     N_("Weight decay; 0 chooses it by a pilot on the validation rows"), CAS_SETTING_REAL, "0",
+     .min = 0, .max = 1000},
     CAS_SETTING_RIDGE,
     CAS_SETTING_SCALING,
     CAS_SETTINGS_OF_ENCODER,
     CAS_SETTINGS_END,
 };
 
-static const char *const gedeon[] = {"protocol=published", "scaling=none", "optimizer=quickprop", "ridge=0",
-                                     NULL};
+static const char *const gedeon[] = {"protocol=published", "scaling=none", "optimizer=quickprop",
+                                     "ridge=0", NULL};
 
 static const CasPreset presets[] = {
     {"gedeon", N_("Gedeon’s tables"), .assignments = gedeon},
@@ -112,8 +116,7 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
   Settings *set = cas_settings_edit(chosen);
   gboolean is_published = set->protocol == CAS_EPNET_PUBLISHED;
   Protocol protocol = derive_protocol(set, data);
-  for (gsize i = 0; is_published && i < G_N_ELEMENTS(published);
-       i++)
+  for (gsize i = 0; is_published && i < G_N_ELEMENTS(published); i++)
     if (published[i].n_inputs == data->n_inputs && published[i].n_outputs == data->n_outputs &&
         data->task == CAS_TASK_CLASSIFICATION)
       protocol = published[i].protocol;

@@ -1,7 +1,7 @@
 #include "algorithms/epnet/evolution.h"
 
-#include "algorithms/epnet/offspring-training.h"
 #include "algorithms/committee.h"
+#include "algorithms/epnet/offspring-training.h"
 #include "algorithms/epnet/settings.h"
 #include "algorithms/objective.h"
 
@@ -57,7 +57,7 @@ static CasIndividual *worst_of(const Evolution *evolution) {
 
 /* Takes the child in, in place of `leaving` unless that is NULL. */
 static Admission admit(Evolution *evolution, const CasChild *child, CasOrigin origin,
-                     CasIndividual *parent, CasIndividual *leaving) {
+                       CasIndividual *parent, CasIndividual *leaving) {
   CasPopulation *population = evolution->population;
   CasIndividual contents = {
       evolution->next_id++,
@@ -78,7 +78,7 @@ static Admission admit(Evolution *evolution, const CasChild *child, CasOrigin or
 
 static gboolean train_offspring(Evolution *evolution, CasChild *children, int n_children) {
   return cas_offspring_train(evolution->trainer, children, n_children, evolution->settings->epochs,
-                           evolution->settings->stages);
+                             evolution->settings->stages);
 }
 
 static Admission train_further(Evolution *evolution, CasIndividual *parent) {
@@ -99,7 +99,7 @@ static Admission anneal(Evolution *evolution, CasIndividual *parent) {
 
 /* A child that lost something replaces the worst member only if it is better. */
 static Admission try_smaller(Evolution *evolution, CasChild *child, CasOrigin origin,
-                           CasIndividual *parent) {
+                             CasIndividual *parent) {
   evolution->population->tried[origin]++;
   if (!train_offspring(evolution, child, 1))
     return RUN_ENDED;
@@ -125,7 +125,7 @@ static int draw_connection_count(Evolution *evolution) {
 }
 
 static Admission delete_connections(Evolution *evolution, CasIndividual *parent,
-                                  const float *importance) {
+                                    const float *importance) {
   g_auto(CasChild) child = child_of(evolution, parent);
   if (!cas_genome_delete_connections(&child.genome, importance, draw_connection_count(evolution),
                                      &evolution->trainer->random))
@@ -135,7 +135,8 @@ static Admission delete_connections(Evolution *evolution, CasIndividual *parent,
 
 static gboolean split_nodes(Evolution *evolution, CasGenome *genome) {
   int n_hidden = cas_network_hidden_units(genome->network);
-  int room = MIN(evolution->settings->common.max_hidden - n_hidden, evolution->settings->mutated_nodes);
+  int room =
+      MIN(evolution->settings->common.max_hidden - n_hidden, evolution->settings->mutated_nodes);
   if (n_hidden == 0 || room <= 0)
     return FALSE;
   for (int left = draw_between(evolution, 1, room); left > 0; left--)
@@ -170,7 +171,8 @@ static Admission add(Evolution *evolution, CasIndividual *parent, const float *i
 
 /* The mutations fall through, from training to deletion to addition, until one is accepted. */
 static Admission mutate(Evolution *evolution, CasIndividual *parent) {
-  Admission admission = parent->success ? train_further(evolution, parent) : anneal(evolution, parent);
+  Admission admission =
+      parent->success ? train_further(evolution, parent) : anneal(evolution, parent);
   if (admission == REJECTED)
     admission = delete_nodes(evolution, parent);
   if (admission != REJECTED)
@@ -192,10 +194,10 @@ static CasChild draw_founder(Evolution *evolution) {
   int most = MIN(evolution->settings->initial_max_hidden, evolution->settings->common.max_hidden);
   int n_hidden = draw_between(evolution, MIN(evolution->settings->initial_min_hidden, most), most);
   CasChild founder = {cas_genome_random(trainer->data->n_inputs, n_hidden, trainer->data->n_outputs,
-                                      cas_choose_output_activation(trainer),
-                                      evolution->settings->density,
-                                      &evolution->next_tag, &trainer->random),
-                    .decay = evolution->decay};
+                                        cas_choose_output_activation(trainer),
+                                        evolution->settings->density, &evolution->next_tag,
+                                        &trainer->random),
+                      .decay = evolution->decay};
   CasNetwork *network = founder.genome.network;
   for (int w = 0; w < network->n_weights; w++)
     network->weights[w] *= (float)evolution->settings->weight_scale;
@@ -204,8 +206,8 @@ static CasChild draw_founder(Evolution *evolution) {
 
 static gboolean train_founders(Evolution *evolution, GArray *founders) {
   return cas_offspring_train(evolution->trainer, (CasChild *)founders->data, (int)founders->len,
-                           evolution->settings->initial_epochs,
-                           evolution->settings->initial_stages);
+                             evolution->settings->initial_epochs,
+                             evolution->settings->initial_stages);
 }
 
 /* Selection on validation rows overfits them unless the networks are kept smooth. A few networks
@@ -322,7 +324,7 @@ static gboolean finish(Evolution *evolution) {
     g_array_append_val(kept, member);
   }
   if (!cas_offspring_finish(trainer, (CasChild *)kept->data, (int)kept->len,
-                          evolution->settings->final_epochs))
+                            evolution->settings->final_epochs))
     return FALSE;
   g_auto(CasChild) joint = committee ? form_committee(kept) : (CasChild){0};
   if (committee && !cas_offspring_finish(trainer, &joint, 1, 0))
@@ -334,7 +336,8 @@ static gboolean finish(Evolution *evolution) {
 }
 
 void cas_evolve(CasTrainer *trainer) {
-  Evolution evolution = {trainer, cas_epnet_settings(trainer), cas_population_new(NULL), .next_id = 1};
+  Evolution evolution = {trainer, cas_epnet_settings(trainer), cas_population_new(NULL),
+                         .next_id = 1};
   CasOutcome outcome =
       found_population(&evolution) ? run_generations(&evolution) : trainer->outcome;
   if (trainer->outcome == CAS_OUTCOME_RUNNING && finish(&evolution))

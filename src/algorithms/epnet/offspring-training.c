@@ -45,7 +45,7 @@ static void take_result(const CasTrainer *trainer, const CasFit *fit, gboolean k
 }
 
 gboolean cas_offspring_train(CasTrainer *trainer, CasChild *children, int n_children, int epochs,
-                           int stages) {
+                             int stages) {
   for (int stage = 0; stage < stages; stage++) {
     g_autoptr(GPtrArray) fits = new_fits();
     for (int i = 0; i < n_children; i++)
@@ -55,8 +55,7 @@ gboolean cas_offspring_train(CasTrainer *trainer, CasChild *children, int n_chil
       return FALSE;
     for (int i = 0, next = 0; i < n_children; i++)
       if (stage == 0 || children[i].success)
-        take_result(trainer, fits->pdata[next++],
-                    trainer->settings->stops_early, &children[i]);
+        take_result(trainer, fits->pdata[next++], trainer->settings->stops_early, &children[i]);
   }
   return TRUE;
 }
@@ -64,9 +63,9 @@ gboolean cas_offspring_train(CasTrainer *trainer, CasChild *children, int n_chil
 gboolean cas_offspring_anneal(CasTrainer *trainer, CasChild *child) {
   CasPlan plan = {
       cas_choose_objective(trainer, 0),
-      {CAS_OPTIMIZER_ANNEAL, ANNEALING_MOVE * (float)cas_epnet_settings(trainer)->weight_scale, .seed = (unsigned)cas_random_next(&trainer->random)},
-      .rule = {.max_epochs =
-                   CAS_TEMPERATURES * cas_epnet_settings(trainer)->annealing_moves}};
+      {CAS_OPTIMIZER_ANNEAL, ANNEALING_MOVE * (float)cas_epnet_settings(trainer)->weight_scale,
+       .seed = (unsigned)cas_random_next(&trainer->random)},
+      .rule = {.max_epochs = CAS_TEMPERATURES * cas_epnet_settings(trainer)->annealing_moves}};
   g_autoptr(CasFit) fit = cas_fit_new(child->genome.network, 0, &plan);
   if (!cas_trainer_fit_together(trainer, &fit, 1))
     return FALSE;

@@ -19,7 +19,7 @@ static inline void cas_child_clear(CasChild *child) {
 
 /* Trains the children together for `epochs`, and again, up to `stages` times, those that gained. */
 gboolean cas_offspring_train(CasTrainer *trainer, CasChild *children, int n_children, int epochs,
-                           int stages);
+                             int stages);
 
 gboolean cas_offspring_anneal(CasTrainer *trainer, CasChild *child);
 

@@ -4,7 +4,7 @@
 #include "app/widgets/table-view.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
-#include "study/tables.h"
+#include "study/report/contents.h"
 
 struct _CasStudyView {
   AdwBin parent;

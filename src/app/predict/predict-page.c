@@ -23,6 +23,7 @@ struct _CasPredictPage {
   GPtrArray *listed;      /* the finished CasPlaybacks, as in the model row */
   CasPlayback *preferred; /* a weak pointer */
   gboolean listing;
+  CasRun *run; /* that the model came from */
   CasModel *model;
   CasDataChoices *choices; /* NULL until a file is chosen */
   GCancellable *applying;
@@ -47,7 +48,7 @@ static void on_applied(gpointer page, gpointer data, const GError *error) {
     cas_predict_view_show_status(self->view, _("Nothing Was Predicted"), message);
     return;
   }
-  gboolean seen = g_str_equal(table->name, work->model->run->setup->data_name);
+  gboolean seen = g_str_equal(table->name, work->model->name);
   cas_predict_view_show(self->view, work->prediction, work->scores,
                         seen ? _("The model was trained on a file of this name. Rows that it has "
                                  "learnt score better than new ones will.")
@@ -76,10 +77,12 @@ static void apply(CasPredictPage *self) {
 }
 
 static void use_run(CasPredictPage *self, CasRun *run) {
-  if (self->model && self->model->run == run)
+  if (self->model && self->run == run)
     return;
   g_clear_pointer(&self->model, cas_model_unref);
-  self->model = cas_model_new(run);
+  g_clear_pointer(&self->run, cas_run_unref);
+  self->run = cas_run_ref(run);
+  self->model = cas_run_model(run);
   g_autofree char *score = cas_run_describe_score(run, cas_run_last_frame(run));
   guint n_inputs = self->model->inputs->len;
   g_autofree char *summary =
@@ -87,7 +90,7 @@ static void use_run(CasPredictPage *self, CasRun *run) {
                                   "Predicts “%s” from %u inputs · %s", n_inputs),
                       cas_model_target(self->model, 0)->name, n_inputs, score);
   gtk_label_set_text(self->model_summary, summary);
-  cas_predict_view_set_model(self->view, self->model);
+  cas_predict_view_set_model(self->view, run, self->model);
   apply(self);
 }
 
@@ -226,7 +229,7 @@ static void export_model(GtkWidget *page, G_GNUC_UNUSED const char *name, GVaria
   const CasModelFormat *format = cas_model_format_find(g_variant_get_string(id, NULL), NULL, NULL);
   if (!model || !format)
     return;
-  const CasSetup *setup = model->run->setup;
+  const CasSetup *setup = CAS_PREDICT_PAGE(page)->run->setup;
   g_autofree char *stem = g_strjoin("-", setup->data_name, setup->algorithm->id, NULL);
   ask_to_write(page, _("Export Model"), stem, (CasFileType){_(format->label), format->extension},
                (CasPredictWork){.model = cas_model_ref(model), .format = format});
@@ -254,6 +257,7 @@ static void dispose(GObject *object) {
   g_clear_weak_pointer(&self->preferred);
   g_clear_pointer(&self->listed, g_ptr_array_unref);
   g_clear_pointer(&self->model, cas_model_unref);
+  g_clear_pointer(&self->run, cas_run_unref);
   g_clear_pointer(&self->choices, cas_data_choices_free);
   G_OBJECT_CLASS(cas_predict_page_parent_class)->dispose(object);
 }

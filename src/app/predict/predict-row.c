@@ -166,7 +166,7 @@ void cas_predict_row_set_model(CasPredictRow *self, CasModel *model) {
   GtkListBoxRow *row = NULL;
   for (int i = 0; old && (row = gtk_list_box_get_row_at_index(self->fields, 0)); i++) {
     const CasField *input = cas_model_input(old, i);
-    if (g_str_equal(old->run->setup->data_name, model->run->setup->data_name))
+    if (g_str_equal(old->name, model->name))
       g_hash_table_insert(typed, (char *)input->name, g_strdup(text_of(input, row)));
     gtk_list_box_remove(self->fields, GTK_WIDGET(row));
   }

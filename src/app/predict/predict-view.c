@@ -24,6 +24,7 @@ struct _CasPredictView {
   CasFigurePanel *importance_panel;
   CasPredictRow *row;
 
+  CasRun *run; /* that the model came from */
   CasPrediction *prediction;
   GCancellable *ranking; /* set once the prediction's importance has been asked for */
 };
@@ -48,7 +49,7 @@ static void on_ranked(gpointer view, gpointer data, const GError *error) {
                 error->message);
     return;
   }
-  CasScene scene = cas_importance_scene(work->importance);
+  CasScene scene = cas_importance_scene(self->run, work->importance);
   cas_figure_panel_show(self->importance_panel, &scene);
   gtk_stack_set_visible_child_name(self->importance_stack, "result");
 }
@@ -116,7 +117,9 @@ void cas_predict_view_show_status(CasPredictView *self, const char *title,
   on_section(self);
 }
 
-void cas_predict_view_set_model(CasPredictView *self, CasModel *model) {
+void cas_predict_view_set_model(CasPredictView *self, CasRun *run, CasModel *model) {
+  g_clear_pointer(&self->run, cas_run_unref);
+  self->run = cas_run_ref(run);
   cas_predict_row_set_model(self->row, model);
 }
 
@@ -127,6 +130,7 @@ CasPrediction *cas_predict_view_get_prediction(CasPredictView *self) {
 static void dispose(GObject *object) {
   CasPredictView *self = CAS_PREDICT_VIEW(object);
   forget_prediction(self);
+  g_clear_pointer(&self->run, cas_run_unref);
   self->table = NULL;
   G_OBJECT_CLASS(cas_predict_view_parent_class)->dispose(object);
 }

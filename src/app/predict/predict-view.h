@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/prediction.h"
+#include "run/run.h"
 
 #include <adwaita.h>
 
@@ -8,7 +9,7 @@
  * measured when it is first looked at, and one typed row. */
 G_DECLARE_FINAL_TYPE(CasPredictView, cas_predict_view, CAS, PREDICT_VIEW, AdwBin)
 
-void cas_predict_view_set_model(CasPredictView *self, CasModel *model);
+void cas_predict_view_set_model(CasPredictView *self, CasRun *run, CasModel *model);
 
 /* `scores` are sentences, and `caveat` is one more remark or NULL. */
 void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction, const GPtrArray *scores,

@@ -1,8 +1,8 @@
 #include "app/session/method.h"
 
 #include "app/session/preferences.h"
-#include "compute/devices.h"
 #include "core/error.h"
+#include "devices/devices.h"
 
 struct _CasMethod {
   GObject parent;

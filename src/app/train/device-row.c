@@ -2,8 +2,8 @@
 
 #include "app/session/preferences.h"
 #include "app/widgets/choice-row.h"
-#include "compute/devices.h"
 #include "core/error.h"
+#include "devices/devices.h"
 
 struct _CasDeviceRow {
   AdwComboRow parent;

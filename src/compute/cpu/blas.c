@@ -126,16 +126,17 @@ static void multiply_into(const Blas *blas, const CasProduct *product, float bet
   const float *a = row_of(product->a, 0);
   const float *b = row_of(product->b, 0);
   const CasBlasCalls *calls = cas_openblas_enter(blas->library);
-  if (plan->n == 1 && !plan->a_turned && plan->b_turned)
+  if (plan->n == 1 && !plan->a_transposed && plan->b_transposed)
     calls->sgemv(CblasRowMajor, CblasNoTrans, plan->m, plan->k, plan->alpha, a, product->a.stride,
                  b, 1, beta, c.values, (int)c.stride);
-  else if (plan->m == 1 && plan->a_turned && !plan->b_turned)
+  else if (plan->m == 1 && plan->a_transposed && !plan->b_transposed)
     calls->sgemv(CblasRowMajor, CblasTrans, plan->k, plan->n, plan->alpha, b, product->b.stride, a,
                  product->a.stride, beta, c.values, 1);
   else
-    calls->sgemm(CblasRowMajor, plan->a_turned ? CblasTrans : CblasNoTrans,
-                 plan->b_turned ? CblasTrans : CblasNoTrans, plan->m, plan->n, plan->k, plan->alpha,
-                 a, product->a.stride, b, product->b.stride, beta, c.values, (int)c.stride);
+    calls->sgemm(CblasRowMajor, plan->a_transposed ? CblasTrans : CblasNoTrans,
+                 plan->b_transposed ? CblasTrans : CblasNoTrans, plan->m, plan->n, plan->k,
+                 plan->alpha, a, product->a.stride, b, product->b.stride, beta, c.values,
+                 (int)c.stride);
   cas_openblas_leave(blas->library, calls);
 }
 
@@ -175,7 +176,7 @@ static void multiply_and_finish(const Blas *blas, const CasProduct *product) {
 
 /* Weights are cut by unit in both of their products, so a core tends to meet the same ones. */
 static gboolean is_cut_by_rows(const CasProductPlan *plan) {
-  return plan->m >= plan->n || (plan->a_turned && plan->m >= 2 * MIN_PIECE_WIDTH);
+  return plan->m >= plan->n || (plan->a_transposed && plan->m >= 2 * MIN_PIECE_WIDTH);
 }
 
 static void multiply_piece(const Job *job, int first, int count, int member) {
@@ -185,9 +186,10 @@ static void multiply_piece(const Job *job, int first, int count, int member) {
   int column = first - row;
   *(is_cut_by_rows(plan) ? &plan->m : &plan->n) = count;
   plan->split -= column;
-  piece.a = plan->a_turned ? cas_matrix_from(piece.a, 0, row) : cas_matrix_from(piece.a, row, 0);
-  piece.b =
-      plan->b_turned ? cas_matrix_from(piece.b, column, 0) : cas_matrix_from(piece.b, 0, column);
+  piece.a =
+      plan->a_transposed ? cas_matrix_from(piece.a, 0, row) : cas_matrix_from(piece.a, row, 0);
+  piece.b = plan->b_transposed ? cas_matrix_from(piece.b, column, 0)
+                               : cas_matrix_from(piece.b, 0, column);
   piece.c = cas_matrix_from(piece.c, row, column);
   piece.derivatives = cas_matrix_from(piece.derivatives, row, column);
   if (plan->finish == CAS_FINISH_UPDATE)

@@ -128,7 +128,7 @@ static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_
   cas_conclude_fit(cpu->passes->rows, fit, cpu->base.data, &means, pass.sums);
 }
 
-/* Only the caller's thread asks the pulse. */
+/* Only the caller's thread asks poll_cancel. */
 static gboolean goes_on(CpuBackend *cpu, int pass, int member) {
   return pass == 0 || (member == 0 ? cas_backend_goes_on(&cpu->base)
                                    : !g_atomic_int_get(&cpu->base.interrupted));

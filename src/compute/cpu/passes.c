@@ -361,7 +361,7 @@ VEC_INLINE void search_block(const CasPool *pool, int candidate, const Block *bl
   Column delta = filled(0);
   float squared_weights = 0;
   for (int o = 0; o < n_outputs; o++) {
-    float weight = cas_pool_pull(pool, candidate, o);
+    float weight = cas_pool_output_weight(pool, candidate, o);
     add_weighted(&delta, residuals + o, &weight, 1);
     squared_weights += weight * weight;
   }

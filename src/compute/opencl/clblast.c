@@ -27,8 +27,8 @@ gboolean cas_clblast_multiply(const CasClblast *clblast, CasClQueue *queue,
                               const CasProduct *product) {
   const CasProductPlan *plan = &product->plan;
   return !queue->failure &&
-         clblast->sgemm(ROW_MAJOR, plan->a_turned ? TRANSPOSED : AS_STORED,
-                        plan->b_turned ? TRANSPOSED : AS_STORED, plan->m, plan->n, plan->k,
+         clblast->sgemm(ROW_MAJOR, plan->a_transposed ? TRANSPOSED : AS_STORED,
+                        plan->b_transposed ? TRANSPOSED : AS_STORED, plan->m, plan->n, plan->k,
                         plan->alpha, product->a.block, product->a.at, product->a.stride,
                         product->b.block, product->b.at, product->b.stride, plan->beta,
                         product->c.block, product->c.at, product->c.stride, &queue->commands,

@@ -166,7 +166,7 @@ static gboolean clblast_wins(Matrices *self, const CasProduct *product) {
   const CasProductPlan *plan = &product->plan;
   gpointer shape =
       GUINT_TO_POINTER(g_bit_storage(plan->m) << 18 | g_bit_storage(plan->n) << 10 |
-                       g_bit_storage(plan->k) << 2 | plan->a_turned << 1 | plan->b_turned);
+                       g_bit_storage(plan->k) << 2 | plan->a_transposed << 1 | plan->b_transposed);
   if (!g_hash_table_contains(self->winners, shape)) {
     CasProduct trial = *product;
     trial.plan.beta = 0;

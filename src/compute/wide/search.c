@@ -22,7 +22,7 @@ static gboolean store_residuals(const CasSweep *sweep, const CasPool *pool, CasM
     CasMatrix residuals =
         pool->correlates_loss ? cas_matrix_from(sweep->tallies, chunk.first, 0) : sweep->outputs;
     cas_row_buffers_put(&wide->staging, &wide->residuals, chunk, totals.stride, residuals);
-    cas_wide_multiply(wide, (CasProduct){{1, totals.stride, chunk.count, .a_turned = TRUE,
+    cas_wide_multiply(wide, (CasProduct){{1, totals.stride, chunk.count, .a_transposed = TRUE,
                                           .alpha = 1, .beta = chunk.first > 0 ? 1 : 0},
                                          sweep->values,
                                          residuals,
@@ -86,7 +86,7 @@ static void add_product(CasWide *wide, CasSpan chunk, int m, CasMatrix a, int n,
   CasProductPlan plan = {m,
                          n,
                          chunk.count,
-                         .a_turned = TRUE,
+                         .a_transposed = TRUE,
                          .alpha = wide->residual_scale,
                          .beta = chunk.first > 0 ? 1 : 0};
   cas_wide_multiply(wide, (CasProduct){plan, a, b, .c = sums});
@@ -104,7 +104,7 @@ static void add_rows(const CasSweep *sweep, const CasPool *pool, const Candidate
   CasProductPlan forward = {n_rows,
                             count,
                             pool->fan_in,
-                            .b_turned = TRUE,
+                            .b_transposed = TRUE,
                             .alpha = 1,
                             .finish = CAS_FINISH_ACTIVATE,
                             .activation = pool->activation};
@@ -115,13 +115,13 @@ static void add_rows(const CasSweep *sweep, const CasPool *pool, const Candidate
     add_product(wide, chunk, count, on->values, count, on->values,
                 cas_matrix_from(on->correlations, 0, width));
     CasMatrix diagonal = cas_matrix_from(on->output_weights, 0, width);
-    CasProductPlan own_share = {n_rows, count, count, .b_turned = TRUE, .alpha = -1};
+    CasProductPlan own_share = {n_rows, count, count, .b_transposed = TRUE, .alpha = -1};
     cas_wide_multiply(wide, (CasProduct){own_share, on->values, diagonal, .c = on->deltas});
   }
   CasProductPlan back = {n_rows,
                          count,
                          width,
-                         .b_turned = TRUE,
+                         .b_transposed = TRUE,
                          .alpha = 1,
                          .beta = pool->fits_residuals ? 1 : 0,
                          .finish = CAS_FINISH_DERIVE};
@@ -164,7 +164,7 @@ gboolean cas_wide_advance_pool(CasWide *wide, CasPool *pool) {
   g_autofree float *gradients = g_new(float, (gsize)pool->n_candidates * pool->fan_in);
   for (int c = 0; c < pool->n_candidates; c++)
     for (int o = 0; o < (int)width; o++) {
-      float weight = correlations[c * length + o] = cas_pool_pull(pool, c, o);
+      float weight = correlations[c * length + o] = cas_pool_output_weight(pool, c, o);
       if (pool->fits_residuals)
         correlations[c * length + width + c] += weight * weight;
     }

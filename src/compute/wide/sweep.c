@@ -151,8 +151,8 @@ void cas_sweep_forward(const CasSweep *sweep, int n_rows, int end_group) {
     Term terms[2];
     int n_terms = terms_of(sweep, group, terms);
     for (int t = 0; t < n_terms; t++) {
-      CasProduct product = {{n_rows, group->n_units, terms[t].count, .b_turned = TRUE, .alpha = 1,
-                             .beta = (float)t, .activation = group->activation},
+      CasProduct product = {{n_rows, group->n_units, terms[t].count, .b_transposed = TRUE,
+                             .alpha = 1, .beta = (float)t, .activation = group->activation},
                             cas_matrix_from(sweep->values, 0, terms[t].column),
                             weights_of(group, sweep->weights.block, terms[t].place),
                             .c = sweep->outputs};
@@ -273,7 +273,7 @@ void cas_sweep_backward(const CasSweep *sweep, int n_rows, const CasObjective *o
       product.plan.m = group->n_units;
       product.plan.n = terms[t].count;
       product.plan.k = n_rows;
-      product.plan.a_turned = TRUE;
+      product.plan.a_transposed = TRUE;
       product.a = deltas_of(sweep, group);
       product.b = cas_matrix_from(sweep->values, 0, terms[t].column);
       product.c = weights_of(group, pattern->c.block, terms[t].place);

@@ -2,7 +2,7 @@
 
 #include "figures/legend.h"
 #include "figures/painters.h"
-#include "figures/sketch.h"
+#include "figures/thumbnail.h"
 
 #define GAP 5
 #define CARD_ASPECT 1.25
@@ -43,8 +43,8 @@ static void draw_card(CasCanvas *canvas, CasRect card, const CasScene *scene,
   if (card.width >= 48 && card.height >= 36)
     draw_texts(canvas, &inside, member);
   if (inside.height >= 10)
-    cas_draw_sketch(canvas, cas_rect_inset(inside, 3, 1, 3, 1), scene->run->setup->encoding,
-                    member->trained.network);
+    cas_draw_thumbnail(canvas, cas_rect_inset(inside, 3, 1, 3, 1), scene->run->setup->encoding,
+                       member->trained.network);
   if (hovered)
     cas_read_out_individual(canvas, scene->run->setup, member);
 }

@@ -1,3 +1,5 @@
+#include "figures/study/figures.h"
+
 #include "figures/study/painters.h"
 #include "study/tables.h"
 

@@ -1,7 +1,7 @@
 /* Each entrant's run of median size, next to the others. */
 #include "figures/legend.h"
-#include "figures/sketch.h"
 #include "figures/study/painters.h"
+#include "figures/thumbnail.h"
 
 static const CasTrial *typical_of(const CasScene *scene, int entrant) {
   return cas_study_trial(scene->study,
@@ -33,8 +33,8 @@ void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
                   (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, line.width, .colour = &theme->muted});
     CasRect room = cas_rect_inset(canvas->area, 12, 4, 12, 6);
     room.height = fmin(room.height, 1.3 * room.width);
-    cas_draw_sketch(canvas, room, trial->result->setup->encoding,
-                    cas_run_last_frame(trial->result)->event.network);
+    cas_draw_thumbnail(canvas, room, trial->result->setup->encoding,
+                       cas_run_last_frame(trial->result)->event.network);
     cas_offer_trial(canvas, scene, room, entrant,
                     cas_study_typical_trial(scene->study, scene->dataset, entrant));
   }
@@ -50,9 +50,9 @@ CasTextTable *cas_typical_network_numbers(const CasScene *scene) {
   for (guint i = 0; i < entrants->len; i++) {
     int entrant = g_array_index(entrants, int, i);
     const CasTrial *trial = typical_of(scene, entrant);
-    g_autoptr(CasDiagram) diagram =
-        cas_sketch_diagram(trial->result->setup->encoding,
-                           cas_run_last_frame(trial->result)->event.network, CAS_SKETCH_MAX_BANDS);
+    g_autoptr(CasDiagram) diagram = cas_thumbnail_diagram(
+        trial->result->setup->encoding, cas_run_last_frame(trial->result)->event.network,
+        CAS_THUMBNAIL_MAX_BANDS);
     for (const CasLink *link = (CasLink *)diagram->links->data;
          link < (CasLink *)diagram->links->data + diagram->links->len; link++) {
       g_autofree char *from = cas_diagram_describe_band(&diagram->bands[link->from]);

@@ -2,8 +2,8 @@
 
 /* The functions behind the registry in figures.c. */
 
+#include "core/text-table.h"
 #include "figures/painters.h"
-#include "figures/study/figures.h"
 
 typedef struct {
   gboolean is_loss;

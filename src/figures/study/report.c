@@ -1,6 +1,6 @@
 #include "core/file.h"
 #include "figures/study/figures.h"
-#include "study/tables.h"
+#include "study/report/contents.h"
 
 /* Takes the text. */
 static gboolean write_text(const char *folder, const char *stem, const char *extension, char *text,

@@ -1,8 +1,8 @@
 #include "study/papers/xiong.h"
 
-#include "algorithms/shared.h"
-#include "compute/devices.h"
+#include "algorithms/encoder.h"
 #include "core/error.h"
+#include "devices/devices.h"
 #include "run/run-file.h"
 #include "study/papers/timing.h"
 #include "study/plan.h"
@@ -172,7 +172,7 @@ static double time_epochs(const Job *job, const CasDataset *data, gboolean froze
   CasTimedCascade cascade = {cas_settings_int(setup->settings, "max-hidden"), frozen,
                              cas_settings_int(setup->settings, "batch-size")};
   g_autoptr(CasBackend) backend =
-      cas_device_open_wide(job->plan->device, data, job->plan->threads, error);
+      cas_device_open(job->plan->device, CAS_PATH_WIDE, data, job->plan->threads, error);
   g_autoptr(CasFit) fit = backend ? cas_timing_prepare(backend, cascade, error) : NULL;
   return fit ? cas_timing_run(backend, fit, CAS_XIONG_TIMED_EPOCHS, error) : NAN;
 }
@@ -183,7 +183,7 @@ static double time_model(const Job *job, CasXiongModel model, const CasDataset *
   if (!encoder)
     return time_epochs(job, data, model != CAS_XIONG_MLP, error);
   g_autoptr(CasBackend) backend =
-      cas_device_open_wide(job->plan->device, data, job->plan->threads, error);
+      cas_device_open(job->plan->device, CAS_PATH_WIDE, data, job->plan->threads, error);
   g_autoptr(CasDataset) coded = backend ? cas_encoder_apply(encoder, backend, error) : NULL;
   g_clear_pointer(&backend, cas_backend_free);
   return coded ? time_epochs(job, coded, TRUE, error) : NAN;
@@ -191,8 +191,8 @@ static double time_model(const Job *job, CasXiongModel model, const CasDataset *
 
 static CasDataset *encode_training_rows(const Job *job, CasEncoding **encoding, GError **error) {
   g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(int));
-  return cas_encode(job->problem, &(CasSplit){{job->split->rows[CAS_TRAIN], none, none}}, TRUE,
-                    encoding, error);
+  return cas_encode(job->problem, &(CasSplit){{job->split->rows[CAS_TRAIN], none, none}},
+                    CAS_SCALING_PLAIN, encoding, error);
 }
 
 static gboolean time_models(const Job *job, GError **error) {

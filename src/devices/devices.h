@@ -2,7 +2,7 @@
 
 /* Listing the devices, and choosing and opening one that has passed its check. */
 
-#include "compute/device.h"
+#include "devices/device.h"
 
 /* CasDevice: the CPU, then the OpenCL devices. If there are none of those, `opencl_error` says
  * why. The drivers are loaded in a child process, which can take seconds. */
@@ -18,12 +18,8 @@ gboolean cas_device_id_check(const char *id, GError **error);
  * GPU, or else the first usable OpenCL device. `auto` is the CPU unless the job is large and a GPU
  * proves faster on it; if that GPU fails later, the CPU takes over. A device is checked against
  * the CPU on its first use. `threads` of 0 means one a processor. */
-CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads, GError **error);
-
-/* The same with the wide backend, which takes mini-batches and does not copy the data on the CPU.
- */
-CasBackend *cas_device_open_wide(const char *id, const CasDataset *data, int threads,
-                                 GError **error);
+CasBackend *cas_device_open(const char *id, CasPath path, const CasDataset *data, int threads,
+                            GError **error);
 
 /* `id` is cpu, opencl or opencl:N. Only opencl is checked. */
 CasMatrixDevice *cas_matrix_device_open(const char *id, int threads, GError **error);

@@ -4,7 +4,7 @@
  * one version of the driver and of this program; a bad one holds for an hour, since the device
  * may only have been busy. */
 
-#include "compute/device.h"
+#include "devices/device.h"
 
 typedef enum {
   CAS_CHECK_NEVER, /* go by a kept result, if there is one */

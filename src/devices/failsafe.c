@@ -1,4 +1,4 @@
-#include "compute/failsafe.h"
+#include "devices/failsafe.h"
 
 #include "core/error.h"
 
@@ -11,15 +11,15 @@ typedef struct {
   gboolean lacks_residuals;
 } Failsafe;
 
-static gboolean pass_pulse_on(gpointer data) {
+static gboolean pass_poll_on(gpointer data) {
   CasBackend *backend = data;
-  return !backend->pulse || backend->pulse(backend->pulse_data);
+  return !backend->poll_cancel || backend->poll_cancel(backend->poll_data);
 }
 
 static void appoint(Failsafe *self, CasBackend *acting) {
   self->acting = acting;
-  acting->pulse = pass_pulse_on;
-  acting->pulse_data = self;
+  acting->poll_cancel = pass_poll_on;
+  acting->poll_data = self;
   self->class.max_passes = acting->class->max_passes;
   self->class.work_per_call = acting->class->work_per_call;
   self->class.lacks = acting->class->lacks;
@@ -100,7 +100,7 @@ static gboolean failsafe_project(CasBackend *backend, const CasNetwork *network,
   Failsafe *self = (Failsafe *)backend;
   GError *failure = NULL;
   do
-    cas_wide_project(self->acting, network, part, sums, &failure);
+    cas_backend_project(self->acting, network, part, sums, &failure);
   while (retries(self, &failure));
   return conclude(failure, error);
 }

@@ -1,9 +1,9 @@
-#include "compute/device-checks.h"
+#include "devices/device-checks.h"
 
-#include "compute/probe.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "core/parallel.h"
+#include "devices/probe.h"
 
 #define FILE_NAME "device-checks-1.ini"
 #define REJECTION_SECONDS 3600

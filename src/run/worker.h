@@ -1,8 +1,12 @@
 #pragma once
 
 #include "algorithms/resume-state.h"
-#include "run/runner.h"
+#include "run/encoder-cache.h"
+#include "run/run.h"
+#include "run/runner-state.h"
 
+/* What a runner and its worker thread share. Whichever lets go last frees it. */
+typedef struct CasRunner CasRunner;
 struct CasRunner {
   /* The worker's own. */
   CasProblem *problem; /* until its rows are encoded */
@@ -16,7 +20,7 @@ struct CasRunner {
   char *checkpoint;  /* the folder, and later the file; or NULL */
   gint64 checkpoint_interval;
   gint64 checkpoint_due;
-  GBytes *resume_from;          /* a packed CasResumeState, or NULL */
+  GBytes *resume_from;       /* a packed CasResumeState, or NULL */
   const CasBackend *backend; /* the trainer's */
 
   /* Under the lock. Only the worker changes `run`, so it reads it without. */
@@ -40,8 +44,8 @@ gboolean cas_runner_poll_cancel(gpointer runner);
 /* With the lock held: brings the run's clock and version up to date. */
 void cas_runner_touch(CasRunner *runner);
 
-/* Readies a trainer that reports to `checked` and `happened`, honours pauses within an epoch, writes
- * checkpoints and resumes from one. */
+/* Readies a trainer that reports to `checked` and `happened`, honours pauses within an epoch,
+ * writes checkpoints and resumes from one. */
 void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend *backend,
                              CasObserver observer);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/device.h"
+#include "devices/device.h"
 
 /* A backend that works on `first`, which it takes, until that fails, and from then on on the CPU.
  * Fits and pools hold all of their own state, so the call that failed is simply made again. The

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/device.h"
+#include "devices/device.h"
 
 /* Trains a small cascade and a pool of candidates on the device and on the CPU, in this process,
  * and fails unless they agree. */

@@ -1,6 +1,6 @@
 #include "core/error.h"
 #include "study/papers/gedeon.h"
-#include "study/tables.h"
+#include "study/report/contents.h"
 
 static void describe_data(GString *text, const CasStudyPlan *plan, const CasStudyData *data) {
   g_autofree char *name = cas_escape_markdown(data->name);

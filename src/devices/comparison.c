@@ -1,4 +1,4 @@
-#include "compute/comparison.h"
+#include "devices/comparison.h"
 
 #include "core/error.h"
 #include "core/random.h"

@@ -3,7 +3,7 @@
 /* A driver is first met in a child process with a time limit, so that one that crashes or hangs
  * costs only that child. The child is "cascade-lab-cli probe". */
 
-#include "compute/device.h"
+#include "devices/device.h"
 
 #define CAS_PROBE_COMMAND "probe"
 

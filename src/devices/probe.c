@@ -1,10 +1,10 @@
-#include "compute/probe.h"
+#include "devices/probe.h"
 
-#include "compute/comparison.h"
 #include "compute/opencl/api.h"
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/places.h"
+#include "devices/comparison.h"
 
 #include <gio/gio.h>
 #include <stdio.h>

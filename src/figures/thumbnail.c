@@ -1,4 +1,4 @@
-#include "figures/sketch.h"
+#include "figures/thumbnail.h"
 
 #include "figures/cascade-layout.h"
 
@@ -7,16 +7,17 @@
 #define ROW_SPACING 5.5
 #define PIXELS_A_LINK 130 /* on screen, of the area */
 
-CasDiagram *cas_sketch_diagram(const CasEncoding *encoding, const CasNetwork *network, int rows) {
+CasDiagram *cas_thumbnail_diagram(const CasEncoding *encoding, const CasNetwork *network,
+                                  int rows) {
   return cas_diagram_new(network, encoding, (CasDiagramRoom){rows, MAX(2 * rows, 16), rows, rows},
                          NULL);
 }
 
-void cas_draw_sketch(CasCanvas *canvas, CasRect area, const CasEncoding *encoding,
-                     const CasNetwork *network) {
+void cas_draw_thumbnail(CasCanvas *canvas, CasRect area, const CasEncoding *encoding,
+                        const CasNetwork *network) {
   const CasTheme *theme = canvas->theme;
-  g_autoptr(CasDiagram) diagram = cas_sketch_diagram(
-      encoding, network, (int)CLAMP(area.height / ROW_SPACING, 2, CAS_SKETCH_MAX_BANDS));
+  g_autoptr(CasDiagram) diagram = cas_thumbnail_diagram(
+      encoding, network, (int)CLAMP(area.height / ROW_SPACING, 2, CAS_THUMBNAIL_MAX_BANDS));
   double radius = fmax(fmin(cas_lay_out_cascade(diagram, area, 1), fmin(area.height / 11, 7)), 1.6);
   double end_radius = CLAMP(
       0.3 * area.height / MAX(diagram->first_hidden, diagram->n_bands - diagram->first_output), 1.3,

@@ -1,10 +1,10 @@
-#include "compute/devices.h"
+#include "devices/devices.h"
 
 #include "compute/cpu/cpu.h"
-#include "compute/device-checks.h"
-#include "compute/failsafe.h"
-#include "compute/probe.h"
 #include "core/error.h"
+#include "devices/device-checks.h"
+#include "devices/failsafe.h"
+#include "devices/probe.h"
 #include "network/cascade.h"
 
 #define TRIAL_HIDDEN_UNITS 8
@@ -211,13 +211,8 @@ static CasBackend *open_automatic(CasPath path, const CasDataset *data, int thre
   return backend;
 }
 
-CasBackend *cas_device_open(const char *id, const CasDataset *data, int threads, GError **error) {
-  return g_str_equal(id, "auto") ? open_automatic(CAS_PATH_NARROW, data, threads, error)
-                                 : open_named(id, CAS_PATH_NARROW, data, threads, error);
-}
-
-CasBackend *cas_device_open_wide(const char *id, const CasDataset *data, int threads,
-                                 GError **error) {
-  return g_str_equal(id, "auto") ? open_automatic(CAS_PATH_WIDE, data, threads, error)
-                                 : open_named(id, CAS_PATH_WIDE, data, threads, error);
+CasBackend *cas_device_open(const char *id, CasPath path, const CasDataset *data, int threads,
+                            GError **error) {
+  return g_str_equal(id, "auto") ? open_automatic(path, data, threads, error)
+                                 : open_named(id, path, data, threads, error);
 }

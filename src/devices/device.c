@@ -1,4 +1,4 @@
-#include "compute/device.h"
+#include "devices/device.h"
 
 #include "compute/cpu/blas.h"
 #include "compute/cpu/cpu.h"

@@ -1,0 +1,8 @@
+engine_sources += files(
+  'comparison.c',
+  'device-checks.c',
+  'device.c',
+  'devices.c',
+  'failsafe.c',
+  'probe.c',
+)

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "study/papers/gedeon.h"

@@ -1,0 +1,12 @@
+#pragma once
+
+/* What is shown and written of a whole study. */
+
+#include "study/tables.h"
+
+/* CasTextTable: a paper's tables if it reproduces one, then error, units and connections, then
+ * with `all` the others that apply. Each has an id at the same index in `ids`, unless NULL. */
+GPtrArray *cas_study_tables(const CasStudy *study, gboolean all, GPtrArray *ids);
+
+/* A methods section in Markdown: data, splits, seeds, settings, test, version and device. */
+char *cas_study_methods(const CasStudy *study);
