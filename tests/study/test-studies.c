@@ -234,7 +234,7 @@ static void test_only_chosen_settings_are_named(void) {
   CasJob jobs[G_N_ELEMENTS(runs)];
   g_autoptr(CasStudy) alike = cas_study_of_runs(runs, 2, jobs, NULL);
   g_assert_cmpint(alike->plan->entrants->len, ==, 1);
-  g_assert_cmpstr(cas_plan_entrant(alike->plan, 0)->label, ==, "Cascor candidates=2");
+  g_assert_cmpstr(cas_plan_entrant(alike->plan, 0)->label, ==, "Cascor max-hidden=1 candidates=2");
   g_autoptr(CasStudy) apart = cas_study_of_runs(runs, 4, jobs, NULL);
   g_assert_cmpint(apart->plan->entrants->len, ==, 3);
   cas_assert_contains(cas_plan_entrant(apart->plan, jobs[2].entrant)->label, "batch-size=16");
