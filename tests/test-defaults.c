@@ -58,6 +58,19 @@ static void test_noise_teaches_nothing(gconstpointer id) {
   g_assert_cmpint(run->outcome, !=, CAS_OUTCOME_NOTHING_LEARNT);
 }
 
+/* These have few rows for their inputs, and a penalty would hold every weight at zero. */
+static void test_small_puzzles_are_solved(void) {
+  static const char *const solvers[] = {"casper", "cascor", "epnet", "mlp"};
+  for (int bits = 2; bits <= 4; bits++) {
+    g_autofree char *source = g_strdup_printf("sample:parity-%d", bits);
+    g_autoptr(CasProblem) problem = cas_test_problem(source, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(solvers); i++) {
+      g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){solvers[i], .seed = 1});
+      g_assert_cmpint(run->outcome, ==, CAS_OUTCOME_SOLVED);
+    }
+  }
+}
+
 /* A line explains about a third of this target. */
 static void test_mini_batches_find_curves(void) {
   static const CasTestPlan plans[] = {{"auto", .settings = "batch-size=32 max-hidden=64"},
@@ -130,7 +143,7 @@ static void test_recorded_settings_repeat_the_run(gconstpointer id) {
 /* AddressSanitizer cannot run under a cap on the address space. */
 #ifndef __SANITIZE_ADDRESS__
 static void test_finishes_or_is_refused_under_a_cap(gconstpointer id) {
-  g_autoptr(CasProblem) problem = cas_test_made_up(CAS_MADE_UP_LINE, 100000, 8, 1);
+  cas_problem_unref(cas_test_made_up(CAS_MADE_UP_LINE, 100000, 8, 1));
   g_autofree char *path = cas_test_path("made-up.csv");
   const char *brief = g_str_equal(id, "auto")    ? "seconds=0.2"
                       : g_str_equal(id, "epnet") ? "generations=0 --set population=2 --set decay=1 "
@@ -175,6 +188,7 @@ int main(int argc, char **argv) {
       g_autofree char *path = g_strdup_printf("/defaults/%s/%s", ids[a], checks[i].name);
       g_test_add_data_func(path, ids[a], checks[i].run);
     }
+  g_test_add_func("/defaults/small-puzzles", test_small_puzzles_are_solved);
   g_test_add_func("/defaults/mini-batches", test_mini_batches_find_curves);
   g_test_add_func("/defaults/line-is-enough", test_a_line_is_enough_only_after_trying_more);
   g_test_add_func("/defaults/options-together", test_options_together);

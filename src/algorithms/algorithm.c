@@ -30,7 +30,7 @@ CasNeeds cas_cascade_needs(const CasDataset *data, double n_units) {
 double cas_growth_progress(int max_hidden, double weights_a_unit, const CasEvent *latest,
                            const CasEvent *last_size) {
   double units = last_size ? cas_network_hidden_units(last_size->network) : 0;
-  if (units == 0)
+  if (!last_size || units == 0)
     return 0;
   double start = (1.0 + latest->network->n_inputs) * latest->network->n_outputs;
   return (1 + units) * (start + weights_a_unit * units / 2) /

@@ -22,8 +22,12 @@
 #define MAX_SUM_MOVE 0.4
 
 #define RIDGE 0.4
-#define MIN_RIDGE_SHARE 0.1
 #define LASSO 0.015
+
+/* The inputs' share of inputs + rows from which there is a ridge. A puzzle with no validation rows
+ * is there to be fitted exactly, unless even a line could do that. */
+#define MIN_RIDGE_SHARE 0.1
+#define MIN_UNVALIDATED_RIDGE_SHARE 0.5
 
 const char *const cas_scaling_choices[] = {"standard", "none", "plain", NULL};
 const char *const cas_outputs_choices[] = {"softmax", "sigmoid", "sigmoid-log", "linear", NULL};
@@ -74,7 +78,9 @@ double cas_weight_scale(CasInputSpread spread) {
 
 double cas_usual_ridge(const CasDataset *data, CasInputSpread spread) {
   double share = data->n_inputs / ((double)data->n_inputs + data->parts[CAS_TRAIN].n_rows);
-  return share < MIN_RIDGE_SHARE ? 0 : RIDGE * share * share * spread.energy;
+  gboolean has_validation = data->parts[CAS_VALIDATION].n_rows > 0;
+  double least = has_validation ? MIN_RIDGE_SHARE : MIN_UNVALIDATED_RIDGE_SHARE;
+  return share < least ? 0 : RIDGE * share * share * spread.energy;
 }
 
 double cas_usual_lasso(const CasDataset *data) {

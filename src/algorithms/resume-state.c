@@ -20,7 +20,7 @@ static void move(Tape *tape, void *bytes, gsize size) {
     g_string_append_len(tape->written, bytes, (gssize)size);
     return;
   }
-  tape->is_bad |= size > tape->n_unread;
+  tape->is_bad = tape->is_bad || !tape->unread || size > tape->n_unread;
   if (tape->is_bad)
     return;
   memcpy(bytes, tape->unread, size);
@@ -91,10 +91,10 @@ static void move_all(Tape *tape, CasTrainer *trainer, CasTrained *size, int *not
   MOVE(tape, trainer->latest);
   MOVE(tape, trainer->next_milestone);
   move_array(tape, &trainer->scores, sizeof(float));
-  if (fit) {
+  if (fit)
     move_fit(tape, fit);
+  if (!size)
     return;
-  }
   MOVE(tape, *note);
   move_cascade(tape, trainer->data, size);
   move_cascade(tape, trainer->data, &trainer->best);

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "cli/data-arguments.h"
+#include "cli/studies.h"
 #include "figures/animation.h"
 #include "figures/importance.h"
 #include "figures/study/figures.h"
@@ -57,14 +58,7 @@ static const CasOption options[] = {
      N_("One of those below (default: the first)"), N_("KIND")},
     {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output), N_("The file to write"),
      "FILE.{svg,pdf,png}"},
-    {"size", 0, G_OPTION_ARG_STRING, offsetof(Arguments, size),
-     N_("One or two columns wide, or millimetres"), "one-column|two-columns|WxH"},
-    {"dpi", 0, G_OPTION_ARG_INT, offsetof(Arguments, page.dpi),
-     N_("The resolution of a PNG (default: 300)"), "N"},
-    {"greyscale", 0, G_OPTION_ARG_NONE, offsetof(Arguments, page.greyscale), N_("Use no colour"),
-     NULL},
-    {"no-title", 0, G_OPTION_ARG_NONE, offsetof(Arguments, page.untitled),
-     N_("Leave the title to the caption"), NULL},
+    CAS_OPTIONS_OF_PAGE,
     {"animate", 0, G_OPTION_ARG_NONE, offsetof(Arguments, animate),
      N_("Show the run’s growth as an animated PNG"), NULL},
     {"linear", 0, G_OPTION_ARG_NONE, offsetof(Arguments, scene.linear_loss),

@@ -17,6 +17,19 @@ typedef struct {
 
 extern const CasOption cas_study_options[];
 
+/* Rows for a command whose `Arguments` has `size` and `page`. */
+/* clang-format off */
+#define CAS_OPTIONS_OF_PAGE                                                                        \
+  {"size", 0, G_OPTION_ARG_STRING, offsetof(Arguments, size),                                      \
+   N_("One or two columns wide, or millimetres"), "one-column|two-columns|WxH"},                   \
+  {"dpi", 0, G_OPTION_ARG_INT, offsetof(Arguments, page.dpi),                                      \
+   N_("The resolution of a PNG (default: 300)"), "N"},                                             \
+  {"greyscale", 0, G_OPTION_ARG_NONE, offsetof(Arguments, page.greyscale), N_("Use no colour"),    \
+   NULL},                                                                                          \
+  {"no-title", 0, G_OPTION_ARG_NONE, offsetof(Arguments, page.untitled),                           \
+   N_("Leave the title to the caption"), NULL}
+/* clang-format on */
+
 /* Also gives the device its default. */
 gboolean cas_study_arguments_check(CasStudyArguments *arguments, GError **error);
 
