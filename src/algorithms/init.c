@@ -2,7 +2,12 @@
 
 #include "algorithms/objective.h"
 
+/* A ridge says that rows are few for the inputs. They then leave much of a random start as it is,
+ * and it shows as noise on new rows. */
+#define RIDGE_RANGE_SHARE 0.05
+
 CasNetwork *cas_first_cascade(CasTrainer *trainer, double range) {
+  range *= trainer->settings->ridge > 0 ? RIDGE_RANGE_SHARE : 1;
   CasNetwork *cascade = cas_cascade_new(trainer->data->n_inputs, trainer->data->n_outputs,
                                         cas_choose_output_activation(trainer));
   cas_random_fill(&trainer->random, cascade->weights, cascade->n_weights, range);

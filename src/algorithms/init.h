@@ -4,7 +4,7 @@
 
 #include "algorithms/trainer.h"
 
-/* A cascade with no hidden unit and weights uniform in +-range. */
+/* A cascade with no hidden unit and weights uniform in +-range, or far less under a ridge. */
 CasNetwork *cas_first_cascade(CasTrainer *trainer, double range);
 
 /* The cascade with one more block of units, which the first fan_in - 1 nodes feed. Weights into it
