@@ -26,7 +26,7 @@
 
 /* The inputs' share of inputs + rows from which there is a ridge. A puzzle with no validation rows
  * is there to be fitted exactly, unless even a line could do that. */
-#define MIN_RIDGE_SHARE 0.1
+#define MIN_RIDGE_SHARE 0.01
 #define MIN_UNVALIDATED_RIDGE_SHARE 0.5
 
 const char *const cas_scaling_choices[] = {"standard", "none", "plain", NULL};

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -26,12 +26,15 @@ TRAINING_SHARE = 0.75
 # Training rows x inputs x outputs from which the defaults take mini-batches or the wide kernels.
 LARGE_WORK = 2e7
 # Training rows for each input under which the defaults have a ridge.
-RIDGE_ROWS = 9
+RIDGE_ROWS = 99
 # In shares of the baseline's error.
 CLEARLY_WORSE = 0.05
 MOST_GROWTH = 12
 # Below this, a run's time is mostly that of starting and of its first epochs.
 LEAST_SECONDS = 1
+# One draw of a small table says little, so up to this many cells there are several.
+FEW_CELLS = 40_000
+N_DRAWS = 8
 
 
 def mixed(factors: Array, n_inputs: int, rng: np.random.Generator) -> Array:
@@ -112,6 +115,11 @@ def train(cli: str, path: Path, algorithm: str, n_rows: int, baseline: float) ->
     return Result(n_rows, error / baseline, user + system, kilobytes / 1000, run["hidden_units"])
 
 
+def average(draws: list[Result]) -> Result:
+    error, seconds, megabytes, units = np.mean([astuple(draw)[1:] for draw in draws], axis=0)
+    return Result(draws[0].rows, error, seconds, megabytes, round(units))
+
+
 def find_cliffs(results: list[Result], least_rows: float) -> list[str]:
     found = [
         f"{r.rows} rows lose to the baseline"
@@ -146,9 +154,13 @@ def survey(options: argparse.Namespace, name: str, n_inputs: int, path: Path) ->
     family = FAMILIES[name]
     results: dict[str, list[Result]] = {algorithm: [] for algorithm in options.algorithms}
     for n_rows in list_rows(options, family, n_inputs):
-        baseline = write_data(path, family, n_rows, n_inputs, options.seed)
+        draws: dict[str, list[Result]] = {algorithm: [] for algorithm in results}
+        for draw in range(N_DRAWS if n_rows * n_inputs <= FEW_CELLS else 1):
+            baseline = write_data(path, family, n_rows, n_inputs, options.seed + 1000 * draw)
+            for algorithm, runs in draws.items():
+                runs.append(train(options.cli, path, algorithm, n_rows, baseline))
         for algorithm, series in results.items():
-            series.append(train(options.cli, path, algorithm, n_rows, baseline))
+            series.append(average(draws[algorithm]))
     cliffs = []
     for algorithm, series in results.items():
         cells = (
