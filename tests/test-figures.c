@@ -125,7 +125,7 @@ static void test_surface_of_columns_with_more_inputs(void) {
   g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
   g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
   g_assert_cmpint(cas_encoding_input(run->setup->encoding, 1)->kind, ==, CAS_FEATURE_GAP);
-  g_assert_cmpint(cas_encoding_input(run->setup->encoding, 2)->kind, ==, CAS_FEATURE_LOG);
+  g_assert_cmpint(cas_encoding_input(run->setup->encoding, 3)->kind, ==, CAS_FEATURE_LOG);
 
   const CasFigure *surface = cas_figure_find("surface", NULL);
   g_assert_null(cas_figure_objection(surface, run->setup));

@@ -11,6 +11,8 @@
 #define MAX_OWN_INPUTS 50
 #define MIN_OWN_ROWS 10
 
+#define ROWS_A_COLUMN 10
+
 typedef struct {
   const CasProblem *problem;
   const GArray *rows;
@@ -101,7 +103,9 @@ static CasFeature fit_logarithm(const Fitter *fitter, const CasColumn *column,
 static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *tails) {
   CasSpread spread = tails->spread;
   CasFeature number = plain_number(spread);
-  gboolean long_tail = tails->width > 0;
+  const CasProblem *problem = fitter->problem;
+  /* In a format made for networks, the file's author has chosen each input's form. */
+  gboolean long_tail = tails->width > 0 && !problem->table->is_encoded;
   if (fitter->scaling != CAS_SCALING_NONE) {
     /* A rare flag has a tiny deviation, which would blow it up; it is scaled by its range. */
     double scale = spread.two_valued ? (spread.high - spread.low) / 2 : spread.deviation;
@@ -114,14 +118,16 @@ static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *
   gap.kind = CAS_FEATURE_GAP;
   gboolean tells_gaps = fitter->scaling == CAS_SCALING_STANDARD &&
                         fit_gaps(fitter, column, (int)fitter->rows->len - spread.count, &gap);
-  gboolean varies = spread.deviation > 0 || fitter->problem->table->is_encoded;
+  gboolean varies = spread.deviation > 0 || problem->table->is_encoded;
   if (!varies && !tells_gaps)
     return;
 
   CasFeed feed = {.column = column};
   cas_fields_add(fitter->fitted.encoding->fields, column->name, FALSE);
-  /* A value may grow in proportion to the number itself; a class cannot. */
-  if (varies && (!long_tail || fitter->problem->task == CAS_TASK_REGRESSION))
+  /* A value may grow in proportion to the number itself. Classes gain less from having it beside
+   * its logarithm, which does not pay for twice the inputs where rows are few. */
+  gboolean has_room = fitter->rows->len >= ROWS_A_COLUMN * problem->table->columns->len;
+  if (varies && (!long_tail || has_room || problem->task == CAS_TASK_REGRESSION))
     add_input(fitter, number, feed);
   if (long_tail)
     add_input(fitter, fit_logarithm(fitter, column, tails, number), feed);

@@ -134,6 +134,29 @@ static void test_extreme_in_any_part(void) {
   g_assert_cmpuint(parts, ==, 7);
 }
 
+static void test_which_tables_get_logarithms(void) {
+  static const struct {
+    const char *name, *header, *separator, *inputs;
+    int n_rows;
+  } cases[] = {{"long.csv", "a,kind\n", ",", "a, a (log)", 500},
+               {"short.csv", "a,kind\n", ",", "a (log)", 30},
+               {"encoded.data", "500 1 1\n", "\n", NULL, 500}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GString) text = g_string_new(cases[i].header);
+    for (int row = 0; row < cases[i].n_rows; row++)
+      g_string_append_printf(text, "%f%s%d\n", pow(1000.0 / (1 + row), 1.5), cases[i].separator,
+                             row % 2);
+    g_autofree char *path = cas_test_write(cases[i].name, text->str);
+    g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+    g_auto(Encoded) encoded = encode(problem, CAS_SCALING_STANDARD);
+    if (cases[i].inputs)
+      assert_inputs(problem, CAS_SCALING_STANDARD, cases[i].inputs);
+    else
+      g_assert_true(encoded.data->n_inputs == 1 &&
+                    cas_encoding_input(encoded.encoding, 0)->kind == CAS_FEATURE_NUMBER);
+  }
+}
+
 static void test_plain_scaling_tames_nothing(void) {
   g_autoptr(CasProblem) problem = new_problem("a,b,y", 2000, many_slips, 1);
   assert_inputs(problem, CAS_SCALING_PLAIN, "a, b");
@@ -396,6 +419,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/encoding/extremes", test_extremes_are_gaps);
   g_test_add_func("/encoding/extreme-in-any-part", test_extreme_in_any_part);
+  g_test_add_func("/encoding/logarithms", test_which_tables_get_logarithms);
   g_test_add_func("/encoding/plain", test_plain_scaling_tames_nothing);
   g_test_add_func("/encoding/sentinels", test_sentinels_are_no_bright_pixels);
   g_test_add_func("/encoding/extreme-target", test_extreme_target_gets_a_remark);
