@@ -68,7 +68,7 @@ class Family:
         rng = np.random.default_rng([seed, 0])
         factors = rng.standard_normal((n_rows, N_FACTORS), np.float32)
         y = curve(factors) + 0.3 * np.random.default_rng([seed, 1]).standard_normal(n_rows)
-        targets = np.digitize(y, [0, 1.6]) if self.has_classes else y.astype(np.float32)
+        targets = (np.digitize(y, [0, 1.6]) if self.has_classes else y).astype(np.float32)
         return self.make_inputs(factors, n_inputs, np.random.default_rng([seed, 2])), targets
 
 
@@ -93,8 +93,15 @@ def write_data(path: Path, family: Family, n_rows: int, n_inputs: int, seed: int
     x, y = family.draw(n_rows, n_inputs, 2 * seed)
     x_test, y_test = family.draw(TEST_ROWS, n_inputs, 2 * seed + 1)
     cut = round(TRAINING_SHARE * n_rows)
-    parts = {"x_train": x[:cut], "y_train": y[:cut], "x_val": x[cut:], "y_val": y[cut:]}
-    np.savez(path, x_test=x_test, y_test=y_test, **parts)
+    np.savez(
+        path,
+        x_train=x[:cut],
+        y_train=y[:cut],
+        x_val=x[cut:],
+        y_val=y[cut:],
+        x_test=x_test,
+        y_test=y_test,
+    )
     if family.has_classes:
         return float(np.mean(y_test != np.bincount(y[:cut].astype(int)).argmax()))
     return float(np.mean((y_test - y[:cut].mean()) ** 2))
