@@ -16,10 +16,10 @@ typedef struct {
 CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options);
 
 /* Runs under way are dropped; finished ones stay in the folder. */
-void cas_study_runner_stop(CasStudyRunner *runner);
+void cas_study_runner_stop(CasStudyRunner *self);
 
 /* Stops, and waits for the threads. */
-void cas_study_runner_free(CasStudyRunner *runner);
+void cas_study_runner_free(CasStudyRunner *self);
 
 typedef struct {
   int n_done;
@@ -31,7 +31,7 @@ typedef struct {
 } CasStudyProgress;
 
 /* Moves new results into the study, waiting at most this long for the first. */
-CasStudyProgress cas_study_runner_collect(CasStudyRunner *runner, CasStudy *study,
+CasStudyProgress cas_study_runner_collect(CasStudyRunner *self, CasStudy *study,
                                           gint64 microseconds);
 
 /* Such as "12 of 90 runs, about 2 min left". */
