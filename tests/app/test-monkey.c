@@ -6,7 +6,6 @@
 #include <malloc.h>
 
 #define MOVES_A_SEQUENCE 40
-#define WARM_UP_RUNS 15
 #define RUNS_A_STRETCH 25
 /* A run of this size that stayed in memory would take ten times as much. */
 #define MAX_BYTES_A_RUN 4000
@@ -133,20 +132,28 @@ static double bytes_in_use(void) {
   return (double)(heap.uordblks + heap.hblkhd);
 }
 
+/* A run that is still being written for recovery holds its memory a little longer. */
+static double least_bytes_in_stretch(CasWindow *window) {
+  double least = G_MAXDOUBLE;
+  for (int run = 0; run < RUNS_A_STRETCH; run++) {
+    train_and_close(window);
+    least = MIN(least, bytes_in_use());
+  }
+  return least;
+}
+
 static void test_memory_stays_flat(void) {
   CasWindow *window = cas_driver_new_window();
   cas_driver_open(window, "sample:iris");
   cas_driver_type(window, "max-hidden", "2");
-  for (int run = 0; run < WARM_UP_RUNS; run++)
-    train_and_close(window);
   /* GTK's caches grow now and then, but a leak grows in every stretch. */
+  double before = least_bytes_in_stretch(window);
   double least_growth = G_MAXDOUBLE;
   for (int stretch = 0; stretch < n_runs / RUNS_A_STRETCH; stretch++) {
-    double before = bytes_in_use();
-    for (int run = 0; run < RUNS_A_STRETCH; run++)
-      train_and_close(window);
-    g_test_message("heap: from %.0f to %.0f bytes", before, bytes_in_use());
-    least_growth = MIN(least_growth, bytes_in_use() - before);
+    double after = least_bytes_in_stretch(window);
+    g_test_message("heap: from %.0f to %.0f bytes", before, after);
+    least_growth = MIN(least_growth, after - before);
+    before = after;
   }
   g_assert_cmpfloat(least_growth / RUNS_A_STRETCH, <, MAX_BYTES_A_RUN);
   gtk_window_close(GTK_WINDOW(window));

@@ -71,6 +71,18 @@ static void enqueue(CasSpares *self, Job job) {
     start_first(self);
 }
 
+/* Forgets a waiting job that has become needless, so that a slow disk builds up no backlog. */
+static void withdraw(CasSpares *self, Job like) {
+  for (GList *link = g_queue_peek_nth_link(&self->jobs, 1); link; link = link->next) {
+    Job *job = link->data;
+    if (job->work == like.work && job->run == like.run && job->note == like.note) {
+      g_queue_delete_link(&self->jobs, link);
+      free_job(job);
+      return;
+    }
+  }
+}
+
 static gboolean write_copy(gpointer data, GError **error) {
   const Job *job = data;
   char *path = cas_recovery_new_run_path(job->spares->folder);
@@ -92,6 +104,7 @@ static gboolean delete_copy(gpointer data, G_GNUC_UNUSED GError **error) {
 }
 
 void cas_spares_drop(CasSpares *self, CasRun *run) {
+  withdraw(self, (Job){write_copy, .run = run});
   enqueue(self, (Job){delete_copy, .run = cas_run_ref(run)});
 }
 
@@ -108,6 +121,7 @@ void cas_spares_note(CasSpares *self, CasNote note, const char *text) {
   if (self->is_noted[note] == (text != NULL))
     return;
   self->is_noted[note] = text != NULL;
+  withdraw(self, (Job){write_note, .note = note});
   enqueue(self, (Job){write_note, .note = note, .text = g_strdup(text)});
 }
 
