@@ -43,8 +43,15 @@ const CasOption cas_task_options[] = {
 const CasOption cas_reading_options[] = {
     {"missing", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, missing),
      N_("A further spelling of a missing value; repeatable"), N_("TEXT")},
+    {"not-missing", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, not_missing),
+     N_("A word such as NA that is a label, not a missing value; repeatable"), N_("TEXT")},
     {"decimal", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, decimal),
      N_("The decimal mark (default: detected)"), "point|comma"},
+    {"date-order", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, date_order),
+     N_("How to read a date such as 03/04/2024 (default: detected)"), "day-first|month-first"},
+    {"uneven-rows", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, uneven_rows),
+     N_("End short rows with gaps, or skip rows of another length (default: refuse them)"),
+     "gaps|skip"},
     {"header", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, header),
      N_("Whether the first row names the columns (default: detected)"), "yes|no"},
     {"encoding", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, encoding),
@@ -119,12 +126,19 @@ static gboolean begin_reading(Reading *reading, const CasDataArguments *argument
   CasReadOptions *options = &reading->options;
   int decimal = 0;
   int header = 0;
+  int order = 0;
+  int uneven = 0;
   if (!pick("--decimal", arguments->decimal, "point", "comma", &decimal, error) ||
       !pick("--header", arguments->header, "yes", "no", &header, error) ||
+      !pick("--date-order", arguments->date_order, "day-first", "month-first", &order, error) ||
+      !pick("--uneven-rows", arguments->uneven_rows, "gaps", "skip", &uneven, error) ||
       !parse_separator(arguments->separator, &options->separator, error))
     return FALSE;
   options->decimal_mark = "\0.,"[decimal];
   options->header = header;
+  options->date_order = order;
+  options->uneven_rows = uneven;
+  options->not_missing = (const char *const *)arguments->not_missing;
   memcpy(options->part_files, arguments->part_files, sizeof options->part_files);
   memcpy(options->typed, arguments->typed, sizeof options->typed);
   return TRUE;

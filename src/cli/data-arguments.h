@@ -13,7 +13,10 @@ typedef struct {
   char **ignored;
   char *split;
   char **missing;
+  char **not_missing;
   char *decimal;
+  char *date_order;
+  char *uneven_rows;
   char *header;
   char *encoding;
   char *separator;

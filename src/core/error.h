@@ -13,6 +13,7 @@ typedef enum {
   CAS_ERROR_RUN_FILE, /* a saved run is damaged or too new */
   CAS_ERROR_FIGURE,   /* a figure cannot be drawn for this run */
   CAS_ERROR_STOPPED,  /* a run was stopped before it had a network to keep */
+  CAS_ERROR_UNEVEN,   /* a data file has rows with too few or too many cells */
 } CasError;
 
 GQuark cas_error_quark(void);

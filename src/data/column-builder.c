@@ -153,7 +153,7 @@ void cas_column_builder_finish_as(CasColumnBuilder *builder, CasColumnType type)
     if (number)
       builder->word_at->pdata[row] = intern(builder, number);
   }
-  column->type = type;
+  column->type = type == CAS_COLUMN_DATE ? CAS_COLUMN_TEXT : type;
 
   GPtrArray *words = builder->words;
   g_ptr_array_sort(words, compare_words);
@@ -168,6 +168,8 @@ void cas_column_builder_finish_as(CasColumnBuilder *builder, CasColumnType type)
   for (int row = 0; row < column->n_rows; row++)
     if (builder->word_at->pdata[row])
       cas_column_set(column, row, ((Word *)builder->word_at->pdata[row])->category);
+  if (type == CAS_COLUMN_DATE)
+    cas_column_convert(column, type);
 }
 
 /* Such as $12, 12 € or (12), which would otherwise pass for labels. */

@@ -8,6 +8,9 @@
 #define NARROWING_ROW 1024
 /* Beyond this, floats confuse whole numbers. */
 #define MAX_NARROW 0x1p24
+/* Of the years 1 to 9999, which GDateTime can write. */
+#define FIRST_DAY (-719162)
+#define LAST_DAY 2932896
 
 CasColumn *cas_column_new(const char *name, CasColumnType type) {
   CasColumn *column = g_new(CasColumn, 1);
@@ -22,6 +25,8 @@ void cas_column_free(CasColumn *column) {
   g_ptr_array_unref(column->categories);
   g_clear_pointer(&column->strays, g_hash_table_unref);
   g_free(column->problem);
+  g_free(column->gap_spelling);
+  cas_notation_clear(&column->notation);
   g_free(column);
 }
 
@@ -72,7 +77,8 @@ static void grow(CasColumn *column) {
   int capacity = MAX(FIRST_CAPACITY, 2 * column->n_rows);
   if (column->capacity == 0) {
     move_cells(column, column->is_narrow, capacity);
-  } else if (column->n_rows == NARROWING_ROW && floats_suffice(column)) {
+  } else if (column->n_rows == NARROWING_ROW && column->type != CAS_COLUMN_DATE &&
+             floats_suffice(column)) {
     move_cells(column, TRUE, capacity);
   } else {
     column->capacity = capacity;
@@ -122,9 +128,17 @@ GArray *cas_column_levels(const CasColumn *column, guint limit) {
   return g_steal_pointer(&levels);
 }
 
+char *cas_date_label(double days) {
+  double seconds = round(CLAMP(days, FIRST_DAY, LAST_DAY) * 86400);
+  g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc((gint64)seconds);
+  return g_date_time_format(moment, fmod(seconds, 86400) == 0 ? "%F" : "%F %T");
+}
+
 char *cas_column_label(const CasColumn *column, double value) {
-  if (column->type != CAS_COLUMN_NUMBER)
+  if (cas_column_has_labels(column))
     return g_strdup(column->categories->pdata[(int)value]);
+  if (column->type == CAS_COLUMN_DATE)
+    return cas_date_label(value);
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   gboolean rounded = column->is_narrow && value != floor(value);
   return g_strdup(g_ascii_formatd(text, sizeof text, rounded ? "%.7g" : "%.15g", value + 0.0));

@@ -1,6 +1,9 @@
 #pragma once
 
-#include <glib.h>
+#include "data/conventions.h"
+
+/* The first label of a column that is ticked or left blank. */
+#define CAS_BLANK_LABEL "(blank)"
 
 typedef enum {
   CAS_COLUMN_NUMBER,
@@ -10,7 +13,15 @@ typedef enum {
   CAS_N_COLUMN_TYPES,
 } CasColumnType;
 
-/* One value a row: the number, or for the other types an index into `categories`. NaN is a gap. */
+/* What would settle a column's problem. */
+typedef enum {
+  CAS_DOUBT_STRAY_WORDS, /* its type, or more spellings of a gap */
+  CAS_DOUBT_DECIMAL_MARK,
+  CAS_DOUBT_DATE_ORDER,
+} CasDoubt;
+
+/* One value a row: a number, a date in days since 1970, or for the other types an index into
+ * `categories`. NaN is a gap. */
 typedef struct {
   char *name;
   CasColumnType type;
@@ -18,7 +29,10 @@ typedef struct {
   int n_rows;
   int missing;
   gboolean is_identifier;
-  char *problem;      /* why it can be neither input nor target, such as a stray word; or NULL */
+  char *problem;  /* why it can be neither input nor target, such as a stray word; or NULL */
+  CasDoubt doubt; /* of that problem */
+  CasNotation notation;
+  char *gap_spelling; /* the first word, such as NA, that was taken for a gap; or NULL */
   GHashTable *strays; /* row -> the word that stands there among numbers; or NULL */
 
   /* Doubles, until the column is long and floats are found to resolve its values. */
@@ -30,6 +44,10 @@ typedef struct {
 
 CasColumn *cas_column_new(const char *name, CasColumnType type);
 void cas_column_free(CasColumn *column);
+
+static inline gboolean cas_column_has_labels(const CasColumn *column) {
+  return column->type == CAS_COLUMN_CATEGORY || column->type == CAS_COLUMN_TEXT;
+}
 
 static inline double cas_column_value(const CasColumn *column, int row) {
   return column->is_narrow ? ((const float *)column->cells)[(gsize)row * column->stride]
@@ -46,8 +64,11 @@ CasColumn *cas_column_take(CasColumn *column);
 /* The distinct values that are present, ascending; NULL if there are more than `limit`. */
 GArray *cas_column_levels(const CasColumn *column, guint limit);
 
-/* The name of one value: its category, or the number written out. */
+/* The name of one value: its category, or the number or date written out. */
 char *cas_column_label(const CasColumn *column, double value);
+
+/* As in ISO 8601, with the time unless that is midnight. */
+char *cas_date_label(double days);
 
 /* What a cell holds, a stray word included; NULL for a gap. */
 char *cas_column_text(const CasColumn *column, int row);

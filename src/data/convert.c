@@ -35,18 +35,15 @@ static char find_mark(const GPtrArray *labels) {
   return balance > 0 ? ',' : '.';
 }
 
-static void make_numbers(CasColumn *column) {
+static void make_numbers(CasColumn *column, CasColumnType type) {
   g_autoptr(CasColumn) old = cas_column_take(column);
   g_autofree double *numbers = g_new0(double, old->categories->len + 1);
   char mark = find_mark(old->categories);
-  column->type = CAS_COLUMN_NUMBER;
+  column->type = type;
+  column->notation.form = type == CAS_COLUMN_DATE ? CAS_FORM_DATE : CAS_FORM_NUMBER;
   for (guint i = 0; i < old->categories->len; i++) {
     const char *label = old->categories->pdata[i];
-    numbers[i] = old->type == CAS_COLUMN_DATE ? days_of(label) : number_of(label, mark);
-    if (old->type == CAS_COLUMN_DATE && isnan(numbers[i]) && !column->problem)
-      column->problem =
-          g_strdup_printf(_("“%s” in “%s” cannot be counted in days. Write dates as 2024-12-31."),
-                          label, column->name);
+    numbers[i] = cas_cell_is_date(label) ? days_of(label) : number_of(label, mark);
   }
   for (int row = 0; row < old->n_rows; row++) {
     double value = cas_column_value(old, row);
@@ -55,10 +52,11 @@ static void make_numbers(CasColumn *column) {
 }
 
 void cas_column_convert(CasColumn *column, CasColumnType type) {
+  gboolean to_labels = type == CAS_COLUMN_CATEGORY || type == CAS_COLUMN_TEXT;
   g_clear_pointer(&column->problem, g_free);
-  if (type == CAS_COLUMN_NUMBER && column->type != type) {
-    make_numbers(column);
-  } else if (column->type == CAS_COLUMN_NUMBER && column->type != type) {
+  if (!to_labels && cas_column_has_labels(column)) {
+    make_numbers(column, type);
+  } else if (to_labels && !cas_column_has_labels(column)) {
     g_autoptr(CasColumnBuilder) builder = cas_column_builder_new(column, 0);
     cas_column_builder_finish_as(builder, type);
     g_clear_pointer(&column->strays, g_hash_table_unref);

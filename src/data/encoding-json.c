@@ -48,6 +48,9 @@ static void write_field(JsonBuilder *json, const CasEncoding *encoding, const Ca
   cas_json_add_text(json, "column", field->name);
   if (field->categories)
     cas_json_add_texts(json, "categories", field->categories);
+  cas_notation_write(&field->notation, json);
+  if (field->expects_gaps)
+    cas_json_add_int(json, "expects_gaps", 1);
   cas_json_begin_array(json, "inputs");
   for (int f = 0; f < field->n_features; f++) {
     cas_json_begin_object(json, NULL);
@@ -63,6 +66,10 @@ void cas_encoding_write(const CasEncoding *encoding, JsonBuilder *json) {
   cas_json_add_texts(json, "classes", encoding->classes);
   cas_json_add_texts(json, "columns", encoding->columns);
   cas_json_add_int(json, "lacks_names", encoding->lacks_names);
+  cas_conventions_write(&encoding->conventions, json);
+  cas_json_begin_object(json, "target_notation");
+  cas_notation_write(&encoding->target_notation, json);
+  json_builder_end_object(json);
   cas_json_begin_array(json, "fields");
   for (int f = 0; f < (int)encoding->fields->len; f++)
     write_field(json, encoding, cas_encoding_field(encoding, f));
@@ -142,6 +149,9 @@ static CasFeature read_feature(CasJsonReader *json, JsonObject *object) {
 static void read_field(CasJsonReader *json, JsonObject *object, CasEncoding *encoding) {
   CasField *field = cas_fields_add(encoding->fields, cas_json_text(json, object, "column"),
                                    cas_json_has(object, "categories"));
+  field->notation = cas_notation_read(json, object);
+  if (cas_json_has(object, "expects_gaps"))
+    field->expects_gaps = cas_json_int(json, object, "expects_gaps", 0, 1);
   GPtrArray *categories = field->categories;
   if (categories)
     read_texts(json, object, "categories", categories);
@@ -217,6 +227,10 @@ CasEncoding *cas_encoding_read(CasJsonReader *json, JsonObject *object, int vers
     read_texts(json, object, "columns", encoding->columns);
     encoding->lacks_names = cas_json_int(json, object, "lacks_names", 0, 1);
   }
+  encoding->conventions = cas_conventions_read(json, object);
+  if (cas_json_has(object, "target_notation"))
+    encoding->target_notation =
+        cas_notation_read(json, cas_json_object(json, object, "target_notation"));
   /* A run that lists no columns names no baselines either. */
   for (guint f = 0; encoding->columns->len == 0 && f < encoding->fields->len; f++) {
     CasField *field = &g_array_index(encoding->fields, CasField, f);

@@ -3,6 +3,7 @@
 static void clear_field(gpointer data) {
   CasField *field = data;
   g_free(field->name);
+  cas_notation_clear(&field->notation);
   g_clear_pointer(&field->categories, g_ptr_array_unref);
 }
 
@@ -41,6 +42,8 @@ static void clear_encoding(gpointer data) {
   g_array_unref(encoding->outputs);
   g_ptr_array_unref(encoding->classes);
   g_ptr_array_unref(encoding->columns);
+  cas_conventions_clear(&encoding->conventions);
+  cas_notation_clear(&encoding->target_notation);
 }
 
 void cas_encoding_unref(CasEncoding *encoding) {

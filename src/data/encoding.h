@@ -10,6 +10,8 @@ typedef struct {
   gboolean is_open;      /* there are other categories, whose names the run does not have */
   int first_feature;
   int n_features;
+  CasNotation notation;
+  gboolean expects_gaps; /* training saw too many for one more to be remarkable */
 } CasField;
 
 /* The preprocessing that belongs to a model. Reference-counted and never changed once shared. */
@@ -22,6 +24,8 @@ typedef struct {
   /* The names of all the training file's columns; none if a saved run does not say. */
   GPtrArray *columns;
   gboolean lacks_names; /* that file had no header */
+  CasConventions conventions;
+  CasNotation target_notation; /* of the first target */
 } CasEncoding;
 
 CasEncoding *cas_encoding_new(CasTask task);

@@ -13,6 +13,9 @@
 
 #define ROWS_A_COLUMN 10
 
+/* From this share of the training rows on, a gap is one of the column's usual values. */
+#define USUAL_GAPS 0.05
+
 typedef struct {
   const CasProblem *problem;
   const GArray *rows;
@@ -24,6 +27,14 @@ typedef struct {
 
 static double value_at(const Fitter *fitter, const CasColumn *column, guint index) {
   return cas_column_value(column, g_array_index(fitter->rows, int, index));
+}
+
+static CasField *add_field(Fitter *fitter, const CasColumn *column, int n_gaps) {
+  CasField *field =
+      cas_fields_add(fitter->fitted.encoding->fields, column->name, cas_column_has_labels(column));
+  field->notation = cas_notation_copy(&column->notation);
+  field->expects_gaps = n_gaps >= MAX(MIN_GAPS, USUAL_GAPS * fitter->rows->len);
+  return field;
 }
 
 static void add_input(Fitter *fitter, CasFeature feature, CasFeed feed) {
@@ -123,7 +134,7 @@ static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *
     return;
 
   CasFeed feed = {.column = column};
-  cas_fields_add(fitter->fitted.encoding->fields, column->name, FALSE);
+  add_field(fitter, column, (int)fitter->rows->len - spread.count);
   /* A value may grow in proportion to the number itself. Classes gain less from having it beside
    * its logarithm, which does not pay for twice the inputs where rows are few. */
   gboolean has_room = fitter->rows->len >= ROWS_A_COLUMN * problem->table->columns->len;
@@ -175,7 +186,7 @@ static void fit_categories(Fitter *fitter, const CasColumn *column) {
   gboolean many = fitter->scaling == CAS_SCALING_STANDARD && n_seen > MAX_OWN_INPUTS;
   int least_rows = many ? MAX((n_rows - 1) / MAX_OWN_INPUTS + 1, MIN_OWN_ROWS) : 1;
 
-  CasField *field = cas_fields_add(fitter->fitted.encoding->fields, column->name, TRUE);
+  CasField *field = add_field(fitter, column, n_gaps);
   g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(int));
   CasFeed feed = {column, .levels = levels};
   for (guint c = 0; c < column->categories->len; c++) {
@@ -208,6 +219,9 @@ CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, CasSca
   for (int c = 0; c < (int)table->columns->len; c++)
     g_ptr_array_add(encoding->columns, g_strdup(cas_table_column(table, c)->name));
   encoding->lacks_names = table->lacks_names;
+  encoding->conventions = cas_conventions_copy(&table->conventions);
+  encoding->target_notation =
+      cas_notation_copy(&cas_table_column(table, problem->target)->notation);
 
   g_autoptr(GHashTable) gap_patterns =
       g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);

@@ -2,6 +2,7 @@ engine_sources += files(
   'cell.c',
   'column-builder.c',
   'column.c',
+  'conventions.c',
   'convert.c',
   'deck.c',
   'draft.c',

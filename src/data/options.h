@@ -5,6 +5,9 @@
 
 typedef enum { CAS_HEADER_GUESS, CAS_HEADER_YES, CAS_HEADER_NO } CasHeader;
 
+/* What to do with a row that has too few cells, or too many. Only the first can be filled. */
+typedef enum { CAS_UNEVEN_REFUSE, CAS_UNEVEN_GAPS, CAS_UNEVEN_SKIP } CasUnevenRows;
+
 /* Columns are named as cas_table_select() takes them; lists end with NULL. */
 
 /* How to read a file. All zero means: work it out. The strings are borrowed. */
@@ -17,6 +20,9 @@ typedef struct {
   const char *sheet;                            /* a name, or a number from 1 */
   const char *part_files[CAS_N_PARTS];          /* separate validation and test rows */
   const char *const *typed[CAS_N_COLUMN_TYPES]; /* the columns to be given each type */
+  const char *const *not_missing;               /* usual spellings of a gap that are labels */
+  CasDateOrder date_order;
+  CasUnevenRows uneven_rows;
   gboolean keeps_places; /* without a header, empty columns stay, so the others keep their places */
 
   /* Called on the reading thread, with a fraction from 0 to 1 of the file in hand. */

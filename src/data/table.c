@@ -25,6 +25,7 @@ static void clear_table(gpointer data) {
   g_ptr_array_unref(table->columns);
   g_ptr_array_unref(table->remarks);
   g_bytes_unref(table->matrix);
+  cas_conventions_clear(&table->conventions);
 }
 
 void cas_table_unref(CasTable *table) {

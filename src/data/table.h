@@ -23,6 +23,7 @@ typedef struct {
   GBytes *matrix;     /* floats, a row at a time, that the first columns point into; or NULL */
   char decimal_mark;  /* 0 if nothing settled it */
   gboolean lacks_names;
+  CasConventions conventions;
 
   /* What a format may fix. */
   CasTask task;

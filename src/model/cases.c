@@ -57,7 +57,7 @@ static double *read_as_categories(const CasColumn *column, const CasField *field
 }
 
 static CasBinding bind(CasColumn *column, const CasField *field) {
-  if (!column || (!field->categories && column->type == CAS_COLUMN_NUMBER))
+  if (!column || (!field->categories && !cas_column_has_labels(column)))
     return (CasBinding){column, NULL};
   if (!field->categories)
     return (CasBinding){column, read_as_numbers(column)};
@@ -198,8 +198,7 @@ CasCases *cas_cases_of_texts(CasModel *model, const char *const *names, const ch
     g_autofree char *name = g_utf8_make_valid(*names, -1);
     g_autofree char *valid = g_utf8_make_valid(*texts, -1);
     const char *text = cas_cell_trim(valid);
-    CasColumn *column = cas_table_add_column(
-        table, name, cas_cell_is_date(text) ? CAS_COLUMN_DATE : CAS_COLUMN_CATEGORY);
+    CasColumn *column = cas_table_add_column(table, name, CAS_COLUMN_CATEGORY);
     g_ptr_array_add(column->categories, g_strdup(text));
     cas_column_append(column, cas_cell_is_gap(text) ? NAN : 0);
   }

@@ -41,7 +41,7 @@ static char *find_word(const CasColumn *column) {
 
 /* The training file decides the type. */
 static void append_column(CasColumn *column, CasColumn *other, const char *other_name) {
-  gboolean numeric = column->type == CAS_COLUMN_NUMBER;
+  gboolean numeric = !cas_column_has_labels(column);
   g_autofree char *word = numeric ? find_word(other) : NULL;
   if (numeric && !column->problem && other->problem)
     column->problem = g_strdup_printf("%s: %s", other_name, other->problem);

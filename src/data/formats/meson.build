@@ -3,6 +3,7 @@ engine_sources += files(
   'csv.c',
   'fann.c',
   'folder.c',
+  'formats.c',
   'header.c',
   'identifiers.c',
   'libsvm.c',

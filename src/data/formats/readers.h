@@ -1,10 +1,16 @@
 #pragma once
 
-/* One function a file format; load.c has their registry. */
+/* One function a file format; formats.c has their registry. */
 
 #include "data/formats/lines.h"
 
 typedef gboolean CasReader(const CasReading *reading, GError **error);
+
+/* Picks one of the readers below. It may be called again on the same path. */
+CasReader cas_read_source;
+
+/* What to call the table in a file or folder. */
+char *cas_source_name(const char *path);
 
 CasReader cas_read_xlsx;
 CasReader cas_read_npy;

@@ -9,6 +9,7 @@ typedef struct {
   const CasReadOptions *options;
   CasTable *table;
   GCancellable *cancellable;
+  GHashTable *text_columns; /* for sheet.c: the places, from 1, whose text must be kept; or NULL */
 } CasReading;
 
 /* Reports progress, and fails once the reading is cancelled. */
