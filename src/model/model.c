@@ -42,6 +42,8 @@ static void clear(gpointer data) {
   cas_encoding_unref(model->encoding);
   g_array_unref(model->targets);
   cas_network_unref(model->network);
+  g_clear_pointer(&model->baseline, g_array_unref);
+  g_free(model->group_column);
 }
 
 void cas_model_unref(CasModel *model) {

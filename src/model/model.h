@@ -17,6 +17,11 @@ typedef struct {
   GArray *inputs;      /* CasField: the encoding's */
   GArray *targets;     /* CasField; a classifier has one, whose categories are the classes */
   int n_classes;       /* 0 for regression */
+
+  /* What new rows are scored against; unset where a saved run does not say. */
+  GArray *baseline;    /* double: the training rows' commonest class, or each target's mean */
+  char *group_column;  /* rows that agree in it are not independent; or NULL */
+  gboolean is_in_time; /* nor are neighbouring rows */
 } CasModel;
 
 /* With an `encoder`, which may be NULL, the network takes that one's outputs. */
