@@ -31,6 +31,9 @@ typedef struct {
   /* Where `best` has learnt from the validation rows: each output's squared error on them by
    * cross-validation. Otherwise NULL. */
   double *validation_errors;
+  /* Where the networks learn from the validation rows: the latest size's or the kept network's
+   * outputs for those rows by cross-validation, NaN for a row that no fold scored; or NULL. */
+  float *out_of_fold;
   /* Where it has, and its measures do not say so: those of the validation rows beforehand. */
   CasTally held_out;
 

@@ -86,6 +86,7 @@ static void keep(const CasCrossValidation *cv, const CasSelection *selection) {
   kept.measures.parts[CAS_VALIDATION] =
       cas_folds_validate(&cv->folds, selection->sums, trainer->data->parts[CAS_VALIDATION].n_rows,
                          trainer->validation_errors);
+  cas_folds_publish(&cv->folds, selection->sums, trainer);
   cas_trained_set(&trainer->best, &kept);
 }
 

@@ -43,7 +43,7 @@ static void copy_fold(const CasDataset *data, CasFolds *folds, int f) {
     for (int row = 0; row < data->parts[part].n_rows; row++)
       if (data->parts[part].folds[row] == folds->ids[f] &&
           ++n_seen * n_wanted / folds->sizes[f] > place - folds->first_row[f]) {
-        folds->is_validation[place] = part == CAS_VALIDATION;
+        folds->validation_row[place] = part == CAS_VALIDATION ? row : -1;
         copy_row(data, part, row, folds->held->parts, place++);
       }
 }
@@ -53,7 +53,7 @@ gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error)
   int n_rows = cas_folds_n_rows(folds);
   folds->held =
       cas_dataset_new(data->task, data->n_inputs, data->n_outputs, (int[]){n_rows, 0, 0}, error);
-  folds->is_validation = g_new0(gboolean, n_rows);
+  folds->validation_row = g_new0(int, n_rows);
   for (int f = 0; folds->held && f < folds->count; f++)
     copy_fold(data, folds, f);
   return folds->held != NULL;
@@ -61,7 +61,7 @@ gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error)
 
 void cas_folds_clear(CasFolds *folds) {
   g_clear_pointer(&folds->held, cas_dataset_free);
-  g_clear_pointer(&folds->is_validation, g_free);
+  g_clear_pointer(&folds->validation_row, g_free);
 }
 
 float *cas_folds_predict(const CasFolds *folds, CasNetwork *const *networks) {
@@ -129,12 +129,12 @@ CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows
   int n_outputs = folds->held->n_outputs;
   int count = 0;
   for (int row = 0; row < rows->n_rows; row++)
-    count += folds->is_validation[row];
+    count += folds->validation_row[row] >= 0;
   double loss = 0;
   double wrong = 0;
   for (int row = 0; row < rows->n_rows; row++) {
     const float *own = sums + (gsize)row * n_outputs;
-    if (!folds->is_validation[row])
+    if (folds->validation_row[row] < 0)
       continue;
     loss += cas_folds_row_loss(folds, sums, row) / count;
     if (rows->labels)
@@ -144,4 +144,17 @@ CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows
           pow(own[o] - cas_rows_target(rows, n_outputs, row, o), 2) * n_rows / count;
   }
   return (CasTally){(float)loss, .wrong = (float)(wrong * n_rows / MAX(count, 1))};
+}
+
+void cas_folds_publish(const CasFolds *folds, const float *sums, CasTrainer *trainer) {
+  gsize n_outputs = folds->held->n_outputs;
+  gsize count = n_outputs * trainer->data->parts[CAS_VALIDATION].n_rows;
+  gboolean is_one_class = folds->held->parts->labels && n_outputs == 1;
+  trainer->out_of_fold = g_renew(float, trainer->out_of_fold, count);
+  for (gsize i = 0; i < count; i++)
+    trainer->out_of_fold[i] = NAN;
+  for (int row = 0; row < cas_folds_n_rows(folds); row++, sums += n_outputs)
+    for (gsize o = 0; folds->validation_row[row] >= 0 && o < n_outputs; o++)
+      trainer->out_of_fold[folds->validation_row[row] * n_outputs + o] =
+          is_one_class ? (float)(sums[o] > 0) : sums[o];
 }

@@ -11,8 +11,8 @@ typedef struct {
   int ids[CAS_N_FOLDS];
   int sizes[CAS_N_FOLDS];
   int first_row[CAS_N_FOLDS + 1];
-  CasDataset *held;        /* its training part has the rows */
-  gboolean *is_validation; /* one a row: whether it came from the validation rows */
+  CasDataset *held;    /* its training part has the rows */
+  int *validation_row; /* one a row: its index among the validation rows, or -1 */
 } CasFolds;
 
 /* On many rows, fewer folds are precise enough. This gives the counts alone. */
@@ -39,5 +39,8 @@ double cas_folds_standard_error(const CasFolds *folds, const float *sums, const 
  * `squared_errors` gets a sum for each output of a regression. */
 CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows,
                             double *squared_errors);
+
+/* Gives the trainer its `out_of_fold`, as far as the sums decide a class or a value. */
+void cas_folds_publish(const CasFolds *folds, const float *sums, CasTrainer *trainer);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasFolds, cas_folds_clear)

@@ -83,6 +83,7 @@ static gboolean train_round(CasSearch *search, guint first, int epochs) {
   if (!head)
     return cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
   g_auto(CasTrained) shown = {cas_cv_network_to_show(head->networks[0]), head->measures};
+  cas_folds_publish(&search->cv.folds, head->sums, trainer);
   return cas_trainer_show(trainer, CAS_EVENT_SIZE_TRAINED, &shown);
 }
 
