@@ -67,6 +67,11 @@ const char *cas_task_id(CasTask task) {
   return task == CAS_TASK_CLASSIFICATION ? "classification" : "regression";
 }
 
+const char *cas_split_by_id(CasSplitBy split_by) {
+  static const char *const ids[] = {"guess", "random", "time", "group", "file", "none"};
+  return ids[split_by];
+}
+
 const char *cas_part_label(CasPart part) {
   static const char *const labels[] = {N_("Training"), N_("Validation"), N_("Test")};
   return _(labels[part]);

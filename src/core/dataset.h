@@ -6,6 +6,16 @@ typedef enum { CAS_TRAIN, CAS_VALIDATION, CAS_TEST, CAS_N_PARTS } CasPart;
 
 typedef enum { CAS_TASK_GUESS, CAS_TASK_CLASSIFICATION, CAS_TASK_REGRESSION } CasTask;
 
+/* How rows get their parts. Only the first three can be asked for. */
+typedef enum {
+  CAS_SPLIT_GUESS,
+  CAS_SPLIT_RANDOM,
+  CAS_SPLIT_TIME,  /* the latest rows are held out */
+  CAS_SPLIT_GROUP, /* at random, with each group, or each row and its copies, in one part */
+  CAS_SPLIT_FILE,
+  CAS_SPLIT_NONE, /* all rows train */
+} CasSplitBy;
+
 typedef enum {
   CAS_SCALING_STANDARD, /* every transform that docs/data.md describes */
   CAS_SCALING_NONE,     /* a number stays as it is, and each category is an input */
@@ -53,6 +63,7 @@ int cas_class_of(const float *outputs, int n_outputs);
 /* Untranslated names, for files and options. */
 const char *cas_part_id(CasPart part);
 const char *cas_task_id(CasTask task);
+const char *cas_split_by_id(CasSplitBy split_by);
 
 const char *cas_part_label(CasPart part);
 

@@ -194,15 +194,20 @@ CasProblem *cas_problem_draft(CasTable *table, const CasTaskOptions *options, GE
   if (!cas_assign_roles(problem, options, error))
     return NULL;
   problem->task = options->task != CAS_TASK_GUESS ? options->task : guess_task(problem);
+  problem->task_guessed = options->task == CAS_TASK_GUESS && table->task == CAS_TASK_GUESS;
   find_rows(problem);
   if (problem->multi_label)
     problem->task = CAS_TASK_REGRESSION;
   if (problem->task == CAS_TASK_CLASSIFICATION)
     find_classes(problem);
+  problem->group_column = problem->time_column = -1;
   for (int c = 0; c < (int)table->columns->len; c++)
     if (problem->roles[c] == CAS_ROLE_GROUP)
-      find_groups(problem, cas_table_column(table, c));
+      find_groups(problem, cas_table_column(table, problem->group_column = c));
   settle_split(problem, options->split);
+  problem->split_by = problem->n_dealt < table->n_rows ? CAS_SPLIT_FILE
+                      : problem->groups                ? CAS_SPLIT_GROUP
+                                                       : CAS_SPLIT_RANDOM;
   problem->objection = find_objection(problem);
   cas_add_remarks(problem);
   return g_steal_pointer(&problem);

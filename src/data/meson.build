@@ -5,6 +5,7 @@ engine_sources += files(
   'conventions.c',
   'convert.c',
   'deck.c',
+  'describe.c',
   'draft.c',
   'effects.c',
   'encode.c',

@@ -16,6 +16,8 @@ static void clear(gpointer data) {
   g_array_unref(problem->class_rows);
   g_array_unref(problem->rows);
   g_free(problem->groups);
+  g_free(problem->moments);
+  g_free(problem->suspected_gap);
   g_ptr_array_unref(problem->remarks);
   g_free(problem->objection);
 }

@@ -19,22 +19,32 @@ typedef struct {
   const char **reasons; /* one a column: why it was left out unasked, or NULL */
   int target;           /* the first target column */
   int n_targets;
+  gboolean target_guessed, task_guessed; /* neither an option nor the format gave it */
   gboolean multi_label; /* several two-valued targets, learnt as numbers from 0 to 1 */
   GArray *levels;       /* double: the target's value for each class */
   GPtrArray *classes;   /* their names; empty for regression */
   GArray *class_rows;   /* int: the number of rows in each */
   GArray *rows;         /* int: the rows that have a target */
-  int *groups;          /* one a row of the table; NULL without a group column */
+
+  CasSplitBy split_by;     /* never CAS_SPLIT_GUESS */
+  gboolean split_guessed;  /* the rows themselves called for another split than a random one */
+  gboolean is_truth_table; /* and therefore not split */
+  int *groups;             /* one a row of the table; NULL unless some rows must stay together */
   int n_groups;
+  int group_column; /* -1 if there are no groups, or if they are rows with the same inputs */
+  int time_column;  /* what a split by time goes by, or would; -1 for the order of the file */
+  int *moments;     /* with a split by time: each row's rank in time, the same for equal dates */
+  int n_moments;
 
   /* The rows before `n_dealt` are dealt out in these shares, which add up to 1. The others keep
    * the table's own split. With no rows to deal, the shares are all zero. */
   double split[CAS_N_PARTS];
   int n_dealt;
 
-  GPtrArray *remarks; /* the table's, and sentences on what was left out or deserves a look */
-  char *objection;    /* in a draft: why nothing can be trained; or NULL */
-  gboolean misread;   /* the objection is a column's `problem` */
+  GPtrArray *remarks;  /* the table's, and sentences on what was left out or deserves a look */
+  char *suspected_gap; /* a number such as -999 that seems to stand for a gap; or NULL */
+  char *objection;     /* in a draft: why nothing can be trained; or NULL */
+  gboolean misread;    /* the objection is a column's `problem` */
 } CasProblem;
 
 CasProblem *cas_problem_new(CasTable *table, const CasTaskOptions *options, GError **error);
@@ -49,9 +59,13 @@ void cas_problem_unref(CasProblem *problem);
 /* The class of a row that has a target. */
 int cas_problem_class(const CasProblem *problem, int row);
 
-/* A row's group, from 0 to n_groups - 1; -1 without a group column or a target. Gaps in the
- * column make one group. */
+/* A row's group, from 0 to n_groups - 1; -1 without groups or a target. Gaps in a group column
+ * make one group. */
 int cas_problem_group(const CasProblem *problem, int row);
+
+/* Plain sentences: the target, the task and which were guessed; the split and its reason. */
+char *cas_problem_describe_question(const CasProblem *problem);
+char *cas_problem_describe_split(const CasProblem *problem);
 
 const char *cas_role_id(CasRole role);
 const char *cas_role_label(CasRole role);

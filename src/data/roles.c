@@ -107,6 +107,7 @@ static gboolean settle_targets(Casting *casting, GError **error) {
   if (guess < 0)
     return cas_fail(error, CAS_ERROR_DATA, _("No column is left to be the target."));
   problem->roles[guess] = CAS_ROLE_TARGET;
+  problem->target_guessed = TRUE;
   count_targets(problem);
   return TRUE;
 }

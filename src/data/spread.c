@@ -85,7 +85,7 @@ CasSpread *cas_table_spreads(const CasTable *table, const GArray *rows) {
 
 static int count_bins(const CasColumn *column, const CasSpread *spread) {
   double range = spread->high - spread->low;
-  if (column->type != CAS_COLUMN_NUMBER)
+  if (cas_column_has_labels(column))
     return (int)MIN(column->categories->len, CAS_HISTOGRAM_BINS);
   /* A short run of whole numbers gets a bar each, and no empty ones between. */
   gboolean whole = spread->low == floor(spread->low) && range == floor(range);
@@ -103,7 +103,7 @@ CasHistogram *cas_table_histograms(const CasTable *table, const CasSpread *sprea
     for (int c = 0; c < n_columns; c++) {
       const CasColumn *column = cas_table_column(table, c);
       int n_bins = histograms[c].n_bins;
-      gboolean numeric = column->type == CAS_COLUMN_NUMBER;
+      gboolean numeric = !cas_column_has_labels(column);
       double low = numeric ? spreads[c].low : 0;
       double range = fmax(spreads[c].high - low, 1e-300);
       double scale = numeric ? n_bins * (1 - 1e-9) / range : 1;
