@@ -1,12 +1,9 @@
 #include "cli/run-summary.h"
 
 #include "cli/cli.h"
-
-static double error_percent(const CasRun *run, CasPart part) {
-  int n_rows = run->setup->n_rows[part];
-  return n_rows > 0 ? 100.0 * cas_run_last_frame(run)->event.measures.parts[part].wrong / n_rows
-                    : NAN;
-}
+#include "core/text-table.h"
+#include "model/score-text.h"
+#include "run/assessment.h"
 
 static double reconstruction_error(const CasRun *run) {
   const GArray *curve = run->reconstruction;
@@ -22,14 +19,44 @@ static void add_part(JsonBuilder *json, const CasRun *run, CasPart part) {
   cas_json_add_int(json, "rows", setup->n_rows[part]);
   cas_json_add_real(json, "loss", setup->n_rows[part] > 0 ? measures->parts[part].loss : NAN);
   if (setup->encoding->task == CAS_TASK_CLASSIFICATION) {
-    cas_json_add_real(json, "error_percent", error_percent(run, part));
+    cas_json_add_real(json, "error_percent", cas_run_error(run, part));
     if (!setup->cross_entropy && setup->n_rows[part] > 0)
       cas_json_add_real(json, "squared_error_percent", 100.0 * measures->parts[part].loss);
   } else {
     cas_json_add_real(json, "rmse", run->rmse[part]);
     cas_json_add_real(json, "r2", cas_setup_score(setup, measures, part));
   }
+  cas_score_write(&run->scores[part], setup->encoding->task, json);
+  static const char *const uses[] = {"training", "choice", "cross-validation",
+                                     "choice-and-training", "test"};
+  cas_json_add_text(json, "used_for", uses[cas_run_row_use(run, cas_run_last_frame(run), part)]);
   json_builder_end_object(json);
+}
+
+static void add_question(JsonBuilder *json, const CasRun *run) {
+  const CasSetup *setup = run->setup;
+  const CasEncoding *encoding = setup->encoding;
+  cas_json_begin_array(json, "target");
+  for (int o = 0; o < (encoding->classes->len > 0 ? 1 : (int)encoding->outputs->len); o++)
+    cas_json_add_text(json, NULL, cas_encoding_output(encoding, o)->column);
+  json_builder_end_array(json);
+  cas_json_add_flag(json, "target_guessed", setup->target_guessed);
+  cas_json_add_text(json, "task", cas_task_id(encoding->task));
+  cas_json_add_flag(json, "task_guessed", setup->task_guessed);
+  cas_json_add_text(json, "split_by", cas_split_by_id(setup->split_by));
+}
+
+static void add_warnings(JsonBuilder *json, const CasRun *run) {
+  const GPtrArray *classes = run->setup->encoding->classes;
+  g_auto(CasAssessment) assessment = cas_run_assess(run);
+  if (run->unpredicted) {
+    cas_json_begin_array(json, "never_predicted");
+    for (guint i = 0; i < run->unpredicted->len; i++)
+      cas_json_add_text(json, NULL, classes->pdata[g_array_index(run->unpredicted, int, i)]);
+    json_builder_end_array(json);
+  }
+  for (guint i = 0; i < assessment.warnings->len; i++)
+    g_printerr("%s\n", (const char *)assessment.warnings->pdata[i]);
 }
 
 void cas_cli_report_json(const CasRun *run) {
@@ -37,6 +64,7 @@ void cas_cli_report_json(const CasRun *run) {
   const CasEvent *result = &cas_run_last_frame(run)->event;
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
+  add_question(json, run);
   cas_json_add_text(json, "algorithm", setup->algorithm->id);
   cas_json_add_text(json, "preset", setup->preset);
   cas_json_add_text(json, "device", setup->device_id);
@@ -59,15 +87,50 @@ void cas_cli_report_json(const CasRun *run) {
   }
   for (int part = 0; part < CAS_N_PARTS; part++)
     add_part(json, run, part);
+  add_warnings(json, run);
   cas_cli_print_json(json);
+}
+
+static void print_parts(const CasRun *run) {
+  const CasSetup *setup = run->setup;
+  const CasFrame *kept = cas_run_last_frame(run);
+  gboolean classify = setup->encoding->task == CAS_TASK_CLASSIFICATION;
+  const char *const headers[] = {"",
+                                 _("Rows"),
+                                 _("Loss"),
+                                 classify ? _("Error %") : _("RMSE"),
+                                 _("Baseline"),
+                                 classify ? _("Balanced accuracy %") : "R2"};
+  g_autoptr(CasTextTable) table = cas_text_table_new("");
+  for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
+    cas_text_table_add(table, headers[i]);
+  cas_text_table_end_header(table);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    const CasScore *score = &run->scores[part];
+    if (setup->n_rows[part] == 0)
+      continue;
+    cas_text_table_add(table, cas_row_use_label(cas_run_row_use(run, kept, part)));
+    cas_text_table_add_number(table, setup->n_rows[part], 0);
+    cas_text_table_add_number(table, kept->event.measures.parts[part].loss, -4);
+    cas_text_table_add_number(table, score->error,
+                              cas_error_decimals(setup->encoding->task, score->error));
+    cas_text_table_add_number(table, score->baseline,
+                              cas_error_decimals(setup->encoding->task, score->baseline));
+    cas_text_table_add_number(table,
+                              classify ? score->balanced_accuracy
+                                       : cas_setup_score(setup, &kept->event.measures, part),
+                              classify ? 2 : 4);
+  }
+  g_autofree char *text = cas_text_table_to_text(table);
+  g_print("%s", text);
 }
 
 void cas_cli_report_text(const CasRun *run) {
   const CasSetup *setup = run->setup;
   const CasEvent *result = &cas_run_last_frame(run)->event;
-  gboolean classify = setup->encoding->task == CAS_TASK_CLASSIFICATION;
   g_print(_("%s on %s, seed %lld, %s\n"), _(setup->algorithm->name), setup->data_name,
           (long long)setup->seed, setup->device_name);
+  g_print("%s\n%s\n\n", setup->question, setup->split);
   g_print(_("Hidden units: %d   Connections: %d   Epochs: %d   Seconds: %.3f\n"),
           cas_network_hidden_units(result->network), cas_network_connections(result->network),
           result->epoch, run->seconds);
@@ -75,22 +138,11 @@ void cas_cli_report_text(const CasRun *run) {
     g_print(_("Encoder: %d inputs to %d   Reconstruction error: %.4g   Seconds: %.3f\n"),
             run->encoder->n_inputs, run->encoder->n_outputs, reconstruction_error(run),
             run->encoder_seconds);
-  g_print("%s\n\n", cas_outcome_describe(run->outcome));
-  cas_cli_print_padded(_("Rows"), -21);
-  cas_cli_print_padded(_("Loss"), -12);
-  cas_cli_print_padded(classify ? _("Error %") : _("RMSE"), -12);
-  g_print("%s\n", classify ? "" : "       R2");
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    if (setup->n_rows[part] == 0)
-      continue;
-    cas_cli_print_padded(cas_part_label(part), 12);
-    g_print("%9d%12.4g", setup->n_rows[part], result->measures.parts[part].loss);
-    if (classify)
-      g_print("%12.2f\n", error_percent(run, part));
-    else
-      g_print("%12.4g%9.4f\n", run->rmse[part], cas_setup_score(setup, &result->measures, part));
-  }
-  if (cas_setup_cross_validates(setup) && setup->n_rows[CAS_VALIDATION] > 0)
-    g_print(_("\nThe network learnt from the validation rows too, so their figures are "
-              "cross-validated.\n"));
+  g_print("%s\n", cas_outcome_describe(run->outcome));
+  print_parts(run);
+  g_auto(CasAssessment) assessment = cas_run_assess(run);
+  g_autofree char *score = g_strjoin(" · ", assessment.headline, assessment.context, NULL);
+  g_print("\n%s\n", score);
+  for (guint i = 0; i < assessment.warnings->len; i++)
+    g_print("%s\n", (const char *)assessment.warnings->pdata[i]);
 }

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'case-groups.c',
   'cases.c',
   'export-c.c',
   'export-onnx.c',
@@ -9,6 +10,7 @@ engine_sources += files(
   'onnx.c',
   'prediction.c',
   'results.c',
+  'score-text.c',
   'scores.c',
 )
 

@@ -1,6 +1,7 @@
 #include "model/scores.h"
 
 #include "core/error.h"
+#include "model/case-groups.h"
 
 #include <math.h>
 
@@ -8,96 +9,159 @@
 #define MIN_SURVEYED_ROWS 3
 #define MAX_SUSPECTS 3
 
-static void score_classes(const CasPrediction *prediction, CasScores *scores) {
-  int n_classes = prediction->model->n_classes;
-  g_autofree int *present = g_new0(int, n_classes);
-  g_autofree int *found = g_new0(int, n_classes);
+/* Each row's loss, NaN without an actual value, and the sum of the baseline's. */
+typedef struct {
+  double *losses;
+  double baseline;
+  CasClassCount *counts;
+} Tally;
+
+static double baseline_answer(const CasModel *model, int target) {
+  return model->baseline ? g_array_index(model->baseline, double, target) : NAN;
+}
+
+static void score_classes(const CasPrediction *prediction, Tally *tally, CasScores *scores) {
+  double answer = baseline_answer(prediction->model, 0);
+  int wrong = 0;
   for (int row = 0; row < prediction->n_rows; row++) {
     double actual = cas_prediction_actual(prediction, row, 0);
-    scores->n_rows += !isnan(actual);
+    int given = cas_prediction_class(prediction, row);
+    gboolean is_right = given >= 0 && given == actual;
+    tally->losses[row] = isnan(actual) ? NAN : (double)!is_right;
+    if (isnan(actual))
+      continue;
+    scores->n_rows++;
     scores->n_unknown += actual < 0;
+    wrong += !is_right;
+    tally->baseline += isnan(answer) ? NAN : (double)(actual != answer);
+    if (given >= 0)
+      tally->counts[given].predicted++;
     if (actual >= 0) {
-      present[(int)actual]++;
-      found[(int)actual] += cas_prediction_class(prediction, row) == actual;
+      tally->counts[(int)actual].actual++;
+      tally->counts[(int)actual].right += is_right;
     }
-  }
-  int right = 0;
-  int n_present = 0;
-  double shares = 0;
-  for (int c = 0; c < n_classes; c++) {
-    right += found[c];
-    n_present += present[c] > 0;
-    shares += present[c] > 0 ? (double)found[c] / present[c] : 0;
   }
   if (scores->n_rows == 0)
     return;
-  scores->error_percent = 100.0 * (scores->n_rows - right) / scores->n_rows;
-  scores->balanced_accuracy_percent = 100 * shares / MAX(n_present, 1);
+  scores->score.error = scores->error_percent = 100.0 * wrong / scores->n_rows;
+  scores->score.baseline = 100 * tally->baseline / scores->n_rows;
+  scores->score.balanced_accuracy = scores->balanced_accuracy_percent =
+      cas_balanced_accuracy(tally->counts, prediction->model->n_classes);
 }
 
-static void score_values(const CasPrediction *prediction, int target, CasScores *scores) {
+static void score_values(const CasPrediction *prediction, int target, Tally *tally,
+                         CasScores *scores) {
+  double answer = baseline_answer(prediction->model, target);
   double squares = 0;
   double distances = 0;
   double mean = 0;
   double spread = 0;
   for (int row = 0; row < prediction->n_rows; row++) {
     double actual = cas_prediction_actual(prediction, row, target);
+    double miss = cas_prediction_value(prediction, row, target) - actual;
+    tally->losses[row] = miss * miss;
     if (isnan(actual))
       continue;
-    double miss = cas_prediction_value(prediction, row, target) - actual;
     double change = actual - mean;
     squares += miss * miss;
     distances += fabs(miss);
+    tally->baseline += (answer - actual) * (answer - actual);
     mean += change / ++scores->n_rows;
     spread += change * (actual - mean);
   }
   if (scores->n_rows == 0)
     return;
-  scores->rmse = sqrt(squares / scores->n_rows);
+  scores->score.error = scores->rmse = sqrt(squares / scores->n_rows);
+  scores->score.baseline = sqrt(tally->baseline / scores->n_rows);
   scores->mae = distances / scores->n_rows;
   scores->r2 = spread > 0 ? 1 - squares / spread : NAN;
 }
 
-CasScores cas_prediction_scores(const CasPrediction *prediction, int target) {
-  CasScores scores = {0, 0, NAN, NAN, NAN, NAN, NAN};
+/* `groups` are as from cas_cases_groups(); `counts` gets one for each class. */
+static CasScores score(const CasPrediction *prediction, int target, const int *groups,
+                       CasClassCount *counts) {
+  CasScores scores = {0, 0, NAN, NAN, NAN, NAN, NAN, CAS_NO_SCORE};
+  g_autofree double *losses = g_new0(double, prediction->n_rows + 1);
+  Tally tally = {losses, 0, counts};
   if (prediction->model->n_classes > 0)
-    score_classes(prediction, &scores);
+    score_classes(prediction, &tally, &scores);
   else
-    score_values(prediction, target, &scores);
+    score_values(prediction, target, &tally, &scores);
+  scores.score.effective_rows =
+      cas_effective_rows(prediction->model->encoding->task, losses, groups, prediction->n_rows);
   return scores;
+}
+
+CasScores cas_prediction_scores(const CasPrediction *prediction, int target) {
+  g_autofree int *groups =
+      cas_prediction_has_actual(prediction, target) ? cas_cases_groups(prediction->cases) : NULL;
+  g_autofree CasClassCount *counts = g_new0(CasClassCount, prediction->model->n_classes + 1);
+  return score(prediction, target, groups, counts);
 }
 
 static char *describe(const CasModel *model, int target, const CasScores *scores) {
   GString *text = g_string_new(NULL);
+  g_autofree char *error = cas_format_error(model->encoding->task, scores->score.error);
+  g_autofree char *mae = cas_format_error(CAS_TASK_REGRESSION, scores->mae);
   g_string_printf(
       text, g_dngettext(GETTEXT_PACKAGE, "“%s” in %d row: ", "“%s” in %d rows: ", scores->n_rows),
       cas_model_target(model, target)->name, scores->n_rows);
   if (model->n_classes > 0)
-    g_string_append_printf(text, _("%.2f%% error, %.2f%% balanced accuracy"), scores->error_percent,
-                           scores->balanced_accuracy_percent);
+    g_string_append_printf(text, _("%s error"), error);
   else
-    g_string_append_printf(text, _("RMSE %.4g, mean absolute error %.4g"), scores->rmse,
-                           scores->mae);
+    g_string_append_printf(text, _("RMSE %s, mean absolute error %s"), error, mae);
+  if (!isnan(scores->balanced_accuracy_percent))
+    g_string_append_printf(text, _(", %.2f%% balanced accuracy"),
+                           scores->balanced_accuracy_percent);
   if (!isnan(scores->r2))
     g_string_append_printf(text, _(", R² %.3f"), scores->r2);
   if (scores->n_unknown > 0)
     g_string_append_printf(text, _(" (wrong because the model lacks their class: %d)"),
                            scores->n_unknown);
+  g_autofree char *context = cas_score_describe(&scores->score, model->encoding, model->baseline);
+  if (context)
+    g_string_append_printf(text, model->n_classes > 0 ? _("\nError: %s") : _("\nRMSE: %s"),
+                           context);
   return g_string_free(text, FALSE);
+}
+
+static void add_warnings(const CasModel *model, const CasScores *scores,
+                         const CasClassCount *counts, GPtrArray *sentences) {
+  g_autoptr(GArray) unpredicted = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int class = 0; class < model->n_classes; class ++)
+    if (counts[class].actual > 0 && counts[class].predicted == 0)
+      g_array_append_val(unpredicted, class);
+  char *warnings[] = {g_strdup(cas_score_doubt(&scores->score, model->encoding->task, scores->r2)),
+                      cas_describe_unpredicted(model->encoding, unpredicted),
+                      cas_describe_unscored(model->encoding, counts)};
+  for (gsize i = 0; i < G_N_ELEMENTS(warnings); i++)
+    if (warnings[i])
+      g_ptr_array_add(sentences, warnings[i]);
 }
 
 GPtrArray *cas_prediction_describe_scores(const CasPrediction *prediction) {
   const CasModel *model = prediction->model;
   GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+  g_autofree int *groups = NULL;
   for (int target = 0; target < (int)model->targets->len; target++) {
-    CasScores scores = cas_prediction_scores(prediction, target);
-    if (scores.n_rows > 0)
-      g_ptr_array_add(sentences, describe(model, target, &scores));
+    if (!cas_prediction_has_actual(prediction, target))
+      continue;
+    if (sentences->len == 0)
+      groups = cas_cases_groups(prediction->cases);
+    g_autofree CasClassCount *counts = g_new0(CasClassCount, model->n_classes + 1);
+    CasScores scores = score(prediction, target, groups, counts);
+    g_ptr_array_add(sentences, describe(model, target, &scores));
+    add_warnings(model, &scores, counts, sentences);
   }
   if (sentences->len == 0)
     g_ptr_array_add(sentences,
                     g_strdup_printf(_("No row has “%s”, so the predictions are not scored."),
                                     cas_model_target(model, 0)->name));
+  else if (g_str_equal(prediction->cases->table->name, model->name))
+    g_ptr_array_add(sentences,
+                    g_strdup_printf(_("The model learnt from data named “%s” too. Rows that "
+                                      "trained or chose it flatter the score."),
+                                    model->name));
   return sentences;
 }
 

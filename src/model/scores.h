@@ -3,6 +3,7 @@
 /* How good a prediction is where the file has the answers, and what deserves a look. */
 
 #include "model/prediction.h"
+#include "model/score-text.h"
 
 /* Of the rows that have the target. What does not apply is NaN. */
 typedef struct {
@@ -11,11 +12,12 @@ typedef struct {
   double error_percent;
   double balanced_accuracy_percent; /* the mean, over the classes present, of the share found */
   double rmse, mae, r2;
+  CasScore score; /* the error or RMSE beside its baseline, as cas_score_write() takes it */
 } CasScores;
 
 CasScores cas_prediction_scores(const CasPrediction *prediction, int target);
 
-/* A sentence for each target that the file has, or one that says it has none. */
+/* A line for each target that the file has, with any warnings; or one that says it has none. */
 GPtrArray *cas_prediction_describe_scores(const CasPrediction *prediction);
 
 /* Sentences: the reader's remarks, and how many rows have each flag. */

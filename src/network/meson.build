@@ -4,6 +4,7 @@ engine_sources += files(
   'metrics.c',
   'network.c',
   'predict.c',
+  'score.c',
   'sketch.c',
   'trim.c',
 )

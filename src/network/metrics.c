@@ -1,15 +1,34 @@
 #include "network/metrics.h"
 
-static float *predict_all(const CasNetwork *network, const CasRows *rows) {
+#include <math.h>
+
+/* Rows are predicted this many at a time, since there can be thousands of classes. */
+#define BLOCK_ROWS 1024
+
+float *cas_predict_rows(const CasNetwork *network, const CasRows *rows) {
   float *outputs = g_new(float, (gsize)rows->n_rows * network->n_outputs);
   cas_network_predict(network, rows->inputs, rows->n_rows, outputs);
   return outputs;
 }
 
+int *cas_classify(const CasNetwork *network, const CasRows *rows) {
+  gsize n_outputs = network->n_outputs;
+  g_autofree float *outputs = g_new(float, BLOCK_ROWS *n_outputs);
+  int *classes = g_new0(int, rows->n_rows + 1);
+  for (int first = 0; first < rows->n_rows; first += BLOCK_ROWS) {
+    int count = MIN(BLOCK_ROWS, rows->n_rows - first);
+    cas_network_predict(network, rows->inputs + (gsize)first * network->n_inputs, count, outputs);
+    for (int row = 0; row < count; row++)
+      classes[first + row] = cas_class_of(outputs + row * n_outputs, network->n_outputs);
+  }
+  return classes;
+}
+
 GArray *cas_confusion_of(const int *predicted, const CasRows *rows, int n_classes) {
   g_autofree int *counts = g_new0(int, (gsize)n_classes *n_classes);
   for (int row = 0; row < rows->n_rows; row++)
-    counts[rows->labels[row] * n_classes + predicted[row]]++;
+    if (predicted[row] >= 0)
+      counts[rows->labels[row] * n_classes + predicted[row]]++;
 
   GArray *cells = g_array_new(FALSE, FALSE, sizeof(CasConfusion));
   for (int pair = 0; pair < n_classes * n_classes; pair++)
@@ -20,17 +39,44 @@ GArray *cas_confusion_of(const int *predicted, const CasRows *rows, int n_classe
 }
 
 GArray *cas_confusion(const CasNetwork *network, const CasRows *rows) {
-  int n_outputs = network->n_outputs;
-  int n_classes = MAX(n_outputs, 2);
-  g_autofree float *outputs = predict_all(network, rows);
-  g_autofree int *predicted = g_new0(int, rows->n_rows);
-  for (gsize row = 0; row < (gsize)rows->n_rows; row++)
-    predicted[row] = cas_class_of(outputs + row * n_outputs, n_outputs);
-  return cas_confusion_of(predicted, rows, n_classes);
+  g_autofree int *predicted = cas_classify(network, rows);
+  return cas_confusion_of(predicted, rows, MAX(network->n_outputs, 2));
+}
+
+void cas_count_class(CasClassCount *counts, CasConfusion cell) {
+  counts[cell.actual].actual += cell.count;
+  counts[cell.predicted].predicted += cell.count;
+  counts[cell.actual].right += cell.actual == cell.predicted ? cell.count : 0;
+}
+
+void cas_count_classes(CasClassCount *counts, const GArray *confusion) {
+  for (guint i = 0; i < confusion->len; i++)
+    cas_count_class(counts, g_array_index(confusion, CasConfusion, i));
+}
+
+static double mean_over_classes(const CasClassCount *counts, int n_classes, gboolean f1) {
+  double total = 0;
+  int n_occurring = 0;
+  int n_present = 0;
+  for (const CasClassCount *class = counts; class < counts + n_classes; class ++) {
+    double possible = f1 ? (class->actual + class->predicted) / 2 : class->actual;
+    total += possible > 0 ? class->right / possible : 0;
+    n_occurring += possible > 0;
+    n_present += class->actual > 0;
+  }
+  return n_present > 1 ? 100 * total / n_occurring : NAN;
+}
+
+double cas_balanced_accuracy(const CasClassCount *counts, int n_classes) {
+  return mean_over_classes(counts, n_classes, FALSE);
+}
+
+double cas_macro_f1(const CasClassCount *counts, int n_classes) {
+  return mean_over_classes(counts, n_classes, TRUE);
 }
 
 double *cas_squared_errors(const CasNetwork *network, const CasRows *rows) {
-  g_autofree float *outputs = predict_all(network, rows);
+  g_autofree float *outputs = cas_predict_rows(network, rows);
   double *errors = g_new0(double, network->n_outputs);
   for (gsize i = 0; i < (gsize)rows->n_rows * network->n_outputs; i++) {
     double difference =

@@ -17,7 +17,7 @@ static void on_checked(gpointer data, int epoch, G_GNUC_UNUSED int hidden_units,
 
 static gboolean on_event(gpointer data, G_GNUC_UNUSED const CasEvent *event) {
   CasRunner *runner = data;
-  cas_runner_forward_notices(runner, runner->backend);
+  cas_runner_forward_notices(runner, runner->trainer->backend);
   return cas_runner_poll_cancel(runner);
 }
 
@@ -33,8 +33,8 @@ static void show_encoding(CasRunner *runner, const CasBackend *backend, const Ca
     return;
   g_autoptr(CasNetwork) blank = cas_cascade_new(cas_encoder_code_size(runner->setup->settings),
                                                 data->n_outputs, CAS_ACTIVATION_LINEAR);
-  CasFrame *frame =
-      cas_record_frame(runner->setup, data, &(CasEvent){CAS_EVENT_ENCODING, .network = blank});
+  CasFrame *frame = cas_record_frame(runner->setup, data,
+                                     &(CasEvent){CAS_EVENT_ENCODING, .network = blank}, NULL);
   CAS_LOCK_SCOPE(&runner->lock);
   cas_history_add_frame(&runner->run->history, frame);
   cas_runner_touch(runner);

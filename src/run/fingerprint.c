@@ -42,6 +42,7 @@ char *cas_fingerprint_run(const CasSetup *setup, const CasDataset *data) {
     add_words(checksum, rows->inputs, (gsize)rows->n_rows * data->n_inputs);
     add_words(checksum, rows->targets, (gsize)rows->n_rows * data->n_outputs);
     add_words(checksum, rows->labels, rows->n_rows);
+    g_checksum_update(checksum, rows->folds, rows->folds ? rows->n_rows : 0);
   }
   return g_strndup(g_checksum_get_string(checksum), LENGTH);
 }

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'assessment.c',
   'checkpoint.c',
   'compress.c',
   'encoder-cache.c',
@@ -11,6 +12,7 @@ engine_sources += files(
   'run-save.c',
   'run.c',
   'runner.c',
+  'scoring.c',
   'time-left.c',
   'timeline.c',
   'worker.c',

@@ -27,5 +27,8 @@ CasRun *cas_run_unpack(GBytes *zip, gboolean under_way, GError **error);
 /* The same from the archive's two parts. */
 CasRun *cas_run_read(JsonObject *root, GBytes *numbers, gboolean under_way, GError **error);
 
+/* The member "split_by", which studies have too. */
+CasSplitBy cas_read_split_by(CasJsonReader *json, JsonObject *object);
+
 /* By its extension or, for any other name, by its contents. */
 gboolean cas_is_run_file(const char *path);

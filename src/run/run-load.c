@@ -105,6 +105,35 @@ static void read_setup(Reader *reader, CasSetup *setup) {
   setup->actual = read_array(reader, root, "actual", sizeof(float));
 }
 
+static void read_question(Reader *reader, CasSetup *setup) {
+  CasJsonReader *json = &reader->json;
+  JsonObject *root = reader->root;
+  setup->question = g_strdup(cas_json_text(json, root, "question"));
+  setup->target_guessed = cas_json_int(json, root, "target_guessed", 0, 1);
+  setup->task_guessed = cas_json_int(json, root, "task_guessed", 0, 1);
+  setup->split = g_strdup(cas_json_text(json, root, "split"));
+  setup->split_by = cas_read_split_by(json, root);
+  setup->group_column = optional_text(json, root, "group_column");
+  guint n_classes = setup->encoding->classes->len;
+  int n_answers = n_classes > 0 ? 1 : (int)setup->encoding->outputs->len;
+  require(reader, cas_json_length(json, root, "baseline") == n_answers, "baseline");
+  setup->baseline = g_array_new(FALSE, FALSE, sizeof(double));
+  for (int i = 0; i < n_answers && !json->bad_member; i++) {
+    double answer = cas_json_real_item(json, root, "baseline", i);
+    require(reader, n_classes == 0 || (answer >= 0 && answer < n_classes), "baseline");
+    g_array_append_val(setup->baseline, answer);
+  }
+}
+
+CasSplitBy cas_read_split_by(CasJsonReader *json, JsonObject *object) {
+  const char *id = cas_json_text(json, object, "split_by");
+  for (CasSplitBy split_by = CAS_SPLIT_RANDOM; split_by <= CAS_SPLIT_NONE; split_by++)
+    if (g_str_equal(id, cas_split_by_id(split_by)))
+      return split_by;
+  cas_json_reject(json, "split_by");
+  return CAS_SPLIT_RANDOM;
+}
+
 static void read_mask(Reader *reader, JsonObject *object, CasNetwork *network) {
   g_autoptr(GArray) bits = read_array(reader, object, "mask", sizeof(guint32));
   require(reader, (int)bits->len == (network->n_weights + 31) / 32, "mask");
@@ -342,9 +371,33 @@ static CasFrame *read_frame(Reader *reader, JsonObject *object, int earliest_epo
   return frame;
 }
 
+static double optional_real(CasJsonReader *json, JsonObject *object, const char *name) {
+  return cas_json_has(object, name) ? cas_json_real(json, object, name) : NAN;
+}
+
+static void read_scores(Reader *reader, CasRun *run) {
+  CasJsonReader *json = &reader->json;
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    JsonObject *object = cas_json_object(json, reader->root, cas_part_id(part));
+    run->scores[part] =
+        (CasScore){cas_run_error(run, part), optional_real(json, object, "baseline"),
+                   optional_real(json, object, "effective_rows"),
+                   optional_real(json, object, "balanced_accuracy")};
+  }
+  if (cas_json_has(reader->root, "stretches"))
+    run->stretches = read_array(reader, reader->root, "stretches", sizeof(float));
+  if (cas_json_has(reader->root, "unpredicted"))
+    run->unpredicted = read_array(reader, reader->root, "unpredicted", sizeof(int));
+  for (guint i = 0; run->unpredicted && i < run->unpredicted->len; i++)
+    require(reader, g_array_index(run->unpredicted, guint, i) < run->setup->encoding->classes->len,
+            "unpredicted");
+}
+
 static void read_run(Reader *reader, CasRun *run) {
   CasJsonReader *json = &reader->json;
   read_setup(reader, run->setup);
+  if (cas_json_has(reader->root, "baseline"))
+    read_question(reader, run->setup);
   run->outcome = cas_json_choice(json, reader->root, "outcome", cas_outcome_ids);
   run->seconds = cas_json_real(json, reader->root, "seconds");
   for (int part = 0; part < CAS_N_PARTS; part++) {
@@ -373,6 +426,8 @@ static void read_run(Reader *reader, CasRun *run) {
   require(reader,
           json->bad_member || reader->under_way || cas_run_last_frame(run)->event.network->weights,
           "weights");
+  if (!json->bad_member && !reader->under_way)
+    read_scores(reader, run);
 }
 
 static JsonParser *parse_json(GBytes *text, GError **error) {

@@ -74,6 +74,19 @@ static void write_setup(Writer *writer, const CasSetup *setup) {
   write_array(writer, "actual", setup->actual);
 }
 
+static void write_question(JsonBuilder *json, const CasSetup *setup) {
+  cas_json_add_text(json, "question", setup->question);
+  cas_json_add_int(json, "target_guessed", setup->target_guessed);
+  cas_json_add_int(json, "task_guessed", setup->task_guessed);
+  cas_json_add_text(json, "split", setup->split);
+  cas_json_add_text(json, "split_by", cas_split_by_id(setup->split_by));
+  cas_json_add_text(json, "group_column", setup->group_column);
+  cas_json_begin_array(json, "baseline");
+  for (guint i = 0; i < setup->baseline->len; i++)
+    cas_json_add_real(json, NULL, g_array_index(setup->baseline, double, i));
+  json_builder_end_array(json);
+}
+
 static guint hash_link(gconstpointer data) {
   const Link *link = data;
   return (guint)link->after * 31 + link->group.n_units * 7 + link->group.n_sources;
@@ -229,6 +242,8 @@ static void write_run(Writer *writer, const CasRun *run) {
   cas_json_add_int(json, "version", CAS_RUN_VERSION);
   cas_json_add_text(json, "written_by", "Cascade Lab " CAS_VERSION);
   write_setup(writer, run->setup);
+  if (run->setup->baseline)
+    write_question(json, run->setup);
   cas_json_add_text(json, "outcome", cas_outcome_ids[run->outcome]);
   cas_json_add_real(json, "seconds", run->seconds);
   for (int part = 0; part < CAS_N_PARTS; part++) {
@@ -236,8 +251,13 @@ static void write_run(Writer *writer, const CasRun *run) {
     cas_json_add_int(json, "rows", run->setup->n_rows[part]);
     cas_json_add_real(json, "target_variance", run->setup->target_variance[part]);
     cas_json_add_real(json, "rmse", run->rmse[part]);
+    cas_json_add_real(json, "baseline", run->scores[part].baseline);
+    cas_json_add_real(json, "effective_rows", run->scores[part].effective_rows);
+    cas_json_add_real(json, "balanced_accuracy", run->scores[part].balanced_accuracy);
     json_builder_end_object(json);
   }
+  write_array(writer, "unpredicted", run->unpredicted);
+  write_array(writer, "stretches", run->stretches);
   write_encoder(writer, run);
   write_array(writer, "points", run->history.points);
   write_frames(writer, run->history.frames);

@@ -7,6 +7,10 @@ const char *const cas_outcome_ids[] = {
     "running",    "solved",  "no-gain",  "size-limit", "epoch-limit", "generation-limit", "linear",
     "time-limit", "stopped", "diverged", "failed",     "chosen",      "nothing-learnt",   NULL};
 
+static GArray *share(GArray *array) {
+  return array ? g_array_ref(array) : NULL;
+}
+
 CasSetup *cas_setup_new(void) {
   CasSetup *setup = g_atomic_rc_box_new0(CasSetup);
   setup->scatter = g_array_new(FALSE, FALSE, sizeof(float));
@@ -21,6 +25,10 @@ CasSetup *cas_setup_copy(const CasSetup *setup) {
   copy->preset = g_strdup(setup->preset);
   copy->settings = cas_settings_copy(setup->settings);
   copy->device_id = copy->device_name = NULL;
+  copy->question = g_strdup(setup->question);
+  copy->split = g_strdup(setup->split);
+  copy->group_column = g_strdup(setup->group_column);
+  copy->baseline = share(setup->baseline);
   cas_encoding_ref(copy->encoding);
   g_array_ref(copy->scatter);
   g_array_ref(copy->actual);
@@ -39,6 +47,10 @@ static void clear_setup(gpointer data) {
   g_free(setup->device_id);
   g_free(setup->device_name);
   g_clear_pointer(&setup->encoding, cas_encoding_unref);
+  g_free(setup->question);
+  g_free(setup->split);
+  g_free(setup->group_column);
+  g_clear_pointer(&setup->baseline, g_array_unref);
   g_array_unref(setup->scatter);
   g_array_unref(setup->actual);
 }
@@ -57,6 +69,32 @@ CasPart cas_setup_shown_part(const CasSetup *setup) {
   return setup->n_rows[CAS_VALIDATION] > 0 ? CAS_VALIDATION : CAS_TRAIN;
 }
 
+CasRowUse cas_setup_row_use(const CasSetup *setup, CasPart part, gboolean is_kept) {
+  if (part != CAS_VALIDATION)
+    return part == CAS_TRAIN ? CAS_USE_TRAINING : CAS_USE_TEST;
+  if (cas_setup_cross_validates(setup))
+    return CAS_USE_FOLDS;
+  return is_kept && setup->algorithm->evolves &&
+                 cas_settings_int(setup->settings, "final-epochs") > 0
+             ? CAS_USE_CHOICE_FIRST
+             : CAS_USE_CHOICE;
+}
+
+const char *cas_row_use_label(CasRowUse use) {
+  static const char *const labels[] = {N_("Training"), N_("Validation (chose the model)"),
+                                       N_("Cross-validation (chose the model)"),
+                                       N_("Validation (chose, then trained it)"), N_("Test")};
+  return _(labels[use]);
+}
+
+const char *cas_row_use_describe(CasRowUse use) {
+  static const char *const phrases[] = {
+      N_("training rows"), N_("validation rows that chose the model"),
+      N_("cross-validated rows that chose the model"),
+      N_("validation rows that chose and trained the model"), N_("test rows")};
+  return _(phrases[use]);
+}
+
 double cas_setup_score(const CasSetup *setup, const CasMeasures *measures, CasPart part) {
   if (setup->n_rows[part] == 0)
     return NAN;
@@ -71,6 +109,8 @@ CasRun *cas_run_new(CasSetup *setup) {
   run->setup = setup;
   cas_history_init(&run->history);
   run->reconstruction = g_array_new(FALSE, FALSE, sizeof(CasPoint));
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    run->scores[part] = CAS_NO_SCORE;
   return run;
 }
 
@@ -82,6 +122,8 @@ CasRun *cas_run_copy(const CasRun *run) {
   if (run->encoder)
     cas_network_ref(run->encoder);
   copy->reconstruction = g_array_copy(run->reconstruction);
+  copy->unpredicted = share(run->unpredicted);
+  copy->stretches = share(run->stretches);
   return copy;
 }
 
@@ -95,6 +137,8 @@ static void clear_run(gpointer data) {
   cas_history_clear(&run->history);
   g_clear_pointer(&run->encoder, cas_network_unref);
   g_array_unref(run->reconstruction);
+  g_clear_pointer(&run->unpredicted, g_array_unref);
+  g_clear_pointer(&run->stretches, g_array_unref);
 }
 
 void cas_run_unref(CasRun *run) {
@@ -105,10 +149,31 @@ const CasFrame *cas_run_last_frame(const CasRun *run) {
   return cas_history_frame(&run->history, (int)run->history.frames->len - 1);
 }
 
+double cas_run_error(const CasRun *run, CasPart part) {
+  const CasSetup *setup = run->setup;
+  if (setup->n_rows[part] == 0)
+    return NAN;
+  return setup->encoding->task == CAS_TASK_CLASSIFICATION
+             ? 100.0 * cas_run_last_frame(run)->event.measures.parts[part].wrong /
+                   setup->n_rows[part]
+             : run->rmse[part];
+}
+
+CasRowUse cas_run_row_use(const CasRun *run, const CasFrame *frame, CasPart part) {
+  return cas_setup_row_use(run->setup, part,
+                           frame->event.kind == CAS_EVENT_FINISHED &&
+                               run->outcome != CAS_OUTCOME_CHOSEN);
+}
+
 CasModel *cas_run_model(const CasRun *run) {
   g_assert(run->outcome != CAS_OUTCOME_RUNNING);
-  return cas_model_assemble(run->setup->encoding, cas_run_last_frame(run)->event.network,
-                            run->encoder, run->setup->data_name);
+  const CasSetup *setup = run->setup;
+  CasModel *model = cas_model_assemble(setup->encoding, cas_run_last_frame(run)->event.network,
+                                       run->encoder, setup->data_name);
+  model->baseline = share(setup->baseline);
+  model->group_column = g_strdup(setup->group_column);
+  model->is_in_time = setup->split_by == CAS_SPLIT_TIME;
+  return model;
 }
 
 const CasIndividual *cas_run_find_individual(const CasRun *run, int id) {
@@ -136,6 +201,9 @@ CasRun *cas_run_of_individual(const CasRun *run, const CasIndividual *individual
     model->rmse[part] = encoding->outputs->len == 1 ? sqrtf(trained->measures.parts[part].loss) /
                                                           cas_encoding_output(encoding, 0)->factor
                                                     : NAN;
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    model->scores[part] = (CasScore){cas_run_error(model, part), run->scores[part].baseline,
+                                     run->scores[part].effective_rows, NAN};
   return model;
 }
 
@@ -209,6 +277,16 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
   return g_strdup_printf(_("Unit %d · %s · epoch %d"), units, activity, event->epoch);
 }
 
+static char *describe_score(const CasSetup *setup, const CasMeasures *measures, CasRowUse use) {
+  double score = cas_setup_score(setup, measures, cas_setup_shown_part(setup));
+  if (setup->encoding->task == CAS_TASK_REGRESSION)
+    return g_strdup_printf(_("R² %.3f on %s"), score, cas_row_use_describe(use));
+  if (use == CAS_USE_TEST || use == CAS_USE_TRAINING)
+    return g_strdup_printf(
+        use == CAS_USE_TEST ? _("%.2f%% test error") : _("%.2f%% training error"), 100 - score);
+  return g_strdup_printf(_("%.2f%% error on %s"), 100 - score, cas_row_use_describe(use));
+}
+
 char *cas_run_describe_score(const CasRun *run, const CasFrame *frame) {
   const GArray *curve = run->reconstruction;
   if (frame->event.kind == CAS_EVENT_ENCODING && curve->len > 0)
@@ -219,14 +297,11 @@ char *cas_run_describe_score(const CasRun *run, const CasFrame *frame) {
       (run->history.points->len == 0 ||
        frame->event.epoch < cas_history_point(&run->history, 0)->epoch))
     return g_strdup(_("not measured yet"));
-  return cas_setup_describe_score(run->setup, &frame->event.measures);
+  return describe_score(run->setup, &frame->event.measures,
+                        cas_run_row_use(run, frame, cas_setup_shown_part(run->setup)));
 }
 
 char *cas_setup_describe_score(const CasSetup *setup, const CasMeasures *measures) {
-  CasPart part = cas_setup_shown_part(setup);
-  double score = cas_setup_score(setup, measures, part);
-  const char *const parts[] = {_("training"), _("validation"), _("test")};
-  if (setup->encoding->task == CAS_TASK_CLASSIFICATION)
-    return g_strdup_printf(_("%.2f%% %s error"), 100 - score, parts[part]);
-  return g_strdup_printf(_("R² %.3f on %s rows"), score, parts[part]);
+  return describe_score(setup, measures,
+                        cas_setup_row_use(setup, cas_setup_shown_part(setup), FALSE));
 }

@@ -2,6 +2,7 @@
 
 #include "algorithms/algorithm.h"
 #include "model/model.h"
+#include "network/score.h"
 #include "run/history.h"
 
 /* The most rows that a run keeps for its figures. */
@@ -21,6 +22,14 @@ typedef struct {
   int n_rows[CAS_N_PARTS];
   double target_variance[CAS_N_PARTS]; /* as encoded */
 
+  /* Runs saved before version 3 have none of these. */
+  char *question; /* sentences, as cas_problem_describe_question() gave them */
+  char *split;
+  gboolean target_guessed, task_guessed;
+  CasSplitBy split_by;
+  char *group_column; /* or NULL */
+  GArray *baseline;   /* as in CasModel */
+
   /* With one or two inputs: some training rows, each as its inputs and then its targets. */
   GArray *scatter;
   /* For regression: the targets of some shown rows. */
@@ -39,6 +48,24 @@ gboolean cas_setup_cross_validates(const CasSetup *setup);
 /* The rows that the confusion matrix and the predictions show: the last part that has any. */
 CasPart cas_setup_shown_part(const CasSetup *setup);
 
+/* What a part's rows were to a network. */
+typedef enum {
+  CAS_USE_TRAINING,
+  CAS_USE_CHOICE,       /* validation rows: they chose it */
+  CAS_USE_FOLDS,        /* they chose it, and are scored by networks that did not learn from them */
+  CAS_USE_CHOICE_FIRST, /* they chose it, and then it learnt from them */
+  CAS_USE_TEST,
+} CasRowUse;
+
+/* For the networks on the way or, with `is_kept`, for the one that the run ends with. */
+CasRowUse cas_setup_row_use(const CasSetup *setup, CasPart part, gboolean is_kept);
+
+/* Such as "Validation (chose the model)". */
+const char *cas_row_use_label(CasRowUse use);
+
+/* Such as "validation rows that chose the model". */
+const char *cas_row_use_describe(CasRowUse use);
+
 /* Accuracy in percent for classification, R squared for regression; NaN without rows. */
 double cas_setup_score(const CasSetup *setup, const CasMeasures *measures, CasPart part);
 
@@ -50,6 +77,11 @@ typedef struct {
   CasOutcome outcome;
   double seconds;           /* of training; loading and pauses are left out */
   double rmse[CAS_N_PARTS]; /* of the kept network, in the targets' own units */
+
+  /* Of the kept network. Only the shown part has effective rows, unless it is the training part. */
+  CasScore scores[CAS_N_PARTS];
+  GArray *unpredicted; /* int: the classes that it never gives; or NULL */
+  GArray *stretches; /* float: after a split by time, the mean loss in each stretch of test rows */
 
   /* With an encoder, the frames' networks take its code as their inputs. */
   CasNetwork *encoder;    /* NULL without one, and until it is trained */
@@ -64,6 +96,12 @@ CasRun *cas_run_ref(CasRun *run);
 void cas_run_unref(CasRun *run);
 
 const CasFrame *cas_run_last_frame(const CasRun *run);
+
+/* The kept network's error in percent, or its RMSE; NaN without rows. */
+double cas_run_error(const CasRun *run, CasPart part);
+
+/* What the part's rows were to that frame's network. */
+CasRowUse cas_run_row_use(const CasRun *run, const CasFrame *frame, CasPart part);
 
 /* What is left of a run that has an outcome, for predicting and exporting. */
 CasModel *cas_run_model(const CasRun *run);

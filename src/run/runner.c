@@ -1,6 +1,7 @@
 #include "run/runner.h"
 
 #include "core/parallel.h"
+#include "run/recorder.h"
 #include "run/worker.h"
 
 #define CHECKPOINT_SECONDS 60
@@ -9,6 +10,7 @@ static void clear_runner(gpointer data) {
   CasRunner *runner = data;
   cas_setup_unref(runner->setup);
   g_clear_pointer(&runner->split, cas_split_free);
+  g_free(runner->shown_groups);
   g_free(runner->device);
   g_clear_pointer(&runner->encoders, cas_encoder_cache_unref);
   g_free(runner->checkpoint);
@@ -52,6 +54,12 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   setup->preset = g_strdup(experiment->preset);
   setup->settings = cas_settings_copy(experiment->settings);
   setup->seed = experiment->seed;
+  cas_record_question(setup, experiment->problem);
+  if (experiment->split_note) {
+    g_free(setup->split);
+    setup->split = g_strdup(experiment->split_note);
+    setup->split_by = experiment->split_by;
+  }
 
   CasRunner *runner = g_atomic_rc_box_new0(CasRunner);
   runner->problem = cas_problem_ref(experiment->problem);

@@ -19,6 +19,9 @@ typedef struct {
    * experiment resumes from it. */
   const char *checkpoints;
   double checkpoint_seconds; /* between two checkpoints; 0 for a minute */
+  /* For a `split` of another kind than the problem's own: a sentence on it, and that kind. */
+  const char *split_note;
+  CasSplitBy split_by;
 } CasExperiment;
 
 /* Runs an experiment on a worker thread. No call but cas_runner_wait() waits for the worker. */

@@ -8,6 +8,7 @@
 #include "run/fingerprint.h"
 #include "run/memory.h"
 #include "run/recorder.h"
+#include "run/scoring.h"
 
 #include <glib/gstdio.h>
 
@@ -44,8 +45,9 @@ gboolean cas_runner_poll_cancel(gpointer runner) {
 
 static gboolean on_event(gpointer data, const CasEvent *event) {
   CasRunner *runner = data;
-  cas_runner_forward_notices(runner, runner->backend);
-  CasFrame *frame = cas_record_frame(runner->setup, runner->data, event);
+  cas_runner_forward_notices(runner, runner->trainer->backend);
+  CasFrame *frame =
+      cas_record_frame(runner->setup, runner->data, event, runner->trainer->out_of_fold);
   CAS_LOCK_SCOPE(&runner->lock);
   publish(runner, frame);
   if (runner->stepping && cas_event_ends_step(event)) {
@@ -78,7 +80,7 @@ void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend 
   observer.can_resume = runner->checkpoint ? save_checkpoint : NULL;
   cas_trainer_init(trainer, backend, runner->setup->settings, runner->setup->seed, &observer);
   trainer->resume_from = g_steal_pointer(&runner->resume_from);
-  runner->backend = backend;
+  runner->trainer = trainer;
 }
 
 CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, CasNeeds needs,
@@ -119,18 +121,18 @@ static void record_result(CasRunner *runner, CasTrainer *trainer) {
                     .frozen_groups = trainer->frozen_groups > 0 ? kept->n_groups - 1 : 0,
                     .measures = trainer->best.measures,
                     .population = trainer->population};
-  CasFrame *frame = cas_record_frame(setup, runner->data, &event);
-  double rmse[CAS_N_PARTS] = {0};
-  for (int part = 0; runner->data->task == CAS_TASK_REGRESSION && part < CAS_N_PARTS; part++)
-    rmse[part] =
-        cas_record_rmse(setup, &runner->data->parts[part], kept, event.measures.parts[part].loss,
-                        part == CAS_VALIDATION ? trainer->validation_errors : NULL);
+  /* Scoring can take a while, so it is done on a copy, without the lock. */
+  CasRun *run = cas_run_copy(runner->run);
+  CasFrame *frame = cas_record_frame(setup, runner->data, &event, trainer->out_of_fold);
+  run->seconds = frame->seconds = seconds;
+  run->outcome = trainer->outcome;
+  cas_history_add_frame(&run->history, frame);
+  cas_score_run(run, trainer, runner->shown_groups);
 
   CAS_LOCK_SCOPE(&runner->lock);
-  publish(runner, frame);
-  memcpy(runner->run->rmse, rmse, sizeof rmse);
-  runner->run->seconds = frame->seconds = seconds;
-  runner->run->outcome = trainer->outcome;
+  cas_run_unref(runner->run);
+  runner->run = run;
+  runner->state.version++;
   runner->state.traffic = trainer->backend->traffic;
 }
 
@@ -190,8 +192,10 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
   CasSetup *setup = runner->setup;
   g_autoptr(CasProblem) problem = g_steal_pointer(&runner->problem);
   g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
-  return cas_encode(problem, runner->split ? runner->split : seeded,
-                    cas_settings_common(setup->settings)->scaling, &setup->encoding, error);
+  const CasSplit *split = runner->split ? runner->split : seeded;
+  runner->shown_groups = cas_shown_groups(problem, split);
+  return cas_encode(problem, split, cas_settings_common(setup->settings)->scaling, &setup->encoding,
+                    error);
 }
 
 gboolean cas_runner_work(CasRunner *runner, GError **error) {

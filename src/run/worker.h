@@ -20,8 +20,9 @@ struct CasRunner {
   char *checkpoint;  /* the folder, and later the file; or NULL */
   gint64 checkpoint_interval;
   gint64 checkpoint_due;
-  GBytes *resume_from;       /* a packed CasResumeState, or NULL */
-  const CasBackend *backend; /* the trainer's */
+  GBytes *resume_from; /* a packed CasResumeState, or NULL */
+  const CasTrainer *trainer;
+  int *shown_groups; /* as from cas_shown_groups() */
 
   /* Under the lock. Only the worker changes `run`, so it reads it without. */
   GMutex lock;

@@ -1,39 +1,7 @@
 #include "study/trial.h"
 
-#include "network/metrics.h"
-
 /* Curves are drawn on logarithmic axes, so each point kept is this much later than the last. */
 #define CURVE_SPACING 1.04f
-
-typedef struct {
-  double right, actual, predicted;
-} ClassCounts;
-
-static double mean_over_classes(const GArray *confusion, int n_classes, gboolean f1) {
-  g_autofree ClassCounts *counts = g_new0(ClassCounts, n_classes);
-  for (guint i = 0; i < confusion->len; i++) {
-    const CasConfusion *cell = &g_array_index(confusion, CasConfusion, i);
-    counts[cell->actual].actual += cell->count;
-    counts[cell->predicted].predicted += cell->count;
-    counts[cell->actual].right += cell->actual == cell->predicted ? cell->count : 0;
-  }
-  double total = 0;
-  int occurring = 0;
-  for (const ClassCounts *class = counts; class < counts + n_classes; class ++) {
-    double possible = f1 ? (class->actual + class->predicted) / 2 : class->actual;
-    total += possible > 0 ? class->right / possible : 0;
-    occurring += possible > 0;
-  }
-  return occurring > 0 ? 100 * total / occurring : NAN;
-}
-
-double cas_balanced_accuracy(const GArray *confusion, int n_classes) {
-  return mean_over_classes(confusion, n_classes, FALSE);
-}
-
-double cas_macro_f1(const GArray *confusion, int n_classes) {
-  return mean_over_classes(confusion, n_classes, TRUE);
-}
 
 CasTrial *cas_trial_new_failed(const char *failure) {
   CasTrial *trial = g_atomic_rc_box_new0(CasTrial);
@@ -101,16 +69,16 @@ CasTrial *cas_trial_new(const CasRun *run) {
   CasPart part = cas_setup_shown_part(setup);
   int n_classes = (int)setup->encoding->classes->len;
   CasTrial *trial = cas_trial_new_failed(NULL);
-  trial->metrics[CAS_METRIC_ERROR] =
-      n_classes > 0 ? 100.0 * last->event.measures.parts[part].wrong / setup->n_rows[part]
-                    : run->rmse[part];
+  trial->metrics[CAS_METRIC_ERROR] = cas_run_error(run, part);
   trial->metrics[CAS_METRIC_UNITS] = cas_network_hidden_units(last->event.network);
   trial->metrics[CAS_METRIC_CONNECTIONS] = cas_network_connections(last->event.network);
   trial->metrics[CAS_METRIC_SECONDS] = run->seconds;
   if (last->confusion) {
-    trial->metrics[CAS_METRIC_BALANCED_ACCURACY] =
-        cas_balanced_accuracy(last->confusion, n_classes);
-    trial->metrics[CAS_METRIC_F1] = cas_macro_f1(last->confusion, n_classes);
+    g_autofree CasClassCount *counts = g_new0(CasClassCount, n_classes + 1);
+    cas_count_classes(counts, last->confusion);
+    trial->metrics[CAS_METRIC_BALANCED_ACCURACY] = cas_balanced_accuracy(counts, n_classes);
+    trial->metrics[CAS_METRIC_F1] = cas_macro_f1(counts, n_classes);
+    trial->counts = g_steal_pointer(&counts);
   }
   trace(trial, run);
 
@@ -118,6 +86,9 @@ CasTrial *cas_trial_new(const CasRun *run) {
   event.population = NULL;
   trial->result = cas_run_new(cas_setup_ref(run->setup));
   trial->result->outcome = run->outcome;
+  memcpy(trial->result->rmse, run->rmse, sizeof run->rmse);
+  memcpy(trial->result->scores, run->scores, sizeof run->scores);
+  trial->result->stretches = run->stretches ? g_array_ref(run->stretches) : NULL;
   cas_history_add_frame(&trial->result->history, cas_frame_new(&event));
   return trial;
 }
@@ -129,6 +100,7 @@ CasTrial *cas_trial_ref(CasTrial *trial) {
 static void clear(gpointer data) {
   CasTrial *trial = data;
   g_free(trial->failure);
+  g_free(trial->counts);
   g_clear_pointer(&trial->result, cas_run_unref);
   for (int course = 0; course < CAS_N_COURSES; course++)
     g_array_unref(trial->curves[course]);

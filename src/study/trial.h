@@ -1,5 +1,6 @@
 #pragma once
 
+#include "network/metrics.h"
 #include "run/run.h"
 
 typedef enum {
@@ -24,9 +25,10 @@ typedef struct {
 /* What a study keeps in memory of one run. Reference-counted and never changed. */
 typedef struct {
   char *failure;                 /* why it has no result, or NULL */
-  CasRun *result;                /* only its last frame; NULL after a failure */
+  CasRun *result;                /* only its last frame and its scores; NULL after a failure */
   double metrics[CAS_N_METRICS]; /* NaN where there is none */
   GArray *curves[CAS_N_COURSES]; /* CasCurvePoint */
+  CasClassCount *counts;         /* one a class, on the shown rows; or NULL */
 } CasTrial;
 
 /* A run that diverged counts as a failure. */
@@ -34,9 +36,5 @@ CasTrial *cas_trial_new(const CasRun *run);
 CasTrial *cas_trial_new_failed(const char *failure);
 CasTrial *cas_trial_ref(CasTrial *trial);
 void cas_trial_unref(CasTrial *trial);
-
-/* Over the classes that occur among the actual (and for F1, the predicted) ones, in percent. */
-double cas_balanced_accuracy(const GArray *confusion, int n_classes);
-double cas_macro_f1(const GArray *confusion, int n_classes);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasTrial, cas_trial_unref)

@@ -44,7 +44,11 @@ static void test_regression_and_empty_parts(void) {
   g_autoptr(JsonNode) json = cas_command_json("train sample:surface --split 80,20,0 --json");
   g_assert_cmpfloat(cas_json_number_at(json, "$.validation.r2"), >, 0.98);
   g_assert_cmpfloat(cas_json_number_at(json, "$.validation.rmse"), <, 0.07);
-  cas_assert_json(json, "$.test", "{\"rows\":0,\"loss\":null,\"rmse\":null,\"r2\":null}");
+  cas_assert_json(json, "$.test.rows", "0");
+  static const char *const figures[] = {"$.test.loss", "$.test.rmse", "$.test.r2",
+                                        "$.test.rmse_low", "$.test.baseline_rmse"};
+  for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
+    cas_assert_json(json, figures[i], "null");
 }
 
 static void test_failures(void) {

@@ -49,8 +49,10 @@ static void test_class_averages(void) {
   const CasConfusion cells[] = {{0, 0, 8}, {0, 1, 2}, {1, 1, 1}, {1, 2, 1}};
   g_autoptr(GArray) confusion = g_array_new(FALSE, FALSE, sizeof(CasConfusion));
   g_array_append_vals(confusion, cells, G_N_ELEMENTS(cells));
-  assert_relative(cas_balanced_accuracy(confusion, 4), (80 + 50) / 2.0);
-  assert_relative(cas_macro_f1(confusion, 4), 100 * (16 / 18.0 + 2 / 5.0 + 0) / 3);
+  CasClassCount counts[4] = {0};
+  cas_count_classes(counts, confusion);
+  assert_relative(cas_balanced_accuracy(counts, 4), (80 + 50) / 2.0);
+  assert_relative(cas_macro_f1(counts, 4), 100 * (16 / 18.0 + 2 / 5.0 + 0) / 3);
 }
 
 int main(int argc, char **argv) {

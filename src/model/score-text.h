@@ -1,0 +1,30 @@
+#pragma once
+
+/* A score in words and in JSON, the same after training and after prediction. */
+
+#include "core/json.h"
+#include "data/encoding.h"
+#include "network/metrics.h"
+#include "network/score.h"
+
+/* As cas_text_table_add_number() takes them. */
+int cas_error_decimals(CasTask task, double error);
+
+/* Such as "12.50%" or "0.3127". */
+char *cas_format_error(CasTask task, double error);
+
+/* Such as "95% interval 8.10% to 18.70% · baseline 38.20% (always “no”)", as far as those are
+ * known; NULL if neither is. `answers` are a model's baseline, or NULL. */
+char *cas_score_describe(const CasScore *score, const CasEncoding *encoding, const GArray *answers);
+
+/* A sentence where a constant answer does, or may do, as well; otherwise NULL. `r2` may be NaN. */
+const char *cas_score_doubt(const CasScore *score, CasTask task, double r2);
+
+/* A sentence on the classes (int) that are never predicted; NULL if there are none. */
+char *cas_describe_unpredicted(const CasEncoding *encoding, const GArray *classes);
+
+/* A sentence on the classes that none of the counted rows has; NULL if there are none. */
+char *cas_describe_unscored(const CasEncoding *encoding, const CasClassCount *counts);
+
+/* Adds the members for the baseline, the interval and balanced accuracy to a --json object. */
+void cas_score_write(const CasScore *score, CasTask task, JsonBuilder *json);

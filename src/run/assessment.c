@@ -1,0 +1,56 @@
+#include "run/assessment.h"
+
+#include "core/error.h"
+#include "model/score-text.h"
+
+static char *describe_error(const CasRun *run, CasPart part) {
+  CasTask task = run->setup->encoding->task;
+  g_autofree char *error = cas_format_error(task, run->scores[part].error);
+  return g_strdup_printf(task == CAS_TASK_CLASSIFICATION ? _("%s error on %d %s")
+                                                         : _("RMSE %s on %d %s"),
+                         error, run->setup->n_rows[part],
+                         cas_row_use_describe(cas_run_row_use(run, cas_run_last_frame(run), part)));
+}
+
+static void add_warning(GPtrArray *warnings, char *sentence) {
+  if (sentence)
+    g_ptr_array_add(warnings, sentence);
+}
+
+static void warn_of_classes(const CasRun *run, GPtrArray *warnings) {
+  const CasEncoding *encoding = run->setup->encoding;
+  const GArray *confusion = cas_run_last_frame(run)->confusion;
+  add_warning(warnings, cas_describe_unpredicted(encoding, run->unpredicted));
+  if (!confusion)
+    return;
+  g_autofree CasClassCount *counts = g_new0(CasClassCount, encoding->classes->len + 1);
+  cas_count_classes(counts, confusion);
+  add_warning(warnings, cas_describe_unscored(encoding, counts));
+}
+
+CasAssessment cas_run_assess(const CasRun *run) {
+  const CasSetup *setup = run->setup;
+  CasPart part = cas_setup_shown_part(setup);
+  const CasScore *score = &run->scores[part];
+  GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+  CasTask task = setup->encoding->task;
+  double r2 = task == CAS_TASK_REGRESSION
+                  ? cas_setup_score(setup, &cas_run_last_frame(run)->event.measures, part)
+                  : NAN;
+  add_warning(warnings, g_strdup(cas_score_doubt(score, task, r2)));
+  warn_of_classes(run, warnings);
+  if (part != CAS_TEST)
+    add_warning(
+        warnings,
+        g_strdup(part == CAS_TRAIN
+                     ? _("There are no test rows, so nothing shows how it does on new rows.")
+                     : _("There are no test rows, and rows that chose a model flatter it.")));
+  return (CasAssessment){part, *score, describe_error(run, part),
+                         cas_score_describe(score, setup->encoding, setup->baseline), warnings};
+}
+
+void cas_assessment_clear(CasAssessment *assessment) {
+  g_clear_pointer(&assessment->headline, g_free);
+  g_clear_pointer(&assessment->context, g_free);
+  g_clear_pointer(&assessment->warnings, g_ptr_array_unref);
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+/* What a finished run says of itself, for a user. All texts are plain, not markup. */
+
+#include "run/run.h"
+
+typedef struct {
+  CasPart part; /* that the score is of: the last that has rows */
+  CasScore score;
+  char *headline; /* such as "12.50% error on 40 test rows" */
+  /* Such as "95% interval 5.46% to 26.11% · baseline 37.50% (always “no”)". NULL where a saved run
+   * does not say, as are the setup's sentences `question` and `split`, which belong beside it. */
+  char *context;
+  GPtrArray *warnings; /* sentences, the gravest first; often none */
+} CasAssessment;
+
+/* The run must have an outcome. */
+CasAssessment cas_run_assess(const CasRun *run);
+void cas_assessment_clear(CasAssessment *assessment);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasAssessment, cas_assessment_clear)
