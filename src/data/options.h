@@ -39,4 +39,5 @@ typedef struct {
   const char *const *targets; /* besides `target` */
   const char *const *inputs;  /* to be used even where they would be left out */
   const char *group;          /* rows that agree in this column stay in one part */
+  CasSplitBy split_by;        /* random or by time */
 } CasTaskOptions;
