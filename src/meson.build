@@ -16,6 +16,7 @@ engine_libraries = [
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
   dependency('pangocairo', version: '>= 1.50', include_type: 'system'),
   dependency('libarchive', include_type: 'system'),
+  dependency('libgsf-1', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
   cc.find_library('csv', has_headers: 'csv.h'),
   cc.find_library('m'),

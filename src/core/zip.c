@@ -4,6 +4,8 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
+#include <string.h>
 
 typedef struct archive Archive;
 typedef struct archive_entry ArchiveEntry;
@@ -69,17 +71,32 @@ static GBytes *read_entry(Archive *archive, const char *name, gsize limit, GErro
   }
 }
 
-static ArchiveEntry *seek_entry(Archive *archive, const char *name, GError **error) {
+int cas_zip_next_header(Archive *archive, ArchiveEntry **header, char **name) {
+  /* libarchive gives names in the locale's encoding, and drops those that do not fit it. */
+  locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+  locale_t usual = uselocale(utf8);
+  int status = archive_read_next_header(archive, header);
+  const char *path =
+      status == ARCHIVE_OK || status == ARCHIVE_WARN ? archive_entry_pathname(*header) : NULL;
+  *name = g_strdup(path && *path ? path : "?");
+  uselocale(usual);
+  g_clear_pointer(&utf8, freelocale);
+  return status;
+}
+
+static ArchiveEntry *seek_entry(Archive *archive, const char *name,
+                                int (*compare)(const char *, const char *), GError **error) {
   for (;;) {
     ArchiveEntry *header = NULL;
-    int status = archive_read_next_header(archive, &header);
+    g_autofree char *found = NULL;
+    int status = cas_zip_next_header(archive, &header, &found);
     if (status == ARCHIVE_EOF) {
       cas_error_set(error, CAS_ERROR_DATA, _("%s is missing from the archive"), name);
       return NULL;
     }
     if (status < ARCHIVE_WARN)
       return fail(archive, error);
-    if (g_strcmp0(archive_entry_pathname(header), name) == 0)
+    if (compare(found, name) == 0)
       return header;
   }
 }
@@ -90,10 +107,10 @@ GBytes *cas_zip_extract(GBytes *zip, const char *name, gsize limit, GError **err
   if (archive_read_open_memory(archive, g_bytes_get_data(zip, NULL), g_bytes_get_size(zip)) !=
       ARCHIVE_OK)
     return fail(archive, error);
-  return seek_entry(archive, name, error) ? read_entry(archive, name, limit, error) : NULL;
+  return seek_entry(archive, name, strcmp, error) ? read_entry(archive, name, limit, error) : NULL;
 }
 
-static Archive *open_file(const char *path, GError **error) {
+Archive *cas_zip_reader(const char *path, GError **error) {
   g_autoptr(Archive) archive = archive_read_new();
   archive_read_support_format_zip_seekable(archive);
   if (archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK)
@@ -105,17 +122,17 @@ static Archive *open_file(const char *path, GError **error) {
 }
 
 GPtrArray *cas_zip_list(const char *path, GError **error) {
-  g_autoptr(Archive) archive = open_file(path, error);
+  g_autoptr(Archive) archive = cas_zip_reader(path, error);
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
   while (archive) {
     ArchiveEntry *header = NULL;
-    int status = archive_read_next_header(archive, &header);
+    g_autofree char *name = NULL;
+    int status = cas_zip_next_header(archive, &header, &name);
     if (status == ARCHIVE_EOF)
       return g_steal_pointer(&names);
     if (status < ARCHIVE_WARN)
       return fail(archive, error);
-    if (archive_entry_pathname(header))
-      g_ptr_array_add(names, g_strdup(archive_entry_pathname(header)));
+    g_ptr_array_add(names, g_steal_pointer(&name));
   }
   return NULL;
 }
@@ -129,13 +146,18 @@ struct CasZipStream {
 };
 
 CasZipStream *cas_zip_open(const char *path, const char *name, guint64 limit, GError **error) {
-  g_autoptr(Archive) archive = open_file(path, error);
-  ArchiveEntry *header = archive ? seek_entry(archive, name, error) : NULL;
+  g_autoptr(Archive) archive = cas_zip_reader(path, error);
+  ArchiveEntry *header = archive ? seek_entry(archive, name, strcmp, NULL) : NULL;
+  if (archive && !header) {
+    archive_free(archive);
+    archive = cas_zip_reader(path, error);
+    header = archive ? seek_entry(archive, name, g_ascii_strcasecmp, error) : NULL;
+  }
   if (!header || !check_size(name, archive_entry_size(header), limit, error))
     return NULL;
   CasZipStream *stream = g_new(CasZipStream, 1);
-  *stream = (CasZipStream){g_steal_pointer(&archive), g_strdup(name), archive_entry_size(header),
-                           .limit = limit};
+  *stream = (CasZipStream){g_steal_pointer(&archive), g_utf8_make_valid(name, -1),
+                           archive_entry_size(header), .limit = limit};
   return stream;
 }
 
@@ -147,11 +169,14 @@ void cas_zip_close(CasZipStream *stream) {
 
 gssize cas_zip_read(CasZipStream *stream, void *buffer, gsize size, GError **error) {
   la_ssize_t count = archive_read_data(stream->archive, buffer, size);
-  if (count < 0) {
+  stream->done += MAX(count, 0);
+  /* The checksum is only compared on reading past the end. */
+  if (count < 0 || (count > 0 && stream->done == stream->size &&
+                    archive_read_data(stream->archive, &(char){0}, 1) != 0)) {
     fail(stream->archive, error);
+    g_prefix_error(error, _("The archive is damaged, in %s: "), stream->name);
     return -1;
   }
-  stream->done += count;
   return check_size(stream->name, stream->done, stream->limit, error) ? count : -1;
 }
 

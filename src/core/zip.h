@@ -17,7 +17,15 @@ GBytes *cas_zip_extract(GBytes *zip, const char *name, gsize limit, GError **err
 /* The names of the entries of an archive on disk. */
 GPtrArray *cas_zip_list(const char *path, GError **error);
 
-/* One entry of an archive on disk, unpacked as it is read. */
+/* libarchive's reader of an archive on disk, and its archive_read_next_header(), which here also
+ * gives the entry's name whatever the locale. */
+struct archive;
+struct archive_entry;
+struct archive *cas_zip_reader(const char *path, GError **error);
+int cas_zip_next_header(struct archive *archive, struct archive_entry **header, char **name);
+
+/* One entry of an archive on disk, unpacked as it is read. If none has just that name, it may
+ * differ in letter case, as the parts of a workbook may. */
 typedef struct CasZipStream CasZipStream;
 
 CasZipStream *cas_zip_open(const char *path, const char *name, guint64 limit, GError **error);

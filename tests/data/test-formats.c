@@ -9,7 +9,7 @@ static void test_files(void) {
       {"a.txt", ARFF "{}\n{0 2, 1 'y, \\'s'}\n{1 NO}\n", "a b:0|2|0; k:no|y, 's|no; "},
       {"a.arff",
        "@relation r\n@attribute s string\n@attribute d date 'yyyy'\n@data\n'?',1999\n?,2004\n",
-       "s:?|?; d:1999|2004; "},
+       "s:?|?; d:1999-01-01|2004-01-01; "},
       {"a.arff", ARFF "1,maybe\n", "Line 6, column 2: “maybe” is not a declared value of “k”"},
       {"a.arff", ARFF "one,no\n", "Line 6, column 1: “one” is not a number"},
       {"a.arff", ARFF "1\n", "Line 6 has 1 values"},
@@ -22,7 +22,7 @@ static void test_files(void) {
       {"a", "+1 1:0.5 3:2 # note\n-1\n1 qid:3 2:7 \n",
        "label:1|-1|1; x1:0.5|0|0; x2:0|0|7; x3:2|0|0; "},
       {"a.txt", "# note\n1 0:4 1:5\n2 1:6\n", "label:1|2; x0:4|0; x1:5|6; "},
-      {"a.txt", "1 12:30\n2 13:45\n", "column 1:1|2; column 2:12:30|13:45; "},
+      {"a.txt", "1 12:30\n2 13:45\n", "column 1:1|2; "},
       {"a.svm", "1,2 1:1\n", "several labels"},
       {"a.svm", "1 1:1 1:2\n", "feature 1 twice"},
       {"a.svm", "1 1:1 oops\n", "Line 1, column 3 should be index:value"},
@@ -33,7 +33,6 @@ static void test_files(void) {
       {"a.train", "3 2 1\n1 2\n0\n", "truncated"},
       {"a.train", "2 2 1\n1 2\n0\n3\n1\n", "Line 4 has 1 values"},
       {"a.train", "1 2 1\n1 2\n0\n3 4\n", "more rows"},
-      {"a.xls", "anything", "old .xls format is not supported"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
     g_autofree char *result = cas_test_read_text(files[i][0], files[i][1], (CasReadOptions){0});

@@ -1,17 +1,21 @@
 /* Weka's ARFF: declared attributes, then dense rows or sparse ones of {index value, ...}. */
 #include "core/error.h"
 #include "data/cell.h"
-#include "data/column-builder.h"
+#include "data/formats/date-pattern.h"
 #include "data/formats/readers.h"
 
 #include <math.h>
 #include <string.h>
 
+#define MAX_PATTERN_LENGTH 100
+#define USUAL_PATTERN "yyyy-MM-dd'T'HH:mm:ss"
+
 typedef struct {
   CasColumn *column;
-  CasColumnType type;
-  GHashTable *declared;      /* for a nominal attribute: label or key -> index + 1 */
-  CasColumnBuilder *builder; /* for strings and dates */
+  GHashTable *labels;  /* of a nominal or string attribute: label -> index + 1 */
+  GHashTable *keys;    /* of a nominal one: cas_label_key() -> the same, or 0 if several share it */
+  char *pattern;       /* of a date */
+  gboolean has_spaces; /* its values may */
 } Attribute;
 
 typedef struct {
@@ -26,8 +30,9 @@ typedef struct {
 
 static void clear_attribute(gpointer data) {
   Attribute *attribute = data;
-  g_clear_pointer(&attribute->declared, g_hash_table_unref);
-  g_clear_pointer(&attribute->builder, cas_column_builder_free);
+  g_clear_pointer(&attribute->labels, g_hash_table_unref);
+  g_clear_pointer(&attribute->keys, g_hash_table_unref);
+  g_free(attribute->pattern);
 }
 
 /* The next character that is not a space; 0 at the end of the line or at a comment. */
@@ -73,28 +78,66 @@ static const char *read_token(Parser *parser, const char *ends, GError **error) 
   return NULL;
 }
 
-static gboolean read_labels(Parser *parser, Attribute *attribute, GError **error) {
+/* Whether commas or tabs separate the values that follow. Otherwise spaces do. */
+static gboolean has_separators(const char *text) {
+  const char *start = text;
+  for (char quote = 0; *text && (quote || !strchr("%}", *text)); text++) {
+    if (!quote && strchr(",\t", *text))
+      return TRUE;
+    if (quote && *text == '\\' && text[1])
+      text++;
+    else if (*text == quote)
+      quote = 0;
+    else if (!quote && strchr("'\"", *text) && (text == start || text[-1] == ' '))
+      quote = *text;
+  }
+  return FALSE;
+}
+
+/* Labels that are declared apart stay apart; a row may still spell one loosely. */
+static void declare_label(Attribute *attribute, const char *label) {
   GPtrArray *categories = attribute->column->categories;
-  attribute->type = attribute->column->type = CAS_COLUMN_CATEGORY;
-  attribute->declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  if (g_hash_table_contains(attribute->labels, label))
+    return;
+  g_ptr_array_add(categories, g_strdup(label));
+  gpointer number = GUINT_TO_POINTER(categories->len);
+  g_hash_table_insert(attribute->labels, categories->pdata[categories->len - 1], number);
+  char *key = cas_label_key(label);
+  g_hash_table_insert(attribute->keys, key,
+                      g_hash_table_contains(attribute->keys, key) ? NULL : number);
+  attribute->has_spaces |= strchr(label, ' ') != NULL;
+}
+
+static gboolean read_labels(Parser *parser, Attribute *attribute, GError **error) {
+  attribute->column->type = CAS_COLUMN_CATEGORY;
+  attribute->labels = g_hash_table_new(g_str_hash, g_str_equal);
+  attribute->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  peek(parser);
+  const char *ends = has_separators(parser->rest) ? ",}\t" : ",}\t ";
   while (!skip(parser, '}')) {
     if (!peek(parser))
       return cas_fail(error, CAS_ERROR_DATA, _("Line %d: a “{” is never closed."), parser->line);
-    const char *label = read_token(parser, ",}\t", error);
+    const char *label = read_token(parser, ends, error);
     if (!label)
       return FALSE;
-    if (!g_hash_table_contains(attribute->declared, label)) {
-      g_ptr_array_add(categories, g_strdup(label));
-      g_hash_table_insert(attribute->declared, g_strdup(label), GUINT_TO_POINTER(categories->len));
-    }
+    declare_label(attribute, label);
     skip(parser, ',');
   }
-  /* Labels that are declared apart stay apart; a row may still spell one loosely. */
-  for (guint i = 0; i < categories->len; i++) {
-    g_autofree char *key = cas_label_key(categories->pdata[i]);
-    if (!g_hash_table_contains(attribute->declared, key))
-      g_hash_table_insert(attribute->declared, g_steal_pointer(&key), GUINT_TO_POINTER(i + 1));
-  }
+  return TRUE;
+}
+
+/* A time with no date is a number of seconds. */
+static gboolean read_pattern(Parser *parser, Attribute *attribute, GError **error) {
+  const char *pattern = read_token(parser, "%", error);
+  if (!pattern)
+    return FALSE;
+  pattern = *pattern ? pattern : USUAL_PATTERN;
+  attribute->pattern =
+      g_utf8_substring(pattern, 0, MIN(g_utf8_strlen(pattern, -1), MAX_PATTERN_LENGTH));
+  attribute->has_spaces = TRUE;
+  gboolean has_date = cas_date_pattern_has_date(attribute->pattern);
+  attribute->column->type = has_date ? CAS_COLUMN_DATE : CAS_COLUMN_NUMBER;
+  attribute->column->notation.form = has_date ? CAS_FORM_DATE : CAS_FORM_DURATION;
   return TRUE;
 }
 
@@ -113,13 +156,16 @@ static gboolean read_attribute(Parser *parser, GError **error) {
   g_autofree char *type = g_ascii_strdown(written, -1);
   if (g_strv_contains((const char *[]){"numeric", "real", "integer", NULL}, type))
     return TRUE;
-  if (!g_str_equal(type, "string") && !g_str_equal(type, "date"))
+  if (g_str_equal(type, "date"))
+    return read_pattern(parser, attribute, error);
+  if (!g_str_equal(type, "string"))
     return cas_fail(error, CAS_ERROR_DATA,
                     _("Line %d: “%s” is a %s attribute, which is not supported. The types are "
                       "numeric, nominal, string and date."),
                     parser->line, added.column->name, type);
-  attribute->type = *type == 'd' ? CAS_COLUMN_DATE : CAS_COLUMN_TEXT;
-  attribute->builder = cas_column_builder_new(added.column, (int)parser->attributes->len);
+  attribute->column->type = CAS_COLUMN_TEXT;
+  attribute->labels = g_hash_table_new(g_str_hash, g_str_equal);
+  attribute->has_spaces = TRUE;
   return TRUE;
 }
 
@@ -150,42 +196,71 @@ static gboolean read_header(Parser *parser, CasLines *lines, GError **error) {
   return cas_fail(error, CAS_ERROR_DATA, _("The file ends before its @data line."));
 }
 
-static gboolean read_value(Parser *parser, int index, GError **error) {
+static gboolean read_nominal(const Parser *parser, int index, const char *text, double *value,
+                             GError **error) {
   const Attribute *attribute = &g_array_index(parser->attributes, Attribute, index);
-  gboolean numeric = attribute->type == CAS_COLUMN_NUMBER;
-  const char *text = read_token(parser, numeric ? ", \t}%" : ",\t}%", error);
-  double value = NAN;
+  gpointer found = g_hash_table_lookup(attribute->labels, text);
+  g_autofree char *key = found ? NULL : cas_label_key(text);
+  *value = GPOINTER_TO_INT(found ? found : g_hash_table_lookup(attribute->keys, key)) - 1;
+  return *value >= 0 || cas_fail(error, CAS_ERROR_DATA,
+                                 _("Line %d, column %d: “%s” is not a declared value of “%s”."),
+                                 parser->line, index + 1, text, attribute->column->name);
+}
+
+/* ISO 8601 cannot be mistaken, whatever was declared. */
+static gboolean read_date(const Parser *parser, int index, const char *text, double *value,
+                          GError **error) {
+  const Attribute *attribute = &g_array_index(parser->attributes, Attribute, index);
+  const char *const patterns[] = {attribute->pattern, USUAL_PATTERN, "yyyy-MM-dd HH:mm:ss",
+                                  "yyyy-MM-dd"};
+  gboolean is_date = attribute->column->type == CAS_COLUMN_DATE;
+  gsize n_patterns = is_date && strspn(text, "0123456789") == 4 ? G_N_ELEMENTS(patterns) : 1;
+  for (gsize i = 0; i < n_patterns; i++)
+    if (cas_date_pattern_read(patterns[i], text, value)) {
+      *value /= is_date ? 86400 : 1;
+      return TRUE;
+    }
+  g_autofree char *shown = cas_cell_excerpt(text);
+  return cas_fail(error, CAS_ERROR_DATA,
+                  _("Line %d, column %d: “%s” is not a date of the declared form “%s”."),
+                  parser->line, index + 1, shown, attribute->pattern);
+}
+
+static gboolean read_value(Parser *parser, int index, gboolean may_have_spaces, GError **error) {
+  const Attribute *attribute = &g_array_index(parser->attributes, Attribute, index);
+  const char *text =
+      read_token(parser, may_have_spaces && attribute->has_spaces ? ",\t}%" : ", \t}%", error);
   if (!text)
     return FALSE;
-  if (numeric ? cas_cell_is_gap(text) : !parser->quoted && (!*text || g_str_equal(text, "?"))) {
-    value = NAN;
-  } else if (attribute->builder) {
-    cas_column_builder_add_word(attribute->builder, text, parser->line);
+  gboolean is_gap = attribute->labels ? !parser->quoted && (!*text || g_str_equal(text, "?"))
+                                      : cas_cell_is_gap(text);
+  if (!is_gap && attribute->column->type == CAS_COLUMN_TEXT) {
+    cas_column_append_label(attribute->column, attribute->labels, text);
     return TRUE;
-  } else if (!numeric) {
-    gpointer found = g_hash_table_lookup(attribute->declared, text);
-    g_autofree char *key = found ? NULL : cas_label_key(text);
-    value = GPOINTER_TO_INT(found ? found : g_hash_table_lookup(attribute->declared, key)) - 1;
-    if (value < 0)
-      return cas_fail(error, CAS_ERROR_DATA,
-                      _("Line %d, column %d: “%s” is not a declared value of “%s”."), parser->line,
-                      index + 1, text, attribute->column->name);
-  } else if (!cas_read_number(text, parser->line, index + 1, &value, error)) {
-    return FALSE;
   }
-  cas_column_append(attribute->column, value);
-  return TRUE;
+  double value = NAN;
+  gboolean read = is_gap;
+  if (!read && attribute->labels)
+    read = read_nominal(parser, index, text, &value, error);
+  else if (!read && attribute->pattern)
+    read = read_date(parser, index, text, &value, error);
+  else if (!read)
+    read = cas_read_number(text, &(char){'.'}, parser->line, index + 1, &value, error);
+  if (read)
+    cas_column_append(attribute->column, value);
+  return read;
 }
 
 static gboolean read_dense_row(Parser *parser, GError **error) {
   int width = (int)parser->attributes->len;
   gboolean comma = FALSE;
+  gboolean separated = has_separators(parser->rest);
   for (int c = 0; c < width; c++) {
     if (!peek(parser) && !comma)
       return cas_fail(error, CAS_ERROR_DATA,
                       _("Line %d has %d values, and the header declares %d."), parser->line, c,
                       width);
-    if (!read_value(parser, c, error))
+    if (!read_value(parser, c, separated || c == width - 1, error))
       return FALSE;
     comma = skip(parser, ',');
   }
@@ -206,14 +281,14 @@ static gboolean read_sparse_row(Parser *parser, GError **error) {
                       _("Line %d: a sparse row needs distinct indices from 0 to %d, and a closing "
                         "“}”."),
                       parser->line, width - 1);
-    if (!read_value(parser, (int)index, error))
+    if (!read_value(parser, (int)index, TRUE, error))
       return FALSE;
     skip(parser, ',');
   }
   skip(parser, ',');
   for (int c = 0; c < width; c++) {
     const Attribute *attribute = &g_array_index(parser->attributes, Attribute, c);
-    gboolean has_zero = attribute->type == CAS_COLUMN_NUMBER || attribute->column->categories->len;
+    gboolean has_zero = !attribute->labels || attribute->column->categories->len;
     if (attribute->column->n_rows < parser->table->n_rows)
       cas_column_append(attribute->column, has_zero ? 0 : NAN);
   }
@@ -243,8 +318,8 @@ gboolean cas_read_arff(const CasReading *reading, CasLines *lines, GError **erro
       return FALSE;
   for (guint c = 0; c < attributes->len; c++) {
     const Attribute *attribute = &g_array_index(attributes, Attribute, c);
-    if (attribute->builder)
-      cas_column_builder_finish_as(attribute->builder, attribute->type);
+    if (attribute->column->type == CAS_COLUMN_TEXT)
+      cas_column_sort_labels(attribute->column);
   }
   if (parser.weighted)
     cas_table_remark(reading->table, _("The rows’ weights are not used."));

@@ -2,7 +2,6 @@
  * of the sample's subfolder, or else the start of its file name, as in Vehicle-X. */
 #include "core/error.h"
 #include "core/file.h"
-#include "data/column-builder.h"
 #include "data/formats/npy.h"
 #include "data/formats/readers.h"
 
@@ -14,7 +13,8 @@
 typedef struct {
   const CasReading *reading;
   GPtrArray *paths; /* within the folder */
-  CasColumnBuilder *classes;
+  CasColumn *classes;
+  GHashTable *known;
 } Listing;
 
 static int compare_names(gconstpointer a, gconstpointer b) {
@@ -39,7 +39,7 @@ static void add_sample(Listing *listing, const char *within, const char *name, c
   g_autofree char *label = class ? g_filename_display_name(class) : cas_file_stem(name);
   if (!class && g_utf8_strlen(label, -1) > CLASS_CHARACTERS)
     *g_utf8_offset_to_pointer(label, CLASS_CHARACTERS) = '\0';
-  cas_column_builder_add_word(listing->classes, label, 0);
+  cas_column_append_label(listing->classes, listing->known, label);
   g_ptr_array_add(listing->paths, g_build_filename(within, name, NULL));
 }
 
@@ -113,10 +113,10 @@ static gboolean read_sample(const Listing *listing, int row, GError **error) {
 
 gboolean cas_read_folder(const CasReading *reading, GError **error) {
   CasTable *table = reading->table;
-  g_autoptr(CasColumn) classes = cas_column_new("class", CAS_COLUMN_NUMBER);
-  g_autoptr(CasColumnBuilder) builder = cas_column_builder_new(classes, 0);
+  g_autoptr(CasColumn) classes = cas_column_new("class", CAS_COLUMN_CATEGORY);
+  g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  Listing listing = {reading, paths, builder};
+  Listing listing = {reading, paths, classes, known};
   if (!list_samples(&listing, error))
     return FALSE;
   for (int row = 0; row < (int)paths->len; row++) {
@@ -129,7 +129,7 @@ gboolean cas_read_folder(const CasReading *reading, GError **error) {
     g_prefix_error(error, "%s: ", name);
     return FALSE;
   }
-  cas_column_builder_finish_as(builder, CAS_COLUMN_CATEGORY);
+  cas_column_sort_labels(classes);
   g_ptr_array_add(table->columns, g_steal_pointer(&classes));
   cas_table_settle_outputs(table, 1);
   cas_table_settle_parts(table);

@@ -6,7 +6,8 @@
 
 #define SURVEYED_LINES 20
 
-/* Column 0 is the label, and feature i is column i + 1. */
+/* Column 0 is the label, and feature i is column i + 1. It is named by its index as written, so a
+ * file that happens to lack index 0 still lines up with one that has it. */
 static gboolean widen(CasTable *table, guint64 index, GError **error) {
   if (index + 2 > table->columns->len &&
       !cas_check_shape(4 * (gint64)MIN(table->n_rows, CAS_MAX_ROWS / 4), (gint64)index + 2, error))
@@ -28,7 +29,8 @@ static gboolean read_pair(CasTable *table, char *pair, int line, int place, guin
     return cas_fail(error, CAS_ERROR_DATA,
                     _("Line %d, column %d should be index:value, as in a LIBSVM file."), line,
                     place);
-  if (!cas_read_number(pair, line, place, &value, error) || !widen(table, *index, error))
+  if (!cas_read_number(pair, &table->decimal_mark, line, place, &value, error) ||
+      !widen(table, *index, error))
     return FALSE;
   CasColumn *column = cas_table_column(table, (int)*index + 1);
   if (column->n_rows == table->n_rows)
@@ -43,10 +45,11 @@ static gboolean read_row(CasTable *table, char *rest, int line, gboolean *from_z
   double value = 0;
   if (!label)
     return TRUE;
-  if (strchr(label, ','))
+  if (strchr(label, ',') && table->decimal_mark != ',')
     return cas_fail(error, CAS_ERROR_DATA,
                     _("Line %d has several labels, which is not supported in LIBSVM files."), line);
-  if (!cas_table_count_row(table, error) || !cas_read_number(label, line, 1, &value, error))
+  if (!cas_table_count_row(table, error) ||
+      !cas_read_number(label, &table->decimal_mark, line, 1, &value, error))
     return FALSE;
   cas_column_append(cas_table_column(table, 0), value);
   int place = 2;
@@ -65,6 +68,7 @@ static gboolean read_row(CasTable *table, char *rest, int line, gboolean *from_z
 gboolean cas_read_libsvm(const CasReading *reading, CasLines *lines, GError **error) {
   CasTable *table = reading->table;
   gboolean from_zero = FALSE;
+  table->decimal_mark = reading->options->decimal_mark;
   cas_table_add_column(table, "label", CAS_COLUMN_NUMBER);
   for (char *line = cas_lines_next(lines); line; line = cas_lines_next(lines))
     if (!read_row(table, strsep(&line, "#"), cas_lines_number(lines), &from_zero, error))

@@ -7,12 +7,14 @@
 
 #define BYTE_ORDER_MARK "\ufeff"
 #define BLOCK_BYTES (1 << 20)
+#define MAX_LINES (4 * CAS_MAX_ROWS)
 
 struct CasLines {
   const CasReading *reading;
   GInputStream *file;
   GInputStream *stream; /* NULL once it has all been read */
-  double file_size;
+  double file_size;     /* 0 for an archive, which reports its own progress */
+  guint64 n_bytes;
   GString *buffer;
   gsize start; /* of what has not been taken */
   int number;
@@ -33,9 +35,11 @@ static void refill(CasLines *lines) {
                   g_error_matches(lines->error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT);
   if (lines->misfit)
     g_clear_error(&lines->error);
+  lines->n_bytes += count;
   if (count < BLOCK_BYTES)
     g_clear_object(&lines->stream);
-  else
+  else if (cas_reading_may_go_on(lines->reading, lines->n_bytes, &lines->error) &&
+           lines->file_size > 0)
     cas_reading_advance(lines->reading,
                         (double)g_seekable_tell(G_SEEKABLE(lines->file)) / lines->file_size,
                         &lines->error);
@@ -54,13 +58,14 @@ static GInputStream *decode(GInputStream *file, const char *encoding, GError **e
   return converter ? g_converter_input_stream_new(file, G_CONVERTER(converter)) : NULL;
 }
 
-CasLines *cas_lines_open(const CasReading *reading, GError **error) {
+CasLines *cas_lines_open(const CasReading *reading, GInputStream *unpacked, GError **error) {
   g_autoptr(CasLines) lines = cas_lines_new_for_text("");
   g_autoptr(GFile) file = g_file_new_for_path(reading->path);
   GStatBuf status;
   lines->reading = reading;
-  lines->file_size = g_stat(reading->path, &status) == 0 ? MAX((double)status.st_size, 1) : 1;
-  lines->file = G_INPUT_STREAM(g_file_read(file, NULL, error));
+  if (!unpacked)
+    lines->file_size = g_stat(reading->path, &status) == 0 ? MAX((double)status.st_size, 1) : 1;
+  lines->file = unpacked ? g_object_ref(unpacked) : G_INPUT_STREAM(g_file_read(file, NULL, error));
   lines->stream = lines->file ? decode(lines->file, reading->options->encoding, error) : NULL;
   if (!lines->stream)
     return NULL;
@@ -104,6 +109,9 @@ static gsize buffer_line(CasLines *lines) {
     if (length > CAS_MAX_LINE_BYTES && !lines->error)
       cas_error_set(&lines->error, CAS_ERROR_DATA, _("Line %d is past the limit of %d bytes."),
                     lines->number + 1, CAS_MAX_LINE_BYTES);
+    if (lines->number > MAX_LINES && !lines->error)
+      cas_error_set(&lines->error, CAS_ERROR_DATA, _("The file is past the limit of %d lines."),
+                    MAX_LINES);
     if (lines->error || !lines->stream || lines->start + length + 1 < lines->buffer->len)
       return length;
     refill(lines);

@@ -6,8 +6,8 @@
 
 typedef struct CasLines CasLines;
 
-/* Refuses an empty file. */
-CasLines *cas_lines_open(const CasReading *reading, GError **error);
+/* Of the reading's file, or of `unpacked` unless that is NULL. Refuses an empty text. */
+CasLines *cas_lines_open(const CasReading *reading, GInputStream *unpacked, GError **error);
 CasLines *cas_lines_new_for_text(const char *text);
 void cas_lines_free(CasLines *lines);
 

@@ -1,7 +1,6 @@
 /* NumPy's archives: inputs x and targets y, whole or as x_train, y_train, x_test and so on. */
 #include "core/error.h"
 #include "data/cell.h"
-#include "data/column-builder.h"
 #include "data/formats/npy.h"
 #include "data/formats/readers.h"
 
@@ -41,7 +40,16 @@ static gboolean place_entry(Bundle *bundle, const char *name) {
   return TRUE;
 }
 
-static gboolean place_entries(Bundle *bundle, const GPtrArray *entries, GError **error) {
+static gboolean has_entry(GPtrArray *entries, const char *name) {
+  return g_ptr_array_find_with_equal_func(entries, name, g_str_equal, NULL);
+}
+
+static gboolean place_entries(Bundle *bundle, GPtrArray *entries, GError **error) {
+  if (has_entry(entries, "format.npy") && has_entry(entries, "shape.npy") &&
+      has_entry(entries, "data.npy"))
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("This is a sparse matrix of SciPy’s, which is not supported. Save it as "
+                      "LIBSVM text (dump_svmlight_file), or as a dense array (toarray)."));
   for (guint i = 0; i < entries->len; i++) {
     g_autofree char *shown = g_utf8_make_valid(entries->pdata[i], -1);
     if (!place_entry(bundle, entries->pdata[i]) && entries->len > 1)
@@ -92,15 +100,14 @@ static gboolean read_numbers(CasTable *table, CasNpy *array, GError **error) {
   return TRUE;
 }
 
-static gboolean read_labels(CasColumnBuilder *builder, CasColumn *column, CasNpy *array,
-                            GError **error) {
+static gboolean read_labels(CasColumn *column, GHashTable *known, CasNpy *array, GError **error) {
   for (int row = 0; row < array->n_rows; row++) {
     g_autofree char *text = cas_npy_next_text(array, error);
     if (!text)
       return FALSE;
     const char *label = cas_cell_trim(text);
     if (*label)
-      cas_column_builder_add_word(builder, label, row + 1);
+      cas_column_append_label(column, known, label);
     else
       cas_column_append(column, NAN);
   }
@@ -117,19 +124,19 @@ static gboolean read_targets(Bundle *bundle, GError **error) {
   if (!cas_check_shape(table->n_rows, table->columns->len + first->width, error))
     return FALSE;
   if (first->width == 1)
-    cas_table_add_column(table, "y", CAS_COLUMN_NUMBER);
+    cas_table_add_column(table, "y", labels ? CAS_COLUMN_CATEGORY : CAS_COLUMN_NUMBER);
   else
     cas_table_add_numbered(table, "y", (int)first->width);
   CasColumn *last = cas_table_column(table, (int)table->columns->len - 1);
-  g_autoptr(CasColumnBuilder) builder = cas_column_builder_new(last, 0);
+  g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
   for (int part = 0; part < CAS_N_PARTS; part++) {
     CasNpy *array = bundle->arrays[Y][part];
     if (array &&
-        !(labels ? read_labels(builder, last, array, error) : read_numbers(table, array, error)))
+        !(labels ? read_labels(last, known, array, error) : read_numbers(table, array, error)))
       return FALSE;
   }
   if (labels)
-    cas_column_builder_finish_as(builder, CAS_COLUMN_CATEGORY);
+    cas_column_sort_labels(last);
   cas_table_settle_outputs(table, (int)first->width);
   return TRUE;
 }

@@ -97,7 +97,7 @@ static gboolean read_numbers(const Parser *parser, char *line, double *numbers, 
   for (const char *word = strsep(&line, " \t"); word; word = strsep(&line, " \t")) {
     if (!*word || count++ >= width)
       continue;
-    if (!cas_read_number(word, parser->line, count, &numbers[count - 1], error))
+    if (!cas_read_number(word, &(char){'.'}, parser->line, count, &numbers[count - 1], error))
       return FALSE;
   }
   return count == width ||

@@ -12,7 +12,9 @@ CasReader cas_read_source;
 /* What to call the table in a file or folder. */
 char *cas_source_name(const char *path);
 
-CasReader cas_read_xlsx;
+/* Whether the extension is that of a format, other than an archive's. */
+gboolean cas_is_table_name(const char *name);
+
 CasReader cas_read_npy;
 CasReader cas_read_npz;
 CasReader cas_read_folder;

@@ -2,62 +2,12 @@
 
 #include "core/error.h"
 #include "core/memory.h"
-#include "data/formats/xml.h"
+#include "data/cell.h"
 
-#include <math.h>
 #include <string.h>
 
-#define SECONDS_A_DAY 86400
-#define DAYS_TO_1970 25569 /* from the day before serial 1, were 1900 a leap year */
-#define DAYS_TO_1904 1462
-#define FALSE_LEAP_DAY 60
-#define MAX_SERIAL 2958465
-
-typedef struct {
-  CasWorkbook *book;
-  char *main_entry;
-  GHashTable *sheet_entries; /* by relationship id */
-} Package;
-
-static char *resolve(const char *source, const char *target) {
-  g_autofree char *folder = g_path_get_dirname(source);
-  g_autofree char *base = g_strconcat("/", folder, NULL);
-  g_autofree char *path = g_canonicalize_filename(target, base);
-  return g_strdup(path + 1);
-}
-
-static void start_relation(gpointer data, G_GNUC_UNUSED const char *element,
-                           const CasXmlAttributes *attributes) {
-  Package *package = data;
-  CasWorkbook *book = package->book;
-  const char *type = cas_xml_attribute(attributes, "Type");
-  char *entry = resolve(package->main_entry ? package->main_entry : "",
-                        cas_xml_attribute(attributes, "Target"));
-  if (g_str_has_suffix(type, "/officeDocument") && !package->main_entry)
-    package->main_entry = entry;
-  else if (g_str_has_suffix(type, "/sharedStrings") && !book->strings_entry)
-    book->strings_entry = entry;
-  else if (g_str_has_suffix(type, "/styles") && !book->styles_entry)
-    book->styles_entry = entry;
-  else if (g_str_has_suffix(type, "/worksheet"))
-    g_hash_table_insert(package->sheet_entries, g_strdup(cas_xml_attribute(attributes, "Id")),
-                        entry);
-  else
-    g_free(entry);
-}
-
-static void start_book(gpointer data, const char *element, const CasXmlAttributes *attributes) {
-  Package *package = data;
-  const char *entry =
-      g_hash_table_lookup(package->sheet_entries, cas_xml_attribute(attributes, "id"));
-  const char *system = cas_xml_attribute(attributes, "date1904");
-  package->book->counts_from_1904 |= *system == '1' || *system == 't';
-  if (!g_str_equal(element, "sheet") || !entry)
-    return;
-  CasWorksheet sheet = {g_strdup(cas_xml_attribute(attributes, "name")), g_strdup(entry),
-                        strstr(cas_xml_attribute(attributes, "state"), "idden") != NULL};
-  g_array_append_val(package->book->sheets, sheet);
-}
+#define MAX_NAME_BYTES 1000
+#define MAX_TRIED_SHEETS 50
 
 static void clear_sheet(gpointer data) {
   CasWorksheet *sheet = data;
@@ -65,24 +15,26 @@ static void clear_sheet(gpointer data) {
   g_free(sheet->entry);
 }
 
-CasWorkbook *cas_workbook_open(const CasReading *reading, GError **error) {
+static void free_book(CasWorkbook *book) {
+  g_array_unref(book->sheets);
+  g_ptr_array_unref(book->strings);
+  cas_styles_free(book->styles);
+  g_free(book->strings_entry);
+  g_free(book->styles_entry);
+  g_bytes_unref(book->records);
+  g_free(book);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasWorkbook, free_book)
+
+static CasWorkbook *open_book(const CasReading *reading, const CasWorkbookFormat *format,
+                              GError **error) {
   g_autoptr(CasWorkbook) book = g_new(CasWorkbook, 1);
-  *book = (CasWorkbook){reading, g_array_new(FALSE, FALSE, sizeof(CasWorksheet)),
-                        .strings = g_ptr_array_new_with_free_func(g_free),
-                        .date_styles = g_byte_array_new()};
+  *book =
+      (CasWorkbook){reading, g_array_new(FALSE, FALSE, sizeof(CasWorksheet)),
+                    .strings = g_ptr_array_new_with_free_func(g_free), .styles = cas_styles_new()};
   g_array_set_clear_func(book->sheets, clear_sheet);
-  g_autoptr(GHashTable) entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  Package package = {book, NULL, entries};
-  const CasXmlHandler relations = {.start = start_relation};
-  gboolean found = cas_xml_parse(reading, "_rels/.rels", relations, &package, error);
-  g_autofree char *main_entry = package.main_entry;
-  g_autofree char *name = g_path_get_basename(main_entry ? main_entry : "");
-  g_autofree char *relative = g_strdup_printf("_rels/%s.rels", name);
-  g_autofree char *relations_entry = main_entry ? resolve(main_entry, relative) : NULL;
-  if (!found ||
-      (main_entry && (!cas_xml_parse(reading, relations_entry, relations, &package, error) ||
-                      !cas_xml_parse(reading, main_entry, (CasXmlHandler){.start = start_book},
-                                     &package, error))))
+  book->n_remarks = reading->table ? reading->table->remarks->len : 0;
+  if (!format->list_sheets(book, error))
     return NULL;
   if (book->sheets->len > 0)
     return g_steal_pointer(&book);
@@ -90,88 +42,103 @@ CasWorkbook *cas_workbook_open(const CasReading *reading, GError **error) {
   return NULL;
 }
 
-void cas_workbook_free(CasWorkbook *book) {
-  g_array_unref(book->sheets);
-  g_free(book->strings_entry);
-  g_free(book->styles_entry);
-  g_ptr_array_unref(book->strings);
-  g_byte_array_unref(book->date_styles);
-  g_free(book);
+gboolean cas_workbook_add_sheet(CasWorkbook *book, CasWorksheet sheet, GError **error) {
+  if (book->sheets->len == CAS_MAX_SHEETS)
+    return cas_fail(error, CAS_ERROR_DATA, _("The workbook is past the limit of %d sheets."),
+                    CAS_MAX_SHEETS);
+  if (strlen(sheet.name) > MAX_NAME_BYTES || (sheet.entry && strlen(sheet.entry) > MAX_NAME_BYTES))
+    return cas_refuse_damaged_workbook(error);
+  sheet.name = g_utf8_make_valid(sheet.name, -1);
+  sheet.entry = g_strdup(sheet.entry);
+  g_array_append_val(book->sheets, sheet);
+  return TRUE;
 }
 
-typedef struct {
-  CasWorkbook *book;
-  GString *text;
-  gboolean phonetic; /* within a reading aid, which is no part of the text */
-  gsize total;
-  GHashTable *formats; /* a custom number format's id -> 1 + whether it shows a date */
-  gboolean in_cell_styles;
-} Shared;
-
-static void start_string(gpointer data, const char *element,
-                         G_GNUC_UNUSED const CasXmlAttributes *attributes) {
-  ((Shared *)data)->phonetic |= g_str_equal(element, "rPh");
+gboolean cas_workbook_add_string(CasWorkbook *book, const char *text, GError **error) {
+  gsize before = book->string_bytes;
+  book->string_bytes += strlen(text) + 5 * sizeof(gpointer);
+  g_ptr_array_add(book->strings, g_strdup(text));
+  return g_bit_storage(before) == g_bit_storage(book->string_bytes) ||
+         cas_memory_require(2.0 * (double)book->string_bytes, error);
 }
 
-static gboolean end_string(gpointer data, const char *element, const char *text, GError **error) {
-  Shared *shared = data;
-  shared->phonetic &= !g_str_equal(element, "rPh");
-  if (g_str_equal(element, "t") && !shared->phonetic)
-    return cas_xml_append_text(shared->text, text, error);
-  if (!g_str_equal(element, "si"))
+static GStrv sheet_names(const CasWorkbook *book) {
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  for (guint i = 0; i < book->sheets->len; i++)
+    g_strv_builder_add(names, cas_workbook_sheet(book, i)->name);
+  return g_strv_builder_end(names);
+}
+
+GStrv cas_workbook_sheet_names(const CasReading *reading, const CasWorkbookFormat *format) {
+  g_autoptr(CasWorkbook) book = open_book(reading, format, NULL);
+  return book ? sheet_names(book) : NULL;
+}
+
+static char *list_sheets(const CasWorkbook *book) {
+  g_auto(GStrv) names = sheet_names(book);
+  return cas_quote_names(names, book->sheets->len);
+}
+
+static gboolean read_sheet(const CasWorkbook *book, const CasWorkbookFormat *format, guint index,
+                           GError **error) {
+  CasTable *table = book->reading->table;
+  const char *name = cas_workbook_sheet(book, index)->name;
+  table->n_rows = 0;
+  g_ptr_array_set_size(table->columns, 0);
+  g_ptr_array_set_size(table->remarks, (int)book->n_remarks);
+  g_free(table->format);
+  table->format = g_strdup_printf(_("Sheet “%s” of a workbook"), name);
+  g_autoptr(CasGrid) grid = cas_grid_new(book->reading);
+  if (format->read_sheet(book, index, grid, error) && cas_grid_finish(grid, error))
     return TRUE;
-  gsize before = shared->total;
-  shared->total += shared->text->len + 4 * sizeof(gpointer);
-  g_ptr_array_add(shared->book->strings, g_strdup(shared->text->str));
-  g_string_truncate(shared->text, 0);
-  return g_bit_storage(before) == g_bit_storage(shared->total) ||
-         cas_memory_require(2.0 * (double)shared->total, error);
+  g_prefix_error(error, _("Sheet “%s”: "), name);
+  return FALSE;
 }
 
-/* Letters in quotes, in brackets or after a backslash are not part of the pattern. */
-static gboolean shows_date(const char *code) {
-  g_autoptr(GRegex) literal = g_regex_new("\"[^\"]*\"|\\[[^]]*\\]|[\\\\_*].", 0, 0, NULL);
-  g_autofree char *pattern = g_regex_replace_literal(literal, code, -1, 0, "", 0, NULL);
-  return pattern && strpbrk(pattern, "dmyhsDMYHS") && !strchr(pattern, '#') &&
-         !g_str_has_prefix(pattern, "Standard");
+static gboolean read_named_sheet(const CasWorkbook *book, const CasWorkbookFormat *format,
+                                 const char *name, GError **error) {
+  g_autofree char *valid = g_utf8_make_valid(name, -1);
+  g_autofree char *wanted = cas_label_key(valid);
+  for (guint i = 0; i < book->sheets->len; i++) {
+    g_autofree char *key = cas_label_key(cas_workbook_sheet(book, i)->name);
+    if (g_str_equal(key, wanted))
+      return read_sheet(book, format, i, error);
+  }
+  guint64 number = 0;
+  if (g_ascii_string_to_unsigned(name, 10, 1, book->sheets->len, &number, NULL))
+    return read_sheet(book, format, number - 1, error);
+  g_autofree char *names = list_sheets(book);
+  return cas_fail(error, CAS_ERROR_DATA, _("There is no sheet “%s”. The sheets are %s."), valid,
+                  names);
 }
 
-static void start_style(gpointer data, const char *element, const CasXmlAttributes *attributes) {
-  Shared *shared = data;
-  const char *id = cas_xml_attribute(attributes, "numFmtId");
-  if (g_str_equal(element, "numFmt") && shared->book->date_styles->len == 0)
-    g_hash_table_insert(
-        shared->formats, g_strdup(id),
-        GINT_TO_POINTER(1 + shows_date(cas_xml_attribute(attributes, "formatCode"))));
-  if (g_str_has_prefix(element, "cell"))
-    shared->in_cell_styles = g_str_equal(element, "cellXfs");
-  if (!shared->in_cell_styles || !g_str_equal(element, "xf"))
-    return;
-  int custom = GPOINTER_TO_INT(g_hash_table_lookup(shared->formats, id));
-  guint64 n = g_ascii_strtoull(id, NULL, 10);
-  gboolean built_in =
-      (n >= 14 && n <= 22) || (n >= 27 && n <= 36) || (n >= 45 && n <= 47) || (n >= 50 && n <= 58);
-  g_byte_array_append(shared->book->date_styles, &(guint8){custom ? custom - 1 : built_in}, 1);
+/* Passes over hidden and empty sheets, and cover sheets with a single column of text. */
+static gboolean read_usual_sheet(const CasWorkbook *book, const CasWorkbookFormat *format,
+                                 GError **error) {
+  CasTable *table = book->reading->table;
+  int n_tried = 0;
+  for (guint i = 0; book->sheets->len > 1 && i < book->sheets->len; i++) {
+    if (cas_workbook_sheet(book, i)->hidden || ++n_tried > MAX_TRIED_SHEETS)
+      continue;
+    g_autoptr(GError) failure = NULL;
+    gboolean read = read_sheet(book, format, i, &failure);
+    if (read ? table->columns->len < 2 : g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
+      continue;
+    g_autofree char *names = list_sheets(book);
+    cas_table_remark(table, _("Sheet “%s” was read; the sheets (--sheet) are %s."),
+                     cas_workbook_sheet(book, i)->name, names);
+    if (failure)
+      g_propagate_error(error, g_steal_pointer(&failure));
+    return read;
+  }
+  return read_sheet(book, format, 0, error);
 }
 
-gboolean cas_workbook_load_shared(CasWorkbook *book, GError **error) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_autoptr(GHashTable) formats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Shared shared = {book, text, .formats = formats};
-  return (!book->strings_entry ||
-          cas_xml_parse(book->reading, book->strings_entry,
-                        (CasXmlHandler){start_string, end_string}, &shared, error)) &&
-         (!book->styles_entry ||
-          cas_xml_parse(book->reading, book->styles_entry, (CasXmlHandler){.start = start_style},
-                        &shared, error));
-}
-
-char *cas_workbook_date(const CasWorkbook *book, double serial) {
-  if (!(fabs(serial) <= MAX_SERIAL))
-    return NULL;
-  int shift = book->counts_from_1904 ? DAYS_TO_1904 : serial >= 1 && serial < FALSE_LEAP_DAY;
-  gint64 seconds = llround((serial + shift - DAYS_TO_1970) * SECONDS_A_DAY);
-  g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc(seconds);
-  const char *format = seconds % SECONDS_A_DAY == 0 ? "%F" : "%F %T";
-  return moment ? g_date_time_format(moment, serial >= 0 && serial < 1 ? "%T" : format) : NULL;
+gboolean cas_read_workbook(const CasReading *reading, const CasWorkbookFormat *format,
+                           GError **error) {
+  g_autoptr(CasWorkbook) book = open_book(reading, format, error);
+  if (!book || (format->load_shared && !format->load_shared(book, error)))
+    return FALSE;
+  const char *name = reading->options->sheet;
+  return name ? read_named_sheet(book, format, name, error) : read_usual_sheet(book, format, error);
 }

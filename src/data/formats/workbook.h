@@ -1,31 +1,50 @@
 #pragma once
 
-/* The parts of an .xlsx file (ECMA-376) that its sheets refer to. */
+/* What .xlsx, .xls and .ods files have in common: a list of sheets, of which one is read. */
 
-#include "data/formats/reading.h"
+#include "data/formats/grid.h"
 
 typedef struct {
   char *name;
-  char *entry; /* in the archive */
   gboolean hidden;
+  char *entry;  /* .xlsx: its part of the archive */
+  gsize offset; /* .xls: where its records start */
 } CasWorksheet;
 
 typedef struct {
   const CasReading *reading;
-  GArray *sheets; /* CasWorksheet */
-  char *strings_entry;
-  char *styles_entry;
-  gboolean counts_from_1904;
+  GArray *sheets;  /* CasWorksheet */
+  guint n_remarks; /* that the table had before any sheet was tried */
+
+  /* What the cells of Excel's sheets refer to. */
   GPtrArray *strings;
-  GByteArray *date_styles; /* for each cell style: it shows a date or a time */
+  gsize string_bytes;
+  CasStyles *styles;
+
+  char *strings_entry, *styles_entry; /* .xlsx */
+  GBytes *records;                    /* .xls */
+  int codepage;                       /* .xls before Excel 97; otherwise 0 */
 } CasWorkbook;
 
-/* Lists the sheets. cas_workbook_load_shared() then reads the strings and the styles. */
-CasWorkbook *cas_workbook_open(const CasReading *reading, GError **error);
-gboolean cas_workbook_load_shared(CasWorkbook *book, GError **error);
-void cas_workbook_free(CasWorkbook *book);
+typedef struct {
+  gboolean (*list_sheets)(CasWorkbook *book, GError **error);
+  gboolean (*load_shared)(CasWorkbook *book, GError **error); /* may be NULL */
+  gboolean (*read_sheet)(const CasWorkbook *book, guint index, CasGrid *grid, GError **error);
+} CasWorkbookFormat;
 
-/* A serial day number in ISO 8601; NULL if it is out of range. */
-char *cas_workbook_date(const CasWorkbook *book, double serial);
+extern const CasWorkbookFormat cas_xlsx_format, cas_xls_format, cas_ods_format;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasWorkbook, cas_workbook_free)
+/* Reads the sheet that the options name, or else the first with a table. */
+gboolean cas_read_workbook(const CasReading *reading, const CasWorkbookFormat *format,
+                           GError **error);
+
+/* The sheets' names; NULL if the workbook cannot be read. */
+GStrv cas_workbook_sheet_names(const CasReading *reading, const CasWorkbookFormat *format);
+
+/* For the formats. Both copy the strings, and fail past a limit. */
+gboolean cas_workbook_add_sheet(CasWorkbook *book, CasWorksheet sheet, GError **error);
+gboolean cas_workbook_add_string(CasWorkbook *book, const char *text, GError **error);
+
+static inline const CasWorksheet *cas_workbook_sheet(const CasWorkbook *book, guint index) {
+  return &g_array_index(book->sheets, CasWorksheet, index);
+}

@@ -5,21 +5,30 @@
 #include "data/formats/reading.h"
 
 typedef struct {
-  const char **names;
-  const char **values;
-} CasXmlAttributes;
+  const char *name;
+  int depth;                    /* 1 for the root */
+  const char *text;             /* what came since the tag before */
+  const char **names, **values; /* a start tag's attributes */
+} CasXmlTag;
+
+typedef gboolean CasXmlVisit(gpointer data, const CasXmlTag *tag, GError **error);
 
 typedef struct {
-  void (*start)(gpointer data, const char *element, const CasXmlAttributes *attributes);
-  /* May be NULL. `text` is what came since the last tag. */
-  gboolean (*end)(gpointer data, const char *element, const char *text, GError **error);
+  CasXmlVisit *start;
+  CasXmlVisit *end;     /* may be NULL */
+  guint64 limit;        /* on the unpacked bytes; 0 for the usual one */
+  const gboolean *done; /* may be NULL; once it is set, the rest need not be read */
 } CasXmlHandler;
 
 gboolean cas_xml_parse(const CasReading *reading, const char *entry, CasXmlHandler handler,
                        gpointer data, GError **error);
 
-/* "" if it is absent. */
-const char *cas_xml_attribute(const CasXmlAttributes *attributes, const char *name);
+/* "" if it is absent. The name may have a prefix, which must then match too. */
+const char *cas_xml_attribute(const CasXmlTag *tag, const char *name);
 
-/* Appends a piece of a cell's text, in which _x000D_ and the like stand for characters. */
-gboolean cas_xml_append_text(GString *cell, const char *text, GError **error);
+/* An attribute as a whole number up to G_MAXINT; 0 if it is absent. */
+int cas_xml_count(const CasXmlTag *tag, const char *name);
+
+static inline gboolean cas_xml_is(const CasXmlTag *tag, const char *name) {
+  return g_str_equal(tag->name, name);
+}
