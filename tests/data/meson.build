@@ -1,15 +1,18 @@
-tables = static_library('tables', 'tables.c', dependencies: support, build_by_default: false)
+tables = static_library('tables', 'tables.c', 'writers.c', dependencies: support, build_by_default: false)
 
 foreach name : [
+  'archives',
   'arrays',
   'commands',
   'encoding',
   'formats',
+  'ods',
   'problems',
   'readers',
   'real-files',
   'splits',
   'workbooks',
+  'xls',
 ]
   program = executable(
     'test-' + name,

@@ -101,6 +101,10 @@ static void test_archives(void) {
   assert_reads(cas_test_write_zip("a.npz", uneven, 2), "2 rows of inputs and 1 of targets");
   const CasZipEntry unnamed[] = {{"p.npy", digits("1,", "1")}, {"q.npy", digits("1,", "1")}};
   assert_reads(cas_test_write_zip("a.npz", unnamed, 2), "needs arrays named x and y");
+  const CasZipEntry sparse[] = {{"format.npy", digits("1,", "1")},
+                                {"shape.npy", digits("2,", "11")},
+                                {"data.npy", digits("1,", "1")}};
+  assert_reads(cas_test_write_zip("a.npz", sparse, 3), "sparse matrix of SciPy");
 }
 
 static void test_validation_is_carved_from_training(void) {

@@ -1,4 +1,4 @@
-#include "tests/data/tables.h"
+#include "tests/data/writers.h"
 
 #define TEXT(place, text) "<c r='" place "' t='inlineStr'><is><t>" text "</t></is></c>"
 #define CELL(place, attributes, value) "<c r='" place "' " attributes "><v>" value "</v></c>"
@@ -42,6 +42,50 @@ static void test_sheets(void) {
   assert_reads(path, "Less", "The sheets are “Cover”, “Data”, “More”");
   g_auto(GStrv) names = cas_source_sheets(path);
   g_assert_cmpstrv(names, ((const char *[]){"Cover", "Data", "More", NULL}));
+}
+
+/* The archive spells its parts in other case than the references to them do. */
+static char *write_styled_workbook(const char *format, const char *cell) {
+  g_autofree char *styles =
+      g_strdup_printf("<s>%s<cellXfs><xf numFmtId='46'/></cellXfs></s>", format);
+  g_autofree char *sheet =
+      g_strdup_printf("<s><row>" TEXT("A1", "n")
+                          TEXT("B1", "v") "</row><row>" CELL("A2", "s='9'", "1") "%s</row></s>",
+                      cell);
+  const CasZipEntry entries[] = {
+      {"_RELS/.rels", cas_test_bytes("<r Type='r/officeDocument' Target='xl/book.xml'/>")},
+      {"xl/_rels/Book.xml.rels",
+       cas_test_bytes("<a><r Id='a' Type='r/worksheet' Target='sheet.xml'/><r Type='r/styles' "
+                      "Target='Styles.xml'/></a>")},
+      {"XL/Book.xml", cas_test_bytes("<sheet name='S' r:id='a'/>")},
+      {"xl/styles.xml", cas_test_bytes(styles)},
+      {"xl/Sheet.XML", cas_test_bytes(sheet)},
+  };
+  return cas_test_write_zip("book.xlsx", entries, G_N_ELEMENTS(entries));
+}
+
+#define FORMAT(code) "<numFmt numFmtId='46' formatCode='" code "'/>"
+
+/* Each cell is read as the text beside it would be. */
+static void test_durations_and_escapes(void) {
+  static const char *const cells[][3] = {
+      {"", CELL("B2", "", "1.5"), "36:00:00"},
+      {FORMAT("[mm]:ss"), CELL("B2", "", "400"), "9600:00:00"},
+      {FORMAT("[Red][h]"), CELL("B2", "", "-0.25"), "-06:00:00"},
+      {FORMAT("mm:ss.000"), CELL("B2", "", "0.000965925925926"), "00:01:23.456"},
+      {FORMAT("h:mm"), CELL("B2", "", "1.125"), "27:00:00"},
+      {FORMAT("h:mm AM/PM"), CELL("B2", "", "45293.75"), "2024-01-02 18:00:00"},
+      {FORMAT("[Magenta]0.0\\h"), CELL("B2", "", "1.5"), "1.5"},
+      {"", TEXT("B2", "a_xD83D__xDE00__x005F_x0041_"), "a😀_x0041_"},
+      {"", TEXT("B2", "_xD83D_a_xDE00_"), "\uFFFDa\uFFFD"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cells); i++) {
+    g_autofree char *path = write_styled_workbook(cells[i][0], cells[i][1]);
+    g_autofree char *text = g_strdup_printf("n,v\n1,%s\n", cells[i][2]);
+    g_autofree char *expected = cas_test_read_text("a.csv", text, (CasReadOptions){0});
+    g_assert_true(g_str_has_prefix(expected, "n:1; v:"));
+    assert_reads(path, NULL, expected);
+  }
 }
 
 static void test_bad_workbooks(void) {
@@ -100,6 +144,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/workbooks/cells", test_cells);
   g_test_add_func("/workbooks/sheets", test_sheets);
+  g_test_add_func("/workbooks/durations-and-escapes", test_durations_and_escapes);
   g_test_add_func("/workbooks/bad-workbooks", test_bad_workbooks);
   g_test_add_func("/workbooks/unpacked-limit", test_unpacked_limit);
   g_test_add_func("/workbooks/random-sheets-round-trip", test_random_sheets_round_trip);

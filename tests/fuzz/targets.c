@@ -128,17 +128,25 @@ static gboolean read_study(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *in
 }
 
 static const CasFuzzTarget targets[] = {
-    {"csv", read_data, FALSE},    {"arff", read_data, FALSE}, {"libsvm", read_data, FALSE},
-    {"fann", read_data, FALSE},   {"dt", read_data, FALSE},   {"npy", read_data, FALSE},
-    {"npz", read_data, TRUE},     {"xlsx", read_data, TRUE},  {"run", read_run, TRUE},
-    {"study", read_study, FALSE},
+    {"csv", read_data, FALSE},  {"arff", read_data, FALSE}, {"libsvm", read_data, FALSE},
+    {"fann", read_data, FALSE}, {"dt", read_data, FALSE},   {"npy", read_data, FALSE},
+    {"npz", read_data, TRUE},   {"xlsx", read_data, TRUE},  {"run", read_run, TRUE},
+    {"ods", read_data, TRUE},   {"xls", read_data, FALSE},  {"zip", read_data, TRUE},
+    {"gz", read_data, FALSE},   {"tar", read_data, FALSE},  {"study", read_study, FALSE},
 };
 
 const CasFuzzTarget *cas_fuzz_target_at(int index) {
   return index < (int)G_N_ELEMENTS(targets) ? &targets[index] : NULL;
 }
 
+/* libgsf warns of the damage that it finds. */
+static gboolean is_fatal(const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                         G_GNUC_UNUSED const char *message, G_GNUC_UNUSED gpointer data) {
+  return !domain || !g_str_has_prefix(domain, "libgsf");
+}
+
 gboolean cas_fuzz(const CasFuzzTarget *target, const void *bytes, gsize size, const char *folder) {
+  g_test_log_set_fatal_handler(is_fatal, NULL);
   g_autoptr(GBytes) input = target->is_archive ? pack(bytes, size) : g_bytes_new(bytes, size);
   g_autoptr(GError) error = NULL;
   gboolean accepted = target->read(target, input, folder, &error);

@@ -64,8 +64,7 @@ typedef struct {
   int cell_depth;        /* 0 outside a cell */
   int skipped_depth;     /* of a comment, a drawing or a covered cell that is open; or 0 */
   int n_paragraphs;
-  GString *text;
-  gboolean has_value; /* the text came from an attribute */
+  GString *value, *shown; /* from the attributes, and from the paragraphs */
   gboolean native, has_formula, has_type, is_error;
 } Parser;
 
@@ -127,35 +126,42 @@ static gboolean start_cell(Parser *parser, const CasXmlTag *tag, GError **error)
                      g_str_equal(cas_xml_attribute(tag, "calcext:value-type"), "error");
   parser->native = FALSE;
   g_autofree char *value = parser->is_error ? NULL : value_text(tag, type, &parser->native);
-  parser->has_value = value != NULL;
-  g_string_assign(parser->text, value ? value : "");
+  g_string_assign(parser->value, value ? value : "");
+  g_string_truncate(parser->shown, 0);
   int n_spanned = MAX(cas_xml_count(tag, "number-rows-spanned"), 1);
   return cas_grid_merge(parser->grid, parser->row, parser->column,
                         add_up_to(G_MAXINT, parser->row, n_spanned - 1), error);
 }
 
-/* LibreOffice has errors of its own, such as Err:502, and writes all in the user's language. */
-static const char *error_text(const char *shown) {
-  static const char *const usual[] = {"#NULL!", "#DIV/0!", "#REF!", "#NAME?",
-                                      "#NUM!",  "#N/A",    NULL};
-  return g_strv_contains(usual, shown) ? shown : "#VALUE!";
+/* A formula's truth or error may be stored as a number, and only shown for what it is. LibreOffice
+ * has errors of its own, such as Err:502, and shows all in the user's language. */
+static const char *cell_text(const Parser *parser) {
+  static const char *const results[] = {"TRUE",  "FALSE",  "#NULL!", "#DIV/0!", "#VALUE!",
+                                        "#REF!", "#NAME?", "#NUM!",  "#N/A",    NULL};
+  const char *shown = parser->shown->str;
+  if ((parser->has_formula || parser->is_error) && g_strv_contains(results, shown))
+    return shown;
+  if (parser->is_error || (parser->has_formula && g_str_has_prefix(shown, "Err:")))
+    return "#VALUE!";
+  return parser->value->len > 0 ? parser->value->str : shown;
 }
 
 static gboolean end_cell(Parser *parser, GError **error) {
-  const char *text = parser->is_error ? error_text(parser->text->str) : parser->text->str;
+  const char *text = cell_text(parser);
+  gboolean native = parser->native && text == parser->value->str;
   parser->cell_depth = 0;
   if (parser->has_formula && !parser->has_type && parser->n_paragraphs == 0)
     return cas_refuse_bare_formula(parser->row, parser->column, error);
   for (int i = 0; *text && i < parser->n_columns; i++)
-    if (!cas_grid_put(parser->grid, parser->row, parser->column + i, text, parser->native, error))
+    if (!cas_grid_put(parser->grid, parser->row, parser->column + i, text, native, error))
       return FALSE;
   return TRUE;
 }
 
 static gboolean append(Parser *parser, const char *text, int count, GError **error) {
-  for (int i = 0; !parser->has_value && i < count; i++) {
-    g_string_append(parser->text, text);
-    if (parser->text->len > CAS_MAX_CELL_BYTES)
+  for (int i = 0; i < count; i++) {
+    g_string_append(parser->shown, text);
+    if (parser->shown->len > CAS_MAX_CELL_BYTES)
       return cas_refuse_long_cell(error);
   }
   return TRUE;
@@ -215,8 +221,9 @@ static gboolean on_end(gpointer data, const CasXmlTag *tag, GError **error) {
 }
 
 static gboolean read_sheet(const CasWorkbook *book, guint index, CasGrid *grid, GError **error) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  Parser parser = {grid, index, .n_rows = 1, .text = text};
+  g_autoptr(GString) value = g_string_new(NULL);
+  g_autoptr(GString) shown = g_string_new(NULL);
+  Parser parser = {grid, index, .n_rows = 1, .value = value, .shown = shown};
   return cas_xml_parse(book->reading, CONTENT,
                        (CasXmlHandler){on_start, on_end, .done = &parser.done}, &parser, error);
 }
