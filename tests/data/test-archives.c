@@ -165,7 +165,8 @@ static void test_declared_size(void) {
   g_autofree char *path = pack("a.csv", ".zip", cas_test_bytes(TABLE));
   gsize size = 0;
   guint8 *bytes = g_bytes_unref_to_data(cas_test_contents(path), &size);
-  /* The top byte of the unpacked size in the central directory. */
+  /* The top byte of the unpacked size, in the entry's header and in the central directory. */
+  bytes[25] = 0xF0;
   for (gsize i = 0; i + 28 < size; i++)
     if (memcmp(bytes + i, "PK\1\2", 4) == 0)
       bytes[i + 27] = 0xF0;

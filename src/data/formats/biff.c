@@ -21,8 +21,8 @@ static void say_nothing(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLeve
 
 /* libgsf logs the damage that it finds, besides failing. */
 static gpointer silence_libgsf(G_GNUC_UNUSED gpointer data) {
-  g_log_set_handler("libgsf", G_LOG_LEVEL_MASK, say_nothing, NULL);
-  g_log_set_handler("libgsf:msole", G_LOG_LEVEL_MASK, say_nothing, NULL);
+  g_log_set_handler("libgsf", G_LOG_LEVEL_MASK | G_LOG_FLAG_FATAL, say_nothing, NULL);
+  g_log_set_handler("libgsf:msole", G_LOG_LEVEL_MASK | G_LOG_FLAG_FATAL, say_nothing, NULL);
   return NULL;
 }
 

@@ -93,7 +93,7 @@ static int choose_file(const CasReading *reading, const Survey *survey, GError *
   }
   g_autofree char *tables = cas_quote_names(group->names, group->count);
   if (survey->all.count == 0)
-    cas_error_set(error, CAS_ERROR_DATA, _("The file is empty."));
+    cas_error_set(error, CAS_ERROR_DATA, _("The archive is empty or damaged."));
   else if (kind < TEXT)
     cas_error_set(error, CAS_ERROR_DATA, _("The archive holds no table, but only %s."), all);
   else
