@@ -71,12 +71,12 @@ static void print_json(const CasPrediction *prediction) {
     cas_json_add_int(json, "rows", scores.n_rows);
     if (model->n_classes > 0) {
       cas_json_add_real(json, "error_percent", scores.error_percent);
-      cas_json_add_real(json, "balanced_accuracy_percent", scores.balanced_accuracy_percent);
     } else {
       cas_json_add_real(json, "rmse", scores.rmse);
       cas_json_add_real(json, "mae", scores.mae);
       cas_json_add_real(json, "r2", scores.r2);
     }
+    cas_score_write(&scores.score, model->encoding->task, json);
     json_builder_end_object(json);
   }
   json_builder_end_array(json);
@@ -100,7 +100,7 @@ static gboolean write_results(const Arguments *arguments, const CasPrediction *p
   else if (!arguments->output)
     (void)fputs(csv, stdout);
   g_autoptr(GPtrArray) scores = cas_prediction_describe_scores(prediction);
-  for (guint i = 0; !arguments->values && !arguments->json && i < scores->len; i++)
+  for (guint i = 0; !arguments->values && i < scores->len; i++)
     g_printerr("%s\n", (const char *)scores->pdata[i]);
   return TRUE;
 }

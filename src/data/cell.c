@@ -8,13 +8,40 @@
 #define NARROW_NO_BREAK_SPACE "\u202f"
 #define MINUS_SIGN "\u2212"
 
-gboolean cas_cell_is_gap(const char *text) {
-  static const char *const gaps[] = {"",    "?",    "NA",   "N/A", "#N/A",
-                                     "NaN", "null", "<NA>", "NaT", "-NaN"};
-  for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++)
-    if (g_ascii_strcasecmp(text, gaps[i]) == 0)
+static gboolean is_among(const char *text, const char *const *words) {
+  for (; *words; words++)
+    if (g_ascii_strcasecmp(text, *words) == 0)
       return TRUE;
   return FALSE;
+}
+
+gboolean cas_cell_is_gap(const char *text) {
+  static const char *const gaps[] = {"?",    "NA",  "N/A",  "#N/A", "NaN", "null",
+                                     "<NA>", "NaT", "-NaN", "\\N",  NULL};
+  return !*text || (strchr("?nN#<-\\", *text) && (is_among(text, gaps) || cas_cell_is_error(text)));
+}
+
+gboolean cas_cell_is_error(const char *text) {
+  static const char *const others[] = {"#NAME?", "#NV", "#N/D", "#N/B", "#NOM?", "#NOME?", NULL};
+  if (*text != '#')
+    return FALSE;
+  gsize length = strlen(text);
+  gboolean is_shouted = length > 3 && text[length - 1] == '!' && !strpbrk(text, G_CSET_a_2_z " ");
+  return is_shouted || is_among(text, others) || (length > 2 && strspn(text, "#") == length);
+}
+
+gboolean cas_cell_is_placeholder(const char *text) {
+  static const char *const words[] = {
+      "missing", "unknown",       "n.a.",           "n.a",          "n/d",       "k.A.", "no data",
+      "nil",     "not available", "not applicable", "not recorded", "undefined", NULL};
+  /* Eurostat may add a reason to its colon. */
+  if (text[0] == ':' && text[1] == ' ' && strlen(text) <= 5)
+    return TRUE;
+  const char *c = text;
+  while (*c && g_utf8_strchr("-–—−.…:*_/?", -1, g_utf8_get_char(c)))
+    c = g_utf8_next_char(c);
+  return !*c || is_among(text, words) ||
+         (g_str_has_prefix(text, "Err:") && g_ascii_isdigit(text[4]));
 }
 
 static gboolean skip(const char **text, const char *prefix) {
@@ -36,7 +63,10 @@ static gboolean skip_group_mark(const char **text, char decimal_mark) {
   gboolean marked = skip(&after, decimal_mark == '.' ? "," : ".") || skip(&after, " ") ||
                     skip(&after, "'") || skip(&after, "’") || skip(&after, NO_BREAK_SPACE) ||
                     skip(&after, NARROW_NO_BREAK_SPACE);
-  if (!marked || strspn(after, "0123456789") != 3)
+  gsize digits = marked ? strspn(after, "0123456789") : 0;
+  /* In India, only the last group has three digits: 12,34,567. */
+  gboolean is_lakh = digits == 2 && **text == ',' && after[2] == ',' && g_ascii_isdigit(after[3]);
+  if (digits != 3 && !is_lakh)
     return FALSE;
   *text = after;
   return TRUE;
@@ -109,7 +139,9 @@ G_NO_INLINE static gboolean read_any_number(const char *text, char decimal_mark,
   int digits = copy_digits(&text, &end);
   if (*text != decimal_mark && digits >= 1 && digits <= 3 && !leading_zero)
     while (*text && skip_group_mark(&text, decimal_mark))
-      copy_digits(&text, &end);
+      if (copy_digits(&text, &end) == 2 &&
+          (digits > 2 || !skip_group_mark(&(const char *){text}, '.')))
+        return FALSE;
   if (*text == decimal_mark) {
     text++;
     *end++ = '.';
@@ -134,19 +166,6 @@ gboolean cas_cell_number(const char *text, char decimal_mark, double *number) {
 gboolean cas_cell_is_number(const char *text) {
   double unused = 0;
   return cas_cell_number(text, '.', &unused) || cas_cell_number(text, ',', &unused);
-}
-
-gboolean cas_cell_is_date(const char *text) {
-#define MONTH "\\p{L}{3,9}\\.?"
-#define DAY                                                                                        \
-  "(\\d{1,4}[-/.] ?\\d{1,2}[-/.] ?\\d{1,4}|\\d{1,2}(st|nd|rd|th|\\.)?[- /]" MONTH                  \
-  "[- /,]+\\d{2,4}|" MONTH " \\d{1,2}(st|nd|rd|th)?,? \\d{2,4})"
-#define TIME "\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)? ?([AP]M)? ?(Z|UTC|[-+]\\d\\d(:?\\d\\d)?)?"
-  static GRegex *pattern;
-  if (g_once_init_enter(&pattern))
-    g_once_init_leave(&pattern, g_regex_new("^((" MONTH ", )?" DAY "([T ,]+" TIME ")?|" TIME ")$",
-                                            G_REGEX_CASELESS, 0, NULL));
-  return g_regex_match(pattern, text, 0, NULL);
 }
 
 char *cas_cell_trim(char *text) {

@@ -4,8 +4,17 @@
 
 #include <glib.h>
 
-/* Empty, or a usual spelling of a gap: ?, NA, NaN and the like. */
+/* Doubles hold every whole number of this many digits. */
+#define CAS_EXACT_DIGITS 15
+
+/* Empty, a usual spelling of a gap such as ?, NA or NaN, or an error. */
 gboolean cas_cell_is_gap(const char *text);
+
+/* What a spreadsheet shows for a formula that failed, such as #DIV/0!. */
+gboolean cas_cell_is_error(const char *text);
+
+/* A dash, dots, "unknown" and the like: a gap among numbers, but a label among labels. */
+gboolean cas_cell_is_placeholder(const char *text);
 
 /* Reads a number written with the given decimal mark, '.' or ','. The other mark, a space or an
  * apostrophe may group thousands. A trailing percent sign divides by 100. */
@@ -13,9 +22,6 @@ gboolean cas_cell_number(const char *text, char decimal_mark, double *number);
 
 /* Whether it reads as a number under either mark. */
 gboolean cas_cell_is_number(const char *text);
-
-/* A date, a time of day or both, in the spellings that spreadsheets write. */
-gboolean cas_cell_is_date(const char *text);
 
 /* Drops spaces, no-break ones too, from both ends in place. */
 char *cas_cell_trim(char *text);

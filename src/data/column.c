@@ -18,25 +18,25 @@ CasColumn *cas_column_new(const char *name, CasColumnType type) {
   return column;
 }
 
-void cas_column_free(CasColumn *column) {
-  g_free(column->name);
+void cas_column_empty(CasColumn *column) {
   if (column->capacity > 0)
     g_free(column->cells);
-  g_ptr_array_unref(column->categories);
+  column->cells = NULL;
+  column->n_rows = column->missing = column->capacity = column->is_narrow = 0;
+  column->stride = 1;
+  g_ptr_array_set_size(column->categories, 0);
   g_clear_pointer(&column->strays, g_hash_table_unref);
-  g_free(column->problem);
-  g_free(column->gap_spelling);
+  g_clear_pointer(&column->problem, g_free);
+  g_clear_pointer(&column->gap_spelling, g_free);
   cas_notation_clear(&column->notation);
-  g_free(column);
 }
 
-CasColumn *cas_column_take(CasColumn *column) {
-  CasColumn *taken = cas_column_new(column->name, column->type);
-  CasColumn empty = *taken;
-  *taken = *column;
-  *column = empty;
-  column->is_identifier = taken->is_identifier;
-  return taken;
+void cas_column_free(CasColumn *column) {
+  cas_column_empty(column);
+  g_free(column->name);
+  g_ptr_array_unref(column->categories);
+  g_clear_pointer(&column->texts, cas_texts_free);
+  g_free(column);
 }
 
 static void put(CasColumn *column, int row, double value) {
@@ -145,11 +145,13 @@ char *cas_column_label(const CasColumn *column, double value) {
 }
 
 char *cas_column_text(const CasColumn *column, int row) {
+  const char *typed = column->texts ? cas_texts_get(column->texts, row) : NULL;
+  if (typed)
+    return *typed ? g_strdup(typed) : NULL;
   double value = cas_column_value(column, row);
   if (!isnan(value))
     return cas_column_label(column, value);
-  return column->strays ? g_strdup(g_hash_table_lookup(column->strays, GINT_TO_POINTER(row)))
-                        : NULL;
+  return g_strdup(cas_column_stray(column, row));
 }
 
 const char *cas_column_type_id(CasColumnType type) {

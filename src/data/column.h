@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/conventions.h"
+#include "data/texts.h"
 
 /* The first label of a column that is ticked or left blank. */
 #define CAS_BLANK_LABEL "(blank)"
@@ -35,6 +36,11 @@ typedef struct {
   char *gap_spelling; /* the first word, such as NA, that was taken for a gap; or NULL */
   GHashTable *strays; /* row -> the word that stands there among numbers; or NULL */
 
+  /* Of a column from a sheet. */
+  int place;            /* from 1, counting empty columns too; else 0 */
+  CasTexts *texts;      /* the cells as typed: while it is being read, and for new rows; or NULL */
+  gboolean lacks_texts; /* it was taken for plain numbers in error, and must be read again */
+
   /* Doubles, until the column is long and floats are found to resolve its values. */
   void *cells;
   gboolean is_narrow;
@@ -54,12 +60,17 @@ static inline double cas_column_value(const CasColumn *column, int row) {
                            : ((const double *)column->cells)[row];
 }
 
+/* The word that stands in a row where no value could be read; or NULL. */
+static inline const char *cas_column_stray(const CasColumn *column, int row) {
+  return column->strays ? g_hash_table_lookup(column->strays, GINT_TO_POINTER(row)) : NULL;
+}
+
 /* Both keep the count of gaps. */
 void cas_column_append(CasColumn *column, double value);
 void cas_column_set(CasColumn *column, int row, double value);
 
-/* Drops the rows and the categories, and returns them as a column of their own. */
-CasColumn *cas_column_take(CasColumn *column);
+/* Drops the values, the categories and all that was found about them. */
+void cas_column_empty(CasColumn *column);
 
 /* The distinct values that are present, ascending; NULL if there are more than `limit`. */
 GArray *cas_column_levels(const CasColumn *column, guint limit);
@@ -70,7 +81,8 @@ char *cas_column_label(const CasColumn *column, double value);
 /* As in ISO 8601, with the time unless that is midnight. */
 char *cas_date_label(double days);
 
-/* What a cell holds, a stray word included; NULL for a gap. */
+/* What a cell holds, a stray word included; NULL for a gap. While the column has its texts, that is
+ * the cell as typed, and NULL only if it is empty. */
 char *cas_column_text(const CasColumn *column, int row);
 
 const char *cas_column_type_id(CasColumnType type);

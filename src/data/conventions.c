@@ -1,7 +1,8 @@
 #include "data/conventions.h"
 
 static const char *const forms[] = {"unknown", "number", "duration", "date", NULL};
-static const char *const date_orders[] = {"unknown", "day-first", "month-first", NULL};
+static const char *const date_orders[] = {"unknown", "day-first", "month-first", "year-first",
+                                          NULL};
 
 CasConventions cas_conventions_copy(const CasConventions *conventions) {
   CasConventions copy = *conventions;

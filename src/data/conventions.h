@@ -5,7 +5,7 @@
 
 #include "core/json.h"
 
-typedef enum { CAS_DATE_ORDER_GUESS, CAS_DAY_FIRST, CAS_MONTH_FIRST } CasDateOrder;
+typedef enum { CAS_DATE_ORDER_GUESS, CAS_DAY_FIRST, CAS_MONTH_FIRST, CAS_YEAR_FIRST } CasDateOrder;
 
 /* Of a whole file. */
 typedef struct {

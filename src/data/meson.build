@@ -1,9 +1,7 @@
 engine_sources += files(
   'cell.c',
-  'column-builder.c',
   'column.c',
   'conventions.c',
-  'convert.c',
   'deck.c',
   'describe.c',
   'draft.c',
@@ -20,6 +18,8 @@ engine_sources += files(
   'spread.c',
   'table.c',
   'tails.c',
+  'texts.c',
 )
 
 subdir('formats')
+subdir('typing')

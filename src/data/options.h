@@ -23,7 +23,10 @@ typedef struct {
   const char *const *not_missing;               /* usual spellings of a gap that are labels */
   CasDateOrder date_order;
   CasUnevenRows uneven_rows;
-  gboolean keeps_places; /* without a header, empty columns stay, so the others keep their places */
+
+  /* Set for new rows of a known table. Every column then stays as its texts, for the caller to read
+   * as training did, and empty rows and columns keep their places. */
+  const CasConventions *training;
 
   /* Called on the reading thread, with a fraction from 0 to 1 of the file in hand. */
   void (*progress)(double fraction, gpointer data);

@@ -25,6 +25,7 @@ static void clear_table(gpointer data) {
   g_ptr_array_unref(table->columns);
   g_ptr_array_unref(table->remarks);
   g_bytes_unref(table->matrix);
+  g_clear_pointer(&table->lines, g_array_unref);
   cas_conventions_clear(&table->conventions);
 }
 
@@ -60,7 +61,7 @@ void cas_table_settle_names(CasTable *table) {
         **name ? g_utf8_normalize(*name, -1, G_NORMALIZE_NFC) : g_strdup_printf("column %d", c + 1);
     g_free(*name);
     *name = g_strdup(g_strdelimit(base, "\n\t", ' '));
-    for (int number = c + 1; !g_hash_table_add(taken, cas_label_key(*name)); number++) {
+    for (int number = c + 1; !g_hash_table_add(taken, g_strdup(*name)); number++) {
       g_free(*name);
       *name = g_strdup_printf("%s (%d)", base, number);
     }
@@ -73,9 +74,11 @@ static gboolean select_by_name(const CasTable *table, const char *wanted, gboole
   for (int c = 0; c < (int)table->columns->len; c++)
     if (g_str_equal(cas_table_column(table, c)->name, wanted))
       return g_array_append_val(found, c) != NULL;
-  g_autofree char *wanted_key = cas_label_key(wanted);
+  /* NumPy's # before the header is no part of the first name. */
+  g_autofree char *wanted_key = cas_label_key(wanted + (g_str_has_prefix(wanted, "# ") ? 2 : 0));
   for (int c = 0; c < (int)table->columns->len; c++) {
-    g_autofree char *key = cas_label_key(cas_table_column(table, c)->name);
+    const char *name = cas_table_column(table, c)->name;
+    g_autofree char *key = cas_label_key(name + (g_str_has_prefix(name, "# ") ? 2 : 0));
     if (as_pattern ? g_pattern_match_simple(wanted_key, key) : g_str_equal(key, wanted_key))
       g_array_append_val(found, c);
   }

@@ -19,11 +19,14 @@ typedef struct {
   char *format; /* how it was read, in words */
   int n_rows;
   GPtrArray *columns;
-  GPtrArray *remarks; /* sentences on what was skipped or assumed */
-  GBytes *matrix;     /* floats, a row at a time, that the first columns point into; or NULL */
-  char decimal_mark;  /* 0 if nothing settled it */
+  GPtrArray *remarks;      /* sentences on what was skipped or assumed */
+  GBytes *matrix;          /* floats, a row at a time, that the first columns point into; or NULL */
+  char decimal_mark;       /* 0 if nothing settled it */
+  CasDateOrder date_order; /* likewise */
+  gboolean writes_na;      /* NA stands among its numbers, so it is a gap throughout */
   gboolean lacks_names;
   CasConventions conventions;
+  GArray *lines; /* int: where each row stands in a sheet; or NULL */
 
   /* What a format may fix. */
   CasTask task;

@@ -5,17 +5,13 @@
 #include "model/matching.h"
 
 typedef struct {
-  const CasColumn *column; /* NULL if the table lacks it */
-  double *values;          /* the field's value for each category of the column; NULL for numbers */
-} CasBinding;
-
-typedef struct {
   CasModel *model;
   CasTable *table;
-  CasBinding *bindings; /* one a field */
+  CasColumn **columns; /* one a field, holding its values; NULL if the table lacks it */
 } CasCases;
 
-/* `source` is as for cas_table_load(). What was assumed is among the table's remarks. */
+/* `source` is as for cas_table_load(). Where the options say nothing, the training file's
+ * conventions hold. What was assumed is among the table's remarks. */
 CasCases *cas_cases_load(CasModel *model, const char *source, const CasReadOptions *options,
                          GCancellable *cancellable, GError **error);
 
@@ -24,6 +20,9 @@ CasCases *cas_cases_of_texts(CasModel *model, const char *const *names, const ch
                              GError **error);
 
 void cas_cases_free(CasCases *cases);
+
+/* How the field's values were written in the training file. */
+const CasNotation *cas_model_notation(const CasModel *model, int field);
 
 /* NaN for a gap, and for what the model cannot read. */
 double cas_cases_value(const CasCases *cases, int field, int row);
@@ -37,7 +36,7 @@ void cas_cases_encode(const CasCases *cases, int row, float *inputs);
 /* How a cell is unlike the training rows. */
 typedef enum {
   CAS_FLAG_NONE,
-  CAS_FLAG_MISSING,
+  CAS_FLAG_MISSING, /* where training saw few gaps or none */
   CAS_FLAG_NOT_A_NUMBER,
   CAS_FLAG_UNSEEN,
   CAS_FLAG_OUT_OF_RANGE,

@@ -2,45 +2,11 @@
 
 #include "core/error.h"
 #include "data/cell.h"
+#include "data/typing/name-matching.h"
 
 #include <string.h>
 
 #define MAX_LISTED 5
-
-static char *loose_key(const char *name) {
-  char *key = cas_label_key(name);
-  char *end = key;
-  for (const char *c = key; *c; c++)
-    if (*c != ' ' && *c != '_')
-      *end++ = *c;
-  *end = '\0';
-  return key;
-}
-
-/* Gives the fields that have no column yet the one with an equal key, among those still free. */
-static gboolean match_keys(const CasModel *model, const CasTable *table,
-                           char *(*key_of)(const char *), CasColumn **columns, GError **error) {
-  g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (int f = 0; f < cas_model_n_fields(model); f++)
-    if (columns[f])
-      g_hash_table_add(taken, columns[f]);
-    else
-      g_hash_table_insert(wanted, key_of(cas_model_field(model, f)->name), &columns[f]);
-  for (int c = 0; c < (int)table->columns->len; c++) {
-    CasColumn *column = cas_table_column(table, c);
-    g_autofree char *key = g_hash_table_contains(taken, column) ? NULL : key_of(column->name);
-    CasColumn **place = key ? g_hash_table_lookup(wanted, key) : NULL;
-    if (place && *place)
-      return cas_fail(error, CAS_ERROR_DATA,
-                      _("Both “%s” and “%s” could be the model’s column “%s”. Rename one."),
-                      (*place)->name, column->name,
-                      cas_model_field(model, (int)(place - columns))->name);
-    if (place)
-      *place = column;
-  }
-  return TRUE;
-}
 
 static gboolean require_inputs(const CasModel *model, CasColumn *const *columns, GError **error) {
   g_autoptr(GString) names = g_string_new(NULL);
@@ -62,12 +28,16 @@ static gboolean require_inputs(const CasModel *model, CasColumn *const *columns,
 
 gboolean cas_match_by_name(const CasModel *model, const CasTable *table, CasColumn **columns,
                            GError **error) {
-  memset(columns, 0, cas_model_n_fields(model) * sizeof *columns);
-  if (!match_keys(model, table, cas_label_key, columns, error) ||
-      !match_keys(model, table, loose_key, columns, error))
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (int f = 0; f < cas_model_n_fields(model); f++)
+    g_ptr_array_add(names, cas_model_field(model, f)->name);
+  if (!cas_table_match_names(table, names, columns, error))
     return FALSE;
-  /* A sparse file may leave out its last columns, but it cannot be another file altogether. */
-  return (table->is_sparse && columns[0]) || require_inputs(model, columns, error);
+  /* A sparse file may leave out any of its columns, but it cannot be another file altogether. */
+  for (int f = 0; table->is_sparse && f < (int)model->inputs->len; f++)
+    if (columns[f])
+      return TRUE;
+  return require_inputs(model, columns, error);
 }
 
 /* For each column of a file that the model can read, its field + 1, or 0 if it is not used. */

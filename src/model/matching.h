@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-/* Letter case, spaces and underscores do not matter. Fails if an input is missing, unless the table
+/* As cas_table_match_names() has it. Fails if an input is missing, unless the table
  * is sparse, or if two columns could be the same field. */
 gboolean cas_match_by_name(const CasModel *model, const CasTable *table, CasColumn **columns,
                            GError **error);

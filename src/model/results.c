@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/text-table.h"
 #include "data/cell.h"
+#include "data/typing/notation.h"
 
 #include <math.h>
 
@@ -14,10 +15,17 @@ static void append_flag(GString *out, const CasCases *cases, int field, int row,
   g_autofree char *text = cas_cases_text(cases, field, row);
   g_autofree char *shown = text ? cas_cell_excerpt(text) : NULL;
   gboolean above = cas_cases_value(cases, field, row) > feature->high;
-  char limit[G_ASCII_DTOSTR_BUF_SIZE];
-  g_ascii_formatd(limit, sizeof limit, "%.7g", above ? feature->high : feature->low);
+  g_autofree char *limit =
+      flag == CAS_FLAG_OUT_OF_RANGE
+          ? cas_notation_write_value(&input->notation, above ? feature->high : feature->low)
+          : NULL;
   if (flag == CAS_FLAG_MISSING)
     g_string_append_printf(out, _("%s: missing"), input->name);
+  else if (flag == CAS_FLAG_NOT_A_NUMBER && input->notation.form == CAS_FORM_DATE)
+    g_string_append_printf(out, _("%s: “%s” is not a date"), input->name, shown);
+  else if (flag == CAS_FLAG_NOT_A_NUMBER && input->notation.unit)
+    g_string_append_printf(out, _("%s: “%s” is not a number of “%s”"), input->name, shown,
+                           input->notation.unit);
   else if (flag == CAS_FLAG_NOT_A_NUMBER)
     g_string_append_printf(out, _("%s: “%s” is not a number"), input->name, shown);
   else if (flag == CAS_FLAG_UNSEEN)
@@ -46,6 +54,20 @@ char *cas_prediction_describe_flags(const CasPrediction *prediction, int row) {
   return g_string_free(out, FALSE);
 }
 
+/* The significant digits that show a target's range to `within` digits. */
+static int count_digits(const CasModel *model, int target, int within) {
+  const CasFeature *output = cas_encoding_output(model->encoding, target);
+  double ratio = MAX(fabs(output->low), fabs(output->high)) / (output->high - output->low);
+  return isfinite(ratio) && ratio > 1 ? MIN(within + (int)ceil(log10(ratio)), 17) : within;
+}
+
+static char *write_number(double number, char style, int precision) {
+  char format[16];
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  g_snprintf(format, sizeof format, "%%.%d%c", precision, style);
+  return g_strdup(g_ascii_formatd(text, sizeof text, format, number));
+}
+
 char *cas_prediction_label(const CasPrediction *prediction, int row, int target) {
   const CasModel *model = prediction->model;
   if (!cas_prediction_outputs(prediction, row))
@@ -53,9 +75,13 @@ char *cas_prediction_label(const CasPrediction *prediction, int row, int target)
   if (model->n_classes > 0)
     return cas_model_output_name(model, cas_prediction_class(prediction, row));
   double value = cas_prediction_value(prediction, row, target);
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  const CasNotation *notation = cas_model_notation(model, (int)model->inputs->len + target);
+  if (notation->form == CAS_FORM_DURATION || notation->form == CAS_FORM_DATE)
+    return cas_notation_write_value(notation, value);
   gboolean long_whole = fabs(value) >= 1e5 && fabs(value) < 1e15;
-  return g_strdup(g_ascii_formatd(text, sizeof text, long_whole ? "%.0f" : "%.6g", value));
+  int digits = count_digits(model, target, 3);
+  return digits <= 6 && long_whole ? write_number(value, 'f', 0)
+                                   : write_number(value, 'g', MAX(digits, 6));
 }
 
 /* Each cell ends in a comma, until end_line(). This takes the text, which may be NULL. */
@@ -65,9 +91,9 @@ static void add_text(GString *out, char *text) {
   g_free(text);
 }
 
-static void add_number(GString *out, double number, const char *format) {
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  g_string_append(out, isnan(number) ? "" : g_ascii_formatd(text, sizeof text, format, number));
+static void add_number(GString *out, double number, int digits) {
+  g_autofree char *text = isnan(number) ? NULL : write_number(number, 'g', digits);
+  g_string_append(out, text ? text : "");
   g_string_append_c(out, ',');
 }
 
@@ -95,7 +121,7 @@ static void add_answers(GString *out, const CasPrediction *prediction, int row,
   const CasModel *model = prediction->model;
   if (model->n_classes == 0) {
     for (int t = 0; t < (int)model->targets->len; t++)
-      add_number(out, cas_prediction_value(prediction, row, t), "%.12g");
+      add_number(out, cas_prediction_value(prediction, row, t), MAX(count_digits(model, t, 6), 12));
     return;
   }
   const float *outputs = cas_prediction_outputs(prediction, row);
@@ -103,7 +129,7 @@ static void add_answers(GString *out, const CasPrediction *prediction, int row,
     cas_model_probabilities(model, outputs, probabilities);
   add_text(out, cas_prediction_label(prediction, row, 0));
   for (int c = 0; c < model->n_classes; c++)
-    add_number(out, outputs ? probabilities[c] : NAN, "%.6g");
+    add_number(out, outputs ? probabilities[c] : NAN, 6);
 }
 
 char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data) {

@@ -10,7 +10,9 @@ foreach name : [
   'problems',
   'readers',
   'real-files',
+  'sheets',
   'splits',
+  'typing',
   'workbooks',
   'xls',
 ]

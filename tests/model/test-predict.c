@@ -246,7 +246,7 @@ static void test_command(void) {
       output_of("predict cars.cascade new.txt --missing none --with-data", 0, "A missing input: 1");
   g_assert_true(g_str_has_prefix(csv, "prediction,flags," HEADER ",note\n"));
   g_assert_cmpfloat_with_epsilon(g_ascii_strtod(strchr(csv, '\n'), NULL), 170, 0.5);
-  cas_assert_contains(csv, ",noise: missing,4,20,gas,,\"'=cmd(\"\"a\"\",\n1)\"\n");
+  cas_assert_contains(csv, ",noise: missing,4,20,gas,none,\"'=cmd(\"\"a\"\",\n1)\"\n");
   g_autofree char *row = output_of("predict cars.cascade --value size=4,5 --value zip=20 "
                                    "--value 'Fuel Type=gas' --value noise=",
                                    0, "");

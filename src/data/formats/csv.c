@@ -23,6 +23,7 @@ typedef struct {
   gboolean row_ended;
   struct csv_parser parser;
   GStringChunk *strings;
+  int fewest_cuts, most_cuts; /* separators in a line of the row being read */
 } Splitter;
 
 static void add_cell(Splitter *splitter, char *text, gsize length) {
@@ -75,10 +76,35 @@ static gboolean feed(Splitter *splitter, const char *text) {
          length;
 }
 
+/* A comma with a space after it is more likely part of a sentence. */
+static void count_cuts(Splitter *splitter, const char *line) {
+  int cuts = 0;
+  for (const char *c = line; (c = strchr(c, splitter->separator)); c++)
+    cuts += c[1] != ' ' || *c == '\t';
+  splitter->fewest_cuts = MIN(splitter->fewest_cuts, cuts);
+  splitter->most_cuts = MAX(splitter->most_cuts, cuts);
+}
+
+/* Two stray quote marks make one cell of all the rows between them. */
+static gboolean check_span(const Splitter *splitter, int last_line, GError **error) {
+  int cuts = splitter->n_cells - 1;
+  int n_lines = last_line - splitter->line + 1;
+  gboolean swallows = n_lines > 1 && splitter->fewest_cuts == cuts && splitter->most_cuts == cuts &&
+                      (cuts > 1 || (cuts == 1 && (n_lines > 2 || splitter->separator == '\t')));
+  return !swallows ||
+         cas_fail(
+             error, CAS_ERROR_DATA,
+             _("The quote marks in lines %d and %d make one cell of what looks like %d rows. "
+               "Remove the marks, or put each of those cells in quotes and double its own mark."),
+             splitter->line, last_line, n_lines);
+}
+
 static gboolean parse_quoted(Splitter *splitter, CasLines *lines, const char *line,
                              GError **error) {
   g_string_chunk_clear(splitter->strings);
   splitter->row_ended = FALSE;
+  splitter->fewest_cuts = G_MAXINT;
+  splitter->most_cuts = 0;
   for (; line; line = cas_lines_next(lines)) {
     if (!feed(splitter, line) || !feed(splitter, "\n"))
       return cas_fail(error, CAS_ERROR_DATA,
@@ -86,14 +112,26 @@ static gboolean parse_quoted(Splitter *splitter, CasLines *lines, const char *li
                         "in it must be quoted, with each inner mark doubled."),
                       splitter->line, splitter->n_cells + 1);
     splitter->too_large |= csv_get_buffer_size(&splitter->parser) > (gsize)2 * CAS_MAX_CELL_BYTES;
-    if (splitter->row_ended)
+    if (splitter->row_ended && cas_lines_number(lines) == splitter->line)
       return TRUE;
+    count_cuts(splitter, line);
+    if (splitter->row_ended)
+      return check_span(splitter, cas_lines_number(lines), error);
     if (splitter->too_large)
       break;
   }
   return cas_fail(error, CAS_ERROR_DATA,
                   _("Line %d, column %d: a quote is opened and never closed."), splitter->line,
                   splitter->n_cells + 1);
+}
+
+/* Text with tabs is often written with no quoting at all, so a cell may be: "Yes" she said. */
+static gboolean starts_with_quotation(const char *cell) {
+  const char *end = strchr(cell + 1, '"');
+  while (end && end[1] == '"')
+    end = strchr(end + 2, '"');
+  const char *after = end ? end + 1 + strspn(end + 1, " ") : "";
+  return *after && *after != '\t';
 }
 
 /* A quote mark within a cell, as in 12" or a comment, quotes nothing. */
@@ -103,7 +141,7 @@ static gboolean has_quoted_cell(const char *line, char separator) {
     while (start > line && start[-1] == ' ' && separator != ' ')
       start--;
     if (start == line || start[-1] == separator)
-      return TRUE;
+      return separator != '\t' || !starts_with_quotation(mark);
   }
   return FALSE;
 }
@@ -123,7 +161,7 @@ static gboolean read_row(Splitter *splitter, CasLines *lines, char *line, GError
                   splitter->line, CAS_MAX_COLUMNS, CAS_MAX_CELL_BYTES);
 }
 
-/* Gives each row that is not blank to the sink, until the sink returns FALSE. */
+/* Gives each row to the sink, until the sink returns FALSE. */
 static gboolean split(CasLines *lines, char separator, RowSink sink, gpointer data,
                       GError **error) {
   g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
@@ -135,8 +173,7 @@ static gboolean split(CasLines *lines, char separator, RowSink sink, gpointer da
   for (char *line = NULL; going && (line = cas_lines_next(lines));) {
     going = read_row(&splitter, lines, line, error);
     CasRow row = {splitter.line, splitter.n_cells, .cells = splitter.cells};
-    if (going && cas_row_filled(&row) > 0)
-      going = sink(&row, data, error);
+    going = going && sink(&row, data, error);
   }
   csv_free(&splitter.parser);
   g_free(splitter.cells);
@@ -144,6 +181,8 @@ static gboolean split(CasLines *lines, char separator, RowSink sink, gpointer da
 }
 
 static gboolean collect(const CasRow *row, gpointer rows, G_GNUC_UNUSED GError **error) {
+  if (cas_row_filled(row) == 0)
+    return TRUE;
   g_ptr_array_add(rows, cas_row_copy(row));
   return (int)((GPtrArray *)rows)->len < MIN(TRIAL_ROWS, 2 + TRIAL_CELLS / row->n_cells);
 }
@@ -171,10 +210,12 @@ static Rating rate_separator(const char *text, char separator) {
   return (Rating){agreeing / rows->len, numbers / width / rows->len};
 }
 
-static char find_separator(const char *text) {
+/* The training file's may be one that is not otherwise tried. */
+static char find_separator(const char *text, const CasConventions *training) {
   char best = ',';
   Rating top = {0};
-  for (const char *separator = "\t;|, "; *separator; separator++) {
+  char tried[] = {'\t', ';', '|', ',', ' ', training ? training->separator : '\0', '\0'};
+  for (const char *separator = tried; *separator; separator++) {
     Rating rating = rate_separator(text, *separator);
     /* Spaces also stand between words and after commas, so they must win by a margin, unless they
      * bring order to a mix of spaces and tabs. */
@@ -221,7 +262,8 @@ gboolean cas_read_csv(const CasReading *reading, CasLines *lines, GError **error
   if (reading->options->separator)
     separator = reading->options->separator;
   if (!separator)
-    separator = find_separator(cas_lines_head(lines));
+    separator = find_separator(cas_lines_head(lines), reading->options->training);
+  reading->table->conventions.separator = separator;
   g_autoptr(CasSheet) sheet = cas_sheet_new(reading);
   if (!split(lines, separator, add_to_sheet, sheet, error) || !cas_sheet_finish(sheet, error))
     return FALSE;

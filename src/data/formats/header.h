@@ -10,6 +10,11 @@ typedef struct {
   int first_data;         /* an index into the rows; it may be their count */
   const CasRow *names;    /* the header, or NULL */
   gboolean has_row_names; /* as R writes them: the header lacks the first column */
+  gboolean
+      *has_values; /* for each column: it mostly holds numbers or dates. The caller frees it. */
 } CasTableStart;
 
 CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header);
+
+/* A number, perhaps with a unit, a duration or a date. */
+gboolean cas_cell_is_value(const char *text);

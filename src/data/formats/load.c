@@ -2,10 +2,10 @@
 
 #include "core/error.h"
 #include "data/cell.h"
-#include "data/column-builder.h"
 #include "data/formats/merge.h"
 #include "data/formats/readers.h"
 #include "data/samples.h"
+#include "data/typing/typing.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -39,17 +39,50 @@ static void blank_gaps(CasTable *table, const char *const *gaps) {
   for (; gaps && *gaps; gaps++) {
     double gap = 0;
     gboolean numeric = cas_cell_number(*gaps, '.', &gap) || cas_cell_number(*gaps, ',', &gap);
-    for (int c = 0; c < (int)table->columns->len; c++)
-      if (cas_column_has_labels(cas_table_column(table, c)))
-        blank_label(cas_table_column(table, c), *gaps);
-      else if (numeric)
-        blank_value(cas_table_column(table, c), gap);
+    for (int c = 0; c < (int)table->columns->len; c++) {
+      CasColumn *column = cas_table_column(table, c);
+      if (cas_column_has_labels(column) && !column->texts)
+        blank_label(column, *gaps);
+      else if (numeric && column->type == CAS_COLUMN_NUMBER)
+        blank_value(column, gap);
+    }
   }
 }
 
 static void name_file(GError **error, const char *path) {
   g_autofree char *file = g_filename_display_basename(path);
   g_prefix_error(error, "%s: ", file);
+}
+
+/* Whether any column turned out to need its texts, which then joins `places`. */
+static gboolean find_lacking_texts(const CasTable *table, GHashTable *places) {
+  gboolean found = FALSE;
+  for (int c = 0; places && c < (int)table->columns->len; c++)
+    if (cas_table_column(table, c)->lacks_texts)
+      found |= g_hash_table_add(places, GINT_TO_POINTER(cas_table_column(table, c)->place));
+  return found;
+}
+
+static CasTable *read_file(const char *source, const char *name, const CasReadOptions *options,
+                           GCancellable *cancellable, GError **error) {
+  /* A pipe cannot be read again. */
+  g_autoptr(GHashTable) text_columns =
+      g_file_test(source, G_FILE_TEST_IS_REGULAR) && !options->training
+          ? g_hash_table_new(NULL, NULL)
+          : NULL;
+  for (;;) {
+    g_autoptr(CasTable) table = cas_table_new(name);
+    if (!cas_read_source(&(CasReading){source, options, table, cancellable, text_columns}, error))
+      return NULL;
+    if (!find_lacking_texts(table, text_columns))
+      return g_steal_pointer(&table);
+  }
+}
+
+static void keep_conventions(CasTable *table, const CasReadOptions *options) {
+  table->conventions = cas_conventions_copy(
+      &(CasConventions){(char *)options->encoding, table->conventions.separator,
+                        table->decimal_mark, (GStrv)options->missing, (GStrv)options->not_missing});
 }
 
 static CasTable *load_one(const char *source, const CasReadOptions *options,
@@ -65,19 +98,20 @@ static CasTable *load_one(const char *source, const CasReadOptions *options,
   }
   g_autofree char *path = g_canonicalize_filename(source, NULL);
   g_autofree char *name = cas_source_name(path);
-  g_autoptr(CasTable) table = cas_table_new(name);
   if (g_access(source, R_OK) != 0) {
     g_autofree char *shown = g_filename_display_name(source);
     g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), _("Cannot open “%s”: %s."),
                 shown, g_strerror(errno));
     return NULL;
   }
-  if (!cas_read_source(&(CasReading){source, options, table, .cancellable = cancellable}, error)) {
+  CasTable *table = read_file(source, name, options, cancellable, error);
+  if (!table) {
     name_file(error, path);
     return NULL;
   }
   blank_gaps(table, options->missing);
-  return g_steal_pointer(&table);
+  keep_conventions(table, options);
+  return table;
 }
 
 static gboolean set_types(CasTable *table, const CasReadOptions *options, gboolean *typed,
@@ -88,7 +122,8 @@ static gboolean set_types(CasTable *table, const CasReadOptions *options, gboole
       if (!columns)
         return FALSE;
       for (guint i = 0; i < columns->len; i++) {
-        cas_column_convert(cas_table_column(table, g_array_index(columns, int, i)), type);
+        cas_column_convert(table, cas_table_column(table, g_array_index(columns, int, i)), type,
+                           options);
         typed[g_array_index(columns, int, i)] = TRUE;
       }
     }
@@ -96,15 +131,16 @@ static gboolean set_types(CasTable *table, const CasReadOptions *options, gboole
 }
 
 static gboolean add_part(CasTable *table, const CasReadOptions *options, CasPart part,
-                         GCancellable *cancellable, GError **error) {
+                         const gboolean *typed, GCancellable *cancellable, GError **error) {
   CasReadOptions alike = *options;
   alike.sheet = NULL;
+  alike.training = &table->conventions;
   g_autoptr(CasTable) other = load_one(options->part_files[part], &alike, cancellable, error);
   if (!other)
     return FALSE;
   g_free(other->name);
   other->name = g_filename_display_basename(options->part_files[part]);
-  if (cas_table_merge(table, other, part, error))
+  if (cas_table_merge(table, other, part, &alike, typed, error))
     return TRUE;
   name_file(error, options->part_files[part]);
   return FALSE;
@@ -118,15 +154,8 @@ CasTable *cas_table_load(const char *source, const CasReadOptions *options,
   g_autofree gboolean *typed = g_new0(gboolean, table->columns->len);
   if (!set_types(table, options, typed, error))
     return NULL;
-  for (int part = CAS_VALIDATION; part < CAS_N_PARTS; part++) {
-    if (!options->part_files[part])
-      continue;
-    if (!add_part(table, options, part, cancellable, error))
+  for (int part = CAS_VALIDATION; part < CAS_N_PARTS; part++)
+    if (options->part_files[part] && !add_part(table, options, part, typed, cancellable, error))
       return NULL;
-    /* A type that the user set also settles the other file's stray words. */
-    for (int c = 0; c < (int)table->columns->len; c++)
-      if (typed[c] && cas_table_column(table, c)->missing < table->n_rows)
-        g_clear_pointer(&cas_table_column(table, c)->problem, g_free);
-  }
   return g_steal_pointer(&table);
 }

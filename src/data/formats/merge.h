@@ -1,7 +1,9 @@
 #pragma once
 
+#include "data/options.h"
 #include "data/table.h"
 
-/* Appends the rows of `other` as the validation or the test part, in that order. Columns are
- * matched by name, or by place where a file has no header, and categories by their labels. */
-gboolean cas_table_merge(CasTable *table, CasTable *other, CasPart part, GError **error);
+/* Appends the other table's rows as that part, reading them as the table's own were read. The other
+ * was loaded with `options`, and is used up. `typed` tells which columns the user gave a type. */
+gboolean cas_table_merge(CasTable *table, CasTable *other, CasPart part,
+                         const CasReadOptions *options, const gboolean *typed, GError **error);

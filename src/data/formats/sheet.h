@@ -1,7 +1,7 @@
 #pragma once
 
 /* Turns rows of text cells into a table: finds the header among titles and notes, settles the
- * decimal mark, and types the columns. Only the first rows are held as text. */
+ * decimal mark, and types the columns.  */
 
 #include "data/formats/reading.h"
 #include "data/formats/row.h"
@@ -11,7 +11,7 @@ typedef struct CasSheet CasSheet;
 CasSheet *cas_sheet_new(const CasReading *reading);
 void cas_sheet_free(CasSheet *sheet);
 
-/* Blank rows are left out by the caller. A workbook's rows may stop at their last filled cell. */
+/* A workbook leaves out its empty rows, and the others may stop at their last filled cell. */
 gboolean cas_sheet_add_row(CasSheet *sheet, const CasRow *row, GError **error);
 
 /* A sheet with no data fails with G_IO_ERROR_NOT_FOUND. */
