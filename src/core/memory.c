@@ -29,6 +29,10 @@ double cas_memory_available(void) {
   return MAX(available, 0);
 }
 
+double cas_memory_used(void) {
+  return 1024 * read_number("/proc/self/status", "VmRSS:");
+}
+
 gboolean cas_memory_require(double bytes, GError **error) {
   if (bytes < TRIVIAL_BYTES)
     return TRUE;

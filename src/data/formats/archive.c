@@ -161,8 +161,12 @@ CasArchive *cas_archive_open(const CasReading *reading, GError **error) {
 
 static void read_to_checksum(CasArchive *self) {
   const void *block = NULL;
+  guint64 last = self->filtered + CHECKED_BYTES;
   while (self->filters && read_filtered(NULL, self, &block) > 0)
-    continue;
+    if (self->filtered > last)
+      cas_error_set(&self->error, CAS_ERROR_DATA,
+                    _("The file unpacks to a great many bytes that are no table. It is damaged, or "
+                      "too large."));
 }
 
 gboolean cas_archive_next(CasArchive *self, char **path, GError **error) {

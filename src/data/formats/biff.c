@@ -133,16 +133,18 @@ guint64 cas_biff_unsigned(CasBiff *biff, int n_bytes) {
   return value;
 }
 
+static char *name_codepage(int codepage) {
+  if (codepage == 10000 || codepage == 32768)
+    return g_strdup("MACINTOSH");
+  return g_strdup_printf("CP%d", codepage == 1200 || codepage == 32769 ? 1252 : codepage);
+}
+
 static char *read_old_string(CasBiff *biff, gsize length) {
   g_autofree char *bytes = g_malloc(length + 1);
   for (gsize i = 0; i < length; i++)
     bytes[i] = (char)cas_biff_unsigned(biff, 1);
-  GIConv converter = gsf_msole_iconv_open_for_import(biff->codepage);
-  char *text = NULL;
-  if ((gintptr)converter != -1) {
-    text = g_convert_with_iconv(bytes, (gssize)length, converter, NULL, NULL, NULL);
-    gsf_iconv_close(converter);
-  }
+  g_autofree char *encoding = name_codepage(biff->codepage);
+  char *text = g_convert(bytes, (gssize)length, "UTF-8", encoding, NULL, NULL, NULL);
   biff->damaged |= !text;
   return text ? text : g_strdup("");
 }

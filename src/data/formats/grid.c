@@ -137,10 +137,13 @@ static gboolean add_carried_cells(CasGrid *grid, int row, GError **error) {
   return TRUE;
 }
 
+static guint64 row_size(const CasGrid *grid) {
+  return grid->row_bytes + grid->n_cells * sizeof(double);
+}
+
 /* A few bytes of a workbook can stand for billions of cells. */
 static gboolean check_size(CasGrid *grid, int count, GError **error) {
-  guint64 size = grid->unpacked + count * (grid->row_bytes + grid->n_cells * sizeof(double));
-  return cas_check_unpacked(size, error) &&
+  return cas_check_unpacked(grid->unpacked + count * row_size(grid), error) &&
          (count == 1 ||
           cas_check_shape((gint64)grid->reading->table->n_rows + count, grid->n_cells, error));
 }
@@ -152,7 +155,7 @@ static gboolean add_rows(CasGrid *grid, int first, int count, GError **error) {
     CasRow row = {first + MIN(i, G_MAXINT - first), grid->n_cells, grid->cells, grid->native};
     if (!cas_sheet_add_row(grid->sheet, &row, error))
       return FALSE;
-    grid->unpacked += grid->row_bytes + grid->n_cells * sizeof(double);
+    grid->unpacked += row_size(grid);
     if (grid->unpacked - grid->reported < BYTES_A_REPORT)
       continue;
     grid->reported = grid->unpacked;
@@ -164,7 +167,9 @@ static gboolean add_rows(CasGrid *grid, int first, int count, GError **error) {
 
 gboolean cas_grid_end_row(CasGrid *grid, int row, int count, GError **error) {
   gboolean blank = cas_row_filled(&(CasRow){row, grid->n_cells, grid->cells, grid->native}) == 0;
-  gboolean added = blank || add_rows(grid, row, count, error);
+  grid->unpacked += blank ? row_size(grid) : 0;
+  gboolean added =
+      blank ? cas_check_unpacked(grid->unpacked, error) : add_rows(grid, row, count, error);
   grid->n_cells = 0;
   grid->row_bytes = 0;
   g_string_chunk_clear(grid->strings);

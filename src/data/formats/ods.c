@@ -152,7 +152,8 @@ static gboolean end_cell(Parser *parser, GError **error) {
   parser->cell_depth = 0;
   if (parser->has_formula && !parser->has_type && parser->n_paragraphs == 0)
     return cas_refuse_bare_formula(parser->row, parser->column, error);
-  for (int i = 0; *text && i < parser->n_columns; i++)
+  gboolean blank = !text[strspn(text, " \t\n")];
+  for (int i = 0; !blank && i < parser->n_columns; i++)
     if (!cas_grid_put(parser->grid, parser->row, parser->column + i, text, native, error))
       return FALSE;
   return TRUE;

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-#define SPARE_BYTES 32e6
+#define SPARE_BYTES 16e6
+#define MEMORY_A_BYTE 32
 
 gboolean cas_reading_advance(const CasReading *reading, double fraction, GError **error) {
   if (reading->options->progress)
@@ -15,11 +16,13 @@ gboolean cas_reading_advance(const CasReading *reading, double fraction, GError 
   return !g_cancellable_set_error_if_cancelled(reading->cancellable, error);
 }
 
-/* What holds the words of a file doubles its room from time to time. */
+/* What holds the words of a file doubles its room from time to time. The bytes bound how much of
+ * the process's memory that can be. */
 gboolean cas_reading_may_go_on(const CasReading *reading, guint64 n_bytes, GError **error) {
   if (g_cancellable_set_error_if_cancelled(reading->cancellable, error))
     return FALSE;
-  if (cas_memory_available() > SPARE_BYTES + (double)n_bytes / 2)
+  double held = MIN(cas_memory_used(), MEMORY_A_BYTE * (double)n_bytes);
+  if (cas_memory_available() > SPARE_BYTES + held / 2)
     return TRUE;
   g_autofree char *size = g_format_size(n_bytes);
   return cas_fail(error, CAS_ERROR_DATA,

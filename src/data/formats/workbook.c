@@ -79,14 +79,21 @@ static char *list_sheets(const CasWorkbook *book) {
   return cas_quote_names(names, book->sheets->len);
 }
 
+/* Drops all that another sheet has left in the table. */
+static void start_afresh(CasTable *table, guint n_remarks) {
+  g_autoptr(CasTable) other = cas_table_new(table->name);
+  for (guint i = 0; i < n_remarks; i++)
+    g_ptr_array_add(other->remarks, g_strdup(table->remarks->pdata[i]));
+  CasTable old = *table;
+  *table = *other;
+  *other = old;
+}
+
 static gboolean read_sheet(const CasWorkbook *book, const CasWorkbookFormat *format, guint index,
                            GError **error) {
   CasTable *table = book->reading->table;
   const char *name = cas_workbook_sheet(book, index)->name;
-  table->n_rows = 0;
-  g_ptr_array_set_size(table->columns, 0);
-  g_ptr_array_set_size(table->remarks, (int)book->n_remarks);
-  g_free(table->format);
+  start_afresh(table, book->n_remarks);
   table->format = g_strdup_printf(_("Sheet “%s” of a workbook"), name);
   g_autoptr(CasGrid) grid = cas_grid_new(book->reading);
   if (format->read_sheet(book, index, grid, error) && cas_grid_finish(grid, error))
