@@ -21,10 +21,13 @@ static void write_feature(JsonBuilder *json, const CasFeature *feature) {
   cas_json_add_real(json, "factor", feature->factor);
   switch (feature->kind) {
   case CAS_FEATURE_LOG:
+  case CAS_FEATURE_WAVE:
+  case CAS_FEATURE_WEEKDAY:
     cas_json_add_real(json, "origin", feature->origin);
     cas_json_add_real(json, "width", feature->width);
     G_GNUC_FALLTHROUGH;
   case CAS_FEATURE_NUMBER:
+  case CAS_FEATURE_TREND:
   case CAS_FEATURE_GAP:
     write_number(json, feature);
     break;
@@ -120,11 +123,14 @@ static CasFeature read_feature(CasJsonReader *json, JsonObject *object) {
     feature.kind = cas_json_choice(json, object, "kind", cas_feature_kind_ids);
   switch (feature.kind) {
   case CAS_FEATURE_LOG:
+  case CAS_FEATURE_WAVE:
+  case CAS_FEATURE_WEEKDAY:
     feature.origin = read_finite(json, object, "origin");
     feature.width = read_finite(json, object, "width");
     cas_json_require(json, feature.width > 0, "width");
     G_GNUC_FALLTHROUGH;
   case CAS_FEATURE_NUMBER:
+  case CAS_FEATURE_TREND:
   case CAS_FEATURE_GAP:
     read_number(json, object, &feature);
     break;

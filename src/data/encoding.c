@@ -20,6 +20,11 @@ CasField *cas_fields_add(GArray *fields, const char *name, gboolean categorical)
   return &g_array_index(fields, CasField, fields->len - 1);
 }
 
+gboolean cas_field_has_blank(const CasField *field) {
+  return field->categories && field->categories->len > 0 &&
+         g_str_equal(field->categories->pdata[0], CAS_BLANK_LABEL);
+}
+
 CasEncoding *cas_encoding_new(CasTask task) {
   CasEncoding *encoding = g_atomic_rc_box_new(CasEncoding);
   *encoding = (CasEncoding){task,
@@ -67,8 +72,11 @@ int cas_encoding_axes(const CasEncoding *encoding, int axes[2]) {
     switch (feature->kind) {
     case CAS_FEATURE_NUMBER:
     case CAS_FEATURE_LOG:
+    case CAS_FEATURE_TREND:
       is_axis = cas_encoding_field(encoding, feature->field)->first_feature == f;
       break;
+    case CAS_FEATURE_WAVE:
+    case CAS_FEATURE_WEEKDAY:
     case CAS_FEATURE_GAP:
     case CAS_FEATURE_NO_CATEGORY:
       is_axis = FALSE;

@@ -38,6 +38,9 @@ GArray *cas_fields_new(void);
 /* Appends a field with no categories and no features yet. The pointer holds until the next. */
 CasField *cas_fields_add(GArray *fields, const char *name, gboolean categorical);
 
+/* Whether the column was ticked or left blank, so that an empty cell is its first category. */
+gboolean cas_field_has_blank(const CasField *field);
+
 /* Appends an input of the last field. It takes what the feature owns, and names its column. */
 void cas_encoding_add_input(CasEncoding *encoding, CasFeature feature);
 

@@ -3,8 +3,8 @@
 /* A fitted transform from one column's value to one input or output of the network. Training,
  * prediction and the exports all run the same list of these.
  *
- * A value is a number or the index of a category, and NaN for a gap. A new kind of transform is a
- * row of the enum; the compiler then names each switch that needs a case for it. */
+ * A value is a number, a date or the index of a category, and NaN for a gap. A new kind of
+ * transform is a row of the enum; the compiler then names each switch that needs a case for it. */
 
 #include "data/table.h"
 
@@ -13,6 +13,10 @@
 /* The value of a category that the training rows did not have. */
 #define CAS_UNSEEN (-1)
 
+/* In days since 1970, as all dates are. */
+#define CAS_YEAR 365.2425
+#define CAS_FIRST_MONDAY 4
+
 typedef enum {
   CAS_FEATURE_NUMBER,      /* the number, within its limits */
   CAS_FEATURE_LOG,         /* the same, as sign(d) log(1 + |d|) of d = (number - origin) / width */
@@ -20,6 +24,9 @@ typedef enum {
   CAS_FEATURE_CATEGORY,    /* 1 for the category `level`, else 0 */
   CAS_FEATURE_NO_CATEGORY, /* 1 for a gap among categories, else 0 */
   CAS_FEATURE_EFFECT,      /* the category's entry in `effects`; 0 for any other value */
+  CAS_FEATURE_TREND,       /* a date, as a number within its limits */
+  CAS_FEATURE_WAVE,        /* sin(2 pi (date - origin) / width) */
+  CAS_FEATURE_WEEKDAY, /* 1 on the day that starts at `origin`, and every `width` days from it */
 } CasFeatureKind;
 
 typedef struct {
@@ -37,7 +44,7 @@ typedef struct {
   double offset; /* every kind ends with (x - offset) * factor */
   double factor;
 
-  /* Of numbers. */
+  /* Of numbers and dates. */
   double fill;      /* stands in for a gap */
   double low, high; /* of the training rows, extremes aside; NaN if a saved run does not say */
   CasLimits limits;
@@ -79,6 +86,7 @@ static inline double cas_feature_limit(const CasFeature *feature, double number)
 static inline double cas_feature_apply(const CasFeature *feature, double value) {
   switch (feature->kind) {
   case CAS_FEATURE_NUMBER:
+  case CAS_FEATURE_TREND:
     return cas_feature_limit(feature, value);
   case CAS_FEATURE_LOG:
     value = (cas_feature_limit(feature, value) - feature->origin) / feature->width;
@@ -91,6 +99,11 @@ static inline double cas_feature_apply(const CasFeature *feature, double value) 
     return isnan(value) != 0;
   case CAS_FEATURE_EFFECT:
     return value >= 0 ? g_array_index(feature->effects, float, (int)value) : 0;
+  case CAS_FEATURE_WAVE:
+    return sin(2 * G_PI * (cas_feature_limit(feature, value) - feature->origin) / feature->width);
+  case CAS_FEATURE_WEEKDAY:
+    value = fmod(cas_feature_limit(feature, value) - feature->origin, feature->width);
+    return fmod(value + feature->width, feature->width) < 1;
   }
   g_assert_not_reached();
 }

@@ -1,5 +1,6 @@
 #include "data/fitting.h"
 
+#include "data/calendar.h"
 #include "data/effects.h"
 #include "data/tails.h"
 
@@ -146,6 +147,20 @@ static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *
     add_input(fitter, gap, feed);
 }
 
+/* Days since 1970 are of no use to a network as they stand, so dates are scaled in any case. */
+static void fit_dates(Fitter *fitter, const CasColumn *column, CasSpread spread) {
+  g_autoptr(GArray) features = cas_fit_calendar(fitter->problem, fitter->rows, column);
+  int n_gaps = (int)fitter->rows->len - spread.count;
+  CasFeature gap = plain_number(spread);
+  gap.kind = CAS_FEATURE_GAP;
+  if (fitter->scaling == CAS_SCALING_STANDARD && fit_gaps(fitter, column, n_gaps, &gap))
+    g_array_append_val(features, gap);
+  if (features->len > 0)
+    add_field(fitter, column, n_gaps)->notation.form = CAS_FORM_DATE;
+  for (guint f = 0; f < features->len; f++)
+    add_input(fitter, g_array_index(features, CasFeature, f), (CasFeed){.column = column});
+}
+
 /* A column that moves nothing keeps one input, which is always 0, and so its place in the model. */
 static void fit_effects(Fitter *fitter, const CasField *field, CasFeed feed) {
   if (!fitter->effect_targets)
@@ -238,6 +253,8 @@ CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, CasSca
     const CasColumn *column = cas_table_column(table, c);
     if (problem->roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_CATEGORY)
       fit_categories(&fitter, column);
+    else if (problem->roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_DATE)
+      fit_dates(&fitter, column, tails[c].spread);
     else if (problem->roles[c] == CAS_ROLE_INPUT)
       fit_number(&fitter, column, &tails[c]);
   }

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'calendar.c',
   'cell.c',
   'column.c',
   'conventions.c',

@@ -46,6 +46,7 @@ static void fill_categories(GHashTable *blanks, const CasModel *model) {
   for (int i = 0; i < (int)model->inputs->len; i++) {
     const CasField *input = cas_model_input(model, i);
     add_string(blank(blanks, "input_names"), input->name);
+    add_string(blank(blanks, "input_units"), cas_export_unit(input));
     for (guint c = 0; input->categories && c < input->categories->len; c++, n_categories++)
       add_string(blank(blanks, "categories"), input->categories->pdata[c]);
     g_string_append_printf(firsts, (i + 1) % INDICES_A_LINE ? " %d," : "\n  %d,", n_categories);
@@ -67,6 +68,12 @@ static const char *name_of(CasFeatureKind kind) {
     return "NO_CATEGORY";
   case CAS_FEATURE_EFFECT:
     return "EFFECT";
+  case CAS_FEATURE_TREND:
+    return "TREND";
+  case CAS_FEATURE_WAVE:
+    return "WAVE";
+  case CAS_FEATURE_WEEKDAY:
+    return "WEEKDAY";
   }
   g_assert_not_reached();
 }
@@ -135,6 +142,7 @@ static void fill_constants(GHashTable *blanks, const CasModel *model, const char
   };
   for (gsize i = 0; i < G_N_ELEMENTS(constants); i++)
     add_real(blank(blanks, constants[i].name), "", constants[i].value, "");
+  g_string_append(blank(blanks, "blank"), CAS_BLANK_LABEL);
   g_string_append(blank(blanks, "version"), CAS_VERSION);
   g_string_append(blank(blanks, "prefix"), prefix);
   g_string_ascii_up(g_string_append(blank(blanks, "PREFIX"), prefix));

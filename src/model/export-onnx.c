@@ -23,6 +23,10 @@ static const char *scalar(CasOnnx *graph, float value) {
   return cas_onnx_tensor(graph, CAS_ONNX_FLOAT, 0, 0, &value);
 }
 
+static const char *double_scalar(CasOnnx *graph, double value) {
+  return cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &value);
+}
+
 static const char *one_index(CasOnnx *graph, gint64 value) {
   return cas_onnx_tensor(graph, CAS_ONNX_INT64, 1, 0, &value);
 }
@@ -54,7 +58,7 @@ static int count_inputs(const CasModel *model, gboolean categorical) {
   return count;
 }
 
-/* In the next four, `x` has a column for each of the features: the value that it transforms. */
+/* In the next six, `x` has a column for each of the features: the value that it transforms. */
 
 static const char *add_admitted(CasOnnx *graph, const GArray *features, const char *x) {
   const char *above =
@@ -74,10 +78,23 @@ static const char *add_logarithms(CasOnnx *graph, const GArray *features, const 
   x = cas_onnx_op(graph, "Sub", x, VECTOR(graph, features, origin));
   x = cas_onnx_op(graph, "Div", x, VECTOR(graph, features, width));
   const char *size = cas_onnx_op(graph, "Abs", x);
-  size =
-      cas_onnx_op(graph, "Add", size, cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){1}));
+  size = cas_onnx_op(graph, "Add", size, double_scalar(graph, 1));
   size = cas_onnx_op(graph, "Log", size);
   return cas_onnx_op(graph, "Mul", size, cas_onnx_op(graph, "Sign", x));
+}
+
+static const char *add_waves(CasOnnx *graph, const GArray *features, const char *x) {
+  x = cas_onnx_op(graph, "Sub", x, VECTOR(graph, features, origin));
+  x = cas_onnx_op(graph, "Mul", x, double_scalar(graph, 2 * G_PI));
+  return cas_onnx_op(graph, "Sin", cas_onnx_op(graph, "Div", x, VECTOR(graph, features, width)));
+}
+
+static const char *add_weekdays(CasOnnx *graph, const GArray *features, const char *x) {
+  const char *week = VECTOR(graph, features, width);
+  x = cas_onnx_op(graph, "Sub", x, VECTOR(graph, features, origin));
+  x = cas_onnx_op_with(graph, "Mod", "fmod", 1, x, week);
+  x = cas_onnx_op_with(graph, "Mod", "fmod", 1, cas_onnx_op(graph, "Add", x, week), week);
+  return to_doubles(graph, cas_onnx_op(graph, "Less", x, double_scalar(graph, 1)));
 }
 
 /* A gap among categories is the empty string. */
@@ -107,18 +124,23 @@ static const char *add_effects(CasOnnx *graph, const GArray *features, const Cas
 }
 
 /* As cas_feature_apply(), for a batch of features of one kind. `columns` has each field's place in
- * its input tensor. */
+ * its tensor, which is of numbers or of categories. */
 static const char *add_batch(CasOnnx *graph, const CasModel *model, const GArray *batch,
-                             const gint64 *columns) {
+                             const char *const tensors[2], const gint64 *columns) {
   const CasFeature *first = &g_array_index(batch, CasFeature, 0);
   g_autoptr(GArray) picked = g_array_new(FALSE, FALSE, sizeof(gint64));
   for (guint f = 0; f < (first->effects ? 1 : batch->len); f++)
     g_array_append_vals(picked, &columns[g_array_index(batch, CasFeature, f).field], 1);
   const char *x =
-      pick_columns(graph, input_names[cas_feature_kind_is_categorical(first->kind)], picked);
+      pick_columns(graph, tensors[cas_feature_kind_is_categorical(first->kind)], picked);
   switch (first->kind) {
   case CAS_FEATURE_NUMBER:
+  case CAS_FEATURE_TREND:
     return add_limits(graph, batch, x);
+  case CAS_FEATURE_WAVE:
+    return add_waves(graph, batch, add_limits(graph, batch, x));
+  case CAS_FEATURE_WEEKDAY:
+    return add_weekdays(graph, batch, add_limits(graph, batch, x));
   case CAS_FEATURE_LOG:
     return add_logarithms(graph, batch, add_limits(graph, batch, x));
   case CAS_FEATURE_GAP:
@@ -145,11 +167,30 @@ static gint64 *declare_inputs(CasOnnx *graph, const CasModel *model) {
   return columns;
 }
 
+/* The categories, with the blank's label for each empty cell of a column that has one. */
+static const char *name_blanks(CasOnnx *graph, const CasModel *model) {
+  g_autoptr(GPtrArray) empty = g_ptr_array_new();
+  gboolean has_blanks = FALSE;
+  for (int i = 0; i < (int)model->inputs->len; i++) {
+    const CasField *input = cas_model_input(model, i);
+    if (input->categories)
+      g_ptr_array_add(empty, cas_field_has_blank(input) ? CAS_BLANK_LABEL : "");
+    has_blanks |= cas_field_has_blank(input);
+  }
+  const char *x = input_names[TRUE];
+  if (!has_blanks)
+    return x;
+  const char *nothing = cas_onnx_tensor(graph, CAS_ONNX_STRING, 0, 0, (const char *[]){""});
+  return cas_onnx_op(graph, "Where", cas_onnx_op(graph, "Equal", x, nothing),
+                     cas_onnx_tensor(graph, CAS_ONNX_STRING, (int)empty->len, 0, empty->pdata), x);
+}
+
 /* Doubles with a column for each feature. All of a kind go at once, so that the graph does not grow
  * with the columns; only effects go field by field. */
 static const char *add_transforms(CasOnnx *graph, const CasModel *model) {
   const GArray *features = model->encoding->inputs;
   g_autofree gint64 *columns = declare_inputs(graph, model);
+  const char *const tensors[] = {input_names[FALSE], name_blanks(graph, model)};
   g_autoptr(GPtrArray) results = g_ptr_array_new_null_terminated(1, NULL, TRUE);
   g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(CasFeature));
   g_autoptr(GArray) order = g_array_new(FALSE, TRUE, sizeof(gint64));
@@ -164,7 +205,7 @@ static const char *add_transforms(CasOnnx *graph, const CasModel *model) {
       }
       if (batch->len > 0 && (f + 1 == features->len ||
                              (kind == CAS_FEATURE_EFFECT && feature[1].field != feature->field))) {
-        g_ptr_array_add(results, (char *)add_batch(graph, model, batch, columns));
+        g_ptr_array_add(results, (char *)add_batch(graph, model, batch, tensors, columns));
         g_array_set_size(batch, 0);
       }
     }
@@ -175,8 +216,8 @@ static const char *add_transforms(CasOnnx *graph, const CasModel *model) {
 
 /* As cas_feature_encode(). Doubles keep time stamps and the like apart until they are scaled. */
 static const char *add_scaling(CasOnnx *graph, const GArray *features, const char *x) {
-  const char *low = cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){-CAS_MAX_MAGNITUDE});
-  const char *high = cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){CAS_MAX_MAGNITUDE});
+  const char *low = double_scalar(graph, -CAS_MAX_MAGNITUDE);
+  const char *high = double_scalar(graph, CAS_MAX_MAGNITUDE);
   x = cas_onnx_op(graph, "Sub", x, VECTOR(graph, features, offset));
   x = cas_onnx_op(graph, "Mul", x, VECTOR(graph, features, factor));
   x = cas_onnx_op(graph, "Clip", x, low, high);
@@ -285,7 +326,8 @@ static void add_metadata(CasOnnx *graph, const char *key, JsonBuilder *json) {
   json_builder_reset(json);
 }
 
-/* JSON lists that name the columns of the inputs and outputs, and give the known categories. */
+/* JSON lists that name the columns of the inputs and outputs, and give the numbers' units and the
+ * known categories. */
 static void describe(CasOnnx *graph, const CasModel *model) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   for (int categorical = FALSE; categorical <= TRUE; categorical++) {
@@ -295,6 +337,11 @@ static void describe(CasOnnx *graph, const CasModel *model) {
         cas_json_add_text(json, NULL, cas_model_input(model, i)->name);
     add_metadata(graph, input_names[categorical], json_builder_end_array(json));
   }
+  cas_json_begin_array(json, NULL);
+  for (int i = 0; i < (int)model->inputs->len; i++)
+    if (!cas_model_input(model, i)->categories)
+      cas_json_add_text(json, NULL, cas_export_unit(cas_model_input(model, i)));
+  add_metadata(graph, "units", json_builder_end_array(json));
   cas_json_begin_array(json, NULL);
   for (int i = 0; i < (int)model->inputs->len; i++)
     if (cas_model_input(model, i)->categories)

@@ -24,6 +24,17 @@ const CasModelFormat *cas_model_format_find(const char *id, const char *path, GE
   return NULL;
 }
 
+const char *cas_export_unit(const CasField *field) {
+  const CasNotation *notation = &field->notation;
+  if (field->categories)
+    return "";
+  if (notation->form == CAS_FORM_DATE)
+    return "days since 1970-01-01";
+  if (notation->form == CAS_FORM_DURATION)
+    return "seconds";
+  return notation->unit ? notation->unit : "";
+}
+
 gboolean cas_model_export(const CasModel *model, const CasModelFormat *format, const char *prefix,
                           const char *path, GError **error) {
   if (!g_regex_match_simple("\\A[A-Za-z]\\w*\\z", prefix, G_REGEX_RAW, 0) ||

@@ -24,5 +24,8 @@ const CasModelFormat *cas_model_format_find(const char *id, const char *path, GE
 gboolean cas_model_export(const CasModel *model, const CasModelFormat *format, const char *prefix,
                           const char *path, GError **error);
 
+/* What the number that is passed for a field counts, untranslated; empty if that is not known. */
+const char *cas_export_unit(const CasField *field);
+
 GBytes *cas_model_to_c(const CasModel *model, const char *prefix, GError **error);
 GBytes *cas_model_to_onnx(const CasModel *model, const char *prefix, GError **error);

@@ -4,6 +4,7 @@ foreach name : [
   'archives',
   'arrays',
   'commands',
+  'calendar',
   'encoding',
   'formats',
   'ods',

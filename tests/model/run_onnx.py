@@ -6,6 +6,7 @@ It knows nothing of a model but what the file says.
 
 import json
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,17 @@ def read_rows(path: Path) -> list[dict[str, str]]:
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
+def number_of(cell: str, unit: str) -> float:
+    if not cell:
+        return float("nan")
+    if unit == "days since 1970-01-01":
+        return (datetime.fromisoformat(cell) - datetime(1970, 1, 1)) / timedelta(days=1)
+    if unit == "seconds":
+        hours, minutes, seconds = map(int, cell.split(":"))
+        return 3600 * hours + 60 * minutes + seconds
+    return float(cell.removesuffix(unit))
+
+
 def predict(path: Path, rows: list[dict[str, str]]) -> list[list[object]]:
     model = onnx.load(path)
     onnx.checker.check_model(model, full_check=True)
@@ -31,7 +43,8 @@ def predict(path: Path, rows: list[dict[str, str]]) -> list[list[object]]:
 
     feeds = {}
     if names["numbers"]:
-        cells = [[float(row[name] or "nan") for name in names["numbers"]] for row in rows]
+        columns = list(zip(names["numbers"], names["units"], strict=True))
+        cells = [[number_of(row[name], unit) for name, unit in columns] for row in rows]
         feeds["numbers"] = np.array(cells)
     if names["categories"]:
         cells = [[row[name] for name in names["categories"]] for row in rows]

@@ -30,6 +30,10 @@ enum {
   OTHER_AMOUNT,
   CODE,
   INCOME,
+  WHEN,
+  TICK,
+  LAP,
+  MASS,
   N_COLUMNS
 };
 
@@ -43,20 +47,34 @@ static const char *const names[N_COLUMNS] = {"a\"); system(\"x\"); /*",
                                              "=1+1",
                                              "<b>&amp;\\x4",
                                              "code",
-                                             "income"};
-static const char *const colours[] = {"re\"d", "gr\\een?\?)", "blå\nline", "007", "never seen"};
+                                             "income",
+                                             "when",
+                                             "tick",
+                                             "lap",
+                                             "mass"};
+static const char *const colours[] = {"re\"d", "gr\\een?\?)", "blå\nline", "02134",
+                                      "1.10",  "1.1",         "never seen"};
 static const char *const classes[] = {"\"; exit(1); //", "@prefix@ é1", "*/\\"};
 
 static void make_row(CasRandom *random, gboolean is_new, char **cells) {
   double width = (is_new ? 30 : 10) * cas_random_unit(random) - 5;
   double days = cas_random_unit(random);
   double depth = cas_random_unit(random);
-  int colour = cas_random_below(random, 4 + is_new);
+  int colour = cas_random_below(random, 6 + is_new);
   int on = cas_random_below(random, 2 + is_new);
-  double score = width / 5 + sin(6 * days) + 0.4 * colour - 0.5 * on;
+  double score = width / 5 + sin(6 * days) + 0.25 * colour - 0.5 * on;
   int code = depth > 0.8 ? 0 : cas_random_below(random, N_CODES + 20 * is_new);
   score += code % 3 - 1;
   double income = pow(cas_random_unit(random), is_new ? -3 : -1.2) - (is_new ? 5 : 0);
+  /* To the minute, and on both sides of 1970. */
+  double when = floor((is_new ? 9000 : 1500) * 1440 * cas_random_unit(random)) / 1440 - 700;
+  gboolean ticked = cas_random_below(random, 3) == 0;
+  int lap = cas_random_below(random, 9000);
+  score += 0.5 * (sin(2 * G_PI * when) + ticked) + ((int)(when + 700) % 7 == 2) - lap / 9000.0;
+  cells[WHEN] = depth > 0.3 && depth < 0.35 ? g_strdup("") : cas_date_label(when);
+  cells[TICK] = g_strdup(ticked ? "x" : "");
+  cells[LAP] = g_strdup_printf("%d:%02d:%02d", lap / 3600, lap / 60 % 60, lap % 60);
+  cells[MASS] = g_strdup_printf("%.1f kg", 50 + 40 * cas_random_unit(random));
   cells[CODE] = days > 0.9 ? g_strdup("") : g_strdup_printf("c%d", code);
   cells[INCOME] = g_strdup_printf("%.3f", depth > 0.5 && depth < 0.55 && is_new ? -1e20 : income);
   cells[WIDTH] = depth < 0.1 ? g_strdup("") : g_strdup_printf("%.3f", width);
@@ -88,8 +106,6 @@ static char *write_data(const char *stem, int n_rows, gboolean is_new) {
     }
     g_string_append(rows, ROW_END);
   }
-  /* The reader takes 007 for the number 7, which is then the category's name. */
-  g_string_replace(rows, CELL_END "007" CELL_END, CELL_END "7" CELL_END, 0);
   g_autofree char *rows_name = g_strconcat(stem, ".rows", NULL);
   g_autofree char *csv_name = g_strconcat(stem, ".csv", NULL);
   g_free(cas_test_write(rows_name, rows->str));
@@ -240,12 +256,17 @@ static void test_kinds_of_output(void) {
 static void test_every_transform(void) {
   const Task large[] = {{"codes-to-classes", "6", "7-9", NULL, 900},
                         {"codes-to-values", "8,9", "6,7", NULL, 900},
-                        {"codes-alone", "7", "1-6,8,9,11", NULL, 900}};
+                        {"codes-alone", "7", "1-6,8,9,11-15", NULL, 900}};
   g_autoptr(CasModel) model = train("linear", &large[1]);
   guint kinds = 0;
   for (int f = 0; f < model->network->n_inputs; f++)
     kinds |= 1U << cas_encoding_input(model->encoding, f)->kind;
   g_assert_cmpuint(kinds, ==, (1U << g_strv_length((char **)cas_feature_kind_ids)) - 1);
+  const CasField *last = cas_model_input(model, (int)model->inputs->len - 1);
+  g_assert_cmpstr(cas_export_unit(last), ==, "kg");
+  g_assert_cmpstr(cas_export_unit(last - 1), ==, "seconds");
+  g_assert_true(cas_field_has_blank(last - 2));
+  g_assert_cmpuint(cas_model_input(model, COLOUR)->categories->len, ==, 6);
   g_autoptr(CasPrediction) prediction = export_and_compile(model, "all-kinds");
   g_assert_cmpint(prediction->flag_rows[CAS_FLAG_EXTREME], >, 0);
   g_assert_cmpint(prediction->flag_rows[CAS_FLAG_UNSEEN], >, 0);
