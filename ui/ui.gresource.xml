@@ -13,9 +13,12 @@
     <file>predict/predict-view.ui</file>
     <file>train/data-panel.ui</file>
     <file>train/method-panel.ui</file>
+    <file>train/question-bar.ui</file>
     <file>train/run-view.ui</file>
+    <file>train/score-card.ui</file>
     <file>train/train-page.ui</file>
     <file>widgets/choice-item.ui</file>
+    <file>widgets/column-picker.ui</file>
     <file>widgets/export-dialog.ui</file>
     <file>widgets/figure-panel.ui</file>
     <file>widgets/reading-form.ui</file>

@@ -1,6 +1,8 @@
 foreach name : [
   'window',
   'data-page',
+  'question',
+  'paste',
   'compare-page',
   'predict-page',
   'recovery',

@@ -40,7 +40,7 @@ static void export_one_column_pdf(CasWindow *window) {
 static void test_compare_and_export(void) {
   CasWindow *window = open_compare_page("Wine");
   GtkWidget *page = cas_driver_find(window, "CasComparePage");
-  cas_driver_choose(window, "target", "alcohol");
+  cas_driver_choose_target(window, "alcohol");
   gtk_check_button_set_active(cas_driver_find(page, "linear"), TRUE);
   cas_driver_choose(page, "splits", "Cross-validation");
   gtk_spin_button_set_value(cas_driver_find(page, "folds"), 4);

@@ -123,7 +123,7 @@ static void test_runs_just_trained(void) {
   cas_driver_export(window, "importance_panel", "importance.svg", "<?xml");
 
   /* A new run takes over, and is applied to the same file. */
-  cas_driver_choose(window, "target", "petal length");
+  cas_driver_choose_target(window, "petal length");
   train(window);
   cas_await(!cas_playback_is_training(cas_driver_shown_run(window)));
   show_page(window);

@@ -48,7 +48,7 @@ static void work_until_killed(void) {
   cas_preferences_set("checkpoint-seconds", "d", 0.001);
   CasWindow *window = cas_driver_new_window();
   cas_driver_open(window, CAS_SOURCE_DIR "/data/samples/iris.csv");
-  cas_driver_choose(window, "target", "petal width");
+  cas_driver_choose_target(window, "petal width");
   cas_driver_choose(window, "algorithm", "Casper");
   cas_driver_type(window, "max-hidden", "1");
   train(window, "11");

@@ -170,7 +170,7 @@ static void test_bad_input_loses_nothing(void) {
   cas_driver_open(window, good);
   cas_await(strstr(cas_driver_text(window, "remarks"), "only one class"));
   g_assert_false(gtk_widget_is_sensitive(cas_driver_find(window, "train_button")));
-  cas_driver_choose(window, "target", "<i>x");
+  cas_driver_choose_target(window, "<i>x");
   cas_driver_type(window, "max-hidden", "many");
   cas_driver_click(window, "train_button");
   cas_driver_answer_message("must be a whole number", "close");

@@ -39,7 +39,7 @@ int main(int argc, char **argv) {
   report(&watch, "opening");
 
   gtk_widget_activate_action(GTK_WIDGET(window), "win.view", "s", "data");
-  adw_combo_row_set_selected(cas_driver_find(window, "target"), 0);
+  cas_driver_choose_target(window, "");
   cas_await(!cas_data_model_is_busy(model));
   cas_driver_await_paint(window);
   report(&watch, "new target");

@@ -111,6 +111,11 @@ gpointer cas_driver_find(gpointer root, const char *name) {
   return widget;
 }
 
+gboolean cas_driver_is_shown(gpointer root, const char *name) {
+  GtkWidget *widget = search(root, name);
+  return widget && gtk_widget_get_mapped(widget);
+}
+
 static gboolean is_usable(GtkWidget *widget) {
   return widget && gtk_widget_get_mapped(widget) && gtk_widget_is_sensitive(widget);
 }
@@ -126,8 +131,10 @@ void cas_driver_click(gpointer root, const char *name) {
     g_assert_true(gtk_widget_activate(widget));
 }
 
-static int find_choice(AdwComboRow *row, const char *text) {
-  GListModel *choices = adw_combo_row_get_model(row);
+/* In a combo row or a drop-down. */
+static int find_choice(gpointer chooser, const char *text) {
+  g_autoptr(GListModel) choices = NULL;
+  g_object_get(chooser, "model", &choices, NULL);
   for (guint i = 0; choices && i < g_list_model_get_n_items(choices); i++)
     if (g_str_has_prefix(gtk_string_list_get_string(GTK_STRING_LIST(choices), i), text))
       return (int)i;
@@ -135,9 +142,22 @@ static int find_choice(AdwComboRow *row, const char *text) {
 }
 
 void cas_driver_choose(gpointer root, const char *name, const char *text) {
-  AdwComboRow *row = cas_driver_find(root, name);
-  cas_await(find_choice(row, text) >= 0);
-  adw_combo_row_set_selected(row, find_choice(row, text));
+  GtkWidget *chooser = cas_driver_find(root, name);
+  cas_await(find_choice(chooser, text) >= 0);
+  g_object_set(chooser, "selected", find_choice(chooser, text), NULL);
+}
+
+void cas_driver_choose_target(CasWindow *window, const char *text) {
+  CasSession *session = cas_window_get_session(window);
+  cas_await(cas_data_model_get_state(cas_driver_data(window)) && !cas_session_is_opening(session));
+  g_autofree char *page = g_strdup(cas_session_get_page(session));
+  cas_session_set_page(session, "train");
+  cas_driver_await_paint(window);
+  GtkWidget *picker = cas_driver_find(window, "target");
+  gtk_menu_button_popup(cas_driver_find(picker, "button"));
+  cas_driver_type(picker, "search", text);
+  g_signal_emit_by_name(cas_driver_find(picker, "search"), "activate");
+  cas_session_set_page(session, page);
 }
 
 void cas_driver_type(gpointer root, const char *name, const char *text) {
@@ -193,6 +213,19 @@ void cas_driver_close(CasWindow *window, const char *question) {
   gtk_window_close(GTK_WINDOW(window));
   cas_driver_answer_message(question, "confirm");
   cas_await(!window);
+}
+
+CasProblem *cas_driver_await_problem(CasWindow *window) {
+  cas_await(cas_data_model_get_problem(cas_driver_data(window)));
+  cas_driver_await_paint(window);
+  return cas_data_model_get_problem(cas_driver_data(window));
+}
+
+CasWindow *cas_driver_open_text(const char *name, const char *text) {
+  CasWindow *window = cas_driver_new_window();
+  g_autofree char *path = cas_test_write(name, text);
+  cas_driver_open(window, path);
+  return window;
 }
 
 const CasRun *cas_driver_await_result(CasWindow *window) {

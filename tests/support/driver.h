@@ -32,16 +32,27 @@ void cas_driver_await_paint(gpointer window);
 /* The widget with this template id, name or type name, preferring one on screen. It must exist. */
 gpointer cas_driver_find(gpointer root, const char *name);
 
+gboolean cas_driver_is_shown(gpointer root, const char *name);
+
 /* Waits until the button or row is on screen and enabled. */
 void cas_driver_click(gpointer root, const char *name);
 
 /* Picks the first choice of a combo row that starts with the text, once there is one. */
 void cas_driver_choose(gpointer root, const char *name, const char *text);
+
+/* Searches the columns beside Train, once data is open, and takes the first that is found. */
+void cas_driver_choose_target(CasWindow *window, const char *text);
 void cas_driver_type(gpointer root, const char *name, const char *text);
 const char *cas_driver_text(gpointer root, const char *name);
 
 /* Waits until the window's action is enabled, as its shortcut would have to. */
 void cas_driver_act(gpointer window, const char *action);
+
+/* Opens a file of this text in a new window. */
+CasWindow *cas_driver_open_text(const char *name, const char *text);
+
+/* Waits until the open data can be trained, and is on screen. */
+CasProblem *cas_driver_await_problem(CasWindow *window);
 
 /* Waits until the run that is shown is not being trained. */
 const CasRun *cas_driver_await_result(CasWindow *window);

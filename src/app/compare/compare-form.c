@@ -69,11 +69,15 @@ static char *command_options(const CasStudyPlan *plan, const char *preset) {
   return g_string_free(options, FALSE);
 }
 
+gboolean cas_compare_form_has_preset(CasCompareForm *self) {
+  return adw_combo_row_get_selected(self->preset) > 0;
+}
+
 CasStudyPlan *cas_compare_form_read(CasCompareForm *self, const char *device, GError **error) {
   gtk_spin_button_update(self->seeds);
   gtk_spin_button_update(self->folds);
   const int folds[] = {0, gtk_spin_button_get_value_as_int(self->folds), CAS_LEAVE_ONE_GROUP_OUT};
-  const char *preset = adw_combo_row_get_selected(self->preset) > 0 ? PAPER_PRESET : NULL;
+  const char *preset = cas_compare_form_has_preset(self) ? PAPER_PRESET : NULL;
   g_autoptr(CasStudyPlan) plan =
       cas_study_plan_new(gtk_spin_button_get_value_as_int(self->seeds), 1,
                          folds[adw_combo_row_get_selected(self->splits)], device);

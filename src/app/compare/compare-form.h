@@ -12,3 +12,5 @@ void cas_compare_form_add(CasCompareForm *self, const char *id);
 
 /* A plan that still lacks its data. Its command has everything after the data options. */
 CasStudyPlan *cas_compare_form_read(CasCompareForm *self, const char *device, GError **error);
+
+gboolean cas_compare_form_has_preset(CasCompareForm *self);

@@ -76,13 +76,14 @@ static void start(CasComparePage *self) {
     complain(self, _("Nothing to Compare"), error);
   if (!plan)
     return;
-  const CasDataChoices *choices = cas_data_model_get_state(data_of(self))->choices;
+  CasProblem *problem = cas_data_model_get_problem(data_of(self));
+  CasDataChoices *choices = cas_data_choices_copy(cas_data_model_get_state(data_of(self))->choices);
+  choices->for_preset |= cas_compare_form_has_preset(self->form) && problem->split_guessed;
   g_autofree char *data_options = cas_data_choices_as_options(choices);
   g_autofree char *study_options = plan->command;
   plan->command =
       g_strconcat("cascade-lab-cli compare", data_options, study_options, " --output study", NULL);
-  cas_study_model_start(model_of(self), plan, choices->source,
-                        cas_data_model_get_problem(data_of(self)));
+  cas_study_model_start(model_of(self), plan, choices, problem);
 }
 
 static void stop(CasComparePage *self) {

@@ -8,7 +8,7 @@
 
 enum { NAME, CHART, TYPE, ROLE, MISSING, VALUES, N_FIELDS };
 
-static const int field_widths[N_FIELDS] = {174, 96, 72, 80, 60, 60};
+static const int field_widths[N_FIELDS] = {150, 88, 72, 72, 56, 60};
 
 struct _CasDataColumns {
   AdwBin parent;
@@ -45,11 +45,21 @@ static void on_setup(G_GNUC_UNUSED CasDataColumns *self, GtkListItem *item) {
   gtk_list_item_set_child(item, box);
 }
 
-static char *describe_values(const CasColumn *column, const CasSpread *spread) {
-  if (column->type == CAS_COLUMN_NUMBER)
-    return spread->count == 0 ? g_strdup("")
-                              : g_strdup_printf(_("%.6g to %.6g, mean %.4g"), spread->low,
-                                                spread->high, spread->mean);
+static char *describe_range(const CasColumn *column, const CasSpread *spread) {
+  const CasNotation *notation = &column->notation;
+  if (column->type != CAS_COLUMN_DATE && notation->form != CAS_FORM_DURATION)
+    return notation->unit ? g_strdup_printf(_("%.6g to %.6g %s, mean %.4g"), spread->low,
+                                            spread->high, notation->unit, spread->mean)
+                          : g_strdup_printf(_("%.6g to %.6g, mean %.4g"), spread->low, spread->high,
+                                            spread->mean);
+  g_autofree char *low = cas_column_label(column, spread->low);
+  g_autofree char *high = cas_column_label(column, spread->high);
+  return g_strdup_printf(_("%s to %s"), low, high);
+}
+
+char *cas_describe_values(const CasColumn *column, const CasSpread *spread) {
+  if (!cas_column_has_labels(column))
+    return spread->count == 0 ? g_strdup("") : describe_range(column, spread);
   GString *text = g_string_new(NULL);
   if (column->categories->len > 2)
     g_string_printf(text, "%u: ", column->categories->len);
@@ -81,16 +91,14 @@ static void fill_item(CasDataColumns *self, GtkListItem *item) {
     fields[field] = gtk_widget_get_next_sibling(fields[field - 1]);
 
   g_autofree char *missing = g_strdup_printf("%d", column->missing);
-  g_autofree char *values =
-      describe_values(column, (const CasSpread *)g_bytes_get_data(state->spreads, NULL) + index);
+  g_autofree char *values = cas_describe_values(
+      column, (const CasSpread *)g_bytes_get_data(state->spreads, NULL) + index);
   g_autofree char *left_out = reason ? g_strdup_printf(_("Left out: %s"), reason) : NULL;
   g_autofree char *note =
       column->problem ? cas_without_options(column->problem) : g_strdup(left_out);
   set_label(fields[NAME], column->name, role_styles[role], column->name);
   cas_data_chart_set_counts(CAS_DATA_CHART(fields[CHART]), histogram->counts,
-                            column->type == CAS_COLUMN_NUMBER || column->type == CAS_COLUMN_CATEGORY
-                                ? histogram->n_bins
-                                : 0);
+                            column->type == CAS_COLUMN_TEXT ? 0 : histogram->n_bins);
   gtk_widget_set_css_classes(
       fields[CHART], (const char *[]){role == CAS_ROLE_IGNORE ? "dim-label" : "accent", NULL});
   set_label(fields[TYPE], cas_column_type_label(column->type),

@@ -9,7 +9,7 @@
 struct _CasDataForm {
   AdwBin parent;
   CasReadingForm *reading;
-  AdwComboRow *split;
+  AdwComboRow *split_by, *split;
   GtkWidget *validation_share_row, *test_share_row;
   GtkSpinButton *validation_share, *test_share;
   AdwActionRow *validation_file, *test_file;
@@ -35,6 +35,21 @@ static void on_split_chosen(CasDataForm *self) {
   split[CAS_TEST] = custom * gtk_spin_button_get_value(self->test_share);
   split[CAS_TRAIN] = custom * (100 - split[CAS_VALIDATION] - split[CAS_TEST]);
   cas_data_model_apply(self->model, FALSE);
+}
+
+static void on_split_by_chosen(CasDataForm *self) {
+  if (self->updating)
+    return;
+  cas_data_model_edit(self->model)->split_by = adw_combo_row_get_selected(self->split_by);
+  cas_data_model_apply(self->model, FALSE);
+}
+
+/* Rows with no date, split at random for want of a reason, leave nothing to choose. */
+static gboolean has_other_splits(const CasDataState *state) {
+  const CasProblem *draft = state->draft;
+  return cas_data_choices_split_by(state->choices) != CAS_SPLIT_GUESS ||
+         (draft && draft->split_by != CAS_SPLIT_FILE &&
+          (draft->time_column >= 0 || draft->split_guessed));
 }
 
 static void set_part_file(CasDataForm *self, CasPart part, const char *path) {
@@ -70,7 +85,10 @@ static void on_changed(CasDataForm *self) {
   const CasDataChoices *choices = state->choices;
   gboolean custom = choices->split[CAS_TRAIN] > 0;
   self->updating = TRUE;
-  cas_reading_form_show(self->reading, choices, state->kind, state->sheets, state->table);
+  cas_reading_form_show(self->reading, choices, state->kind, state->sheets, state->table,
+                        state->error);
+  adw_combo_row_set_selected(self->split_by, choices->split_by);
+  gtk_widget_set_visible(GTK_WIDGET(self->split_by), has_other_splits(state));
   adw_combo_row_set_selected(self->split, custom);
   if (custom) {
     gtk_spin_button_set_value(self->validation_share, choices->split[CAS_VALIDATION]);
@@ -103,6 +121,7 @@ static void cas_data_form_class_init(CasDataFormClass *class) {
   g_type_ensure(cas_reading_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("data/data-form"));
   gtk_widget_class_bind_template_child(widget, CasDataForm, split);
+  gtk_widget_class_bind_template_child(widget, CasDataForm, split_by);
   gtk_widget_class_bind_template_child(widget, CasDataForm, reading);
   gtk_widget_class_bind_template_child(widget, CasDataForm, validation_share_row);
   gtk_widget_class_bind_template_child(widget, CasDataForm, test_share_row);
@@ -114,6 +133,7 @@ static void cas_data_form_class_init(CasDataFormClass *class) {
   gtk_widget_class_bind_template_child(widget, CasDataForm, clear_test);
   gtk_widget_class_bind_template_callback(widget, on_reading_chosen);
   gtk_widget_class_bind_template_callback(widget, on_split_chosen);
+  gtk_widget_class_bind_template_callback(widget, on_split_by_chosen);
   gtk_widget_class_bind_template_callback(widget, on_part_activated);
   gtk_widget_class_bind_template_callback(widget, on_part_cleared);
 }
@@ -121,6 +141,11 @@ static void cas_data_form_class_init(CasDataFormClass *class) {
 static void cas_data_form_init(CasDataForm *self) {
   self->updating = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
+  const char *const kinds[] = {[CAS_SPLIT_GUESS] = _("Automatic"),
+                               [CAS_SPLIT_RANDOM] = _("At random"),
+                               [CAS_SPLIT_TIME] = _("By time"),
+                               NULL};
+  cas_choice_row_fill(self->split_by, gtk_string_list_new(kinds), 0);
   cas_choice_row_fill(self->split,
                       gtk_string_list_new((const char *[]){_("Automatic"), _("Custom"), NULL}), 0);
 }

@@ -36,6 +36,11 @@ static int header_height(CasDataGrid *self) {
 
 static int characters_for(const CasColumn *column) {
   glong most = MAX(NUMBER_CHARACTERS, g_utf8_strlen(column->name, -1) + 1);
+  for (int row = 0; column->type == CAS_COLUMN_DATE && row < MIN(column->n_rows, SURVEYED_LABELS);
+       row++) {
+    g_autofree char *date = cas_column_text(column, row);
+    most = MAX(most, date ? g_utf8_strlen(date, -1) : 0);
+  }
   for (guint i = 0; i < MIN(column->categories->len, SURVEYED_LABELS); i++)
     most = MAX(most, g_utf8_strlen(column->categories->pdata[i], -1));
   return (int)MIN(most, MAX_CHARACTERS);

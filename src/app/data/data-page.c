@@ -4,6 +4,8 @@
 #include "app/data/data-columns.h"
 #include "app/data/data-form.h"
 #include "app/data/data-grid.h"
+#include "app/session/paste.h"
+#include "app/widgets/remedies.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
 
@@ -15,10 +17,10 @@ struct _CasDataPage {
   GtkStack *outcome;
   GtkLabel *failure;
   CasDataForm *form;
-  GtkWidget *banner;
+  GtkWidget *banner, *remarks_card;
   GtkLabel *objection;
-  GtkWidget *repairs;
-  GtkLabel *target_title, *target_text, *split_text, *remark_text, *shape;
+  CasRemedies *repairs, *rereadings, *suggestions; /* for an objection, a failure and remarks */
+  GtkLabel *target_title, *target_text, *split_text, *split_reason, *remark_text, *shape;
   CasDataChart *target_chart, *split_chart;
   GtkStack *tables;
   CasDataColumns *columns;
@@ -52,15 +54,16 @@ static void show_target(CasDataPage *self, const CasDataState *state) {
       (const CasHistogram *)g_bytes_get_data(state->histograms, NULL) + problem->target;
   const CasSpread *spread =
       (const CasSpread *)g_bytes_get_data(state->spreads, NULL) + problem->target;
-  const char *name = cas_table_column(state->table, problem->target)->name;
-  g_autofree char *title = g_strdup_printf(_("Target: %s"), name);
+  const CasColumn *column = cas_table_column(state->table, problem->target);
+  g_autofree char *title = g_strdup_printf(
+      problem->target_guessed ? _("Guessed target: %s") : _("Target: %s"), column->name);
   g_autofree char *text = NULL;
   if (classify)
     text = describe_classes(problem);
   else if (problem->n_targets > 1)
     text = g_strdup_printf(_("The first of %d targets"), problem->n_targets);
   else
-    text = g_strdup_printf(_("%.6g to %.6g, mean %.4g"), spread->low, spread->high, spread->mean);
+    text = cas_describe_values(column, spread);
   gtk_label_set_text(self->target_title, title);
   gtk_label_set_text(self->target_text, text);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->target_text), text);
@@ -69,40 +72,24 @@ static void show_target(CasDataPage *self, const CasDataState *state) {
                             classify ? (int)problem->class_rows->len : histogram->n_bins);
 }
 
-static const char *describe_split(const CasProblem *problem) {
-  if (problem->n_dealt == 0)
-    return _("As the data gives it");
-  if (problem->n_dealt < problem->table->n_rows)
-    return _("Partly given, partly drawn by the seed");
-  return problem->groups ? _("Drawn by the seed, in whole groups") : _("Drawn by the seed");
-}
-
 static void show_overview(CasDataPage *self, const CasDataState *state) {
   const GPtrArray *remarks = state->draft->remarks;
   g_autoptr(GString) text = g_string_new(NULL);
-  if (remarks->len == 0)
-    g_string_assign(text, state->draft->objection ? _("Nothing else stands out.")
-                                                  : _("Nothing stands out."));
+  gtk_widget_set_visible(self->remarks_card, remarks->len > 0);
   for (guint i = 0; i < remarks->len; i++)
     g_string_append_printf(text, "%s• %s", i ? "\n" : "", (const char *)remarks->pdata[i]);
   g_autofree char *plain = cas_without_options(text->str);
   gtk_label_set_text(self->remark_text, plain);
-  g_string_printf(text, _("%d training · %d validation · %d test\n%s"), state->part_rows[CAS_TRAIN],
-                  state->part_rows[CAS_VALIDATION], state->part_rows[CAS_TEST],
-                  describe_split(state->draft));
+  g_string_printf(text, _("%d training · %d validation · %d test"), state->part_rows[CAS_TRAIN],
+                  state->part_rows[CAS_VALIDATION], state->part_rows[CAS_TEST]);
   gtk_label_set_text(self->split_text, text->str);
+  g_autofree char *split = cas_problem_describe_split(state->draft);
+  g_autofree char *reason = cas_without_options(split);
+  gtk_label_set_text(self->split_reason, reason);
   cas_data_chart_set_counts(self->split_chart, state->part_rows, CAS_N_PARTS);
   g_autofree char *shape = cas_describe_problem(state->draft);
   gtk_label_set_text(self->shape, shape);
   show_target(self, state);
-}
-
-/* The column that the objection points at, or -1. */
-static int find_misread(const CasDataState *state) {
-  for (int c = 0; state->draft && state->draft->misread && c < (int)state->table->columns->len; c++)
-    if (cas_table_column(state->table, c)->problem && state->draft->roles[c] != CAS_ROLE_IGNORE)
-      return c;
-  return -1;
 }
 
 static void on_changed(CasDataPage *self) {
@@ -113,7 +100,8 @@ static void on_changed(CasDataPage *self) {
   gtk_stack_set_visible_child_name(self->outcome, state->table ? "read" : "failed");
   gtk_label_set_text(state->table ? self->objection : self->failure, text);
   gtk_widget_set_visible(self->banner, objection && state->table);
-  gtk_widget_set_visible(self->repairs, find_misread(state) >= 0);
+  if (objection)
+    gtk_widget_hide(GTK_WIDGET(self->suggestions));
   if (state->table && state->draft)
     show_overview(self, state);
 }
@@ -121,32 +109,15 @@ static void on_changed(CasDataPage *self) {
 /* New data starts at its first cell, or at the stray word that keeps it from being used. */
 static void on_opened(CasDataPage *self) {
   const CasDataState *state = cas_data_model_get_state(self->model);
-  int index = find_misread(state);
+  int index = cas_data_state_misread(state);
   GHashTable *strays = index >= 0 ? cas_table_column(state->table, index)->strays : NULL;
   int row = 0;
   while (strays && row < state->table->n_rows &&
          !g_hash_table_contains(strays, GINT_TO_POINTER(row)))
     row++;
   cas_data_grid_scroll_to(self->cells, row, index);
-  gtk_stack_set_visible_child_name(self->tables, strays ? "rows" : "columns");
-}
-
-static void repair(CasDataPage *self, gboolean as_numbers) {
-  const CasDataState *state = cas_data_model_get_state(self->model);
-  const char *const names[] = {cas_table_column(state->table, find_misread(state))->name, NULL};
-  if (as_numbers)
-    cas_data_choices_set_type(cas_data_model_edit(self->model), names, CAS_COLUMN_NUMBER);
-  else
-    cas_data_choices_set_role(cas_data_model_edit(self->model), names, CAS_ROLE_IGNORE);
-  cas_data_model_apply(self->model, as_numbers);
-}
-
-static void on_read_as_numbers(CasDataPage *self) {
-  repair(self, TRUE);
-}
-
-static void on_leave_out(CasDataPage *self) {
-  repair(self, FALSE);
+  gtk_stack_set_visible_child_name(
+      self->tables, strays || cas_is_pasted(state->choices->source) ? "rows" : "columns");
 }
 
 static void constructed(GObject *object) {
@@ -156,6 +127,9 @@ static void constructed(GObject *object) {
   cas_data_form_set_model(self->form, model);
   cas_data_columns_set_model(self->columns, model);
   cas_data_grid_set_model(self->cells, model);
+  cas_remedies_set_model(self->repairs, model);
+  cas_remedies_set_model(self->rereadings, model);
+  cas_remedies_set_model(self->suggestions, model);
   g_signal_connect_object(model, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(model, "opened", G_CALLBACK(on_opened), self, G_CONNECT_SWAPPED);
 }
@@ -167,14 +141,19 @@ static void cas_data_page_class_init(CasDataPageClass *class) {
   g_type_ensure(cas_data_columns_get_type());
   g_type_ensure(cas_data_form_get_type());
   g_type_ensure(cas_data_grid_get_type());
+  g_type_ensure(cas_remedies_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("data/data-page"));
   gtk_widget_class_bind_template_child(widget, CasDataPage, presence);
   gtk_widget_class_bind_template_child(widget, CasDataPage, outcome);
   gtk_widget_class_bind_template_child(widget, CasDataPage, failure);
   gtk_widget_class_bind_template_child(widget, CasDataPage, form);
   gtk_widget_class_bind_template_child(widget, CasDataPage, banner);
+  gtk_widget_class_bind_template_child(widget, CasDataPage, remarks_card);
   gtk_widget_class_bind_template_child(widget, CasDataPage, objection);
   gtk_widget_class_bind_template_child(widget, CasDataPage, repairs);
+  gtk_widget_class_bind_template_child(widget, CasDataPage, rereadings);
+  gtk_widget_class_bind_template_child(widget, CasDataPage, suggestions);
+  gtk_widget_class_bind_template_child(widget, CasDataPage, split_reason);
   gtk_widget_class_bind_template_child(widget, CasDataPage, target_title);
   gtk_widget_class_bind_template_child(widget, CasDataPage, target_text);
   gtk_widget_class_bind_template_child(widget, CasDataPage, split_text);
@@ -185,8 +164,6 @@ static void cas_data_page_class_init(CasDataPageClass *class) {
   gtk_widget_class_bind_template_child(widget, CasDataPage, tables);
   gtk_widget_class_bind_template_child(widget, CasDataPage, columns);
   gtk_widget_class_bind_template_child(widget, CasDataPage, cells);
-  gtk_widget_class_bind_template_callback(widget, on_read_as_numbers);
-  gtk_widget_class_bind_template_callback(widget, on_leave_out);
 }
 
 static void cas_data_page_init(CasDataPage *self) {

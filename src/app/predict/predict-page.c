@@ -3,12 +3,14 @@
 #include "app/predict/predict-view.h"
 #include "app/predict/predict-work.h"
 #include "app/session/background.h"
+#include "app/session/paste.h"
 #include "app/widgets/choice-row.h"
 #include "app/widgets/dialogs.h"
 #include "app/widgets/reading-form.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "run/assessment.h"
 #include "run/run-file.h"
 
 struct _CasPredictPage {
@@ -41,7 +43,7 @@ static void on_applied(gpointer page, gpointer data, const GError *error) {
   if (g_cancellable_is_cancelled(work->wanted))
     return;
   const CasTable *table = error ? NULL : work->prediction->cases->table;
-  cas_reading_form_show(self->reading, work->choices, work->kind, work->sheets, table);
+  cas_reading_form_show(self->reading, work->choices, work->kind, work->sheets, table, error);
   gtk_widget_set_visible(GTK_WIDGET(self->reading), work->kind != CAS_SOURCE_OTHER);
   if (error) {
     g_autofree char *message = cas_without_options(error->message);
@@ -62,9 +64,9 @@ static void apply(CasPredictPage *self) {
       self->choices ? g_filename_display_basename(self->choices->source) : g_strdup(_("None"));
   adw_action_row_set_subtitle(self->file_row, name);
   if (!self->choices || !self->model) {
-    cas_predict_view_show_status(
-        self->view, _("Apply the Model to a File"),
-        _("Choose a file, or drop one here. Its columns are matched by name."));
+    cas_predict_view_show_status(self->view, _("Apply the Model to a File"),
+                                 _("Choose a file, drop one here, or paste cells with Ctrl+V. "
+                                   "Columns are matched by name."));
     return;
   }
   cas_predict_view_show_status(self->view, _("Predicting…"), name);
@@ -83,13 +85,17 @@ static void use_run(CasPredictPage *self, CasRun *run) {
   g_clear_pointer(&self->run, cas_run_unref);
   self->run = cas_run_ref(run);
   self->model = cas_run_model(run);
-  g_autofree char *score = cas_run_describe_score(run, cas_run_last_frame(run));
+  g_auto(CasAssessment) assessment = cas_run_assess(run);
+  g_autofree char *score = g_strjoin("\n", assessment.headline, assessment.context, NULL);
   guint n_inputs = self->model->inputs->len;
   g_autofree char *summary =
-      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts “%s” from %u input · %s",
-                                  "Predicts “%s” from %u inputs · %s", n_inputs),
+      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts “%s” from %u column\n%s",
+                                  "Predicts “%s” from %u columns\n%s", n_inputs),
                       cas_model_target(self->model, 0)->name, n_inputs, score);
-  gtk_label_set_text(self->model_summary, summary);
+  g_ptr_array_insert(assessment.warnings, 0, g_steal_pointer(&summary));
+  if (run->setup->split)
+    g_ptr_array_add(assessment.warnings, g_strdup(run->setup->split));
+  cas_show_sentences(self->model_summary, assessment.warnings);
   cas_predict_view_set_model(self->view, run, self->model);
   apply(self);
 }
@@ -150,6 +156,13 @@ static void use_choices(CasPredictPage *self, CasDataChoices *choices) {
 
 static void on_file_chosen(GtkWidget *page, const char *path) {
   use_choices(CAS_PREDICT_PAGE(page), cas_data_choices_new(path));
+}
+
+gboolean cas_predict_page_paste(CasPredictPage *self) {
+  if (self->listed->len > 0)
+    cas_paste_cells(GTK_WIDGET(self), cas_session_get_messages(cas_session_of(self)), 1,
+                    on_file_chosen);
+  return self->listed->len > 0;
 }
 
 static void on_reading_chosen(CasPredictPage *self) {
@@ -286,6 +299,7 @@ static void cas_predict_page_class_init(CasPredictPageClass *class) {
 static void cas_predict_page_init(CasPredictPage *self) {
   self->listed = g_ptr_array_new_with_free_func(g_object_unref);
   gtk_widget_init_template(GTK_WIDGET(self));
+  cas_reading_form_follow_model(self->reading);
   g_signal_connect_after(self, "map", G_CALLBACK(list_runs), NULL);
   GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
   g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);

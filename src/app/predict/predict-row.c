@@ -69,9 +69,15 @@ static void show_answer(CasPredictRow *self, const CasPrediction *prediction, co
   }
 }
 
+static GtkCheckButton *tick_of(gpointer row) {
+  return GTK_CHECK_BUTTON(adw_action_row_get_activatable_widget(row));
+}
+
 static const char *text_of(const CasField *input, gpointer row) {
-  if (!ADW_IS_COMBO_ROW(row))
+  if (GTK_IS_EDITABLE(row))
     return gtk_editable_get_text(row);
+  if (!ADW_IS_COMBO_ROW(row))
+    return gtk_check_button_get_active(tick_of(row)) ? input->categories->pdata[1] : "";
   guint index = adw_combo_row_get_selected(row);
   return index < input->categories->len ? input->categories->pdata[index] : "";
 }
@@ -101,38 +107,59 @@ static gboolean is_listed(const CasField *input) {
   return input->categories && !input->is_open && input->categories->len <= MAX_CHOICES;
 }
 
-static GtkWidget *new_choice(const CasField *input) {
+static void follow(CasPredictRow *self, GtkWidget *control, const char *signal) {
+  g_signal_connect_object(control, signal, G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+}
+
+static GtkWidget *new_tick(CasPredictRow *self) {
+  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
+  GtkWidget *tick = g_object_new(GTK_TYPE_CHECK_BUTTON, "valign", GTK_ALIGN_CENTER, NULL);
+  adw_action_row_add_suffix(ADW_ACTION_ROW(row), tick);
+  adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), tick);
+  follow(self, tick, "toggled");
+  return row;
+}
+
+static GtkWidget *new_choice(CasPredictRow *self, const CasField *input) {
   GtkWidget *row = adw_combo_row_new();
   GtkStringList *choices = gtk_string_list_new(NULL);
   for (guint c = 0; c < input->categories->len; c++)
     cas_append_name(choices, input->categories->pdata[c]);
   gtk_string_list_append(choices, _("(missing)"));
   cas_choice_row_fill(ADW_COMBO_ROW(row), choices, 0);
+  follow(self, row, "notify::selected");
   return row;
 }
 
-/* To about a thousandth of the training range. */
-static char *format_value(const CasFeature *feature, double value) {
+/* As the column's cells were written; a number to about a thousandth of the training range. */
+static char *format_value(const CasField *input, const CasFeature *feature, double value) {
+  if (input->notation.form == CAS_FORM_DATE)
+    return cas_date_label(value);
   double range = feature->high > feature->low ? feature->high - feature->low : fabs(value);
   double step = range > 0 ? fmin(pow(10, floor(log10(range)) - 2), 1) : 1;
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   return g_strdup(g_ascii_formatd(text, sizeof text, "%.12g", round(value / step) * step + 0.0));
 }
 
-/* A number starts at its training mean, with the training range beside it. */
-static GtkWidget *new_entry(const CasField *input, const CasFeature *feature) {
+/* A number starts at its training mean and a date at the latest, with the training range beside it.
+ */
+static GtkWidget *new_entry(CasPredictRow *self, const CasField *input, const CasFeature *feature) {
   GtkWidget *row = g_object_new(ADW_TYPE_ENTRY_ROW, "use-markup", FALSE, NULL);
+  gboolean is_date = input->notation.form == CAS_FORM_DATE && !isnan(feature->high);
+  follow(self, row, "changed");
   if (input->categories) {
     gtk_editable_set_text(GTK_EDITABLE(row), input->categories->pdata[0]);
     return row;
   }
-  g_autofree char *mean = format_value(feature, feature->fill);
-  gtk_editable_set_text(GTK_EDITABLE(row), mean);
+  g_autofree char *start = format_value(input, feature, is_date ? feature->high : feature->fill);
+  gtk_editable_set_text(GTK_EDITABLE(row), start);
   if (isnan(feature->low))
     return row;
-  g_autofree char *low = format_value(feature, feature->low);
-  g_autofree char *high = format_value(feature, feature->high);
-  g_autofree char *range = g_strdup_printf(_("%s to %s"), low, high);
+  g_autofree char *low = format_value(input, feature, is_date ? floor(feature->low) : feature->low);
+  g_autofree char *high =
+      format_value(input, feature, is_date ? floor(feature->high) : feature->high);
+  g_autofree char *bare = g_strdup_printf(_("%s to %s"), low, high);
+  g_autofree char *range = g_strjoin(" ", bare, input->notation.unit, NULL);
   adw_entry_row_add_suffix(ADW_ENTRY_ROW(row),
                            g_object_new(GTK_TYPE_LABEL, "label", range, "tooltip-text",
                                         _("The Range of the Training Rows"), "css-classes",
@@ -141,21 +168,24 @@ static GtkWidget *new_entry(const CasField *input, const CasFeature *feature) {
 }
 
 static void add_field(CasPredictRow *self, const CasModel *model, const CasField *input) {
-  GtkWidget *row =
-      is_listed(input)
-          ? new_choice(input)
-          : new_entry(input, cas_encoding_input(model->encoding, input->first_feature));
+  GtkWidget *row = NULL;
+  if (cas_field_has_blank(input) && input->categories->len == 2)
+    row = new_tick(self);
+  else if (is_listed(input))
+    row = new_choice(self, input);
+  else
+    row = new_entry(self, input, cas_encoding_input(model->encoding, input->first_feature));
   g_object_set(row, "title", input->name, "name", input->name, NULL);
-  g_signal_connect_object(row, is_listed(input) ? "notify::selected" : "changed",
-                          G_CALLBACK(update), self, G_CONNECT_SWAPPED);
   gtk_list_box_append(self->fields, row);
 }
 
 /* Takes what an old row holds over to the row of the new model's input. */
 static void restore(const CasField *input, gpointer row, const char *text) {
   guint index = 0;
-  if (!ADW_IS_COMBO_ROW(row))
+  if (GTK_IS_EDITABLE(row))
     gtk_editable_set_text(row, text);
+  else if (!ADW_IS_COMBO_ROW(row))
+    gtk_check_button_set_active(tick_of(row), g_str_equal(text, input->categories->pdata[1]));
   else if (g_ptr_array_find_with_equal_func(input->categories, text, g_str_equal, &index))
     adw_combo_row_set_selected(row, index);
 }

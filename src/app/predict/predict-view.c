@@ -85,7 +85,7 @@ static void forget_prediction(CasPredictView *self) {
   g_clear_pointer(&self->prediction, cas_prediction_unref);
 }
 
-static void show_sentences(GtkLabel *label, const GPtrArray *sentences) {
+void cas_show_sentences(GtkLabel *label, const GPtrArray *sentences) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < MIN(sentences->len, MAX_SENTENCES); i++)
     g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)sentences->pdata[i]);
@@ -101,8 +101,8 @@ void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction, cons
   g_autoptr(GPtrArray) remarks = cas_prediction_remarks(prediction);
   if (caveat)
     g_ptr_array_insert(remarks, 0, g_strdup(caveat));
-  show_sentences(self->scores, scores);
-  show_sentences(self->remarks, remarks);
+  cas_show_sentences(self->scores, scores);
+  cas_show_sentences(self->remarks, remarks);
   fill_table(self);
   gtk_stack_set_visible_child_name(self->file_stack, "result");
   on_section(self);

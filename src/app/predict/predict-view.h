@@ -20,3 +20,6 @@ void cas_predict_view_show_status(CasPredictView *self, const char *title, const
 
 /* NULL while there is a status. */
 CasPrediction *cas_predict_view_get_prediction(CasPredictView *self);
+
+/* A line for each, without hints at the command line. No sentences hide the label. */
+void cas_show_sentences(GtkLabel *label, const GPtrArray *sentences);

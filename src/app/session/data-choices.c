@@ -17,6 +17,7 @@ CasDataChoices *cas_data_choices_copy(const CasDataChoices *choices) {
   copy->source = g_strdup(choices->source);
   copy->sheet = g_strdup(choices->sheet);
   copy->missing = g_strdup(choices->missing);
+  copy->not_missing = g_strdup(choices->not_missing);
   for (int part = 0; part < CAS_N_PARTS; part++)
     copy->part_files[part] = g_strdup(choices->part_files[part]);
   copy->types = copy_names(choices->types);
@@ -25,13 +26,15 @@ CasDataChoices *cas_data_choices_copy(const CasDataChoices *choices) {
 }
 
 CasDataChoices *cas_data_choices_new(const char *source) {
-  return cas_data_choices_copy(&(CasDataChoices){.source = (char *)source, .missing = ""});
+  return cas_data_choices_copy(
+      &(CasDataChoices){.source = (char *)source, .missing = "", .not_missing = ""});
 }
 
 void cas_data_choices_free(CasDataChoices *choices) {
   g_free(choices->source);
   g_free(choices->sheet);
   g_free(choices->missing);
+  g_free(choices->not_missing);
   for (int part = 0; part < CAS_N_PARTS; part++)
     g_free(choices->part_files[part]);
   g_hash_table_unref(choices->types);
@@ -64,6 +67,16 @@ void cas_data_choices_forget_columns(CasDataChoices *choices) {
   choices->task = CAS_TASK_GUESS;
 }
 
+CasSplitBy cas_data_choices_split_by(const CasDataChoices *choices) {
+  return choices->for_preset && choices->split_by == CAS_SPLIT_GUESS ? CAS_SPLIT_RANDOM
+                                                                     : choices->split_by;
+}
+
+gboolean cas_gap_may_be_label(const CasColumn *column) {
+  return column->type == CAS_COLUMN_CATEGORY && column->missing > 0 && column->gap_spelling &&
+         g_ascii_isalpha(column->gap_spelling[0]);
+}
+
 /* The list lives as long as `lists`. */
 static const char *const *names_with(GHashTable *names, int wanted, GPtrArray *lists) {
   const char **list = g_new0(const char *, g_hash_table_size(names) + 1);
@@ -82,14 +95,25 @@ static void store_progress(double fraction, gpointer progress) {
   g_atomic_int_set((int *)progress, (int)(1000 * fraction));
 }
 
+/* NULL for none, which leaves the matter to a model that reads the file. */
+static const char *const *split_spellings(const char *text, GPtrArray *memory) {
+  char **spellings = g_strsplit(text, ";", -1);
+  g_ptr_array_add(memory, spellings);
+  for (char **spelling = spellings; *spelling; spelling++)
+    g_ptr_array_add(memory, g_strstrip(*spelling));
+  return *spellings ? (const char *const *)spellings : NULL;
+}
+
 CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrArray *memory) {
-  char **missing = g_strsplit(choices->missing, ";", -1);
-  g_ptr_array_add(memory, missing);
-  for (char **gap = missing; *gap; gap++)
-    g_ptr_array_add(memory, g_strstrip(*gap));
-  CasReadOptions options = {choices->encoding,  choices->decimal_mark,
-                            choices->header,    (const char *const *)missing,
-                            choices->separator, .sheet = choices->sheet};
+  CasReadOptions options = {.encoding = choices->encoding,
+                            .decimal_mark = choices->decimal_mark,
+                            .header = choices->header,
+                            .missing = split_spellings(choices->missing, memory),
+                            .separator = choices->separator,
+                            .sheet = choices->sheet,
+                            .not_missing = split_spellings(choices->not_missing, memory),
+                            .date_order = choices->date_order,
+                            .uneven_rows = choices->uneven_rows};
   for (int part = 0; part < CAS_N_PARTS; part++)
     options.part_files[part] = choices->part_files[part];
   for (int type = 0; type < CAS_N_COLUMN_TYPES; type++)
@@ -112,7 +136,8 @@ CasProblem *cas_data_choices_draft(const CasDataChoices *choices, CasTable *tabl
                             .ignored = names_with(choices->roles, CAS_ROLE_IGNORE, lists),
                             .targets = names_with(choices->roles, CAS_ROLE_TARGET, lists),
                             .inputs = names_with(choices->roles, CAS_ROLE_INPUT, lists),
-                            .group = names_with(choices->roles, CAS_ROLE_GROUP, lists)[0]};
+                            .group = names_with(choices->roles, CAS_ROLE_GROUP, lists)[0],
+                            .split_by = cas_data_choices_split_by(choices)};
   for (int part = 0; part < CAS_N_PARTS; part++)
     options.split[part] = choices->split[part];
   return cas_problem_draft(table, &options, error);

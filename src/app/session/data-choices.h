@@ -11,13 +11,17 @@ typedef struct {
   char separator;
   char decimal_mark;
   CasHeader header;
-  char *missing; /* spellings between semicolons */
+  char *missing, *not_missing; /* spellings between semicolons */
+  CasDateOrder date_order;
+  CasUnevenRows uneven_rows;
   char *part_files[CAS_N_PARTS];
   GHashTable *types; /* a column's name -> CasColumnType */
 
   GHashTable *roles; /* a column's name -> CasRole */
   CasTask task;
   double split[CAS_N_PARTS];
+  CasSplitBy split_by;
+  gboolean for_preset; /* whose protocol has a random split, unless the user asks for another */
 } CasDataChoices;
 
 CasDataChoices *cas_data_choices_new(const char *source);
@@ -31,6 +35,12 @@ void cas_data_choices_set_type(CasDataChoices *choices, const char *const *names
 
 /* For a change after which the columns may be others. */
 void cas_data_choices_forget_columns(CasDataChoices *choices);
+
+/* The split that is asked for, by the user or for a preset. */
+CasSplitBy cas_data_choices_split_by(const CasDataChoices *choices);
+
+/* Whether a word that was taken for a gap, as NA can be, stands among the column's labels. */
+gboolean cas_gap_may_be_label(const CasColumn *column);
 
 /* The options point into the choices, and into what is added to `memory` for g_free(). */
 CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrArray *memory);

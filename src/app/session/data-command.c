@@ -17,6 +17,12 @@ static void add_columns(GString *command, GHashTable *choices, const char *(*opt
     add(command, option_of(GPOINTER_TO_INT(g_hash_table_lookup(choices, name->data))), name->data);
 }
 
+static void add_spellings(GString *command, const char *option, const char *text) {
+  g_auto(GStrv) spellings = g_strsplit(text, ";", -1);
+  for (char **spelling = spellings; *spelling; spelling++)
+    add(command, option, g_strstrip(*spelling));
+}
+
 static const char *role_option(int role) {
   return cas_role_id(role);
 }
@@ -27,6 +33,8 @@ static const char *type_option(int type) {
 
 char *cas_data_choices_as_options(const CasDataChoices *choices) {
   const char *const headers[] = {NULL, "yes", "no"};
+  const char *const date_orders[] = {NULL, "day-first", "month-first"};
+  const char *const uneven_rows[] = {NULL, "gaps", "skip"};
   GString *command = g_string_new(NULL);
   add(command, NULL, choices->source);
   add(command, "sheet", choices->sheet);
@@ -35,15 +43,18 @@ char *cas_data_choices_as_options(const CasDataChoices *choices) {
   if (choices->decimal_mark)
     add(command, "decimal", choices->decimal_mark == ',' ? "comma" : "point");
   add(command, "header", headers[choices->header]);
-  g_auto(GStrv) gaps = g_strsplit(choices->missing, ";", -1);
-  for (char **gap = gaps; *gap; gap++)
-    add(command, "missing", g_strstrip(*gap));
+  add_spellings(command, "missing", choices->missing);
+  add_spellings(command, "not-missing", choices->not_missing);
+  add(command, "date-order", date_orders[choices->date_order]);
+  add(command, "uneven-rows", uneven_rows[choices->uneven_rows]);
   for (int part = CAS_VALIDATION; part < CAS_N_PARTS; part++)
     add(command, cas_part_id(part), choices->part_files[part]);
   add_columns(command, choices->types, type_option);
   add_columns(command, choices->roles, role_option);
   if (choices->task != CAS_TASK_GUESS)
     add(command, "task", cas_task_id(choices->task));
+  if (cas_data_choices_split_by(choices) != CAS_SPLIT_GUESS)
+    add(command, "split-by", cas_split_by_id(cas_data_choices_split_by(choices)));
   char share[G_ASCII_DTOSTR_BUF_SIZE];
   for (int part = 0; choices->split[CAS_TRAIN] > 0 && part < CAS_N_PARTS; part++)
     g_string_append_printf(command, "%s%s", part == 0 ? " --split=" : ",",

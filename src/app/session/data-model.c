@@ -25,10 +25,22 @@ const char *cas_data_state_objection(const CasDataState *state) {
   return state->error ? state->error->message : state->draft->objection;
 }
 
-char *cas_describe_problem(const CasProblem *problem) {
+int cas_data_state_misread(const CasDataState *state) {
+  for (int c = 0; state->draft && state->draft->misread && c < (int)state->table->columns->len; c++)
+    if (cas_table_column(state->table, c)->problem && state->draft->roles[c] != CAS_ROLE_IGNORE)
+      return c;
+  return -1;
+}
+
+int cas_count_inputs(const CasProblem *problem) {
   int n_inputs = 0;
   for (guint c = 0; c < problem->table->columns->len; c++)
     n_inputs += problem->roles[c] == CAS_ROLE_INPUT;
+  return n_inputs;
+}
+
+char *cas_describe_problem(const CasProblem *problem) {
+  int n_inputs = cas_count_inputs(problem);
   GString *text = g_string_new(NULL);
   g_string_printf(text,
                   g_dngettext(GETTEXT_PACKAGE, "%u rows, %d input", "%u rows, %d inputs", n_inputs),
@@ -171,6 +183,12 @@ void cas_data_model_apply(CasDataModel *self, gboolean reread) {
                            g_bytes_ref(old->spreads),
                            .histograms = g_bytes_ref(old->histograms)};
   start(self, state, FALSE);
+}
+
+void cas_data_model_replace(CasDataModel *self, CasDataChoices *choices) {
+  drop_edits(self);
+  self->edited = choices;
+  cas_data_model_apply(self, TRUE);
 }
 
 void cas_data_model_cancel(CasDataModel *self) {

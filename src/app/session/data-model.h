@@ -19,6 +19,11 @@ typedef struct {
 /* Why nothing can be trained, or NULL. */
 const char *cas_data_state_objection(const CasDataState *state);
 
+/* The column that the objection points at, or -1. */
+int cas_data_state_misread(const CasDataState *state);
+
+int cas_count_inputs(const CasProblem *problem);
+
 /* Such as "150 rows, 4 inputs, 3 classes". */
 char *cas_describe_problem(const CasProblem *problem);
 
@@ -43,6 +48,9 @@ void cas_data_model_adopt_refused(CasDataModel *self);
 /* Change the choices that this gives, then apply them. With `reread`, the source is read again. */
 CasDataChoices *cas_data_model_edit(CasDataModel *self);
 void cas_data_model_apply(CasDataModel *self, gboolean reread);
+
+/* Takes other choices for the same source, and reads it again. */
+void cas_data_model_replace(CasDataModel *self, CasDataChoices *choices);
 
 /* Goes back to the state's own choices. */
 void cas_data_model_cancel(CasDataModel *self);

@@ -1,6 +1,7 @@
 #include "app/session/session.h"
 
 #include "app/session/background.h"
+#include "app/session/paste.h"
 #include "app/session/training-note.h"
 #include "core/error.h"
 #include "data/samples.h"
@@ -300,17 +301,31 @@ void cas_session_save_run(CasSession *self, CasPlayback *playback, const char *p
       self, (CasBackgroundJob){write_run, on_written, g_memdup2(&job, sizeof job), free_file_job});
 }
 
+/* A preset is a paper's protocol, so its rows are split at random whatever they suggest. */
+static void follow_preset(CasSession *self) {
+  const CasProblem *problem = cas_data_model_get_problem(self->data);
+  gboolean has_preset = cas_method_get_preset(self->method) != NULL;
+  if (!problem || has_preset == cas_data_model_get_state(self->data)->choices->for_preset ||
+      (has_preset && !problem->split_guessed))
+    return;
+  cas_data_model_edit(self->data)->for_preset = has_preset;
+  cas_data_model_apply(self->data, FALSE);
+}
+
 static void on_data_changed(CasSession *self) {
   const CasProblem *problem = cas_data_model_get_problem(self->data);
   if (problem)
     cas_method_set_task(self->method, problem->task);
+  follow_preset(self);
   update(self);
 }
 
 static void on_data_opened(CasSession *self) {
   const CasDataState *state = cas_data_model_get_state(self->data);
   gboolean is_sample = g_str_has_prefix(state->choices->source, CAS_SAMPLE_PREFIX);
-  cas_session_set_page(self, state->draft && !state->draft->misread ? "train" : "data");
+  gboolean needs_a_look = !state->draft || state->draft->misread ||
+                          (cas_is_pasted(state->choices->source) && !self->is_restoring);
+  cas_session_set_page(self, needs_a_look ? "data" : "train");
   if (!self->is_restoring) {
     cas_session_set_shown_run(self, NULL);
     cas_method_suggest(self->method, cas_algorithm_default(is_sample));
@@ -442,6 +457,8 @@ static void cas_session_init(CasSession *self) {
                    "swapped-object-signal::changed", on_data_changed, self,
                    "swapped-object-signal::opened", on_data_opened, self,
                    "swapped-object-signal::refused", on_data_refused, self, NULL);
+  g_signal_connect_object(self->method, "changed", G_CALLBACK(follow_preset), self,
+                          G_CONNECT_SWAPPED);
   g_object_connect(self->study, "swapped-object-signal::changed", update, self,
                    "swapped-object-signal::run-opened", show_run, self, NULL);
   g_signal_connect_object(self->spares, "recovered", G_CALLBACK(on_recovered), self,

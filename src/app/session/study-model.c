@@ -108,11 +108,11 @@ static void begin(CasStudyModel *self, gboolean (*run)(gpointer, GError **), Cas
   g_signal_emit_by_name(self, "changed");
 }
 
-void cas_study_model_start(CasStudyModel *self, CasStudyPlan *plan, const char *source,
+void cas_study_model_start(CasStudyModel *self, CasStudyPlan *plan, CasDataChoices *choices,
                            CasProblem *problem) {
   begin(self, cas_study_work_plan,
-        (CasStudyWork){_("The Study Could Not Start"), g_strdup(source), cas_problem_ref(problem),
-                       .plan = plan},
+        (CasStudyWork){_("The Study Could Not Start"), .choices = choices,
+                       .problem = cas_problem_ref(problem), .plan = plan},
         _("Preparing"));
 }
 

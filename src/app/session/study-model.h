@@ -5,6 +5,7 @@
  *   "changed"     the study, or the work on it, may be another
  *   "run-opened"  has the CasPlayback of a run that was asked for */
 
+#include "app/session/data-choices.h"
 #include "app/session/messages.h"
 #include "study/study.h"
 
@@ -26,8 +27,9 @@ gboolean cas_study_model_is_running(CasStudyModel *self);
 const char *cas_study_model_get_activity(CasStudyModel *self);
 double cas_study_model_get_fraction(CasStudyModel *self);
 
-/* These four need a model that is not busy. The first takes the plan, and adds the data to it. */
-void cas_study_model_start(CasStudyModel *self, CasStudyPlan *plan, const char *source,
+/* These four need a model that is not busy. The first takes the plan and the choices, and adds the
+ * data to the plan. */
+void cas_study_model_start(CasStudyModel *self, CasStudyPlan *plan, CasDataChoices *choices,
                            CasProblem *problem);
 void cas_study_model_start_gedeon(CasStudyModel *self, const char *proben1_folder);
 void cas_study_model_write_report(CasStudyModel *self, const char *parent_folder);

@@ -8,6 +8,7 @@
 void cas_study_work_free(gpointer data) {
   CasStudyWork *work = data;
   g_free(work->path);
+  g_clear_pointer(&work->choices, cas_data_choices_free);
   g_clear_pointer(&work->problem, cas_problem_unref);
   g_clear_pointer(&work->plan, cas_study_plan_unref);
   g_clear_pointer(&work->study, cas_study_unref);
@@ -33,7 +34,11 @@ static gboolean prepare_folder(CasStudyWork *work, GError **error) {
 
 gboolean cas_study_work_plan(gpointer data, GError **error) {
   CasStudyWork *work = data;
-  return cas_study_plan_add_data(work->plan, work->path, work->problem, error) &&
+  g_autoptr(CasProblem) problem =
+      work->choices->for_preset && work->problem->split_guessed
+          ? cas_data_choices_draft(work->choices, work->problem->table, error)
+          : cas_problem_ref(work->problem);
+  return problem && cas_study_plan_add_data(work->plan, work->choices->source, problem, error) &&
          prepare_folder(work, error);
 }
 

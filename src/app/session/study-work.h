@@ -2,11 +2,13 @@
 
 /* A study's reading and writing, as work for cas_background_run(). */
 
+#include "app/session/data-choices.h"
 #include "study/study.h"
 
 typedef struct {
   const char *failure_heading;
   char *path;
+  CasDataChoices *choices;
   CasProblem *problem;
   CasStudyPlan *plan; /* set where the study is to be run */
   CasStudy *study;
@@ -17,8 +19,8 @@ typedef struct {
 
 void cas_study_work_free(gpointer data);
 
-/* Adds `problem`, from the source `path`, to `plan`, and gives `study` a folder among the user's
- * data. The folder is named after the plan, so the same comparison resumes. */
+/* Adds `problem`, split anew if `choices` are for a preset, to `plan`, and gives `study` a folder
+ * among the user's data. The folder is named after the plan, so the same comparison resumes. */
 gboolean cas_study_work_plan(gpointer data, GError **error);
 
 /* The same, for Gedeon's tables on the Proben1 folder `path`. */

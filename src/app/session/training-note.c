@@ -4,8 +4,8 @@
 #include "core/error.h"
 #include "data/samples.h"
 
-#define VERSION 1
-#define CHOICES "(aymsmsyyusayaya{su}a{su}u(ddd))"
+#define VERSION 2
+#define CHOICES "(aymsmsyyusayaya{su}a{su}u(ddd)suuu)"
 #define METHOD "(smstuas)"
 #define NOTE "(u" CHOICES METHOD ")"
 
@@ -29,13 +29,14 @@ static GVariant *pack_names(GHashTable *names) {
 }
 
 static GVariant *pack_choices(const CasDataChoices *choices) {
-  return g_variant_new("(@aymsmsyyus@ay@ay@a{su}@a{su}u(ddd))", pack_path(choices->source),
-                       choices->sheet, choices->encoding, choices->separator, choices->decimal_mark,
-                       choices->header, choices->missing,
-                       pack_path(choices->part_files[CAS_VALIDATION]),
-                       pack_path(choices->part_files[CAS_TEST]), pack_names(choices->types),
-                       pack_names(choices->roles), choices->task, choices->split[CAS_TRAIN],
-                       choices->split[CAS_VALIDATION], choices->split[CAS_TEST]);
+  return g_variant_new(
+      "(@aymsmsyyus@ay@ay@a{su}@a{su}u(ddd)suuu)", pack_path(choices->source), choices->sheet,
+      choices->encoding, choices->separator, choices->decimal_mark, choices->header,
+      choices->missing, pack_path(choices->part_files[CAS_VALIDATION]),
+      pack_path(choices->part_files[CAS_TEST]), pack_names(choices->types),
+      pack_names(choices->roles), choices->task, choices->split[CAS_TRAIN],
+      choices->split[CAS_VALIDATION], choices->split[CAS_TEST], choices->not_missing,
+      choices->date_order, choices->uneven_rows, choices->split_by);
 }
 
 static GVariant *pack_method(const CasExperiment *experiment) {
@@ -68,17 +69,24 @@ static CasDataChoices *unpack_choices(GVariant *packed) {
   const char *files[CAS_N_PARTS] = {""};
   guint header = 0;
   guint task = 0;
+  guint date_order = 0;
+  guint uneven_rows = 0;
+  guint split_by = 0;
   g_autoptr(GVariantIter) types = NULL;
   g_autoptr(GVariantIter) roles = NULL;
   CasDataChoices read = {0};
-  g_variant_get(packed, "(^&aym&sm&syyu&s^&ay^&aya{su}a{su}u(ddd))", &source, &read.sheet,
+  g_variant_get(packed, "(^&aym&sm&syyu&s^&ay^&aya{su}a{su}u(ddd)&suuu)", &source, &read.sheet,
                 &encoding, &read.separator, &read.decimal_mark, &header, &read.missing,
                 &files[CAS_VALIDATION], &files[CAS_TEST], &types, &roles, &task,
-                &read.split[CAS_TRAIN], &read.split[CAS_VALIDATION], &read.split[CAS_TEST]);
+                &read.split[CAS_TRAIN], &read.split[CAS_VALIDATION], &read.split[CAS_TEST],
+                &read.not_missing, &date_order, &uneven_rows, &split_by);
   read.source = (char *)source;
   read.encoding = g_intern_string(encoding);
   read.header = MIN(header, CAS_HEADER_NO);
   read.task = MIN(task, CAS_TASK_REGRESSION);
+  read.date_order = MIN(date_order, CAS_MONTH_FIRST);
+  read.uneven_rows = MIN(uneven_rows, CAS_UNEVEN_SKIP);
+  read.split_by = MIN(split_by, CAS_SPLIT_TIME);
   for (int part = 0; part < CAS_N_PARTS; part++)
     read.part_files[part] = *files[part] ? (char *)files[part] : NULL;
   CasDataChoices *choices = cas_data_choices_copy(&read);

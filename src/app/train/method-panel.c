@@ -31,6 +31,8 @@ static void show_algorithm(CasMethodPanel *self, const CasAlgorithm *algorithm) 
   GtkStringList *labels = gtk_string_list_new((const char *[]){_("Defaults"), NULL});
   for (const CasPreset *preset = algorithm->presets; preset && preset->id; preset++)
     gtk_string_list_append(labels, _(preset->label));
+  gtk_widget_set_visible(GTK_WIDGET(self->preset),
+                         g_list_model_get_n_items(G_LIST_MODEL(labels)) > 1);
   cas_choice_row_fill(self->preset, labels, 0);
   g_autofree char *summary = cas_algorithm_cite(algorithm, _(algorithm->summary));
   gtk_label_set_text(self->summary, summary);

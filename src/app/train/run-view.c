@@ -1,5 +1,6 @@
 #include "app/train/run-view.h"
 
+#include "app/train/score-card.h"
 #include "app/widgets/dialogs.h"
 #include "app/widgets/figure-panel.h"
 #include "app/widgets/session-page.h"
@@ -9,6 +10,8 @@
 struct _CasRunView {
   AdwBin parent;
   GtkStack *stack;
+  GtkLabel *plan;
+  CasScoreCard *score_card;
   GtkWidget *play_button;
   GtkAdjustment *position;
   GtkDropDown *speed;
@@ -88,6 +91,8 @@ static void show_timeline(CasRunView *self) {
 }
 
 static void refresh(CasRunView *self) {
+  cas_score_card_show(self->score_card,
+                      self->playback ? cas_playback_get_result(self->playback) : NULL);
   if (!self->playback || !cas_playback_get_run(self->playback)) {
     gtk_stack_set_visible_child_name(self->stack, self->playback ? "preparing" : "ready");
     return;
@@ -115,6 +120,14 @@ static void apply_speed(CasRunView *self) {
   static const double speeds[] = {0.25, 0.5, 1, 2, 4, 16};
   if (self->playback)
     cas_playback_set_speed(self->playback, speeds[gtk_drop_down_get_selected(self->speed)]);
+}
+
+void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem) {
+  g_autofree char *question = problem ? cas_problem_describe_question(problem) : NULL;
+  g_autofree char *split = problem ? cas_problem_describe_split(problem) : NULL;
+  g_autofree char *both = g_strjoin("\n\n", question, split, NULL);
+  g_autofree char *plain = cas_without_options(both);
+  gtk_label_set_text(self->plan, plain);
 }
 
 void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
@@ -192,8 +205,11 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   g_type_ensure(cas_figure_panel_get_type());
+  g_type_ensure(cas_score_card_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/run-view"));
   gtk_widget_class_bind_template_child(widget, CasRunView, stack);
+  gtk_widget_class_bind_template_child(widget, CasRunView, plan);
+  gtk_widget_class_bind_template_child(widget, CasRunView, score_card);
   gtk_widget_class_bind_template_child(widget, CasRunView, play_button);
   gtk_widget_class_bind_template_child(widget, CasRunView, position);
   gtk_widget_class_bind_template_child(widget, CasRunView, speed);

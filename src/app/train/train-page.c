@@ -2,6 +2,7 @@
 
 #include "app/train/data-panel.h"
 #include "app/train/method-panel.h"
+#include "app/train/question-bar.h"
 #include "app/train/run-row.h"
 #include "app/train/run-view.h"
 #include "app/widgets/template.h"
@@ -11,6 +12,7 @@ struct _CasTrainPage {
   CasSessionPage parent;
   CasDataPanel *data_panel;
   CasMethodPanel *method_panel;
+  CasQuestionBar *question;
   GtkStack *controls;
   GtkButton *pause_button;
   GtkWidget *runs_group;
@@ -32,6 +34,11 @@ static void on_changed(CasTrainPage *self, CasSession *session) {
   gtk_stack_set_visible_child_name(self->controls, training ? "training" : "idle");
   gtk_widget_set_visible(self->runs_group,
                          g_list_model_get_n_items(cas_session_get_runs(session)) > 0);
+}
+
+static void on_data_changed(CasTrainPage *self, CasDataModel *data) {
+  const CasDataState *state = cas_data_model_get_state(data);
+  cas_run_view_set_problem(self->run_view, cas_data_state_objection(state) ? NULL : state->draft);
 }
 
 static void on_run_shown(CasTrainPage *self) {
@@ -60,6 +67,7 @@ static void constructed(GObject *object) {
   CasSession *session = cas_session_of(self);
   G_OBJECT_CLASS(cas_train_page_parent_class)->constructed(object);
   cas_data_panel_set_model(self->data_panel, cas_session_get_data(session));
+  cas_question_bar_set_model(self->question, cas_session_get_data(session));
   cas_method_panel_set_method(self->method_panel, cas_session_get_method(session));
   gtk_list_box_bind_model(self->run_list, cas_session_get_runs(session), cas_run_row_new, NULL,
                           NULL);
@@ -67,6 +75,8 @@ static void constructed(GObject *object) {
   g_signal_connect_object(session, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "notify::shown-run", G_CALLBACK(on_run_shown), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(cas_session_get_data(session), "changed", G_CALLBACK(on_data_changed),
+                          self, G_CONNECT_SWAPPED);
   on_changed(self, session);
 }
 
@@ -84,10 +94,12 @@ static void cas_train_page_class_init(CasTrainPageClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   g_type_ensure(cas_data_panel_get_type());
   g_type_ensure(cas_method_panel_get_type());
+  g_type_ensure(cas_question_bar_get_type());
   g_type_ensure(cas_run_view_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/train-page"));
   gtk_widget_class_bind_template_child(widget, CasTrainPage, data_panel);
   gtk_widget_class_bind_template_child(widget, CasTrainPage, method_panel);
+  gtk_widget_class_bind_template_child(widget, CasTrainPage, question);
   gtk_widget_class_bind_template_child(widget, CasTrainPage, controls);
   gtk_widget_class_bind_template_child(widget, CasTrainPage, pause_button);
   gtk_widget_class_bind_template_child(widget, CasTrainPage, runs_group);

@@ -15,6 +15,7 @@ static const Shortcut shortcuts[] = {
     GROUP(N_("Files")),
     {N_("Open data or a saved run"), "win.open", {"<Control>o"}},
     {N_("Open a folder or a study"), "win.open-folder", {"<Control><Shift>o"}},
+    {N_("Paste cells from a spreadsheet"), NULL, {"<Control>v"}},
     {N_("Save the run"), "win.save", {"<Control>s"}},
     {N_("Export the network’s figure"), "win.export::topology", {"<Control>e"}},
     {N_("Close the run"), "win.close-run", {"<Control><Shift>w"}},

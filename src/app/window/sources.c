@@ -80,6 +80,7 @@ GMenuModel *cas_sources_new_menu(void) {
   }
   GMenu *menu = g_menu_new();
   g_menu_append(menu, _("Open a _Folder of Samples…"), "win.open-folder");
+  g_menu_append(menu, _("_Paste Cells"), "win.paste");
   if (paths->len > 0)
     g_menu_append_section(menu, _("Recent"), G_MENU_MODEL(recent));
   g_menu_append_section(menu, _("Samples"), G_MENU_MODEL(samples));

@@ -3,6 +3,7 @@
 #include "app/compare/compare-page.h"
 #include "app/data/data-page.h"
 #include "app/predict/predict-page.h"
+#include "app/session/paste.h"
 #include "app/session/preferences.h"
 #include "app/train/train-page.h"
 #include "app/widgets/dialogs.h"
@@ -157,6 +158,19 @@ static gboolean on_drop(CasWindow *self, const GValue *value) {
   return path != NULL;
 }
 
+static void on_pasted(GtkWidget *window, const char *path) {
+  cas_session_open(CAS_WINDOW(window)->session, path);
+}
+
+/* Like a dropped file, cells are the Predict page's while that has a model to apply. */
+static void paste(GtkWidget *window, G_GNUC_UNUSED const char *action,
+                  G_GNUC_UNUSED GVariant *parameter) {
+  CasWindow *self = CAS_WINDOW(window);
+  GtkWidget *page = adw_view_stack_get_visible_child(self->views);
+  if (!CAS_IS_PREDICT_PAGE(page) || !cas_predict_page_paste(CAS_PREDICT_PAGE(page)))
+    cas_paste_cells(window, cas_session_get_messages(self->session), 2, on_pasted);
+}
+
 static void on_file_used(G_GNUC_UNUSED CasSession *session, const char *path) {
   cas_sources_remember(path);
 }
@@ -211,6 +225,9 @@ static void cas_window_class_init(CasWindowClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   GTK_WINDOW_CLASS(class)->close_request = close_request;
+  gtk_widget_class_install_action(widget, "win.paste", NULL, paste);
+  /* Not an accelerator of the application, which would take the key from entries. */
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste", NULL);
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("window/window"));
   gtk_widget_class_bind_template_child(widget, CasWindow, title_stack);
   gtk_widget_class_bind_template_child(widget, CasWindow, pages);

@@ -1,0 +1,141 @@
+/* The window says what it predicts, how the rows are split and how far a score can be trusted. */
+#include "app/session/data-command.h"
+#include "tests/support/driver.h"
+#include "tests/support/support.h"
+
+static const char *target_of(CasWindow *window) {
+  const CasProblem *problem = cas_driver_await_problem(window);
+  return cas_table_column(problem->table, problem->target)->name;
+}
+
+static void train_linear(CasWindow *window) {
+  cas_driver_choose(window, "algorithm", "Linear");
+  cas_driver_act(window, "train");
+  cas_driver_await_result(window);
+  cas_driver_await_paint(window);
+}
+
+static void test_target(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_open(window, CAS_SOURCE_DIR "/data/samples/wine.csv");
+  cas_driver_await_problem(window);
+  g_assert_true(cas_driver_is_shown(window, "guess"));
+  g_assert_cmpstr(cas_driver_text(window, "sources"), ==, "from 13 columns");
+  cas_assert_contains(cas_driver_text(window, "plan"), "guessed.");
+
+  cas_driver_choose_target(window, "COHO");
+  g_assert_cmpstr(target_of(window), ==, "alcohol");
+  g_assert_cmpstr(cas_driver_text(window, "current"), ==, "alcohol");
+  g_assert_false(cas_driver_is_shown(window, "guess"));
+  g_assert_cmpuint(gtk_drop_down_get_selected(cas_driver_find(window, "task")), ==, 1);
+
+  cas_driver_choose_target(window, "no such column");
+  g_assert_true(cas_driver_is_shown(window, "rest"));
+  g_assert_cmpstr(target_of(window), ==, "alcohol");
+  cas_driver_choose_target(window, "magnesium");
+  cas_driver_await_problem(window);
+  cas_driver_choose(window, "task", "Classification");
+  cas_await(!cas_data_model_is_busy(cas_driver_data(window)));
+  g_assert_cmpint(cas_data_model_get_state(cas_driver_data(window))->draft->task, ==,
+                  CAS_TASK_CLASSIFICATION);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_thousands_of_columns(void) {
+  enum { N_COLUMNS = 5000 };
+  g_autoptr(GString) text = g_string_new(NULL);
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int row = -1; row < 12; row++)
+    for (int c = N_COLUMNS; c > 0; c--)
+      g_string_append_printf(text, row < 0 ? "x%d%c" : "%d.5%c",
+                             row < 0 ? c : cas_random_below(&random, 99), c > 1 ? ',' : '\n');
+  CasWindow *window = cas_driver_open_text("wide.csv", text->str);
+  cas_driver_choose_target(window, "x12");
+  g_assert_cmpstr(target_of(window), ==, "x12");
+  gtk_menu_button_popup(cas_driver_find(cas_driver_find(window, "target"), "button"));
+  g_assert_cmpstr(cas_driver_text(window, "rest"), ==, "Search for 4500 more");
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static CasWindow *open_walks(void) {
+  g_autoptr(GString) text = g_string_new("date,x,y\n");
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  double x = 0;
+  double y = 0;
+  for (int row = 0; row < 300; row++) {
+    g_autofree char *date = cas_date_label(19000 + row);
+    x += cas_random_unit(&random) - 0.5;
+    y += cas_random_unit(&random) - 0.5;
+    g_string_append_printf(text, "%s,%.3f,%.3f\n", date, x, y);
+  }
+  return cas_driver_open_text("walks.csv", text->str);
+}
+
+static void test_split(void) {
+  CasWindow *window = open_walks();
+  g_assert_cmpint(cas_driver_await_problem(window)->split_by, ==, CAS_SPLIT_TIME);
+  cas_assert_contains(cas_driver_text(window, "split_reason"), "latest");
+  train_linear(window);
+  cas_assert_contains(cas_driver_text(window, "basis"), "latest");
+
+  cas_session_set_page(cas_window_get_session(window), "data");
+  cas_await(cas_driver_is_shown(window, "split_by"));
+  cas_driver_choose(window, "split_by", "At random");
+  g_assert_cmpint(cas_driver_await_problem(window)->split_by, ==, CAS_SPLIT_RANDOM);
+  g_autofree char *options =
+      cas_data_choices_as_options(cas_data_model_get_state(cas_driver_data(window))->choices);
+  cas_assert_contains(options, "--split-by=random");
+  /* A run keeps its own. */
+  cas_assert_contains(cas_driver_text(window, "basis"), "latest");
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_presets_split_at_random(void) {
+  CasWindow *window = open_walks();
+  cas_driver_await_problem(window);
+  GtkWidget *method = cas_driver_find(window, "method_panel");
+  cas_driver_choose(method, "algorithm", "Casper");
+  adw_combo_row_set_selected(cas_driver_find(method, "preset"), 1);
+  g_assert_cmpint(cas_driver_await_problem(window)->split_by, ==, CAS_SPLIT_RANDOM);
+  cas_driver_choose(method, "preset", "Defaults");
+  g_assert_cmpint(cas_driver_await_problem(window)->split_by, ==, CAS_SPLIT_TIME);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_tiny_table(void) {
+  CasWindow *window = cas_driver_open_text("or.csv", "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,1\n");
+  cas_driver_await_problem(window);
+  train_linear(window);
+  cas_assert_contains(cas_driver_text(window, "headline"), "4 training rows");
+  g_assert_null(strstr(cas_driver_text(window, "status"), "test"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_score_beside_baseline(void) {
+  g_autoptr(GString) text = g_string_new("x,fault\n");
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int row = 0; row < 400; row++)
+    g_string_append_printf(text, "%.4f,%s\n", cas_random_unit(&random), row % 20 ? "no" : "<yes>");
+  CasWindow *window = cas_driver_open_text("faults.csv", text->str);
+  cas_driver_await_problem(window);
+  train_linear(window);
+  g_assert_true(cas_driver_is_shown(window, "warnings"));
+  cas_assert_contains(cas_driver_text(window, "headline"), "5.00% error on 80 test rows");
+  cas_assert_contains(cas_driver_text(window, "context"), "interval");
+  cas_assert_contains(cas_driver_text(window, "context"), "baseline 5.00%");
+  cas_assert_contains(cas_driver_text(window, "warnings"), "<yes>");
+  cas_session_set_page(cas_window_get_session(window), "predict");
+  cas_await(strstr(cas_driver_text(window, "model_summary"), "baseline 5.00%"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int main(int argc, char **argv) {
+  cas_driver_init(&argc, &argv);
+  g_test_add_func("/question/target", test_target);
+  g_test_add_func("/question/thousands-of-columns", test_thousands_of_columns);
+  g_test_add_func("/question/split", test_split);
+  g_test_add_func("/question/presets", test_presets_split_at_random);
+  g_test_add_func("/question/tiny-table", test_tiny_table);
+  g_test_add_func("/question/score", test_score_beside_baseline);
+  return g_test_run();
+}
