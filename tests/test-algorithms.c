@@ -65,6 +65,14 @@ static void test_one_feature_or_a_constant(gconstpointer algorithm) {
   }
 }
 
+static void test_tiny_table(gconstpointer algorithm) {
+  g_autofree char *path = cas_test_write("a.csv", "a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n");
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  g_autoptr(CasRun) run = cas_test_train(problem, plan_for(algorithm));
+  g_assert_cmpint(run->setup->n_rows[CAS_TRAIN], ==, 4);
+  g_assert_cmpfloat(cas_test_score(run, CAS_TRAIN), ==, 100);
+}
+
 static void test_seed_reproduces(gconstpointer algorithm) {
   g_autoptr(CasProblem) problem = line_problem(FALSE, 2, FALSE);
   CasTestPlan plan = plan_for(algorithm);
@@ -160,6 +168,7 @@ int main(int argc, char **argv) {
       {"learns", test_learns},
       {"learns-on-opencl", test_learns_on_opencl},
       {"one-feature-or-a-constant", test_one_feature_or_a_constant},
+      {"tiny-table", test_tiny_table},
       {"seed-reproduces", test_seed_reproduces},
       {"test-rows-choose-nothing", test_test_rows_choose_nothing},
       {"saving-keeps-the-network", test_saving_keeps_the_network},

@@ -108,9 +108,33 @@ static void test_mini_batches(void) {
   g_assert_cmpfloat(cas_test_score(run, CAS_TEST), >, 0.9);
 }
 
-/* No small block of units gains anything on these. */
+static void test_truth_tables(void) {
+  static const struct {
+    const char *text;
+    gboolean is_linear;
+  } tables[] = {
+      {"a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n", FALSE},
+      {"a,b,y\nno,no,no\nno,yes,no\nyes,no,no\nyes,yes,yes\n", TRUE},
+      {"a,b,c,y\n0,0,0,0\n0,0,1,0\n0,1,0,0\n0,1,1,1\n1,0,0,0\n1,0,1,1\n1,1,0,1\n1,1,1,1\n", TRUE},
+      {"a,b,y1,y2\n0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n", FALSE},
+      {"a,b,y\n0.1,0,p\n0,0.9,q\n1,0.2,q\n0.8,1,p\n0.2,0.1,p\n0.9,0.1,q\n", FALSE},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+    for (int seed = 1; seed <= 3; seed++) {
+      g_autofree char *path = cas_test_write("a.csv", tables[i].text);
+      g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+      g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = seed});
+      g_assert_cmpint(run->outcome, ==, CAS_OUTCOME_SOLVED);
+      g_assert_cmpint(cas_network_hidden_units(cas_test_network(run)) == 0, ==,
+                      tables[i].is_linear);
+      g_assert_cmpfloat(cas_test_score(run, CAS_TRAIN), >, problem->n_targets > 1 ? 0.99 : 99);
+    }
+}
+
+/* No small block of units gains anything on the larger of these. */
 static void test_puzzles(void) {
-  const char *const puzzles[] = {"sample:parity-6", "sample:parity-8"};
+  const char *const puzzles[] = {"sample:parity-2", "sample:parity-3", "sample:parity-6",
+                                 "sample:parity-8"};
   for (gsize i = 0; i < G_N_ELEMENTS(puzzles); i++) {
     g_autoptr(CasProblem) problem = cas_test_problem(puzzles[i], NULL);
     g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = 1});
@@ -127,6 +151,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/auto/validation-is-held-out", test_validation_figure_is_held_out);
   g_test_add_func("/auto/folds-keep-groups", test_folds_keep_groups_whole);
   g_test_add_func("/auto/mini-batches", test_mini_batches);
+  g_test_add_func("/auto/truth-tables", test_truth_tables);
   g_test_add_func("/auto/puzzles", test_puzzles);
   return g_test_run();
 }

@@ -37,7 +37,6 @@ void cas_trainer_clear(CasTrainer *trainer) {
   cas_trained_clear(&trainer->best);
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
-  g_clear_pointer(&trainer->validation_errors, g_free);
   g_clear_pointer(&trainer->out_of_fold, g_free);
   g_clear_pointer(&trainer->resume_from, g_bytes_unref);
   g_clear_pointer(&trainer->population, cas_population_unref);

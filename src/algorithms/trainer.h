@@ -28,13 +28,10 @@ typedef struct {
   CasOutcome outcome;
   GError *error;   /* with CAS_OUTCOME_FAILED */
   gint64 deadline; /* of the `seconds` setting, on the monotonic clock; or 0 */
-  /* Where `best` has learnt from the validation rows: each output's squared error on them by
-   * cross-validation. Otherwise NULL. */
-  double *validation_errors;
   /* Where the networks learn from the validation rows: the latest size's or the kept network's
    * outputs for those rows by cross-validation, NaN for a row that no fold scored; or NULL. */
   float *out_of_fold;
-  /* Where it has, and its measures do not say so: those of the validation rows beforehand. */
+  /* Where `best` has learnt from them, and its measures do not say so: theirs beforehand. */
   CasTally held_out;
 
   /* What the next event carries. */

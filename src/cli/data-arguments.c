@@ -9,7 +9,7 @@
 /* Names are taken as bytes, so that UTF-8 gets through in the C locale too. */
 const CasOption cas_task_options[] = {
     {"target", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, targets),
-     N_("What to predict (default: guessed, usually the last column). COLUMNS is a name, a "
+     N_("What to predict (default: guessed from names, kinds and places). COLUMNS is a name, a "
         "number, a range as "
         "3-7, a pattern as a*, or a list of these"),
      N_("COLUMNS")},
@@ -37,6 +37,10 @@ const CasOption cas_task_options[] = {
     {"split", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, split),
      N_("Shares of training, validation and test rows (default: the file’s, or 60,20,20)"),
      "T,V,T"},
+    {"split-by", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, split_by),
+     N_("Hold out random rows, or the latest (default: auto, as the rows call for; random with a "
+        "preset)"),
+     "auto|random|time"},
     {0},
 };
 
@@ -86,6 +90,20 @@ static gboolean parse_split(const char *text, double *shares, GError **error) {
   return (valid && shares[CAS_TRAIN] > 0) ||
          cas_fail(error, CAS_ERROR_USAGE,
                   _("--split takes three shares with the first above zero, such as 60,20,20."));
+}
+
+static gboolean parse_split_by(const CasDataArguments *arguments, CasSplitBy *split_by,
+                               GError **error) {
+  static const char *const words[] = {"auto", "random", "time"};
+  *split_by = arguments->follows_paper ? CAS_SPLIT_RANDOM : CAS_SPLIT_GUESS;
+  for (gsize i = 0; arguments->split_by && i < G_N_ELEMENTS(words); i++)
+    if (g_ascii_strcasecmp(arguments->split_by, words[i]) == 0) {
+      *split_by = i;
+      return TRUE;
+    }
+  return !arguments->split_by ||
+         cas_fail(error, CAS_ERROR_USAGE, _("--split-by must be auto, random or time, not “%s”."),
+                  arguments->split_by);
 }
 
 static gboolean parse_separator(const char *text, char *separator, GError **error) {
@@ -173,6 +191,7 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
   Reading reading;
   if (!pick("--task", arguments->task, "classification", "regression", &kind, error) ||
       !parse_split(arguments->split, task.split, error) ||
+      !parse_split_by(arguments, &task.split_by, error) ||
       !begin_reading(&reading, arguments, error))
     return NULL;
   task.task = kind;

@@ -12,6 +12,7 @@ typedef struct {
   char *task;
   char **ignored;
   char *split;
+  char *split_by;
   char **missing;
   char **not_missing;
   char *decimal;
@@ -23,6 +24,7 @@ typedef struct {
   char *sheet;
   char *part_files[CAS_N_PARTS];
   char **typed[CAS_N_COLUMN_TYPES];
+  gboolean follows_paper; /* set by the command: a preset's rows are split at random */
 } CasDataArguments;
 
 /* Both fill a CasDataArguments. Data whose columns a model knows needs only the second. */

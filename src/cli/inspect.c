@@ -29,12 +29,16 @@ static gint64 count_missing(const CasTable *table) {
 }
 
 /* Where a row may have several labels, the classes are the target columns. */
-static void add_classes(JsonBuilder *json, const CasProblem *problem) {
-  g_autoptr(GPtrArray) labels = g_ptr_array_new();
+static void add_question(JsonBuilder *json, const CasProblem *problem) {
+  g_autoptr(GPtrArray) targets = g_ptr_array_new();
   for (int c = 0; c < (int)problem->table->columns->len; c++)
     if (problem->roles[c] == CAS_ROLE_TARGET)
-      g_ptr_array_add(labels, cas_table_column(problem->table, c)->name);
-  cas_json_add_texts(json, "classes", problem->multi_label ? labels : problem->classes);
+      g_ptr_array_add(targets, cas_table_column(problem->table, c)->name);
+  cas_json_add_texts(json, "target", targets);
+  cas_json_add_flag(json, "target_guessed", problem->target_guessed);
+  cas_json_add_text(json, "task", cas_task_id(problem->task));
+  cas_json_add_flag(json, "task_guessed", problem->task_guessed);
+  cas_json_add_texts(json, "classes", problem->multi_label ? targets : problem->classes);
   cas_json_begin_array(json, "class_rows");
   for (guint i = 0; i < problem->class_rows->len; i++)
     cas_json_add_int(json, NULL, g_array_index(problem->class_rows, int, i));
@@ -71,9 +75,9 @@ static void print_json(const CasProblem *problem, const CasSplit *split, int pre
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
   cas_json_add_int(json, "rows", table->n_rows);
-  cas_json_add_text(json, "task", cas_task_id(problem->task));
-  add_classes(json, problem);
+  add_question(json, problem);
   cas_json_add_int(json, "missing_cells", count_missing(table));
+  cas_json_add_text(json, "split_by", cas_split_by_id(problem->split_by));
   cas_json_begin_object(json, "split");
   for (int part = 0; part < CAS_N_PARTS; part++)
     cas_json_add_int(json, cas_part_id(part), split->rows[part]->len);
@@ -128,15 +132,15 @@ static void print_text(const CasProblem *problem, const CasSplit *split, int pre
   g_print(_("%s: %d rows (%u training, %u validation, %u test)\n"), problem->table->name,
           problem->table->n_rows, split->rows[CAS_TRAIN]->len, split->rows[CAS_VALIDATION]->len,
           split->rows[CAS_TEST]->len);
-  g_print("%s\n", problem->table->format);
-  if (problem->task == CAS_TASK_REGRESSION)
-    g_print("%s", _("Regression"));
-  else
-    g_print(_("Classification into %u classes: "), problem->classes->len);
+  g_autofree char *question = cas_problem_describe_question(problem);
+  g_autofree char *reason = cas_problem_describe_split(problem);
+  g_print("%s\n%s\n", problem->table->format, question);
   for (guint i = 0; i < MIN(problem->classes->len, MAX_LISTED_CLASSES); i++)
-    g_print("%s%s (%d)", i ? ", " : "", (const char *)problem->classes->pdata[i],
+    g_print("%s%s (%d)", i ? ", " : _("Classes: "), (const char *)problem->classes->pdata[i],
             g_array_index(problem->class_rows, int, i));
-  g_print("%s\n", problem->classes->len > MAX_LISTED_CLASSES ? ", …" : "");
+  if (problem->classes->len > 0)
+    g_print("%s\n", problem->classes->len > MAX_LISTED_CLASSES ? ", …" : "");
+  g_print("%s\n", reason);
   print_columns(problem);
   print_preview(problem->table, preview);
 }

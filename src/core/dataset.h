@@ -29,7 +29,7 @@ typedef struct {
   float *inputs;  /* n_rows x n_inputs, a row at a time */
   float *targets; /* for regression: n_rows x n_outputs */
   int *labels;    /* for classification: a class a row */
-  guint8 *folds;  /* for cross-validation: from 1 to CAS_N_FOLDS; 0 for a test row */
+  guint8 *folds;  /* for cross-validation: from 1 to CAS_N_FOLDS; 0 for a row that is in none */
   GBytes *lender; /* if set, `inputs` points into it and must be neither changed nor freed */
 } CasRows;
 

@@ -1,6 +1,7 @@
 #include "data/deck.h"
 
 #include "core/random.h"
+#include "data/timeline.h"
 
 /* Numbers the groups as they first come up, and returns the size of each. */
 static int *gather_groups(CasDeck *deck) {
@@ -110,11 +111,14 @@ int *cas_deck_shares(const CasDeck *deck) {
 int *cas_deal_folds(const CasProblem *problem, const GArray *rows, int n_folds,
                     gboolean stratified) {
   const int *list = (const int *)rows->data;
+  for (guint i = 1; problem->moments && i < rows->len; i++)
+    if (problem->moments[list[i]] != problem->moments[list[0]])
+      return cas_deal_periods(problem, list, (int)rows->len, NULL, n_folds);
   gboolean grouped = FALSE;
   for (guint i = 1; problem->groups && i < rows->len; i++)
     grouped |= problem->groups[list[i]] != problem->groups[list[0]];
   g_auto(CasDeck) deck = cas_deck_new(problem, list, (int)rows->len, grouped, 0);
-  if (stratified && !grouped)
+  if (stratified && (!grouped || problem->group_column < 0))
     cas_deck_sort(&deck, CAS_CLASSES_BY_NUMBER);
   cas_deck_deal(&deck, NULL, n_folds, NULL);
   return cas_deck_shares(&deck);

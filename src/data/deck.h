@@ -1,7 +1,7 @@
 #pragma once
 
-/* The one way that rows are dealt into parts or folds: as a deck of lots, each a row or a whole
- * group. Saved studies resume on the deals that a seed gives, so those must never change. */
+/* The one way that rows are dealt at random into parts or folds: as a deck of lots, each a row or a
+ * whole group. Saved studies resume on the deals that a seed gives, so those must never change. */
 
 #include "data/problem.h"
 
@@ -41,7 +41,7 @@ void cas_deck_deal(CasDeck *deck, const double *shares, int n_shares, CasDealRul
 int *cas_deck_shares(const CasDeck *deck);
 
 /* The same for equal folds, from 0, by one fixed shuffle. Groups stay whole, if there are several;
- * single rows can be `stratified`. */
+ * single rows and their copies can be `stratified`. With a split by time, the folds are periods. */
 int *cas_deal_folds(const CasProblem *problem, const GArray *rows, int n_folds,
                     gboolean stratified);
 

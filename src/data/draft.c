@@ -1,16 +1,15 @@
-/* Makes a problem of a table: its roles, task, classes, groups and shares. */
+/* Makes a problem of a table: its roles, task, rows and classes, and what stands against it. */
 #include "core/error.h"
+#include "data/outcomes.h"
 #include "data/remarks.h"
 #include "data/roles.h"
+#include "data/split-rules.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A numeric target with at most this many whole values is taken for classes. */
 #define MAX_GUESSED_CLASSES 10
-#define MAX_CARVED_ROWS 10000.0
-
-static const double usual_split[CAS_N_PARTS] = {0.6, 0.2, 0.2};
+#define MAX_MISREAD_LISTED 20
 
 static const CasColumn *first_target(const CasProblem *problem) {
   return cas_table_column(problem->table, problem->target);
@@ -20,11 +19,11 @@ static const CasColumn *first_target(const CasProblem *problem) {
 static CasTask guess_task(const CasProblem *problem) {
   const CasTable *table = problem->table;
   const CasColumn *target = first_target(problem);
-  if (problem->n_targets > 1)
+  if (problem->n_targets > 1 || target->notation.form == CAS_FORM_DURATION)
     return CAS_TASK_REGRESSION;
   if (target->type != CAS_COLUMN_NUMBER)
     return CAS_TASK_CLASSIFICATION;
-  gboolean labels = table->is_encoded || cas_column_names_a_target(target);
+  gboolean labels = table->is_encoded || cas_column_names_classes(target);
   g_autoptr(GArray) levels =
       cas_column_levels(target, labels ? CAS_MAX_CATEGORIES : MAX_GUESSED_CLASSES);
   if (table->task == CAS_TASK_REGRESSION || !levels || 2 * levels->len > (guint)table->n_rows)
@@ -74,55 +73,13 @@ static void find_rows(CasProblem *problem) {
       g_array_append_val(problem->rows, row);
 }
 
-/* GLib's own drops the fraction. */
-static guint hash_double(gconstpointer value) {
-  guint64 bits = 0;
-  memcpy(&bits, value, sizeof bits);
-  return (guint)(bits ^ bits >> 32);
-}
-
-static void find_groups(CasProblem *problem, const CasColumn *column) {
-  g_autofree double *values = g_new(double, column->n_rows + 1);
-  g_autoptr(GHashTable) numbers = g_hash_table_new(hash_double, g_double_equal);
-  problem->groups = g_new(int, column->n_rows + 1);
-  for (int row = 0; row < column->n_rows; row++)
-    problem->groups[row] = -1;
-  for (guint i = 0; i < problem->rows->len; i++) {
-    int row = g_array_index(problem->rows, int, i);
-    double value = cas_column_value(column, row);
-    values[row] = isnan(value) ? INFINITY : value + 0.0;
-    if (!g_hash_table_contains(numbers, &values[row]))
-      g_hash_table_insert(numbers, &values[row], GINT_TO_POINTER(problem->n_groups++));
-    problem->groups[row] = GPOINTER_TO_INT(g_hash_table_lookup(numbers, &values[row]));
-  }
-}
-
-static void settle_split(CasProblem *problem, const double *wanted) {
-  const CasTable *table = problem->table;
-  const int *own = table->part_rows;
-  gboolean given = wanted[CAS_TRAIN] > 0;
-  gboolean carves = table->fills_empty_parts && (own[CAS_VALIDATION] == 0 || own[CAS_TEST] == 0);
-  if (own[CAS_TRAIN] > 0 && !carves && !given)
-    return;
-  problem->n_dealt = carves ? own[CAS_TRAIN] : table->n_rows;
-  double shares[CAS_N_PARTS];
-  double total = 0;
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    shares[part] = given ? wanted[part] : usual_split[part];
-    if (carves && !given) {
-      double carved = MIN(usual_split[CAS_TEST], MAX_CARVED_ROWS / own[CAS_TRAIN]);
-      shares[part] = part == CAS_TRAIN ? 1 - carved : carved;
-    }
-    if (carves && part != CAS_TRAIN && own[part] > 0)
-      shares[part] = 0;
-    total += shares[part];
-  }
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    problem->split[part] = shares[part] / total;
-}
-
 static char *object_to_target(const CasProblem *problem, const CasColumn *target) {
   gboolean classify = problem->task == CAS_TASK_CLASSIFICATION;
+  if (target->type == CAS_COLUMN_DATE)
+    return g_strdup_printf(
+        _("“%s” cannot be the target: it holds dates. Set its type (--number) to "
+          "count it in days."),
+        target->name);
   if (cas_column_unfitness(target))
     return g_strdup_printf(
         _("“%s” cannot be the target: %s. Set its type (--category) if it holds classes."),
@@ -157,15 +114,29 @@ static char *object_to_input(const CasColumn *column) {
   return NULL;
 }
 
+/* A line for each column in use that has a problem, so that one try shows them all; or NULL. */
+static char *list_misread(const CasProblem *problem) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  int count = 0;
+  for (int c = 0; c < (int)problem->table->columns->len; c++) {
+    const char *fault = cas_table_column(problem->table, c)->problem;
+    if (fault && problem->roles[c] != CAS_ROLE_IGNORE && count++ < MAX_MISREAD_LISTED)
+      g_string_append_printf(text, "%s%s", count > 1 ? "\n" : "", fault);
+  }
+  if (count > MAX_MISREAD_LISTED)
+    g_string_append_printf(g_string_append_c(text, '\n'), _("In all, %d columns cannot be read."),
+                           count);
+  return count > 0 ? g_strdup(text->str) : NULL;
+}
+
 static char *find_objection(CasProblem *problem) {
   const CasTable *table = problem->table;
   if (table->n_rows == 0)
     return g_strdup(_("There are no rows of data."));
-  for (int c = 0; c < (int)table->columns->len; c++) {
-    problem->misread = problem->roles[c] != CAS_ROLE_IGNORE && cas_table_column(table, c)->problem;
-    if (problem->misread)
-      return g_strdup(cas_table_column(table, c)->problem);
-  }
+  char *misread = list_misread(problem);
+  problem->misread = misread != NULL;
+  if (misread)
+    return misread;
   int n_inputs = 0;
   for (int c = 0; c < (int)table->columns->len; c++) {
     char *objection = NULL;
@@ -200,15 +171,8 @@ CasProblem *cas_problem_draft(CasTable *table, const CasTaskOptions *options, GE
     problem->task = CAS_TASK_REGRESSION;
   if (problem->task == CAS_TASK_CLASSIFICATION)
     find_classes(problem);
-  problem->group_column = problem->time_column = -1;
-  for (int c = 0; c < (int)table->columns->len; c++)
-    if (problem->roles[c] == CAS_ROLE_GROUP)
-      find_groups(problem, cas_table_column(table, problem->group_column = c));
-  settle_split(problem, options->split);
-  problem->split_by = problem->n_dealt < table->n_rows ? CAS_SPLIT_FILE
-                      : problem->groups                ? CAS_SPLIT_GROUP
-                                                       : CAS_SPLIT_RANDOM;
   problem->objection = find_objection(problem);
+  cas_settle_split(problem, options);
   cas_add_remarks(problem);
   return g_steal_pointer(&problem);
 }

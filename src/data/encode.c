@@ -82,12 +82,39 @@ static CasDataset *new_dataset(const CasProblem *problem, const CasSplit *split,
   return data;
 }
 
-/* The folds for cross-validation, over the training and validation rows. */
+/* The folds for cross-validation, from 0, over the training and validation rows. In time they are
+ * periods, the latest first, since large data uses only the first few. That one is the validation
+ * rows where it can be, so that their figure comes from earlier rows alone. */
 static int *deal_folds(const CasProblem *problem, const CasSplit *split) {
+  const GArray *training = split->rows[CAS_TRAIN];
   const GArray *validation = split->rows[CAS_VALIDATION];
   g_autoptr(GArray) rows = g_array_copy(split->rows[CAS_TRAIN]);
   g_array_append_vals(rows, validation->data, validation->len);
-  return cas_deal_folds(problem, rows, CAS_N_FOLDS, TRUE);
+  gboolean apart = problem->moments && validation->len > 0 && validation->len <= training->len;
+  int *folds = cas_deal_folds(problem, apart ? training : rows, CAS_N_FOLDS - apart, TRUE);
+  folds = g_renew(int, folds, rows->len + 1);
+  for (guint i = 0; problem->moments && i < rows->len; i++)
+    folds[i] = apart && i >= training->len ? 0 : CAS_N_FOLDS - 1 - folds[i];
+  return folds;
+}
+
+static gboolean has_binary_inputs(const CasProblem *problem) {
+  for (int c = 0; c < (int)problem->table->columns->len; c++) {
+    g_autoptr(GArray) levels = cas_column_levels(cas_table_column(problem->table, c), 2);
+    if (problem->roles[c] == CAS_ROLE_INPUT && !levels)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The rows of a truth table, of a part of one, or of a handful of classified cases say little about
+ * one another, so they get no folds. */
+static gboolean needs_every_row(const CasProblem *problem, const CasSplit *split) {
+  guint n_rows = problem->rows->len;
+  return split->rows[CAS_TRAIN]->len == n_rows &&
+         (problem->is_truth_table ||
+          (n_rows < CAS_MIN_SPLIT_ROWS &&
+           (problem->task == CAS_TASK_CLASSIFICATION || has_binary_inputs(problem))));
 }
 
 CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScaling scaling,
@@ -98,7 +125,7 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScal
                   _("There is nothing to learn from: no input varies among the training rows."));
     return NULL;
   }
-  g_autofree int *folds = deal_folds(problem, split);
+  g_autofree int *folds = needs_every_row(problem, split) ? NULL : deal_folds(problem, split);
   CasDataset *data = new_dataset(problem, split, &fitted, error);
   for (int part = 0, dealt = 0; data && part < CAS_N_PARTS; part++) {
     CasRows *rows = &data->parts[part];
@@ -108,7 +135,7 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScal
       encode_part(fitted.encoding->outputs, fitted.outputs, split, part, rows->targets);
     for (int i = 0; rows->labels && i < rows->n_rows; i++)
       rows->labels[i] = cas_problem_class(problem, g_array_index(split->rows[part], int, i));
-    for (int i = 0; part != CAS_TEST && i < rows->n_rows; i++)
+    for (int i = 0; folds && part != CAS_TEST && i < rows->n_rows; i++)
       rows->folds[i] = 1 + folds[dealt++];
   }
   *encoding = data ? cas_encoding_ref(fitted.encoding) : NULL;

@@ -3,6 +3,9 @@
 #include "data/options.h"
 #include "data/table.h"
 
+/* A table of fewer rows would have under five test rows, and is not split unasked. */
+#define CAS_MIN_SPLIT_ROWS 25
+
 typedef enum {
   CAS_ROLE_INPUT,
   CAS_ROLE_TARGET,
@@ -28,7 +31,8 @@ typedef struct {
 
   CasSplitBy split_by;     /* never CAS_SPLIT_GUESS */
   gboolean split_guessed;  /* the rows themselves called for another split than a random one */
-  gboolean is_truth_table; /* and therefore not split */
+  gboolean is_flattered;   /* they did, but a random one was asked for */
+  gboolean is_truth_table; /* every case once, and all of them train */
   int *groups;             /* one a row of the table; NULL unless some rows must stay together */
   int n_groups;
   int group_column; /* -1 if there are no groups, or if they are rows with the same inputs */

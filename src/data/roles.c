@@ -1,6 +1,12 @@
 #include "data/roles.h"
 
 #include "core/error.h"
+#include "data/outcomes.h"
+#include "data/target.h"
+
+#include <string.h>
+
+#define SURVEYED_LABELS 100
 
 typedef struct {
   CasProblem *problem;
@@ -12,26 +18,26 @@ gboolean cas_column_is_constant(const CasColumn *column) {
   return levels != NULL;
 }
 
-gboolean cas_column_names_a_target(const CasColumn *column) {
-  g_autofree char *key = cas_label_key(column->name);
-  return g_strv_contains((const char *[]){"class", "label", "target", NULL}, key);
+const char *cas_column_unfitness(const CasColumn *column) {
+  return column->type == CAS_COLUMN_TEXT ? _("it holds names or free text") : NULL;
 }
 
-const char *cas_column_unfitness(const CasColumn *column) {
-  if (column->type == CAS_COLUMN_DATE)
-    return _("it holds dates or times");
-  if (column->type == CAS_COLUMN_TEXT)
-    return _("it holds names or free text");
-  return NULL;
+/* Texts such as 00017 or A-4411, each with a digit and without a space. */
+static gboolean holds_codes(const CasColumn *column) {
+  gboolean all = column->type == CAS_COLUMN_TEXT && column->categories->len > 0;
+  for (guint i = 0; all && i < MIN(column->categories->len, SURVEYED_LABELS); i++)
+    all = strpbrk(column->categories->pdata[i], G_CSET_DIGITS) &&
+          !strchr(column->categories->pdata[i], ' ');
+  return all;
 }
 
 static const char *reason_to_leave_out(const CasColumn *column) {
   if (column->problem)
     return NULL;
+  if (column->is_identifier || holds_codes(column))
+    return _("it holds identifiers");
   if (cas_column_unfitness(column))
     return cas_column_unfitness(column);
-  if (column->is_identifier)
-    return _("it holds identifiers");
   if (column->missing == column->n_rows)
     return _("it is empty");
   return cas_column_is_constant(column) ? _("it never changes") : NULL;
@@ -52,34 +58,20 @@ static gboolean choose(Casting *casting, const char *const *wanted, CasRole role
   return TRUE;
 }
 
-static gboolean tells_when(const CasColumn *column) {
-  g_autofree char *key = cas_label_key(column->name);
-  return g_strv_contains((const char *[]){"year", "month", "day", NULL}, key);
-}
-
-/* A column that is named like a target, or else the last that could be one. */
-static int guess_target(const Casting *casting) {
+/* Outcomes such as Y1 and Y2 are predicted together, if all are numbers or all are yes or no. */
+static void add_siblings(const Casting *casting, int target) {
   const CasTable *table = casting->problem->table;
-  int last_free = -1;
-  int last_fit = -1;
-  int last_named = -1;
-  for (int c = 0; c < (int)table->columns->len; c++) {
-    const CasColumn *column = cas_table_column(table, c);
-    if (casting->chosen[c])
-      continue;
-    last_free = c;
-    if (cas_column_unfitness(column) || column->is_identifier)
-      continue;
-    if (cas_column_names_a_target(column))
-      last_named = c;
-    /* A last column that is mostly empty holds comments. */
-    if ((column->missing <= table->n_rows / 2 && !tells_when(column)) || column->problem ||
-        last_fit < 0)
-      last_fit = c;
+  g_autoptr(GArray) siblings = cas_sibling_outcomes(table, target);
+  for (guint i = 0; i < siblings->len; i++) {
+    const CasColumn *column = cas_table_column(table, g_array_index(siblings, int, i));
+    if (column->type != cas_table_column(table, target)->type || column->categories->len > 2)
+      return;
   }
-  if (last_named >= 0)
-    return last_named;
-  return last_fit >= 0 ? last_fit : last_free;
+  for (guint i = 0; i < siblings->len; i++) {
+    int c = g_array_index(siblings, int, i);
+    if (!casting->chosen[c] && cas_table_column(table, c)->missing <= table->n_rows / 2)
+      casting->problem->roles[c] = CAS_ROLE_TARGET;
+  }
 }
 
 static void count_targets(CasProblem *problem) {
@@ -91,7 +83,7 @@ static void count_targets(CasProblem *problem) {
     }
 }
 
-static gboolean settle_targets(Casting *casting, GError **error) {
+static gboolean settle_targets(Casting *casting, CasTask task, GError **error) {
   CasProblem *problem = casting->problem;
   const CasTable *table = problem->table;
   count_targets(problem);
@@ -103,10 +95,12 @@ static gboolean settle_targets(Casting *casting, GError **error) {
   count_targets(problem);
   if (problem->n_targets > 0)
     return TRUE;
-  int guess = guess_target(casting);
+  int guess = cas_guess_target(table, casting->chosen);
   if (guess < 0)
     return cas_fail(error, CAS_ERROR_DATA, _("No column is left to be the target."));
   problem->roles[guess] = CAS_ROLE_TARGET;
+  if (task != CAS_TASK_CLASSIFICATION)
+    add_siblings(casting, guess);
   problem->target_guessed = TRUE;
   count_targets(problem);
   return TRUE;
@@ -121,7 +115,7 @@ gboolean cas_assign_roles(CasProblem *problem, const CasTaskOptions *options, GE
       !choose(&casting, (const char *[]){options->group, NULL}, CAS_ROLE_GROUP, error) ||
       !choose(&casting, (const char *[]){options->target, NULL}, CAS_ROLE_TARGET, error) ||
       !choose(&casting, options->targets, CAS_ROLE_TARGET, error) ||
-      !settle_targets(&casting, error))
+      !settle_targets(&casting, options->task, error))
     return FALSE;
   for (int c = 0; c < (int)table->columns->len; c++) {
     const CasColumn *column = cas_table_column(table, c);

@@ -9,6 +9,3 @@ gboolean cas_assign_roles(CasProblem *problem, const CasTaskOptions *options, GE
 const char *cas_column_unfitness(const CasColumn *column);
 
 gboolean cas_column_is_constant(const CasColumn *column);
-
-/* Whether the column is called "class", "label" or the like. */
-gboolean cas_column_names_a_target(const CasColumn *column);

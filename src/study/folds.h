@@ -10,5 +10,10 @@
 int cas_count_folds(const CasProblem *problem, int folds, GError **error);
 
 /* Fold `fold` is the test part, and the validation rows are drawn from the rest. Rows are
- * stratified by class or, where there are groups, kept together by group. */
+ * stratified by class or, where there are groups, kept together by group. With a split by time, the
+ * rows are cut into `folds` + 1 periods: one after the first is tested, and later ones are unused.
+ */
 CasSplit *cas_fold_split(const CasProblem *problem, int folds, guint64 seed, int fold);
+
+/* A plain sentence on how the rows are cut. */
+char *cas_describe_folds(const CasProblem *problem, int folds);

@@ -27,6 +27,9 @@ static void test_options(void) {
                        "code --text note --missing=-9 --test b.txt --preview 2 --json");
   static const char *const expected[][2] = {{"$.rows", "5"},
                                             {"$.missing_cells", "1"},
+                                            {"$.target", "[\"p\",\"q\"]"},
+                                            {"$.target_guessed", "false"},
+                                            {"$.split_by", "\"file\""},
                                             {"$.split.test", "1"},
                                             {"$.columns[0].role", "\"group\""},
                                             {"$.columns[1].type", "\"category\""},

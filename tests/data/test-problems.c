@@ -13,15 +13,15 @@ static void test_roles(void) {
                                      : "1");
   g_autofree char *path = cas_test_write("a.csv", text->str);
   g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
-  const CasRole roles[] = {CAS_ROLE_IGNORE, CAS_ROLE_IGNORE, CAS_ROLE_IGNORE, CAS_ROLE_IGNORE,
-                           CAS_ROLE_INPUT,  CAS_ROLE_INPUT,  CAS_ROLE_TARGET};
+  const CasRole roles[] = {CAS_ROLE_IGNORE, CAS_ROLE_INPUT, CAS_ROLE_IGNORE, CAS_ROLE_IGNORE,
+                           CAS_ROLE_INPUT,  CAS_ROLE_INPUT, CAS_ROLE_TARGET};
   g_assert_cmpmem(problem->roles, sizeof roles, roles, sizeof roles);
   g_assert_cmpint(cas_table_column(problem->table, 1)->type, ==, CAS_COLUMN_DATE);
   g_assert_cmpint(cas_table_column(problem->table, 5)->categories->len, ==, 3);
   g_assert_cmpint(problem->task, ==, CAS_TASK_CLASSIFICATION);
   g_assert_cmpint(problem->rows->len, ==, 39);
-  g_assert_cmpint(problem->remarks->len, ==, 6);
-  cas_assert_contains(problem->remarks->pdata[5], "“rooms” alone gives the target away");
+  g_assert_cmpint(problem->remarks->len, ==, 5);
+  cas_assert_contains(problem->remarks->pdata[4], "“rooms” alone gives the target away");
 
   g_autoptr(CasProblem) by_name = cas_test_problem(path, &(CasTaskOptions){.target = " SIZE"});
   g_autoptr(CasProblem) by_number = cas_test_problem(path, &(CasTaskOptions){.target = "5"});

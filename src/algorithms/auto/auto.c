@@ -63,9 +63,27 @@ static CasCvCandidate *smallest_good_candidate(const CasSearch *search) {
   return chosen;
 }
 
+/* Of those that fit every row, the one with the fewest units, and then the strongest penalty. */
+static CasCvCandidate *simplest_solution(const CasSearch *search) {
+  CasCvCandidate *chosen = cas_search_best(search, FALSE);
+  int fewest = G_MAXINT;
+  for (guint c = 0; c < search->candidates->len; c++) {
+    CasCvCandidate *candidate = search->candidates->pdata[c];
+    int units = cas_network_hidden_units(candidate->networks[0]);
+    if (cas_folds_are_solved(&search->cv.folds, candidate->sums) &&
+        (units < fewest || (units == fewest && candidate->loss > chosen->loss))) {
+      chosen = candidate;
+      fewest = units;
+    }
+  }
+  return chosen;
+}
+
 /* The two are scored on the same rows, so the doubt is that of their difference. */
 static CasSelection select_networks(const CasSearch *search, int goal) {
   const CasFolds *folds = &search->cv.folds;
+  if (!cas_folds_hold_out(folds))
+    return cas_selection_of_one(folds, simplest_solution(search));
   if (goal == GOAL_SMALLEST)
     return cas_selection_of_one(folds, smallest_good_candidate(search));
   CasSelection selection = cas_selection_most_accurate(folds, search->candidates);
@@ -82,10 +100,8 @@ static void keep(const CasCrossValidation *cv, const CasSelection *selection) {
   CasTrainer *trainer = cv->trainer;
   g_auto(CasTrained) kept = {cas_selection_merge(selection), selection->candidates[0]->measures};
   cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &kept);
-  trainer->validation_errors = g_new0(double, trainer->data->n_outputs);
   kept.measures.parts[CAS_VALIDATION] =
-      cas_folds_validate(&cv->folds, selection->sums, trainer->data->parts[CAS_VALIDATION].n_rows,
-                         trainer->validation_errors);
+      cas_folds_validate(&cv->folds, selection->sums, trainer->data->parts[CAS_VALIDATION].n_rows);
   cas_folds_publish(&cv->folds, selection->sums, trainer);
   cas_trained_set(&trainer->best, &kept);
 }
@@ -108,12 +124,13 @@ static void conclude(const CasSearch *search, int goal, CasOutcome outcome) {
   const CasCvCandidate *first = selection.candidates[0];
   /* The curves go on from the chosen networks, not from the last that were tried. */
   g_auto(CasTrained) chosen = {cas_cv_network_to_show(first->networks[0]), first->measures};
+  gboolean holds_out = cas_folds_hold_out(&search->cv.folds);
   if (trainer->outcome == CAS_OUTCOME_RUNNING &&
-      cas_trainer_show(trainer, CAS_EVENT_TRAINING, &chosen))
+      cas_trainer_show(trainer, CAS_EVENT_TRAINING, &chosen) && holds_out)
     cas_cv_finish(&search->cv, selection.candidates, selection.n_candidates, selection.n_networks,
                   search->schedule.finishing_epochs);
   keep(&search->cv, &selection);
-  gboolean is_linear = cas_network_hidden_units(trainer->best.network) == 0;
+  gboolean is_linear = holds_out && cas_network_hidden_units(trainer->best.network) == 0;
   cas_trainer_end(trainer,
                   is_linear && has_trained_larger(search, first) ? CAS_OUTCOME_LINEAR : outcome);
 }

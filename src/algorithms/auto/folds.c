@@ -6,6 +6,11 @@
 #define MAX_SCORED_VALUES 8e6
 #define MIN_SCORED_ROWS 2000
 
+/* The loss of a row whose class has a probability of 0.9, or whose value is off by a twentieth of
+ * the target's deviation. */
+#define SOLVED_ENTROPY 0.105
+#define SOLVED_SQUARE 0.0025
+
 static void copy_row(const CasDataset *data, CasPart part, gsize row, CasRows *into, gsize place) {
   const CasRows *from = &data->parts[part];
   memcpy(into->inputs + place * data->n_inputs, from->inputs + row * data->n_inputs,
@@ -24,7 +29,7 @@ CasFolds cas_folds_plan(const CasDataset *data) {
       sizes[data->parts[part].folds[row]]++;
   int most = (int)MAX(MAX_SCORED_VALUES / (data->n_inputs + data->n_outputs), MIN_SCORED_ROWS);
   CasFolds folds = {0};
-  for (int id = 1; id <= CAS_N_FOLDS && cas_folds_n_rows(&folds) < MIN(ENOUGH_HELD_ROWS, most);
+  for (int id = 0; id <= CAS_N_FOLDS && cas_folds_n_rows(&folds) < MIN(ENOUGH_HELD_ROWS, most);
        id++)
     if (sizes[id] > 0) {
       folds.ids[folds.count] = id;
@@ -110,6 +115,14 @@ double cas_folds_loss(const CasFolds *folds, const float *sums) {
   return isfinite(total) ? total / cas_folds_n_rows(folds) : INFINITY;
 }
 
+gboolean cas_folds_are_solved(const CasFolds *folds, const float *sums) {
+  double most = folds->held->parts->labels ? SOLVED_ENTROPY : SOLVED_SQUARE;
+  gboolean solved = sums && !cas_folds_hold_out(folds);
+  for (int row = 0; solved && row < cas_folds_n_rows(folds); row++)
+    solved = cas_folds_row_loss(folds, sums, row) < most;
+  return solved;
+}
+
 double cas_folds_standard_error(const CasFolds *folds, const float *sums, const float *rival) {
   double n_rows = cas_folds_n_rows(folds);
   double total = 0;
@@ -123,8 +136,7 @@ double cas_folds_standard_error(const CasFolds *folds, const float *sums, const 
   return sqrt(fmax(squares - total * total / n_rows, 0) / fmax(n_rows - 1, 1) / n_rows);
 }
 
-CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows,
-                            double *squared_errors) {
+CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows) {
   const CasRows *rows = folds->held->parts;
   int n_outputs = folds->held->n_outputs;
   int count = 0;
@@ -139,9 +151,6 @@ CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows
     loss += cas_folds_row_loss(folds, sums, row) / count;
     if (rows->labels)
       wrong += (n_outputs == 1 ? own[0] > 0 : cas_class_of(own, n_outputs)) != rows->labels[row];
-    for (int o = 0; !rows->labels && o < n_outputs; o++)
-      squared_errors[o] +=
-          pow(own[o] - cas_rows_target(rows, n_outputs, row, o), 2) * n_rows / count;
   }
   return (CasTally){(float)loss, .wrong = (float)(wrong * n_rows / MAX(count, 1))};
 }

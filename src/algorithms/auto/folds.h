@@ -25,6 +25,14 @@ static inline int cas_folds_n_rows(const CasFolds *folds) {
   return folds->first_row[folds->count];
 }
 
+/* Where the rows are in no folds, there is a single one, 0, whose rows are learnt and scored. */
+static inline gboolean cas_folds_hold_out(const CasFolds *folds) {
+  return folds->ids[0] > 0;
+}
+
+/* Whether nothing is held out, and the sums, which may be NULL, fit every row closely. */
+gboolean cas_folds_are_solved(const CasFolds *folds, const float *sums);
+
 /* The output units' sums for every held row, each by the network that did not learn from it. */
 float *cas_folds_predict(const CasFolds *folds, CasNetwork *const *networks);
 
@@ -35,10 +43,8 @@ double cas_folds_loss(const CasFolds *folds, const float *sums);
 /* The standard error of the loss of `sums` less that of `rival`, which may be NULL. */
 double cas_folds_standard_error(const CasFolds *folds, const float *sums, const float *rival);
 
-/* What the sums score on the validation rows among the held ones, scaled to `n_rows` rows.
- * `squared_errors` gets a sum for each output of a regression. */
-CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows,
-                            double *squared_errors);
+/* What the sums score on the validation rows among the held ones, scaled to `n_rows` rows. */
+CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows);
 
 /* Gives the trainer its `out_of_fold`, as far as the sums decide a class or a value. */
 void cas_folds_publish(const CasFolds *folds, const float *sums, CasTrainer *trainer);

@@ -14,9 +14,20 @@
 static const CasRecipe recipes[CAS_N_LINES] = {
     {FALSE, 1, 0.3f}, {TRUE, 0.3f, 0.3f}, {FALSE, 0.1f, 1}};
 
-static CasSchedule schedule_for(const CasTrainer *trainer, CasInputSpread spread) {
+static CasSchedule schedule_for(const CasCrossValidation *cv) {
+  const CasTrainer *trainer = cv->trainer;
   const CasDataset *data = trainer->data;
-  double ridge = STRENGTH_RATIO * cas_usual_ridge(data, spread);
+  double ridge = STRENGTH_RATIO * cas_usual_ridge(data, cv->spread);
+  if (trainer->settings->batch_size == 0 && !cas_folds_hold_out(&cv->folds))
+    return (CasSchedule){.first_block = 2,
+                         .wide_block = 16,
+                         .linear_epochs = 100,
+                         .epochs = 300,
+                         .wide_epochs = 400,
+                         .n_strengths = 5,
+                         .weakest = 1.0 / 81,
+                         .strongest = 1,
+                         .patience = 4};
   if (trainer->settings->batch_size == 0)
     return (CasSchedule){.first_block = 2,
                          .wide_block = 16,
@@ -159,8 +170,16 @@ static gboolean leap(CasSearch *search, const CasCvCandidate *linear, int n_unit
   return show_and_train(search, first, search->schedule.wide_epochs);
 }
 
+static gboolean is_solved(const CasSearch *search) {
+  for (guint c = 0; c < search->candidates->len; c++)
+    if (cas_folds_are_solved(&search->cv.folds,
+                             ((CasCvCandidate *)search->candidates->pdata[c])->sums))
+      return TRUE;
+  return FALSE;
+}
+
 static CasOutcome grow_while_gaining(CasSearch *search, int most) {
-  for (int idle = 0; idle < search->schedule.patience;) {
+  for (int idle = 0; idle < search->schedule.patience && !is_solved(search);) {
     double before = lowest_loss(search);
     int units = cas_cv_candidate_units(first_head(search));
     if (units >= most ||
@@ -168,7 +187,7 @@ static CasOutcome grow_while_gaining(CasSearch *search, int most) {
       return CAS_OUTCOME_SIZE_LIMIT;
     idle = lowest_loss(search) < (1 - MIN_GAIN) * before ? 0 : idle + 1;
   }
-  return CAS_OUTCOME_NO_GAIN;
+  return is_solved(search) ? CAS_OUTCOME_SOLVED : CAS_OUTCOME_NO_GAIN;
 }
 
 static CasOutcome grow(CasSearch *search) {
@@ -184,13 +203,12 @@ static CasOutcome grow(CasSearch *search) {
 }
 
 CasOutcome cas_search_run(CasSearch *search, CasTrainer *trainer, gboolean tries_steps) {
-  CasInputSpread spread = cas_input_spread(trainer->data);
-  *search = (CasSearch){{trainer, .spread = spread},
-                        schedule_for(trainer, spread),
+  *search = (CasSearch){{trainer, .spread = cas_input_spread(trainer->data)},
                         .candidates =
                             g_ptr_array_new_with_free_func((GDestroyNotify)cas_cv_candidate_free)};
   if (!cas_folds_init(&search->cv.folds, trainer->data, &trainer->error))
     cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+  search->schedule = schedule_for(&search->cv);
   return !trainer->error && begin_lines(search, tries_steps) ? grow(search) : trainer->outcome;
 }
 

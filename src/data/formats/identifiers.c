@@ -7,6 +7,12 @@
 #define COUNTER_NAME                                                                               \
   "(?i)^(no|nr|row|#|index|idx|rownames|s\\.?no|x|)\\.?$|^unnamed: 0$|"                            \
   "(serial|code|row|case|record)[ _.]?(no|nr|number)\\.?$"
+/* A thing that is counted off, alone or with a word for its number: "Patient", "EmployeeNumber". */
+#define THING_NAME                                                                                 \
+  "(?i)^(employee|emp|customer|cust|client|patient|subject|participant|respondent|student|person|" \
+  "member|user|account|order|invoice|ticket|transaction|loan|policy|claim|sample|specimen|serial|" \
+  "case|record|entry|instant|instance|obs|observation|roll|sl|sr|kunden?|patienten|personal)"      \
+  "[-_. ]*(id|no|nr|num|number|nummer|code|key|ref|#|)\\.?$|(?<=[-_. ])(no|nr|#)\\.?$"
 #define SURVEYED_ROWS 5000
 #define MAX_CODES 10
 #define MIN_SERIAL 10000
@@ -37,9 +43,17 @@ static Survey survey_column(const CasColumn *column) {
   return survey;
 }
 
-static gboolean is_identifier(const CasTable *table, int index, GRegex *id, GRegex *counter) {
+static gboolean is_identifier(const CasTable *table, int index, GRegex *id, GRegex *counter,
+                              GRegex *thing) {
   const CasColumn *column = cas_table_column(table, index);
   gboolean named_id = g_regex_match(id, column->name, 0, NULL);
+  if (column->type == CAS_COLUMN_DATE)
+    return FALSE;
+  if (!named_id && g_regex_match(thing, column->name, 0, NULL)) {
+    Survey survey = survey_column(column);
+    if (survey.whole && survey.n_rows > MAX_CODES && survey.distinct > 0.98 * survey.n_rows)
+      return TRUE;
+  }
   if (!named_id &&
       !((*column->name || index == 0) && g_regex_match(counter, column->name, 0, NULL)))
     return FALSE;
@@ -62,6 +76,7 @@ static gboolean is_identifier(const CasTable *table, int index, GRegex *id, GReg
 void cas_table_mark_identifiers(CasTable *table) {
   g_autoptr(GRegex) id = g_regex_new(ID_NAME, 0, 0, NULL);
   g_autoptr(GRegex) counter = g_regex_new(COUNTER_NAME, 0, 0, NULL);
+  g_autoptr(GRegex) thing = g_regex_new(THING_NAME, 0, 0, NULL);
   for (int c = 0; c < (int)table->columns->len; c++)
-    cas_table_column(table, c)->is_identifier = is_identifier(table, c, id, counter);
+    cas_table_column(table, c)->is_identifier = is_identifier(table, c, id, counter, thing);
 }
