@@ -90,7 +90,7 @@ static const char *gather_digits(const char *text, guint64 *digits) {
 /* Nearly every cell of a large file is sign, digits, mark, digits and perhaps an exponent. One
  * product or quotient gives its value several times as fast as strtod(), to the last bit for up to
  * 15 digits and within one bit beyond. */
-static gboolean read_plain_number(const char *text, char decimal_mark, double *number) {
+gboolean cas_cell_plain_number(const char *text, char decimal_mark, double *number) {
   static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
@@ -159,7 +159,7 @@ G_NO_INLINE static gboolean read_any_number(const char *text, char decimal_mark,
 }
 
 gboolean cas_cell_number(const char *text, char decimal_mark, double *number) {
-  return read_plain_number(text, decimal_mark, number) ||
+  return cas_cell_plain_number(text, decimal_mark, number) ||
          read_any_number(text, decimal_mark, number);
 }
 

@@ -20,6 +20,9 @@ gboolean cas_cell_is_placeholder(const char *text);
  * apostrophe may group thousands. A trailing percent sign divides by 100. */
 gboolean cas_cell_number(const char *text, char decimal_mark, double *number);
 
+/* The same, but only for a sign, digits, perhaps that mark and perhaps an exponent. It is quick. */
+gboolean cas_cell_plain_number(const char *text, char decimal_mark, double *number);
+
 /* Whether it reads as a number under either mark. */
 gboolean cas_cell_is_number(const char *text);
 

@@ -61,6 +61,11 @@ static void test_tables_of_words(void) {
   assert_table(joined, (CasReadOptions){0}, N_ROWS, "colour", "Line 22 repeats the header");
   g_autofree char *survey = write_table(head, TRUE, 0, "Response,Response,Open-Ended\n");
   assert_table(survey, (CasReadOptions){0}, N_ROWS, "colour", "Line 2 continues the header");
+  g_autoptr(GString) indexed = g_string_new(",soil,use\n");
+  for (int row = 0; row < N_ROWS; row++)
+    g_string_append_printf(indexed, "%d,M%d,U%d\n", row + 1, row % 4, row % 3);
+  g_autofree char *from_r = cas_test_write("r.csv", indexed->str);
+  assert_table(from_r, (CasReadOptions){0}, N_ROWS, "column 1", NULL);
   g_autofree char *rare = write_table(head, TRUE, 0, "mauve,XL,no\n");
   assert_table(rare, (CasReadOptions){0}, N_ROWS + 1, "colour", NULL);
 }

@@ -50,7 +50,12 @@ static void cut_line(Splitter *splitter, char *line) {
       end++;
     more = *end != '\0';
     *end = '\0';
-    add_cell(splitter, line, end - line);
+    /* The usual cell needs no trimming and no more room. */
+    if (g_ascii_isgraph(*line) && g_ascii_isgraph(end[-1]) && end - line <= CAS_MAX_CELL_BYTES &&
+        splitter->n_cells < MIN(splitter->capacity, CAS_MAX_COLUMNS))
+      splitter->cells[splitter->n_cells++] = line;
+    else
+      add_cell(splitter, line, end - line);
     line = end + 1;
   }
 }

@@ -222,7 +222,8 @@ static gboolean has_numbers_for_names(const Survey *survey, int index) {
     n_ordered += series_of(survey, index + r).ordered;
   gboolean is_rare = n_below >= MIN_EVIDENCE_ROWS && 4 * n_ordered < n_below;
   gboolean is_regular = own.even && !next.even;
-  gboolean has_name = count_foreign_labels(survey, index) > 0 ||
+  gboolean has_name = !*row_at(survey, index)->cells[0] ||
+                      count_foreign_labels(survey, index) > 0 ||
                       count_in_numeric(survey, row_at(survey, index), is_word) > 0;
   int signs = stands_out(survey, index) + has_name + is_regular + (is_rare && own.count >= 5);
   return signs >= 2 || (is_rare && own.count >= 12);
@@ -230,15 +231,18 @@ static gboolean has_numbers_for_names(const Survey *survey, int index) {
 
 static gboolean is_header(const Survey *survey, int index) {
   const CasRow *row = row_at(survey, index);
-  if (survey->n_numeric == 0) {
-    int recurring = 0;
-    for (int c = 0; c < survey->width; c++)
-      recurring += recurs(survey, index, c);
-    return 2 * recurring <= survey->width;
-  }
   if (holds_data(survey, row))
     return has_numbers_for_names(survey, index);
-  return count_in_numeric(survey, row, is_word) > 0;
+  if (count_in_numeric(survey, row, is_word) > 0)
+    return TRUE;
+  /* Only labels are left to go by, as where the one column of numbers is an unnamed index. */
+  if (survey->n_numeric > 0)
+    return count_foreign_labels(survey, index) >= 0 && survey->n_numeric == 1 &&
+           is_numeric(survey, 0);
+  int recurring = 0;
+  for (int c = 0; c < survey->width; c++)
+    recurring += recurs(survey, index, c);
+  return 2 * recurring <= survey->width;
 }
 
 /* Whether the row has none of the labels that repeat below it, and there are such labels. */

@@ -24,12 +24,16 @@ static char find_decimal_mark(const GPtrArray *rows, int first) {
   return balance > 0 ? '.' : ',';
 }
 
+static inline gboolean is_padded(const char *text) {
+  return text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+}
+
 /* Whether the number, or NaN for a gap, is all that there is to the cell. */
-static inline gboolean read_plainly(const CasReading *reading, const CasRow *row, int index,
-                                    double *number) {
+static gboolean read_plainly(const CasReading *reading, const CasRow *row, int index,
+                             double *number) {
   const char *text = cas_row_cell(row, index);
   char mark = (char)(cas_row_is_native(row, index) ? '.' : reading->table->decimal_mark);
-  if (G_UNLIKELY(!mark && strpbrk(text, ".,"))) {
+  if (!mark && strpbrk(text, ".,")) {
     int evidence = cas_cell_is_number(text) ? cas_decimal_evidence(text) : 0;
     if (evidence == 0)
       return FALSE;
@@ -38,7 +42,7 @@ static inline gboolean read_plainly(const CasReading *reading, const CasRow *row
   if (cas_cell_number(text, mark == ',' ? ',' : '.', number))
     return (fabs(*number) < MAX_EXACT ||
             (fabs(*number) <= CAS_MAX_MAGNITUDE && strpbrk(text, "eE"))) &&
-           !(text[0] == '0' && g_ascii_isdigit(text[1]));
+           !is_padded(text);
   *number = NAN;
   return cas_options_call_gap(reading->options, text) && !cas_cell_is_error(text);
 }
@@ -114,25 +118,38 @@ void cas_sheet_add_columns(const CasReading *reading, const GPtrArray *rows,
   }
 }
 
+/* Out of line, so that the usual cell pays nothing for it. */
+G_NO_INLINE static gboolean store_cell(const CasReading *reading, const CasRow *row, int index,
+                                       GError **error) {
+  CasColumn *column = cas_table_column(reading->table, index);
+  const char *text = cas_row_cell(row, index);
+  if (column->texts)
+    return cas_texts_add(column->texts, text, cas_row_is_native(row, index), error);
+  double number = 0;
+  gboolean is_plain = read_plainly(reading, row, index, &number);
+  column->lacks_texts |= !is_plain;
+  cas_column_append(column, is_plain ? number : 0);
+  if (is_plain && isnan(number) && *text && !column->gap_spelling)
+    column->gap_spelling = cas_cell_excerpt(text);
+  return TRUE;
+}
+
 gboolean cas_sheet_store_row(const CasReading *reading, const CasRow *row, GError **error) {
   CasTable *table = reading->table;
   if (!cas_table_count_row(table, error))
     return FALSE;
   g_array_append_val(table->lines, row->line);
-  for (int c = 0; c < (int)table->columns->len; c++) {
+  /* Until the mark is known, only whole numbers are usual: no number has this in it. */
+  char mark = (char)(table->decimal_mark && !row->native ? table->decimal_mark : '\1');
+  for (int c = 0, width = (int)table->columns->len; c < width; c++) {
     CasColumn *column = cas_table_column(table, c);
+    const char *text = cas_row_cell(row, c);
     double number = 0;
-    if (column->texts) {
-      if (!cas_texts_add(column->texts, cas_row_cell(row, c), cas_row_is_native(row, c), error))
-        return FALSE;
-    } else if (read_plainly(reading, row, c, &number)) {
+    if (!column->texts && !is_padded(text) && cas_cell_plain_number(text, mark, &number) &&
+        fabs(number) < MAX_EXACT)
       cas_column_append(column, number);
-      if (G_UNLIKELY(isnan(number)) && !column->gap_spelling && *cas_row_cell(row, c))
-        column->gap_spelling = cas_cell_excerpt(row->cells[c]);
-    } else {
-      cas_column_append(column, 0);
-      column->lacks_texts = TRUE;
-    }
+    else if (!store_cell(reading, row, c, error))
+      return FALSE;
   }
   return TRUE;
 }

@@ -12,7 +12,8 @@ typedef struct {
   int count;
   int month; /* if it was named; else 0 */
   gboolean is_quarter;
-  char separator; /* after the first number */
+  char separator;        /* after the first number */
+  gboolean follows_dash; /* or an apostrophe: the last number does */
   gboolean has_time;
   double seconds;
 } Parts;
@@ -160,9 +161,11 @@ static gboolean split(const char *text, Parts *parts) {
   if (strlen(text) >= MAX_DATE_BYTES || !strpbrk(text, DIGITS) ||
       !g_unichar_isalnum(g_utf8_get_char(text)))
     return FALSE;
-  for (; *text; text += strspn(text, " -/.,'"))
-    if (!(g_ascii_isdigit(*text) ? read_number(&text, parts) : read_word(&text, parts)))
+  for (const char *c = text; *c; c += strspn(c, " -/.,'")) {
+    parts->follows_dash = c > text && (c[-1] == '-' || c[-1] == '\'');
+    if (!(g_ascii_isdigit(*c) ? read_number(&c, parts) : read_word(&c, parts)))
       return FALSE;
+  }
   return TRUE;
 }
 
@@ -185,9 +188,9 @@ static gboolean count_days(int year, int month, int day, double *days) {
 
 static gboolean settle_named(const Parts *parts, double *days) {
   const int *values = parts->values;
-  /* Spreadsheets write March 2024 as Mar-24, but 24 Mar lacks its year. */
+  /* Spreadsheets write March 2024 as Mar-24, but 24 Mar and Mar 24 lack their year. */
   if (parts->count == 1)
-    return (parts->widths[0] == 4 || !parts->separator) &&
+    return (parts->widths[0] == 4 || (!parts->separator && parts->follows_dash)) &&
            count_days(year_at(parts, 0), parts->month, 1, days);
   gboolean year_first = parts->widths[0] == 4;
   return parts->count == 2 && !parts->is_quarter &&

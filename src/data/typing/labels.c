@@ -7,6 +7,7 @@
 
 /* Up to this share of the rows, the rarer spellings of letters pass for slips. */
 #define MAX_SLIPS 0.15
+#define MAX_SORTED_WORDS 100000
 
 typedef struct {
   CasWord *word;
@@ -131,7 +132,21 @@ static CasSpellings judge_spellings(const GArray *spellings) {
   return examples[LETTER];
 }
 
+/* So many texts are no labels, and sorting them would take longer than all the reading. */
+static void keep_each_word(CasWords *words, GPtrArray *labels) {
+  for (CasWord *word = words->items; word < words->items + words->count; word++) {
+    word->is_stray = FALSE;
+    word->value = word->is_gap ? NAN : (double)labels->len;
+    if (!word->is_gap)
+      g_ptr_array_add(labels, g_strdup(word->text));
+  }
+}
+
 CasSpellings cas_labels_from_words(CasWords *words, GPtrArray *labels) {
+  if (words->count > MAX_SORTED_WORDS) {
+    keep_each_word(words, labels);
+    return (CasSpellings){0};
+  }
   g_autoptr(GArray) spellings = g_array_new(FALSE, FALSE, sizeof(Spelling));
   g_array_set_clear_func(spellings, clear_spelling);
   for (int i = 0; i < words->count; i++) {

@@ -18,6 +18,7 @@
 #define MAX_GAP_SPELLINGS 3
 #define MAX_MIXED_UNITS 4
 #define POSTCODE_DIGITS 5
+#define SERIAL_WIDTHS 5 /* by which random serial numbers may differ in digits */
 #define MAX_REMARKED_COLUMNS 12
 
 typedef struct {
@@ -94,22 +95,37 @@ static void fill(CasColumn *column, CasWords *words, CasColumnType type) {
 
 /* Postcodes and part numbers, whose zeros would be lost, and serial numbers, whose digits would. */
 static gboolean are_codes(const CasWords *words, const Tally *tally) {
-  gsize width = 0;
+  gsize least = G_MAXSIZE;
+  gsize most = 0;
   gboolean padded = FALSE;
-  gboolean one_width = TRUE;
   for (const CasWord *word = words->items; word < words->items + words->count; word++) {
     if (isnan(word->value))
       continue;
     gsize digits = strspn(word->text, "0123456789");
     if (word->text[digits] || word->native)
       return FALSE;
-    if (digits > CAS_EXACT_DIGITS)
-      return TRUE;
     padded |= digits > 1 && *word->text == '0';
-    one_width &= width == 0 || width == digits;
-    width = digits;
+    least = MIN(least, digits);
+    most = MAX(most, digits);
   }
-  return padded && one_width && (width >= POSTCODE_DIGITS || tally->n_value_words <= FEW_CODES);
+  if (most > CAS_EXACT_DIGITS)
+    return most - least <= SERIAL_WIDTHS;
+  return padded && least == most && (most >= POSTCODE_DIGITS || tally->n_value_words <= FEW_CODES);
+}
+
+/* As where 207a, 207b and c168 stand among whole numbers. */
+static gboolean mixes_in_codes(const CasWords *words, const Tally *tally) {
+  for (const CasWord *word = words->items; word < words->items + words->count; word++) {
+    CasAmount amount;
+    if (!word->is_stray && (isnan(word->value) || word->value == floor(word->value)))
+      continue;
+    gboolean is_code = !word->text[strspn(word->text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS)] &&
+                       strpbrk(word->text, G_CSET_DIGITS);
+    if (!word->is_stray || !is_code ||
+        (cas_amount_read(word->text, '.', &amount) && strlen(amount.suffix) != 1))
+      return FALSE;
+  }
+  return tally->n_stray_words > MAX_GAP_SPELLINGS;
 }
 
 /* As in 3G, 12A and 2nd, or in a choice between "36 months" and "60 months". */
@@ -234,7 +250,7 @@ static gboolean holds_values(const CasWords *words, const CasFindings *findings,
   if (findings->n_units > 1 || is_part_of_labels(findings, tally))
     return FALSE;
   if (tally->n_strays > 0)
-    return has_slips(tally);
+    return has_slips(tally) && !are_codes(words, tally) && !mixes_in_codes(words, tally);
   return !is_tick(words, tally->n_value_words, tally->n_values) && !are_codes(words, tally);
 }
 
