@@ -2,6 +2,8 @@
 #include "figures/axis.h"
 #include "figures/cascade-layout.h"
 #include "figures/export.h"
+#include "figures/labels.h"
+#include "run/run-file.h"
 #include "tests/support/support.h"
 
 #define HOSTILE "a_b & <c> 50%"
@@ -20,7 +22,9 @@ static void test_any_range_gets_distinct_ticks(void) {
   for (int trial = 0; trial < 3000; trial++) {
     CasAxis axis = {CAS_EMPTY_RANGE, .logarithmic = trial % 2};
     double low = pow(10, 40 * cas_random_unit(&random) - 20);
-    double high = trial % 7 ? low * (1 + pow(10, 12 * cas_random_unit(&random) - 6)) : low;
+    double high = trial % 7 ? low * (1 + pow(10, (trial % 2 ? 12 : 19) * cas_random_unit(&random) -
+                                                     (trial % 2 ? 6 : 13)))
+                            : low;
     cas_axis_include(&axis, low);
     cas_axis_include(&axis, NAN);
     cas_axis_include(&axis, high);
@@ -34,6 +38,81 @@ static void test_any_range_gets_distinct_ticks(void) {
       g_assert_cmpstr(before, !=, label);
     }
   }
+}
+
+static void assert_axis(CasAxis axis, const char *title, const char *labels) {
+  cas_axis_fit(&axis, 0, 250, 50);
+  g_autofree char *full_title = cas_axis_title(&axis);
+  g_autoptr(GString) all = g_string_new(NULL);
+  for (int tick = 0; tick < axis.n_ticks; tick++) {
+    g_autofree char *label = cas_axis_label(&axis, tick);
+    g_string_append_printf(all, "%s%s", tick > 0 ? "|" : "", label);
+  }
+  g_assert_cmpstr(full_title, ==, title);
+  g_assert_cmpstr(all->str, ==, labels);
+}
+
+static void test_narrow_ranges_get_an_offset(void) {
+  assert_axis((CasAxis){"f", 10000000.01, .max = 10000000.24}, "f − 10000000",
+              "0.00|0.05|0.10|0.15|0.20|0.25");
+  assert_axis((CasAxis){"f", -1700000004.5, .max = -1700000000.2}, "f + 1700000000",
+              "−5|−4|−3|−2|−1|0");
+  assert_axis((CasAxis){"year", 2001, .max = 2005}, "year", "2001|2002|2003|2004|2005");
+}
+
+static void test_dates_read_as_dates(void) {
+  const double day = 19783; /* 1 March 2024 */
+  assert_axis((CasAxis){"d", day - 8000, day, .is_date = TRUE}, "d", "2005|2010|2015|2020");
+  assert_axis((CasAxis){"d", day - 100, day + 20, .is_date = TRUE}, "d",
+              "2023-12|2024-01|2024-02|2024-03");
+  assert_axis((CasAxis){"d", day - 2, day + 1, .is_date = TRUE}, "d",
+              "2024-02-28|2024-02-29|2024-03-01|2024-03-02");
+  assert_axis((CasAxis){"d", day, day + 0.1, .tight = TRUE, .is_date = TRUE}, "d",
+              "2024-03-01 00:00|2024-03-01 01:00|2024-03-01 02:00");
+  assert_axis((CasAxis){"d", -4000, -3000, .is_date = TRUE}, "d", "1960|1961");
+}
+
+/* What is left of a label once Pango has cut off whatever is still too wide. */
+static char *visible_part(CasCanvas *canvas, const char *const *labels, int count, int index,
+                          double width) {
+  g_autofree char *text =
+      cas_shorten_label(canvas, labels, count, index, (CasTextStyle){.max_width = width});
+  char *shown = g_strdup(text);
+  for (glong length = g_utf8_strlen(text, -1) - 1;
+       length > 0 && cas_text_width(canvas, shown, 0) > width; length--) {
+    g_autofree char *start = g_utf8_substring(text, 0, length);
+    g_free(shown);
+    shown = g_strconcat(start, "…", NULL);
+  }
+  return shown;
+}
+
+static void test_long_labels_stay_distinct(void) {
+  static const char *const labels[] = {
+      "Customer left the service because of the price in the first year",
+      "Customer left the service because of the price in the later years",
+      "Customer left the service because of the staff in the first year",
+      "Customer left the service because of the staff in the later years",
+      "Customer left the service",
+      "größe_des_messfühlers_am_äußeren_rand_10001_mittel",
+      "größe_des_messfühlers_am_äußeren_rand_10002_mittel",
+      "Short"};
+  enum { COUNT = G_N_ELEMENTS(labels) };
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 10, 10);
+  cairo_t *cr = cairo_create(surface);
+  g_auto(CasCanvas) canvas;
+  cas_canvas_init(&canvas, cr, cas_theme(TRUE), 10, 10);
+  for (int width = 40; width < 500; width += 23) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int i = 0; i < COUNT; i++)
+      g_assert_true(g_hash_table_add(seen, visible_part(&canvas, labels, COUNT, i, width)));
+    g_assert_true(g_hash_table_contains(seen, "Short"));
+  }
+  g_autofree char *roomy = visible_part(&canvas, labels, COUNT, 3, 200);
+  cas_assert_contains(roomy, "staff");
+  cas_assert_contains(roomy, "later");
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
 }
 
 static CasRun *train_on_table(int n_inputs, int n_classes, const char *algorithm) {
@@ -106,7 +185,7 @@ static void test_nothing_is_clipped(void) {
       g_free(assert_fits(figure, &end, 260, 200));
       g_autofree char *readout = assert_fits(figure, &end, 700, 500);
       if (figure->by_epoch)
-        cas_assert_contains(readout, "Validation: ");
+        cas_assert_contains(readout, "Validation (chose");
     }
   }
 }
@@ -134,6 +213,37 @@ static void test_surface_of_columns_with_more_inputs(void) {
   cas_assert_contains(readout, "gappy: 0.5");
   cas_assert_contains(readout, "\nskewed: ");
   cas_assert_contains(readout, "Predicted: high");
+}
+
+/* Floats cannot tell these targets apart, so the saved run must hold them some other way. */
+static void test_narrow_target_survives_saving(void) {
+  g_autoptr(GString) text = g_string_new("x,y\n");
+  for (int row = 0; row < 1500; row++)
+    g_string_append_printf(text, "%d.5,%.4f\n", row * 7 % 1500, 1e7 + row * 7 % 1500 * 2e-4);
+  g_autofree char *path = cas_test_write("narrow.csv", text->str);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  g_autoptr(CasRun) trained = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
+  g_autoptr(GBytes) zip = cas_run_pack(trained, NULL);
+  g_autoptr(CasRun) run = cas_run_unpack(zip, FALSE, NULL);
+  g_assert_cmpfloat(run->scores[CAS_TEST].error, <, 0.005);
+  g_assert_cmpfloat_with_epsilon(run->scores[CAS_TEST].baseline, 0.3 / sqrt(12), 0.01);
+  CasScene scene = cas_scene_new(run);
+  g_autofree char *readout = assert_fits(cas_figure_find("surface", NULL), &scene, 700, 500);
+  cas_assert_contains(readout, "Predicted: 10000000.1");
+}
+
+static void test_surface_over_time(void) {
+  g_autoptr(GString) text = g_string_new("day,sales\n");
+  for (int row = 0; row < 300; row++) {
+    g_autofree char *day = cas_date_label(19723 + row); /* from 1 January 2024 */
+    g_string_append_printf(text, "%s,%d.5\n", day, row + row * 7 % 13);
+  }
+  g_autofree char *path = cas_test_write("sales.csv", text->str);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
+  CasScene scene = cas_scene_new(run);
+  g_autofree char *readout = assert_fits(cas_figure_find("surface", NULL), &scene, 700, 500);
+  cas_assert_contains(readout, "day: 2024-04-");
 }
 
 static void test_wide_layers_merge_into_bands(void) {
@@ -210,8 +320,13 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/figures/round-ticks", test_round_ticks);
   g_test_add_func("/figures/any-range", test_any_range_gets_distinct_ticks);
+  g_test_add_func("/figures/offset", test_narrow_ranges_get_an_offset);
+  g_test_add_func("/figures/dates", test_dates_read_as_dates);
+  g_test_add_func("/figures/long-labels", test_long_labels_stay_distinct);
+  g_test_add_func("/figures/narrow-target", test_narrow_target_survives_saving);
   g_test_add_func("/figures/nothing-is-clipped", test_nothing_is_clipped);
   g_test_add_func("/figures/surface", test_surface_of_columns_with_more_inputs);
+  g_test_add_func("/figures/over-time", test_surface_over_time);
   g_test_add_func("/figures/bands", test_wide_layers_merge_into_bands);
   g_test_add_func("/figures/export", test_export_formats);
   g_test_add_func("/figures/animation", test_animation);

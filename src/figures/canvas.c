@@ -63,6 +63,11 @@ double cas_text_width(CasCanvas *canvas, const char *text, double size) {
   return lay_out(canvas, text, &(CasTextStyle){.size = size}).width;
 }
 
+double cas_styled_width(CasCanvas *canvas, const char *text, CasTextStyle style) {
+  style.max_width = 0;
+  return lay_out(canvas, text, &style).width;
+}
+
 void cas_set_colour(CasCanvas *canvas, CasColour colour, double alpha) {
   cairo_set_source_rgba(canvas->cr, colour.red, colour.green, colour.blue, alpha);
 }

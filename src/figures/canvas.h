@@ -47,6 +47,8 @@ typedef struct {
 /* Text is always plain text, never markup. */
 void cas_draw_text(CasCanvas *canvas, double x, double y, const char *text, CasTextStyle style);
 double cas_text_width(CasCanvas *canvas, const char *text, double size);
+/* In the style's size and weight, however long it is. */
+double cas_styled_width(CasCanvas *canvas, const char *text, CasTextStyle style);
 
 void cas_set_colour(CasCanvas *canvas, CasColour colour, double alpha);
 void cas_draw_line(CasCanvas *canvas, double x1, double y1, double x2, double y2, double width);

@@ -161,11 +161,11 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
 
   double size = view->diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
   if (band->kind == CAS_BAND_OUTPUT)
-    cas_draw_text(canvas, band->x + radius + 5, band->y, band->label,
-                  (CasTextStyle){0, 0.5, size, .max_width = view->label_widths[1]});
+    cas_diagram_draw_label(view->diagram, band, canvas, band->x + radius + 5, band->y,
+                           (CasTextStyle){0, 0.5, size, .max_width = view->label_widths[1]});
   else if (band->kind != CAS_BAND_HIDDEN)
-    cas_draw_text(canvas, band->x - radius - 5, band->y, band->label,
-                  (CasTextStyle){1, 0.5, size, .max_width = view->label_widths[0]});
+    cas_diagram_draw_label(view->diagram, band, canvas, band->x - radius - 5, band->y,
+                           (CasTextStyle){1, 0.5, size, .max_width = view->label_widths[0]});
   else if (band->n_nodes > 1 && view->diagram->n_layers == 0)
     draw_hanging_label(canvas, band->x, band->y + radius + 3, band->label);
   else if (band->n_nodes == 1 && radius >= MIN_NUMBERED_RADIUS)

@@ -1,3 +1,4 @@
+#include "figures/labels.h"
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
@@ -41,20 +42,22 @@ static void draw_labels(const Layout *layout, CasCanvas *canvas) {
   CasRect area = layout->area;
   double bottom = area.y + area.height;
   const CasColour *muted = &canvas->theme->muted;
-  guint stride = (guint)ceil(MIN_LABEL_SPACING / layout->cell_height);
-  for (guint c = 0; c < layout->classes->len; c += stride) {
-    const char *name = layout->classes->pdata[c];
+  int stride = (int)ceil(MIN_LABEL_SPACING / layout->cell_height);
+  const char *const *names = (const char *const *)layout->classes->pdata;
+  int count = (int)layout->classes->len;
+  for (int c = 0; c < count; c += stride) {
     double x = area.x + (c + 0.5) * layout->cell_width;
-    cas_draw_text(canvas, area.x - 5, area.y + (c + 0.5) * layout->cell_height, name,
-                  (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, layout->row_labels, .colour = muted});
+    cas_draw_label(
+        canvas, area.x - 5, area.y + (c + 0.5) * layout->cell_height, names, count, c,
+        (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, layout->row_labels, .colour = muted});
     if (layout->turned)
-      cas_draw_text(canvas, x, bottom + 4, name,
-                    (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, layout->column_labels - 5, -G_PI_2,
-                                   .colour = muted});
+      cas_draw_label(canvas, x, bottom + 4, names, count, c,
+                     (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, layout->column_labels - 5, -G_PI_2,
+                                    .colour = muted});
     else
-      cas_draw_text(canvas, x, bottom + 2, name,
-                    (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, layout->cell_width * stride - 2,
-                                   .colour = muted});
+      cas_draw_label(canvas, x, bottom + 2, names, count, c,
+                     (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, layout->cell_width * stride - 2,
+                                    .colour = muted});
   }
   cas_draw_text(canvas, area.x + area.width / 2, bottom + layout->column_labels,
                 _("Predicted class"), (CasTextStyle){.align_x = 0.5});
@@ -129,11 +132,12 @@ void cas_paint_confusion(CasCanvas *canvas, const CasScene *scene) {
     cas_draw_placeholder(canvas, _("No predictions are recorded at this point."));
     return;
   }
-  g_autofree char *caption = cas_describe_shown_rows(setup, frame);
+  g_autofree char *caption = cas_describe_shown_rows(scene->run, frame);
   const CasLegendEntry legend[] = {{_("Right"), CAS_SWATCH_BLOCK, canvas->theme->positive, 0},
                                    {_("Wrong"), CAS_SWATCH_BLOCK, canvas->theme->negative, 0},
                                    {caption, .swatch = CAS_SWATCH_NONE}};
   cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
+  cas_draw_score(canvas, scene->run, frame);
   Layout layout = lay_out(canvas, setup->encoding->classes);
   draw_labels(&layout, canvas);
 

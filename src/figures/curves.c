@@ -129,23 +129,37 @@ static double kept_position(const Curves *curves) {
   return curves->by_units ? (double)units : NAN;
 }
 
+/* The curves end on the kept network. */
+static const char *label_of(const CasSetup *setup, CasPart part) {
+  return cas_row_use_label(cas_setup_row_use(setup, part, TRUE));
+}
+
+/* The constant answer's accuracy on the shown rows; NaN in other figures. */
+static double baseline_accuracy(const Curves *curves) {
+  const CasRun *run = curves->scene->run;
+  double accuracy = 100 - run->scores[cas_setup_shown_part(run->setup)].baseline;
+  return !curves->is_loss && run->setup->encoding->task == CAS_TASK_CLASSIFICATION ? accuracy : NAN;
+}
+
 static void draw_legend(const Curves *curves, CasCanvas *canvas) {
   const CasSetup *setup = curves->scene->run->setup;
-  CasLegendEntry entries[CAS_N_PARTS + 3];
+  CasLegendEntry entries[CAS_N_PARTS + 4];
   int count = 0;
   for (int part = 0; part < CAS_N_PARTS; part++)
     if (setup->n_rows[part] > 0)
       entries[count++] = (CasLegendEntry){
-          part == CAS_VALIDATION && cas_setup_cross_validates(setup) ? _("Held-out folds")
-                                                                     : cas_part_label(part),
-          curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE, canvas->theme->series[part],
-          part};
+          label_of(setup, part), curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE,
+          canvas->theme->series[part], part};
   if (!curves->by_units && setup->algorithm->grows)
     entries[count++] = (CasLegendEntry){_("New unit"), CAS_SWATCH_TICK, canvas->theme->muted, 0};
   if (!curves->by_units && cas_wants_pruning(setup->settings))
     entries[count++] = (CasLegendEntry){_("Pruned"), CAS_SWATCH_TICK, canvas->theme->removed, 0};
   if (keeps_one_of_its_sizes(setup))
     entries[count++] = (CasLegendEntry){_("Kept"), CAS_SWATCH_MARKER, canvas->theme->ink, 4};
+  g_autofree char *baseline = g_strdup_printf(_("Baseline %.1f%%"), baseline_accuracy(curves));
+  if (!isnan(baseline_accuracy(curves)))
+    entries[count++] =
+        (CasLegendEntry){baseline, CAS_SWATCH_LINE, canvas->theme->muted, CAS_BASELINE_DASH};
   cas_draw_legend(canvas, entries, count);
 }
 
@@ -189,7 +203,8 @@ static void read_out(const Curves *curves, CasCanvas *canvas) {
                   point_at(curves, nearest)->hidden_units);
   for (int part = 0; part < CAS_N_PARTS; part++)
     if (isfinite(y_of(curves, nearest, part)))
-      g_string_append_printf(text, "\n%s: %.4g", cas_part_label(part), y_of(curves, nearest, part));
+      g_string_append_printf(text, "\n%s: %.4g", label_of(curves->scene->run->setup, part),
+                             y_of(curves, nearest, part));
   cas_set_readout(canvas, "%s", text->str);
 }
 
@@ -212,6 +227,10 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gb
     cas_draw_marker(canvas, round(cas_axis_pixel(&curves.plot.x, kept)) + 0.5,
                     curves.plot.area.y - 4, 3.5, 4, canvas->theme->ink);
   }
+  double baseline = baseline_accuracy(&curves);
+  cas_plot_line(&curves.plot, canvas,
+                (double[]){curves.plot.x.min, baseline, curves.plot.x.max, baseline}, 2,
+                canvas->theme->muted, CAS_BASELINE_DASH);
   for (int part = CAS_N_PARTS - 1; part >= 0; part--)
     draw_part(&curves, canvas, part);
   if (curves.n_shown > 0 && cas_pointer_in(canvas, curves.plot.area))

@@ -1,6 +1,7 @@
 #include "figures/diagram.h"
 
 #include "core/error.h"
+#include "figures/labels.h"
 #include "network/sketch.h"
 
 #include <math.h>
@@ -196,6 +197,17 @@ void cas_diagram_free(CasDiagram *diagram) {
   g_free(diagram->bands);
   g_array_unref(diagram->links);
   g_free(diagram);
+}
+
+void cas_diagram_draw_label(const CasDiagram *diagram, const CasBand *band, CasCanvas *canvas,
+                            double x, double y, CasTextStyle style) {
+  gboolean is_output = band->kind == CAS_BAND_OUTPUT;
+  const CasBand *first = diagram->bands + (is_output ? diagram->first_output : 0);
+  int count = is_output ? diagram->n_bands - diagram->first_output : diagram->first_hidden;
+  g_autofree const char **labels = g_new0(const char *, count);
+  for (int b = 0; b < count; b++)
+    labels[b] = first[b].label;
+  cas_draw_label(canvas, x, y, labels, count, (int)(band - first), style);
 }
 
 char *cas_diagram_describe_band(const CasBand *band) {

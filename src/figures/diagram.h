@@ -4,6 +4,7 @@
  * a band, and the weights between two bands merge into one link. */
 
 #include "data/encoding.h"
+#include "figures/canvas.h"
 #include "network/network.h"
 
 typedef enum { CAS_BAND_BIAS, CAS_BAND_INPUT, CAS_BAND_HIDDEN, CAS_BAND_OUTPUT } CasBandKind;
@@ -46,6 +47,10 @@ typedef struct {
 CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encoding,
                             CasDiagramRoom room, const gint8 *changes);
 void cas_diagram_free(CasDiagram *diagram);
+
+/* Draws an input's or output's label, told apart from the others on its side. */
+void cas_diagram_draw_label(const CasDiagram *diagram, const CasBand *band, CasCanvas *canvas,
+                            double x, double y, CasTextStyle style);
 
 /* Such as "width → unit 2", and the weight on a second line. */
 char *cas_diagram_describe_link(const CasDiagram *diagram, const CasLink *link);

@@ -88,13 +88,14 @@ static void draw_node(const Grid *grid, CasCanvas *canvas, const CasBand *band) 
     cas_draw_marker(canvas, band->x, band->y, radius - 1.2, 0, theme->paper);
 
   g_autofree char *name = cas_diagram_describe_band(band);
-  if (band->kind != CAS_BAND_OUTPUT)
-    cas_draw_text(
-        canvas, band->x - radius - 4, band->y, name,
-        (CasTextStyle){1, 0.5, size, .max_width = grid->label_width + band->x - grid->area.x});
+  CasTextStyle beside = {1, 0.5, size, .max_width = grid->label_width + band->x - grid->area.x};
+  if (band->kind == CAS_BAND_HIDDEN)
+    cas_draw_text(canvas, band->x - radius - 4, band->y, name, beside);
+  else if (band->kind != CAS_BAND_OUTPUT)
+    cas_diagram_draw_label(grid->diagram, band, canvas, band->x - radius - 4, band->y, beside);
   else if (grid->turned)
-    cas_draw_text(
-        canvas, band->x, band->y - 9, name,
+    cas_diagram_draw_label(
+        grid->diagram, band, canvas, band->x, band->y - 9,
         (CasTextStyle){0, 0.5, CAS_SMALL_TEXT_SIZE, grid->header_height - 17, .angle = -G_PI_2});
   else
     cas_draw_text(canvas, band->x, band->y - 8, name,

@@ -2,6 +2,7 @@
 #include "figures/importance.h"
 
 #include "core/error.h"
+#include "figures/labels.h"
 #include "figures/legend.h"
 #include "figures/plot.h"
 
@@ -61,7 +62,9 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
 
   CasPlot plot = {.x = {.title = cas_importance_measure(importance)}, .bare_y = TRUE};
   double labels = 0;
+  g_autofree const char **names = g_new0(const char *, shown);
   for (int rank = 0; rank < shown; rank++) {
+    names[rank] = name_at(importance, rank);
     const CasRise *rise = rise_at(importance, rank);
     cas_axis_include(&plot.x, rise->mean - rise->deviation);
     cas_axis_include(&plot.x, rise->mean + rise->deviation);
@@ -76,8 +79,8 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
   for (int rank = 0; rank < shown; rank++) {
     const CasRise *rise = rise_at(importance, rank);
     CasRect row = {left, plot.area.y + rank * pitch, plot.area.x + plot.area.width - left, pitch};
-    cas_draw_text(canvas, plot.area.x - LABEL_GAP, row.y + pitch / 2, name_at(importance, rank),
-                  (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, .max_width = labels});
+    cas_draw_label(canvas, plot.area.x - LABEL_GAP, row.y + pitch / 2, names, shown, rank,
+                   (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, .max_width = labels});
     if (isfinite(rise->mean + rise->deviation))
       draw_bar(canvas, &plot, rise, row);
     if (cas_pointer_in(canvas, row))

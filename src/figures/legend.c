@@ -1,10 +1,12 @@
 #include "figures/legend.h"
 
+#include "figures/labels.h"
+
 #include <math.h>
 
 #define ENTRY_GAP 12
 #define LABEL_GAP 4
-#define MAX_LABEL_WIDTH 190
+#define MAX_LABEL_WIDTH 200
 
 void cas_draw_cross(CasCanvas *canvas, double x, double y, double radius, CasColour colour) {
   double width = CLAMP(radius / 2.2, 1, 2.6);
@@ -44,6 +46,9 @@ void cas_draw_legend(CasCanvas *canvas, const CasLegendEntry *entries, int n_ent
     return;
   CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
   double x = line.x;
+  g_autofree const char **labels = g_new0(const char *, n_entries);
+  for (int i = 0; i < n_entries; i++)
+    labels[i] = entries[i].label;
   for (const CasLegendEntry *entry = entries; entry < entries + n_entries; entry++) {
     double indent = swatch_width(entry->swatch) + LABEL_GAP;
     double label = fmin(cas_text_width(canvas, entry->label, CAS_SMALL_TEXT_SIZE) + 1,
@@ -54,8 +59,8 @@ void cas_draw_legend(CasCanvas *canvas, const CasLegendEntry *entries, int n_ent
     }
     double y = line.y + line.height / 2;
     draw_swatch(canvas, entry, x, y);
-    cas_draw_text(
-        canvas, x + indent, y, entry->label,
+    cas_draw_label(
+        canvas, x + indent, y, labels, n_entries, (int)(entry - entries),
         (CasTextStyle){0, 0.5, CAS_SMALL_TEXT_SIZE, label,
                        .colour = entry->swatch == CAS_SWATCH_NONE ? &canvas->theme->muted : NULL});
     x += indent + label + ENTRY_GAP;

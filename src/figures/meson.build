@@ -13,6 +13,7 @@ engine_sources += files(
   'figure.c',
   'grid-view.c',
   'importance.c',
+  'labels.c',
   'legend.c',
   'painters.c',
   'plot.c',

@@ -1,11 +1,38 @@
 #include "figures/painters.h"
 
-char *cas_describe_shown_rows(const CasSetup *setup, const CasFrame *frame) {
-  const char *const rows[] = {_("Training rows"), _("Validation rows"), _("Test rows")};
+#include "figures/legend.h"
+#include "model/score-text.h"
+
+char *cas_describe_shown_rows(const CasRun *run, const CasFrame *frame) {
+  CasRowUse use = cas_run_row_use(run, frame, cas_setup_shown_part(run->setup));
+  /* Runs before version 3 kept the answers of networks that had learnt from those rows. */
+  if (use == CAS_USE_FOLDS && !run->setup->baseline)
+    use = CAS_USE_CHOICE_FIRST;
   int units = cas_network_hidden_units(frame->event.network);
   return g_strdup_printf(
-      g_dngettext(GETTEXT_PACKAGE, "%s, %d hidden unit", "%s, %d hidden units", units),
-      rows[cas_setup_shown_part(setup)], units);
+      g_dngettext(GETTEXT_PACKAGE, "On %s, %d hidden unit", "On %s, %d hidden units", units),
+      cas_row_use_describe(use), units);
+}
+
+void cas_draw_score(CasCanvas *canvas, const CasRun *run, const CasFrame *frame) {
+  CasTask task = run->setup->encoding->task;
+  const CasScore *score = &run->scores[cas_setup_shown_part(run->setup)];
+  if (frame->event.kind != CAS_EVENT_FINISHED || isnan(score->baseline))
+    return;
+  g_autofree char *caption = cas_score_summarise(score, task);
+  g_autofree char *unpredicted = cas_describe_unpredicted(run->setup->encoding, run->unpredicted);
+  const char *const texts[] = {caption, cas_score_doubt(score, task, NAN), unpredicted};
+  CasLegendEntry entries[G_N_ELEMENTS(texts)];
+  int count = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+    if (texts[i])
+      entries[count++] = (CasLegendEntry){texts[i], .swatch = CAS_SWATCH_NONE};
+  cas_draw_legend(canvas, entries, count);
+}
+
+const char *cas_fitness_title(const CasSetup *setup) {
+  return setup->n_rows[CAS_VALIDATION] > 0 ? _("Squared error on the rows that choose (%)")
+                                           : _("Squared training error (%)");
 }
 
 char *cas_describe_birth(const CasIndividual *individual) {

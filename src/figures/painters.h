@@ -29,6 +29,9 @@ CasPainter cas_paint_population_units;
 CasPainter cas_paint_pareto;
 CasPainter cas_paint_steps;
 
+/* It names the rows that fitness is measured on. */
+const char *cas_fitness_title(const CasSetup *setup);
+
 /* Such as "#34: node deleted, from #12". */
 char *cas_describe_birth(const CasIndividual *individual);
 
@@ -36,5 +39,8 @@ char *cas_describe_birth(const CasIndividual *individual);
 void cas_read_out_individual(CasCanvas *canvas, const CasSetup *setup,
                              const CasIndividual *individual);
 
-/* Such as "Test rows, 3 hidden units". */
-char *cas_describe_shown_rows(const CasSetup *setup, const CasFrame *frame);
+/* Such as "On test rows, 3 hidden units". */
+char *cas_describe_shown_rows(const CasRun *run, const CasFrame *frame);
+
+/* If the frame is the run's last: its error, the interval, the baseline and any warnings. */
+void cas_draw_score(CasCanvas *canvas, const CasRun *run, const CasFrame *frame);

@@ -1,5 +1,7 @@
 #include "figures/plot.h"
 
+#include "figures/labels.h"
+
 #include <math.h>
 
 #define X_TICK_SPACING 56
@@ -71,18 +73,22 @@ void cas_plot_begin(CasPlot *plot, CasCanvas *canvas) {
   cas_draw_line(canvas, area.x + 0.5, area.y, area.x + 0.5, bottom + 1, 1);
   cas_draw_line(canvas, area.x, bottom + 0.5, area.x + area.width, bottom + 0.5, 1);
   double centre = area.x + area.width / 2;
-  cas_draw_text(
-      canvas, centre, bottom + CAS_LINE_HEIGHT, plot->x.title,
+  g_autofree char *x_title = cas_axis_title(&plot->x);
+  g_autofree char *y_title = plot->bare_y ? NULL : cas_axis_title(&plot->y);
+  /* Set against the bare titles, one that is cut keeps its offset. */
+  const char *const titles[] = {x_title, plot->x.title, y_title, plot->y.title};
+  cas_draw_label(
+      canvas, centre, bottom + CAS_LINE_HEIGHT, titles, plot->bare_y ? 2 : 4, 0,
       (CasTextStyle){0.5, 0, .max_width = 2 * (canvas->area.x + canvas->area.width - centre)});
   if (plot->bare_y)
     return;
   /* A long title shrinks, and may reach down beside the x labels, but never up into the legend. */
   double room = area.height + 2 * CAS_LINE_HEIGHT;
-  double length = cas_text_width(canvas, plot->y.title, 0);
+  double length = cas_text_width(canvas, y_title, 0);
   double size = CAS_TEXT_SIZE * CLAMP(room / (length + 2), 0.75, 1);
-  cas_draw_text(canvas, area.x - TICK_GAP - y_labels - 3,
-                area.y + fmax(area.height, fmin(length, room) - 8) / 2, plot->y.title,
-                (CasTextStyle){0.5, 1, size, room, .angle = -G_PI_2});
+  cas_draw_label(canvas, area.x - TICK_GAP - y_labels - 3,
+                 area.y + fmax(area.height, fmin(length, room) - 8) / 2, titles, 4, 2,
+                 (CasTextStyle){0.5, 1, size, room, .angle = -G_PI_2});
 }
 
 void cas_plot_line(const CasPlot *plot, CasCanvas *canvas, const double *points, int n_points,
@@ -176,7 +182,8 @@ void cas_draw_colour_bar(CasCanvas *canvas, CasRect beside, CasAxis scale, doubl
     cas_draw_text(canvas, bar.x + bar.width + 3, cas_axis_pixel(&scale, scale.ticks[tick]), label,
                   (CasTextStyle){0, 0.5, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted});
   }
-  cas_draw_text(canvas, bar.x + bar.width + 6 + widest_label(canvas, &scale),
-                bar.y + bar.height / 2, scale.title,
-                (CasTextStyle){0.5, 0, .max_width = bar.height, .angle = -G_PI_2});
+  g_autofree char *title = cas_axis_title(&scale);
+  cas_draw_label(canvas, bar.x + bar.width + 6 + widest_label(canvas, &scale),
+                 bar.y + bar.height / 2, (const char *const[]){title, scale.title}, 2, 0,
+                 (CasTextStyle){0.5, 0, .max_width = bar.height, .angle = -G_PI_2});
 }

@@ -14,6 +14,8 @@ typedef struct {
 /* Lays the plot out in the canvas's area and paints its grid, ticks and titles. */
 void cas_plot_begin(CasPlot *plot, CasCanvas *canvas);
 
+#define CAS_BASELINE_DASH 5
+
 /* Points are pairs of x and y in the data's units. */
 void cas_plot_line(const CasPlot *plot, CasCanvas *canvas, const double *points, int n_points,
                    CasColour colour, int dash);

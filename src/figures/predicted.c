@@ -11,8 +11,9 @@ static double value_at(const CasSetup *setup, const GArray *values, guint index)
       g_array_index(values, float, index));
 }
 
-static void draw_legend(CasCanvas *canvas, const CasSetup *setup, const CasFrame *frame) {
-  g_autofree char *caption = cas_describe_shown_rows(setup, frame);
+static void draw_legend(CasCanvas *canvas, const CasRun *run, const CasFrame *frame) {
+  const CasSetup *setup = run->setup;
+  g_autofree char *caption = cas_describe_shown_rows(run, frame);
   CasLegendEntry entries[CAS_N_SERIES + 2];
   int count = 0;
   for (; count < MIN((int)setup->encoding->outputs->len, CAS_N_SERIES); count++)
@@ -21,6 +22,14 @@ static void draw_legend(CasCanvas *canvas, const CasSetup *setup, const CasFrame
   entries[count++] = (CasLegendEntry){_("Exact"), CAS_SWATCH_LINE, canvas->theme->muted, 1};
   entries[count++] = (CasLegendEntry){caption, .swatch = CAS_SWATCH_NONE};
   cas_draw_legend(canvas, entries, count);
+  cas_draw_score(canvas, run, frame);
+}
+
+static void read_out(CasCanvas *canvas, const CasAxis *axis, const char *name, double actual,
+                     double predicted) {
+  g_autofree char *first = cas_axis_describe(axis, actual);
+  g_autofree char *second = cas_axis_describe(axis, predicted);
+  cas_set_readout(canvas, _("%s\nActual: %s\nPredicted: %s"), name, first, second);
 }
 
 void cas_paint_predicted(CasCanvas *canvas, const CasScene *scene) {
@@ -37,7 +46,7 @@ void cas_paint_predicted(CasCanvas *canvas, const CasScene *scene) {
   }
   CasPlot plot = {range, range, .square = TRUE};
   plot.y.title = _("Predicted");
-  draw_legend(canvas, setup, frame);
+  draw_legend(canvas, scene->run, frame);
   cas_plot_begin(&plot, canvas);
 
   double nearest = HOVER_RADIUS;
@@ -46,14 +55,16 @@ void cas_paint_predicted(CasCanvas *canvas, const CasScene *scene) {
     int output = (int)(i % setup->encoding->outputs->len);
     double actual = value_at(setup, setup->actual, i);
     double predicted = value_at(setup, frame->predictions, i);
+    if (isnan(predicted))
+      continue;
     double x = cas_axis_pixel(&plot.x, actual);
     double y = cas_axis_pixel(&plot.y, predicted);
     cas_draw_marker(canvas, x, y, radius, output, canvas->theme->series[output % CAS_N_SERIES]);
     double distance = hypot(x - canvas->pointer_x, y - canvas->pointer_y);
     if (canvas->has_pointer && distance < nearest) {
       nearest = distance;
-      cas_set_readout(canvas, _("%s\nActual: %.5g\nPredicted: %.5g"),
-                      cas_encoding_output(setup->encoding, output)->column, actual, predicted);
+      read_out(canvas, &plot.x, cas_encoding_output(setup->encoding, output)->column, actual,
+               predicted);
     }
   }
   const double diagonal[] = {plot.x.min, plot.x.min, plot.x.max, plot.x.max};

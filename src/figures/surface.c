@@ -57,7 +57,8 @@ static char *title_of(const CasFeature *feature) {
 }
 
 static CasAxis input_axis(const Surface *surface, int along, const char *title) {
-  CasAxis axis = {title, CAS_EMPTY_RANGE, .tight = TRUE};
+  CasAxis axis = {title, CAS_EMPTY_RANGE, .tight = TRUE,
+                  .is_date = feature_along(surface, along)->kind == CAS_FEATURE_TREND};
   for (int row = 0; row < surface->n_rows; row++)
     cas_axis_include(&axis, input_of(surface, row, along));
   double margin = surface->n_rows > 0 ? 0.06 * (axis.max - axis.min) : 0;
@@ -202,17 +203,17 @@ static void read_out(const Surface *surface, CasCanvas *canvas) {
   encode_position(surface, canvas->pointer_x, canvas->pointer_y, inputs);
   cas_network_predict(surface->network, inputs, 1, outputs);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "%s: %.4g\n", surface->plot.x.title,
-                  cas_axis_value(&surface->plot.x, canvas->pointer_x));
-  if (surface->n_axes == 2)
-    g_string_append_printf(text, "%s: %.4g\n", surface->plot.y.title,
-                           cas_axis_value(&surface->plot.y, canvas->pointer_y));
-  if (surface->classify)
-    g_string_append_printf(text, _("Predicted: %s"),
-                           (char *)surface->encoding->classes
-                               ->pdata[cas_class_of(outputs, surface->network->n_outputs)]);
-  else
-    g_string_append_printf(text, _("Predicted: %.4g"), decoded(surface, outputs));
+  const CasAxis *axes[] = {&surface->plot.x, &surface->plot.y};
+  for (int axis = 0; axis < MIN(surface->n_axes, 2); axis++) {
+    g_autofree char *value = cas_axis_describe(
+        axes[axis], cas_axis_value(axes[axis], axis == 0 ? canvas->pointer_x : canvas->pointer_y));
+    g_string_append_printf(text, "%s: %s\n", axes[axis]->title, value);
+  }
+  g_autofree char *answer =
+      surface->classify ? g_strdup(surface->encoding->classes
+                                       ->pdata[cas_class_of(outputs, surface->network->n_outputs)])
+                        : cas_axis_describe(&surface->target, decoded(surface, outputs));
+  g_string_append_printf(text, _("Predicted: %s"), answer);
   cas_set_readout(canvas, "%s", text->str);
 }
 

@@ -41,6 +41,19 @@ char *cas_score_describe(const CasScore *score, const CasEncoding *encoding,
   return interval ? g_strjoin(" · ", interval, baseline, NULL) : g_steal_pointer(&baseline);
 }
 
+char *cas_score_summarise(const CasScore *score, CasTask task) {
+  CasInterval interval = cas_error_interval(task, score->error, score->effective_rows);
+  gboolean classify = task == CAS_TASK_CLASSIFICATION;
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, classify ? _("Error %.1f%%") : _("RMSE %.3g"), score->error);
+  if (!isnan(interval.low))
+    g_string_append_printf(text, classify ? _(" (95%%: %.1f–%.1f)") : _(" (95%%: %.3g–%.3g)"),
+                           interval.low, interval.high);
+  g_string_append_printf(text, classify ? _(", baseline %.1f%%") : _(", baseline %.3g"),
+                         score->baseline);
+  return g_string_free(text, FALSE);
+}
+
 const char *cas_score_doubt(const CasScore *score, CasTask task, double r2) {
   if (score->error >= score->baseline)
     return _("The model is no better than its baseline.");
@@ -89,12 +102,16 @@ char *cas_describe_unscored(const CasEncoding *encoding, const CasClassCount *co
                          names);
 }
 
-void cas_score_write(const CasScore *score, CasTask task, JsonBuilder *json) {
+void cas_score_write_context(const CasScore *score, CasTask task, JsonBuilder *json) {
   gboolean classify = task == CAS_TASK_CLASSIFICATION;
   CasInterval interval = cas_error_interval(task, score->error, score->effective_rows);
   cas_json_add_real(json, classify ? "error_low_percent" : "rmse_low", interval.low);
   cas_json_add_real(json, classify ? "error_high_percent" : "rmse_high", interval.high);
   cas_json_add_real(json, classify ? "baseline_error_percent" : "baseline_rmse", score->baseline);
-  if (classify)
+}
+
+void cas_score_write(const CasScore *score, CasTask task, JsonBuilder *json) {
+  cas_score_write_context(score, task, json);
+  if (task == CAS_TASK_CLASSIFICATION)
     cas_json_add_real(json, "balanced_accuracy_percent", score->balanced_accuracy);
 }

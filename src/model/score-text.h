@@ -17,6 +17,9 @@ char *cas_format_error(CasTask task, double error);
  * known; NULL if neither is. `answers` are a model's baseline, or NULL. */
 char *cas_score_describe(const CasScore *score, const CasEncoding *encoding, const GArray *answers);
 
+/* Short enough for a caption: "Error 12.5% (95%: 3.5–36.0), baseline 37.5%". */
+char *cas_score_summarise(const CasScore *score, CasTask task);
+
 /* A sentence where a constant answer does, or may do, as well; otherwise NULL. `r2` may be NaN. */
 const char *cas_score_doubt(const CasScore *score, CasTask task, double r2);
 
@@ -26,5 +29,7 @@ char *cas_describe_unpredicted(const CasEncoding *encoding, const GArray *classe
 /* A sentence on the classes that none of the counted rows has; NULL if there are none. */
 char *cas_describe_unscored(const CasEncoding *encoding, const CasClassCount *counts);
 
-/* Adds the members for the baseline, the interval and balanced accuracy to a --json object. */
+/* Add members to a --json object: the interval and the baseline, and with the second also balanced
+ * accuracy. */
+void cas_score_write_context(const CasScore *score, CasTask task, JsonBuilder *json);
 void cas_score_write(const CasScore *score, CasTask task, JsonBuilder *json);

@@ -82,7 +82,10 @@ static void paint(CasCanvas *canvas, const CasScene *scene, const Quantity *quan
 
 void cas_paint_fitness(CasCanvas *canvas, const CasScene *scene) {
   paint(canvas, scene,
-        &(Quantity){_("Squared error (%)"), {_("Best"), _("Mean"), _("Worst")}, fitness_of, FALSE});
+        &(Quantity){cas_fitness_title(scene->run->setup),
+                    {_("Best"), _("Mean"), _("Worst")},
+                    fitness_of,
+                    FALSE});
 }
 
 void cas_paint_population_connections(CasCanvas *canvas, const CasScene *scene) {

@@ -195,6 +195,10 @@ static CasPlot shared_axes(const Curves *curves) {
   return plot;
 }
 
+static const char *part_label(CasPart part) {
+  return part == CAS_VALIDATION ? cas_row_use_label(CAS_USE_CHOICE) : cas_part_label(part);
+}
+
 static void draw_series(const Curves *curves, const CasPlot *plot, CasCanvas *canvas, int entrant,
                         CasPart part, int style, GString *readout) {
   g_auto(Series) series = average(curves, entrant, part);
@@ -217,7 +221,7 @@ static void draw_series(const Curves *curves, const CasPlot *plot, CasCanvas *ca
     at++;
   g_string_append_printf(readout, "\n%s: %.4g ± %.2g",
                          curves->scene->side_by_side
-                             ? cas_part_label(part)
+                             ? part_label(part)
                              : cas_plan_entrant(curves->scene->study->plan, entrant)->label,
                          mean[2 * at + 1], g_array_index(series.sd, double, at));
 }
@@ -243,7 +247,8 @@ static void draw_plot(const Curves *curves, CasPlot plot, CasCanvas *canvas, gui
 }
 
 static void draw_legend(const Curves *curves, CasCanvas *canvas) {
-  const char *const captions[] = {_("Training rows, mean ± SD"), _("Validation rows, mean ± SD"),
+  const char *const captions[] = {_("Training rows, mean ± SD"),
+                                  _("Rows that chose the model, mean ± SD"),
                                   _("Test rows, mean ± SD")};
   gboolean panels = curves->scene->side_by_side;
   CasLegendEntry legend[CAS_MAX_ENTRANTS + 1];
@@ -252,7 +257,7 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
     int style = panels ? i : g_array_index(curves->entrants, int, i);
     if (!panels || shows_part(curves, i))
       legend[count++] = (CasLegendEntry){
-          panels ? cas_part_label(i) : cas_plan_entrant(curves->scene->study->plan, style)->label,
+          panels ? part_label(i) : cas_plan_entrant(curves->scene->study->plan, style)->label,
           CAS_SWATCH_MARKED_LINE, cas_entrant_colour(canvas->theme, style), style};
   }
   legend[count++] = (CasLegendEntry){panels ? _("Mean ± SD")
@@ -272,9 +277,7 @@ void cas_paint_study_curves(CasCanvas *canvas, const CasScene *scene, CasCurveKi
   if (!scene->side_by_side)
     draw_plot(&curves, plot, canvas, 0, count);
   for (guint i = 0; scene->side_by_side && i < count; i++) {
-    cas_begin_panel(
-        canvas, area, (int)i, (int)count,
-        cas_plan_entrant(scene->study->plan, g_array_index(curves.entrants, int, i))->label);
+    cas_begin_panel(canvas, area, scene, curves.entrants, (int)i);
     draw_plot(&curves, plot, canvas, i, i + 1);
   }
 }

@@ -1,5 +1,6 @@
 #include "figures/study/figures.h"
 
+#include "figures/labels.h"
 #include "figures/study/painters.h"
 #include "study/tables.h"
 
@@ -97,7 +98,12 @@ CasColour cas_entrant_colour(const CasTheme *theme, int entrant) {
   return theme->series[entrant % CAS_N_SERIES];
 }
 
-void cas_begin_panel(CasCanvas *canvas, CasRect area, int index, int count, const char *title) {
+void cas_begin_panel(CasCanvas *canvas, CasRect area, const CasScene *scene, const GArray *entrants,
+                     int index) {
+  int count = (int)entrants->len;
+  const char *titles[CAS_MAX_ENTRANTS] = {0};
+  for (int i = 0; i < count; i++)
+    titles[i] = cas_plan_entrant(scene->study->plan, g_array_index(entrants, int, i))->label;
   int columns = cas_rect_best_columns(area, count, PANEL_ASPECT);
   int row = index / columns;
   double width = area.width / columns;
@@ -106,8 +112,8 @@ void cas_begin_panel(CasCanvas *canvas, CasRect area, int index, int count, cons
       (CasRect){area.x + index % columns * width, area.y + row * height, width, height}, 0, 2, 4,
       0);
   CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT - 2);
-  cas_draw_text(canvas, line.x + line.width / 2, line.y, title,
-                (CasTextStyle){0.5, 0, .max_width = line.width, .bold = TRUE});
+  cas_draw_label(canvas, line.x + line.width / 2, line.y, titles, count, index,
+                 (CasTextStyle){0.5, 0, .max_width = line.width, .bold = TRUE});
 }
 
 void cas_offer_trial(CasCanvas *canvas, const CasScene *scene, CasRect area, int entrant,

@@ -23,8 +23,7 @@ void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
   for (guint i = 0; i < entrants->len; i++) {
     int entrant = g_array_index(entrants, int, i);
     const CasTrial *trial = typical_of(scene, entrant);
-    cas_begin_panel(canvas, area, (int)i, (int)entrants->len,
-                    cas_plan_entrant(scene->study->plan, entrant)->label);
+    cas_begin_panel(canvas, area, scene, entrants, (int)i);
     g_autofree char *size =
         g_strdup_printf(_("%.0f hidden, %.0f connections"), trial->metrics[CAS_METRIC_UNITS],
                         trial->metrics[CAS_METRIC_CONNECTIONS]);

@@ -24,9 +24,10 @@ GArray *cas_scene_entrants(CasCanvas *canvas, const CasScene *scene);
 
 CasColour cas_entrant_colour(const CasTheme *theme, int entrant);
 
-/* One of `count` titled panels in the area, as near to the given proportions as may be. The canvas
- * is left with the room under the title. */
-void cas_begin_panel(CasCanvas *canvas, CasRect area, int index, int count, const char *title);
+/* The titled panel of one of the entrants (int) in the area, as near to the given proportions as
+ * may be. The canvas is left with the room under the title. */
+void cas_begin_panel(CasCanvas *canvas, CasRect area, const CasScene *scene, const GArray *entrants,
+                     int index);
 
 /* Makes a run selectable, with a read-out. Its id is 1 + trial * entrants + entrant. */
 void cas_offer_trial(CasCanvas *canvas, const CasScene *scene, CasRect area, int entrant,

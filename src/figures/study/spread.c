@@ -1,4 +1,5 @@
 /* How single runs are spread: box plots, and error against connections. */
+#include "figures/labels.h"
 #include "figures/legend.h"
 #include "figures/plot.h"
 #include "figures/study/painters.h"
@@ -63,6 +64,19 @@ static char *box_label(const CasScene *scene, int entrant) {
   return failures > 0 ? g_strdup_printf(_("%s\n%d failed"), label, failures) : g_strdup(label);
 }
 
+/* Returns the baseline's mean error, or NaN if it is unknown. */
+static double draw_baseline_legend(CasCanvas *canvas, const CasScene *scene) {
+  const CasStudyData *data = cas_plan_data(scene->study->plan, scene->dataset);
+  double mean = cas_summarise((const double *)data->baseline->data, (int)data->baseline->len).mean;
+  g_autofree char *label = g_strdup_printf(
+      data->task == CAS_TASK_REGRESSION ? _("Training mean: %.4g") : _("Majority class: %.2f%%"),
+      mean);
+  cas_draw_legend(
+      canvas, &(CasLegendEntry){label, CAS_SWATCH_LINE, canvas->theme->muted, CAS_BASELINE_DASH},
+      !isnan(mean));
+  return mean;
+}
+
 /* The boxes lie on their sides, which leaves room for long names. */
 void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric) {
   g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene);
@@ -72,9 +86,12 @@ void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric)
                                    {_("Mean"), CAS_SWATCH_MARKER, canvas->theme->ink, 3},
                                    {_("Box: quartiles and median"), .swatch = CAS_SWATCH_NONE}};
   cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
+  double baseline = metric == CAS_METRIC_ERROR ? draw_baseline_legend(canvas, scene) : NAN;
   double label_width = 0;
+  g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < entrants->len; i++) {
-    g_autofree char *label = box_label(scene, g_array_index(entrants, int, i));
+    char *label = box_label(scene, g_array_index(entrants, int, i));
+    g_ptr_array_add(labels, label);
     label_width = fmin(fmax(label_width, cas_text_width(canvas, label, 0) + 1),
                        MAX_LABEL_SHARE * canvas->area.width);
   }
@@ -87,13 +104,16 @@ void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric)
                   .bare_y = TRUE};
   include_metric(&plot.x, scene, entrants, metric);
   cas_plot_begin(&plot, canvas);
+  if (baseline >= plot.x.min && baseline <= plot.x.max)
+    cas_plot_line(&plot, canvas, (double[]){baseline, 0, baseline, 1}, 2, canvas->theme->muted,
+                  CAS_BASELINE_DASH);
   double pitch = plot.area.height / entrants->len;
   for (guint i = 0; i < entrants->len; i++) {
     int entrant = g_array_index(entrants, int, i);
     double y = plot.area.y + (i + 0.5) * pitch;
-    g_autofree char *label = box_label(scene, entrant);
-    cas_draw_text(canvas, label_right, y, label,
-                  (CasTextStyle){1, 0.5, fmin(CAS_TEXT_SIZE, pitch), .max_width = label_width});
+    cas_draw_label(canvas, label_right, y, (const char *const *)labels->pdata, (int)labels->len,
+                   (int)i,
+                   (CasTextStyle){1, 0.5, fmin(CAS_TEXT_SIZE, pitch), .max_width = label_width});
     draw_box(&plot, canvas, scene, entrant, metric, y, fmin(0.6 * pitch, MAX_BOX_HEIGHT));
   }
 }
