@@ -46,6 +46,7 @@ foreach name : [
   'rules',
   'run-file',
   'runner',
+  'scores',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, suite: name == 'published' ? 'slow' : [], kwargs: test_options)

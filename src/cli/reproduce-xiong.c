@@ -118,8 +118,9 @@ static gboolean run(const CasCall *call, GError **error) {
                        .threads = arguments->threads};
   if (!check(arguments, error) || !cas_xiong_check(&plan, error))
     return FALSE;
-  g_autoptr(CasProblem) problem =
-      cas_data_arguments_load(&arguments->data, arguments->source, error);
+  CasDataArguments data = arguments->data;
+  data.follows_paper = TRUE;
+  g_autoptr(CasProblem) problem = cas_data_arguments_load(&data, arguments->source, error);
   if (!problem)
     return FALSE;
   cas_cli_catch_signals();

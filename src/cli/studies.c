@@ -2,6 +2,7 @@
 
 #include "cli/signals.h"
 #include "devices/devices.h"
+#include "model/score-text.h"
 #include "study/folder.h"
 #include "study/report/contents.h"
 
@@ -145,6 +146,12 @@ static void add_result(JsonBuilder *json, const CasStudy *study, int dataset, in
     gboolean of_test_rows = metric == CAS_METRIC_ERROR || metric >= CAS_METRIC_BALANCED_ACCURACY;
     add_summary(json, metric == CAS_METRIC_ERROR && regression ? "test_rmse" : names[metric],
                 of_test_rows && data->n_rows[CAS_TEST] == 0 ? cas_summarise(NULL, 0) : summary);
+  }
+  if (data->split) {
+    CasScore score =
+        data->n_rows[CAS_TEST] > 0 ? cas_study_score(study, dataset, entrant) : CAS_NO_SCORE;
+    cas_score_write_context(&score, data->task, json);
+    cas_json_add_text(json, "split_by", cas_split_by_id(data->split_by));
   }
   cas_json_add_text(json, "verdict", isnan(verdict.p) ? NULL : marks[verdict.direction + 1]);
   cas_json_add_real(json, "p", verdict.p);

@@ -148,7 +148,8 @@ static gboolean conclude(const Arguments *arguments, CasRunner *runner, GError *
 }
 
 static gboolean train(const CasCall *call, GError **error) {
-  const Arguments *arguments = call->arguments;
+  Arguments *arguments = call->arguments;
+  arguments->data.follows_paper = arguments->preset != NULL;
   const char *source = call->operands[0];
   CasExperiment experiment;
   if (!plan(arguments, source, &experiment, error) ||

@@ -1,5 +1,6 @@
 #include "model/case-groups.h"
 
+#include "data/repeats.h"
 #include "network/score.h"
 
 static const CasColumn *find_group_column(const CasCases *cases) {
@@ -9,10 +10,11 @@ static const CasColumn *find_group_column(const CasCases *cases) {
   return NULL;
 }
 
-static int *group_by_column(const CasColumn *column) {
+/* The model does not read this column, so it may have only its texts. Gaps make one group. */
+static int *group_by_text(const CasColumn *column, int n_rows) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  int *groups = g_new0(int, column->n_rows + 1);
-  for (int row = 0; row < column->n_rows; row++) {
+  int *groups = g_new0(int, n_rows + 1);
+  for (int row = 0; row < n_rows; row++) {
     char *text = cas_column_text(column, row);
     if (!text)
       continue;
@@ -23,17 +25,25 @@ static int *group_by_column(const CasColumn *column) {
   return groups;
 }
 
+static int *group_copies(const CasCases *cases, const int *rows) {
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  for (guint f = 0; f < cases->model->inputs->len; f++)
+    if (cases->columns[f])
+      g_ptr_array_add(inputs, cases->columns[f]);
+  return cas_find_repeats((const CasColumn *const *)inputs->pdata, (int)inputs->len, rows,
+                          cases->table->n_rows, &(int){0});
+}
+
 int *cas_cases_groups(const CasCases *cases) {
-  const CasColumn *column = find_group_column(cases);
-  if (column)
-    return group_by_column(column);
   int n_rows = cases->table->n_rows;
   g_autofree int *rows = g_new0(int, n_rows + 1);
   for (int row = 0; row < n_rows; row++)
     rows[row] = row;
-  if (cases->model->is_in_time) {
-    cas_group_by_time(rows, n_rows);
-    return g_steal_pointer(&rows);
-  }
-  return NULL;
+  const CasColumn *column = find_group_column(cases);
+  if (column)
+    return group_by_text(column, n_rows);
+  if (!cases->model->is_in_time)
+    return group_copies(cases, rows);
+  cas_group_by_time(rows, n_rows);
+  return g_steal_pointer(&rows);
 }

@@ -127,10 +127,7 @@ static char *describe(const CasModel *model, int target, const CasScores *scores
 
 static void add_warnings(const CasModel *model, const CasScores *scores,
                          const CasClassCount *counts, GPtrArray *sentences) {
-  g_autoptr(GArray) unpredicted = g_array_new(FALSE, FALSE, sizeof(int));
-  for (int class = 0; class < model->n_classes; class ++)
-    if (counts[class].actual > 0 && counts[class].predicted == 0)
-      g_array_append_val(unpredicted, class);
+  g_autoptr(GArray) unpredicted = cas_unpredicted_classes(counts, model->n_classes);
   char *warnings[] = {g_strdup(cas_score_doubt(&scores->score, model->encoding->task, scores->r2)),
                       cas_describe_unpredicted(model->encoding, unpredicted),
                       cas_describe_unscored(model->encoding, counts)};

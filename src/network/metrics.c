@@ -54,6 +54,14 @@ void cas_count_classes(CasClassCount *counts, const GArray *confusion) {
     cas_count_class(counts, g_array_index(confusion, CasConfusion, i));
 }
 
+GArray *cas_unpredicted_classes(const CasClassCount *counts, int n_classes) {
+  GArray *classes = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int class = 0; class < n_classes; class ++)
+    if (counts[class].actual > 0 && counts[class].predicted == 0)
+      g_array_append_val(classes, class);
+  return classes;
+}
+
 static double mean_over_classes(const CasClassCount *counts, int n_classes, gboolean f1) {
   double total = 0;
   int n_occurring = 0;

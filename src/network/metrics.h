@@ -29,6 +29,9 @@ typedef struct {
 void cas_count_class(CasClassCount *counts, CasConfusion cell);
 void cas_count_classes(CasClassCount *counts, const GArray *confusion);
 
+/* The classes (int) that some rows are of, and that none was given. */
+GArray *cas_unpredicted_classes(const CasClassCount *counts, int n_classes);
+
 /* Means in percent over the classes that occur among the actual (and for F1, the predicted) ones.
  * NaN where all rows are of one class, as always naming it would score 100. */
 double cas_balanced_accuracy(const CasClassCount *counts, int n_classes);

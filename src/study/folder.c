@@ -38,7 +38,8 @@ char *cas_study_fingerprint(const CasStudyPlan *plan) {
   g_string_printf(text, "%s %d %" G_GUINT64_FORMAT " %d %s", plan->version, plan->n_seeds,
                   plan->first_seed, plan->folds, plan->device);
   for (int d = 0; d < (int)plan->datasets->len; d++)
-    g_string_append_printf(text, "\n%s %d", cas_plan_data(plan, d)->content,
+    g_string_append_printf(text, "\n%s %s %d", cas_plan_data(plan, d)->content,
+                           cas_plan_data(plan, d)->sha256 ? cas_plan_data(plan, d)->sha256 : "",
                            cas_plan_data(plan, d)->only_entrant);
   for (int e = 0; e < (int)plan->entrants->len; e++) {
     g_autofree char *id = full_id(cas_plan_entrant(plan, e));
@@ -54,6 +55,9 @@ static void write_data(JsonBuilder *json, const CasStudyData *data) {
   cas_json_add_text(json, "sha256", data->sha256);
   cas_json_add_text(json, "content", data->content);
   cas_json_add_text(json, "task", cas_task_id(data->task));
+  cas_json_add_text(json, "question", data->question);
+  cas_json_add_text(json, "split_by", cas_split_by_id(data->split_by));
+  cas_json_add_text(json, "split", data->split);
   for (int part = 0; part < CAS_N_PARTS; part++)
     cas_json_add_int(json, cas_part_id(part), data->n_rows[part]);
   cas_json_add_int(json, "folds", data->n_folds);
@@ -112,6 +116,11 @@ static void read_data(CasJsonReader *json, JsonObject *object, CasStudyPlan *pla
   data->sha256 = optional_text(json, object, "sha256");
   data->content = g_strdup(cas_json_text(json, object, "content"));
   data->task = CAS_TASK_CLASSIFICATION + cas_json_choice(json, object, "task", tasks);
+  if (cas_json_has(object, "split_by")) {
+    data->split_by = cas_read_split_by(json, object);
+    data->question = g_strdup(cas_json_text(json, object, "question"));
+    data->split = g_strdup(cas_json_text(json, object, "split"));
+  }
   for (int part = 0; part < CAS_N_PARTS; part++)
     data->n_rows[part] = cas_json_int(json, object, cas_part_id(part), 0, G_MAXINT / 2);
   data->n_folds = cas_json_int(json, object, "folds", 1, *runs_left / plan->n_seeds);
@@ -187,19 +196,34 @@ static CasStudyPlan *read_plan(const char *folder, GError **error) {
   return NULL;
 }
 
+static gboolean check_is_same(const CasStudyPlan *existing, const CasStudyPlan *plan,
+                              const char *shown, GError **error) {
+  g_autofree char *theirs = cas_study_fingerprint(existing);
+  g_autofree char *ours = cas_study_fingerprint(plan);
+  if (g_str_equal(theirs, ours))
+    return TRUE;
+  for (int d = 0; d < (int)MIN(existing->datasets->len, plan->datasets->len); d++) {
+    const CasStudyData *then = cas_plan_data(existing, d);
+    const CasStudyData *now = cas_plan_data(plan, d);
+    if (g_str_equal(then->source, now->source) && g_strcmp0(then->sha256, now->sha256) != 0)
+      return cas_fail(error, CAS_ERROR_DATA,
+                      _("“%s” holds a different study: “%s” has changed since. Choose another "
+                        "folder."),
+                      shown, now->source);
+  }
+  return cas_fail(error, CAS_ERROR_DATA,
+                  _("“%s” holds a different study (other data, split, algorithms, settings, runs, "
+                    "device or version). Choose another folder."),
+                  shown);
+}
+
 gboolean cas_study_folder_prepare(const char *folder, const CasStudyPlan *plan, GError **error) {
   g_autofree char *shown = g_filename_display_name(folder);
   g_autofree char *runs = g_build_filename(folder, "runs", NULL);
   if (cas_is_study_folder(folder)) {
     g_autoptr(CasStudyPlan) existing = read_plan(folder, error);
-    g_autofree char *theirs = existing ? cas_study_fingerprint(existing) : NULL;
-    g_autofree char *ours = cas_study_fingerprint(plan);
-    return existing && cas_file_make_folder(runs, error) &&
-           (g_str_equal(theirs, ours) ||
-            cas_fail(error, CAS_ERROR_DATA,
-                     _("“%s” holds a different study (other data, algorithms, settings, runs, "
-                       "device or version). Choose another folder."),
-                     shown));
+    return existing && check_is_same(existing, plan, shown, error) &&
+           cas_file_make_folder(runs, error);
   }
   /* The plan is written before runs/ is made, so results without one are somebody else's. */
   if (g_file_test(runs, G_FILE_TEST_EXISTS) && !cas_is_study_folder(folder))

@@ -4,6 +4,7 @@
 
 static gboolean same_data(const CasSetup *a, const CasSetup *b) {
   return g_str_equal(a->data_name, b->data_name) && a->encoding->task == b->encoding->task &&
+         a->split_by == b->split_by && cas_setup_shown_part(a) == cas_setup_shown_part(b) &&
          g_str_equal(cas_encoding_output(a->encoding, 0)->column,
                      cas_encoding_output(b->encoding, 0)->column);
 }
@@ -62,8 +63,14 @@ static gboolean place_run(CasStudyPlan *plan, const CasRun *const *runs, int n_r
   if (job.dataset == (int)plan->datasets->len) {
     CasStudyData *data = cas_study_plan_add_blank_data(plan, setup->data_name);
     data->task = setup->encoding->task;
+    data->split_by = setup->split_by;
+    data->question = g_strdup(setup->question);
+    data->split = g_strdup(setup->split);
     memcpy(data->n_rows, setup->n_rows, sizeof data->n_rows);
   }
+  const CasScore *score = &runs[index]->scores[cas_setup_shown_part(setup)];
+  if (!isnan(score->baseline))
+    g_array_append_val(cas_plan_data(plan, job.dataset)->baseline, score->baseline);
   while (job.entrant < (int)plan->entrants->len &&
          !g_str_equal(cas_plan_entrant(plan, job.entrant)->id, id))
     job.entrant++;

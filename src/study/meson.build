@@ -1,4 +1,5 @@
 engine_sources += files(
+  'checksums.c',
   'folder.c',
   'folds.c',
   'from-runs.c',
@@ -6,12 +7,15 @@ engine_sources += files(
   'papers/timing.c',
   'papers/xiong-tables.c',
   'papers/xiong.c',
+  'notes.c',
   'plan.c',
   'report/contents.c',
   'report/methods.c',
+  'report/placing.c',
   'statistics.c',
   'study-runner.c',
   'study.c',
   'tables.c',
   'trial.c',
+  'verdicts.c',
 )

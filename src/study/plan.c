@@ -1,9 +1,8 @@
 #include "study/plan.h"
 
 #include "core/error.h"
-#include "data/encoding.h"
+#include "study/checksums.h"
 
-#define MAX_CATEGORY_CELLS 1e7
 #define PRESET_KEY "preset="
 
 static void free_entrant(gpointer data) {
@@ -21,6 +20,8 @@ static void free_data(gpointer pointer) {
   g_free(data->source);
   g_free(data->sha256);
   g_free(data->content);
+  g_free(data->question);
+  g_free(data->split);
   g_array_unref(data->baseline);
   g_clear_pointer(&data->problem, cas_problem_unref);
   g_free(data);
@@ -137,6 +138,12 @@ GArray *cas_plan_jobs(const CasStudyPlan *plan) {
   return jobs;
 }
 
+CasPart cas_study_data_shown_part(const CasStudyData *data) {
+  if (data->n_rows[CAS_TEST] > 0)
+    return CAS_TEST;
+  return data->n_rows[CAS_VALIDATION] > 0 ? CAS_VALIDATION : CAS_TRAIN;
+}
+
 guint64 cas_plan_seed(const CasStudyPlan *plan, int dataset, int trial) {
   return plan->first_seed + trial / cas_plan_data(plan, dataset)->n_folds;
 }
@@ -197,39 +204,12 @@ static double baseline_error(const CasProblem *problem, const CasSplit *split) {
   return sqrt(total / shown->len / n_targets);
 }
 
-/* Whether an input for every category would be too much to hold. */
-static gboolean has_many_categories(const CasProblem *problem) {
-  double count = 0;
-  for (int c = 0; c < (int)problem->table->columns->len; c++)
-    if (problem->roles[c] == CAS_ROLE_INPUT)
-      count += cas_table_column(problem->table, c)->categories->len;
-  return count * problem->rows->len > MAX_CATEGORY_CELLS;
-}
-
-static char *content_checksum(const CasProblem *problem, const CasSplit *split, GError **error) {
-  g_autoptr(CasEncoding) encoding = NULL;
-  g_autoptr(CasDataset) data = cas_encode(
-      problem, split, has_many_categories(problem) ? CAS_SCALING_STANDARD : CAS_SCALING_NONE,
-      &encoding, error);
-  if (!data)
-    return NULL;
-  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-  for (const CasRows *rows = data->parts; rows < data->parts + CAS_N_PARTS; rows++) {
-    gssize bytes_a_column = (gssize)sizeof(float) * rows->n_rows;
-    g_checksum_update(checksum, (const guchar *)&rows->n_rows, sizeof rows->n_rows);
-    g_checksum_update(checksum, (const guchar *)rows->inputs, bytes_a_column * data->n_inputs);
-    g_checksum_update(checksum,
-                      rows->labels ? (const guchar *)rows->labels : (const guchar *)rows->targets,
-                      bytes_a_column * (rows->labels ? 1 : data->n_outputs));
-  }
-  return g_strdup(g_checksum_get_string(checksum));
-}
-
-static char *file_checksum(const char *path) {
-  g_autoptr(GMappedFile) file =
-      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-  g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-  return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+static void describe(CasStudyData *data, const CasProblem *problem, int folds) {
+  data->question = cas_problem_describe_question(problem);
+  data->split = cas_describe_folds(problem, folds);
+  data->split_by = problem->split_by;
+  if (folds < 0 || (folds > 0 && problem->split_by != CAS_SPLIT_TIME))
+    data->split_by = problem->groups ? CAS_SPLIT_GROUP : CAS_SPLIT_RANDOM;
 }
 
 CasStudyData *cas_study_plan_add_data(CasStudyPlan *plan, const char *source, CasProblem *problem,
@@ -245,9 +225,10 @@ CasStudyData *cas_study_plan_add_data(CasStudyPlan *plan, const char *source, Ca
   int dataset = (int)plan->datasets->len;
   CasStudyData *data = cas_study_plan_add_blank_data(plan, problem->table->name);
   data->source = g_filename_display_name(source);
-  data->sha256 = file_checksum(source);
+  data->sha256 = cas_file_checksum(source);
   data->task = problem->task;
   data->n_folds = n_folds;
+  describe(data, problem, plan->folds);
   data->is_grouped = cas_problem_group(problem, g_array_index(problem->rows, int, 0)) >= 0;
   data->problem = cas_problem_ref(problem);
   g_autoptr(CasSplit) first = cas_plan_split(plan, dataset, 0);
@@ -255,14 +236,14 @@ CasStudyData *cas_study_plan_add_data(CasStudyPlan *plan, const char *source, Ca
     data->n_rows[part] = (int)first->rows[part]->len;
   for (int trial = 0; trial < cas_plan_trials(plan, dataset); trial++) {
     g_autoptr(CasSplit) split = cas_plan_split(plan, dataset, trial);
-    const GArray *test = split->rows[CAS_TEST];
+    CasPart part = cas_study_data_shown_part(data);
+    const GArray *shown = split->rows[part];
     g_array_append_vals(data->baseline, &(double){baseline_error(problem, split)}, 1);
-    data->resampled |= (int)test->len != data->n_rows[CAS_TEST] ||
-                       (test->len > 0 && memcmp(test->data, first->rows[CAS_TEST]->data,
-                                                test->len * sizeof(int)) != 0);
+    data->resampled |= (int)shown->len != data->n_rows[part] ||
+                       memcmp(shown->data, first->rows[part]->data, shown->len * sizeof(int)) != 0;
   }
-  data->content = content_checksum(problem, first, error);
-  return data->content ? data : NULL;
+  data->content = cas_problem_checksum(problem, first);
+  return data;
 }
 
 void cas_command_append(GString *command, const char *word) {

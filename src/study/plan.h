@@ -22,8 +22,11 @@ typedef struct {
   char *name;
   char *source;
   char *sha256;  /* of the file; NULL for a sample or a folder */
-  char *content; /* a checksum of the rows as they are learnt from */
+  char *content; /* a checksum of the values that are learnt from, and of their split */
   CasTask task;
+  /* Of the trials, and as sentences. Studies saved before 0.3 have CAS_SPLIT_GUESS and NULL. */
+  CasSplitBy split_by;
+  char *question, *split;
   int n_rows[CAS_N_PARTS]; /* in the first trial */
   int n_folds;             /* splits a seed */
   gboolean is_grouped;
@@ -73,6 +76,9 @@ static inline const CasStudyData *cas_plan_data(const CasStudyPlan *plan, int da
 static inline const CasEntrant *cas_plan_entrant(const CasStudyPlan *plan, int entrant) {
   return plan->entrants->pdata[entrant];
 }
+
+/* The part that its results are of: the last that has rows. */
+CasPart cas_study_data_shown_part(const CasStudyData *data);
 
 static inline int cas_plan_trials(const CasStudyPlan *plan, int dataset) {
   return plan->n_seeds * cas_plan_data(plan, dataset)->n_folds;

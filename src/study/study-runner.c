@@ -65,7 +65,9 @@ static CasTrial *run_job(CasStudyRunner *self, CasJob job, GError **error) {
                               .device = self->plan->device,
                               .threads = self->threads_a_run,
                               .split = split,
-                              .encoders = self->encoders};
+                              .encoders = self->encoders,
+                              .split_note = data->split,
+                              .split_by = data->split_by};
   g_autoptr(CasRunner) runner = cas_runner_start(&experiment, FALSE);
   while (!cas_runner_wait(runner, STOP_CHECK_MICROSECONDS))
     if (g_atomic_int_get(&self->stopping))

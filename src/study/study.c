@@ -59,6 +59,48 @@ void cas_study_set_trial(CasStudy *study, CasJob job, CasTrial *trial) {
   *slot = cas_trial_ref(trial);
 }
 
+CasClassCount *cas_study_pool(const CasStudy *study, CasJob first, int count,
+                              const CasEncoding **encoding) {
+  CasClassCount *pool = NULL;
+  for (CasJob job = first; job.trial < first.trial + count; job.trial++) {
+    const CasTrial *trial = cas_study_trial(study, job);
+    if (!trial || !trial->counts)
+      continue;
+    const CasEncoding *own = trial->result->setup->encoding;
+    if (!pool) {
+      *encoding = own;
+      pool = g_new0(CasClassCount, own->classes->len + 1);
+    }
+    for (guint c = 0; own->classes->len == (*encoding)->classes->len && c < own->classes->len; c++)
+      pool[c] = (CasClassCount){pool[c].actual + trial->counts[c].actual,
+                                pool[c].predicted + trial->counts[c].predicted,
+                                pool[c].right + trial->counts[c].right};
+  }
+  return pool;
+}
+
+/* A class that a seed's rows lack counts with its results under the other seeds, since leaving a
+ * hard class out would raise the mean. */
+static void pool_folds(const CasStudy *study, int dataset, int entrant, CasMetric metric,
+                       double *values) {
+  int count = cas_plan_trials(study->plan, dataset);
+  int n_folds = cas_plan_data(study->plan, dataset)->n_folds;
+  const CasEncoding *first = NULL;
+  g_autofree CasClassCount *all =
+      cas_study_pool(study, (CasJob){dataset, entrant, 0}, count, &first);
+  for (int i = 0; all && i < count; i++) {
+    const CasEncoding *encoding = NULL;
+    g_autofree CasClassCount *pool =
+        i % n_folds == 0 ? cas_study_pool(study, (CasJob){dataset, entrant, i}, n_folds, &encoding)
+                         : NULL;
+    int n_classes = pool ? (int)encoding->classes->len : 0;
+    for (int c = 0; n_classes == (int)first->classes->len && c < n_classes; c++)
+      if (pool[c].actual == 0 && all[c].actual > 0)
+        pool[c] = all[c];
+    values[i] = (metric == CAS_METRIC_F1 ? cas_macro_f1 : cas_balanced_accuracy)(pool, n_classes);
+  }
+}
+
 double *cas_study_values(const CasStudy *study, int dataset, int entrant, CasMetric metric) {
   int count = cas_plan_trials(study->plan, dataset);
   double *values = g_new0(double, count);
@@ -66,6 +108,8 @@ double *cas_study_values(const CasStudy *study, int dataset, int entrant, CasMet
     const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
     values[i] = trial ? trial->metrics[metric] : NAN;
   }
+  if (metric == CAS_METRIC_BALANCED_ACCURACY || metric == CAS_METRIC_F1)
+    pool_folds(study, dataset, entrant, metric, values);
   return values;
 }
 
@@ -81,6 +125,27 @@ int cas_study_failures(const CasStudy *study, int dataset, int entrant) {
     failures += trial && trial->failure;
   }
   return failures;
+}
+
+CasScore cas_study_score(const CasStudy *study, int dataset, int entrant) {
+  const CasStudyData *data = cas_plan_data(study->plan, dataset);
+  CasScore sum = {0};
+  int count = 0;
+  for (int i = 0; i < cas_plan_trials(study->plan, dataset); i++) {
+    const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
+    if (!trial || !trial->result)
+      continue;
+    const CasScore *score = &trial->result->scores[cas_setup_shown_part(trial->result->setup)];
+    sum.error += score->error;
+    sum.baseline += score->baseline;
+    sum.effective_rows += score->effective_rows;
+    count++;
+  }
+  if (count == 0)
+    return CAS_NO_SCORE;
+  return (CasScore){sum.error / count, sum.baseline / count,
+                    sum.effective_rows / count * MIN(count, data->n_folds),
+                    cas_study_summary(study, dataset, entrant, CAS_METRIC_BALANCED_ACCURACY).mean};
 }
 
 int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant) {
@@ -102,47 +167,19 @@ int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant) {
   return typical;
 }
 
-static double test_against_first(const CasStudy *study, int dataset, int entrant,
-                                 double *difference) {
-  const CasStudyData *data = cas_plan_data(study->plan, dataset);
-  int count = cas_plan_trials(study->plan, dataset);
-  g_autofree double *first = cas_study_values(study, dataset, 0, CAS_METRIC_ERROR);
-  g_autofree double *other = cas_study_values(study, dataset, entrant, CAS_METRIC_ERROR);
-  for (int i = 0; i < count; i++)
-    *difference += isnan(other[i] - first[i]) ? 0 : other[i] - first[i];
-  double overlap = data->n_folds > 1 ? 1.0 / (data->n_folds - 1)
-                                     : (double)data->n_rows[CAS_TEST] /
-                                           (data->n_rows[CAS_TRAIN] + data->n_rows[CAS_VALIDATION]);
-  return cas_paired_test(other, first, count, data->resampled ? overlap : 0);
-}
-
-CasVerdict *cas_study_verdicts(const CasStudy *study) {
-  int n_entrants = (int)study->plan->entrants->len;
-  int count = (int)study->plan->datasets->len * n_entrants;
-  g_autofree double *p_values = g_new0(double, count);
-  g_autofree double *differences = g_new0(double, count);
-  for (int i = 0; i < count; i++)
-    p_values[i] = i % n_entrants > 0 && study->plan->command
-                      ? test_against_first(study, i / n_entrants, i % n_entrants, &differences[i])
-                      : NAN;
-  cas_holm_adjust(p_values, count);
-  CasVerdict *verdicts = g_new0(CasVerdict, count);
-  for (int i = 0; i < count; i++)
-    verdicts[i] = (CasVerdict){
-        p_values[i], p_values[i] < CAS_SIGNIFICANCE ? (int)copysign(1, differences[i]) : 0};
-  return verdicts;
-}
-
 const char *cas_metric_title(const CasStudyData *data, CasMetric metric) {
-  static const char *const titles[] = {
-      NULL,          N_("Hidden units"),          N_("Connections"),
-      N_("Seconds"), N_("Balanced accuracy (%)"), N_("Macro F1 (%)")};
-  static const char *const errors[2][CAS_N_PARTS] = {
-      {N_("Training error (%)"), N_("Validation error (%)"), N_("Test error (%)")},
-      {N_("Training RMSE"), N_("Validation RMSE"), N_("Test RMSE")}};
-  int part = CAS_TEST;
-  while (part > CAS_TRAIN && data->n_rows[part] == 0)
-    part--;
-  return _(metric == CAS_METRIC_ERROR ? errors[data->task == CAS_TASK_REGRESSION][part]
-                                      : titles[metric]);
+  static const char *const sizes[] = {N_("Hidden units"), N_("Connections"), N_("Seconds")};
+  static const char *const scores[][CAS_N_PARTS] = {
+      {N_("Training error (%)"), N_("Error on rows that chose the model (%)"),
+       N_("Test error (%)")},
+      {N_("Training RMSE"), N_("RMSE on rows that chose the model"), N_("Test RMSE")},
+      {N_("Balanced accuracy on training rows (%)"),
+       N_("Balanced accuracy on rows that chose the model (%)"), N_("Balanced accuracy (%)")},
+      {N_("Macro F1 on training rows (%)"), N_("Macro F1 on rows that chose the model (%)"),
+       N_("Macro F1 (%)")}};
+  CasPart part = cas_study_data_shown_part(data);
+  if (metric == CAS_METRIC_ERROR)
+    return _(scores[data->task == CAS_TASK_REGRESSION][part]);
+  return _(metric <= CAS_METRIC_SECONDS ? sizes[metric - CAS_METRIC_UNITS]
+                                        : scores[2 + (metric == CAS_METRIC_F1)][part]);
 }

@@ -27,10 +27,20 @@ CasStudy *cas_study_of_runs(const CasRun *const *runs, int n_runs, CasJob *jobs,
 const CasTrial *cas_study_trial(const CasStudy *study, CasJob job);
 void cas_study_set_trial(CasStudy *study, CasJob job, CasTrial *trial);
 
-/* One value a trial, NaN where there is none; for g_free(). */
+/* One value a trial, NaN where there is none; for g_free(). Balanced accuracy and F1 have one a
+ * seed, from the pooled predictions of its folds, at the place of its first. */
 double *cas_study_values(const CasStudy *study, int dataset, int entrant, CasMetric metric);
 CasSummary cas_study_summary(const CasStudy *study, int dataset, int entrant, CasMetric metric);
 int cas_study_failures(const CasStudy *study, int dataset, int entrant);
+
+/* Means over the entrant's runs. The effective rows are those of one seed, over all its folds: more
+ * seeds test the same rows again. */
+CasScore cas_study_score(const CasStudy *study, int dataset, int entrant);
+
+/* The sum of the class counts of `count` trials, for g_free(); NULL if none of them has any.
+ * `encoding` gets one of theirs. */
+CasClassCount *cas_study_pool(const CasStudy *study, CasJob first, int count,
+                              const CasEncoding **encoding);
 
 /* The trial of median size, and of median error among those; -1 if there is none. */
 int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant);
@@ -42,7 +52,8 @@ typedef struct {
   int direction; /* -1 better, 1 worse, 0 no significant difference */
 } CasVerdict;
 
-/* Each entrant's error against the first entrant's: datasets x entrants of them, for g_free(). */
+/* Each entrant's test error against the first entrant's: datasets x entrants of them, for g_free().
+ */
 CasVerdict *cas_study_verdicts(const CasStudy *study);
 
 /* Such as "Test error (%)". */

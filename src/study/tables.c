@@ -1,6 +1,7 @@
 #include "study/tables.h"
 
 #include "core/error.h"
+#include "study/notes.h"
 
 static int decimals_for(const CasStudyData *data, CasMetric metric, gboolean is_extreme) {
   if (metric == CAS_METRIC_UNITS || metric == CAS_METRIC_CONNECTIONS)
@@ -38,44 +39,28 @@ static char *title_of(const CasStudyPlan *plan, CasMetric metric) {
   return g_string_free(title, FALSE);
 }
 
-static void add_notes(CasTextTable *table, const CasStudy *study, int failures) {
-  const CasStudyPlan *plan = study->plan;
-  gboolean kinds[2] = {FALSE, FALSE};
-  for (int d = 0; d < (int)plan->datasets->len; d++)
-    kinds[cas_plan_data(plan, d)->resampled] = TRUE;
-  if (plan->command && plan->entrants->len > 1) {
-    cas_text_table_note(table,
-                        _("Verdicts are against %s at the 5%% level; p is two-sided and adjusted "
-                          "by Holm's method over the whole table."),
-                        cas_plan_entrant(plan, 0)->label);
-    if (kinds[TRUE])
-      cas_text_table_note(
-          table,
-          _("Where the split varies, the test is Nadeau and Bengio's corrected resampled t-test."));
-    if (kinds[FALSE])
-      cas_text_table_note(table, _("On a fixed split it is a paired t-test over seeds, which "
-                                   "speaks only for those test rows."));
-  }
-  if (failures > 0)
-    cas_text_table_note(table,
-                        _("Failed runs are counted, and have no part in the other figures."));
-  if (study->n_done < study->n_jobs)
-    cas_text_table_note(table, _("Only %d of the %d runs are in."), study->n_done, study->n_jobs);
+static void add_interval(CasTextTable *table, const CasStudy *study, int dataset, int entrant) {
+  const CasStudyData *data = cas_plan_data(study->plan, dataset);
+  CasScore score = cas_study_score(study, dataset, entrant);
+  CasInterval interval = cas_error_interval(data->task, score.error, score.effective_rows);
+  cas_text_table_add_number(table, interval.low, decimals_for(data, CAS_METRIC_ERROR, FALSE));
+  cas_text_table_add_number(table, interval.high, decimals_for(data, CAS_METRIC_ERROR, FALSE));
 }
 
 CasTextTable *cas_study_table(const CasStudy *study, CasMetric metric) {
   const CasStudyPlan *plan = study->plan;
-  const char *const headers[] = {_("Data"), _("Algorithm"), _("Runs"),   _("Mean"),    _("SD"),
-                                 _("Min"),  _("Max"),       _("Failed"), _("Verdict"), "p"};
+  const char *const headers[] = {_("Data"),    _("Algorithm"), _("Runs"),   _("Mean"),    _("SD"),
+                                 _("Min"),     _("Max"),       _("Failed"), _("Verdict"), "p",
+                                 _("95% low"), _("95% high")};
   gboolean is_error = metric == CAS_METRIC_ERROR;
+  gboolean has_intervals = is_error && cas_study_has_intervals(study);
   g_autofree char *title = title_of(plan, metric);
   g_autofree CasVerdict *verdicts = cas_study_verdicts(study);
   CasTextTable *table = cas_text_table_new(title);
-  for (gsize i = 0; i < G_N_ELEMENTS(headers) - (is_error ? 0 : 3); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS(headers) - (is_error ? 0 : 3) - (has_intervals ? 0 : 2); i++)
     cas_text_table_add(table, headers[i]);
   cas_text_table_end_header(table);
 
-  int failures = 0;
   for (int d = 0; d < (int)plan->datasets->len; d++) {
     const CasStudyData *data = cas_plan_data(plan, d);
     for (int e = 0; e < (int)plan->entrants->len; e++) {
@@ -85,10 +70,11 @@ CasTextTable *cas_study_table(const CasStudy *study, CasMetric metric) {
         continue;
       add_summary(table, data, cas_plan_entrant(plan, e)->label, metric, summary);
       if (is_error) {
-        failures += cas_study_failures(study, d, e);
         cas_text_table_add_number(table, cas_study_failures(study, d, e), 0);
         add_verdict(table, verdicts[d * plan->entrants->len + e]);
       }
+      if (has_intervals)
+        add_interval(table, study, d, e);
     }
     if (is_error && data->baseline->len > 0)
       add_summary(
@@ -96,8 +82,7 @@ CasTextTable *cas_study_table(const CasStudy *study, CasMetric metric) {
           metric, cas_summarise((const double *)data->baseline->data, (int)data->baseline->len));
     cas_text_table_end_row(table);
   }
-  if (is_error)
-    add_notes(table, study, failures);
+  cas_study_add_notes(table, study, metric);
   return table;
 }
 

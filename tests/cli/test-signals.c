@@ -163,7 +163,7 @@ static void test_signal(gconstpointer data) {
 }
 
 static void test_a_report_is_finished(void) {
-  g_auto(CasCommandResult) result = interrupt(REPORT, "report/runs.csv", SIGTERM);
+  g_auto(CasCommandResult) result = interrupt(REPORT, "report", SIGTERM);
   g_assert_cmpint(result.status, ==, 0);
   g_assert_true(exists("report/methods.md"));
 }

@@ -85,6 +85,32 @@ static void test_report(void) {
     g_test_skip("pdflatex is not installed, so the tables were not compiled");
 }
 
+static void assert_reports(const char *arguments, const char *refusal) {
+  g_autofree char *command = g_strconcat("report --dpi 50 ", arguments, NULL);
+  g_auto(CasCommandResult) result = cas_command_run(command);
+  cas_assert_contains(result.err, refusal ? refusal : "");
+  g_assert_cmpint(result.status, ==, refusal != NULL);
+}
+
+static void test_a_report_costs_no_file(void) {
+  json_node_unref(cas_command_json("compare sample:iris --algorithms linear --runs 2 -o a --json"));
+  json_node_unref(
+      cas_command_json("compare sample:surface --algorithms linear --runs 2 -o b --json"));
+  g_free(cas_test_write("runs.csv", "mine"));
+  assert_reports("a -o .", "runs.csv");
+  run_shell("test $(cat runs.csv) = mine && test $(ls -A | grep -c 'figures\\|report') = 0 && "
+            "rm runs.csv && mkdir figures && echo mine > figures/own.png");
+
+  assert_reports("a -o .", NULL);
+  run_shell("test -f figures/1-iris/error.png && test -f tables/f1.md");
+  assert_reports("b -o .", NULL);
+  run_shell("test -f figures/1-surface/error.png && test ! -e figures/1-iris && "
+            "test ! -e tables/f1.md && test -f figures/own.png && echo edited >> methods.md");
+  assert_reports("a -o .", "methods.md");
+  assert_file_has("methods.md", "edited");
+  assert_file_has("runs.csv", "surface");
+}
+
 static void test_page_size(void) {
   g_auto(CasCommandResult) result = cas_command_run(
       "figure '" CAS_SOURCE_DIR
@@ -154,6 +180,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/reports/text-stays-text", test_text_stays_text);
   g_test_add_func("/reports/report", test_report);
+  g_test_add_func("/reports/costs-no-file", test_a_report_costs_no_file);
   g_test_add_func("/reports/page-size", test_page_size);
   if (g_test_slow())
     g_test_add_func("/reports/reproduce-gedeon", test_reproduce_gedeon);

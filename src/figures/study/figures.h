@@ -16,6 +16,7 @@ const CasStudyFigure *cas_study_figure_at(int index);
 const CasStudyFigure *cas_study_figure_find(const char *id, GError **error);
 
 /* Writes into `folder`, which is made if need be: every figure as PDF, SVG and PNG with its numbers
- * as CSV; every table as CSV, Markdown and LaTeX; runs.csv; methods.md; and repeat.sh. */
+ * as CSV; every table as CSV, Markdown and LaTeX; runs.csv; methods.md; and repeat.sh. It replaces
+ * an earlier report, and nothing else. */
 gboolean cas_study_write_report(const CasStudy *study, const CasPage *page, const char *folder,
                                 GError **error);

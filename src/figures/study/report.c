@@ -1,6 +1,7 @@
 #include "core/file.h"
 #include "figures/study/figures.h"
 #include "study/report/contents.h"
+#include "study/report/placing.h"
 
 /* Takes the text. */
 static gboolean write_text(const char *folder, const char *stem, const char *extension, char *text,
@@ -62,8 +63,14 @@ static gboolean write_tables(const CasStudy *study, const char *report, GError *
   return written;
 }
 
-gboolean cas_study_write_report(const CasStudy *study, const CasPage *page, const char *folder,
-                                GError **error) {
+typedef struct {
+  const CasStudy *study;
+  const CasPage *page;
+} Report;
+
+static gboolean write_all(const char *folder, gconstpointer data, GError **error) {
+  const CasStudy *study = ((const Report *)data)->study;
+  const CasPage *page = ((const Report *)data)->page;
   g_autoptr(CasTextTable) runs = cas_study_runs_table(study, -1);
   const char *command = study->plan->command;
   gboolean written = write_tables(study, folder, error) &&
@@ -72,6 +79,10 @@ gboolean cas_study_write_report(const CasStudy *study, const CasPage *page, cons
                                              g_strdup_printf("#!/bin/sh\n%s\n", command), error));
   for (int dataset = 0; written && dataset < (int)study->plan->datasets->len; dataset++)
     written = write_figures(study, dataset, page, folder, error);
-  /* Last, so that a report which has it is whole. */
   return written && write_text(folder, "methods", ".md", cas_study_methods(study), error);
+}
+
+gboolean cas_study_write_report(const CasStudy *study, const CasPage *page, const char *folder,
+                                GError **error) {
+  return cas_report_place(folder, write_all, &(Report){study, page}, error);
 }

@@ -2,14 +2,17 @@
 
 #include "algorithms/encoder.h"
 #include "core/error.h"
+#include "core/file.h"
 #include "devices/devices.h"
 #include "run/run-file.h"
+#include "study/checksums.h"
 #include "study/papers/timing.h"
 #include "study/plan.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#define CHECKSUM_FILE ".data-checksum"
 #define PRESET "xiong"
 #define CODE_SIZE 512
 
@@ -97,7 +100,7 @@ static gboolean same_features(const GArray *saved, const GArray *wanted) {
   return same;
 }
 
-/* The training rows' means stand for the data. */
+/* Where the folder has no checksum, the training rows' means stand for the data. */
 static gboolean is_same_experiment(const Job *job, const CasSetup *saved,
                                    const CasExperiment *wanted) {
   gboolean same = saved->algorithm == wanted->algorithm && saved->seed == wanted->seed &&
@@ -138,6 +141,30 @@ static CasRun *train(const Job *job, const CasExperiment *experiment, const char
   return NULL;
 }
 
+static char *run_path(const Job *job, CasXiongModel model) {
+  return g_strdup_printf("%s/%s" CAS_RUN_EXTENSION, job->plan->folder, models[model].name);
+}
+
+static gboolean fail_as_other(const char *path, GError **error) {
+  return cas_fail(
+      error, CAS_ERROR_DATA,
+      _("“%s” is a run with other data or settings. Choose another --output, or delete it."), path);
+}
+
+/* Notes the data's checksum in the folder, unless that holds runs on other data. */
+static gboolean claim_folder(const Job *job, GError **error) {
+  g_autofree char *path = g_build_filename(job->plan->folder, CHECKSUM_FILE, NULL);
+  g_autofree char *ours = cas_problem_checksum(job->problem, job->split);
+  g_autofree char *theirs = NULL;
+  gboolean differs = g_file_get_contents(path, &theirs, NULL, NULL) && !g_str_equal(theirs, ours);
+  for (int model = 0; differs && model < CAS_XIONG_N_MODELS; model++) {
+    g_autofree char *run = run_path(job, model);
+    if (g_file_test(run, G_FILE_TEST_EXISTS))
+      return fail_as_other(run, error);
+  }
+  return cas_file_write(path, ours, strlen(ours), error);
+}
+
 static gboolean obtain_run(const Job *job, CasXiongModel model, GError **error) {
   const CasXiongPlan *plan = job->plan;
   g_autoptr(CasSettings) settings = settings_of(plan, model, (int)job->encoding->inputs->len, NULL);
@@ -151,7 +178,7 @@ static gboolean obtain_run(const Job *job, CasXiongModel model, GError **error) 
                               .split = job->split,
                               .checkpoints = plan->folder};
   const char *name = models[model].name;
-  g_autofree char *path = g_strdup_printf("%s/%s" CAS_RUN_EXTENSION, plan->folder, name);
+  g_autofree char *path = run_path(job, model);
   g_autofree char *step =
       g_strdup_printf(_("Model %d of %d: %s"), model + 1, CAS_XIONG_N_MODELS, name);
   job->watcher->announce(step);
@@ -160,10 +187,7 @@ static gboolean obtain_run(const Job *job, CasXiongModel model, GError **error) 
     *run = train(job, &experiment, path, error);
   else if ((*run = cas_run_load(path, error)) &&
            !is_same_experiment(job, (*run)->setup, &experiment))
-    return cas_fail(
-        error, CAS_ERROR_DATA,
-        _("“%s” is a run with other data or settings. Choose another --output, or delete it."),
-        path);
+    return fail_as_other(path, error);
   return *run != NULL;
 }
 
@@ -232,6 +256,8 @@ gboolean cas_xiong_run(const CasXiongPlan *plan, CasProblem *problem,
   /* Each run encodes rows of its own. */
   g_clear_pointer(&data, cas_dataset_free);
   job.encoding = encoding;
+  if (!claim_folder(&job, error))
+    return FALSE;
   results->is_altered = plan->shorten > 1 || plan->assignments;
   for (int model = 0; model < CAS_XIONG_N_MODELS; model++)
     if (!may_go_on(&job, error) || !obtain_run(&job, model, error))

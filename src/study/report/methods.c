@@ -12,7 +12,7 @@ static void describe_data(GString *text, const CasStudyPlan *plan, const CasStud
   if (data->sha256)
     g_string_append_printf(text, _(" (SHA-256 %s)"), data->sha256);
   else if (data->content)
-    g_string_append_printf(text, _(" (SHA-256 of the encoded rows %s)"), data->content);
+    g_string_append_printf(text, _(" (SHA-256 of its values %s)"), data->content);
   g_string_append_printf(text, _(" had %d training, %d validation and %d test rows"),
                          rows[CAS_TRAIN], rows[CAS_VALIDATION], rows[CAS_TEST]);
   if (plan->folds == CAS_LEAVE_ONE_GROUP_OUT)
@@ -24,9 +24,9 @@ static void describe_data(GString *text, const CasStudyPlan *plan, const CasStud
   else if (plan->command)
     g_string_append(text, data->resampled ? _(", drawn anew for each seed")
                                           : _(", the same for every seed"));
-  if (data->is_grouped)
+  if (data->is_grouped && !data->split)
     g_string_append(text, _("; no group had rows in two parts"));
-  else if (data->resampled && data->task == CAS_TASK_CLASSIFICATION)
+  else if (!data->split && data->resampled && data->task == CAS_TASK_CLASSIFICATION)
     g_string_append(text, _(", stratified by class"));
   g_string_append(text, ". ");
 }
@@ -79,6 +79,17 @@ static gboolean any_cross_validates(const CasStudyPlan *plan) {
   return FALSE;
 }
 
+static gboolean any_retrains(const CasStudy *study) {
+  for (guint slot = 0; slot < study->trials->len; slot++) {
+    const CasTrial *trial = study->trials->pdata[slot];
+    const CasSetup *setup = trial && trial->result ? trial->result->setup : NULL;
+    if (setup && setup->n_rows[CAS_VALIDATION] > 0 &&
+        cas_setup_row_use(setup, CAS_VALIDATION, TRUE) == CAS_USE_CHOICE_FIRST)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 char *cas_study_methods(const CasStudy *study) {
   const CasStudyPlan *plan = study->plan;
   g_autofree char *devices = list_devices(study);
@@ -95,11 +106,14 @@ char *cas_study_methods(const CasStudy *study) {
   else
     g_string_append(text, _("The runs were made one at a time; runs.csv gives their seeds. "));
   g_string_append(text, _("Scaling, imputation and category coding were fitted on each split's "
-                          "training rows, and sizes were chosen on its validation rows. "));
+                          "training rows, and sizes were chosen on its validation rows, or "
+                          "without any on the training rows. "));
   if (any_cross_validates(plan))
     g_string_append(text,
                     _("Auto learnt from the training and validation rows together, and made its "
                       "choices by cross-validation on them, unless it took mini-batches. "));
+  if (any_retrains(study))
+    g_string_append(text, _("EPNet's last epochs trained on the validation rows too. "));
   g_autoptr(CasTextTable) errors = cas_study_table(study, CAS_METRIC_ERROR);
   for (guint i = 0; i < errors->notes->len; i++) {
     g_autofree char *note = cas_escape_markdown(errors->notes->pdata[i]);
