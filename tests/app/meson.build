@@ -1,7 +1,7 @@
 foreach name : [
   'window',
   'data-page',
-  'question',
+  'train-page',
   'paste',
   'compare-page',
   'predict-page',

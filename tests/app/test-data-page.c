@@ -60,11 +60,10 @@ static void test_repairs(void) {
   cas_driver_answer_message("Line 1 is not UTF-8", "remedy");
   g_assert_cmpstr(view_of(window), ==, "data");
   cas_driver_choose(window, "encoding", "Western (Windows");
-  cas_await(strstr(cas_driver_text(window, "failure"), "decimals or thousands"));
-  cas_driver_choose(window, "decimal", "Comma");
   cas_await(strstr(cas_driver_text(window, "objection"), "“oops” stands among numbers"));
   g_assert_false(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "train"));
   cas_driver_click(window, "as_numbers");
+  cas_driver_click(window, "decimal_comma");
   cas_driver_await_problem(window);
   cas_driver_type(window, "missing", "none; -9");
   g_signal_emit_by_name(cas_driver_find(window, "missing"), "apply");

@@ -134,9 +134,79 @@ static void test_runs_just_trained(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+/* Trained on a European file in UTF-16, whose gaps are -999. */
+static GtkWidget *open_races(CasWindow **window) {
+  g_autoptr(GString) text = g_string_new("id;day;lap;wet;load;points\n");
+  for (int row = 0; row < 140; row++) {
+    g_autofree char *day = cas_date_label(19723 + row * 53 % 140);
+    int lap = 60 + row * 7 % 50;
+    int grams = 1000 + row * 37 % 900;
+    gboolean wet = row % 3 == 0;
+    gboolean sunday = row * 53 % 140 % 7 == 6;
+    g_string_append_printf(text, "%05d;%s;0:%02d:%02d;%s;%d,%03d kg;%d\n", row + 1, day, lap / 60,
+                           lap % 60, wet ? "x" : "", grams / 1000, grams % 1000,
+                           lap + 100 * wet + 300 * sunday);
+  }
+  gsize size = 0;
+  g_autofree char *wide = g_convert(text->str, -1, "UTF-16", "UTF-8", NULL, &size, NULL);
+  g_autofree char *data = cas_test_path("races.csv");
+  g_assert_true(g_file_set_contents(data, wide, (gssize)size, NULL));
+  json_node_unref(cas_command_json("train races.csv --algorithm linear --encoding utf-16 --decimal "
+                                   "comma --missing=-999 --output races.cascade --json"));
+  g_autofree char *run = cas_test_path("races.cascade");
+  *window = cas_driver_new_window();
+  cas_driver_open(*window, run);
+  cas_await(cas_driver_shown_run(*window));
+  return show_page(*window);
+}
+
+static void assert_answer_near(GtkWidget *page, double expected) {
+  g_assert_cmpstr(cas_driver_text(page, "answer_flags"), ==, "");
+  g_assert_cmpfloat_with_epsilon(g_ascii_strtod(cas_driver_text(page, "answer"), NULL), expected,
+                                 5);
+}
+
+static void test_one_row_as_typed(void) {
+  CasWindow *window = NULL;
+  GtkWidget *page = open_races(&window);
+  show_section(page, "row");
+  g_assert_cmpstr(cas_driver_text(page, "answer_flags"), ==, "");
+  g_assert_true(g_str_has_prefix(gtk_editable_get_text(cas_driver_find(page, "day")), "2024-05-"));
+  g_assert_true(g_str_has_prefix(gtk_editable_get_text(cas_driver_find(page, "lap")), "0:01:2"));
+  cas_driver_type(page, "day", "2024-06-03");
+  cas_driver_type(page, "lap", "0:01:40");
+  cas_driver_type(page, "load", "1,5 kg");
+  assert_answer_near(page, 100);
+  gtk_check_button_set_active(cas_driver_find(cas_driver_find(page, "wet"), "GtkCheckButton"),
+                              TRUE);
+  assert_answer_near(page, 200);
+  cas_driver_type(page, "day", "2 June 2024");
+  assert_answer_near(page, 500);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_conventions_of_training(void) {
+  CasWindow *window = NULL;
+  GtkWidget *page = open_races(&window);
+  g_autofree char *data = cas_test_path("races.csv");
+  cas_driver_click(page, "file_row");
+  cas_driver_answer_file_dialog(data);
+  g_autofree char *id =
+      cas_column_text(cas_table_column(await_rows(page, 140)->cases->table, 0), 0);
+  g_assert_cmpstr(id, ==, "00001");
+
+  choose_file(page, "next.csv", "day;lap;wet;load\n2024-06-03;0:01:40;;-999\n");
+  cas_await(status_says(page, "utf-16"));
+  cas_driver_choose(page, "encoding", "UTF-8");
+  g_assert_true(isnan(cas_cases_value(await_rows(page, 1)->cases, 3, 0)));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/predict-page/saved-run", test_saved_run);
   g_test_add_func("/predict-page/runs-just-trained", test_runs_just_trained);
+  g_test_add_func("/predict-page/one-row-as-typed", test_one_row_as_typed);
+  g_test_add_func("/predict-page/conventions", test_conventions_of_training);
   return g_test_run();
 }

@@ -404,15 +404,18 @@ static void test_new_rows_are_encoded_as_test_rows_are(void) {
   g_autoptr(CasCases) cases = cas_cases_load(model, path, &(CasReadOptions){0}, NULL, NULL);
   g_autofree float *inputs = g_new(float, width);
   int flagged[CAS_N_FLAGS] = {0};
+  int n_gaps = 0;
   for (gsize i = 0; i < encoded.split->rows[CAS_TEST]->len; i++) {
     int row = g_array_index(encoded.split->rows[CAS_TEST], int, i);
     cas_cases_encode(cases, row, inputs);
     g_assert_cmpmem(inputs, width * sizeof(float), encoded.data->parts[CAS_TEST].inputs + i * width,
                     width * sizeof(float));
-    for (int f = 0; f < (int)model->inputs->len; f++)
+    for (int f = 0; f < (int)model->inputs->len; f++) {
       flagged[cas_cases_flag(cases, f, row)]++;
+      n_gaps += isnan(cas_cases_value(cases, f, row)) != 0;
+    }
   }
-  g_assert_true(flagged[CAS_FLAG_UNSEEN] && flagged[CAS_FLAG_MISSING] && flagged[CAS_FLAG_EXTREME]);
+  g_assert_true(flagged[CAS_FLAG_UNSEEN] && flagged[CAS_FLAG_EXTREME] && n_gaps > 0);
 }
 
 int main(int argc, char **argv) {

@@ -117,7 +117,7 @@ typedef struct {
   const char *targets; /* these two by number, from 1 */
   const char *ignored;
   const char *settings;
-  int n_rows; /* or 0 for TRAINING_ROWS, and without the codes */
+  int n_rows; /* or 0 for TRAINING_ROWS, and without the codes and the last four columns */
 } Task;
 
 static const Task tasks[] = {
@@ -133,7 +133,7 @@ static CasRun *train_run(const char *algorithm, const Task *task) {
   g_autoptr(CasProblem) problem = cas_test_problem(
       path, &(CasTaskOptions){
                 task->targets,
-                .ignored = (const char *[]){task->ignored, task->n_rows ? NULL : "code", NULL},
+                .ignored = (const char *[]){task->ignored, task->n_rows ? NULL : "10,12-15", NULL},
                 .inputs = (const char *[]){"3", NULL}});
   return cas_test_train(problem, (CasTestPlan){algorithm, .settings = task->settings, .seed = 1});
 }
@@ -201,7 +201,10 @@ static CasPrediction *export_and_compile(CasModel *model, const char *stem) {
   CasCases *cases = cas_cases_load(model, data, &(CasReadOptions){0}, NULL, &error);
   g_assert_no_error(error);
   CasPrediction *prediction = cas_predict(cases, NULL, NULL);
-  g_assert_cmpint(prediction->flag_rows[CAS_FLAG_MISSING], >, 0);
+  int n_gaps = 0;
+  for (int f = 0; f < (int)model->inputs->len; f++)
+    n_gaps += cases->columns[f]->missing;
+  g_assert_cmpint(n_gaps, >, 0);
   g_assert_cmpint(
       prediction->flag_rows[CAS_FLAG_OUT_OF_RANGE] + prediction->flag_rows[CAS_FLAG_UNSEEN], >, 0);
 
@@ -311,8 +314,8 @@ static void test_command(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
     g_autoptr(GSubprocess) process =
         cas_command_start(lines[i], "LOCPATH=. LANGUAGE=en LC_ALL=de_DE");
-    g_auto(CasCommandResult) result = cas_command_wait(process);
-    g_assert_cmpint(result.status, ==, 0);
+    /* What it says is in the locale's Latin-1, and too short to fill a pipe. */
+    g_assert_true(g_subprocess_wait_check(process, NULL, NULL));
   }
   g_autofree char *csv = cas_prediction_to_csv(prediction, TRUE);
   g_free(cas_test_write("expected.csv", csv));

@@ -3,6 +3,7 @@
 #include "app/data/data-chart.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
+#include "data/typing/notation.h"
 
 #define MAX_LISTED_CATEGORIES 6
 
@@ -47,13 +48,13 @@ static void on_setup(G_GNUC_UNUSED CasDataColumns *self, GtkListItem *item) {
 
 static char *describe_range(const CasColumn *column, const CasSpread *spread) {
   const CasNotation *notation = &column->notation;
-  if (column->type != CAS_COLUMN_DATE && notation->form != CAS_FORM_DURATION)
+  if (notation->form != CAS_FORM_DATE && notation->form != CAS_FORM_DURATION)
     return notation->unit ? g_strdup_printf(_("%.6g to %.6g %s, mean %.4g"), spread->low,
                                             spread->high, notation->unit, spread->mean)
                           : g_strdup_printf(_("%.6g to %.6g, mean %.4g"), spread->low, spread->high,
                                             spread->mean);
-  g_autofree char *low = cas_column_label(column, spread->low);
-  g_autofree char *high = cas_column_label(column, spread->high);
+  g_autofree char *low = cas_notation_write_value(notation, spread->low);
+  g_autofree char *high = cas_notation_write_value(notation, spread->high);
   return g_strdup_printf(_("%s to %s"), low, high);
 }
 

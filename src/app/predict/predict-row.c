@@ -3,6 +3,7 @@
 #include "app/widgets/choice-row.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
+#include "data/typing/notation.h"
 #include "model/results.h"
 
 /* Nobody types more, and within these an answer takes less than a frame. */
@@ -133,12 +134,16 @@ static GtkWidget *new_choice(CasPredictRow *self, const CasField *input) {
 
 /* As the column's cells were written; a number to about a thousandth of the training range. */
 static char *format_value(const CasField *input, const CasFeature *feature, double value) {
-  if (input->notation.form == CAS_FORM_DATE)
-    return cas_date_label(value);
   double range = feature->high > feature->low ? feature->high - feature->low : fabs(value);
   double step = range > 0 ? fmin(pow(10, floor(log10(range)) - 2), 1) : 1;
+  double rounded = round(value / step) * step + 0.0;
+  if (input->notation.form == CAS_FORM_DATE || input->notation.form == CAS_FORM_DURATION)
+    return cas_notation_write_value(&input->notation,
+                                    input->notation.form == CAS_FORM_DATE ? value : rounded);
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-  return g_strdup(g_ascii_formatd(text, sizeof text, "%.12g", round(value / step) * step + 0.0));
+  g_ascii_formatd(text, sizeof text, "%.12g", rounded);
+  /* Where commas mark decimals, 1.514 would be read as a thousand and more. */
+  return g_strdup(input->notation.decimal_mark == ',' ? g_strdelimit(text, ".", ',') : text);
 }
 
 /* A number starts at its training mean and a date at the latest, with the training range beside it.

@@ -131,11 +131,11 @@ static void test_score_beside_baseline(void) {
 
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
-  g_test_add_func("/question/target", test_target);
-  g_test_add_func("/question/thousands-of-columns", test_thousands_of_columns);
-  g_test_add_func("/question/split", test_split);
-  g_test_add_func("/question/presets", test_presets_split_at_random);
-  g_test_add_func("/question/tiny-table", test_tiny_table);
-  g_test_add_func("/question/score", test_score_beside_baseline);
+  g_test_add_func("/train-page/target", test_target);
+  g_test_add_func("/train-page/thousands-of-columns", test_thousands_of_columns);
+  g_test_add_func("/train-page/split", test_split);
+  g_test_add_func("/train-page/presets", test_presets_split_at_random);
+  g_test_add_func("/train-page/tiny-table", test_tiny_table);
+  g_test_add_func("/train-page/score", test_score_beside_baseline);
   return g_test_run();
 }
