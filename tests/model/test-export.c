@@ -77,7 +77,7 @@ static void make_row(CasRandom *random, gboolean is_new, char **cells) {
   cells[MASS] = g_strdup_printf("%.1f kg", 50 + 40 * cas_random_unit(random));
   cells[CODE] = days > 0.9 ? g_strdup("") : g_strdup_printf("c%d", code);
   cells[INCOME] = g_strdup_printf("%.3f", depth > 0.5 && depth < 0.55 && is_new ? -1e20 : income);
-  cells[WIDTH] = depth < 0.1 ? g_strdup("") : g_strdup_printf("%.3f", width);
+  cells[WIDTH] = depth < (is_new ? 0.2 : 0.1) ? g_strdup("") : g_strdup_printf("%.3f", width);
   cells[COLOUR] = g_strdup(is_new && days < 0.1 ? "" : colours[colour]);
   /* Floats cannot tell these apart. */
   cells[STAMP] = g_strdup_printf("%.2f", 1.7e9 + 100 * days);

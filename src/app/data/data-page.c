@@ -73,7 +73,7 @@ static void show_target(CasDataPage *self, const CasDataState *state) {
 }
 
 static void show_overview(CasDataPage *self, const CasDataState *state) {
-  const GPtrArray *remarks = state->draft->remarks;
+  g_autoptr(GPtrArray) remarks = cas_list_remarks(state->draft);
   g_autoptr(GString) text = g_string_new(NULL);
   gtk_widget_set_visible(self->remarks_card, remarks->len > 0);
   for (guint i = 0; i < remarks->len; i++)

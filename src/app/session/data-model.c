@@ -52,9 +52,20 @@ char *cas_describe_problem(const CasProblem *problem) {
   return g_string_free(text, FALSE);
 }
 
+GPtrArray *cas_list_remarks(const CasProblem *problem) {
+  GPtrArray *remarks = g_ptr_array_new();
+  for (guint i = 0; i < problem->remarks->len; i++) {
+    char *remark = problem->remarks->pdata[i];
+    gboolean has_button = problem->suspected_gap && strstr(remark, problem->suspected_gap) &&
+                          strstr(remark, "--missing");
+    g_ptr_array_insert(remarks, has_button ? 0 : -1, remark);
+  }
+  return remarks;
+}
+
 char *cas_without_options(const char *message) {
   g_autofree char *valid = g_utf8_make_valid(message, -1);
-  g_autoptr(GRegex) hint = g_regex_new(" \\(--[-a-z, ]+\\)", 0, 0, NULL);
+  g_autoptr(GRegex) hint = g_regex_new(" \\(--[a-z][^()]*\\)", 0, 0, NULL);
   return g_regex_replace_literal(hint, valid, -1, 0, "", 0, NULL);
 }
 

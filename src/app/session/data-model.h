@@ -27,6 +27,9 @@ int cas_count_inputs(const CasProblem *problem);
 /* Such as "150 rows, 4 inputs, 3 classes". */
 char *cas_describe_problem(const CasProblem *problem);
 
+/* The problem's remarks, borrowed, with the one on a suspected gap first, beside its button. */
+GPtrArray *cas_list_remarks(const CasProblem *problem);
+
 /* A message without its hints at the command line, such as "(--decimal)". */
 char *cas_without_options(const char *message);
 

@@ -17,7 +17,8 @@ struct _CasDataPanel {
 
 G_DEFINE_FINAL_TYPE(CasDataPanel, cas_data_panel, ADW_TYPE_BIN)
 
-static char *join_remarks(const GPtrArray *remarks) {
+static char *join_remarks(const CasProblem *problem) {
+  g_autoptr(GPtrArray) remarks = cas_list_remarks(problem);
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < MIN(remarks->len, MAX_REMARKS); i++)
     g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)remarks->pdata[i]);
@@ -31,7 +32,7 @@ static void on_changed(CasDataPanel *self) {
   const char *objection = cas_data_state_objection(state);
   g_autofree char *summary = objection ? g_strdup("") : cas_describe_problem(state->draft);
   g_autofree char *remarks =
-      objection ? cas_without_options(objection) : join_remarks(state->draft->remarks);
+      objection ? cas_without_options(objection) : join_remarks(state->draft);
   gtk_label_set_text(self->summary, summary);
   gtk_label_set_text(self->remarks, remarks);
   gtk_widget_set_visible(GTK_WIDGET(self->remarks), *remarks != '\0');
