@@ -1,6 +1,7 @@
 #include "network/score.h"
 
 #define Z 1.959964 /* the normal distribution's 97.5% point */
+#define FEW_DEGREES 3
 #define MIN_STRETCHES 10
 #define MAX_STRETCHES 50
 
@@ -90,9 +91,10 @@ static CasInterval wilson_interval(double percent, double n) {
                        percent < 100 ? scale * (centre + reach) : 100};
 }
 
-/* With Wilson and Hilferty's quantiles, held to the exact lower one at one degree of freedom. */
+/* With Wilson and Hilferty's quantiles, held to the exact lower one at one degree of freedom. Below
+ * a few degrees the interval is wide already, and the discount would make it useless. */
 static CasInterval chi_squared_interval(double rmse, double n) {
-  double variance = 2 / (9 * fmax(n * discount(n), 1));
+  double variance = 2 / (9 * fmax(n * discount(n), CLAMP(n, 1, FEW_DEGREES)));
   double reach = Z * sqrt(variance);
   return (CasInterval){rmse / pow(1 - variance + reach, 1.5),
                        rmse / pow(fmax(1 - variance - reach, 0.0994), 1.5)};
