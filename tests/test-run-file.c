@@ -4,6 +4,7 @@
 #include "model/results.h"
 #include "network/metrics.h"
 #include "network/sketch.h"
+#include "run/assessment.h"
 #include "run/run-file.h"
 #include "tests/support/support.h"
 
@@ -96,11 +97,11 @@ static void assert_predicts_as_recorded(const CasRun *run, const char *name) {
 }
 
 static void test_samples_predict_the_same(void) {
-  static const char *const names[] = {"v1-cascor-iris",         "v1-casper-surface",
-                                      "v1-encoder-wine",        "v1-epnet-iris",
-                                      "v1-mlp-mixed",           "v1-study/runs/d1-a1-t1",
-                                      "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1",
-                                      "v1-study/runs/d1-a2-t2", "v2-casper-mixed"};
+  static const char *const names[] = {
+      "v1-cascor-iris",         "v1-casper-surface",      "v1-encoder-wine",
+      "v1-epnet-iris",          "v1-mlp-mixed",           "v1-study/runs/d1-a1-t1",
+      "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1", "v1-study/runs/d1-a2-t2",
+      "v2-casper-mixed",        "v3-cascor-sales",        "v3-auto-iris"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_strconcat(CAS_SOURCE_DIR "/tests/files/", names[i], ".cascade", NULL);
     g_autofree char *name = g_path_get_basename(names[i]);
@@ -113,6 +114,19 @@ static void test_samples_predict_the_same(void) {
     g_assert_cmpuint(again->history.frames->len, ==, run->history.frames->len);
     assert_predicts_as_recorded(again, name);
   }
+}
+
+static void test_samples_say_the_same(void) {
+  g_autoptr(CasRun) run = cas_run_load(SAMPLE("v3-cascor-sales"), NULL);
+  g_auto(CasAssessment) assessment = cas_run_assess(run);
+  g_assert_cmpint(run->setup->split_by, ==, CAS_SPLIT_TIME);
+  g_assert_cmpstr(assessment.headline, ==, "RMSE 1.235 on 28 test rows");
+  g_assert_cmpstr(assessment.context, ==,
+                  "95% interval 0.9372 to 1.812 · baseline 34.24 (the training mean)");
+  g_autoptr(CasRun) old = cas_run_load(SAMPLE("v2-casper-mixed"), NULL);
+  g_auto(CasAssessment) bare = cas_run_assess(old);
+  cas_assert_contains(bare.headline, "test rows");
+  g_assert_null(bare.context);
 }
 
 static CasRun *load_altered(GBytes *json, GBytes *numbers, GError **error) {
@@ -140,6 +154,7 @@ static CasRun *load_changed(const char *path, const char *from, const char *to, 
 static void test_wrong_members_are_named(void) {
   static const char *const old = SAMPLE("v1-cascor-iris");
   static const char *const new = SAMPLE("v2-casper-mixed");
+  static const char *const scored = SAMPLE("v3-auto-iris");
   const struct {
     const char *path, *from, *to, *message;
   } changes[] = {
@@ -154,6 +169,9 @@ static void test_wrong_members_are_named(void) {
       {new, "\"effects\":[", "\"effects\":[1,", "“effects”"},
       {new, "\"kind\":\"no-category\"", "\"kind\":\"gap\",\"fill\":0", "“kind”"},
       {new, "\"category\":\"", "\"category\":\"no ", "“category”"},
+      {scored, "\"baseline\":[", "\"baseline\":[0,", "“baseline”"},
+      {scored, "\"baseline\":[", "\"baseline\":[3],\"other\":[", "“baseline”"},
+      {scored, "\"split_by\":\"", "\"split_by\":\"not ", "“split_by”"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
     g_autoptr(GError) error = NULL;
@@ -322,5 +340,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/run-file/wrong-members", test_wrong_members_are_named);
   g_test_add_func("/run-file/damage", test_damage_is_refused_or_harmless);
   g_test_add_func("/run-file/truncated", test_truncated_files);
+  g_test_add_func("/run-file/samples-say-the-same", test_samples_say_the_same);
   return g_test_run();
 }

@@ -55,6 +55,24 @@ static void test_changed_data_is_refused(void) {
   assert_refused(SERIES "-o study", "has changed since");
 }
 
+/* Only the test rows' labels change. */
+static void test_xiong_knows_its_data(void) {
+  for (int changed = 0; changed <= 1; changed++) {
+    g_autoptr(GString) text = g_string_new("a,b,c,d,e,kind\n");
+    for (int row = 0; row < 60; row++)
+      g_string_append_printf(text, "%d.5,%d,%d,%d,%d,%s\n", row * 7 % 60, row % 7, row % 11,
+                             row % 13, row % 17, row % 2 ? "x" : "y");
+    g_free(cas_test_write("a.csv", text->str));
+    if (changed)
+      g_string_replace(text, "x\n", "y\n", 3);
+    g_free(cas_test_write("b.csv", text->str));
+    g_auto(CasCommandResult) result =
+        cas_command_run("reproduce xiong --data a.csv --test b.csv --shorten 100 -o xiong");
+    g_assert_cmpint(result.status, ==, changed);
+    cas_assert_contains(result.err, changed ? "other data" : "Timing");
+  }
+}
+
 /* Two fits of one line differ a little, and by the same under every seed. */
 static void test_seeds_add_no_test_rows(void) {
   write_series("s.csv", 0);
@@ -94,6 +112,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/study-scores/pooled-folds", test_folds_are_pooled);
   g_test_add_func("/study-scores/changed-data", test_changed_data_is_refused);
+  g_test_add_func("/study-scores/xiong", test_xiong_knows_its_data);
   g_test_add_func("/study-scores/time", test_seeds_add_no_test_rows);
   g_test_add_func("/study-scores/no-test-rows", test_no_test_rows_no_verdict);
   return g_test_run();
