@@ -17,6 +17,7 @@ engine_sources += files(
   'leaks.c',
   'names.c',
   'outcomes.c',
+  'index-base.c',
   'problem.c',
   'remarks.c',
   'repeats.c',

@@ -1,4 +1,5 @@
 /* ARFF, LIBSVM and FANN. */
+#include "data/index-base.h"
 #include "tests/data/tables.h"
 
 #define ARFF "% note\n@RELATION r\n@attribute 'a b' REAL\n@attribute\tk{ no, 'y, \\'s'}\n@Data\n"
@@ -107,6 +108,29 @@ static void test_index_zero(void) {
   g_assert_cmpstr(second, ==, "label:2|1; x1:7|5; x2:8|6; ");
 }
 
+static void test_other_index_base(void) {
+  static const char *const files[][3] = {
+      {"x0 x1 x2", "1 1:5 3:6\n", "numbered 1 to 3, and the training file’s 0 to 2"},
+      {"x0 x1 x2", "1 1:5 3:6 0:0\n", NULL},
+      {"x0 x1 x2", "1 1:5 2:6\n", NULL},
+      {"x1 x2 x3", "1 0:5 2:6\n", "add “3:0”"},
+      {"x1 x2 x3", "1 0:5 2:6 3:0\n", NULL},
+      {"x1 x2 x3", "1 4:6\n", NULL},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+    g_auto(GStrv) list = g_strsplit(files[i][0], " ", -1);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (char **name = list; *name; name++)
+      g_ptr_array_add(names, *name);
+    g_autofree char *path = cas_test_write("a.svm", files[i][1]);
+    g_autoptr(CasTable) table = cas_table_load(path, &(CasReadOptions){0}, NULL, NULL);
+    g_autoptr(GError) error = NULL;
+    g_assert_cmpint(cas_check_index_base(table, names, &error), ==, files[i][2] == NULL);
+    if (files[i][2])
+      cas_assert_contains(error->message, files[i][2]);
+  }
+}
+
 static void test_sparse_test_file(void) {
   g_autofree char *test = cas_test_write("a.t", "2 1:7\n");
   g_autofree char *result =
@@ -165,6 +189,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/formats/arff-dates", test_arff_dates);
   g_test_add_func("/formats/chosen-decimal-mark", test_chosen_decimal_mark);
   g_test_add_func("/formats/index-zero", test_index_zero);
+  g_test_add_func("/formats/other-index-base", test_other_index_base);
   g_test_add_func("/formats/sparse-test-file", test_sparse_test_file);
   g_test_add_func("/formats/random-tables-round-trip", test_random_tables_round_trip);
   return g_test_run();

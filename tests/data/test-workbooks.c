@@ -88,6 +88,13 @@ static void test_durations_and_escapes(void) {
   }
 }
 
+static void test_numbers_as_typed(void) {
+  g_autofree char *path = write_styled_workbook("", CELL("B2", "s='9'", "7.0000000000000007E-2"));
+  g_autofree char *result = cas_test_read(
+      path, (CasReadOptions){.typed[CAS_COLUMN_CATEGORY] = (const char *[]){"v", NULL}});
+  g_assert_cmpstr(result, ==, "n:1; v:0.07; ");
+}
+
 static void test_bad_workbooks(void) {
   g_autofree char *letters = g_strnfill(CAS_MAX_CELL_BYTES + 1, 'a');
   g_autofree char *long_cell = g_strconcat("<row><c><v>", letters, "</v></c></row>", NULL);
@@ -145,6 +152,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/workbooks/cells", test_cells);
   g_test_add_func("/workbooks/sheets", test_sheets);
   g_test_add_func("/workbooks/durations-and-escapes", test_durations_and_escapes);
+  g_test_add_func("/workbooks/numbers-as-typed", test_numbers_as_typed);
   g_test_add_func("/workbooks/bad-workbooks", test_bad_workbooks);
   g_test_add_func("/workbooks/unpacked-limit", test_unpacked_limit);
   g_test_add_func("/workbooks/random-sheets-round-trip", test_random_sheets_round_trip);

@@ -82,6 +82,13 @@ char *cas_styles_time_text(const CasStyles *styles, guint64 style, double days) 
   return cas_date_text((days + shift - DAYS_TO_1970) * SECONDS_A_DAY);
 }
 
+char *cas_number_text(char text[G_ASCII_DTOSTR_BUF_SIZE], double number) {
+  g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", number);
+  return g_ascii_strtod(text, NULL) == number
+             ? text
+             : g_ascii_dtostr(text, G_ASCII_DTOSTR_BUF_SIZE, number);
+}
+
 char *cas_date_text(double seconds) {
   return seconds >= FIRST_SECOND && seconds <= LAST_SECOND ? cas_date_label(seconds / SECONDS_A_DAY)
                                                            : NULL;

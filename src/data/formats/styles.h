@@ -24,6 +24,9 @@ gboolean cas_styles_show_time(const CasStyles *styles, guint64 style);
 /* The number as such a style means it; NULL if it is out of range. */
 char *cas_styles_time_text(const CasStyles *styles, guint64 style, double days);
 
+/* In 15 digits if they are enough, which gives back what was typed. Returns `text`. */
+char *cas_number_text(char text[G_ASCII_DTOSTR_BUF_SIZE], double number);
+
 /* 2024-12-31 or 2024-12-31 18:00:00, from seconds since 1970; NULL if it is out of range. */
 char *cas_date_text(double seconds);
 

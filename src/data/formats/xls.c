@@ -246,12 +246,9 @@ static gboolean put_cell(const Cell *cell, const CasStyles *styles, CasGrid *gri
     return (cell->text && !*cell->text) ||
            cas_grid_put(grid, cell->row + 1, cell->column, cell->text ? cell->text : "#NUM!", FALSE,
                         error);
-  /* Fifteen digits give back what was typed. */
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-  if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", cell->number), NULL) !=
-      cell->number)
-    g_ascii_dtostr(text, sizeof text, cell->number);
-  return cas_grid_put_number(grid, cell->row + 1, cell->column, text, styles, cell->style, error);
+  return cas_grid_put_number(grid, cell->row + 1, cell->column, cas_number_text(text, cell->number),
+                             styles, cell->style, error);
 }
 
 static gboolean read_sheet(const CasWorkbook *book, guint index, CasGrid *grid, GError **error) {

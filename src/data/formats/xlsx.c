@@ -89,6 +89,10 @@ static gboolean end_cell(Parser *parser, GError **error) {
     return cas_refuse_bare_formula(parser->row, parser->column, error);
   if (!*text)
     return TRUE;
+  /* Excel writes 1.1 as 1.1000000000000001. */
+  char shorter[G_ASCII_DTOSTR_BUF_SIZE];
+  if (native && strchr(text, '.') && (strstr(text, "0000000") || strstr(text, "9999999")))
+    text = cas_number_text(shorter, g_ascii_strtod(text, NULL));
   if (native)
     return cas_grid_put_number(parser->grid, parser->row, parser->column, text, book->styles,
                                parser->style, error);
