@@ -7,6 +7,7 @@ foreach name : [
   'calendar',
   'encoding',
   'formats',
+  'forms',
   'ods',
   'problems',
   'question',
