@@ -203,8 +203,8 @@ static CasModel *train(const char *path) {
   g_autoptr(GError) error = NULL;
   g_autoptr(CasTable) table = cas_table_load(path, &(CasReadOptions){0}, NULL, &error);
   g_assert_no_error(error);
-  g_autoptr(CasProblem) problem = cas_problem_new(
-      table, &(CasTaskOptions){.target = "price", .inputs = (const char *[]){"day", NULL}}, &error);
+  g_autoptr(CasProblem) problem =
+      cas_problem_new(table, &(CasTaskOptions){.target = "price"}, &error);
   g_assert_no_error(error);
   g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
   CasModel *model = cas_run_model(run);

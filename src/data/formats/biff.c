@@ -21,7 +21,6 @@ static void say_nothing(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLeve
 
 /* libgsf logs the damage that it finds, besides failing. */
 static gpointer silence_libgsf(G_GNUC_UNUSED gpointer data) {
-  g_log_set_handler("libgsf", G_LOG_LEVEL_MASK | G_LOG_FLAG_FATAL, say_nothing, NULL);
   g_log_set_handler("libgsf:msole", G_LOG_LEVEL_MASK | G_LOG_FLAG_FATAL, say_nothing, NULL);
   return NULL;
 }
@@ -52,13 +51,19 @@ static GBytes *read_whole(GsfInput *input, GError **error) {
   return NULL;
 }
 
+/* gsf_infile_child_by_name() would print a warning for a damaged stream. */
+static GsfInput *open_stream(GsfInput *folder, const char *name) {
+  return GSF_INFILE_CLASS(G_OBJECT_GET_CLASS(folder))
+      ->child_by_name(GSF_INFILE(folder), name, NULL);
+}
+
 /* The records are one stream of a compound file, which is a small file system. */
 static GBytes *read_compound(GsfInput *file, GError **error) {
   g_autoptr(GsfInput) folder = (GsfInput *)gsf_infile_msole_new(file, NULL);
   for (const char *const *name = (const char *[]){"Workbook", "WORKBOOK", "workbook", "Book",
                                                   "BOOK", "book", "EncryptedPackage", NULL};
        folder && *name; name++) {
-    g_autoptr(GsfInput) stream = gsf_infile_child_by_name(GSF_INFILE(folder), *name);
+    g_autoptr(GsfInput) stream = open_stream(folder, *name);
     if (stream && !name[1]) {
       cas_refuse_locked_workbook(error);
       return NULL;
