@@ -7,6 +7,7 @@
 #define NO_BREAK_SPACE "\u00a0"
 #define NARROW_NO_BREAK_SPACE "\u202f"
 #define MINUS_SIGN "\u2212"
+#define WIDE_START '\xef' /* the first byte of the full-width digits of East Asian keyboards */
 
 static gboolean is_among(const char *text, const char *const *words) {
   for (; *words; words++)
@@ -130,6 +131,9 @@ G_NO_INLINE static gboolean read_any_number(const char *text, char decimal_mark,
   char *end = plain;
   if (strlen(text) >= sizeof plain)
     return FALSE;
+  g_autofree char *narrow =
+      *text == WIDE_START ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC) : NULL;
+  text = narrow && strlen(narrow) < sizeof plain ? narrow : text;
   if (skip(&text, "-") || skip(&text, MINUS_SIGN))
     *end++ = '-';
   else
@@ -168,11 +172,17 @@ gboolean cas_cell_is_number(const char *text) {
   return cas_cell_number(text, '.', &unused) || cas_cell_number(text, ',', &unused);
 }
 
+/* Cells copied from web pages carry marks of direction and spaces of no width. */
+static gboolean is_invisible(const char *character) {
+  gunichar c = g_utf8_get_char(character);
+  return g_unichar_isspace(c) || g_unichar_iscntrl(c) || g_unichar_type(c) == G_UNICODE_FORMAT;
+}
+
 char *cas_cell_trim(char *text) {
-  while (*text && g_unichar_isspace(g_utf8_get_char(text)))
+  while (*text && is_invisible(text))
     text = g_utf8_next_char(text);
   char *end = text + strlen(text);
-  while (end > text && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+  while (end > text && is_invisible(g_utf8_prev_char(end)))
     end = g_utf8_prev_char(end);
   *end = '\0';
   return text;

@@ -26,7 +26,7 @@ gboolean cas_cell_plain_number(const char *text, char decimal_mark, double *numb
 /* Whether it reads as a number under either mark. */
 gboolean cas_cell_is_number(const char *text);
 
-/* Drops spaces, no-break ones too, from both ends in place. */
+/* Drops spaces and other invisible characters from both ends in place. */
 char *cas_cell_trim(char *text);
 
 /* The text cut to a length that suits a message. */

@@ -23,7 +23,8 @@ const CasNotation *cas_model_notation(const CasModel *model, int field) {
                                           : &cas_model_field(model, field)->notation;
 }
 
-static void read_field(const CasCases *cases, int field, const CasReadOptions *options) {
+static gboolean read_field(const CasCases *cases, int field, const CasReadOptions *options,
+                           GError **error) {
   const GPtrArray *known = cas_model_field(cases->model, field)->categories;
   const CasNotation *notation = cas_model_notation(cases->model, field);
   CasColumn *column = cases->columns[field];
@@ -31,10 +32,10 @@ static void read_field(const CasCases *cases, int field, const CasReadOptions *o
   gboolean is_unanswered =
       field >= (int)cases->model->inputs->len && column->missing == cases->table->n_rows;
   if (known && !is_unanswered)
-    cas_column_follow_labels(column, known, notation, options);
-  else
-    cas_column_follow_notation(cases->table, column, notation, is_binary(cases->model, field),
-                               options);
+    return cas_column_follow_labels(column, known, notation, options, error);
+  return cas_column_follow_notation(cases->table, column, notation, is_binary(cases->model, field),
+                                    options, error) &&
+         (!column->problem || cas_fail(error, CAS_ERROR_DATA, "%s", column->problem));
 }
 
 /* A slip among numbers only flags its row, but a column of words is the wrong column. */
@@ -67,15 +68,9 @@ static CasCases *new_cases(CasModel *model, CasTable *table, Matcher *match,
                       g_new0(CasColumn *, cas_model_n_fields(model))};
   if (!match(model, table, cases->columns, error))
     return NULL;
-  for (int f = 0; f < cas_model_n_fields(model); f++) {
-    if (!cases->columns[f])
-      continue;
-    read_field(cases, f, options);
-    if (cases->columns[f]->problem) {
-      cas_error_set(error, CAS_ERROR_DATA, "%s", cases->columns[f]->problem);
+  for (int f = 0; f < cas_model_n_fields(model); f++)
+    if (cases->columns[f] && !read_field(cases, f, options, error))
       return NULL;
-    }
-  }
   for (int f = 0; f < (int)model->inputs->len; f++)
     if (!cas_model_input(model, f)->categories && !require_a_number(cases, f, error))
       return NULL;

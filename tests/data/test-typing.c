@@ -71,6 +71,7 @@ static void test_amounts(void) {
       {"1.200,50 €|3,5€|-7 €|12,- €", "number", "1200.5|3.5|-7|12", .remark = "“€”"},
       {"USD 5|7 USD|Rs. 3", "category", "USD 5|7 USD|Rs. 3", .remark = "mixes units"},
       {"₹1,23,456|₹12,34,567|₹999", "number", "123456|1234567|999", .remark = "“₹”"},
+      {"\u200b5|７７．５|6\x1a", "number", .values = "5|77.5|6"},
       {"(12)|5|7.5-|1 000", "number", .values = "-12|5|-7.5|1000"},
       {"€110.5M|€565K|€0", "number", "110500000|565000|0", .remark = "“€”"},
       {"950|1.2k|3M|12", "number", .values = "950|1200|3000000|12"},
@@ -200,7 +201,8 @@ static void test_dates(void) {
       {"24-03-14|24-04-01|24-04-26", "date", .values = "2024-03-14|2024-04-01|2024-04-26"},
       {"1949-01|Feb 1949|Mar-99|1949 Q3", "date",
        .values = "1949-01-01|1949-02-01|1999-03-01|1949-07-01"},
-      {"20240314|20240315", "date", "2024-03-14|2024-03-15", NULL, "order date"},
+      {"20240314|20240315", "date", "2024-03-14|2024-03-15", "read as dates", "order date"},
+      {"45365|45366.5", "date", "2024-03-14|2024-03-15 12:00:00", "is 2024-03-14", "Date"},
       {"20240314|20240315", .type = "number"},
       {"1.2.10|1.3.11|1.2.10", .type = "category"},
       {"01/02/2024|03/04/2024", .type = "“01/02/2024” could have the day or the month first"},
@@ -223,8 +225,9 @@ static void test_chosen_types(void) {
              number);
   check_with(&(Case){"1.1|1.10|2.0", .type = "category"}, ',',
              (CasReadOptions){.typed[CAS_COLUMN_CATEGORY] = first});
-  check_with(&(Case){"20240314|20240315", "date", .values = "2024-03-14|2024-03-15"}, ',',
-             (CasReadOptions){.typed[CAS_COLUMN_DATE] = first});
+  check_with(
+      &(Case){"20240314|20240315", "date", "2024-03-14|2024-03-15", .remark = "read as dates"}, ',',
+      (CasReadOptions){.typed[CAS_COLUMN_DATE] = first});
 }
 
 /* The first thousand rows look like plain numbers, and only later ones show what the columns are.

@@ -15,6 +15,3 @@ typedef struct {
 } CasTableStart;
 
 CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header);
-
-/* A number, perhaps with a unit, a duration or a date. */
-gboolean cas_cell_is_value(const char *text);

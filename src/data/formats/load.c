@@ -122,8 +122,9 @@ static gboolean set_types(CasTable *table, const CasReadOptions *options, gboole
       if (!columns)
         return FALSE;
       for (guint i = 0; i < columns->len; i++) {
-        cas_column_convert(table, cas_table_column(table, g_array_index(columns, int, i)), type,
-                           options);
+        if (!cas_column_convert(table, cas_table_column(table, g_array_index(columns, int, i)),
+                                type, options, error))
+          return FALSE;
         typed[g_array_index(columns, int, i)] = TRUE;
       }
     }

@@ -15,8 +15,7 @@ typedef struct {
 } Merger;
 
 /* The column gains the labels that only the other file has. */
-static void append_labels(const Merger *merger, CasColumn *column, CasColumn *other) {
-  cas_column_follow_labels(other, column->categories, &column->notation, merger->options);
+static void append_labels(CasColumn *column, const CasColumn *other) {
   g_autoptr(GHashTable) added = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (int row = 0; row < other->n_rows; row++) {
     const char *label = cas_column_stray(other, row);
@@ -39,8 +38,6 @@ static gboolean is_binary(const CasColumn *column) {
 /* A type that the user set also makes gaps of the other file's stray words, unless all are. */
 static void append_values(const Merger *merger, CasColumn *column, CasColumn *other,
                           gboolean is_typed) {
-  cas_column_follow_notation(merger->other, other, &column->notation, is_binary(column),
-                             merger->options);
   gboolean forgives =
       (is_typed || column->type == CAS_COLUMN_DATE) && other->missing < other->n_rows;
   if (other->problem && !column->problem) {
@@ -59,6 +56,21 @@ static void append_values(const Merger *merger, CasColumn *column, CasColumn *ot
                           merger->other->name, shown, row + 1, column->name);
     cas_column_append(column, cas_column_value(other, row));
   }
+}
+
+static gboolean append_column(const Merger *merger, CasColumn *column, CasColumn *other,
+                              gboolean is_typed, GError **error) {
+  gboolean has_labels = cas_column_has_labels(column);
+  if (has_labels ? !cas_column_follow_labels(other, column->categories, &column->notation,
+                                             merger->options, error)
+                 : !cas_column_follow_notation(merger->other, other, &column->notation,
+                                               is_binary(column), merger->options, error))
+    return FALSE;
+  if (has_labels)
+    append_labels(column, other);
+  else
+    append_values(merger, column, other, is_typed);
+  return TRUE;
 }
 
 static gboolean find_matches(const Merger *merger, CasColumn **matches, GError **error) {
@@ -94,10 +106,8 @@ static gboolean append_columns(const Merger *merger, const gboolean *typed, GErr
     if (!matches[c] && !other->is_sparse && !column->is_identifier)
       return cas_fail(error, CAS_ERROR_DATA, _("It lacks the training file’s column “%s”."),
                       column->name);
-    if (matches[c] && cas_column_has_labels(column))
-      append_labels(merger, column, matches[c]);
-    else if (matches[c])
-      append_values(merger, column, matches[c], typed[c]);
+    if (matches[c] && !append_column(merger, column, matches[c], typed[c], error))
+      return FALSE;
     while (column->n_rows < table->n_rows + other->n_rows)
       cas_column_append(column, other->is_sparse ? 0 : NAN);
     n_unused -= matches[c] != NULL;

@@ -1,12 +1,12 @@
 #include "data/formats/notes.h"
 
 #include "data/cell.h"
+#include "data/formats/survey.h"
 #include "data/typing/words.h"
 
 #include <string.h>
 
 #define MAX_KNOWN_CELLS 100000
-#define BYTE_ORDER_MARK "\ufeff"
 
 struct CasNotes {
   const CasTableStart *start;
@@ -39,7 +39,7 @@ static gboolean has_values(const CasNotes *notes, int column) {
 static gboolean is_usual(const CasNotes *notes, const CasRow *row, int column) {
   const char *text = row->cells[column];
   if (cas_options_call_gap(notes->options, text) || cas_cell_is_number(text) ||
-      (has_values(notes, column) && (cas_cell_is_placeholder(text) || cas_cell_is_value(text))))
+      (has_values(notes, column) && cas_cell_kind(text) != CAS_CELL_WORD))
     return TRUE;
   g_autofree char *key = key_of(row, column);
   return g_hash_table_contains(notes->known, key);
@@ -99,12 +99,9 @@ static gboolean repeats_header(const CasNotes *notes, const CasRow *row) {
   const CasRow *names = notes->start->names;
   if (!names || row->n_cells < 2)
     return FALSE;
-  for (int c = MAX(row->n_cells, names->n_cells) - 1; c >= 0; c--) {
-    const char *text = cas_row_cell(row, c);
-    text += c == 0 && g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    if (g_ascii_strcasecmp(text, cas_row_cell(names, c)) != 0)
+  for (int c = MAX(row->n_cells, names->n_cells) - 1; c >= 0; c--)
+    if (g_ascii_strcasecmp(cas_row_cell(row, c), cas_row_cell(names, c)) != 0)
       return FALSE;
-  }
   for (int c = 0; c < names->n_cells; c++)
     if (*names->cells[c] && !cas_cell_is_number(names->cells[c]))
       return TRUE;

@@ -54,7 +54,8 @@ static gboolean starts_plainly(const CasReading *reading, const GPtrArray *rows,
     double number = 0;
     if (!read_plainly(reading, rows->pdata[r], index, &number))
       return FALSE;
-    if (is_first && cas_date_read_compact(cas_row_cell(rows->pdata[r], index), &(double){0}))
+    if (is_first && cas_date_read_bare(cas_row_cell(rows->pdata[r], index), &(double){0}) &&
+        cas_name_means_date(cas_table_column(reading->table, index)->name))
       return FALSE;
     is_first &= isnan(number) != 0;
   }
@@ -177,7 +178,8 @@ static void blank_made_up_names(CasTable *table, const CasTableStart *start) {
   }
 }
 
-void cas_sheet_finish_columns(const CasReading *reading, const CasTableStart *start) {
+gboolean cas_sheet_finish_columns(const CasReading *reading, const CasTableStart *start,
+                                  GError **error) {
   CasTable *table = reading->table;
   const CasReadOptions *options = reading->options;
   for (int c = start->width - 1; c >= 0 && !(table->lacks_names && options->training); c--)
@@ -197,12 +199,14 @@ void cas_sheet_finish_columns(const CasReading *reading, const CasTableStart *st
       leave_untyped(column, table->n_rows);
   }
   if (!is_whole)
-    return;
+    return TRUE;
   cas_table_settle_decimal_mark(table, options);
   if (options->training)
-    return;
-  cas_table_type_columns(table, types, options);
+    return TRUE;
+  if (!cas_table_type_columns(table, types, options, error))
+    return FALSE;
   blank_made_up_names(table, start);
   cas_table_mark_identifiers(table);
   cas_table_settle_names(table);
+  return TRUE;
 }

@@ -14,4 +14,5 @@ gboolean cas_sheet_store_row(const CasReading *reading, const CasRow *row, GErro
 
 /* Drops the columns that have neither name nor cells, and types the others. If one `lacks_texts`,
  * the table is of no use but to tell which. */
-void cas_sheet_finish_columns(const CasReading *reading, const CasTableStart *start);
+gboolean cas_sheet_finish_columns(const CasReading *reading, const CasTableStart *start,
+                                  GError **error);

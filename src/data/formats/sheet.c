@@ -283,6 +283,6 @@ gboolean cas_sheet_finish(CasSheet *sheet, GError **error) {
   if (table->n_rows == 0)
     return refuse_empty(error);
   remark_on_skipped(sheet);
-  cas_sheet_finish_columns(&sheet->reading, &sheet->start);
-  return table->columns->len > 0 || refuse_empty(error);
+  return cas_sheet_finish_columns(&sheet->reading, &sheet->start, error) &&
+         (table->columns->len > 0 || refuse_empty(error));
 }

@@ -1,10 +1,15 @@
 #include "data/typing/date.h"
 
+#include "data/cell.h"
+
 #include <string.h>
 
 #define MAX_DATE_BYTES 64
 #define DAYS_TO_1970 719163 /* as GDate counts them */
 #define FIRST_SHORT_YEAR 69 /* as in POSIX: 69 is 1969, and 68 is 2068 */
+#define SERIAL_OF_1970 25569
+#define FIRST_SERIAL_DAY 0    /* a count below this is more likely days since 1970 */
+#define LAST_SERIAL_DAY 29220 /* 2050 */
 #define DIGITS "0123456789"
 
 typedef struct {
@@ -238,9 +243,20 @@ gboolean cas_cell_is_date(const char *text) {
   return parts.month && settle_named(&parts, &days);
 }
 
-gboolean cas_date_read_compact(const char *text, double *days) {
+gboolean cas_date_read_bare(const char *text, double *days) {
+  gsize digits = strspn(text, DIGITS);
+  if (digits == 5 &&
+      (cas_cell_plain_number(text, '.', days) || cas_cell_plain_number(text, ',', days))) {
+    *days -= SERIAL_OF_1970;
+    return *days >= FIRST_SERIAL_DAY && *days <= LAST_SERIAL_DAY;
+  }
   Parts parts = {0};
-  return strspn(text, DIGITS) == 8 && !text[8] && add_number(&parts, &text, 4) &&
-         add_number(&parts, &text, 2) && add_number(&parts, &text, 2) &&
+  return digits == 8 && !text[8] && add_number(&parts, &text, 4) && add_number(&parts, &text, 2) &&
+         add_number(&parts, &text, 2) &&
          count_days(year_at(&parts, 0), parts.values[1], parts.values[2], days);
+}
+
+gboolean cas_name_means_date(const char *name) {
+  return g_regex_match_simple("(?i)(?<!up|candi|vali|man)date|datum|fecha|yyyymmdd|^(day|dt)$",
+                              name, 0, 0);
 }

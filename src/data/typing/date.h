@@ -11,5 +11,8 @@ gboolean cas_date_read(const char *text, CasDateOrder order, double *days);
 /* In any order. */
 gboolean cas_cell_is_date(const char *text);
 
-/* Also takes 20241231, which only its column's name tells from a number. */
-gboolean cas_date_read_compact(const char *text, double *days);
+/* 20241231, or a spreadsheet's count of days such as 45657. Only its column tells it from a number.
+ */
+gboolean cas_date_read_bare(const char *text, double *days);
+
+gboolean cas_name_means_date(const char *name);

@@ -10,5 +10,6 @@ engine_sources += files(
   'reports.c',
   'typing.c',
   'units.c',
+  'values.c',
   'words.c',
 )

@@ -1,6 +1,7 @@
 #include "data/typing/name-matching.h"
 
 #include "core/error.h"
+#include "data/index-base.h"
 
 #include <string.h>
 
@@ -60,6 +61,8 @@ gboolean cas_table_match_names(const CasTable *table, const GPtrArray *names, Ca
                                GError **error) {
   KeyOf *const strictest_first[] = {exact_key, cas_label_key, loose_key, unnumbered_key};
   memset(columns, 0, names->len * sizeof *columns);
+  if (!cas_check_index_base(table, names, error))
+    return FALSE;
   for (gsize k = 0; k < G_N_ELEMENTS(strictest_first); k++)
     if (!match_keys(table, names, strictest_first[k], columns, error))
       return FALSE;

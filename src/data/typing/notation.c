@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define NEARLY_ALL 0.9
-#define DATE_NAME "(?i)date|datum|fecha|yyyymmdd|(^|[^a-z])(day|dt|data)($|[^a-z])"
 #define MINUTES_NAME "(?i)m:ss|(^|[^a-z])(min|mins|minutes|lap|pace)($|[^a-z])"
 
 static gboolean is_duration(const char *text) {
@@ -20,9 +19,9 @@ static gboolean is_duration(const char *text) {
   return cas_duration_read(text, &duration);
 }
 
-static gboolean is_compact_date(const char *text) {
+static gboolean is_bare_date(const char *text) {
   double days = 0;
-  return cas_date_read_compact(text, &days);
+  return cas_date_read_bare(text, &days);
 }
 
 static gboolean nearly_all(const CasWords *words, gboolean (*is)(const char *text)) {
@@ -66,7 +65,7 @@ static CasFindings find_numbers(const CasWords *words, const CasClues *clues) {
 
 static gboolean holds_dates(const CasWords *words, const char *name) {
   return nearly_all(words, cas_cell_is_date) ||
-         (nearly_all(words, is_compact_date) && g_regex_match_simple(DATE_NAME, name, 0, 0));
+         (nearly_all(words, is_bare_date) && cas_name_means_date(name));
 }
 
 /* 90 min is a number with a unit where the whole column is in minutes. */
@@ -118,7 +117,7 @@ double cas_notation_read_value(const CasNotation *notation, const char *text, gb
   double days = 0;
   CasDuration duration;
   if (notation->form == CAS_FORM_DATE)
-    return cas_date_read(text, notation->date_order, &days) || cas_date_read_compact(text, &days)
+    return cas_date_read(text, notation->date_order, &days) || cas_date_read_bare(text, &days)
                ? days
                : NAN;
   if (notation->form == CAS_FORM_DURATION && cas_duration_read(text, &duration))

@@ -91,9 +91,13 @@ static void remark_on_form(CasTable *table, const CasColumn *column, const CasWo
   const CasWord *example = words->items;
   while (example < words->items + words->count - 1 && isnan(example->value))
     example++;
+  g_autofree char *date = isnan(example->value) ? NULL : cas_date_label(example->value);
   char seconds[G_ASCII_DTOSTR_BUF_SIZE];
   if (notation->unit)
     cas_table_remark(table, _("“%s” is read as numbers, in “%s”."), column->name, notation->unit);
+  else if (notation->form == CAS_FORM_DATE && cas_cell_is_number(example->text))
+    cas_table_remark(table, _("“%s” is read as dates: “%s” is %s."), column->name, example->text,
+                     date);
   else if (notation->form == CAS_FORM_DURATION)
     cas_table_remark(table, _("“%s” is read as seconds: “%s” is %s."), column->name, example->text,
                      g_ascii_formatd(seconds, sizeof seconds, "%.12g", example->value));

@@ -1,11 +1,15 @@
 #include "data/typing/words.h"
 
+#include "core/memory.h"
 #include "data/cell.h"
 #include "data/table.h"
 
 #include <math.h>
 
 #define MAX_LISTED 5
+/* With the values, the labels and the hash tables that come of them. */
+#define BYTES_A_ROW 20
+#define BYTES_A_WORD 150
 
 static gboolean is_same_number(const char *first, const char *second) {
   double wanted = 0;
@@ -26,11 +30,13 @@ gboolean cas_options_call_gap(const CasReadOptions *options, const char *text) {
   return cas_cell_is_gap(text);
 }
 
-CasWords cas_words_gather(const CasTexts *texts, const CasReadOptions *options,
-                          gboolean merges_all) {
+gboolean cas_words_gather(CasWords *words, const CasTexts *texts, const CasReadOptions *options,
+                          gboolean merges_all, GError **error) {
   int n_rows = cas_texts_count(texts);
-  int *of_row = g_new(int, n_rows + 1);
-  GArray *items = g_array_new(FALSE, FALSE, sizeof(CasWord));
+  if (!cas_memory_require((double)n_rows * BYTES_A_ROW, error))
+    return FALSE;
+  g_autofree int *of_row = g_new(int, n_rows + 1);
+  g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(CasWord));
   /* A typed 1.234 may mean something else than a workbook's own. */
   g_autoptr(GHashTable) typed = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) natives = g_hash_table_new(g_str_hash, g_str_equal);
@@ -41,6 +47,9 @@ CasWords cas_words_gather(const CasTexts *texts, const CasReadOptions *options,
     gboolean looks = merges_all || items->len <= CAS_MAX_CATEGORIES;
     guint number = looks ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, text)) : 0;
     if (number == 0) {
+      if ((items->len & (items->len - 1)) == 0 &&
+          !cas_memory_require(2.0 * items->len * BYTES_A_WORD, error))
+        return FALSE;
       CasWord word = {text, NAN, .first_row = row, .native = native,
                       .is_gap = cas_options_call_gap(options, text)};
       number = g_array_append_val(items, word)->len;
@@ -51,7 +60,8 @@ CasWords cas_words_gather(const CasTexts *texts, const CasReadOptions *options,
     of_row[row] = (int)number - 1;
   }
   int count = (int)items->len;
-  return (CasWords){(CasWord *)g_array_free(items, FALSE), count, of_row, n_rows};
+  *words = (CasWords){g_array_steal(items, NULL), count, g_steal_pointer(&of_row), n_rows};
+  return TRUE;
 }
 
 void cas_words_clear(CasWords *words) {

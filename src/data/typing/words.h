@@ -27,8 +27,8 @@ typedef struct {
 
 /* Marks the gaps, by their usual spellings and those of the options. Where `merges_all` is FALSE, a
  * column of very many texts may keep one of them as several words, which is quicker. */
-CasWords cas_words_gather(const CasTexts *texts, const CasReadOptions *options,
-                          gboolean merges_all);
+gboolean cas_words_gather(CasWords *words, const CasTexts *texts, const CasReadOptions *options,
+                          gboolean merges_all, GError **error);
 void cas_words_clear(CasWords *words);
 
 static inline const CasWord *cas_words_at_row(const CasWords *words, int row) {

@@ -1,0 +1,78 @@
+/* Tells a header of numbers from a row of data. */
+#include "data/cell.h"
+#include "data/formats/survey.h"
+
+#include <math.h>
+
+#define COMPARED_ROWS 30
+
+/* The plain numbers of one row, from left to right. */
+typedef struct {
+  int count;
+  gboolean ordered; /* they only rise, or only fall */
+  gboolean even;    /* by equal steps */
+  gboolean years;
+  gboolean from_zero; /* 0, 1, 2 and so on */
+} Series;
+
+static gboolean read_number(const CasRow *row, int column, double *number) {
+  const char *text = cas_row_cell(row, column);
+  return cas_cell_number(text, '.', number) || cas_cell_number(text, ',', number);
+}
+
+static Series series_of(const CasSurvey *survey, int index) {
+  Series series = {0, TRUE, TRUE, TRUE, TRUE};
+  double last = 0;
+  double step = 0;
+  for (int c = 0; c < survey->width; c++) {
+    double number = 0;
+    if (!read_number(cas_survey_row(survey, index), c, &number))
+      continue;
+    step = series.count == 1 ? number - last : step;
+    series.ordered &= series.count == 0 || (number - last) * step > 0;
+    series.even &= series.count == 0 || fabs(number - last - step) < 1e-6 * fabs(step);
+    series.years &= number >= 1900 && number <= 2100 && number == floor(number);
+    series.from_zero &= number == series.count++;
+    last = number;
+  }
+  return series;
+}
+
+/* Whether each of the row's numbers is beyond all those below it. */
+static gboolean stands_out(const CasSurvey *survey, int index) {
+  int end = MIN((int)survey->rows->len, index + CAS_SURVEYED_ROWS);
+  for (int c = 0; c < survey->width; c++) {
+    double own = 0;
+    double other = 0;
+    int sides = 0;
+    for (int r = index + 1;
+         r < end && sides != 3 && read_number(cas_survey_row(survey, index), c, &own); r++)
+      if (read_number(cas_survey_row(survey, r), c, &other))
+        sides |= (other <= own) | (other >= own) << 1;
+    if (sides == 3)
+      return FALSE;
+  }
+  return end - index > CAS_MIN_EVIDENCE_ROWS;
+}
+
+gboolean cas_has_numbers_for_names(const CasSurvey *survey, int index) {
+  Series own = series_of(survey, index);
+  int n_below = MIN((int)survey->rows->len - index - 1, COMPARED_ROWS);
+  if (!own.ordered || own.count < 2 || n_below == 0)
+    return FALSE;
+  Series next = series_of(survey, index + 1);
+  if (own.years && (own.count > 2 || own.count < survey->width))
+    return !next.years || next.count < own.count - 1;
+  if (own.count < 3 || own.from_zero)
+    return own.count >= 3 && !next.from_zero;
+  int n_ordered = 0;
+  for (int r = 1; r <= n_below; r++)
+    n_ordered += series_of(survey, index + r).ordered;
+  gboolean is_rare = n_below >= CAS_MIN_EVIDENCE_ROWS && 4 * n_ordered < n_below;
+  gboolean is_regular = own.even && !next.even;
+  gboolean has_name = !*cas_survey_row(survey, index)->cells[0] ||
+                      cas_survey_count_foreign(survey, index) > 0 ||
+                      cas_survey_count(survey, cas_survey_row(survey, index), cas_cell_is_name) > 0;
+  int signs = stands_out(survey, index) + has_name + is_regular + (is_rare && own.count >= 5);
+  return signs >= 2 || (is_rare && own.count >= 12);
+}
