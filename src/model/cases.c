@@ -153,8 +153,8 @@ static GStrv join_lists(const char *const *first, GStrv second) {
 static void tell_encoding(GError **error, const char *encoding) {
   g_autoptr(GError) cause = g_steal_pointer(error);
   g_set_error(error, cause->domain, cause->code,
-              _("%s The file was read as %s, like the training file; --encoding changes that."),
-              cause->message, encoding);
+              _("%s The file was read as %s, like the training file (--encoding)."), cause->message,
+              encoding);
 }
 
 CasCases *cas_cases_load(CasModel *model, const char *source, const CasReadOptions *options,

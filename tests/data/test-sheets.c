@@ -128,6 +128,15 @@ static void test_uneven_rows(void) {
   assert_table(most, gaps, N_ROWS + 1, "a", "and 35 more");
 }
 
+static void test_commas_in_amounts_separate_nothing(void) {
+  g_autoptr(GString) text = g_string_new("mass;price;size;kind\n");
+  for (int row = 0; row < N_ROWS; row++)
+    g_string_append_printf(text, "%d,1 kg;2.255,%d9 €;61,2;%s\n", row, row % 10,
+                           row % 2 ? "a" : "b");
+  g_autofree char *path = cas_test_write("a.csv", text->str);
+  assert_table(path, (CasReadOptions){0}, N_ROWS, "mass", "in “kg”");
+}
+
 static void test_quotes(void) {
   const char *head = "a,b,kind\n";
   g_autofree char *stray = write_table(head, FALSE, 5, "1,2,\"no\n3,4,no\n5,6,yes\"\n");
@@ -146,6 +155,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/sheets/numbers-as-names", test_numbers_as_names);
   g_test_add_func("/sheets/names-as-spelt", test_names_as_spelt);
   g_test_add_func("/sheets/uneven-rows", test_uneven_rows);
+  g_test_add_func("/sheets/commas-in-amounts", test_commas_in_amounts_separate_nothing);
   g_test_add_func("/sheets/quotes", test_quotes);
   return g_test_run();
 }

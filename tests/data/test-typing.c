@@ -98,6 +98,7 @@ static void test_marks(void) {
       {"98.610|239.610", .type = "the point in “98.610” could mark"},
       {"1,234|5", .type = "the comma in “1,234” could mark"},
       {"1,5|2,5|3.5|4,5", .type = "“3.5” has another decimal mark"},
+      {"1,234|2|oops|4", .type = "(--decimal).\nLine 4, column 1 (“x”): “oops”"},
       {"1|2|1e99", .type = "the number is too large"},
   };
   CHECK_ALL(semicolons, ';');

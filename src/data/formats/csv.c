@@ -4,6 +4,7 @@
 #include "data/cell.h"
 #include "data/formats/readers.h"
 #include "data/formats/sheet.h"
+#include "data/formats/survey.h"
 
 #include <csv.h>
 #include <string.h>
@@ -210,7 +211,7 @@ static Rating rate_separator(const char *text, char separator) {
     const CasRow *row = rows->pdata[r];
     agreeing += row->n_cells == width;
     for (int c = 0; row->n_cells == width && c < width; c++)
-      numbers += cas_cell_is_number(row->cells[c]);
+      numbers += cas_cell_kind(row->cells[c]) > CAS_CELL_WORD;
   }
   return (Rating){agreeing / rows->len, numbers / width / rows->len};
 }

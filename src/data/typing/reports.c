@@ -20,12 +20,13 @@ static const CasWord *list_strays(const CasWords *words, GString *list, int *n_r
 
 /* Takes the text. */
 static void object(const CasTable *table, CasColumn *column, const CasWord *word, char *text) {
-  g_free(column->problem);
-  column->problem = table->lines
-                        ? g_strdup_printf(_("Line %d, column %d (“%s”): %s"),
-                                          g_array_index(table->lines, int, word->first_row),
-                                          column->place, column->name, text)
-                        : g_strdup_printf(_("“%s”: %s"), column->name, text);
+  g_autofree char *earlier = column->problem;
+  g_autofree char *own = table->lines
+                             ? g_strdup_printf(_("Line %d, column %d (“%s”): %s"),
+                                               g_array_index(table->lines, int, word->first_row),
+                                               column->place, column->name, text)
+                             : g_strdup_printf(_("“%s”: %s"), column->name, text);
+  column->problem = earlier ? g_strconcat(earlier, "\n", own, NULL) : g_steal_pointer(&own);
   g_free(text);
 }
 
