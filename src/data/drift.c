@@ -147,7 +147,7 @@ static gboolean inputs_drift(const Survey *survey) {
 }
 
 gboolean cas_values_drift(const CasProblem *problem, const GArray *rows) {
-  g_autoptr(GArray) sample = cas_survey_rows(problem->table, rows, SURVEYED_ROWS);
+  g_autoptr(GArray) sample = cas_survey_rows(rows, SURVEYED_ROWS);
   Survey survey = {problem, sample, .count = (int)sample->len};
   g_autofree double *target =
       cas_survey_values(cas_table_column(problem->table, problem->target), sample);

@@ -106,8 +106,8 @@ static void remark_on_code(CasProblem *problem, const Code *code) {
 
 void cas_remark_on_gap_codes(CasProblem *problem) {
   const CasTable *table = problem->table;
-  g_autoptr(GArray) rows =
-      cas_survey_rows(table, NULL, (int)MIN(SURVEYED_ROWS, SURVEYED_CELLS / table->columns->len));
+  g_autoptr(GArray) rows = cas_survey_places(
+      table->n_rows, (int)MIN(SURVEYED_ROWS, SURVEYED_CELLS / table->columns->len));
   g_autoptr(GArray) codes = g_array_new(FALSE, FALSE, sizeof(Code));
   g_array_set_clear_func(codes, clear_code);
   for (int c = 0; c < (int)table->columns->len; c++) {

@@ -250,8 +250,8 @@ static void remark_on_siblings(CasProblem *problem) {
 void cas_remark_on_leaks(CasProblem *problem) {
   const CasTable *table = problem->table;
   remark_on_siblings(problem);
-  g_autoptr(GArray) rows = cas_survey_rows(
-      table, problem->rows, (int)MIN(SURVEYED_ROWS, SURVEYED_CELLS / table->columns->len));
+  g_autoptr(GArray) rows =
+      cas_survey_rows(problem->rows, (int)MIN(SURVEYED_ROWS, SURVEYED_CELLS / table->columns->len));
   int n_inputs = 0;
   for (int c = 0; c < (int)table->columns->len; c++)
     n_inputs += problem->roles[c] == CAS_ROLE_INPUT;

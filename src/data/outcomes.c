@@ -9,8 +9,11 @@
   " class classes classification classlabel klasse classe clase klasa класс 类别 分类 クラス "
 #define SERIES_WORDS " y target label outcome output out response class "
 
+#define AMOUNT_AS_LAST_WORD 4.1
+
 typedef enum { ANY, CLASSES, NUMBERS } Kind;
 
+/* target.c sets these weights against that of the last place, which is 4. */
 static const struct {
   Kind kind;
   double alone, last, elsewhere; /* as the whole name, as its last word, and as another */
@@ -35,25 +38,24 @@ static const struct {
      "won winner decision purchase conversion click recurrence relapse hired promoted edible "
      "poisonous variety sorte variedad variete "},
     /* What is commonly explained by everything else in its table. */
-    {ANY, 4.5, 2.5, 2, " quality satisfaction risk qualitat qualite calidad qualidade qualita "},
-    {NUMBERS, 4.5, 4.25, 2,
-     " price saleprice preis kaufpreis prix precio preco prezzo prijs cena цена 价格 価格 "},
-    {NUMBERS, 4.5, 2.5, 2,
-     " sales yield mpg charges demand umsatz ertrag ventes rendement ventas rendimiento vendas "
-     "vendite "},
+    {ANY, 4.2, 2.5, 2, " quality satisfaction risk qualitat qualite calidad qualidade qualita "},
+    {NUMBERS, 4.2, AMOUNT_AS_LAST_WORD, 2,
+     " price saleprice sales yield mpg charges demand tip expectancy preis kaufpreis umsatz ertrag "
+     "prix ventes rendement precio ventas rendimiento preco vendas prezzo vendite prijs cena цена "
+     "价格 価格 "},
     {ANY, 3.5, 2, 1,
      " salary wage wages revenue profit rent cost score rating grade strength consumption gehalt "
      "miete salaire loyer salario alquiler "},
     {CLASSES, 2, 2, 0,
      " status category type kind digit letter activity kategorie categorie categoria typ tipo "},
     {ANY, 2, 2, 0,
-     " value income earnings count cnt total amount sold rate index level efficiency performance "
-     "expectancy wert valeur valor "},
+     " value income earnings count cnt total amount sold units quantity qty orders spend spending "
+     "rate index level efficiency performance wert valeur valor "},
 };
 
 /* These leave the meaning of a name as it is: is_fraud, "Target variable". */
 static const char fillers[] = " is has was will did the flag variable var column col value name "
-                              "code true actual final binary yn ind indicator ";
+                              "code true actual final binary yn ind indicator selling ";
 
 /* With these, an outcome is another's or an earlier one, and so an input. */
 static const char others[] = " previous prev prior past last history family parent lag predicted "
@@ -61,10 +63,9 @@ static const char others[] = " previous prev prior past last history family pare
 
 static const char inputs[] =
     " sex gender race ethnicity nationality religion country region state city county district "
-    "province town zip zipcode postcode location site address name colour color brand "
-    "manufacturer vendor store shop station symbol ticker season weekday batch block subject "
-    "operator source split fold geschlecht "
-    "sexe sexo sesso land pays pais stadt ville ciudad farbe couleur ";
+    "province town zip zipcode postcode location site address name colour color brand manufacturer "
+    "vendor store shop station symbol ticker season weekday batch block subject operator source "
+    "geschlecht sexe sexo sesso land pays pais stadt ville ciudad farbe couleur ";
 
 double cas_outcome_weight(GStrv words, gboolean holds_classes, gboolean holds_numbers) {
   int n_telling = 0;
@@ -77,6 +78,9 @@ double cas_outcome_weight(GStrv words, gboolean holds_classes, gboolean holds_nu
   if (last < 0 || cas_any_word_is_in(words, others))
     return 0;
   double weight = 0;
+  /* A value says little, and has been passed over, but a house's or a market's is a price. */
+  if (holds_numbers && g_strcmp0(words[last + 1], "value") == 0)
+    weight = cas_word_is_in(words[last], " house home property market ") ? AMOUNT_AS_LAST_WORD : 2;
   for (gsize v = 0; v < G_N_ELEMENTS(vocabulary); v++) {
     if (vocabulary[v].kind != ANY &&
         !(vocabulary[v].kind == CLASSES ? holds_classes : holds_numbers))

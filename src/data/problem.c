@@ -26,15 +26,13 @@ void cas_problem_unref(CasProblem *problem) {
   g_atomic_rc_box_release_full(problem, clear);
 }
 
-static int compare_doubles(gconstpointer a, gconstpointer b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int cas_problem_class(const CasProblem *problem, int row) {
   double value = cas_column_value(cas_table_column(problem->table, problem->target), row);
-  guint index = 0;
-  g_array_binary_search(problem->levels, &value, compare_doubles, &index);
-  return (int)index;
+  const double *levels = (const double *)problem->levels->data;
+  int low = 0;
+  for (int count = (int)problem->levels->len; count > 1; count -= count / 2)
+    low += levels[low + count / 2] <= value ? count / 2 : 0;
+  return low;
 }
 
 int cas_problem_group(const CasProblem *problem, int row) {

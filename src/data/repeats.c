@@ -12,7 +12,8 @@
 #define MIN_COPIES 5
 /* Fewer different rows than this, each many times over, are the levels of a factor. */
 #define MANY_GROUPS 30
-#define SCREENED_ROWS 30000
+#define SAMPLED_ROWS 30000
+#define SCREENED_INPUTS 3
 #define N_PROBES 64
 #define COMPARED_CELLS 100000
 #define MIN_COMPARED_ROWS 200
@@ -72,16 +73,31 @@ int *cas_group_equal_rows(const CasColumn *const *columns, int n_columns, const 
   return number_hashes(hashes, n_rows, n_groups);
 }
 
-/* A sample by hash takes each row with all its copies, and spares most large tables the rest. */
-static gboolean may_repeat(const guint64 *hashes, int count) {
-  guint64 mask = (G_GUINT64_CONSTANT(1) << g_bit_storage(count / SCREENED_ROWS)) / 2 - 1;
-  g_autoptr(GArray) sample = g_array_new(FALSE, FALSE, sizeof(guint64));
-  for (int i = 0; i < count; i++)
-    if ((hashes[i] & mask) == 0)
-      g_array_append_val(sample, hashes[i]);
-  int n_groups = 0;
-  g_free(number_hashes((const guint64 *)sample->data, (int)sample->len, &n_groups));
-  return sample->len - n_groups >= MIN_SHARE / 2 * sample->len;
+/* Some of the rows, chosen by their hashes, so that each comes with all its copies. */
+typedef struct {
+  GArray *rows; /* int */
+  int *groups;
+  int n_groups;
+} Sample;
+
+static void clear_sample(Sample *sample) {
+  g_array_unref(sample->rows);
+  g_free(sample->groups);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, clear_sample)
+
+static Sample take_sample(const Rows *all) {
+  g_autofree guint64 *hashes = hash_rows(all);
+  guint64 mask = (G_GUINT64_CONSTANT(1) << g_bit_storage(all->n_rows / SAMPLED_ROWS)) / 2 - 1;
+  Sample sample = {.rows = g_array_new(FALSE, FALSE, sizeof(int))};
+  for (int i = 0; i < all->n_rows; i++)
+    if ((hashes[i] & mask) == 0) {
+      hashes[sample.rows->len] = hashes[i];
+      g_array_append_vals(sample.rows, &all->rows[i], 1);
+    }
+  sample.groups = number_hashes(hashes, (int)sample.rows->len, &sample.n_groups);
+  return sample;
 }
 
 typedef struct {
@@ -114,15 +130,13 @@ static Chance chance_of(const Rows *all, int row, const double *compared, int co
 }
 
 static double *gather(const Rows *all, int *count) {
-  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(int));
   g_autoptr(GArray) sample =
-      cas_survey_rows(NULL, g_array_append_vals(rows, all->rows, all->n_rows),
-                      MAX(COMPARED_CELLS / all->n_columns, MIN_COMPARED_ROWS));
+      cas_survey_places(all->n_rows, MAX(COMPARED_CELLS / all->n_columns, MIN_COMPARED_ROWS));
   *count = (int)sample->len;
   double *values = g_new0(double, (gsize)sample->len * all->n_columns + 1);
   for (gsize c = 0; c < (gsize)all->n_columns; c++)
     for (guint i = 0; i < sample->len; i++)
-      values[c * sample->len + i] = cell(all->columns[c], g_array_index(sample, int, i));
+      values[c * sample->len + i] = cell(all->columns[c], all->rows[g_array_index(sample, int, i)]);
   return values;
 }
 
@@ -137,21 +151,22 @@ static gboolean are_multiples(const int *sizes, int n_groups) {
   return least > 1;
 }
 
-/* From a sample of the rows that repeat an earlier one. */
-static double count_copies(const Rows *all, const int *groups, int n_groups) {
-  g_autofree int *sizes = g_new0(int, n_groups + 1);
+/* Among the sample's rows that repeat an earlier one, judged by some of them. */
+static double count_copies(const Rows *all, const Sample *sample) {
+  const int *groups = sample->groups;
+  g_autofree int *sizes = g_new0(int, sample->n_groups + 1);
   g_autoptr(GArray) repeats = g_array_new(FALSE, FALSE, sizeof(int));
-  for (int i = 0; i < all->n_rows; i++)
+  for (int i = 0; i < (int)sample->rows->len; i++)
     if (sizes[groups[i]]++ > 0)
       g_array_append_val(repeats, i);
-  g_autoptr(GArray) probes = cas_survey_rows(NULL, repeats, N_PROBES);
-  gboolean copied_whole = are_multiples(sizes, n_groups);
+  g_autoptr(GArray) probes = cas_survey_rows(repeats, N_PROBES);
+  gboolean copied_whole = are_multiples(sizes, sample->n_groups);
   int count = 0;
   g_autofree double *compared = gather(all, &count);
   int n_copies = 0;
   for (guint p = 0; p < probes->len; p++) {
     int i = g_array_index(probes, int, p);
-    Chance chance = chance_of(all, all->rows[i], compared, count);
+    Chance chance = chance_of(all, g_array_index(sample->rows, int, i), compared, count);
     n_copies += copied_whole
                     ? sizes[groups[i]] > 1.5 * chance.independent
                     : sizes[groups[i]] - 1 > LENIENCE * MAX(chance.independent, chance.near);
@@ -162,16 +177,18 @@ static double count_copies(const Rows *all, const int *groups, int n_groups) {
 
 int *cas_find_repeats(const CasColumn *const *inputs, int n_inputs, const int *rows, int n_rows,
                       int *n_groups) {
+  /* A few measurements tell most tables' rows apart, which spares them the other columns. */
+  g_auto(Sample) screened =
+      take_sample(&(Rows){inputs, MIN(n_inputs, SCREENED_INPUTS), rows, n_rows});
+  if (n_inputs == 0 || screened.n_groups > (1 - MIN_SHARE / 2) * screened.rows->len)
+    return NULL;
   Rows all = {inputs, n_inputs, rows, n_rows};
-  g_autofree guint64 *hashes = hash_rows(&all);
-  if (n_inputs == 0 || !may_repeat(hashes, n_rows))
+  g_auto(Sample) sample = take_sample(&all);
+  int count = (int)sample.rows->len;
+  double needed = MAX(MIN_SHARE * count, MIN_COPIES);
+  gboolean is_factor =
+      sample.n_groups < MANY_GROUPS && sample.n_groups * sample.n_groups < 2 * count;
+  if (count - sample.n_groups < needed || is_factor || count_copies(&all, &sample) < needed)
     return NULL;
-  int count = 0;
-  g_autofree int *groups = number_hashes(hashes, n_rows, &count);
-  double needed = MAX(MIN_SHARE * n_rows, MIN_COPIES);
-  if (n_rows - count < needed || (count < MANY_GROUPS && count * count < 2 * n_rows) ||
-      count_copies(&all, groups, count) < needed)
-    return NULL;
-  *n_groups = count;
-  return g_steal_pointer(&groups);
+  return cas_group_equal_rows(inputs, n_inputs, rows, n_rows, n_groups);
 }

@@ -5,17 +5,23 @@
 
 #define GOLDEN_RATIO 0.6180339887498949
 
-GArray *cas_survey_rows(const CasTable *table, const GArray *rows, int most) {
-  gint64 n_rows = rows ? (int)rows->len : table->n_rows;
-  int count = (int)MIN(n_rows, most);
-  GArray *sample = g_array_sized_new(FALSE, FALSE, sizeof(int), count);
-  for (int i = 0; i < count; i++) {
+GArray *cas_survey_places(int count, int most) {
+  GArray *places = g_array_new(FALSE, FALSE, sizeof(int));
+  gint64 n_places = MIN(count, most);
+  for (gint64 i = 0; i < n_places; i++) {
     /* One of each stretch, at a place that keeps step with no cycle in the rows. */
-    int first = (int)(i * n_rows / count);
-    int length = (int)((i + 1) * n_rows / count) - first;
-    int index = first + (int)(length * fmod(i * GOLDEN_RATIO, 1));
-    g_array_append_vals(sample, rows ? &g_array_index(rows, int, index) : &index, 1);
+    int first = (int)(i * count / n_places);
+    int length = (int)((i + 1) * count / n_places) - first;
+    g_array_append_vals(places, &(int){first + (int)(length * fmod((double)i * GOLDEN_RATIO, 1))},
+                        1);
   }
+  return places;
+}
+
+GArray *cas_survey_rows(const GArray *rows, int most) {
+  GArray *sample = cas_survey_places((int)rows->len, most);
+  for (guint i = 0; i < sample->len; i++)
+    g_array_index(sample, int, i) = g_array_index(rows, int, g_array_index(sample, int, i));
   return sample;
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
-/* Samples of columns, and how closely they go together. Free what is returned with g_free(). */
+/* Samples of columns, and how closely they go together. The caller frees what is returned. */
 
-#include "data/table.h"
+#include "data/column.h"
 
-/* At most `most` of these rows (int), or of the table's if NULL, from all over them and in order.
- */
-GArray *cas_survey_rows(const CasTable *table, const GArray *rows, int most);
+/* At most `most` of the places (int) from 0 to `count` - 1, from all over them and in order. */
+GArray *cas_survey_places(int count, int most);
+
+/* The same of these rows (int). */
+GArray *cas_survey_rows(const GArray *rows, int most);
 
 double *cas_survey_values(const CasColumn *column, const GArray *rows);
 

@@ -35,7 +35,7 @@ static const char notes[] =
     "observaciones comentario comentarios notas observacoes commento opmerking opmerkingen uwagi "
     "примечание 备注 備考 ";
 static const char whereabouts[] = CAS_YEAR_WORDS CAS_MONTH_WORDS CAS_DAY_WORDS CAS_DATE_WORDS
-    " quarter latitude longitude lat lon lng ";
+    " quarter latitude longitude lat lon lng split fold train partition subset ";
 
 typedef struct {
   const CasColumn *column;
@@ -86,7 +86,7 @@ static gboolean holds_notes(const Candidate *candidate) {
          (has_blanks && has_phrases && candidate->weight <= 0);
 }
 
-/* As "Latitude" and "start year" do, but not "calls per day". */
+/* As "Latitude", "start year" and "fold" do, but not "calls per day". */
 static gboolean tells_when_or_where(const Candidate *candidate) {
   guint count = g_strv_length(candidate->words);
   return count > 0 && count <= 2 && candidate->weight <= 0 &&
@@ -211,7 +211,7 @@ static gboolean names_series(const Field *field, const Candidate *lone) {
   if (c == (int)table->columns->len)
     return FALSE;
   const CasColumn *columns[] = {cas_table_column(table, c), lone->column};
-  g_autoptr(GArray) rows = cas_survey_rows(table, NULL, MAX_PANEL_ROWS);
+  g_autoptr(GArray) rows = cas_survey_places(table->n_rows, MAX_PANEL_ROWS);
   int counts[2] = {0};
   for (int i = 0; i < 2; i++)
     g_free(
@@ -264,6 +264,16 @@ static gboolean last_stands_out(const Field *field, const Candidate *lone) {
   return field->table->lacks_names && last->whole;
 }
 
+/* Codes may be counts. Not so in the first column, if they are a flag or the rows are sorted by
+ * them; and files without names often put their classes there. */
+static gboolean leads_as_classes(const Field *field, const Candidate *coded) {
+  int n_runs = 1;
+  for (int i = 1; i < field->n_rows; i++)
+    n_runs += coded->levels[i] != coded->levels[i - 1];
+  return coded == field->all &&
+         (field->table->lacks_names || coded->n_levels == 2 || n_runs == coded->n_levels);
+}
+
 static void weigh_kinds(const Field *field) {
   Candidate *last = &field->all[field->count - 1];
   if (is_one_of_many(field))
@@ -271,17 +281,13 @@ static void weigh_kinds(const Field *field) {
   else if (last->n_levels == 2 && last->weight >= 0)
     last->weight += LAST_OF_TWO_VALUES;
   Candidate *lone = find_lone_classes(field);
-  if (!lone || (lone->weight < 0 && lone != last) || lone->n_levels > MAX_CLASSES ||
-      lone->n_levels > MAX(field->n_rows / ROWS_A_CLASS, 3))
+  if (!lone || lone->n_levels > MIN(MAX_CLASSES, MAX(field->n_rows / ROWS_A_CLASS, 3)))
     return;
-  if (lone != last &&
-      (last_stands_out(field, lone) || is_factor(field, lone) || names_series(field, lone)))
-    return;
-  gboolean leads_nameless = field->table->lacks_names && lone == field->all;
-  /* At the end they need no help against a mere hint, and get none against a telling name. */
-  lone->weight += lone == last                         ? FIRST_PLACE
-                  : has_labels(lone) || leads_nameless ? LONE_CLASSES
-                                                       : LONE_CODES;
+  if (lone == last)
+    lone->weight = MAX(lone->weight, 0); /* even if it is named as inputs are */
+  else if (lone->weight >= 0 && !last_stands_out(field, lone) && !is_factor(field, lone) &&
+           !names_series(field, lone))
+    lone->weight += has_labels(lone) || leads_as_classes(field, lone) ? LONE_CLASSES : LONE_CODES;
 }
 
 static int heaviest(const Field *field) {
@@ -296,8 +302,8 @@ static int heaviest(const Field *field) {
 
 int cas_guess_target(const CasTable *table, const gboolean *taken) {
   int n_columns = (int)table->columns->len;
-  g_autoptr(GArray) rows = cas_survey_rows(
-      table, NULL, CLAMP(SURVEYED_CELLS / MAX(n_columns, 1), MIN_SURVEYED_ROWS, SURVEYED_ROWS));
+  g_autoptr(GArray) rows = cas_survey_places(
+      table->n_rows, CLAMP(SURVEYED_CELLS / MAX(n_columns, 1), MIN_SURVEYED_ROWS, SURVEYED_ROWS));
   g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
   g_array_set_clear_func(candidates, clear_candidate);
   int last_free = -1;

@@ -57,7 +57,7 @@ static double measure_order(const CasProblem *problem, const CasColumn *column) 
 
 int cas_find_time_column(const CasProblem *problem, gboolean *is_ordered) {
   const CasTable *table = problem->table;
-  g_autoptr(GArray) rows = cas_survey_rows(table, problem->rows, SURVEYED_ROWS);
+  g_autoptr(GArray) rows = cas_survey_rows(problem->rows, SURVEYED_ROWS);
   int best = -1;
   double highest = -1;
   *is_ordered = FALSE;

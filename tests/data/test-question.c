@@ -89,6 +89,7 @@ static void test_kinds_and_places(void) {
       {"a,tree,b,c", "mcmm", 1},
       {NULL, "cmmm", 0},
       {NULL, "Cmmmm", 0},
+      {"flag,a,b,c", "bmmm", 0},
       {NULL, "fyyyyy", 0},
       {"glyph,p1,p2,p3,p4", "wwwww", 0},
       /* A plausible last column stays. */
@@ -103,6 +104,8 @@ static void test_kinds_and_places(void) {
       {"x,y,z,t", "uuuu", 3},
       {"x1,y1,x2,y2,gap", "uuuuu", 4},
       {"tree,x,y", "cmm", 2},
+      {"price,a,b,c", "uuuy", 3},
+      {"height,mass,foot,gender", "mmmc", 3},
       {"g1,g2,g3", "www", 2},
       /* These are never the target. */
       {"a,b,c,Comments", "uuuf", 2},
