@@ -40,6 +40,9 @@ char *cas_problem_describe_question(const CasProblem *problem) {
 }
 
 static char *describe_time(const CasProblem *problem) {
+  if (problem->n_dealt < problem->table->n_rows)
+    return g_strdup(_("The rows are split as the data gives them, and the part that it lacks takes "
+                      "the latest training rows."));
   if (problem->time_column < 0)
     return g_strdup(_("The rows are split by time, as asked. No column holds dates, so the last "
                       "rows of the file count as the latest, and are held out."));

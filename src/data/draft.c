@@ -19,7 +19,8 @@ static const CasColumn *first_target(const CasProblem *problem) {
 static CasTask guess_task(const CasProblem *problem) {
   const CasTable *table = problem->table;
   const CasColumn *target = first_target(problem);
-  if (problem->n_targets > 1 || target->notation.form == CAS_FORM_DURATION)
+  if (problem->n_targets > 1 || target->type == CAS_COLUMN_DATE ||
+      target->notation.form == CAS_FORM_DURATION)
     return CAS_TASK_REGRESSION;
   if (target->type != CAS_COLUMN_NUMBER)
     return CAS_TASK_CLASSIFICATION;

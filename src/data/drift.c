@@ -9,29 +9,29 @@
 
 #define SURVEYED_ROWS 5000
 #define FEWEST_PERIODS 4
-#define ROWS_A_PERIOD 4
-#define MAX_SCALES 6
+#define ROWS_A_PERIOD 3
+#define MAX_SCALES 9
 #define MAX_TRIED 8 /* classes, targets, inputs, and columns that may name a series */
-/* Many tests are made, and each passes by chance once in ten thousand. */
-#define CLEAR_EVIDENCE 3.7
-#define MIN_SHARE 0.05
-#define MIN_SHARE_IN_SERIES 0.15
+
+/* A test passes by chance about once in 3,000, and one of the many in series once in 10,000. */
+static const CasExplained clear = {.share = 0.05, .evidence = 3.4};
+static const CasExplained clear_in_series = {.share = 0.15, .evidence = 3.7};
 
 typedef struct {
   const CasProblem *problem;
   GArray *rows;
   int count;
   int n_scales;
-  int *periods[MAX_SCALES]; /* each with four times as many as the one before */
+  int *periods[MAX_SCALES]; /* each with twice as many as the one before */
 } Survey;
 
 static int count_periods(int scale) {
-  return FEWEST_PERIODS << 2 * scale;
+  return FEWEST_PERIODS << scale;
 }
 
-static gboolean is_clear(CasScatter coarse, CasScatter fine, double min_share) {
+static gboolean is_clear(CasScatter coarse, CasScatter fine, CasExplained least) {
   CasExplained explained = cas_explained(coarse, fine);
-  return explained.evidence > CLEAR_EVIDENCE && explained.share > min_share;
+  return explained.evidence > least.evidence && explained.share > least.share;
 }
 
 /* The values besides the commonest. A few of them fall into one short period by chance. */
@@ -54,9 +54,15 @@ static gboolean drifts(const Survey *survey, const double *values) {
   for (int scale = 0; scale < survey->n_scales && count_periods(scale) < n_unusual; scale++)
     if (is_clear(whole,
                  cas_scatter(ranks, survey->periods[scale], count_periods(scale), survey->count),
-                 MIN_SHARE))
+                 clear))
       return TRUE;
-  return FALSE;
+  /* A steady trend shows in fewer rows than that takes. */
+  g_autofree double *times = g_new0(double, survey->count + 1);
+  for (int i = 0; i < survey->count; i++)
+    times[i] = survey->periods[survey->n_scales - 1][i];
+  double left = 1 - pow(cas_correlation(ranks, times, survey->count), 2);
+  return n_unusual > FEWEST_PERIODS &&
+         is_clear(whole, (CasScatter){left * whole.squares, whole.freedom - 1}, clear);
 }
 
 /* In a panel each shop or patient may drift its own way, and their mean not at all. */
@@ -79,7 +85,7 @@ static gboolean drifts_in_series(const Survey *survey, const double *values) {
       levels[i] = 2 * levels[i] + 2 * survey->periods[0][i] / FEWEST_PERIODS;
     if (2 * n_series < n_unusual &&
         is_clear(by_series, cas_scatter(ranks, levels, 2 * n_series, survey->count),
-                 MIN_SHARE_IN_SERIES))
+                 clear_in_series))
       return TRUE;
   }
   return FALSE;

@@ -5,17 +5,17 @@
 #define N_ROWS 240
 
 /* A kind of column, by a letter: a measurement that follows the row's hidden class, one that does
- * not, or a whole one; the class as a word or a code; 0 or 1; yes or no; one of five words; a
- * counter, or a rising number with holes; a constant; a date; a year; and occasional phrases. */
+ * not, or a whole one; the class as a word, a code or a flag; 0 or 1; yes or no; one of five words;
+ * a counter, or a rising number with holes; a constant; a date; a year; and occasional phrases. */
 static void add_cell(GString *text, char kind, int row, CasRandom *random) {
-  static const char wholes[] = "wCbirkY";
+  static const char wholes[] = "wCFbirkY";
   int class = row * 7 / 5 % 3;
   double noise = cas_random_unit(random);
   if (strchr("mu", kind))
     g_string_append_printf(text, "%.3f", 10 * noise + (kind == 'm' ? 3 * class : 0));
   else if (strchr(wholes, kind))
     g_string_append_printf(text, "%d",
-                           (int[]){(int)(200 * noise), class + 1, noise < 0.5, row + 1,
+                           (int[]){(int)(200 * noise), class + 1, class > 0, noise < 0.5, row + 1,
                                    3 * row + (noise < 0.5), 7,
                                    2000 + row % 9}[strchr(wholes, kind) - wholes]);
   else if (kind == 'c')
@@ -89,7 +89,7 @@ static void test_kinds_and_places(void) {
       {"a,tree,b,c", "mcmm", 1},
       {NULL, "cmmm", 0},
       {NULL, "Cmmmm", 0},
-      {"flag,a,b,c", "bmmm", 0},
+      {"flag,a,b,c", "Fmmm", 0},
       {NULL, "fyyyyy", 0},
       {"glyph,p1,p2,p3,p4", "wwwww", 0},
       /* A plausible last column stays. */
@@ -131,7 +131,8 @@ static void test_a_factor_is_no_class(void) {
   for (int row = 0; row < N_ROWS; row++) {
     float x[3];
     cas_random_fill(&random, x, 3, 1);
-    g_string_append_printf(text, "%c,%f,%f,%f\n", "pq"[row % 2], x[0], x[1], x[0] + x[2] + row % 2);
+    g_string_append_printf(text, "%c,%f,%f,%f\n", "pq"[row % 2], x[0], x[1],
+                           x[0] + x[2] + (float)(row % 2));
   }
   g_autoptr(CasProblem) problem = draft(text->str, NULL);
   g_assert_cmpint(problem->target, ==, 3);

@@ -122,7 +122,7 @@ static GString *new_series(Series series) {
     else
       g_string_append(text, date);
     g_string_append_printf(text, ",s%d,%.4f,%.4f\n", shop, cas_random_unit(&random),
-                           series.classifies ? sin(value / 2) > 0 : value);
+                           series.classifies ? (float)(sinf(value / 2) > 0) : value);
   }
   return text;
 }
