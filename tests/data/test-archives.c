@@ -58,7 +58,7 @@ static void test_inner_workbook(void) {
 
 static void test_names(void) {
   static const char *const names[][3] = {{"iris.csv", ".gz", "iris"},
-                                         {"iris", ".tar.gz", "iris"},
+                                         {"iris.csv", ".tar.gz", "iris"},
                                          {"iris.CSV", ".zip", "iris"},
                                          {"iris.v2", ".xz", "iris.v2"}};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -97,6 +97,8 @@ static void test_choice_of_file(void) {
     g_autofree char *path = write_members(archives[i / 2][0], i % 2 == 0);
     assert_reads(path, (CasReadOptions){0}, archives[i / 2][1]);
   }
+  g_autofree char *namesake = write_members("*out/a.zip", TRUE);
+  assert_reads(namesake, (CasReadOptions){0}, READ);
   g_autofree char *path = write_members("more.txt *données.csv", TRUE);
   (void)setlocale(LC_CTYPE, "C");
   g_autoptr(CasTable) table = cas_table_load(path, &(CasReadOptions){0}, NULL, NULL);

@@ -62,10 +62,18 @@ gboolean cas_is_table_name(const char *name) {
   return format.extension && !format.is_archive;
 }
 
+/* The file's name without .gz, .tar and the like. */
+static char *unpacked_name(const char *path) {
+  char *name = g_filename_display_basename(path);
+  while (format_of_name(name).is_archive && strrchr(name, '.') != name)
+    *strrchr(name, '.') = '\0';
+  return name;
+}
+
 char *cas_source_name(const char *path) {
-  g_autofree char *name = cas_file_stem(path);
-  return format_of_name(path).is_archive && format_of_name(name).extension ? cas_file_stem(name)
-                                                                           : g_steal_pointer(&name);
+  g_autofree char *name = unpacked_name(path);
+  return format_of_name(path).is_archive && !cas_is_table_name(name) ? g_steal_pointer(&name)
+                                                                     : cas_file_stem(name);
 }
 
 /* A file or folder, or the table within an archive. */
@@ -91,6 +99,13 @@ static gboolean open_source(Source *source, GError **error) {
     source->name = g_strdup(path);
   else if (!(source->archive = cas_archive_open_table(&source->reading, &source->name, error)))
     return FALSE;
+  /* pandas may give the table the very name of its archive. */
+  g_autofree char *outer = g_filename_display_basename(path);
+  g_autofree char *inner = g_filename_display_basename(source->name);
+  if (source->archive && g_str_equal(inner, outer)) {
+    g_free(source->name);
+    source->name = unpacked_name(path);
+  }
   source->format = is_folder ? (Format){.read = cas_read_folder} : format_of_name(source->name);
   return !source->format.is_archive ||
          cas_fail(error, CAS_ERROR_DATA, _("It holds another archive, “%s”. Unpack that first."),
