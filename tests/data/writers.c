@@ -62,6 +62,7 @@ void cas_test_add_record(GByteArray *records, int type, const char *fields, ...)
   guint start = records->len;
   va_list arguments;
   va_start(arguments, fields);
+  // NOLINTBEGIN(clang-analyzer-valist.Uninitialized): it loses va_start() after its first file
   for (; *fields; fields++) {
     if (*fields == 't') {
       const char *text = va_arg(arguments, const char *);
@@ -74,6 +75,7 @@ void cas_test_add_record(GByteArray *records, int type, const char *fields, ...)
       add_bits(records, va_arg(arguments, int), *fields == 'l' ? 4 : 1 + (*fields == 'w'));
     }
   }
+  // NOLINTEND(clang-analyzer-valist.Uninitialized)
   va_end(arguments);
   GSF_LE_SET_GUINT16(records->data + start - 2, records->len - start);
 }
