@@ -200,6 +200,27 @@ static void test_date_order(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static void test_many_faults_at_once(void) {
+  enum { N_COLUMNS = 14 };
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (int row = -1; row < 60; row++) {
+    for (int c = 0; c < N_COLUMNS; c++)
+      g_string_append_printf(text,
+                             row < 0    ? "x%d,"
+                             : row == c ? "oops%d,"
+                                        : "%d.5,",
+                             row < 0 ? c : (row * row + 7 * c) % 53);
+    g_string_append(text, row < 0 ? "class\n" : row % 2 ? "a\n" : "b\n");
+  }
+  CasWindow *window = cas_driver_open_text("faults.csv", text->str);
+  cas_await(cas_driver_is_shown(window, "banner"));
+  cas_driver_await_paint(window);
+  g_assert_cmpint(gtk_widget_get_height(cas_driver_find(window, "banner")), <, 150);
+  cas_driver_click(window, "as_numbers");
+  g_assert_cmpint(cas_count_inputs(cas_driver_await_problem(window)), ==, N_COLUMNS);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 static void test_gap_code(void) {
   g_autoptr(GString) text = g_string_new("a,b,c,y\n");
   for (int row = 0; row < 200; row++)
@@ -224,6 +245,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/data-page/rare-choices", test_rare_choices_stay_away);
   g_test_add_func("/data-page/uneven-rows", test_uneven_rows);
   g_test_add_func("/data-page/date-order", test_date_order);
+  g_test_add_func("/data-page/many-faults", test_many_faults_at_once);
   g_test_add_func("/data-page/gap-code", test_gap_code);
   return g_test_run();
 }

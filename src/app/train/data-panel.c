@@ -17,8 +17,13 @@ struct _CasDataPanel {
 
 G_DEFINE_FINAL_TYPE(CasDataPanel, cas_data_panel, ADW_TYPE_BIN)
 
-static char *join_remarks(const CasProblem *problem) {
-  g_autoptr(GPtrArray) remarks = cas_list_remarks(problem);
+/* Of the objection's lines, or else of the remarks. */
+static char *join_first(const CasDataState *state) {
+  const char *objection = cas_data_state_objection(state);
+  g_auto(GStrv) lines = g_strsplit(objection ? objection : "", "\n", -1);
+  g_autoptr(GPtrArray) remarks = objection ? g_ptr_array_new() : cas_list_remarks(state->draft);
+  for (char **line = lines; *line; line++)
+    g_ptr_array_add(remarks, *line);
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < MIN(remarks->len, MAX_REMARKS); i++)
     g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)remarks->pdata[i]);
@@ -31,8 +36,7 @@ static void on_changed(CasDataPanel *self) {
   const CasDataState *state = cas_data_model_get_state(self->model);
   const char *objection = cas_data_state_objection(state);
   g_autofree char *summary = objection ? g_strdup("") : cas_describe_problem(state->draft);
-  g_autofree char *remarks =
-      objection ? cas_without_options(objection) : join_remarks(state->draft);
+  g_autofree char *remarks = join_first(state);
   gtk_label_set_text(self->summary, summary);
   gtk_label_set_text(self->remarks, remarks);
   gtk_widget_set_visible(GTK_WIDGET(self->remarks), *remarks != '\0');

@@ -10,6 +10,7 @@
 struct _CasRunView {
   AdwBin parent;
   GtkStack *stack;
+  AdwStatusPage *ready;
   GtkLabel *plan;
   CasScoreCard *score_card;
   GtkWidget *play_button;
@@ -127,7 +128,8 @@ void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem) {
   g_autofree char *split = problem ? cas_problem_describe_split(problem) : NULL;
   g_autofree char *both = g_strjoin("\n\n", question, split, NULL);
   g_autofree char *plain = cas_without_options(both);
-  gtk_label_set_text(self->plan, plain);
+  gtk_label_set_text(self->plan, problem ? plain : _("The Data page says what stands in the way."));
+  adw_status_page_set_title(self->ready, problem ? _("Ready to Train") : _("Not Ready to Train"));
 }
 
 void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
@@ -209,6 +211,7 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/run-view"));
   gtk_widget_class_bind_template_child(widget, CasRunView, stack);
   gtk_widget_class_bind_template_child(widget, CasRunView, plan);
+  gtk_widget_class_bind_template_child(widget, CasRunView, ready);
   gtk_widget_class_bind_template_child(widget, CasRunView, score_card);
   gtk_widget_class_bind_template_child(widget, CasRunView, play_button);
   gtk_widget_class_bind_template_child(widget, CasRunView, position);

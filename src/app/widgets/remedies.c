@@ -27,8 +27,22 @@ static CasDataChoices *offer(CasRemedies *self, const char *name, char *label) {
   return choices;
 }
 
-static void offer_for_column(CasRemedies *self, const CasColumn *column) {
-  const char *const names[] = {column->name, NULL};
+/* The names, borrowed, of the columns in use that have the same kind of problem as this one. */
+static GPtrArray *find_fellows(const CasProblem *problem, const CasColumn *column) {
+  GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  for (int c = 0; c < (int)problem->table->columns->len; c++) {
+    const CasColumn *other = cas_table_column(problem->table, c);
+    if (other->problem && other->doubt == column->doubt && other->type == column->type &&
+        problem->roles[c] != CAS_ROLE_IGNORE)
+      g_ptr_array_add(names, other->name);
+  }
+  return names;
+}
+
+static void offer_for_columns(CasRemedies *self, const CasProblem *problem,
+                              const CasColumn *column) {
+  g_autoptr(GPtrArray) fellows = find_fellows(problem, column);
+  const char *const *names = (const char *const *)fellows->pdata;
   switch (column->doubt) {
   case CAS_DOUBT_STRAY_WORDS: {
     gboolean dates = column->type == CAS_COLUMN_DATE;
@@ -47,8 +61,10 @@ static void offer_for_column(CasRemedies *self, const CasColumn *column) {
     offer(self, "month_first", g_strdup(_("The Month Comes First")))->date_order = CAS_MONTH_FIRST;
     break;
   }
-  cas_data_choices_set_role(offer(self, "leave_out", g_strdup(_("Leave Column Out"))), names,
-                            CAS_ROLE_IGNORE);
+  char *label = g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "Leave %u Column Out", "Leave %u Columns Out", fellows->len),
+      fellows->len);
+  cas_data_choices_set_role(offer(self, "leave_out", label), names, CAS_ROLE_IGNORE);
 }
 
 static void add_spelling(char **list, const char *spelling) {
@@ -81,7 +97,7 @@ static void on_changed(CasRemedies *self) {
       offer(self, "fill_rows", g_strdup(_("End Short Rows With Gaps")))->uneven_rows =
           CAS_UNEVEN_GAPS;
   } else if (misread >= 0) {
-    offer_for_column(self, cas_table_column(state->table, misread));
+    offer_for_columns(self, state->draft, cas_table_column(state->table, misread));
   } else if (state->draft) {
     offer_for_gaps(self, state->draft);
   }
