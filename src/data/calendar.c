@@ -164,7 +164,7 @@ static gboolean add_term(Fit *fit, double *vector) {
 }
 
 static double *values_of(const Sample *sample, const CasColumn *column, const CasFeature *feature) {
-  double *values = g_new(double, sample->count);
+  double *values = g_new0(double, sample->count);
   for (int i = 0; i < sample->count; i++)
     values[i] = cas_feature_apply(feature, cas_column_value(column, sample->rows[i]));
   return values;
@@ -181,7 +181,7 @@ static double *numbers_of(const Sample *sample, const CasColumn *column) {
 static void add_residuals(Fit *fit, const CasProblem *problem) {
   const Sample *sample = fit->sample;
   for (int class = 0; class < MIN((int)problem->classes->len, MOST_TARGETS); class ++) {
-    double *members = g_new(double, sample->count);
+    double *members = g_new0(double, sample->count);
     for (int i = 0; i < sample->count; i++)
       members[i] = cas_problem_class(problem, sample->rows[i]) == class;
     g_ptr_array_add(fit->residuals, members);
@@ -246,7 +246,7 @@ static void choose_cycles(const CasProblem *problem, const CasColumn *dates, con
   g_autoptr(GPtrArray) terms = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GPtrArray) residuals = g_ptr_array_new_with_free_func(g_free);
   Fit fit = {sample, terms, .residuals = residuals};
-  double *constant = g_new(double, sample->count);
+  double *constant = g_new0(double, sample->count);
   for (int i = 0; i < sample->count; i++)
     constant[i] = 1;
   add_term(&fit, constant);

@@ -221,6 +221,19 @@ static void test_many_faults_at_once(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static void test_class_taken_for_a_gap(void) {
+  static const char *const answers[] = {"agree", "disagree", "N/A"};
+  g_autoptr(GString) text = g_string_new("x,answer\n");
+  for (int row = 0; row < 60; row++)
+    g_string_append_printf(text, "%d.5,%s\n", row * 7 % 61, answers[row % 3]);
+  CasWindow *window = cas_driver_open_text("answers.csv", text->str);
+  g_assert_cmpuint(cas_driver_await_problem(window)->classes->len, ==, 2);
+  cas_driver_click(window, "keep_class");
+  g_assert_cmpuint(cas_driver_await_problem(window)->classes->len, ==, 3);
+  assert_command_has_rows(window, "--not-missing=N/A", 60);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 static void test_gap_code(void) {
   g_autoptr(GString) text = g_string_new("a,b,c,y\n");
   for (int row = 0; row < 200; row++)
@@ -246,6 +259,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/data-page/uneven-rows", test_uneven_rows);
   g_test_add_func("/data-page/date-order", test_date_order);
   g_test_add_func("/data-page/many-faults", test_many_faults_at_once);
+  g_test_add_func("/data-page/class-or-gap", test_class_taken_for_a_gap);
   g_test_add_func("/data-page/gap-code", test_gap_code);
   return g_test_run();
 }

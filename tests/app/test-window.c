@@ -168,6 +168,7 @@ static void test_bad_input_loses_nothing(void) {
       cas_test_write("a_<b>&.csv", "<i>x,y,z\n1,0.5,a\n2,1.5,a\n3,2,a\n4,3.5,a\n5,4,a\n");
   g_autofree char *ragged = cas_test_write("ragged.csv", "x,y\n1,2\n3,4\n5\n");
   cas_driver_open(window, good);
+  cas_driver_choose_target(window, "z");
   cas_await(strstr(cas_driver_text(window, "remarks"), "only one class"));
   g_assert_false(gtk_widget_is_sensitive(cas_driver_find(window, "train_button")));
   cas_driver_choose_target(window, "<i>x");

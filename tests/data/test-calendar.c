@@ -117,7 +117,7 @@ static void test_small_tables_get_few(void) {
         encoding_of(series_text((Series){nothing, 300, 3.03, 1, seed}));
     n_inputs += cas_encoding_field(encoding, 0)->n_features;
   }
-  g_assert_cmpint(n_inputs, <=, 20 * 4);
+  g_assert_cmpfloat(n_inputs / 20.0, <=, 4);
   /* A pattern that another column dwarfs is still found. */
   assert_cycles((Series){weekend, 70, 1, .other = 50}, FALSE, TRUE, FALSE);
 }

@@ -5,6 +5,8 @@
 #include "core/error.h"
 #include "data/typing/notation.h"
 
+#include <math.h>
+
 #define MAX_LISTED_CATEGORIES 6
 
 enum { NAME, CHART, TYPE, ROLE, MISSING, VALUES, N_FIELDS };
@@ -46,16 +48,24 @@ static void on_setup(G_GNUC_UNUSED CasDataColumns *self, GtkListItem *item) {
   gtk_list_item_set_child(item, box);
 }
 
+/* A large number keeps its whole part, which reads better than an exponent. */
+static char *round_number(double number, int digits) {
+  gboolean whole = fabs(number) >= pow(10, digits - 1) && fabs(number) < 1e15;
+  return whole ? g_strdup_printf("%.0f", number) : g_strdup_printf("%.*g", digits, number);
+}
+
 static char *describe_range(const CasColumn *column, const CasSpread *spread) {
   const CasNotation *notation = &column->notation;
-  if (notation->form != CAS_FORM_DATE && notation->form != CAS_FORM_DURATION)
-    return notation->unit ? g_strdup_printf(_("%.6g to %.6g %s, mean %.4g"), spread->low,
-                                            spread->high, notation->unit, spread->mean)
-                          : g_strdup_printf(_("%.6g to %.6g, mean %.4g"), spread->low, spread->high,
-                                            spread->mean);
-  g_autofree char *low = cas_notation_write_value(notation, spread->low);
-  g_autofree char *high = cas_notation_write_value(notation, spread->high);
-  return g_strdup_printf(_("%s to %s"), low, high);
+  if (notation->form == CAS_FORM_DATE || notation->form == CAS_FORM_DURATION) {
+    g_autofree char *first = cas_notation_write_value(notation, spread->low);
+    g_autofree char *last = cas_notation_write_value(notation, spread->high);
+    return g_strdup_printf(_("%s to %s"), first, last);
+  }
+  g_autofree char *low = round_number(spread->low, 6);
+  g_autofree char *high = round_number(spread->high, 6);
+  g_autofree char *mean = round_number(spread->mean, 4);
+  g_autofree char *end = g_strjoin(" ", high, notation->unit, NULL);
+  return g_strdup_printf(_("%s to %s, mean %s"), low, end, mean);
 }
 
 char *cas_describe_values(const CasColumn *column, const CasSpread *spread) {
