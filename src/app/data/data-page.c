@@ -4,7 +4,6 @@
 #include "app/data/data-columns.h"
 #include "app/data/data-form.h"
 #include "app/data/data-grid.h"
-#include "app/session/paste.h"
 #include "app/widgets/remedies.h"
 #include "app/widgets/template.h"
 #include "core/error.h"

@@ -67,6 +67,16 @@ void cas_data_choices_forget_columns(CasDataChoices *choices) {
   choices->task = CAS_TASK_GUESS;
 }
 
+char *cas_pasted_folder(void) {
+  return g_build_filename(g_get_user_data_dir(), "cascade-lab", "pasted", NULL);
+}
+
+gboolean cas_is_pasted(const char *source) {
+  g_autofree char *folder = cas_pasted_folder();
+  g_autofree char *parent = g_path_get_dirname(source);
+  return g_str_equal(parent, folder);
+}
+
 CasSplitBy cas_data_choices_split_by(const CasDataChoices *choices) {
   return choices->for_preset && choices->split_by == CAS_SPLIT_GUESS ? CAS_SPLIT_RANDOM
                                                                      : choices->split_by;

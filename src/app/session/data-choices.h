@@ -36,6 +36,10 @@ void cas_data_choices_set_type(CasDataChoices *choices, const char *const *names
 /* For a change after which the columns may be others. */
 void cas_data_choices_forget_columns(CasDataChoices *choices);
 
+/* Where pasted cells are kept as files, and whether a source is one of those. */
+char *cas_pasted_folder(void);
+gboolean cas_is_pasted(const char *source);
+
 /* The split that is asked for, by the user or for a preset. */
 CasSplitBy cas_data_choices_split_by(const CasDataChoices *choices);
 

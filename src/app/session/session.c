@@ -1,7 +1,6 @@
 #include "app/session/session.h"
 
 #include "app/session/background.h"
-#include "app/session/paste.h"
 #include "app/session/training-note.h"
 #include "core/error.h"
 #include "data/samples.h"

@@ -11,5 +11,3 @@
  * columns; then the messages get an error. */
 void cas_paste_cells(GtkWidget *asker, CasMessages *messages, int least_side,
                      void (*pasted)(GtkWidget *asker, const char *path));
-
-gboolean cas_is_pasted(const char *source);

@@ -1,6 +1,7 @@
-#include "app/session/paste.h"
+#include "app/widgets/paste.h"
 
 #include "app/session/background.h"
+#include "app/session/data-choices.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "data/load.h"
@@ -25,16 +26,6 @@ static void free_paste(gpointer data) {
   g_free(paste);
 }
 
-static char *get_folder(void) {
-  return g_build_filename(g_get_user_data_dir(), "cascade-lab", "pasted", NULL);
-}
-
-gboolean cas_is_pasted(const char *source) {
-  g_autofree char *folder = get_folder();
-  g_autofree char *parent = g_path_get_dirname(source);
-  return g_str_equal(parent, folder);
-}
-
 static gboolean refuse(GError **error) {
   return cas_fail(error, CAS_ERROR_DATA,
                   _("The clipboard holds no table. Select some rows and columns in a spreadsheet, "
@@ -55,7 +46,7 @@ static gboolean write_cells(gpointer data, GError **error) {
   Paste *paste = data;
   if (!paste->text)
     return refuse(error);
-  g_autofree char *folder = get_folder();
+  g_autofree char *folder = cas_pasted_folder();
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, paste->text, -1);
   paste->path = g_strdup_printf("%s/pasted-%.8s.tsv", folder, digest);
   gboolean is_new = !g_file_test(paste->path, G_FILE_TEST_EXISTS);
