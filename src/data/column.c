@@ -128,6 +128,11 @@ GArray *cas_column_levels(const CasColumn *column, guint limit) {
   return g_steal_pointer(&levels);
 }
 
+gboolean cas_column_is_constant(const CasColumn *column) {
+  g_autoptr(GArray) levels = cas_column_levels(column, 1);
+  return levels != NULL;
+}
+
 char *cas_date_label(double days) {
   double seconds = round(CLAMP(days, FIRST_DAY, LAST_DAY) * 86400);
   g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc((gint64)seconds);

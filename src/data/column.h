@@ -75,6 +75,8 @@ void cas_column_empty(CasColumn *column);
 /* The distinct values that are present, ascending; NULL if there are more than `limit`. */
 GArray *cas_column_levels(const CasColumn *column, guint limit);
 
+gboolean cas_column_is_constant(const CasColumn *column);
+
 /* The name of one value: its category, or the number or date written out. */
 char *cas_column_label(const CasColumn *column, double value);
 

@@ -1,7 +1,6 @@
 #include "data/gap-codes.h"
 
 #include "core/error.h"
-#include "data/remarks.h"
 #include "data/survey.h"
 
 #include <math.h>

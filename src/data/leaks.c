@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "data/outcomes.h"
-#include "data/remarks.h"
 #include "data/survey.h"
 
 #include <math.h>

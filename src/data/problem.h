@@ -71,6 +71,11 @@ int cas_problem_group(const CasProblem *problem, int row);
 char *cas_problem_describe_question(const CasProblem *problem);
 char *cas_problem_describe_split(const CasProblem *problem);
 
+#define CAS_MAX_ALIKE_REMARKS 8
+
+#define cas_problem_remark(problem, ...)                                                           \
+  g_ptr_array_add((problem)->remarks, g_strdup_printf(__VA_ARGS__))
+
 const char *cas_role_id(CasRole role);
 const char *cas_role_label(CasRole role);
 

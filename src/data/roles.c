@@ -13,11 +13,6 @@ typedef struct {
   gboolean *chosen; /* for each column: the user gave it its role */
 } Casting;
 
-gboolean cas_column_is_constant(const CasColumn *column) {
-  g_autoptr(GArray) levels = cas_column_levels(column, 1);
-  return levels != NULL;
-}
-
 const char *cas_column_unfitness(const CasColumn *column) {
   return column->type == CAS_COLUMN_TEXT ? _("it holds names or free text") : NULL;
 }

@@ -7,5 +7,3 @@ gboolean cas_assign_roles(CasProblem *problem, const CasTaskOptions *options, GE
 
 /* Why the column's type keeps it from being an input or a target; or NULL. */
 const char *cas_column_unfitness(const CasColumn *column);
-
-gboolean cas_column_is_constant(const CasColumn *column);

@@ -5,7 +5,6 @@
 #include "data/names.h"
 #include "data/outcomes.h"
 #include "data/repeats.h"
-#include "data/roles.h"
 #include "data/survey.h"
 
 #include <math.h>
