@@ -185,6 +185,14 @@ static void test_one_row_as_typed(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static gboolean shows_text(GtkWidget *widget, const char *text) { // NOLINT(misc-no-recursion)
+  gboolean found = GTK_IS_LABEL(widget) && g_str_equal(gtk_label_get_text(GTK_LABEL(widget)), text);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+       child = gtk_widget_get_next_sibling(child))
+    found = shows_text(child, text);
+  return found;
+}
+
 static void test_conventions_of_training(void) {
   CasWindow *window = NULL;
   GtkWidget *page = open_races(&window);
@@ -194,6 +202,8 @@ static void test_conventions_of_training(void) {
   g_autofree char *id =
       cas_column_text(cas_table_column(await_rows(page, 140)->cases->table, 0), 0);
   g_assert_cmpstr(id, ==, "00001");
+  g_assert_true(shows_text(cas_driver_find(page, "table"), "00001"));
+  g_assert_true(shows_text(cas_driver_find(page, "table"), "1,037 kg"));
 
   choose_file(page, "next.csv", "day;lap;wet;load\n2024-06-03;0:01:40;;-999\n");
   cas_await(status_says(page, "utf-16"));

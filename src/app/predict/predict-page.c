@@ -50,11 +50,7 @@ static void on_applied(gpointer page, gpointer data, const GError *error) {
     cas_predict_view_show_status(self->view, _("Nothing Was Predicted"), message);
     return;
   }
-  gboolean seen = g_str_equal(table->name, work->model->name);
-  cas_predict_view_show(self->view, work->prediction, work->scores,
-                        seen ? _("The model was trained on a file of this name. Rows that it has "
-                                 "learnt score better than new ones will.")
-                             : NULL);
+  cas_predict_view_show(self->view, work->prediction, work->scores);
 }
 
 static void apply(CasPredictPage *self) {

@@ -4,7 +4,9 @@
 #include "model/results.h"
 
 #define MAX_TARGETS 6
-#define MAX_CHARACTERS 24
+#define MAX_FILE_COLUMNS 12
+#define FLAGS_WIDTH 200
+#define MAX_CHARACTERS 32
 
 /* A list of rows whose items hold nothing, so that millions cost nothing. */
 G_DECLARE_FINAL_TYPE(CasPredictedRows, cas_predicted_rows, CAS, PREDICTED_ROWS, GObject)
@@ -116,7 +118,8 @@ static void bind_cell(const Column *column, GtkListItem *item) {
   g_autofree char *text = column->text(prediction, row, column->index);
   glong length = text ? g_utf8_strlen(text, -1) : 0;
   gtk_label_set_text(GTK_LABEL(label), text ? text : "");
-  gtk_widget_set_tooltip_text(label, length > MAX_CHARACTERS ? text : NULL);
+  gtk_widget_set_tooltip_text(label,
+                              length > MAX_CHARACTERS || column->text == flags_text ? text : NULL);
   if (column->text == actual_text && is_wrong(prediction, row))
     gtk_widget_add_css_class(label, "error");
   else
@@ -132,18 +135,17 @@ static void add_column(GtkColumnView *view, const char *title, Column contents) 
   g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), column);
   g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(title, factory);
   gtk_column_view_column_set_resizable(added, TRUE);
-  gtk_column_view_column_set_expand(added, column->text == flags_text);
+  if (column->text == flags_text)
+    gtk_column_view_column_set_fixed_width(added, FLAGS_WIDTH);
   gtk_column_view_append_column(view, added);
 }
 
-static void add_identifier(GtkColumnView *view, CasPredictedRows *rows) {
+/* As they were typed, so that each answer can be told by its row's name or date. */
+static void add_file_columns(GtkColumnView *view, CasPredictedRows *rows) {
   const CasTable *table = rows->prediction->cases->table;
-  for (int c = 0; c < (int)table->columns->len; c++)
-    if (cas_table_column(table, c)->is_identifier) {
-      add_column(view, cas_table_column(table, c)->name,
-                 (Column){file_text, c, "numeric", FALSE, rows});
-      return;
-    }
+  for (int c = 0; c < MIN((int)table->columns->len, MAX_FILE_COLUMNS); c++)
+    add_column(view, cas_table_column(table, c)->name,
+               (Column){file_text, c, "dim-label", FALSE, rows});
 }
 
 static void add_target(GtkColumnView *view, CasPredictedRows *rows, int target) {
@@ -171,10 +173,11 @@ void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboo
   rows->prediction = cas_prediction_ref(prediction);
   rows->flagged_only = flagged_only;
   add_column(view, _("Row"), (Column){number_text, 0, "dim-label", TRUE, rows});
-  add_identifier(view, rows);
   for (int target = 0; target < MIN((int)prediction->model->targets->len, MAX_TARGETS); target++)
     add_target(view, rows, target);
-  add_column(view, _("Flags"), (Column){flags_text, 0, "warning", FALSE, rows});
+  if (prediction->flagged->len > 0)
+    add_column(view, _("Flags"), (Column){flags_text, 0, "warning", FALSE, rows});
+  add_file_columns(view, rows);
   g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(G_LIST_MODEL(rows));
   gtk_column_view_set_model(view, GTK_SELECTION_MODEL(selection));
 }

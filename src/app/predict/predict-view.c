@@ -94,14 +94,17 @@ void cas_show_sentences(GtkLabel *label, const GPtrArray *sentences) {
   gtk_widget_set_visible(GTK_WIDGET(label), text->len > 0);
 }
 
-void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction, const GPtrArray *scores,
-                           const char *caveat) {
+void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
+                           const GPtrArray *scores) {
   forget_prediction(self);
   self->prediction = cas_prediction_ref(prediction);
   g_autoptr(GPtrArray) remarks = cas_prediction_remarks(prediction);
-  if (caveat)
-    g_ptr_array_insert(remarks, 0, g_strdup(caveat));
   cas_show_sentences(self->scores, scores);
+  g_autoptr(PangoAttrList) styles = pango_attr_list_new();
+  PangoAttribute *plain = pango_attr_weight_new(PANGO_WEIGHT_NORMAL);
+  plain->start_index = strcspn(gtk_label_get_text(self->scores), "\n");
+  pango_attr_list_insert(styles, plain);
+  gtk_label_set_attributes(self->scores, styles);
   cas_show_sentences(self->remarks, remarks);
   fill_table(self);
   gtk_stack_set_visible_child_name(self->file_stack, "result");

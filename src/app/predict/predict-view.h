@@ -11,9 +11,9 @@ G_DECLARE_FINAL_TYPE(CasPredictView, cas_predict_view, CAS, PREDICT_VIEW, AdwBin
 
 void cas_predict_view_set_model(CasPredictView *self, CasRun *run, CasModel *model);
 
-/* `scores` are sentences, and `caveat` is one more remark or NULL. */
-void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction, const GPtrArray *scores,
-                           const char *caveat);
+/* `scores` are sentences. */
+void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
+                           const GPtrArray *scores);
 
 /* In place of a prediction. Both are plain text. */
 void cas_predict_view_show_status(CasPredictView *self, const char *title, const char *description);
