@@ -24,6 +24,8 @@ static const struct {
     {ANY, CAS_TELLING_NAME, 4.5, 0,
      " response result output ergebnis resultat resultado risultato resultaat esito wynik sortie "
      "salida saida результат 结果 結果 "},
+    /* What is predicted even from a price in the last place. */
+    {CLASSES, 9, 0, 0, " churn churned exited attrition fraud fraudulent defaulted survived "},
     /* What befalls a case, or what it is found to be. */
     {CLASSES, CAS_TELLING_NAME, 5.5, 5,
      " survived survival survive survivor died dead death deceased mortality churn churned exited "
@@ -40,11 +42,12 @@ static const struct {
     /* What is commonly explained by everything else in its table. */
     {ANY, 4.2, 2.5, 2, " quality satisfaction risk qualitat qualite calidad qualidade qualita "},
     {NUMBERS, 4.2, AMOUNT_AS_LAST_WORD, 2,
-     " price saleprice sales yield mpg charges demand tip expectancy preis kaufpreis umsatz ertrag "
+     " price saleprice rent fare sales yield mpg charges demand tip expectancy preis kaufpreis "
+     "umsatz ertrag "
      "prix ventes rendement precio ventas rendimiento preco vendas prezzo vendite prijs cena цена "
      "价格 価格 "},
     {ANY, 3.5, 2, 1,
-     " salary wage wages revenue profit rent cost score rating grade strength consumption gehalt "
+     " salary wage wages revenue profit cost score rating grade strength consumption gehalt "
      "miete salaire loyer salario alquiler "},
     {CLASSES, 2, 2, 0,
      " status category type kind digit letter activity kategorie categorie categoria typ tipo "},
@@ -59,12 +62,13 @@ static const char fillers[] = " is has was will did the flag variable var column
 
 /* With these, an outcome is another's or an earlier one, and so an input. */
 static const char others[] = " previous prev prior past last history family parent lag predicted "
-                             "pred expected competitor comp unit list ";
+                             "pred expected flagged competitor comp unit list fuel ";
 
 static const char inputs[] =
     " sex gender race ethnicity nationality religion country region state city county district "
     "province town zip zipcode postcode location site address name colour color brand manufacturer "
-    "vendor store shop station symbol ticker season weekday batch block subject operator source "
+    "vendor store shop station symbol ticker season weekday holiday batch block subject operator "
+    "source "
     "geschlecht sexe sexo sesso land pays pais stadt ville ciudad farbe couleur ";
 
 double cas_outcome_weight(GStrv words, gboolean holds_classes, gboolean holds_numbers) {

@@ -10,7 +10,6 @@
 #include <math.h>
 
 #define MAX_CARVED_ROWS 10000.0
-#define MIN_MOMENTS 5
 /* A truth table's inputs have two values each or, in a small one, a few. */
 #define MAX_TRUTH_VALUES 4
 #define MAX_SMALL_TRUTH_ROWS 64
@@ -104,7 +103,7 @@ static gboolean drifts_in_time(const CasProblem *problem) {
     if (parts[i] != CAS_TEST)
       g_array_index(early, int, n_early++) = rows[i];
   }
-  return problem->n_moments >= MIN_MOMENTS &&
+  return problem->n_moments >= CAS_MIN_MOMENTS &&
          2 * n_training >= problem->split[CAS_TRAIN] * n_rows &&
          cas_values_drift(problem, g_array_set_size(early, n_early));
 }

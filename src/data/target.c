@@ -34,7 +34,8 @@ static const char notes[] =
     "observaciones comentario comentarios notas observacoes commento opmerking opmerkingen uwagi "
     "примечание 备注 備考 ";
 static const char whereabouts[] = CAS_YEAR_WORDS CAS_MONTH_WORDS CAS_DAY_WORDS CAS_DATE_WORDS
-    " quarter latitude longitude lat lon lng split fold train partition subset ";
+    " quarter latitude longitude lat lon lng split fold train partition subset set subject subj "
+    "participant replicate rep file filename by ";
 
 typedef struct {
   const CasColumn *column;
@@ -85,7 +86,7 @@ static gboolean holds_notes(const Candidate *candidate) {
          (has_blanks && has_phrases && candidate->weight <= 0);
 }
 
-/* As "Latitude", "start year" and "fold" do, but not "calls per day". */
+/* As "Latitude", "start year", "fold" and "checked by" do, but not "calls per day". */
 static gboolean tells_when_or_where(const Candidate *candidate) {
   guint count = g_strv_length(candidate->words);
   return count > 0 && count <= 2 && candidate->weight <= 0 &&

@@ -37,13 +37,44 @@ static gboolean tells_time(const CasColumn *column, const GArray *rows) {
   return lies_within(column, rows, 1e8, INFINITY);
 }
 
+/* Adds the column that is named by one of the words, if there is one, as a finer part of the time.
+ */
+static void refine(const CasProblem *problem, const char *names, double most, double unit,
+                   double *times) {
+  for (int c = 0; c < (int)MIN(problem->table->columns->len, MAX_NUMBER_COLUMNS); c++) {
+    const CasColumn *column = cas_table_column(problem->table, c);
+    g_auto(GStrv) words = cas_name_words(column->name);
+    if (column->type != CAS_COLUMN_NUMBER || problem->roles[c] == CAS_ROLE_TARGET ||
+        !cas_name_is_in(words, names) || !lies_within(column, problem->rows, 0, most))
+      continue;
+    for (guint i = 0; i < problem->rows->len; i++)
+      times[i] += unit * cas_column_value(column, g_array_index(problem->rows, int, i));
+    return;
+  }
+}
+
+/* A year with its month and day; or one of too few dates with its time of day. */
+static double *read_times(const CasProblem *problem, const CasColumn *column) {
+  double *times = cas_survey_values(column, problem->rows);
+  g_auto(GStrv) words = cas_name_words(column->name);
+  g_autoptr(GArray) few_days =
+      column->type == CAS_COLUMN_DATE ? cas_column_levels(column, CAS_MIN_MOMENTS - 1) : NULL;
+  if (few_days)
+    refine(problem, " time hour uhrzeit zeit heure hora ", 86400, 1.0 / 86401, times);
+  if (column->type == CAS_COLUMN_NUMBER && cas_name_is_in(words, CAS_YEAR_WORDS)) {
+    refine(problem, CAS_MONTH_WORDS, 12, 1.0 / 16, times);
+    refine(problem, CAS_DAY_WORDS, 31, 1.0 / 16 / 32, times);
+  }
+  return times;
+}
+
 /* The share of the steps that go the usual way, or 0 if that might be chance; -1 with no step. */
-static double measure_order(const CasProblem *problem, const CasColumn *column) {
+static double measure_order(const double *times, guint count) {
   double rises = 0;
   double falls = 0;
   double before = NAN;
-  for (guint i = 0; i < problem->rows->len; i++) {
-    double value = cas_column_value(column, g_array_index(problem->rows, int, i));
+  for (guint i = 0; i < count; i++) {
+    double value = times[i];
     rises += value > before;
     falls += value < before;
     before = isnan(value) ? before : value;
@@ -69,7 +100,10 @@ int cas_find_time_column(const CasProblem *problem, gboolean *is_ordered) {
         !(is_date || (column->type == CAS_COLUMN_NUMBER && c < MAX_NUMBER_COLUMNS &&
                       tells_time(column, rows))))
       continue;
-    double order = measure_order(problem, column);
+    g_autofree double *coarse = cas_survey_values(column, problem->rows);
+    g_autofree double *fine = read_times(problem, column);
+    double order =
+        fmax(measure_order(coarse, problem->rows->len), measure_order(fine, problem->rows->len));
     gboolean ordered = order >= MIN_SHARE_ONE_WAY;
     /* An ordered column goes before any other, and then a date before a year. */
     double merit = ordered ? 2 + is_date + order : is_date;
@@ -82,21 +116,6 @@ int cas_find_time_column(const CasProblem *problem, gboolean *is_ordered) {
   return best;
 }
 
-/* Adds the column that is named by one of the words, if there is one, as a part of a year. */
-static void refine_years(const CasProblem *problem, const char *names, double most, double unit,
-                         double *times) {
-  for (int c = 0; c < (int)MIN(problem->table->columns->len, MAX_NUMBER_COLUMNS); c++) {
-    const CasColumn *column = cas_table_column(problem->table, c);
-    g_auto(GStrv) words = cas_name_words(column->name);
-    if (column->type != CAS_COLUMN_NUMBER || problem->roles[c] == CAS_ROLE_TARGET ||
-        !cas_name_is_in(words, names) || !lies_within(column, problem->rows, 0, most))
-      continue;
-    for (guint i = 0; i < problem->rows->len; i++)
-      times[i] += unit * cas_column_value(column, g_array_index(problem->rows, int, i));
-    return;
-  }
-}
-
 /* One for each of the problem's rows. */
 static double *find_times(const CasProblem *problem) {
   int n_rows = (int)problem->rows->len;
@@ -106,13 +125,7 @@ static double *find_times(const CasProblem *problem) {
       places[i] = i;
     return places;
   }
-  const CasColumn *column = cas_table_column(problem->table, problem->time_column);
-  double *times = cas_survey_values(column, problem->rows);
-  g_auto(GStrv) words = cas_name_words(column->name);
-  if (column->type == CAS_COLUMN_NUMBER && cas_name_is_in(words, CAS_YEAR_WORDS)) {
-    refine_years(problem, CAS_MONTH_WORDS, 12, 1.0 / 16, times);
-    refine_years(problem, CAS_DAY_WORDS, 31, 1.0 / 16 / 32, times);
-  }
+  double *times = read_times(problem, cas_table_column(problem->table, problem->time_column));
   for (int i = 1; i < n_rows; i++)
     times[i] = isnan(times[i]) ? times[i - 1] : times[i];
   for (int i = n_rows - 2; i >= 0; i--)

@@ -4,6 +4,9 @@
 
 #include "data/problem.h"
 
+/* Fewer different times show no drift. */
+#define CAS_MIN_MOMENTS 5
+
 /* The column of dates, or of numbers that are years or time stamps, that the rows follow most
  * closely; or -1. `is_ordered` tells whether they run through it, up or down, once or many times.
  */

@@ -107,7 +107,10 @@ static void test_kinds_and_places(void) {
       {"price,a,b,c", "uuuy", 3},
       {"height,mass,foot,gender", "mmmc", 3},
       {"g1,g2,g3", "www", 2},
+      {"a,churn,b,total charges", "uyuu", 1},
       /* These are never the target. */
+      {"a,b,c,Checked by", "uuuf", 2},
+      {"a,b,c,replicate", "uuuC", 2},
       {"a,b,c,Comments", "uuuf", 2},
       {"a,b,c,d", "uuun", 2},
       {"a,b,c,d", "uuuk", 2},

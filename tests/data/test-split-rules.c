@@ -162,6 +162,20 @@ static void test_drift_is_tested_on_the_latest(void) {
 }
 
 /* The last of these drifts only in the rows that would be tested. */
+static void test_time_in_several_columns(void) {
+  g_autoptr(GString) one_year = g_string_new("year,month,day,x,y\n");
+  g_autoptr(GString) few_days = g_string_new("date,time,x,y\n");
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int row = 0; row < 280; row++) {
+    int x = cas_random_below(&random, 100);
+    g_string_append_printf(one_year, "2024,%d,%d,%d,%d\n", 1 + row / 28, 1 + row % 28, x, row + x);
+    g_string_append_printf(few_days, "2024-03-0%d,%d:%02d,%d,%d\n", 1 + row / 96, row / 4 % 24,
+                           row % 4 * 15, x, row + x);
+  }
+  g_assert_cmpint(split_of(one_year, NULL), ==, CAS_SPLIT_TIME);
+  g_assert_cmpint(split_of(few_days, NULL), ==, CAS_SPLIT_TIME);
+}
+
 static void test_no_drift_no_time_split(void) {
   for (int seed = 0; seed < 20; seed++) {
     const Series tables[] = {{40 + 30 * seed, 1, RISING, DATES, 1000, seed % 2, seed},
@@ -248,5 +262,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/split-rules/autos-folds", test_autos_folds_are_periods);
   g_test_add_func("/split-rules/options", test_options_overrule);
   g_test_add_func("/split-rules/tiny", test_tiny_and_truth_tables);
+  g_test_add_func("/split-rules/time-in-parts", test_time_in_several_columns);
   return g_test_run();
 }
