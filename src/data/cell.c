@@ -7,6 +7,7 @@
 #define NO_BREAK_SPACE "\u00a0"
 #define NARROW_NO_BREAK_SPACE "\u202f"
 #define MINUS_SIGN "\u2212"
+#define EN_DASH "\u2013"
 #define WIDE_START '\xef' /* the first byte of the full-width digits of East Asian keyboards */
 
 static gboolean is_among(const char *text, const char *const *words) {
@@ -33,10 +34,16 @@ gboolean cas_cell_is_error(const char *text) {
 
 gboolean cas_cell_is_placeholder(const char *text) {
   static const char *const words[] = {
-      "missing", "unknown",       "n.a.",           "n.a",          "n/d",       "k.A.", "no data",
-      "nil",     "not available", "not applicable", "not recorded", "undefined", NULL};
+      "missing",       "unknown",        "n.a.",         "n.a",
+      "n/d",           "k.A.",           "no data",      "nil",
+      "not available", "not applicable", "not recorded", "undefined",
+      "(null)",        "<null>",         "#NA",          NULL};
   /* Eurostat may add a reason to its colon. */
   if (text[0] == ':' && text[1] == ' ' && strlen(text) <= 5)
+    return TRUE;
+  /* Databases have dates that stand for none. */
+  if (g_str_has_prefix(text, "0000-00-00") || g_str_has_prefix(text, "0001-01-01") ||
+      g_str_has_prefix(text, "9999-12-31"))
     return TRUE;
   const char *c = text;
   while (*c && g_utf8_strchr("-–—−.…:*_/?", -1, g_utf8_get_char(c)))
@@ -134,7 +141,7 @@ G_NO_INLINE static gboolean read_any_number(const char *text, char decimal_mark,
   g_autofree char *narrow =
       *text == WIDE_START ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC) : NULL;
   text = narrow && strlen(narrow) < sizeof plain ? narrow : text;
-  if (skip(&text, "-") || skip(&text, MINUS_SIGN))
+  if (skip(&text, "-") || skip(&text, MINUS_SIGN) || skip(&text, EN_DASH))
     *end++ = '-';
   else
     skip(&text, "+");
@@ -154,7 +161,8 @@ G_NO_INLINE static gboolean read_any_number(const char *text, char decimal_mark,
   if (digits == 0 || !copy_exponent(&text, &end))
     return FALSE;
   gboolean percent =
-      *text && (skip(&text, "%") || skip(&text, " %") || skip(&text, NO_BREAK_SPACE "%"));
+      *text && (skip(&text, "%") || skip(&text, " %") || skip(&text, NO_BREAK_SPACE "%") ||
+                skip(&text, NARROW_NO_BREAK_SPACE "%"));
   if (*text)
     return FALSE;
   *end = '\0';

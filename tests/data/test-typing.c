@@ -74,7 +74,18 @@ static void test_amounts(void) {
       {"\u200b5|７７．５|6\x1a", "number", .values = "5|77.5|6"},
       {"(12)|5|7.5-|1 000", "number", .values = "-12|5|-7.5|1000"},
       {"€110.5M|€565K|€0", "number", "110500000|565000|0", .remark = "“€”"},
-      {"950|1.2k|3M|12", "number", .values = "950|1200|3000000|12"},
+      {"950|1.2k|3M|12", "number", "950|1200|3000000|12", .remark = "“1.2k” are read as 1200"},
+      {"1.50B|820.5M|9K", "number", "1500000000|820500000|9000", .remark = "are read as"},
+      {"300 K|310 K|295 K|299 K|305 K|301", "number", "300|310|295|299|305|301",
+       .remark = "in “K”"},
+      {"40%|75|0|12.5%", "number", "0.4|0.75|0|0.125", .remark = "“75” are read as 0.75"},
+      {"12,5\u202f%|3,5%", "number", .values = "0.125|0.035"},
+      {"40%|0.75|–5%", "number", .values = "0.4|0.75|-0.05"},
+      {"Rp791.000|Rp25.500|Rp9.990", "number", "791000|25500|9990", .remark = "as thousands"},
+      {"$3.799|$3.341|$2.803", "number", "3.799|3.341|2.803", .remark = "in “$”"},
+      {"12.000 km|9.500 km|150.000 km", "number", "12000|9500|150000", .remark = "as thousands"},
+      {"5.5 l/100km|7 l/100km|6 l/100km", "number", "5.5|7|6", .remark = "in “l/100km”"},
+      {"4.1/5|3.8/5|2.5/5", "number", "4.1|3.8|2.5", .remark = "in “/5”"},
       {"300 K|310 K|295 K", "number", "300|310|295", .remark = "in “K”"},
       {"22|155 b|75 e|: c|8 p", "number", "22|155|75|?|8", .remark = "as in “155 b”"},
       {"12*|7|9[1]", "number", "12|7|9", .remark = "as in “12*”"},
@@ -120,6 +131,8 @@ static void test_gaps(void) {
       {"4.8|<1.0|5.1|<0.5|1|2|3|4|5|6|7|8|9|10|11|12|13|14|15|16|17|18|19",
        .type = "2 cells from here on have words among the numbers: “<1.0”, “<0.5”"},
       {"EU|NA|AS|", "category", "EU|NA|AS|?", .remark = "“NA” is taken for a code"},
+      {"K|Na|Ca", "category", NULL, .remark = "“Na” is taken for a code"},
+      {"2024-03-14|0000-00-00|9999-12-31", "date", "2024-03-14|?|?", .remark = "count as missing"},
       {"YES|NA|NO", "category", .values = "YES|?|NO"},
       {"M|NA|F", "category", .values = "M|?|F"},
       {"|x||X", "category", "(blank)|X|(blank)|X", .remark = "one label"},
@@ -151,10 +164,38 @@ static void test_labels(void) {
       {"m|M|F|f|M|F", "category", "M|M|F|F|M|F", .remark = "one label"},
       {"A|B|C|A|B|C|A|b", "category", "A|B|C|A|B|C|A|B", .remark = "“B” and “b” are taken for one"},
       {"yes|Yes|yes|no|yes.", "category", "yes|yes|yes|no|yes", .remark = "one label"},
+      {"Co|CO|Ni|Co|CO", "category", NULL, .remark = "letter case counts"},
+      {"No|NO|Yes|No", "category", "No|No|Yes|No", .remark = "one label"},
       {"NY|ny|NY|CA", "category", "NY|NY|NY|CA", .remark = "one label"},
       {"a  b|a b|a b|c", "category", .values = "a b|a b|a b|c"},
   };
   CHECK_ALL(cases, ',');
+}
+
+static guint count_labels(const char *usual, const char *rare, int n_rare) {
+  g_autoptr(GString) text = g_string_new("x,n\n");
+  for (int row = 0; row < 200; row++) {
+    if (row < n_rare)
+      g_string_append(text, rare);
+    else
+      g_string_append_c(text, usual[row % strlen(usual)]);
+    g_string_append_printf(text, ",%d\n", row);
+  }
+  g_autofree char *path = cas_test_write("a.csv", text->str);
+  g_autoptr(CasTable) table = cas_table_load(path, &(CasReadOptions){0}, NULL, NULL);
+  return cas_table_column(table, 0)->categories->len;
+}
+
+static void test_what_recurs_is_no_slip(void) {
+  static const struct {
+    const char *usual, *rare;
+    int n_rare;
+    guint n_labels;
+  } cases[] = {
+      {"012", "3+", 5, 4}, {"012", "3+", 1, 0}, {"ABCDEFGH", "a", 20, 9}, {"ABCDEFGH", "a", 3, 8}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    g_assert_cmpuint(count_labels(cases[i].usual, cases[i].rare, cases[i].n_rare), ==,
+                     cases[i].n_labels);
 }
 
 static void test_durations(void) {
@@ -164,6 +205,9 @@ static void test_durations(void) {
       {"8:30|14:05", "number", "30600|50700", .remark = "“8:30” is 30600"},
       {"3:25|4:01", "number", "205|241", "“3:25” is 205", "pace (min/km)"},
       {"59:30|1:02:10", "number", "3570|3730", .remark = "seconds"},
+      {"29:49|18:05", "number", "1789|1085", .remark = "seconds"},
+      {"9am|12 PM|11pm", "number", "32400|43200|82800", .remark = "seconds"},
+      {"4h14|0:5:30|P1DT2H|2s 500ms", "number", "15240|330|93600|2.5", .remark = "seconds"},
       {"1:23.456|1:24.1", "number", "83.456|84.1", .remark = "seconds"},
       {"12:15 AM|6:30 pm", "number", "900|66600", .remark = "seconds"},
       {"18.00.00|19.30.00", "number", "64800|70200", .remark = "seconds"},
@@ -188,6 +232,12 @@ static void test_dates(void) {
                                           "14 de marzo de 2024",
                                           "2024年3月14日",
                                           "20240314T000000",
+                                          "20240314 00:00",
+                                          "14MAR2024:00:00:00",
+                                          "2024/03/14 2:00:00 AM GMT+2",
+                                          "2024-03-14 12AM",
+                                          "2024-03-14_00-00-00",
+                                          "14.03.2024, 00.00 Uhr",
                                           "2024-03-14T02:00+02:00",
                                           "Thu Mar 14 00:00:00 UTC 2024",
                                           "3/14/2024 12:00:00 AM"};
@@ -204,6 +254,11 @@ static void test_dates(void) {
        .values = "1949-01-01|1949-02-01|1999-03-01|1949-07-01"},
       {"20240314|20240315", "date", "2024-03-14|2024-03-15", "read as dates", "order date"},
       {"45365|45366.5", "date", "2024-03-14|2024-03-15 12:00:00", "is 2024-03-14", "Date"},
+      {"2024M03|2021-W01|2020W53|Jan-49", "date",
+       .values = "2024-03-01|2021-01-04|2020-12-28|1949-01-01"},
+      {"20240314183005|03.2024", "date", "2024-03-14 18:30:05|2024-03-01", "read as dates",
+       "Datum"},
+      {"45365|41000", "number", .name = "Consolidated sales to date"},
       {"20240314|20240315", .type = "number"},
       {"1.2.10|1.3.11|1.2.10", .type = "category"},
       {"01/02/2024|03/04/2024", .type = "“01/02/2024” could have the day or the month first"},
@@ -252,6 +307,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/typing/marks", test_marks);
   g_test_add_func("/typing/gaps", test_gaps);
   g_test_add_func("/typing/labels", test_labels);
+  g_test_add_func("/typing/recurring", test_what_recurs_is_no_slip);
   g_test_add_func("/typing/durations", test_durations);
   g_test_add_func("/typing/dates", test_dates);
   g_test_add_func("/typing/chosen-types", test_chosen_types);

@@ -50,6 +50,7 @@ static gboolean read_plainly(const CasReading *reading, const CasRow *row, int i
 static gboolean starts_plainly(const CasReading *reading, const GPtrArray *rows, int first,
                                int index) {
   gboolean is_first = TRUE;
+  gboolean has_sign[2] = {0}; /* of percent: some cell has none, and some has one */
   for (guint r = first; r < rows->len; r++) {
     double number = 0;
     if (!read_plainly(reading, rows->pdata[r], index, &number))
@@ -58,8 +59,9 @@ static gboolean starts_plainly(const CasReading *reading, const GPtrArray *rows,
         cas_name_means_date(cas_table_column(reading->table, index)->name))
       return FALSE;
     is_first &= isnan(number) != 0;
+    has_sign[strchr(cas_row_cell(rows->pdata[r], index), '%') != NULL] |= fabs(number) > 0;
   }
-  return TRUE;
+  return !has_sign[FALSE] || !has_sign[TRUE];
 }
 
 /* The type that the options give each column, or CAS_ANY_TYPE. load.c reports wrong names. */

@@ -1,6 +1,7 @@
 #include "data/typing/amount.h"
 
 #include "data/cell.h"
+#include "data/names.h"
 
 #include <string.h>
 
@@ -9,25 +10,41 @@
 #define DIGITS "0123456789"
 
 static gboolean is_currency(const char *text) {
-  static const char *const codes[] = {"USD", "EUR", "GBP", "CHF", "JPY", "CNY", "RMB", "INR", "CAD",
-                                      "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "BRL", "MXN", "ZAR",
-                                      "AED", "Rs",  "Rs.", "Rp",  "RM",  "kr",  "kr.", "Fr.", NULL};
+  static const char codes[] =
+      " USD EUR GBP CHF JPY CNY RMB INR CAD AUD NZD SEK NOK DKK PLN BRL MXN ZAR AED "
+      "HKD SGD KRW TWD THB MYR IDR VND PKR BDT LKR SAR EGP NGN KES ILS TRY RUB UAH CZK HUF RON ARS "
+      "CLP COP "
+      "Rs Rs. Rp Rp. RM Ksh KSh kr kr. Fr. ";
   int signs = 0;
   int others = 0;
   for (const char *c = text; *c; c = g_utf8_next_char(c)) {
     gboolean is_sign = g_unichar_type(g_utf8_get_char(c)) == G_UNICODE_CURRENCY_SYMBOL;
     if (!is_sign && (signs > 0 || !g_ascii_isupper(*c)))
-      return g_strv_contains(codes, text);
+      return !strchr(text, ' ') && cas_word_is_in(text, codes);
     signs += is_sign;
     others += !is_sign;
   }
-  return signs > 0 ? signs == 1 && others <= MAX_CURRENCY_LETTERS : g_strv_contains(codes, text);
+  return signs > 0 ? signs == 1 && others <= MAX_CURRENCY_LETTERS : cas_word_is_in(text, codes);
 }
 
 static gboolean is_footnote(const char *text) {
   gsize length = strlen(text);
   return (length > 0 && strspn(text, "*†‡") == length) ||
          (length > 2 && *text == '[' && text[length - 1] == ']');
+}
+
+/* Digits end a unit as a power (m2, cm-1), or follow its slash (l/100km, or /5 after a rating). */
+static gboolean has_fitting_digits(const char *text) {
+  const char *digit = strpbrk(text, DIGITS);
+  if (!digit)
+    return TRUE;
+  const char *rest = digit + strspn(digit, DIGITS);
+  if (digit == text || strpbrk(rest, DIGITS))
+    return FALSE;
+  if (digit[-1] == '/')
+    return digit > text + 1 || cas_word_is_in(digit, " 5 10 100 ");
+  return rest == digit + 1 && strchr("m^-", digit[-1]) &&
+         strchr(digit[-1] == '-' ? "123" : "23", *digit) && (digit[-1] != '-' || !*rest);
 }
 
 /* Up to two words that start with a letter or a sign of measure, as in km/h, °C, m2 or sq. ft. */
@@ -38,10 +55,9 @@ static gboolean is_unit(const char *text) {
     return FALSE;
   if (g_utf8_strchr("\"'″′", -1, first))
     return !*g_utf8_next_char(text);
-  const char *digit = strpbrk(text, DIGITS);
-  gboolean is_power = digit && digit > text && strchr("m^", digit[-1]) && strchr("23", *digit) &&
-                      !strpbrk(digit + 1, DIGITS);
-  return (!digit || is_power) && strchr(text, ' ') == strrchr(text, ' ') && !strpbrk(text, ",;:@(");
+  return has_fitting_digits(text) &&
+         (strchr(text, ' ') == strrchr(text, ' ') || strstr(text, " per ")) &&
+         !strpbrk(text, ",;:@(");
 }
 
 static gboolean take_minus(char **text) {
@@ -115,7 +131,7 @@ static gboolean read_zero(char *text, CasAmount *amount) {
 gboolean cas_amount_read(const char *text, char decimal_mark, CasAmount *amount) {
   amount->number = 0;
   *amount->currency = *amount->suffix = '\0';
-  amount->spaced = FALSE;
+  amount->spaced = amount->has_decimals = FALSE;
   if (cas_cell_number(text, decimal_mark, &amount->number))
     return TRUE;
   char copy[MAX_AMOUNT_BYTES];
@@ -132,6 +148,7 @@ gboolean cas_amount_read(const char *text, char decimal_mark, CasAmount *amount)
   g_strlcpy(part, start, end - start + 1);
   if (!cas_cell_number(part, decimal_mark, &amount->number))
     return FALSE;
+  amount->has_decimals = strchr(part, decimal_mark) != NULL;
   gboolean closed = *end == ')';
   end += closed;
   closed = closed || (memchr(copy, '(', start - copy) && cut_last(end, ')'));
@@ -148,12 +165,13 @@ double cas_amount_scale(const CasAmount *amount) {
     const char *suffix;
     double factor;
     gboolean needs_currency;
-  } scales[] = {{"k", 1e3, FALSE},       {"K", 1e3, FALSE},      {"M", 1e6, FALSE},
-                {"m", 1e6, TRUE},        {"B", 1e9, TRUE},       {"bn", 1e9, FALSE},
-                {"million", 1e6, FALSE}, {"billion", 1e9, FALSE}};
+  } scales[] = {{"k", 1e3, FALSE},  {"K", 1e3, FALSE},       {"M", 1e6, FALSE},
+                {"m", 1e6, TRUE},   {"B", 1e9, TRUE},        {"T", 1e12, TRUE},
+                {"bn", 1e9, FALSE}, {"million", 1e6, FALSE}, {"billion", 1e9, FALSE}};
+  /* Bytes have no decimals. */
+  gboolean is_sum = *amount->currency || (amount->has_decimals && *amount->suffix == 'B');
   for (gsize i = 0; *amount->suffix && i < G_N_ELEMENTS(scales); i++)
-    if (g_str_equal(amount->suffix, scales[i].suffix) &&
-        (*amount->currency || !scales[i].needs_currency))
+    if (g_str_equal(amount->suffix, scales[i].suffix) && (is_sum || !scales[i].needs_currency))
       return scales[i].factor;
   return 0;
 }

@@ -11,6 +11,7 @@ typedef struct {
   char currency[CAS_MAX_UNIT_BYTES]; /* from either side; or empty */
   char suffix[CAS_MAX_UNIT_BYTES];   /* what else follows the number; or empty */
   gboolean spaced;                   /* a space stands before the suffix */
+  gboolean has_decimals;
 } CasAmount;
 
 /* A plain number is an amount too. */

@@ -2,11 +2,12 @@
 
 #include "data/cell.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MAX_DATE_BYTES 64
 #define DAYS_TO_1970 719163 /* as GDate counts them */
-#define FIRST_SHORT_YEAR 69 /* as in POSIX: 69 is 1969, and 68 is 2068 */
+#define FIRST_SHORT_YEAR 40 /* tables look further back than ahead */
 #define SERIAL_OF_1970 25569
 #define FIRST_SERIAL_DAY 0    /* a count below this is more likely days since 1970 */
 #define LAST_SERIAL_DAY 29220 /* 2050 */
@@ -16,7 +17,7 @@ typedef struct {
   int values[3], widths[3]; /* the numbers, in the order written */
   int count;
   int month; /* if it was named; else 0 */
-  gboolean is_quarter;
+  gboolean is_quarter, is_week;
   char separator;        /* after the first number */
   gboolean follows_dash; /* or an apostrophe: the last number does */
   gboolean has_time;
@@ -73,8 +74,8 @@ static int take_digits(const char **text, int count) {
 }
 
 /* Exactly two digits, perhaps after a colon; otherwise -1. */
-static int take_pair(const char **text) {
-  const char *start = *text + (**text == ':');
+static int take_pair(const char **text, char colon) {
+  const char *start = *text + (**text == colon);
   if (!g_ascii_isdigit(start[0]) || !g_ascii_isdigit(start[1]))
     return -1;
   *text = start;
@@ -85,19 +86,23 @@ static void read_zone(const char **text, Parts *parts) {
   const char *c = *text + strspn(*text, " ");
   if (g_str_has_prefix(c, "UTC") || g_str_has_prefix(c, "GMT"))
     c += 3;
-  if ((*c != '+' && *c != '-') || strspn(c + 1, DIGITS) < 2)
+  if ((*c != '+' && *c != '-') || !g_ascii_isdigit(c[1]))
     return;
   int sign = *c++ == '-' ? -1 : 1;
-  int hours = take_pair(&c);
-  int minutes = take_pair(&c);
+  int hours = take_digits(&c, (int)MIN(strspn(c, DIGITS), 2));
+  int minutes = take_pair(&c, ':');
   parts->seconds -= sign * (3600 * hours + 60 * MAX(minutes, 0));
   *text = c;
 }
 
 static gboolean read_time(const char **text, Parts *parts) {
   int hours = take_digits(text, (int)MIN(strspn(*text, DIGITS), 2));
-  int minutes = take_pair(text);
-  int seconds = take_pair(text);
+  /* After a whole date, the hour may stand alone, or have a dot or a dash for its colon. */
+  char colon =
+      (char)(**text == '.' || (**text == '-' && strspn(*text, "-" DIGITS) == 6) ? **text : ':');
+  int minutes =
+      **text == ':' || **text == colon || g_ascii_isdigit(**text) ? take_pair(text, colon) : 0;
+  int seconds = take_pair(text, colon);
   double fraction = 0;
   if (seconds >= 0 && (**text == '.' || **text == ',') && g_ascii_isdigit((*text)[1])) {
     double place = 1;
@@ -130,16 +135,18 @@ static gboolean add_number(Parts *parts, const char **text, int width) {
 
 static gboolean read_number(const char **text, Parts *parts) {
   int width = (int)strspn(*text, DIGITS);
-  if (((*text)[width] == ':' && width <= 2) || (parts->count == 3 && (*text)[-1] == 'T'))
+  gboolean follows_date = parts->count + (parts->month > 0) == 3 && strchr("T _", (*text)[-1]);
+  if (((*text)[width] == ':' && width <= 2) || follows_date)
     return read_time(text, parts);
-  if (parts->count == 0 && width == 8 && (*text)[width] == 'T')
+  if (parts->count == 0 && width == 8 &&
+      ((*text)[width] == 'T' || ((*text)[width] == ' ' && strchr(*text, ':'))))
     return add_number(parts, text, 4) && add_number(parts, text, 2) && add_number(parts, text, 2);
   return add_number(parts, text, width);
 }
 
 static gboolean read_word(const char **text, Parts *parts) {
-  static const char *const fillers[] = {"st", "nd", "rd", "th", "of", "de", "at", "er",
-                                        "T",  "年", "月", "日", "년", "월", "일", NULL};
+  static const char *const fillers[] = {"st",  "nd", "rd", "th", "of", "de", "at", "er", "T",
+                                        "Uhr", "年", "月", "日", "년", "월", "일", NULL};
   char word[MAX_DATE_BYTES];
   const char *start = *text;
   while (g_unichar_isalpha(g_utf8_get_char(*text)))
@@ -151,6 +158,11 @@ static gboolean read_word(const char **text, Parts *parts) {
     parts->month = 3 * take_digits(text, 1) - 2;
     parts->is_quarter = TRUE;
     return !g_ascii_isdigit(**text);
+  }
+  /* Statistical offices write 2024M03 for March, and 2024-W11 for a week. */
+  if (!word[1] && strchr("MW", *word) && parts->count == 1 && parts->widths[0] == 4) {
+    parts->is_week = *word == 'W';
+    return TRUE;
   }
   /* Names of zones say too little to be followed. */
   gboolean is_zone = parts->has_time && strlen(word) <= 4 && g_ascii_isupper((*text)[-1]);
@@ -166,7 +178,7 @@ static gboolean split(const char *text, Parts *parts) {
   if (strlen(text) >= MAX_DATE_BYTES || !strpbrk(text, DIGITS) ||
       !g_unichar_isalnum(g_utf8_get_char(text)))
     return FALSE;
-  for (const char *c = text; *c; c += strspn(c, " -/.,'")) {
+  for (const char *c = text; *c; c += strspn(c, parts->count < 2 ? " -/.,'" : " -/.,':_")) {
     parts->follows_dash = c > text && (c[-1] == '-' || c[-1] == '\'');
     if (!(g_ascii_isdigit(*c) ? read_number(&c, parts) : read_word(&c, parts)))
       return FALSE;
@@ -191,6 +203,14 @@ static gboolean count_days(int year, int month, int day, double *days) {
   return TRUE;
 }
 
+/* Its Monday. The first week has 4 January in it, and 1970 began on a Thursday. */
+static gboolean settle_week(const Parts *parts, double *days) {
+  if (parts->count != 2 || parts->values[1] > 53 || !count_days(year_at(parts, 0), 1, 4, days))
+    return FALSE;
+  *days = 7 * (floor((*days + 3) / 7) + parts->values[1] - 1) - 3;
+  return TRUE;
+}
+
 static gboolean settle_named(const Parts *parts, double *days) {
   const int *values = parts->values;
   /* Spreadsheets write March 2024 as Mar-24, but 24 Mar and Mar 24 lack their year. */
@@ -205,6 +225,8 @@ static gboolean settle_named(const Parts *parts, double *days) {
 static gboolean settle_numbers(const Parts *parts, CasDateOrder order, double *days) {
   const int *values = parts->values;
   const int *widths = parts->widths;
+  if (parts->is_week)
+    return settle_week(parts, days);
   if (parts->count < 2 || strchr(", '", parts->separator))
     return FALSE;
   if (parts->count == 2) {
@@ -250,13 +272,18 @@ gboolean cas_date_read_bare(const char *text, double *days) {
     *days -= SERIAL_OF_1970;
     return *days >= FIRST_SERIAL_DAY && *days <= LAST_SERIAL_DAY;
   }
-  Parts parts = {0};
-  return digits == 8 && !text[8] && add_number(&parts, &text, 4) && add_number(&parts, &text, 2) &&
-         add_number(&parts, &text, 2) &&
-         count_days(year_at(&parts, 0), parts.values[1], parts.values[2], days);
+  char spelt[MAX_DATE_BYTES];
+  if (digits <= 2 && text[digits] == '.' && strlen(text) == digits + 5)
+    g_snprintf(spelt, sizeof spelt, "%.*s/%s", (int)digits, text, text + digits + 1);
+  else if (!text[digits] && digits >= 8 && digits <= 14 && digits % 2 == 0 &&
+           (digits == 8 || strncmp(text, "19", 2) >= 0))
+    g_snprintf(spelt, sizeof spelt, "%.8sT%s", text, text + 8);
+  else
+    return FALSE;
+  return cas_date_read(spelt, CAS_YEAR_FIRST, days);
 }
 
 gboolean cas_name_means_date(const char *name) {
-  return g_regex_match_simple("(?i)(?<!up|candi|vali|man)date|datum|fecha|yyyymmdd|^(day|dt)$",
-                              name, 0, 0);
+  return g_regex_match_simple(
+      "(?i)(?<!up|candi|vali|man|[ _]to[ _])date(?!d)|datum|fecha|yyyymmdd|^(day|dt)$", name, 0, 0);
 }

@@ -24,16 +24,21 @@ static double take_fraction(const char **text) {
 /* Some programs write 18.00.00. */
 static gboolean starts_clock(const char *text) {
   text += strspn(text, DIGITS);
-  return *text == ':' || (*text == '.' && strspn(text + 1, DIGITS) == 2 && text[3] == '.');
+  const char *half = text + (*text == ' ');
+  return *text == ':' || g_ascii_strcasecmp(half, "am") == 0 ||
+         g_ascii_strcasecmp(half, "pm") == 0 ||
+         (*text == '.' && strspn(text + 1, DIGITS) == 2 && text[3] == '.');
 }
 
 static gboolean read_clock(const char *text, CasDuration *duration) {
   double fields[3] = {take_whole(&text)};
   char separator = *text;
   int count = 1;
-  for (; count < 3 && *text == separator; count++) {
+  for (; count < 3 && *text == separator && g_ascii_isdigit(text[1]); count++) {
     text++;
-    if (strspn(text, DIGITS) != 2)
+    /* 1:5 is a ratio, but 0:5:30 a time. */
+    gsize digits = strspn(text, DIGITS);
+    if (digits != 2 && (digits != 1 || separator != ':' || (count == 1 && text[1] != ':')))
       return FALSE;
     fields[count] = take_whole(&text);
   }
@@ -59,10 +64,11 @@ static double take_unit(const char **text) {
   static const struct {
     const char *names;
     double seconds;
-  } units[] = {{" d day days ", 86400},
+  } units[] = {{" d dt day days ", 86400},
                {" h hr hrs hour hours ", 3600},
                {" m min mins minute minutes ", 60},
-               {" s sec secs second seconds ", 1}};
+               {" s sec secs second seconds ", 1},
+               {" ms ", 0.001}};
   char name[16] = " ";
   gsize length = 1;
   for (*text += **text == ' '; g_ascii_isalpha(**text) && length < sizeof name - 2; ++*text)
@@ -75,7 +81,8 @@ static double take_unit(const char **text) {
 }
 
 static gboolean read_unsigned(const char *text, CasDuration *duration) {
-  text += g_str_has_prefix(text, "PT") ? 2 : 0;
+  if (*text == 'P' && strpbrk(text, "DT"))
+    text += 1 + (text[1] == 'T');
   double last_unit = G_MAXDOUBLE;
   do {
     gsize digits = strspn(text, DIGITS);
@@ -85,7 +92,8 @@ static gboolean read_unsigned(const char *text, CasDuration *duration) {
       return last_unit >= 86400 && read_clock(text, duration);
     double number = take_whole(&text);
     number += take_fraction(&text);
-    double unit = take_unit(&text);
+    /* In 1h30, the minutes go without saying. */
+    double unit = !*text && last_unit == 3600 && digits == 2 ? 60 : take_unit(&text);
     if (unit == 0 || unit >= last_unit)
       return FALSE;
     duration->seconds += number * unit;

@@ -18,5 +18,7 @@ typedef struct {
   const CasWord *assumed;  /* the same, but one way is far more likely */
   const CasWord *units[2]; /* the commonest unit, and another, if the column mixes them */
   const CasWord *flagged;  /* a number whose footnote mark is dropped */
+  const CasWord *scaled;   /* one whose k or M multiplies it */
+  const CasWord *bare_percent; /* one that lacks the percent sign of the others */
   int n_units;
 } CasFindings;

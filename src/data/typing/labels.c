@@ -1,12 +1,14 @@
 #include "data/typing/labels.h"
 
 #include "data/cell.h"
+#include "data/names.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Up to this share of the rows, the rarer spellings of letters pass for slips. */
 #define MAX_SLIPS 0.15
+#define MIN_HABIT 5
 #define MAX_SORTED_WORDS 100000
 
 typedef struct {
@@ -94,11 +96,13 @@ static gboolean are_initials(const GArray *spellings) {
   static const char *const sets[] = {"ynu", "mfuod", "tf", "x", "lr"};
   for (gsize s = 0; s < G_N_ELEMENTS(sets); s++) {
     gboolean fits = TRUE;
+    gboolean has_letter = FALSE;
     for (guint i = 0; fits && i < spellings->len; i++) {
       const char *key = g_array_index(spellings, Spelling, i).loose;
       fits = strlen(key) > 1 || strchr(sets[s], *key);
+      has_letter |= strlen(key) == 1;
     }
-    if (fits)
+    if (fits && has_letter)
       return TRUE;
   }
   return FALSE;
@@ -111,6 +115,10 @@ static CasSpellings judge_spellings(const GArray *spellings) {
   int n_rows = 0;
   int n_slips = 0;
   int n_keys = 0;
+  gboolean has_rival = FALSE; /* a spelling that is too frequent beside its own kind for a slip */
+  gboolean all_short = TRUE;
+  for (guint i = 0; i < spellings->len; i++)
+    all_short &= strlen(all[i].loose) <= 2 && !cas_word_is_in(all[i].loose, " ja si ok ");
   for (guint i = 0, head = 0; i < spellings->len; i++) {
     n_rows += all[i].word->count;
     head = compare_keys(&all[head], &all[i]) == 0 ? head : i;
@@ -120,7 +128,13 @@ static CasSpellings judge_spellings(const GArray *spellings) {
     gboolean only_dot = g_str_has_prefix(all[head].tidy, all[i].tidy) ||
                         g_str_has_prefix(all[i].tidy, all[head].tidy);
     Kind kind = only_dot ? WORD : MAX(kind_of(all[head].tidy), kind_of(all[i].tidy));
-    n_slips += kind == LETTER ? all[i].word->count : 0;
+    /* Co and CO are two substances, though No and NO are one answer. */
+    if (kind == WORD && !only_dot && all_short && g_ascii_isupper(*all[head].tidy) &&
+        g_ascii_isupper(*all[i].tidy))
+      kind = LETTER;
+    int count = kind == LETTER ? all[i].word->count : 0;
+    n_slips += count;
+    has_rival |= count >= MIN_HABIT && 2 * count > all[head].word->count;
     if (!examples[kind].kept)
       examples[kind] = (CasSpellings){all[head].word->text, all[i].word->text, kind == WORD};
   }
@@ -128,7 +142,7 @@ static CasSpellings judge_spellings(const GArray *spellings) {
   if (examples[SYMBOL].kept || examples[WORD].kept)
     return examples[examples[SYMBOL].kept ? SYMBOL : WORD];
   examples[LETTER].merged =
-      are_initials(spellings) || (n_keys > 1 && n_slips <= MAX_SLIPS * n_rows);
+      are_initials(spellings) || (n_keys > 1 && !has_rival && n_slips <= MAX_SLIPS * n_rows);
   return examples[LETTER];
 }
 

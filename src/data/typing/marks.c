@@ -8,6 +8,7 @@
 
 #define MIN_GROUPED 3
 #define MIN_GROUPED_BETWEEN_COMMAS 10
+#define MIN_LARGE_SUM 20000
 #define N_ORDERS (CAS_YEAR_FIRST + 1)
 
 int cas_decimal_evidence(const char *text) {
@@ -23,6 +24,8 @@ typedef struct {
   char open_mark;      /* the one that stands in it */
   int n_open;
   gboolean has_hundreds, has_thousands; /* among the numbers without a mark */
+  gboolean has_large_sum; /* of money, among the open ones: a price of fuel has three decimals */
+  int n_round;            /* open ones with a unit that end in 00 */
 } Marks;
 
 static Marks survey_marks(const CasWords *words) {
@@ -43,7 +46,12 @@ static Marks survey_marks(const CasWords *words) {
     if (point.number == comma.number) {
       marks.has_hundreds |= fabs(point.number) >= 100;
       marks.has_thousands |= fabs(point.number) >= 1000;
-    } else if (marks.n_open++ == 0) {
+      continue;
+    }
+    double large = MAX(fabs(point.number), fabs(comma.number));
+    marks.has_large_sum |= *point.currency && large >= MIN_LARGE_SUM;
+    marks.n_round += (*point.currency || *point.suffix) && fmod(large, 100) == 0;
+    if (marks.n_open++ == 0) {
       marks.open = word;
       marks.open_mark = fabs(point.number) > fabs(comma.number) ? ',' : '.';
     }
@@ -80,6 +88,9 @@ void cas_find_decimal_mark(const CasWords *words, char usual, const CasClues *cl
   gboolean between_commas = clues->separator == ',';
   gboolean grouped = marks.has_hundreds && !marks.has_thousands &&
                      marks.n_open >= (between_commas ? MIN_GROUPED_BETWEEN_COMMAS : MIN_GROUPED);
+  /* Nor would sums of money have three, or 12.000 km and 9.500 km their zeros. */
+  grouped |= marks.n_open >= MIN_GROUPED && !marks.has_thousands &&
+             (marks.has_large_sum || marks.n_round == marks.n_open);
   *mark = grouped && marks.open_mark == '.' ? ',' : '.';
   if (grouped || (between_commas && marks.open_mark == ','))
     findings->assumed = marks.open;

@@ -40,7 +40,8 @@ static gboolean nearly_all(const CasWords *words, gboolean (*is)(const char *tex
 }
 
 /* 3:25 is hours and minutes, as in a spreadsheet, unless it stands beside longer times that spell
- * out their hours, has tenths, or the column's name says otherwise. */
+ * out their hours, has tenths, runs past a day but not past 59, or the column's name says
+ * otherwise. */
 static gboolean counts_minutes(const CasWords *words, const char *name) {
   int most[4] = {-1, -1, -1, -1}; /* the largest first field, by the number of fields */
   for (int i = 0; i < words->count; i++) {
@@ -53,7 +54,8 @@ static gboolean counts_minutes(const CasWords *words, const char *name) {
   }
   if (most[2] >= 0 && most[3] >= 0)
     return most[2] >= 24 || most[3] < 6;
-  return most[2] >= 0 && g_regex_match_simple(MINUTES_NAME, name, 0, 0);
+  return (most[2] > 24 && most[2] < 60) ||
+         (most[2] >= 0 && g_regex_match_simple(MINUTES_NAME, name, 0, 0));
 }
 
 static CasFindings find_numbers(const CasWords *words, const CasClues *clues) {

@@ -123,6 +123,11 @@ void cas_remark_on_values(CasTable *table, const CasColumn *column, const CasWor
   if (findings->flagged)
     cas_table_remark(table, _("The marks after the numbers of “%s”, as in “%s”, are dropped."),
                      column->name, findings->flagged->text);
+  const CasWord *changed = findings->scaled ? findings->scaled : findings->bare_percent;
+  char value[G_ASCII_DTOSTR_BUF_SIZE];
+  if (changed)
+    cas_table_remark(table, _("In “%s”, cells such as “%s” are read as %s."), column->name,
+                     changed->text, g_ascii_formatd(value, sizeof value, "%.12g", changed->value));
   g_autoptr(GString) list = g_string_new(NULL);
   int n_rows = 0;
   if (list_strays(words, list, &n_rows))

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "data/cell.h"
+#include "data/names.h"
 #include "data/typing/amount.h"
 #include "data/typing/marks.h"
 #include "data/typing/notation.h"
@@ -45,36 +46,43 @@ static void fill(CasColumn *column, CasWords *words, CasColumnType type) {
   }
 }
 
-/* Among codes such as EU and AS, NA is North America or Namibia. */
-static void keep_na_among_codes(Typist *typist) {
+/* Among codes such as EU and AS, NA is North America or Namibia; and among K and Ca, Na is sodium.
+ */
+static void keep_na_among_codes(Typist *typist, const char *spelling) {
   CasWord *na = NULL;
   int n_pairs = 0;
   for (int i = 0; i < typist->words.count; i++) {
     CasWord *word = &typist->words.items[i];
-    if (g_str_equal(word->text, "NA"))
+    if (g_str_equal(word->text, spelling))
       na = word;
     if (word->is_gap)
       continue;
     gsize length = strlen(word->text);
-    if (length < 2 || length > 5 || strspn(word->text, G_CSET_A_2_Z) < length)
+    gboolean is_code = g_ascii_isupper(spelling[1]) ? length >= 2 && length <= 5 &&
+                                                          strspn(word->text, G_CSET_A_2_Z) == length
+                                                    : length <= 2 && g_ascii_isupper(*word->text);
+    if (!is_code)
       return;
-    n_pairs += length == 2 && !g_str_equal(word->text, "NO") && !g_str_equal(word->text, "OK");
+    n_pairs += (length == 2 && !cas_word_is_in(word->text, " NO No OK ")) ||
+               g_str_equal(word->text, "EMEA");
   }
   const char *const *missing = typist->options->missing;
-  if (!na || !na->is_gap || n_pairs == 0 || typist->table->writes_na ||
-      (missing && g_strv_contains(missing, "NA")))
+  if (!na || !na->is_gap || n_pairs == 0 ||
+      (typist->table->writes_na && g_ascii_isupper(spelling[1])) ||
+      (missing && g_strv_contains(missing, spelling)))
     return;
   na->is_gap = FALSE;
   cas_table_remark(
       typist->table,
-      _("In “%s”, “NA” is taken for a code like the others, not a gap (--missing NA)."),
-      typist->column->name);
+      _("In “%s”, “%s” is taken for a code like the others, not a gap (--missing %s)."),
+      typist->column->name, spelling, spelling);
 }
 
 static void fill_labels(Typist *typist, CasColumnType wanted) {
   CasColumn *column = typist->column;
   CasWords *words = &typist->words;
-  keep_na_among_codes(typist);
+  keep_na_among_codes(typist, "NA");
+  keep_na_among_codes(typist, "Na");
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   CasSpellings spellings = cas_labels_from_words(words, labels);
   int n_filled = 0;
@@ -135,6 +143,7 @@ static void type_words(Typist *typist, CasColumnType wanted) {
     return;
   }
   gboolean is_date = findings.notation.form == CAS_FORM_DATE;
+  findings.bare_percent = cas_words_align_percents(words);
   fill_values(typist, is_date && wanted != CAS_COLUMN_NUMBER ? CAS_COLUMN_DATE : CAS_COLUMN_NUMBER,
               &findings);
   if (tally.n_strays > 0 && wanted == CAS_ANY_TYPE && !is_date)
@@ -248,6 +257,8 @@ gboolean cas_column_follow_notation(CasTable *table, CasColumn *column, const Ca
   CasClues clues = clues_for(table, column, options);
   CasFindings findings = cas_follow_notation(words, known, &clues);
   cas_words_read_values(words, &findings.notation, options, TRUE);
+  if (known->form == CAS_FORM_NUMBER)
+    cas_words_align_percents(words);
   for (int i = 0; is_binary && i < words->count; i++) {
     CasWord *word = &words->items[i];
     int truth = word->is_stray ? cas_label_truth(word->text) : -1;

@@ -12,13 +12,15 @@ typedef struct {
   const CasWord *first;
   int n_rows;
   gboolean is_scale, is_flag, is_currency;
+  gboolean may_be_measure; /* kelvins or molar */
 } Unit;
 
 /* A currency may come with a unit, as in $/kg; its scale is no part of that. */
 static Unit unit_of(const CasAmount *amount) {
   Unit unit = {.is_scale = cas_amount_scale(amount) > 0,
                .is_flag = cas_amount_is_flagged(amount),
-               .is_currency = *amount->currency != '\0'};
+               .is_currency = *amount->currency != '\0',
+               .may_be_measure = amount->spaced && g_ascii_isupper(*amount->suffix)};
   g_strlcpy(unit.text, amount->currency, sizeof unit.text);
   if (!unit.is_currency || !(unit.is_scale || unit.is_flag))
     g_strlcat(unit.text, amount->suffix, sizeof unit.text);
@@ -81,9 +83,14 @@ void cas_find_unit(const CasWords *words, CasFindings *findings) {
     all_flags &= tally.units[i].is_flag;
     n_rows += tally.units[i].n_rows;
   }
-  /* 300 K is a temperature, but not beside 950 or 1.2M. */
-  if (tally.count == 0 || (all_scales && (tally.n_plain > 0 || tally.count > 1)))
+  if (tally.count == 0)
     return;
+  /* 300 K is a temperature, but not beside 1.2M or many plain numbers. */
+  if (all_scales &&
+      (tally.count > 1 || tally.n_plain > (best->may_be_measure ? MIN_UNIT_SHARE * n_rows : 0))) {
+    findings->scaled = best->first;
+    return;
+  }
   if (all_flags && (tally.n_plain > 0 || !g_ascii_isalpha(*best->text))) {
     findings->flagged = best->first;
     return;

@@ -60,6 +60,27 @@ CasTally cas_words_read_values(CasWords *words, const CasNotation *notation,
   return tally;
 }
 
+const CasWord *cas_words_align_percents(CasWords *words) {
+  double sums[2] = {0}; /* of the sizes, without and with the sign */
+  double counts[2] = {0};
+  for (const CasWord *word = words->items; word < words->items + words->count; word++) {
+    if (isnan(word->value) || word->value == 0)
+      continue;
+    gboolean has_sign = strchr(word->text, '%') != NULL;
+    sums[has_sign] += fabs(word->value);
+    counts[has_sign]++;
+  }
+  if (sums[0] * counts[1] <= 10 * sums[1] * counts[0])
+    return NULL;
+  const CasWord *first = NULL;
+  for (CasWord *word = words->items; word < words->items + words->count; word++)
+    if (fabs(word->value) > 0 && !strchr(word->text, '%')) {
+      word->value /= 100;
+      first = first ? first : word;
+    }
+  return first;
+}
+
 /* Postcodes and part numbers, whose zeros would be lost, and serial numbers, whose digits would. */
 static gboolean are_codes(const CasWords *words, const CasTally *tally) {
   gsize least = G_MAXSIZE;
@@ -116,6 +137,9 @@ static gboolean has_slips(const CasTally *tally) {
   if (tally->n_numeric_strays >= 0.9 * tally->n_strays)
     return TRUE;
   if (tally->n_values < MIN_NUMBERS)
+    return FALSE;
+  /* As "3+" does beside 0, 1 and 2, a word that recurs among a few levels is one of them. */
+  if (tally->n_value_words <= FEW_CODES && tally->n_strays >= MIN_NUMBERS * tally->n_stray_words)
     return FALSE;
   gboolean few_codes = tally->n_value_words <= CAS_MAX_CODES;
   if (tally->n_values <= tally->n_strays)

@@ -19,6 +19,10 @@ typedef struct {
 CasTally cas_words_read_values(CasWords *words, const CasNotation *notation,
                                const CasReadOptions *options, gboolean are_measures);
 
+/* Among percentages, 45 lacks its sign, though 0.45 does not. Gives such words their values, and
+ * returns the first; or NULL. */
+const CasWord *cas_words_align_percents(CasWords *words);
+
 /* FALSE if they are labels. Otherwise any strays are slips. */
 gboolean cas_words_hold_values(const CasWords *words, const CasFindings *findings,
                                const CasTally *tally);
