@@ -107,6 +107,13 @@ void cas_column_set(CasColumn *column, int row, double value) {
   put(column, row, value);
 }
 
+void cas_column_drop_last(CasColumn *column) {
+  if (column->texts)
+    cas_texts_drop_last(column->texts);
+  else
+    column->missing -= isnan(cas_column_value(column, --column->n_rows)) != 0;
+}
+
 GArray *cas_column_levels(const CasColumn *column, guint limit) {
   g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(double));
   for (int row = 0; row < column->n_rows; row++) {

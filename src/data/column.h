@@ -69,6 +69,9 @@ static inline const char *cas_column_stray(const CasColumn *column, int row) {
 void cas_column_append(CasColumn *column, double value);
 void cas_column_set(CasColumn *column, int row, double value);
 
+/* The last text, while the column has texts in place of values; else the last value. */
+void cas_column_drop_last(CasColumn *column);
+
 /* Drops the values, the categories and all that was found about them. */
 void cas_column_empty(CasColumn *column);
 

@@ -75,6 +75,8 @@ void cas_conventions_write(const CasConventions *conventions, JsonBuilder *json)
   write_mark(json, "decimal_mark", conventions->decimal_mark);
   write_list(json, "missing", conventions->missing);
   write_list(json, "not_missing", conventions->not_missing);
+  if (conventions->has_subheader)
+    cas_json_add_int(json, "has_subheader", 1);
 }
 
 CasConventions cas_conventions_read(CasJsonReader *json, JsonObject *object) {
@@ -84,6 +86,8 @@ CasConventions cas_conventions_read(CasJsonReader *json, JsonObject *object) {
                                 .not_missing = read_list(json, object, "not_missing")};
   if (cas_json_has(object, "separator"))
     conventions.separator = *cas_json_text(json, object, "separator");
+  if (cas_json_has(object, "has_subheader"))
+    conventions.has_subheader = cas_json_int(json, object, "has_subheader", 0, 1);
   return conventions;
 }
 

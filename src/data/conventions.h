@@ -12,8 +12,9 @@ typedef struct {
   char *encoding;
   char separator;
   char decimal_mark;
-  GStrv missing;     /* further spellings of a gap */
-  GStrv not_missing; /* usual spellings of a gap that are labels here */
+  GStrv missing;          /* further spellings of a gap */
+  GStrv not_missing;      /* usual spellings of a gap that are labels here */
+  gboolean has_subheader; /* rows such as units stood below the names */
 } CasConventions;
 
 typedef enum {

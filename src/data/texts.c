@@ -51,6 +51,10 @@ gboolean cas_texts_add(CasTexts *texts, const char *text, gboolean native, GErro
   return TRUE;
 }
 
+void cas_texts_drop_last(CasTexts *texts) {
+  g_array_set_size(texts->starts, texts->starts->len - 1);
+}
+
 int cas_texts_count(const CasTexts *texts) {
   return (int)texts->starts->len;
 }

@@ -47,11 +47,64 @@ static void test_every_line_is_accounted_for(void) {
       {"continuous,continuous,discrete\n,,class\n", 0, 0, "Lines 2, 3 continue the header"},
       {",,no\n", 0, 1, NULL},
       {"Total,400,\n", N_ROWS, 0, "from line 42 on"},
+      {"---,---,----\n", 0, 0, "Line 2 continues the header"},
+      {",,class\n", 0, 0, "Line 2 continues the header"},
+      {"Mean,8,\nSD,5,\n", N_ROWS, 0, "from line 42 on"},
+      {"\nMin,0,\nMax,16,\n", N_ROWS, 0, "from line 43 on"},
+      {"\nSpecial value,,\n:,not available,\n", N_ROWS, 0, "from line 43 on"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_test_message("%s", cases[i].extra);
     g_autofree char *path = write_table("a,b,kind\n", FALSE, cases[i].at, cases[i].extra);
     assert_table(path, (CasReadOptions){0}, N_ROWS + cases[i].n_more, "a", cases[i].remark);
+  }
+}
+
+static void test_sums_need_no_name(void) {
+  double a = 0;
+  int b = 0;
+  for (int row = 0; row < N_ROWS; row++) {
+    a += row * 7 % 23 + 0.5;
+    b += row * 5 % 17;
+  }
+  for (int excess = 0; excess < 2; excess++) {
+    g_autofree char *sums = g_strdup_printf("%d,%d,Gesamt\n", (int)a, b + excess);
+    g_autofree char *path = write_table("a,b,kind\n", FALSE, N_ROWS, sums);
+    assert_table(path, (CasReadOptions){0}, N_ROWS + excess, "a",
+                 excess ? NULL : "Line 42 holds the sums");
+  }
+}
+
+static void test_further_header_rows(void) {
+  g_autofree char *joined = write_table("a,b,kind\ncm,kg,\n", FALSE, 9, "a,b,kind\ncm,kg,\n");
+  assert_table(joined, (CasReadOptions){0}, N_ROWS, "a", "Line 2 continues the header");
+  g_autoptr(GString) units = g_string_new("a,b,c\nm,1/s,1000 EUR\n");
+  g_autoptr(GString) survey = g_string_new("id,Age?,Which?,\n,Response,Tea,Milk\n");
+  for (int row = 0; row < N_ROWS; row++) {
+    g_string_append_printf(units, "%d,%d,%d\n", row % 7, row % 5, row % 11);
+    g_string_append_printf(survey, "%d,%s,%s,%s\n", row, row % 2 ? "old" : "young",
+                           row % 3 ? "Tea" : "", row % 5 ? "" : "Milk");
+  }
+  g_autofree char *first = cas_test_write("u.csv", units->str);
+  assert_table(first, (CasReadOptions){0}, N_ROWS, "a", "Line 2 continues the header");
+  g_autofree char *second = cas_test_write("s.csv", survey->str);
+  assert_table(second, (CasReadOptions){0}, N_ROWS, "id", "Line 2 continues the header");
+}
+
+static void test_first_row_is_not_taken_for_names(void) {
+  g_autoptr(GString) words = g_string_new(NULL);
+  g_autoptr(GString) counts = g_string_new(NULL);
+  g_autoptr(GString) year = g_string_new("Land,2020\n");
+  for (int row = 0; row < N_ROWS; row++) {
+    g_string_append_printf(words, "p%d,%s,q%d,%s\n", row, row % 3 ? "red" : "grey", row,
+                           row % 2 ? "yes" : "no");
+    g_string_append_printf(counts, "%d,%d,%d\n", row % 3, (row + 1) % 4, (row + 2) % 5);
+    g_string_append_printf(year, "L%d,%d.5\n", row, row);
+  }
+  const GString *texts[] = {words, counts, year};
+  for (int i = 0; i < 3; i++) {
+    g_autofree char *path = cas_test_write("a.csv", texts[i]->str);
+    assert_table(path, (CasReadOptions){0}, N_ROWS, texts[i] == year ? "Land" : "column 1", NULL);
   }
 }
 
@@ -66,6 +119,8 @@ static void test_tables_of_words(void) {
     g_string_append_printf(indexed, "%d,M%d,U%d\n", row + 1, row % 4, row % 3);
   g_autofree char *from_r = cas_test_write("r.csv", indexed->str);
   assert_table(from_r, (CasReadOptions){0}, N_ROWS, "column 1", NULL);
+  g_autofree char *marked = write_table(head, TRUE, 0, ",,class\n");
+  assert_table(marked, (CasReadOptions){0}, N_ROWS, "colour", "Line 2 continues the header");
   g_autofree char *rare = write_table(head, TRUE, 0, "mauve,XL,no\n");
   assert_table(rare, (CasReadOptions){0}, N_ROWS + 1, "colour", NULL);
 }
@@ -135,12 +190,20 @@ static void test_commas_in_amounts_separate_nothing(void) {
                            row % 2 ? "a" : "b");
   g_autofree char *path = cas_test_write("a.csv", text->str);
   assert_table(path, (CasReadOptions){0}, N_ROWS, "mass", "in “kg”");
+  g_string_assign(text, "size;kind;site\n");
+  for (int row = 0; row < N_ROWS; row++)
+    g_string_append_printf(text, "%d,5 x 2;a%d;b\n", row % 3, row % 2);
+  g_autofree char *other = cas_test_write("b.csv", text->str);
+  assert_table(other, (CasReadOptions){0}, N_ROWS, "size", NULL);
 }
 
 static void test_quotes(void) {
   const char *head = "a,b,kind\n";
   g_autofree char *stray = write_table(head, FALSE, 5, "1,2,\"no\n3,4,no\n5,6,yes\"\n");
   assert_refused(stray, (CasReadOptions){0}, "quote marks in lines 7 and 9");
+  g_autofree char *spaced =
+      write_table(head, FALSE, 5, "1, 2, \"no\n3, 4, no\n\n3, 4, no\n3, 4, no\n5, 6, yes\"\n");
+  assert_refused(spaced, (CasReadOptions){0}, "quote marks in lines 7 and 12");
   g_autofree char *prose = write_table(head, FALSE, 5, "1,2,\"no\nwell, maybe, later\"\n");
   assert_table(prose, (CasReadOptions){0}, N_ROWS + 1, "a", NULL);
   g_autofree char *unquoted =
@@ -151,6 +214,9 @@ static void test_quotes(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/sheets/every-line", test_every_line_is_accounted_for);
+  g_test_add_func("/sheets/sums", test_sums_need_no_name);
+  g_test_add_func("/sheets/further-header-rows", test_further_header_rows);
+  g_test_add_func("/sheets/first-row", test_first_row_is_not_taken_for_names);
   g_test_add_func("/sheets/tables-of-words", test_tables_of_words);
   g_test_add_func("/sheets/numbers-as-names", test_numbers_as_names);
   g_test_add_func("/sheets/names-as-spelt", test_names_as_spelt);

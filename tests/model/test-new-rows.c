@@ -69,6 +69,28 @@ static void test_every_row_is_answered(void) {
   assert_read(model, "a,b\n#16,50\n2,50\n", "? [a: “#16” is not a number]|2");
 }
 
+static void graded(GString *text, int a, int b) {
+  g_string_append_printf(text, "%s,%d,%d,%d\n", a % 2 ? "Good" : "Average", a, b, a + b);
+}
+
+static int count_answers(CasModel *model, const char *head, int n_usual, const char *tail) {
+  g_autoptr(GString) text = g_string_new(head);
+  for (int row = 0; row < n_usual; row++)
+    graded(text, 1, row * row);
+  g_autoptr(CasPrediction) prediction =
+      predict_with(model, g_string_append(text, tail)->str, (CasReadOptions){0});
+  return prediction->n_rows;
+}
+
+static void test_odd_first_and_last_rows_are_answered(void) {
+  g_autoptr(CasModel) model = train("grade,a,b,y\n", graded, (CasReadOptions){0});
+  g_assert_cmpint(count_answers(model, "grade,a,b,y\n", 3, "Average,2,7,9\n"), ==, 4);
+  g_assert_cmpint(count_answers(model, "grade,a,b,y\n", 3, "Poor,,,\n"), ==, 4);
+  g_assert_cmpint(count_answers(model, "grade,a,b,y\nResponse,,,\n", 30, ""), ==, 31);
+  g_autoptr(CasModel) survey = train("grade,a,b,y\nResponse,,,\n", graded, (CasReadOptions){0});
+  g_assert_cmpint(count_answers(survey, "grade,a,b,y\nResponse,,,\n", 30, ""), ==, 30);
+}
+
 static void test_cells_are_copied_as_typed(void) {
   g_autoptr(CasModel) model = train("a,b,y\n", plain, (CasReadOptions){0});
   g_autoptr(GString) text = g_string_new("id,account,a,b,sum\n");
@@ -195,5 +217,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/new-rows/dates", test_dates_and_durations);
   g_test_add_func("/new-rows/labels", test_labels);
   g_test_add_func("/new-rows/narrow-target", test_narrow_target_keeps_its_digits);
+  g_test_add_func("/new-rows/odd-ends", test_odd_first_and_last_rows_are_answered);
   return g_test_run();
 }

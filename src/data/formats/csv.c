@@ -11,6 +11,7 @@
 
 #define TRIAL_ROWS 200
 #define TRIAL_CELLS 100000
+#define MANY_LINES 5
 
 typedef gboolean (*RowSink)(const CasRow *row, gpointer data, GError **error);
 
@@ -24,8 +25,14 @@ typedef struct {
   gboolean row_ended;
   struct csv_parser parser;
   GStringChunk *strings;
-  int fewest_cuts, most_cuts; /* separators in a line of the row being read */
 } Splitter;
+
+/* The lines of a row that has a line break in a quoted cell. */
+typedef struct {
+  int cuts;             /* separators in the first */
+  int n_lines, n_alike; /* that are not empty, and that have as many separators */
+  gboolean has_prose;   /* a space follows one, as in a sentence */
+} Span;
 
 static void add_cell(Splitter *splitter, char *text, gsize length) {
   if (length == 0 && splitter->separator == ' ')
@@ -82,21 +89,24 @@ static gboolean feed(Splitter *splitter, const char *text) {
          length;
 }
 
-/* A comma with a space after it is more likely part of a sentence. */
-static void count_cuts(Splitter *splitter, const char *line) {
+static void add_to_span(Span *span, const char *line, char separator) {
   int cuts = 0;
-  for (const char *c = line; (c = strchr(c, splitter->separator)); c++)
-    cuts += c[1] != ' ' || *c == '\t';
-  splitter->fewest_cuts = MIN(splitter->fewest_cuts, cuts);
-  splitter->most_cuts = MAX(splitter->most_cuts, cuts);
+  for (const char *c = line; (c = strchr(c, separator)); c++, cuts++)
+    span->has_prose |= c[1] == ' ' && *c != '\t';
+  span->cuts = span->n_lines == 0 ? cuts : span->cuts;
+  span->n_lines += *line != '\0';
+  span->n_alike += *line && cuts == span->cuts;
 }
 
 /* Two stray quote marks make one cell of all the rows between them. */
-static gboolean check_span(const Splitter *splitter, int last_line, GError **error) {
+static gboolean check_span(const Splitter *splitter, const Span *span, int last_line,
+                           GError **error) {
   int cuts = splitter->n_cells - 1;
-  int n_lines = last_line - splitter->line + 1;
-  gboolean swallows = n_lines > 1 && splitter->fewest_cuts == cuts && splitter->most_cuts == cuts &&
-                      (cuts > 1 || (cuts == 1 && (n_lines > 2 || splitter->separator == '\t')));
+  int n_lines = span->n_lines;
+  gboolean all_alike = span->n_alike == n_lines && !span->has_prose &&
+                       (cuts > 1 || n_lines > 2 || splitter->separator == '\t');
+  gboolean most_alike = span->n_alike >= MANY_LINES && 5 * span->n_alike >= 4 * n_lines;
+  gboolean swallows = n_lines > 1 && cuts > 0 && span->cuts == cuts && (all_alike || most_alike);
   return !swallows ||
          cas_fail(
              error, CAS_ERROR_DATA,
@@ -109,8 +119,7 @@ static gboolean parse_quoted(Splitter *splitter, CasLines *lines, const char *li
                              GError **error) {
   g_string_chunk_clear(splitter->strings);
   splitter->row_ended = FALSE;
-  splitter->fewest_cuts = G_MAXINT;
-  splitter->most_cuts = 0;
+  Span span = {0};
   for (; line; line = cas_lines_next(lines)) {
     if (!feed(splitter, line) || !feed(splitter, "\n"))
       return cas_fail(error, CAS_ERROR_DATA,
@@ -120,9 +129,9 @@ static gboolean parse_quoted(Splitter *splitter, CasLines *lines, const char *li
     splitter->too_large |= csv_get_buffer_size(&splitter->parser) > (gsize)2 * CAS_MAX_CELL_BYTES;
     if (splitter->row_ended && cas_lines_number(lines) == splitter->line)
       return TRUE;
-    count_cuts(splitter, line);
+    add_to_span(&span, line, splitter->separator);
     if (splitter->row_ended)
-      return check_span(splitter, cas_lines_number(lines), error);
+      return check_span(splitter, &span, cas_lines_number(lines), error);
     if (splitter->too_large)
       break;
   }
@@ -228,7 +237,9 @@ static char find_separator(const char *text, const CasConventions *training) {
     gboolean frees_numbers = rating.numbers >= top.agreeing && top.numbers < top.agreeing;
     gboolean mixed = best == '\t' && (rating.agreeing > top.agreeing || frees_numbers);
     double weight = *separator == ' ' && !mixed ? 0.6 : 1;
-    if (weight * (rating.agreeing + rating.numbers) > top.agreeing + top.numbers) {
+    /* Decimal commas cut numbers out of the rows too, but leave the header whole. */
+    gboolean misses_a_row = *separator == ',' && top.agreeing == 1 && rating.agreeing < 1;
+    if (!misses_a_row && weight * (rating.agreeing + rating.numbers) > top.agreeing + top.numbers) {
       best = *separator;
       top = rating;
     }

@@ -1,6 +1,9 @@
 #include "data/formats/header.h"
 
+#include "data/cell.h"
 #include "data/formats/survey.h"
+
+#include <string.h>
 
 #define MAX_HEADER_ROWS 30
 
@@ -34,10 +37,15 @@ static gboolean is_header(const CasSurvey *survey, int index) {
   if (survey->n_numeric > 0)
     return cas_survey_count_foreign(survey, index) >= 0 && survey->n_numeric == 1 &&
            cas_survey_has_values(survey, 0);
+  /* Columns of names and codes repeat nothing, so they are no evidence. */
   int recurring = 0;
-  for (int c = 0; c < survey->width; c++)
-    recurring += cas_survey_recurs(survey, index, c);
-  return 2 * recurring <= survey->width;
+  int repeating = 0;
+  for (int c = 0; c < survey->width; c++) {
+    gboolean recurs = cas_survey_recurs(survey, index, c);
+    recurring += recurs;
+    repeating += recurs || cas_survey_has_few_labels(survey, index, c);
+  }
+  return 2 * recurring <= (recurring > 1 && repeating == recurring ? repeating : survey->width);
 }
 
 /* Whether the row has none of the labels that repeat below it, and there are such labels. */
@@ -54,19 +62,57 @@ static gboolean lacks_labels(const CasSurvey *survey, int index) {
   return repeating;
 }
 
+/* Whether the row is blank where the rows below never are. */
+static gboolean is_sparse(const CasSurvey *survey, int index) {
+  for (int c = 0; c < survey->width; c++) {
+    int r = index + 1;
+    while (!*cas_row_cell(cas_survey_row(survey, index), c) && r < (int)survey->rows->len &&
+           *cas_row_cell(cas_survey_row(survey, r), c))
+      r++;
+    if (r == (int)survey->rows->len)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A line of dashes, as databases and Markdown draw below the names. */
+static gboolean is_rule(const CasRow *row) {
+  for (int c = 0; c < row->n_cells; c++)
+    if (*row->cells[c] && (row->cells[c][strspn(row->cells[c], "-=_:+")] || !row->cells[c][1]))
+      return FALSE;
+  return TRUE;
+}
+
+/* Unlike "1000 EUR", which may be a unit. */
+static gboolean is_plain_value(const char *text, CasCellKind usual) {
+  return cas_cell_fits(text, usual) && (usual != CAS_CELL_NUMBER || cas_cell_is_number(text));
+}
+
 /* A further header row, such as units, has words and no numbers over the numeric columns. Over a
  * single one, that could also be a stray word. Over labels, it has none of them. */
 static gboolean continues_header(const CasSurvey *survey, int index) {
   const CasRow *row = cas_survey_row(survey, index);
-  if (cas_survey_count(survey, row, cas_cell_fits) > 0)
-    return FALSE;
+  if (is_rule(row))
+    return TRUE;
   int words = cas_survey_count(survey, row, cas_cell_is_name);
+  if (cas_survey_count(survey, row, is_plain_value) > 0 ||
+      cas_survey_count(survey, row, cas_cell_fits) >= MAX(words, 1))
+    return FALSE;
   if (words == 0)
-    return cas_survey_count_foreign(survey, index) >= (survey->n_numeric > 1 ? 1 : 2);
+    return cas_survey_count_foreign(survey, index) >=
+           (survey->n_numeric > 1 || is_sparse(survey, index) ? 1 : 2);
   if (cas_survey_count(survey, row, is_bracketed) == survey->n_numeric)
     return TRUE;
   gboolean could_be_data = 2 * words <= survey->n_numeric && survey->n_numeric < survey->width;
   return (survey->n_numeric > 1 && !could_be_data) || lacks_labels(survey, index);
+}
+
+/* A first new row may be odd, and needs its answer. Unless the training file had a further header
+ * row, only words over most of the numbers make one. */
+static gboolean may_be_new_row(const CasSurvey *survey, int index, const CasConventions *training) {
+  const CasRow *row = cas_survey_row(survey, index);
+  return training && !training->has_subheader && !is_rule(row) &&
+         2 * cas_survey_count(survey, row, cas_cell_is_name) <= survey->n_numeric;
 }
 
 /* NumPy writes its header as a comment, so the last comment may be one. */
@@ -114,7 +160,8 @@ static int find_width(const GPtrArray *rows, int usual) {
   return usual;
 }
 
-CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
+CasTableStart cas_find_table_start(const GPtrArray *rows, const CasReadOptions *options) {
+  CasHeader header = options->header;
   int usual_width = cas_rows_typical(rows, cas_row_width);
   CasSurvey survey = {rows, find_width(rows, usual_width), usual_width,
                       .filled = cas_rows_typical(rows, cas_row_filled)};
@@ -139,7 +186,8 @@ CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header) {
     return start;
 
   start.names = cas_survey_row(&survey, start.first_data++);
-  while (start.first_data < count && continues_header(&survey, start.first_data))
+  while (start.first_data < count && continues_header(&survey, start.first_data) &&
+         !may_be_new_row(&survey, start.first_data, options->training))
     start.first_data++;
   start.has_row_names = cas_survey_lacks_first_cell(&survey, start.names);
   return start;

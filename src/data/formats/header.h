@@ -14,4 +14,4 @@ typedef struct {
       *has_values; /* for each column: it mostly holds numbers or dates. The caller frees it. */
 } CasTableStart;
 
-CasTableStart cas_find_table_start(const GPtrArray *rows, CasHeader header);
+CasTableStart cas_find_table_start(const GPtrArray *rows, const CasReadOptions *options);

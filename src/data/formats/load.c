@@ -80,9 +80,9 @@ static CasTable *read_file(const char *source, const char *name, const CasReadOp
 }
 
 static void keep_conventions(CasTable *table, const CasReadOptions *options) {
-  table->conventions = cas_conventions_copy(
-      &(CasConventions){(char *)options->encoding, table->conventions.separator,
-                        table->decimal_mark, (GStrv)options->missing, (GStrv)options->not_missing});
+  table->conventions = cas_conventions_copy(&(CasConventions){
+      (char *)options->encoding, table->conventions.separator, table->decimal_mark,
+      (GStrv)options->missing, (GStrv)options->not_missing, table->conventions.has_subheader});
 }
 
 static CasTable *load_one(const char *source, const CasReadOptions *options,

@@ -13,9 +13,11 @@ typedef enum {
 
 typedef struct CasNotes CasNotes;
 
-/* It borrows both. */
-CasNotes *cas_notes_new(const CasTableStart *start, const CasReadOptions *options);
+/* `rows` are the sheet's first. It borrows the others. */
+CasNotes *cas_notes_new(const GPtrArray *rows, const CasTableStart *start,
+                        const CasReadOptions *options);
 void cas_notes_free(CasNotes *notes);
 
-/* The row is not blank. The first rows of data teach it which words are usual. */
-CasRowKind cas_notes_judge(CasNotes *notes, const CasRow *row, gboolean after_note);
+/* The row is not blank. It is `set_apart` if it follows a note or an empty row. The first rows of
+ * data teach it which words are usual. */
+CasRowKind cas_notes_judge(CasNotes *notes, const CasRow *row, gboolean set_apart);

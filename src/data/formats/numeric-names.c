@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define COMPARED_ROWS 30
+#define TELLING_LENGTH 5
 
 /* The plain numbers of one row, from left to right. */
 typedef struct {
@@ -55,16 +56,39 @@ static gboolean stands_out(const CasSurvey *survey, int index) {
   return end - index > CAS_MIN_EVIDENCE_ROWS;
 }
 
+/* Years are names unless a row below has such numbers too. A single one needs a further sign. */
+static gboolean are_years(const CasSurvey *survey, int index, int count, int n_below) {
+  for (int r = 1; r <= n_below; r++) {
+    Series other = series_of(survey, index + r);
+    if (other.years && other.count >= MAX(count - 1, 1))
+      return FALSE;
+  }
+  if (count > 1)
+    return count > 2 || count < survey->width;
+  return survey->width > 1 &&
+         (stands_out(survey, index) || cas_survey_count_foreign(survey, index) > 0);
+}
+
+/* Among a few columns of small counts, 0, 1, 2 is a row like any other. */
+static gboolean could_be_counts(const CasSurvey *survey, int index, int count) {
+  for (int c = 0; c < survey->width; c++)
+    if (!cas_survey_recurs(survey, index, c))
+      return FALSE;
+  return count < TELLING_LENGTH;
+}
+
 gboolean cas_has_numbers_for_names(const CasSurvey *survey, int index) {
   Series own = series_of(survey, index);
   int n_below = MIN((int)survey->rows->len - index - 1, COMPARED_ROWS);
-  if (!own.ordered || own.count < 2 || n_below == 0)
+  if (own.count == 0 || n_below == 0 || cas_survey_count_foreign(survey, index) < 0)
+    return FALSE;
+  if (own.years)
+    return are_years(survey, index, own.count, n_below);
+  if (!own.ordered || own.count < 3)
     return FALSE;
   Series next = series_of(survey, index + 1);
-  if (own.years && (own.count > 2 || own.count < survey->width))
-    return !next.years || next.count < own.count - 1;
-  if (own.count < 3 || own.from_zero)
-    return own.count >= 3 && !next.from_zero;
+  if (own.from_zero)
+    return !next.from_zero && !could_be_counts(survey, index, own.count);
   int n_ordered = 0;
   for (int r = 1; r <= n_below; r++)
     n_ordered += series_of(survey, index + r).ordered;
@@ -73,6 +97,7 @@ gboolean cas_has_numbers_for_names(const CasSurvey *survey, int index) {
   gboolean has_name = !*cas_survey_row(survey, index)->cells[0] ||
                       cas_survey_count_foreign(survey, index) > 0 ||
                       cas_survey_count(survey, cas_survey_row(survey, index), cas_cell_is_name) > 0;
-  int signs = stands_out(survey, index) + has_name + is_regular + (is_rare && own.count >= 5);
+  int signs =
+      stands_out(survey, index) + has_name + is_regular + (is_rare && own.count >= TELLING_LENGTH);
   return signs >= 2 || (is_rare && own.count >= 12);
 }

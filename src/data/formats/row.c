@@ -34,6 +34,13 @@ int cas_row_width(const CasRow *row) {
   return row->n_cells;
 }
 
+gboolean cas_rows_agree(const CasRow *first, const CasRow *second) {
+  for (int c = 0; c < MAX(first->n_cells, second->n_cells); c++)
+    if (g_ascii_strcasecmp(cas_row_cell(first, c), cas_row_cell(second, c)) != 0)
+      return FALSE;
+  return TRUE;
+}
+
 int cas_rows_typical(const GPtrArray *rows, int (*measure)(const CasRow *row)) {
   int widest = 0;
   for (guint r = 0; r < rows->len; r++)

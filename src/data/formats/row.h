@@ -30,3 +30,6 @@ int cas_row_filled(const CasRow *row);
 /* The most common result of `measure` over an array of rows; the larger on a tie. */
 int cas_rows_typical(const GPtrArray *rows, int (*measure)(const CasRow *row));
 int cas_row_width(const CasRow *row);
+
+/* But for letter case, and empty cells at the end. */
+gboolean cas_rows_agree(const CasRow *first, const CasRow *second);

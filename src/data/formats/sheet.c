@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "data/formats/notes.h"
 #include "data/formats/sheet-columns.h"
+#include "data/formats/sums.h"
 
 #define SURVEY_ROWS 1000
 #define MIN_SURVEY_ROWS 20
@@ -29,6 +30,7 @@ struct CasSheet {
   int last_line;
   GArray *blanks; /* Blanks, that no stored row has passed yet */
   guint next_blanks;
+  gboolean followed_blank; /* the row before did */
 
   CasTableStart start;
   CasRow *names;
@@ -119,7 +121,13 @@ static gboolean store_row(CasSheet *sheet, const CasRow *row, GError **error) {
 }
 
 static gboolean add_data_row(CasSheet *sheet, const CasRow *row, GError **error) {
-  CasRowKind kind = cas_notes_judge(sheet->notes, row, sheet->held->len > 0);
+  gboolean follows_blank =
+      sheet->next_blanks < sheet->blanks->len &&
+      g_array_index(sheet->blanks, Blanks, sheet->next_blanks).line < row->line;
+  /* Some programs leave a line empty after every row. */
+  gboolean set_apart = sheet->held->len > 0 || (follows_blank && !sheet->followed_blank);
+  sheet->followed_blank = follows_blank;
+  CasRowKind kind = cas_notes_judge(sheet->notes, row, set_apart);
   if (kind == CAS_ROW_HEADER || kind == CAS_ROW_COMMENT) {
     add_lines(kind == CAS_ROW_HEADER ? &sheet->headers : &sheet->comments, row->line, 1);
     return TRUE;
@@ -151,6 +159,7 @@ static void remark_on_head(CasSheet *sheet, const GPtrArray *rows, const CasRow 
     if (row != names)
       add_lines(names && row->line > names->line ? &further : &titles, row->line, 1);
   }
+  sheet->reading.table->conventions.has_subheader = further.count > 0;
   remark_on_lines(sheet, &titles,
                   g_dngettext(GETTEXT_PACKAGE, "Line %s stands above the table and was skipped.",
                               "Lines %s stand above the table and were skipped.", titles.count));
@@ -167,10 +176,10 @@ static gboolean begin_table(CasSheet *sheet, GError **error) {
     rows->pdata[r] = cas_row_widen(ragged, sheet->widest);
   }
   CasTableStart *start = &sheet->start;
-  *start = cas_find_table_start(rows, sheet->reading.options->header);
+  *start = cas_find_table_start(rows, sheet->reading.options);
   remark_on_head(sheet, rows, start->names);
   start->names = sheet->names = start->names ? cas_row_copy(start->names) : NULL;
-  sheet->notes = cas_notes_new(start, sheet->reading.options);
+  sheet->notes = cas_notes_new(rows, start, sheet->reading.options);
   cas_sheet_add_columns(&sheet->reading, rows, start);
 
   /* Empty rows above the table are none of its own. */
@@ -282,6 +291,7 @@ gboolean cas_sheet_finish(CasSheet *sheet, GError **error) {
     return FALSE;
   if (table->n_rows == 0)
     return refuse_empty(error);
+  cas_table_drop_sums(table);
   remark_on_skipped(sheet);
   return cas_sheet_finish_columns(&sheet->reading, &sheet->start, error) &&
          (table->columns->len > 0 || refuse_empty(error));

@@ -13,16 +13,16 @@ CasCellKind cas_cell_kind(const char *text) {
   if (cas_cell_is_gap(text) || cas_cell_is_placeholder(text))
     return CAS_CELL_GAP;
   if (cas_cell_is_date(text))
-    return CAS_CELL_TIME;
+    return CAS_CELL_DATE;
   if (cas_amount_read(text, '.', &amount) || cas_amount_read(text, ',', &amount))
     return *amount.suffix ? CAS_CELL_MEASURE : CAS_CELL_NUMBER;
-  return cas_duration_read(text, &duration) ? CAS_CELL_TIME : CAS_CELL_WORD;
+  return cas_duration_read(text, &duration) ? CAS_CELL_DURATION : CAS_CELL_WORD;
 }
 
 gboolean cas_cell_fits(const char *text, CasCellKind usual) {
   CasCellKind kind = cas_cell_kind(text);
   return kind == usual || (usual == CAS_CELL_MEASURE && kind > CAS_CELL_WORD) ||
-         (usual == CAS_CELL_TIME && kind == CAS_CELL_MEASURE);
+         (usual == CAS_CELL_DURATION && kind == CAS_CELL_MEASURE);
 }
 
 gboolean cas_cell_is_name(const char *text, CasCellKind usual) {
@@ -41,10 +41,12 @@ void cas_survey_columns(CasSurvey *survey) {
       counts[kind]++;
       seen += kind != CAS_CELL_GAP;
     }
-    CasCellKind usual =
-        counts[CAS_CELL_MEASURE] > counts[CAS_CELL_NUMBER] ? CAS_CELL_MEASURE : CAS_CELL_NUMBER;
-    usual = counts[CAS_CELL_TIME] > counts[usual] ? CAS_CELL_TIME : usual;
-    int values = counts[CAS_CELL_NUMBER] + counts[CAS_CELL_MEASURE] + counts[CAS_CELL_TIME];
+    CasCellKind usual = CAS_CELL_NUMBER;
+    int values = 0;
+    for (CasCellKind kind = CAS_CELL_NUMBER; kind < CAS_N_CELL_KINDS; kind++) {
+      usual = counts[kind] > counts[usual] ? kind : usual;
+      values += counts[kind];
+    }
     survey->kinds[c] = values > 0 && values >= counts[CAS_CELL_WORD] ? usual : CAS_CELL_WORD;
     survey->n_numeric += cas_survey_has_values(survey, c);
   }
@@ -65,25 +67,17 @@ int cas_survey_count(const CasSurvey *survey, const CasRow *row,
   return count;
 }
 
-static gboolean is_same_row(const CasRow *first, const CasRow *second) {
-  for (int c = 0; c < MAX(first->n_cells, second->n_cells); c++)
-    if (g_ascii_strcasecmp(cas_row_cell(first, c), cas_row_cell(second, c)) != 0)
-      return FALSE;
-  return TRUE;
-}
-
 gboolean cas_survey_recurs(const CasSurvey *survey, int index, int column) {
   const CasRow *row = cas_survey_row(survey, index);
   const char *text = cas_row_cell(row, column);
   for (int r = index + 1; r < (int)survey->rows->len; r++)
     if (g_ascii_strcasecmp(text, cas_row_cell(cas_survey_row(survey, r), column)) == 0 &&
-        (survey->width == 1 || !is_same_row(row, cas_survey_row(survey, r))))
+        (survey->width == 1 || !cas_rows_agree(row, cas_survey_row(survey, r))))
       return TRUE;
   return FALSE;
 }
 
-/* Whether the rows below have only a few labels in the column, each of them many times. */
-static gboolean has_few_labels(const CasSurvey *survey, int index, int column) {
+gboolean cas_survey_has_few_labels(const CasSurvey *survey, int index, int column) {
   g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
   int count = 0;
   for (int r = index + 1; r < (int)survey->rows->len && count < CAS_SURVEYED_ROWS; r++, count++)
@@ -91,15 +85,29 @@ static gboolean has_few_labels(const CasSurvey *survey, int index, int column) {
   return count >= CAS_MIN_EVIDENCE_ROWS && 5 * (int)g_hash_table_size(labels) <= count;
 }
 
+/* Whether the column has nothing but the row's own word, and blanks. */
+static gboolean is_tick(const CasSurvey *survey, int index, int column) {
+  const char *own = cas_row_cell(cas_survey_row(survey, index), column);
+  gboolean has_blanks = FALSE;
+  for (int r = index + 1; r < (int)survey->rows->len; r++) {
+    const char *text = cas_row_cell(cas_survey_row(survey, r), column);
+    if (*text && !g_str_equal(text, own))
+      return FALSE;
+    has_blanks |= !*text;
+  }
+  return has_blanks;
+}
+
 int cas_survey_count_foreign(const CasSurvey *survey, int index) {
   int count = 0;
   for (int c = 0; c < survey->width; c++) {
     if (cas_survey_has_values(survey, c) ||
-        cas_cell_kind(cas_row_cell(cas_survey_row(survey, index), c)) == CAS_CELL_GAP)
+        cas_cell_kind(cas_row_cell(cas_survey_row(survey, index), c)) == CAS_CELL_GAP ||
+        is_tick(survey, index, c))
       continue;
     if (cas_survey_recurs(survey, index, c))
       return -1;
-    count += has_few_labels(survey, index, c);
+    count += cas_survey_has_few_labels(survey, index, c);
   }
   return count;
 }

@@ -7,13 +7,14 @@
 #define CAS_SURVEYED_ROWS 100
 #define CAS_MIN_EVIDENCE_ROWS 8
 
-/* The last three are values. */
+/* The last four are values. */
 typedef enum {
   CAS_CELL_GAP,
   CAS_CELL_WORD,
   CAS_CELL_NUMBER,
   CAS_CELL_MEASURE, /* a number with a unit */
-  CAS_CELL_TIME,    /* a date or a duration */
+  CAS_CELL_DURATION,
+  CAS_CELL_DATE,
   CAS_N_CELL_KINDS
 } CasCellKind;
 
@@ -56,7 +57,11 @@ int cas_survey_count(const CasSurvey *survey, const CasRow *row, CasCellTest *is
  * repeat their header. */
 gboolean cas_survey_recurs(const CasSurvey *survey, int index, int column);
 
-/* How many of the row's words are foreign to columns of a few labels; -1 if any is at home. */
+/* Whether the rows below have only a few labels in the column, each of them many times. */
+gboolean cas_survey_has_few_labels(const CasSurvey *survey, int index, int column);
+
+/* How many of the row's words are foreign to columns of a few labels; -1 if any is at home. Ticks
+ * are neither, since a survey ticks an answer by repeating its header. */
 int cas_survey_count_foreign(const CasSurvey *survey, int index);
 
 /* Whether a row of numbers is a header: 0, 1, 2 from pandas, years, or wavelengths. */
