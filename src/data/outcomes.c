@@ -47,7 +47,7 @@ static const struct {
      "prix ventes rendement precio ventas rendimiento preco vendas prezzo vendite prijs cena цена "
      "价格 価格 "},
     {ANY, 3.5, 2, 1,
-     " salary wage wages revenue profit cost score rating grade strength consumption gehalt "
+     " salary wage wages revenue profit cost score scores rating grade strength consumption gehalt "
      "miete salaire loyer salario alquiler "},
     {CLASSES, 2, 2, 0,
      " status category type kind digit letter activity kategorie categorie categoria typ tipo "},

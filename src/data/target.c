@@ -34,8 +34,8 @@ static const char notes[] =
     "observaciones comentario comentarios notas observacoes commento opmerking opmerkingen uwagi "
     "примечание 备注 備考 ";
 static const char whereabouts[] = CAS_YEAR_WORDS CAS_MONTH_WORDS CAS_DAY_WORDS CAS_DATE_WORDS
-    " quarter latitude longitude lat lon lng split fold train partition subset set subject subj "
-    "participant replicate rep file filename by ";
+    " quarter latitude longitude lat lon lng split fold train partition subset set replicate "
+    "rep file filename by ";
 
 typedef struct {
   const CasColumn *column;

@@ -229,7 +229,7 @@ static Rating rate_separator(const char *text, char separator) {
 static char find_separator(const char *text, const CasConventions *training) {
   char best = ',';
   Rating top = {0};
-  char tried[] = {'\t', ';', '|', ',', ' ', training ? training->separator : '\0', '\0'};
+  char tried[] = {'\t', ';', '|', ',', ' ', (char)(training ? training->separator : '\0'), '\0'};
   for (const char *separator = tried; *separator; separator++) {
     Rating rating = rate_separator(text, *separator);
     /* Spaces also stand between words and after commas, so they must win by a margin, unless they

@@ -67,7 +67,7 @@ static gboolean starts_plainly(const CasReading *reading, const GPtrArray *rows,
 /* The type that the options give each column, or CAS_ANY_TYPE. load.c reports wrong names. */
 static CasColumnType *find_wanted_types(const CasReading *reading) {
   const CasTable *table = reading->table;
-  CasColumnType *types = g_new(CasColumnType, table->columns->len + 1);
+  CasColumnType *types = g_new0(CasColumnType, table->columns->len + 1);
   for (guint c = 0; c < table->columns->len; c++)
     types[c] = CAS_ANY_TYPE;
   for (int type = 0; table->columns->len > 0 && type < CAS_N_COLUMN_TYPES; type++)
@@ -86,7 +86,9 @@ static gboolean needs_texts(CasColumnType wanted) {
 /* NumPy puts a # before its header, but in "# of rooms" it means "number". */
 static const char *name_at(const CasTableStart *start, int index) {
   int place = index - start->has_row_names;
-  const char *name = start->names && place >= 0 ? cas_row_cell(start->names, place) : "";
+  if (!start->names || place < 0)
+    return "";
+  const char *name = cas_row_cell(start->names, place);
   if (index > 0 || !g_str_has_prefix(name, "# ") || g_ascii_strncasecmp(name, "# of ", 5) == 0)
     return name;
   for (int c = 1; c < start->names->n_cells; c++)

@@ -66,7 +66,7 @@ void cas_find_unit(const CasWords *words, CasFindings *findings) {
   for (int i = 0; i < words->count; i++) {
     const CasWord *word = &words->items[i];
     CasAmount amount;
-    if (word->is_gap || !cas_amount_read(word->text, word->native ? '.' : mark, &amount))
+    if (word->is_gap || !cas_amount_read(word->text, (char)(word->native ? '.' : mark), &amount))
       continue;
     if (*amount.currency || *amount.suffix)
       add(&tally, word, unit_of(&amount));
