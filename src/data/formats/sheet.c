@@ -234,10 +234,7 @@ static gboolean check_even(const CasSheet *sheet, GError **error) {
   g_autofree char *long_lines = list_lines(many);
   g_autoptr(GString) text = g_string_new(NULL);
   if (few->count + many->count == 1)
-    g_string_printf(text,
-                    g_dngettext(GETTEXT_PACKAGE, "Line %s has %d cell where the table has %d.",
-                                "Line %s has %d cells where the table has %d.",
-                                sheet->uneven_cells),
+    g_string_printf(text, _("Line %s has %d cells where the table has %d."),
                     few->count ? short_lines : long_lines, sheet->uneven_cells, sheet->start.width);
   else if (few->count == 0 || many->count == 0)
     g_string_printf(text,
