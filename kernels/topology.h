@@ -6,6 +6,9 @@
 #include "activations.h"
 #endif
 
+/* As a `first_source`: each unit has sources of its own, which the network lists. */
+#define CAS_LISTED (-1)
+
 /* Units that share their sources. Their weights are n_units rows of: bias, then the sources. */
 typedef struct {
   int first_node;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithms/population.h"
+#include "compute/backend.h"
 #include "kernels/stopping.h"
 #include "network/network.h"
 
@@ -68,4 +69,6 @@ typedef struct {
   gboolean (*poll_cancel)(gpointer data);
   /* Is told of each place from which the run could resume; or NULL. */
   void (*can_resume)(gpointer data, const CasResumeState *state);
+  /* Loads rows onto the run's device, for the caller to free. See cas_trainer_open_backend(). */
+  CasBackend *(*open_backend)(gpointer data, const CasDataset *rows, CasPath path, GError **error);
 } CasObserver;

@@ -33,7 +33,28 @@ void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSetting
   backend->poll_data = trainer;
 }
 
+CasBackend *cas_trainer_open_backend(CasTrainer *trainer, const CasDataset *data, CasPath path) {
+  CasBackend *backend =
+      trainer->observer.open_backend(trainer->observer.data, data, path, &trainer->error);
+  if (!backend) {
+    cas_trainer_end(trainer, CAS_OUTCOME_FAILED);
+    return NULL;
+  }
+  backend->poll_cancel = trainer->backend->poll_cancel;
+  backend->poll_data = trainer;
+  return backend;
+}
+
+static CasBackend *backend_for(CasTrainer *trainer, const CasFit *fit) {
+  if (fit->batching.size == 0 || !(trainer->backend->class->lacks & CAS_ABILITY_MINI_BATCHES))
+    return trainer->backend;
+  if (!trainer->batch_backend)
+    trainer->batch_backend = cas_trainer_open_backend(trainer, trainer->data, CAS_PATH_WIDE);
+  return trainer->batch_backend;
+}
+
 void cas_trainer_clear(CasTrainer *trainer) {
+  g_clear_pointer(&trainer->batch_backend, cas_backend_free);
   cas_trained_clear(&trainer->best);
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
@@ -245,9 +266,12 @@ gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, 
     n_weights += fits[i]->network->n_weights - cas_fit_first_weight(fits[i]);
     before = MAX(before, fits[i]->phase.epoch);
   }
-  int passes = cas_backend_passes_per_call(trainer->backend, n_weights);
-  if (!cas_trainer_goes_on_after(
-          trainer, cas_backend_fit(trainer->backend, fits, n_fits, passes, &trainer->error)))
+  CasBackend *backend = backend_for(trainer, fits[0]);
+  if (!backend)
+    return FALSE;
+  int passes = cas_backend_passes_per_call(backend, n_weights);
+  if (!cas_trainer_goes_on_after(trainer,
+                                 cas_backend_fit(backend, fits, n_fits, passes, &trainer->error)))
     return FALSE;
   int after = 0;
   gboolean has_recovered = FALSE;

@@ -17,6 +17,7 @@ typedef struct {
   const CasDataset *data;
   const CasCommonSettings *settings; /* the start of the algorithm's own struct */
   CasBackend *backend;
+  CasBackend *batch_backend; /* for mini-batches, if `backend` lacks them; opened on first use */
   CasRandom random;
   CasObserver observer;
 
@@ -57,6 +58,10 @@ struct CasResumeState {
 void cas_trainer_init(CasTrainer *trainer, CasBackend *backend, const CasSettings *settings,
                       guint64 seed, const CasObserver *observer);
 void cas_trainer_clear(CasTrainer *trainer);
+
+/* A further backend on the run's device, which pauses and stops with the run. The caller frees it.
+ * On failure the run has ended, and the result is NULL. */
+CasBackend *cas_trainer_open_backend(CasTrainer *trainer, const CasDataset *data, CasPath path);
 
 /* These return whether the run goes on. If not, `outcome` says why, and the algorithm returns. */
 

@@ -27,12 +27,31 @@ void cas_network_add_shape(CasNetwork *network, int n_units, CasActivation activ
   network->n_weights += added;
 }
 
+static void extend_sources(CasNetwork *network, int first) {
+  network->sources = g_renew(int, network->sources, network->n_weights);
+  memset(network->sources + first, 0, (network->n_weights - first) * sizeof(int));
+}
+
 void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
                            int first_source, int n_sources) {
   int first = network->n_weights;
   cas_network_add_shape(network, n_units, activation, first_source, n_sources);
   network->weights = g_renew(float, network->weights, network->n_weights);
   memset(network->weights + first, 0, (network->n_weights - first) * sizeof(float));
+  if (network->sources)
+    extend_sources(network, first);
+}
+
+void cas_network_add_listed(CasNetwork *network, int n_units, CasActivation activation,
+                            int n_sources, const int *sources) {
+  int first = network->n_weights;
+  cas_network_add_group(network, n_units, activation, 0, n_sources);
+  network->groups[network->n_groups - 1].first_source = CAS_LISTED;
+  if (!network->sources)
+    extend_sources(network, 0);
+  for (gsize u = 0; u < (gsize)n_units; u++)
+    memcpy(network->sources + first + u * (1 + n_sources) + 1, sources + u * n_sources,
+           n_sources * sizeof(int));
 }
 
 CasNetwork *cas_network_chain(const CasNetwork *first, const CasNetwork *second) {
@@ -70,6 +89,7 @@ CasNetwork *cas_network_copy(const CasNetwork *network) {
   copy->groups = g_memdup2(network->groups, network->n_groups * sizeof(CasGroup));
   copy->weights = g_memdup2(network->weights, network->n_weights * sizeof(float));
   copy->mask = g_memdup2(network->mask, network->n_weights);
+  copy->sources = g_memdup2(network->sources, network->n_weights * sizeof(int));
   return copy;
 }
 
@@ -82,6 +102,7 @@ static void clear(gpointer data) {
   g_free(network->groups);
   g_free(network->weights);
   g_free(network->mask);
+  g_free(network->sources);
   g_clear_pointer(&network->sketch, g_array_unref);
   g_clear_pointer(&network->classes, g_array_unref);
 }
@@ -119,6 +140,9 @@ int cas_network_weight_index(const CasNetwork *network, int source, int node) {
   int bias = (int)(cas_network_weights_into(network, node) - network->weights);
   if (source < 0)
     return bias;
-  int place = source - group->first_source;
+  int place = group->first_source == CAS_LISTED ? 0 : source - group->first_source;
+  while (group->first_source == CAS_LISTED && place < group->n_sources &&
+         cas_network_source(network, group, node, place) != source)
+    place++;
   return place >= 0 && place < group->n_sources ? bias + 1 + place : -1;
 }

@@ -15,6 +15,7 @@ typedef struct {
   CasGroup *groups;
   float *weights; /* NULL in a network that is only a sketch */
   guint8 *mask; /* 1 for each connection that exists, or NULL for all; the others' weights are 0 */
+  int *sources; /* one a weight: its source, where its group is listed; NULL if no group is */
   /* Notes on the weights, which a copy does not take along. Either may be NULL. */
   GArray *sketch;  /* see sketch.h */
   GArray *classes; /* int: the class it gave each row of the last part that has rows */
@@ -27,7 +28,12 @@ CasNetwork *cas_network_new(int n_inputs, int n_outputs);
 void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activation,
                            int first_source, int n_sources);
 
-/* The same for a network that has no weights. */
+/* Appends units, all weights zero, that each have `n_sources` earlier nodes of their own. `sources`
+ * is n_units x n_sources. Backends do not train such a group. */
+void cas_network_add_listed(CasNetwork *network, int n_units, CasActivation activation,
+                            int n_sources, const int *sources);
+
+/* As cas_network_add_group(), for a network that has no weights. */
 void cas_network_add_shape(CasNetwork *network, int n_units, CasActivation activation,
                            int first_source, int n_sources);
 
@@ -53,6 +59,15 @@ const CasGroup *cas_network_group_of(const CasNetwork *network, int node);
 
 /* The weights into a unit: its bias, then one for each source of its group. */
 float *cas_network_weights_into(const CasNetwork *network, int node);
+
+/* The node behind the weight at `place`, from 0, among a unit's sources. */
+static inline int cas_network_source(const CasNetwork *network, const CasGroup *group, int node,
+                                     int place) {
+  if (group->first_source != CAS_LISTED)
+    return group->first_source + place;
+  return network->sources[group->first_weight +
+                          (node - group->first_node) * (1 + group->n_sources) + 1 + place];
+}
 
 /* The index of the weight from `source` (-1 for the bias) into `node`; -1 if its group has none. */
 int cas_network_weight_index(const CasNetwork *network, int source, int node);

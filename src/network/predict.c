@@ -23,14 +23,17 @@ static void softmax(Column *units, int n_units) {
   }
 }
 
-static void run_group(const CasGroup *group, const float *weights, Column *nodes) {
+static void run_group(const CasNetwork *network, const CasGroup *group, Column *nodes) {
+  const float *weights = network->weights + group->first_weight;
   for (int u = 0; u < group->n_units; u++, weights += 1 + group->n_sources) {
     Column sums;
     for (int r = 0; r < BLOCK; r++)
       sums[r] = weights[0];
-    for (int s = 0; s < group->n_sources; s++)
+    for (int s = 0; s < group->n_sources; s++) {
+      const float *values = nodes[cas_network_source(network, group, group->first_node + u, s)];
       for (int r = 0; r < BLOCK; r++)
-        sums[r] += weights[1 + s] * nodes[group->first_source + s][r];
+        sums[r] += weights[1 + s] * values[r];
+    }
     memcpy(nodes[group->first_node + u], sums, sizeof sums);
     cas_activation_apply(group->activation, nodes[group->first_node + u], BLOCK);
   }
@@ -48,7 +51,7 @@ void cas_network_predict(const CasNetwork *network, const float *inputs, int n_r
       for (int i = 0; i < network->n_inputs; i++)
         nodes[i][r] = *inputs++;
     for (int g = 0; g < network->n_groups; g++)
-      run_group(&network->groups[g], network->weights + network->groups[g].first_weight, nodes);
+      run_group(network, &network->groups[g], nodes);
     for (int r = 0; r < count; r++)
       for (int o = 0; o < network->n_outputs; o++)
         *outputs++ = nodes[first_output + o][r];

@@ -73,10 +73,17 @@ static void save_checkpoint(gpointer data, const CasResumeState *state) {
     runner->checkpoint_error = g_steal_pointer(&error);
 }
 
+static CasBackend *open_backend(gpointer data, const CasDataset *rows, CasPath path,
+                                GError **error) {
+  CasRunner *runner = data;
+  return cas_device_open(runner->run->setup->device_id, path, rows, runner->threads, error);
+}
+
 void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend *backend,
                              CasObserver observer) {
   observer.data = runner;
   observer.poll_cancel = cas_runner_poll_cancel;
+  observer.open_backend = open_backend;
   observer.can_resume = runner->checkpoint ? save_checkpoint : NULL;
   cas_trainer_init(trainer, backend, runner->setup->settings, runner->setup->seed, &observer);
   trainer->resume_from = g_steal_pointer(&runner->resume_from);
