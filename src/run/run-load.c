@@ -5,7 +5,7 @@
 #include "core/zip.h"
 #include "data/encoding-json.h"
 #include "network/metrics.h"
-#include "network/sketch.h"
+#include "run/network-file.h"
 #include "run/run-file.h"
 
 /* Version 1 wrote out every shape, so a long cascade's text could pass the limit on JSON. */
@@ -15,51 +15,11 @@
 #define VERSION_1_END "}]}]}"
 #define LARGE_JSON_BYTES (1 << 20)
 #define PARSED_SIZE 16 /* bytes of memory for each of JSON */
-#define MAX_NODES 1000000
-#define MAX_LAYERS 64
 
 /* Version 1 stores these as they lie in memory. */
 G_STATIC_ASSERT(sizeof(CasMeasures) == 36 && sizeof(CasPoint) == 44 && sizeof(CasConfusion) == 12);
 
-/* A group of units, and the index of the one before it in its network, or -1. */
-typedef struct {
-  int after;
-  int n_units, activation, first_source, n_sources;
-} Link;
-
-typedef struct {
-  CasJsonReader json;
-  int version;
-  GArray *links;      /* Link */
-  GArray *shape_ends; /* int: in version 1, the last link of each shape */
-  JsonObject *root;
-  const guint32 *words;
-  int n_words;
-  int unread; /* arrays do not overlap, so a small file cannot ask for a lot of memory */
-  CasSetup *setup;
-  GPtrArray *individuals;
-  GPtrArray *populations;
-  gboolean under_way;
-} Reader;
-
-static GArray *read_array(Reader *reader, JsonObject *object, const char *name, guint item_size) {
-  JsonObject *place = cas_json_object(&reader->json, object, name);
-  int at = cas_json_int(&reader->json, place, "at", 0, reader->n_words);
-  int count =
-      cas_json_int(&reader->json, place, "count", 0, MIN(reader->n_words - at, reader->unread));
-  GArray *array = g_array_new(FALSE, FALSE, item_size);
-  if (count % (item_size / 4) != 0) {
-    cas_json_reject(&reader->json, name);
-    return array;
-  }
-  reader->unread -= count;
-  g_array_set_size(array, count / (item_size / 4));
-  for (int i = 0; i < count; i++)
-    memcpy(array->data + (gsize)4 * i, &(guint32){GUINT32_FROM_LE(reader->words[at + i])}, 4);
-  return array;
-}
-
-static void require(Reader *reader, gboolean condition, const char *name) {
+static void require(CasRunReader *reader, gboolean condition, const char *name) {
   cas_json_require(&reader->json, condition, name);
 }
 
@@ -69,7 +29,7 @@ static char *optional_text(CasJsonReader *json, JsonObject *object, const char *
 
 /* The settings only tell how the run was made, so one that this release cannot take is passed over.
  */
-static void read_settings(Reader *reader, CasSetup *setup) {
+static void read_settings(CasRunReader *reader, CasSetup *setup) {
   JsonObject *object = cas_json_object(&reader->json, reader->root, "settings");
   setup->settings = cas_settings_new(setup->algorithm->settings);
   for (const CasSettingSpec *spec = setup->algorithm->settings; spec->key; spec++)
@@ -83,7 +43,7 @@ static void read_settings(Reader *reader, CasSetup *setup) {
                                 cas_json_text_item(&reader->json, reader->root, "automatic", i));
 }
 
-static void read_setup(Reader *reader, CasSetup *setup) {
+static void read_setup(CasRunReader *reader, CasSetup *setup) {
   static const char *const losses[] = {"squared", "cross-entropy", NULL};
   CasJsonReader *json = &reader->json;
   JsonObject *root = reader->root;
@@ -101,11 +61,11 @@ static void read_setup(Reader *reader, CasSetup *setup) {
 
   g_array_unref(setup->scatter);
   g_array_unref(setup->actual);
-  setup->scatter = read_array(reader, root, "scatter", sizeof(float));
-  setup->actual = read_array(reader, root, "actual", sizeof(float));
+  setup->scatter = cas_read_array(reader, root, "scatter", sizeof(float));
+  setup->actual = cas_read_array(reader, root, "actual", sizeof(float));
 }
 
-static void read_question(Reader *reader, CasSetup *setup) {
+static void read_question(CasRunReader *reader, CasSetup *setup) {
   CasJsonReader *json = &reader->json;
   JsonObject *root = reader->root;
   setup->question = g_strdup(cas_json_text(json, root, "question"));
@@ -134,135 +94,27 @@ CasSplitBy cas_read_split_by(CasJsonReader *json, JsonObject *object) {
   return CAS_SPLIT_RANDOM;
 }
 
-static void read_mask(Reader *reader, JsonObject *object, CasNetwork *network) {
-  g_autoptr(GArray) bits = read_array(reader, object, "mask", sizeof(guint32));
-  require(reader, (int)bits->len == (network->n_weights + 31) / 32, "mask");
-  if (reader->json.bad_member)
-    return;
-  cas_network_add_mask(network);
-  for (int w = 0; w < network->n_weights; w++)
-    network->mask[w] |= g_array_index(bits, guint32, w / 32) >> w % 32 & 1;
-}
-
-static gboolean is_finite(const GArray *values) {
-  gboolean finite = TRUE;
-  for (guint i = 0; i < values->len; i++)
-    finite &= isfinite(g_array_index(values, float, i)) != 0;
-  return finite;
-}
-
-static void read_link(Reader *reader, JsonObject *group, int after) {
-  CasJsonReader *json = &reader->json;
-  Link link = {after, cas_json_int(json, group, "units", 1, MAX_NODES),
-               cas_json_choice(json, group, "activation", cas_activation_ids),
-               cas_json_int(json, group, "first_source", 0, MAX_NODES),
-               cas_json_int(json, group, "sources", 0, MAX_NODES)};
-  g_array_append_val(reader->links, link);
-}
-
-static void read_group(Reader *reader, JsonObject *group) {
-  read_link(reader, group,
-            cas_json_int(&reader->json, group, "after", -1, (int)reader->links->len - 1));
-}
-
-static void read_version_1_shape(Reader *reader, JsonObject *shape) {
-  CasJsonReader *json = &reader->json;
-  int last = -1;
-  for (int g = 0; g < cas_json_length(json, shape, "groups"); g++) {
-    read_link(reader, cas_json_item(json, shape, "groups", g), last);
-    last = (int)reader->links->len - 1;
-  }
-  g_array_append_val(reader->shape_ends, last);
-}
-
-static int read_last_link(Reader *reader, JsonObject *object) {
-  CasJsonReader *json = &reader->json;
-  if (reader->version > 1)
-    return cas_json_int(json, object, "last_group", -1, (int)reader->links->len - 1);
-  guint shape = cas_json_int(json, object, "shape", 0, G_MAXINT);
-  require(reader, shape < reader->shape_ends->len, "shapes");
-  return json->bad_member ? -1 : g_array_index(reader->shape_ends, int, shape);
-}
-
-static CasNetwork *read_shape(Reader *reader, JsonObject *object, int n_inputs, int n_outputs) {
-  g_autoptr(GPtrArray) backwards = g_ptr_array_new();
-  for (int at = read_last_link(reader, object); at >= 0;
-       at = g_array_index(reader->links, Link, at).after)
-    g_ptr_array_add(backwards, &g_array_index(reader->links, Link, at));
-  CasNetwork *network = cas_network_new(n_inputs, n_outputs);
-  for (guint g = backwards->len; g > 0 && !reader->json.bad_member; g--) {
-    const Link *link = backwards->pdata[g - 1];
-    require(reader, link->n_units <= MAX_NODES - network->n_nodes, "units");
-    require(reader, link->first_source + link->n_sources <= network->n_nodes, "sources");
-    require(reader, network->n_weights + (gint64)link->n_units * (1 + link->n_sources) <= G_MAXINT,
-            "weights");
-    if (!reader->json.bad_member)
-      cas_network_add_shape(network, link->n_units, link->activation, link->first_source,
-                            link->n_sources);
-  }
-  require(reader, cas_network_hidden_units(network) >= 0, "groups");
-  return network;
-}
-
-static CasNetwork *read_weighted(Reader *reader, JsonObject *object, int n_inputs, int n_outputs) {
-  CasNetwork *network = read_shape(reader, object, n_inputs, n_outputs);
-  GArray *weights = read_array(reader, object, "weights", sizeof(float));
-  require(reader, network->n_weights == (int)weights->len && is_finite(weights), "weights");
-  network->weights = (float *)g_array_free(weights, FALSE);
-  if (cas_json_has(object, "mask"))
-    read_mask(reader, object, network);
-  return network;
-}
-
-/* Only cascades and layered networks, with the outputs as one group, are ever sketched. */
-static gboolean can_be_sketched(const CasNetwork *network) {
-  gboolean valid = cas_network_is_large(network) &&
-                   network->groups[network->n_groups - 1].n_units == network->n_outputs;
-  return valid && (cas_network_is_cascade(network) || network->n_groups <= MAX_LAYERS);
-}
-
-static CasNetwork *read_network(Reader *reader, JsonObject *object) {
-  const CasSetup *setup = reader->setup;
-  int n_codes = cas_encoder_code_size(setup->settings);
-  int n_inputs = n_codes > 0 ? n_codes : (int)setup->encoding->inputs->len;
-  int n_outputs = (int)setup->encoding->outputs->len;
-  if (!cas_json_has(object, "sketch")) {
-    g_autoptr(CasNetwork) network = read_weighted(reader, object, n_inputs, n_outputs);
-    return !reader->json.bad_member && can_be_sketched(network) ? cas_network_sketch(network, TRUE)
-                                                                : g_steal_pointer(&network);
-  }
-  CasNetwork *network = read_shape(reader, object, n_inputs, n_outputs);
-  network->sketch = read_array(reader, object, "sketch", sizeof(float));
-  g_autoptr(GArray) edges =
-      !reader->json.bad_member && can_be_sketched(network) ? cas_sketch_edges(network) : NULL;
-  require(reader,
-          edges && network->sketch->len == cas_sketch_cell(0, (int)edges->len - 1) &&
-              is_finite(network->sketch),
-          "sketch");
-  return network;
-}
-
-static void read_encoder(Reader *reader, CasRun *run) {
+static void read_encoder(CasRunReader *reader, CasRun *run) {
   CasJsonReader *json = &reader->json;
   int n_codes = cas_encoder_code_size(run->setup->settings);
   int n_inputs = (int)run->setup->encoding->inputs->len;
   require(reader, n_codes < n_inputs, "encoder");
   if (n_codes > 0 && cas_json_has(reader->root, "reconstruction")) {
     g_array_unref(run->reconstruction);
-    run->reconstruction = read_array(reader, reader->root, "reconstruction", sizeof(CasPoint));
+    run->reconstruction = cas_read_array(reader, reader->root, "reconstruction", sizeof(CasPoint));
     run->encoder_seconds = cas_json_real(json, reader->root, "encoder_seconds");
   }
   if (n_codes == 0 || (reader->under_way && !cas_json_has(reader->root, "encoder")))
     return;
   run->encoder =
-      read_weighted(reader, cas_json_object(json, reader->root, "encoder"), n_inputs, n_codes);
+      cas_read_weighted(reader, cas_json_object(json, reader->root, "encoder"), n_inputs, n_codes);
   require(reader, !run->encoder->mask, "encoder");
 }
 
 /* Reads an array that must fill `size` bytes exactly. */
-static void read_exactly(Reader *reader, JsonObject *object, const char *name, void *into,
+static void read_exactly(CasRunReader *reader, JsonObject *object, const char *name, void *into,
                          gsize size) {
-  g_autoptr(GArray) words = read_array(reader, object, name, sizeof(guint32));
+  g_autoptr(GArray) words = cas_read_array(reader, object, name, sizeof(guint32));
   require(reader, words->len * sizeof(guint32) == size, name);
   if (!reader->json.bad_member && size > 0)
     memcpy(into, words->data, size);
@@ -277,11 +129,11 @@ static gboolean is_genome(const CasNetwork *network) {
   return valid;
 }
 
-static void read_individual(Reader *reader, JsonObject *object) {
+static void read_individual(CasRunReader *reader, JsonObject *object) {
   CasJsonReader *json = &reader->json;
   int id = (int)reader->individuals->len + 1;
   int parent = cas_json_int(json, object, "parent", 0, id - 1);
-  g_autoptr(CasNetwork) network = read_network(reader, object);
+  g_autoptr(CasNetwork) network = cas_read_network(reader, object);
   require(reader, is_genome(network), "individuals");
   if (json->bad_member)
     return;
@@ -299,7 +151,7 @@ static void read_individual(Reader *reader, JsonObject *object) {
   g_ptr_array_add(reader->individuals, cas_individual_new(&contents));
 }
 
-static void read_population(Reader *reader, JsonObject *object) {
+static void read_population(CasRunReader *reader, JsonObject *object) {
   CasPopulation *population = cas_population_new(NULL);
   population->generation = (int)reader->populations->len;
   g_ptr_array_add(reader->populations, population);
@@ -308,7 +160,7 @@ static void read_population(Reader *reader, JsonObject *object) {
       cas_json_has(object, "decay") ? (float)cas_json_real(&reader->json, object, "decay") : 0;
   read_exactly(reader, object, "tried", population->tried, sizeof population->tried);
   read_exactly(reader, object, "accepted", population->accepted, sizeof population->accepted);
-  g_autoptr(GArray) ids = read_array(reader, object, "members", sizeof(guint32));
+  g_autoptr(GArray) ids = cas_read_array(reader, object, "members", sizeof(guint32));
   require(reader, ids->len > 0, "members");
   for (guint rank = 0; rank < ids->len; rank++) {
     guint32 index = g_array_index(ids, guint32, rank) - 1;
@@ -318,13 +170,14 @@ static void read_population(Reader *reader, JsonObject *object) {
   }
 }
 
-static void read_list(Reader *reader, const char *name, void (*read)(Reader *, JsonObject *)) {
+static void read_list(CasRunReader *reader, const char *name,
+                      void (*read)(CasRunReader *, JsonObject *)) {
   CasJsonReader *json = &reader->json;
   for (int i = 0; i < cas_json_length(json, reader->root, name) && !json->bad_member; i++)
     read(reader, cas_json_item(json, reader->root, name, i));
 }
 
-static CasPopulation *population_of(Reader *reader, JsonObject *frame) {
+static CasPopulation *population_of(CasRunReader *reader, JsonObject *frame) {
   if (!cas_json_has(frame, "generation"))
     return NULL;
   int generation =
@@ -332,10 +185,10 @@ static CasPopulation *population_of(Reader *reader, JsonObject *frame) {
   return reader->json.bad_member ? NULL : reader->populations->pdata[generation];
 }
 
-static void read_predictions(Reader *reader, JsonObject *object, CasFrame *frame) {
+static void read_predictions(CasRunReader *reader, JsonObject *object, CasFrame *frame) {
   guint n_classes = reader->setup->encoding->classes->len;
   if (cas_json_has(object, "confusion"))
-    frame->confusion = read_array(reader, object, "confusion", sizeof(CasConfusion));
+    frame->confusion = cas_read_array(reader, object, "confusion", sizeof(CasConfusion));
   for (guint i = 0; frame->confusion && i < frame->confusion->len; i++) {
     const CasConfusion *cell = &g_array_index(frame->confusion, CasConfusion, i);
     require(reader,
@@ -344,16 +197,16 @@ static void read_predictions(Reader *reader, JsonObject *object, CasFrame *frame
             "confusion");
   }
   if (cas_json_has(object, "predictions")) {
-    frame->predictions = read_array(reader, object, "predictions", sizeof(float));
+    frame->predictions = cas_read_array(reader, object, "predictions", sizeof(float));
     require(reader, frame->predictions->len == reader->setup->actual->len, "predictions");
   }
 }
 
-static CasFrame *read_frame(Reader *reader, JsonObject *object, int earliest_epoch) {
+static CasFrame *read_frame(CasRunReader *reader, JsonObject *object, int earliest_epoch) {
   CasJsonReader *json = &reader->json;
-  g_autoptr(CasNetwork) network = read_network(reader, object);
+  g_autoptr(CasNetwork) network = cas_read_network(reader, object);
 
-  g_autoptr(GArray) scores = read_array(reader, object, "scores", sizeof(float));
+  g_autoptr(GArray) scores = cas_read_array(reader, object, "scores", sizeof(float));
   CasEvent event = {
       .kind = cas_json_choice(json, object, "event", cas_event_ids),
       .epoch = cas_json_int(json, object, "epoch", earliest_epoch, G_MAXINT),
@@ -375,7 +228,7 @@ static double optional_real(CasJsonReader *json, JsonObject *object, const char 
   return cas_json_has(object, name) ? cas_json_real(json, object, name) : NAN;
 }
 
-static void read_scores(Reader *reader, CasRun *run) {
+static void read_scores(CasRunReader *reader, CasRun *run) {
   CasJsonReader *json = &reader->json;
   for (int part = 0; part < CAS_N_PARTS; part++) {
     JsonObject *object = cas_json_object(json, reader->root, cas_part_id(part));
@@ -385,15 +238,15 @@ static void read_scores(Reader *reader, CasRun *run) {
                    optional_real(json, object, "balanced_accuracy")};
   }
   if (cas_json_has(reader->root, "stretches"))
-    run->stretches = read_array(reader, reader->root, "stretches", sizeof(float));
+    run->stretches = cas_read_array(reader, reader->root, "stretches", sizeof(float));
   if (cas_json_has(reader->root, "unpredicted"))
-    run->unpredicted = read_array(reader, reader->root, "unpredicted", sizeof(int));
+    run->unpredicted = cas_read_array(reader, reader->root, "unpredicted", sizeof(int));
   for (guint i = 0; run->unpredicted && i < run->unpredicted->len; i++)
     require(reader, g_array_index(run->unpredicted, guint, i) < run->setup->encoding->classes->len,
             "unpredicted");
 }
 
-static void read_run(Reader *reader, CasRun *run) {
+static void read_run(CasRunReader *reader, CasRun *run) {
   CasJsonReader *json = &reader->json;
   read_setup(reader, run->setup);
   if (cas_json_has(reader->root, "baseline"))
@@ -407,11 +260,11 @@ static void read_run(Reader *reader, CasRun *run) {
     run->rmse[part] = cas_json_real(json, object, "rmse");
   }
   g_array_unref(run->history.points);
-  run->history.points = read_array(reader, reader->root, "points", sizeof(CasPoint));
+  run->history.points = cas_read_array(reader, reader->root, "points", sizeof(CasPoint));
   if (reader->version > 1)
-    read_list(reader, "groups", read_group);
+    read_list(reader, "groups", cas_read_group);
   else if (reader->shape_ends->len == 0)
-    read_list(reader, "shapes", read_version_1_shape);
+    read_list(reader, "shapes", cas_read_version_1_shape);
   read_encoder(reader, run);
   read_list(reader, "individuals", read_individual);
   read_list(reader, "generations", read_population);
@@ -443,14 +296,14 @@ static JsonParser *parse_json(GBytes *text, GError **error) {
 
 /* Version 1 ends with its shapes. Parsed all at once, those of a thousand units would take
  * gigabytes, so they are taken one by one. */
-static void read_version_1_shapes(Reader *reader, const char *text) {
+static void read_version_1_shapes(CasRunReader *reader, const char *text) {
   for (const char *end = NULL; *text == '{' && !reader->json.bad_member;
        text = end + (*end == ',')) {
     end = strchr(text, ']');
     end = end && end[1] == '}' ? end + 2 : text;
     g_autoptr(GBytes) shape = g_bytes_new_static(text, end - text);
     g_autoptr(JsonParser) parser = parse_json(shape, NULL);
-    read_version_1_shape(reader, parser ? cas_json_root(parser) : NULL);
+    cas_read_version_1_shape(reader, parser ? cas_json_root(parser) : NULL);
   }
 }
 
@@ -459,22 +312,22 @@ static CasRun *parse(JsonObject *root, const char *shapes, GBytes *numbers, gboo
                      GError **error) {
   int n_words = (int)(g_bytes_get_size(numbers) / 4);
   g_autoptr(CasRun) run = cas_run_new(cas_setup_new());
-  g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
+  g_autoptr(GArray) links = cas_new_read_links();
   g_autoptr(GArray) shape_ends = g_array_new(FALSE, FALSE, sizeof(int));
   g_autoptr(GPtrArray) individuals =
       g_ptr_array_new_with_free_func((GDestroyNotify)cas_individual_unref);
   g_autoptr(GPtrArray) populations =
       g_ptr_array_new_with_free_func((GDestroyNotify)cas_population_unref);
-  Reader reader = {.links = links,
-                   .shape_ends = shape_ends,
-                   .root = root,
-                   .words = g_bytes_get_data(numbers, NULL),
-                   .n_words = n_words,
-                   .unread = n_words,
-                   .setup = run->setup,
-                   .individuals = individuals,
-                   .populations = populations,
-                   .under_way = under_way};
+  CasRunReader reader = {.links = links,
+                         .shape_ends = shape_ends,
+                         .root = root,
+                         .words = g_bytes_get_data(numbers, NULL),
+                         .n_words = n_words,
+                         .unread = n_words,
+                         .setup = run->setup,
+                         .individuals = individuals,
+                         .populations = populations,
+                         .under_way = under_way};
   require(&reader, g_str_equal(cas_json_text(&reader.json, root, "format"), CAS_RUN_FORMAT),
           "format");
   reader.version = cas_json_int(&reader.json, root, "version", 1, G_MAXINT);

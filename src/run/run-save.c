@@ -2,54 +2,10 @@
 #include "core/file.h"
 #include "core/zip.h"
 #include "data/encoding-json.h"
+#include "run/network-file.h"
 #include "run/run-file.h"
 
-/* A group, and the index of the one before it in its network, or -1. Networks that start alike
- * share their first links, so a growing cascade adds only a few for each unit. */
-typedef struct {
-  CasGroup group;
-  int after;
-  int index;
-} Link;
-
-typedef struct {
-  JsonBuilder *json;
-  GByteArray *numbers;
-  gboolean overflowed;    /* the numbers are past their limit, and incomplete */
-  guint stride;           /* one frame in this many is kept; 0 for only the last */
-  GPtrArray *links;       /* Link */
-  GHashTable *link_set;   /* the same, to find them */
-  GPtrArray *individuals; /* all that ever lived, by id - 1 */
-  GPtrArray *populations;
-} Writer;
-
-/* An array of 32-bit values goes into numbers.bin, and the JSON says where. */
-static void write_words(Writer *writer, const char *name, const void *words, gsize size) {
-  writer->overflowed |= writer->numbers->len + size >= CAS_RUN_MAX_NUMBER_BYTES;
-  if (writer->overflowed)
-    return;
-  cas_json_begin_object(writer->json, name);
-  cas_json_add_int(writer->json, "at", writer->numbers->len / 4);
-  cas_json_add_int(writer->json, "count", (gint64)size / 4);
-  json_builder_end_object(writer->json);
-  if (G_BYTE_ORDER == G_LITTLE_ENDIAN) {
-    g_byte_array_append(writer->numbers, words, size);
-    return;
-  }
-  for (gsize offset = 0; offset < size; offset += 4) {
-    guint32 word = 0;
-    memcpy(&word, (const char *)words + offset, 4);
-    word = GUINT32_TO_LE(word);
-    g_byte_array_append(writer->numbers, (const guint8 *)&word, 4);
-  }
-}
-
-static void write_array(Writer *writer, const char *name, GArray *array) {
-  if (array)
-    write_words(writer, name, array->data, (gsize)array->len * g_array_get_element_size(array));
-}
-
-static void write_setup(Writer *writer, const CasSetup *setup) {
+static void write_setup(CasRunWriter *writer, const CasSetup *setup) {
   JsonBuilder *json = writer->json;
   g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, setup->seed);
   cas_json_add_text(json, "data", setup->data_name);
@@ -70,8 +26,8 @@ static void write_setup(Writer *writer, const CasSetup *setup) {
   json_builder_end_array(json);
 
   cas_encoding_write(setup->encoding, json);
-  write_array(writer, "scatter", setup->scatter);
-  write_array(writer, "actual", setup->actual);
+  cas_write_array(writer, "scatter", setup->scatter);
+  cas_write_array(writer, "actual", setup->actual);
 }
 
 static void write_question(JsonBuilder *json, const CasSetup *setup) {
@@ -87,66 +43,7 @@ static void write_question(JsonBuilder *json, const CasSetup *setup) {
   json_builder_end_array(json);
 }
 
-static guint hash_link(gconstpointer data) {
-  const Link *link = data;
-  return (guint)link->after * 31 + link->group.n_units * 7 + link->group.n_sources;
-}
-
-static gboolean same_link(gconstpointer a, gconstpointer b) {
-  const Link *first = a;
-  const Link *second = b;
-  return first->after == second->after &&
-         memcmp(&first->group, &second->group, sizeof(CasGroup)) == 0;
-}
-
-/* The index of the network's last link. */
-static int link_groups(Writer *writer, const CasNetwork *network) {
-  int last = -1;
-  for (int g = 0; g < network->n_groups; g++) {
-    Link wanted = {network->groups[g], last, (int)writer->links->len};
-    Link *link = g_hash_table_lookup(writer->link_set, &wanted);
-    if (!link) {
-      link = g_memdup2(&wanted, sizeof wanted);
-      g_ptr_array_add(writer->links, link);
-      g_hash_table_add(writer->link_set, link);
-    }
-    last = link->index;
-  }
-  return last;
-}
-
-static void write_network(Writer *writer, CasNetwork *network) {
-  cas_json_add_int(writer->json, "last_group", link_groups(writer, network));
-  if (network->weights)
-    write_words(writer, "weights", network->weights, network->n_weights * sizeof(float));
-  else
-    write_array(writer, "sketch", network->sketch);
-  if (!network->mask)
-    return;
-  g_autoptr(GArray) bits = g_array_new(FALSE, TRUE, sizeof(guint32));
-  g_array_set_size(bits, (network->n_weights + 31) / 32);
-  for (int w = 0; w < network->n_weights; w++)
-    g_array_index(bits, guint32, w / 32) |= (guint32)network->mask[w] << w % 32;
-  write_array(writer, "mask", bits);
-}
-
-static void write_groups(Writer *writer) {
-  JsonBuilder *json = writer->json;
-  cas_json_begin_array(json, "groups");
-  for (guint i = 0; i < writer->links->len; i++) {
-    const Link *link = writer->links->pdata[i];
-    cas_json_begin_object(json, NULL);
-    cas_json_add_int(json, "after", link->after);
-    cas_json_add_int(json, "units", link->group.n_units);
-    cas_json_add_text(json, "activation", cas_activation_ids[link->group.activation]);
-    cas_json_add_int(json, "first_source", link->group.first_source);
-    cas_json_add_int(json, "sources", link->group.n_sources);
-    json_builder_end_object(json);
-  }
-  json_builder_end_array(json);
-}
-
-static void write_individual(Writer *writer, const CasIndividual *individual) {
+static void write_individual(CasRunWriter *writer, const CasIndividual *individual) {
   JsonBuilder *json = writer->json;
   CasNetwork *network = individual->trained.network;
   cas_json_begin_object(json, NULL);
@@ -155,13 +52,14 @@ static void write_individual(Writer *writer, const CasIndividual *individual) {
   cas_json_add_text(json, "origin", cas_origin_ids[individual->origin]);
   cas_json_add_real(json, "fitness", individual->fitness);
   cas_json_add_int(json, "success", individual->success);
-  write_network(writer, network);
-  write_words(writer, "measures", &individual->trained.measures, sizeof(CasMeasures));
-  write_words(writer, "tags", individual->tags, cas_network_hidden_units(network) * sizeof(int));
+  cas_write_network(writer, network);
+  cas_write_words(writer, "measures", &individual->trained.measures, sizeof(CasMeasures));
+  cas_write_words(writer, "tags", individual->tags,
+                  cas_network_hidden_units(network) * sizeof(int));
   json_builder_end_object(json);
 }
 
-static void write_population(Writer *writer, const CasPopulation *population) {
+static void write_population(CasRunWriter *writer, const CasPopulation *population) {
   g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int));
   for (int rank = 0; rank < (int)population->members->len; rank++) {
     CasIndividual *member = cas_population_member(population, rank);
@@ -172,14 +70,14 @@ static void write_population(Writer *writer, const CasPopulation *population) {
   cas_json_begin_object(writer->json, NULL);
   cas_json_add_text(writer->json, "latest", cas_origin_ids[population->latest]);
   cas_json_add_real(writer->json, "decay", population->decay);
-  write_array(writer, "members", ids);
-  write_words(writer, "tried", population->tried, sizeof population->tried);
-  write_words(writer, "accepted", population->accepted, sizeof population->accepted);
+  cas_write_array(writer, "members", ids);
+  cas_write_words(writer, "tried", population->tried, sizeof population->tried);
+  cas_write_words(writer, "accepted", population->accepted, sizeof population->accepted);
   json_builder_end_object(writer->json);
 }
 
 /* Every generation has a frame, and every individual was a member of one. */
-static void write_evolution(Writer *writer) {
+static void write_evolution(CasRunWriter *writer) {
   cas_json_begin_array(writer->json, "generations");
   for (guint i = 0; i < writer->populations->len; i++)
     write_population(writer, writer->populations->pdata[i]);
@@ -190,7 +88,7 @@ static void write_evolution(Writer *writer) {
   json_builder_end_array(writer->json);
 }
 
-static void write_frame(Writer *writer, const CasFrame *frame) {
+static void write_frame(CasRunWriter *writer, const CasFrame *frame) {
   const CasEvent *event = &frame->event;
   cas_json_begin_object(writer->json, NULL);
   cas_json_add_text(writer->json, "event", cas_event_ids[event->kind]);
@@ -198,21 +96,21 @@ static void write_frame(Writer *writer, const CasFrame *frame) {
   cas_json_add_int(writer->json, "stage", event->stage);
   cas_json_add_real(writer->json, "seconds", frame->seconds);
   cas_json_add_int(writer->json, "frozen_groups", event->frozen_groups);
-  write_network(writer, event->network);
-  write_words(writer, "measures", &event->measures, sizeof event->measures);
-  write_words(writer, "scores", event->scores, event->n_scores * sizeof(float));
+  cas_write_network(writer, event->network);
+  cas_write_words(writer, "measures", &event->measures, sizeof event->measures);
+  cas_write_words(writer, "scores", event->scores, event->n_scores * sizeof(float));
   if (event->population && writer->stride > 0) {
     cas_json_add_int(writer->json, "generation", event->population->generation);
     if (event->population->generation == (int)writer->populations->len)
       g_ptr_array_add(writer->populations, event->population);
   }
-  write_array(writer, "confusion", frame->confusion);
-  write_array(writer, "predictions", frame->predictions);
+  cas_write_array(writer, "confusion", frame->confusion);
+  cas_write_array(writer, "predictions", frame->predictions);
   json_builder_end_object(writer->json);
 }
 
 /* Generations stay or go together, as each refers to the ones before. */
-static void write_frames(Writer *writer, const GPtrArray *frames) {
+static void write_frames(CasRunWriter *writer, const GPtrArray *frames) {
   cas_json_begin_array(writer->json, "frames");
   for (guint i = 0; i < frames->len; i++) {
     const CasFrame *frame = frames->pdata[i];
@@ -223,19 +121,19 @@ static void write_frames(Writer *writer, const GPtrArray *frames) {
   json_builder_end_array(writer->json);
 }
 
-static void write_encoder(Writer *writer, const CasRun *run) {
+static void write_encoder(CasRunWriter *writer, const CasRun *run) {
   if (run->reconstruction->len > 0) {
-    write_array(writer, "reconstruction", run->reconstruction);
+    cas_write_array(writer, "reconstruction", run->reconstruction);
     cas_json_add_real(writer->json, "encoder_seconds", run->encoder_seconds);
   }
   if (!run->encoder)
     return;
   cas_json_begin_object(writer->json, "encoder");
-  write_network(writer, run->encoder);
+  cas_write_network(writer, run->encoder);
   json_builder_end_object(writer->json);
 }
 
-static void write_run(Writer *writer, const CasRun *run) {
+static void write_run(CasRunWriter *writer, const CasRun *run) {
   JsonBuilder *json = writer->json;
   cas_json_begin_object(json, NULL);
   cas_json_add_text(json, "format", CAS_RUN_FORMAT);
@@ -256,13 +154,13 @@ static void write_run(Writer *writer, const CasRun *run) {
     cas_json_add_real(json, "balanced_accuracy", run->scores[part].balanced_accuracy);
     json_builder_end_object(json);
   }
-  write_array(writer, "unpredicted", run->unpredicted);
-  write_array(writer, "stretches", run->stretches);
+  cas_write_array(writer, "unpredicted", run->unpredicted);
+  cas_write_array(writer, "stretches", run->stretches);
   write_encoder(writer, run);
-  write_array(writer, "points", run->history.points);
+  cas_write_array(writer, "points", run->history.points);
   write_frames(writer, run->history.frames);
   write_evolution(writer);
-  write_groups(writer);
+  cas_write_groups(writer);
   json_builder_end_object(json);
 }
 
@@ -280,11 +178,11 @@ static gboolean write_parts(const CasRun *run, guint stride, GBytes **descriptio
                             GBytes **numbers) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GHashTable) link_set = g_hash_table_new(hash_link, same_link);
+  g_autoptr(GHashTable) link_set = cas_new_link_set();
   g_autoptr(GPtrArray) individuals = g_ptr_array_new();
   g_autoptr(GPtrArray) populations = g_ptr_array_new();
-  Writer writer = {json,  g_byte_array_new(), FALSE,       stride,
-                   links, link_set,           individuals, populations};
+  CasRunWriter writer = {json,  g_byte_array_new(), FALSE,       stride,
+                         links, link_set,           individuals, populations};
   write_run(&writer, run);
   g_autoptr(JsonNode) root = json_builder_get_root(json);
   char *text = json_to_string(root, FALSE);
