@@ -39,6 +39,7 @@ typedef struct {
   gboolean has_candidates;
   gboolean has_regions;
   gboolean cross_validates; /* it learns from the validation rows too */
+  gboolean has_frontier;    /* it ends with models of several sizes to choose from */
   /* Fills in the settings that were left automatic, from the training rows. */
   void (*complete)(CasSettings *settings, const CasDataset *data);
   CasNeeds (*needs)(const void *settings, const CasDataset *data);

@@ -28,6 +28,7 @@ typedef struct {
   gboolean fades;
   gboolean stops_early;
   int max_hidden;
+  int max_connections; /* 0 for no limit */
   int unit_patience;
   float min_gain;
   float seconds;
@@ -160,6 +161,11 @@ extern const char *const cas_prune_choices[];
   {"min-gain", CAS_AT(common.min_gain), N_("Least gain"),                                          \
    N_("The fraction by which a larger network must lower the validation loss to be kept"),         \
    CAS_SETTING_REAL, "0.01", .min = 0, .max = 0.5}
+
+#define CAS_SETTING_MAX_CONNECTIONS                                                                \
+  {"max-connections", CAS_AT(common.max_connections), N_("Most connections"),                      \
+   N_("Keep the best network within this size, biases and any encoder included; 0 for no limit"),  \
+   CAS_SETTING_INTEGER, "0", .min = 0, .max = 1e9}
 
 #define CAS_SETTINGS_OF_PRUNING                                                                    \
   {"prune", CAS_AT(common.prune), N_("Prune"),                                                     \

@@ -59,6 +59,7 @@ void cas_trainer_clear(CasTrainer *trainer) {
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
   g_clear_pointer(&trainer->out_of_fold, g_free);
+  g_clear_pointer(&trainer->frontier, cas_frontier_unref);
   g_clear_pointer(&trainer->resume_from, g_bytes_unref);
   g_clear_pointer(&trainer->population, cas_population_unref);
 }

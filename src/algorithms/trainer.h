@@ -6,6 +6,7 @@
 
 #include "algorithms/common-settings.h"
 #include "algorithms/event.h"
+#include "algorithms/frontier.h"
 #include "compute/backend.h"
 #include "core/random.h"
 
@@ -34,6 +35,8 @@ typedef struct {
   float *out_of_fold;
   /* Where `best` has learnt from them, and its measures do not say so: theirs beforehand. */
   CasTally held_out;
+  CasFrontier *frontier; /* one of its points has the best network; or NULL */
+  int fixed_connections; /* an encoder's, which count towards `max-connections` */
 
   /* What the next event carries. */
   CasMeasures latest;

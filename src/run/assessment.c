@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "model/score-text.h"
+#include "run/choice.h"
 
 static char *describe_error(const CasRun *run, CasPart part) {
   CasTask task = run->setup->encoding->task;
@@ -45,12 +46,17 @@ CasAssessment cas_run_assess(const CasRun *run) {
         g_strdup(part == CAS_TRAIN
                      ? _("There are no test rows, so nothing shows how it does on new rows.")
                      : _("There are no test rows, and rows that chose a model flatter it.")));
-  return (CasAssessment){part, *score, describe_error(run, part),
-                         cas_score_describe(score, setup->encoding, setup->baseline), warnings};
+  return (CasAssessment){part,
+                         *score,
+                         describe_error(run, part),
+                         cas_score_describe(score, setup->encoding, setup->baseline),
+                         cas_run_describe_choice(run),
+                         warnings};
 }
 
 void cas_assessment_clear(CasAssessment *assessment) {
   g_clear_pointer(&assessment->headline, g_free);
   g_clear_pointer(&assessment->context, g_free);
+  g_clear_pointer(&assessment->choice, g_free);
   g_clear_pointer(&assessment->warnings, g_ptr_array_unref);
 }

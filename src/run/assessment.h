@@ -11,6 +11,7 @@ typedef struct {
   /* Such as "95% interval 5.46% to 26.11% · baseline 37.50% (always “no”)". NULL where a saved run
    * does not say, as are the setup's sentences `question` and `split`, which belong beside it. */
   char *context;
+  char *choice;        /* as from cas_run_describe_choice() */
   GPtrArray *warnings; /* sentences, the gravest first; often none */
 } CasAssessment;
 

@@ -1,6 +1,7 @@
 engine_sources += files(
   'assessment.c',
   'checkpoint.c',
+  'choice.c',
   'compress.c',
   'encoder-cache.c',
   'fingerprint.c',

@@ -124,6 +124,10 @@ CasRun *cas_run_copy(const CasRun *run) {
   copy->reconstruction = g_array_copy(run->reconstruction);
   copy->unpredicted = share(run->unpredicted);
   copy->stretches = share(run->stretches);
+  if (run->frontier) {
+    cas_frontier_ref(run->frontier);
+    g_ptr_array_ref(run->results);
+  }
   return copy;
 }
 
@@ -139,6 +143,8 @@ static void clear_run(gpointer data) {
   g_array_unref(run->reconstruction);
   g_clear_pointer(&run->unpredicted, g_array_unref);
   g_clear_pointer(&run->stretches, g_array_unref);
+  g_clear_pointer(&run->frontier, cas_frontier_unref);
+  g_clear_pointer(&run->results, g_ptr_array_unref);
 }
 
 void cas_run_unref(CasRun *run) {

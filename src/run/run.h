@@ -83,6 +83,11 @@ typedef struct {
   GArray *unpredicted; /* int: the classes that it never gives; or NULL */
   GArray *stretches; /* float: after a split by time, the mean loss in each stretch of test rows */
 
+  /* The models that it could have, once it has an outcome; see choice.h. */
+  CasFrontier *frontier; /* or NULL */
+  GPtrArray *results;    /* CasRun, one a point: its last frame and its scores, and nothing else */
+  int chosen_point;
+
   /* With an encoder, the frames' networks take its code as their inputs. */
   CasNetwork *encoder;    /* NULL without one, and until it is trained */
   GArray *reconstruction; /* CasPoint: the auto-encoder's learning curve */

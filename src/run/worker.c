@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "devices/devices.h"
 #include "run/checkpoint.h"
+#include "run/choice.h"
 #include "run/fingerprint.h"
 #include "run/memory.h"
 #include "run/recorder.h"
@@ -117,10 +118,8 @@ void cas_runner_forward_notices(CasRunner *runner, const CasBackend *backend) {
     g_ptr_array_add(runner->notices, g_strdup(backend->notice));
 }
 
-static void record_result(CasRunner *runner, CasTrainer *trainer) {
-  const CasSetup *setup = runner->setup;
-  double seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
-  cas_runner_forward_notices(runner, trainer->backend);
+/* Ends a run, whose time is set, with the trainer's best network. */
+static void finish(const CasRunner *runner, const CasTrainer *trainer, CasRun *run) {
   CasNetwork *kept = trainer->best.network;
   CasEvent event = {.kind = CAS_EVENT_FINISHED,
                     .epoch = trainer->epoch,
@@ -128,13 +127,42 @@ static void record_result(CasRunner *runner, CasTrainer *trainer) {
                     .frozen_groups = trainer->frozen_groups > 0 ? kept->n_groups - 1 : 0,
                     .measures = trainer->best.measures,
                     .population = trainer->population};
-  /* Scoring can take a while, so it is done on a copy, without the lock. */
-  CasRun *run = cas_run_copy(runner->run);
-  CasFrame *frame = cas_record_frame(setup, runner->data, &event, trainer->out_of_fold);
-  run->seconds = frame->seconds = seconds;
+  CasFrame *frame = cas_record_frame(runner->setup, runner->data, &event, trainer->out_of_fold);
+  frame->seconds = run->seconds;
   run->outcome = trainer->outcome;
   cas_history_add_frame(&run->history, frame);
   cas_score_run(run, trainer, runner->shown_groups);
+}
+
+/* Every point is scored now, so that choosing one later needs no data. */
+static void record_frontier(const CasRunner *runner, const CasTrainer *trainer, CasRun *run) {
+  run->frontier = cas_frontier_ref(trainer->frontier);
+  run->results = g_ptr_array_new_with_free_func((GDestroyNotify)cas_run_unref);
+  for (int i = 0; i < cas_frontier_length(run->frontier); i++) {
+    const CasFrontierPoint *point = cas_frontier_point(run->frontier, i);
+    if (point->trained.network == trainer->best.network) {
+      run->chosen_point = i;
+      g_ptr_array_add(run->results, cas_run_result(run));
+      continue;
+    }
+    CasTrainer with_point = *trainer;
+    with_point.best = point->trained;
+    with_point.out_of_fold = point->out_of_fold;
+    CasRun *result = cas_run_new(cas_setup_ref(run->setup));
+    result->seconds = run->seconds;
+    finish(runner, &with_point, result);
+    g_ptr_array_add(run->results, result);
+  }
+}
+
+static void record_result(CasRunner *runner, CasTrainer *trainer) {
+  cas_runner_forward_notices(runner, trainer->backend);
+  /* Scoring can take a while, so it is done on a copy, without the lock. */
+  CasRun *run = cas_run_copy(runner->run);
+  run->seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
+  finish(runner, trainer, run);
+  if (trainer->frontier)
+    record_frontier(runner, trainer, run);
 
   CAS_LOCK_SCOPE(&runner->lock);
   cas_run_unref(runner->run);
@@ -161,6 +189,8 @@ static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
   g_auto(CasTrainer) trainer;
   cas_runner_init_trainer(runner, &trainer, backend,
                           (CasObserver){on_checked, .happened = on_event});
+  if (runner->run->encoder)
+    trainer.fixed_connections = cas_network_connections(runner->run->encoder);
   setup->cross_entropy = cas_choose_objective(&trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;
   cas_runner_publish_setup(runner, backend);
   cas_runner_forward_notices(runner, backend);

@@ -1,0 +1,85 @@
+#include "run/choice.h"
+
+#include "core/error.h"
+
+/* A difference of less than this many percent is called none. */
+#define SAME_PERCENT 0.5
+
+static void set_array(GArray **array, GArray *from) {
+  g_clear_pointer(array, g_array_unref);
+  *array = from ? g_array_ref(from) : NULL;
+}
+
+static void take_scores(CasRun *run, const CasRun *from) {
+  memcpy(run->rmse, from->rmse, sizeof run->rmse);
+  memcpy(run->scores, from->scores, sizeof run->scores);
+  set_array(&run->unpredicted, from->unpredicted);
+  set_array(&run->stretches, from->stretches);
+}
+
+static CasFrame *share_last_frame(const CasRun *run) {
+  return cas_frame_ref(run->history.frames->pdata[run->history.frames->len - 1]);
+}
+
+CasRun *cas_run_result(const CasRun *run) {
+  CasRun *result = cas_run_new(cas_setup_ref(run->setup));
+  result->outcome = run->outcome;
+  g_ptr_array_add(result->history.frames, share_last_frame(run));
+  take_scores(result, run);
+  return result;
+}
+
+gboolean cas_run_has_choice(const CasRun *run) {
+  return run->frontier && cas_frontier_length(run->frontier) > 1;
+}
+
+CasRun *cas_run_choose(const CasRun *run, int point) {
+  g_assert(run->frontier && point >= 0 && point < cas_frontier_length(run->frontier));
+  const CasRun *result = run->results->pdata[point];
+  CasRun *chosen = cas_run_copy(run);
+  GPtrArray *frames = chosen->history.frames;
+  g_ptr_array_remove_index(frames, frames->len - 1);
+  g_ptr_array_add(frames, share_last_frame(result));
+  take_scores(chosen, result);
+  chosen->chosen_point = point;
+  return chosen;
+}
+
+static char *describe_model(const CasFrontierPoint *point) {
+  int units = cas_network_hidden_units(point->trained.network);
+  if (units == 0)
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "a linear model with %d connection",
+                                       "a linear model with %d connections", point->connections),
+                           point->connections);
+  return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE,
+                                     "a network of %d hidden unit and %d connections",
+                                     "a network of %d hidden units and %d connections", units),
+                         units, point->connections);
+}
+
+char *cas_run_describe_choice(const CasRun *run) {
+  if (!run->frontier)
+    return NULL;
+  const CasFrontierPoint *point = cas_frontier_point(run->frontier, run->chosen_point);
+  g_autofree char *model = describe_model(point);
+  double gain = 100 * (1 - point->loss / run->frontier->linear_loss);
+  if (!isfinite(gain) ||
+      (fabs(gain) < SAME_PERCENT && cas_network_hidden_units(point->trained.network) == 0))
+    return g_strdup_printf(_("Chose %s."), model);
+  if (fabs(gain) < SAME_PERCENT)
+    return g_strdup_printf(
+        _("Chose %s, whose loss on held-out rows is about the same as the best linear model’s."),
+        model);
+  return g_strdup_printf(
+      gain > 0
+          ? _("Chose %s, whose loss on held-out rows is %.0f%% below the best linear model’s.")
+          : _("Chose %s, whose loss on held-out rows is %.0f%% above the best linear model’s."),
+      model, fabs(MIN(gain, 99)));
+}
+
+char *cas_run_describe_frontier_loss(const CasRun *run) {
+  int n_rows = run->frontier->n_rows;
+  return g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "Loss on %d held-out row", "Loss on %d held-out rows", n_rows),
+      n_rows);
+}
