@@ -1,5 +1,7 @@
 #include "algorithms/trainer.h"
 
+#include "network/measures.h"
+
 /* Together these lower a rate by up to 1e12. */
 #define MAX_RECOVERIES 20
 #define RECOVERY_FACTOR 0.25f
@@ -223,6 +225,13 @@ void cas_trainer_mark_place(CasTrainer *trainer, const CasTrained *size, int not
 }
 
 void cas_trainer_measure(CasTrainer *trainer, CasObjective objective, CasTrained *trained) {
+  if (trained->network->sources) {
+    g_autoptr(CasNetwork) copy = cas_network_copy(trained->network);
+    CasMeasures measures =
+        cas_network_measure(copy, trainer->data, objective, trainer->backend->threads);
+    cas_trained_set(trained, &(CasTrained){copy, measures});
+    return;
+  }
   g_autoptr(CasFit) fit = cas_fit_new(trained->network, 0, &(CasPlan){.objective = objective});
   if (!trainer->error && cas_backend_fit(trainer->backend, &fit, 1, 1, NULL) &&
       fit->checks->len > 0)

@@ -37,6 +37,8 @@ static gboolean has_split_outputs(const CasNetwork *network) {
 /* Each refuse_ function returns what cannot be done, or NULL. */
 static const char *refuse_network(const CasNetwork *network, int frozen_groups) {
   int first_output = network->n_nodes - network->n_outputs;
+  if (network->sources)
+    return _("units that list their own sources");
   if (cas_network_group_of(network, first_output)->first_node != first_output)
     return _("a group of both hidden and output units");
   if (frozen_groups >= network->n_groups ||

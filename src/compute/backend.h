@@ -52,6 +52,7 @@ struct CasBackend {
   char *id;               /* "cpu" or "opencl:N" */
   char *name;
   char *notice; /* why `auto` passed a device over or gave it up, for the user; or NULL */
+  int threads;  /* that the host may use, as it was opened with; 0 for one a processor */
   CasDeviceTraffic traffic;
   CasNetwork *cached; /* its first `cached_groups` groups are in the cache */
   int cached_groups;

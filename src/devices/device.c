@@ -27,8 +27,8 @@ CasMatrixDevice *cas_matrix_device_open_unchecked(const char *id, int threads, G
   return cas_opencl_device_new(MAX(cas_opencl_index(id), 0), CAS_PRODUCTS_FASTEST, error);
 }
 
-CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDataset *data,
-                                      int threads, GError **error) {
+static CasBackend *new_backend(const char *id, CasPath path, const CasDataset *data, int threads,
+                               GError **error) {
   if (path == CAS_PATH_WIDE) {
     CasMatrixDevice *device = cas_matrix_device_open_unchecked(id, threads, error);
     return device ? cas_wide_backend_new(data, device, error) : NULL;
@@ -37,6 +37,14 @@ CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDat
     return cas_cpu_backend_new(data, cas_cpu_instruction_set(0), threads);
   return cas_opencl_backend_new(data, MAX(cas_opencl_index(id), 0), CAS_OPENCL_WORK_GROUP_LIMIT,
                                 error);
+}
+
+CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDataset *data,
+                                      int threads, GError **error) {
+  CasBackend *backend = new_backend(id, path, data, threads, error);
+  if (backend)
+    backend->threads = threads;
+  return backend;
 }
 
 /* 0 if there is none. */

@@ -1,6 +1,8 @@
 engine_sources += files(
   'activation.c',
   'cascade.c',
+  'measures.c',
+  'members.c',
   'metrics.c',
   'network.c',
   'predict.c',

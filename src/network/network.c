@@ -12,7 +12,7 @@ CasNetwork *cas_network_new(int n_inputs, int n_outputs) {
 
 void cas_network_add_shape(CasNetwork *network, int n_units, CasActivation activation,
                            int first_source, int n_sources) {
-  g_assert(first_source + n_sources <= network->n_nodes);
+  g_assert(first_source == CAS_LISTED || first_source + n_sources <= network->n_nodes);
   int added = n_units * (1 + n_sources);
   network->groups = g_renew(CasGroup, network->groups, network->n_groups + 1);
   network->groups[network->n_groups++] = (CasGroup){
@@ -45,8 +45,7 @@ void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activ
 void cas_network_add_listed(CasNetwork *network, int n_units, CasActivation activation,
                             int n_sources, const int *sources) {
   int first = network->n_weights;
-  cas_network_add_group(network, n_units, activation, 0, n_sources);
-  network->groups[network->n_groups - 1].first_source = CAS_LISTED;
+  cas_network_add_group(network, n_units, activation, CAS_LISTED, n_sources);
   if (!network->sources)
     extend_sources(network, 0);
   for (gsize u = 0; u < (gsize)n_units; u++)
@@ -54,18 +53,53 @@ void cas_network_add_listed(CasNetwork *network, int n_units, CasActivation acti
            n_sources * sizeof(int));
 }
 
+void cas_network_add_placed(CasNetwork *network, const CasNetwork *from, const CasGroup *group,
+                            int *places) {
+  int first = group->first_source >= 0 && group->n_sources > 0 ? places[group->first_source] : 0;
+  gboolean is_range = group->first_source != CAS_LISTED;
+  for (int s = 0; is_range && s < group->n_sources; s++)
+    is_range = places[group->first_source + s] == first + s;
+
+  int first_weight = network->n_weights;
+  if (is_range) {
+    cas_network_add_group(network, group->n_units, group->activation, first, group->n_sources);
+  } else {
+    g_autofree int *sources = g_new(int, (gsize)group->n_units * group->n_sources + 1);
+    int *next = sources;
+    for (int node = group->first_node; node < group->first_node + group->n_units; node++)
+      for (int s = 0; s < group->n_sources; s++)
+        *next++ = places[cas_network_source(from, group, node, s)];
+    cas_network_add_listed(network, group->n_units, group->activation, group->n_sources, sources);
+  }
+  memcpy(network->weights + first_weight, from->weights + group->first_weight,
+         (network->n_weights - first_weight) * sizeof(float));
+  for (int u = 0; u < group->n_units; u++)
+    places[group->first_node + u] = network->n_nodes - group->n_units + u;
+}
+
 CasNetwork *cas_network_chain(const CasNetwork *first, const CasNetwork *second) {
   CasNetwork *chain = cas_network_copy(first);
   chain->n_outputs = second->n_outputs;
-  int shift = first->n_nodes - first->n_outputs;
-  for (const CasGroup *group = second->groups; group < second->groups + second->n_groups; group++)
-    cas_network_add_group(chain, group->n_units, group->activation, group->first_source + shift,
-                          group->n_sources);
-  memcpy(chain->weights + first->n_weights, second->weights, second->n_weights * sizeof(float));
-  if (second->mask) {
-    cas_network_add_mask(chain);
-    memset(chain->mask, 1, first->n_weights);
-    memcpy(chain->mask + first->n_weights, second->mask, second->n_weights);
+  g_autofree int *places = g_new0(int, second->n_nodes);
+  for (int input = 0; input < second->n_inputs; input++)
+    places[input] = first->n_nodes - first->n_outputs + input;
+  for (int g = 0; g < second->n_groups; g++)
+    cas_network_add_placed(chain, second, &second->groups[g], places);
+
+  g_clear_pointer(&chain->mask, g_free);
+  if (first->mask || second->mask) {
+    chain->mask = g_new(guint8, chain->n_weights);
+    for (int w = 0; w < chain->n_weights; w++)
+      chain->mask[w] = w < first->n_weights ? cas_network_has_weight(first, w)
+                                            : cas_network_has_weight(second, w - first->n_weights);
+  }
+
+  g_free(chain->members);
+  chain->members = g_memdup2(second->members, second->n_members * sizeof(CasMember));
+  chain->n_members = second->n_members;
+  for (int m = 0; m < chain->n_members; m++) {
+    chain->members[m].first_group += first->n_groups;
+    chain->members[m].shared_group += chain->members[m].shared_group < 0 ? 0 : first->n_groups;
   }
   return chain;
 }
@@ -90,6 +124,7 @@ CasNetwork *cas_network_copy(const CasNetwork *network) {
   copy->weights = g_memdup2(network->weights, network->n_weights * sizeof(float));
   copy->mask = g_memdup2(network->mask, network->n_weights);
   copy->sources = g_memdup2(network->sources, network->n_weights * sizeof(int));
+  copy->members = g_memdup2(network->members, network->n_members * sizeof(CasMember));
   return copy;
 }
 
@@ -103,6 +138,7 @@ static void clear(gpointer data) {
   g_free(network->weights);
   g_free(network->mask);
   g_free(network->sources);
+  g_free(network->members);
   g_clear_pointer(&network->sketch, g_array_unref);
   g_clear_pointer(&network->classes, g_array_unref);
 }
@@ -124,8 +160,8 @@ int cas_network_connections(const CasNetwork *network) {
 
 const CasGroup *cas_network_group_of(const CasNetwork *network, int node) {
   const CasGroup *group = network->groups;
-  while (node >= group->first_node + group->n_units)
-    group++;
+  for (int count = network->n_groups; count > 1; count -= count / 2)
+    group += node >= group[count / 2].first_node ? count / 2 : 0;
   return group;
 }
 

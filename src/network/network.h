@@ -3,6 +3,23 @@
 #include "kernels/topology.h"
 #include "network/activation.h"
 
+typedef enum {
+  CAS_KIND_LINEAR,
+  CAS_KIND_CASCADE,
+  CAS_KIND_LAYERS,
+  CAS_KIND_RULES,
+  CAS_KIND_COMMITTEE, /* of several members; never a member's own kind */
+} CasKind;
+
+/* One of the networks that were merged into a committee; see members.h. */
+typedef struct {
+  CasKind kind;
+  float share;
+  int first_group; /* its own hidden groups follow each other; there may be none */
+  int n_groups;
+  int shared_group; /* an earlier one that it has in common with other members, or -1 */
+} CasMember;
+
 /* The one network type. Nodes are numbered inputs first, then the units of each group in order;
  * the last `n_outputs` nodes are the outputs. A network is reference-counted, and is not changed
  * once it has been shared. */
@@ -16,6 +33,8 @@ typedef struct {
   float *weights; /* NULL in a network that is only a sketch */
   guint8 *mask; /* 1 for each connection that exists, or NULL for all; the others' weights are 0 */
   int *sources; /* one a weight: its source, where its group is listed; NULL if no group is */
+  CasMember *members; /* in the order of their groups; NULL unless it is a committee */
+  int n_members;
   /* Notes on the weights, which a copy does not take along. Either may be NULL. */
   GArray *sketch;  /* see sketch.h */
   GArray *classes; /* int: the class it gave each row of the last part that has rows */
@@ -32,6 +51,12 @@ void cas_network_add_group(CasNetwork *network, int n_units, CasActivation activ
  * is n_units x n_sources. Backends do not train such a group. */
 void cas_network_add_listed(CasNetwork *network, int n_units, CasActivation activation,
                             int n_sources, const int *sources);
+
+/* Appends a copy of another network's group. `places` has the number in `network` of each of that
+ * one's nodes, and gets those of the new units. The copy is listed unless its sources are a range.
+ */
+void cas_network_add_placed(CasNetwork *network, const CasNetwork *from, const CasGroup *group,
+                            int *places);
 
 /* As cas_network_add_group(), for a network that has no weights. */
 void cas_network_add_shape(CasNetwork *network, int n_units, CasActivation activation,

@@ -8,7 +8,8 @@
 
 /* With one or two inputs, the figures need the weights in order to draw the function. */
 gboolean cas_network_is_large(const CasNetwork *network) {
-  return network->n_weights >= MIN_LARGE_WEIGHTS && network->n_inputs > 2 && !network->mask;
+  return network->n_weights >= MIN_LARGE_WEIGHTS && network->n_inputs > 2 && !network->mask &&
+         !network->sources && !network->members;
 }
 
 gboolean cas_network_is_cascade(const CasNetwork *network) {

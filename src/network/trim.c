@@ -9,6 +9,18 @@ CasNetwork *cas_network_mask_zeros(const CasNetwork *network) {
   return masked;
 }
 
+gboolean *cas_network_used_nodes(const CasNetwork *network) {
+  gboolean *used = g_new0(gboolean, network->n_nodes);
+  for (int node = network->n_inputs, w = 0; node < network->n_nodes; node++) {
+    const CasGroup *group = cas_network_group_of(network, node);
+    for (int s = 0; s < group->n_sources; s++)
+      used[cas_network_source(network, group, node, s)] |=
+          cas_network_has_weight(network, w + 1 + s);
+    w += 1 + group->n_sources;
+  }
+  return used;
+}
+
 gboolean cas_network_uses_node(const CasNetwork *network, int node) {
   for (int later = MAX(node + 1, network->n_inputs); later < network->n_nodes; later++)
     if (cas_network_has_weight(network, cas_network_weight_index(network, node, later)))
@@ -34,8 +46,9 @@ static void fold_constants(CasNetwork *network) {
     float *weights = cas_network_weights_into(network, node);
     is_constant[node] = node < network->n_nodes - network->n_outputs;
     for (int s = 0; s < group->n_sources; s++) {
-      if (is_constant[group->first_source + s]) {
-        weights[0] += weights[1 + s] * values[group->first_source + s - network->n_inputs];
+      int source = cas_network_source(network, group, node, s);
+      if (is_constant[source]) {
+        weights[0] += weights[1 + s] * values[source - network->n_inputs];
         weights[1 + s] = 0;
       }
       is_constant[node] &= weights[1 + s] == 0;
@@ -45,38 +58,85 @@ static void fold_constants(CasNetwork *network) {
 
 /* For each node, and one past the last: how many of the nodes before it stay. */
 static int *count_staying(const CasNetwork *network) {
-  g_autofree gboolean *stays = g_new0(gboolean, network->n_nodes);
+  g_autofree gboolean *is_needed = g_new0(gboolean, network->n_nodes);
   for (int node = network->n_nodes - 1; node >= network->n_inputs; node--) {
     const CasGroup *group = cas_network_group_of(network, node);
     const float *weights = cas_network_weights_into(network, node);
-    stays[node] |= node >= network->n_nodes - network->n_outputs;
-    for (int s = 0; stays[node] && s < group->n_sources; s++)
-      stays[group->first_source + s] |= weights[1 + s] != 0;
+    is_needed[node] |= node >= network->n_nodes - network->n_outputs;
+    for (int s = 0; is_needed[node] && s < group->n_sources; s++)
+      is_needed[cas_network_source(network, group, node, s)] |= weights[1 + s] != 0;
   }
   int *before = g_new0(int, network->n_nodes + 1);
   for (int node = 0; node < network->n_nodes; node++)
-    before[node + 1] = before[node] + (node < network->n_inputs || stays[node]);
+    before[node + 1] = before[node] + (node < network->n_inputs || is_needed[node]);
   return before;
+}
+
+static gboolean stays(const int *before, int node) {
+  return before[node + 1] > before[node];
+}
+
+static int count_sources(const CasNetwork *network, const CasGroup *group, int node) {
+  const float *weights = cas_network_weights_into(network, node);
+  int count = 0;
+  for (int s = 0; s < group->n_sources; s++)
+    count += weights[1 + s] != 0;
+  return count;
+}
+
+/* A listed group becomes as wide as its widest unit. The others end in zeros from the first node.
+ */
+static void add_staying(const CasNetwork *from, const CasGroup *group, const int *before,
+                        CasNetwork *into) {
+  int end = group->first_node + group->n_units;
+  int n_units = before[end] - before[group->first_node];
+  if (group->first_source != CAS_LISTED) {
+    int first = before[group->first_source];
+    cas_network_add_group(into, n_units, group->activation, first,
+                          before[group->first_source + group->n_sources] - first);
+    return;
+  }
+  int width = 0;
+  for (int node = group->first_node; node < end; node++)
+    width = MAX(width, stays(before, node) ? count_sources(from, group, node) : 0);
+  g_autofree int *zeros = g_new0(int, (gsize)n_units *width + 1);
+  cas_network_add_listed(into, n_units, group->activation, width, zeros);
 }
 
 static void copy_group(const CasNetwork *from, const CasGroup *group, const int *before,
                        CasNetwork *into) {
   int end = group->first_node + group->n_units;
-  int sources_end = group->first_source + group->n_sources;
+  gboolean is_listed = group->first_source == CAS_LISTED;
   if (before[end] == before[group->first_node])
     return;
-  cas_network_add_group(into, before[end] - before[group->first_node], group->activation,
-                        before[group->first_source],
-                        before[sources_end] - before[group->first_source]);
+  add_staying(from, group, before, into);
   for (int node = group->first_node; node < end; node++) {
-    if (before[node + 1] == before[node])
+    if (!stays(before, node))
       continue;
     const float *old = cas_network_weights_into(from, node);
-    float *weights = cas_network_weights_into(into, before[node]);
-    *weights++ = old[0];
-    for (int source = group->first_source; source < sources_end; source++)
-      if (before[source + 1] > before[source])
-        *weights++ = old[1 + source - group->first_source];
+    int w = cas_network_weight_index(into, -1, before[node]);
+    into->weights[w] = old[0];
+    for (int s = 0; s < group->n_sources; s++) {
+      int source = cas_network_source(from, group, node, s);
+      if (is_listed ? old[1 + s] == 0 : !stays(before, source))
+        continue;
+      into->weights[++w] = old[1 + s];
+      if (is_listed)
+        into->sources[w] = before[source];
+    }
+  }
+}
+
+/* `before` has, for each group and one past the last, how many of those before it stay. */
+static void copy_members(const CasNetwork *from, const int *before, CasNetwork *into) {
+  into->members = g_new(CasMember, from->n_members);
+  for (; into->n_members < from->n_members; into->n_members++) {
+    CasMember member = from->members[into->n_members];
+    int first = before[member.first_group];
+    int shared = member.shared_group;
+    into->members[into->n_members] = (CasMember){
+        member.kind, member.share, first, before[member.first_group + member.n_groups] - first,
+        shared >= 0 && stays(before, shared) ? before[shared] : -1};
   }
 }
 
@@ -84,8 +144,12 @@ CasNetwork *cas_network_trim(const CasNetwork *network) {
   g_autoptr(CasNetwork) folded = cas_network_copy(network);
   fold_constants(folded);
   g_autofree int *before = count_staying(folded);
+  g_autofree int *groups_before = g_new0(int, network->n_groups + 1);
   g_autoptr(CasNetwork) smaller = cas_network_new(network->n_inputs, network->n_outputs);
-  for (int g = 0; g < network->n_groups; g++)
+  for (int g = 0; g < network->n_groups; g++) {
     copy_group(folded, &folded->groups[g], before, smaller);
+    groups_before[g + 1] = smaller->n_groups;
+  }
+  copy_members(network, groups_before, smaller);
   return cas_network_mask_zeros(smaller);
 }

@@ -11,6 +11,9 @@ CasNetwork *cas_network_trim(const CasNetwork *network);
 /* A copy in which connections of weight zero are masked. Every unit stays. */
 CasNetwork *cas_network_mask_zeros(const CasNetwork *network);
 
+/* For each node, whether any unit has a connection from it. For g_free(). */
+gboolean *cas_network_used_nodes(const CasNetwork *network);
+
 /* Whether any unit has a connection from the node. */
 gboolean cas_network_uses_node(const CasNetwork *network, int node);
 

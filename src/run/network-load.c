@@ -1,4 +1,5 @@
 #include "algorithms/encoder.h"
+#include "network/members.h"
 #include "network/sketch.h"
 #include "run/network-file.h"
 
@@ -38,10 +39,11 @@ static gboolean is_finite(const GArray *values) {
 
 static void read_link(CasRunReader *reader, JsonObject *group, int after) {
   CasJsonReader *json = &reader->json;
-  Link link = {after, cas_json_int(json, group, "units", 1, MAX_NODES),
-               cas_json_choice(json, group, "activation", cas_activation_ids),
-               cas_json_int(json, group, "first_source", 0, MAX_NODES),
-               cas_json_int(json, group, "sources", 0, MAX_NODES)};
+  Link link = {
+      after, cas_json_int(json, group, "units", 1, MAX_NODES),
+      cas_json_choice(json, group, "activation", cas_activation_ids),
+      cas_json_int(json, group, "first_source", reader->version > 2 ? CAS_LISTED : 0, MAX_NODES),
+      cas_json_int(json, group, "sources", 0, MAX_NODES)};
   g_array_append_val(reader->links, link);
 }
 
@@ -79,7 +81,10 @@ static CasNetwork *read_shape(CasRunReader *reader, JsonObject *object, int n_in
   for (guint g = backwards->len; g > 0 && !reader->json.bad_member; g--) {
     const Link *link = backwards->pdata[g - 1];
     require(reader, link->n_units <= MAX_NODES - network->n_nodes, "units");
-    require(reader, link->first_source + link->n_sources <= network->n_nodes, "sources");
+    require(reader,
+            link->first_source == CAS_LISTED ||
+                link->first_source + link->n_sources <= network->n_nodes,
+            "sources");
     require(reader, network->n_weights + (gint64)link->n_units * (1 + link->n_sources) <= G_MAXINT,
             "weights");
     if (!reader->json.bad_member)
@@ -90,12 +95,60 @@ static CasNetwork *read_shape(CasRunReader *reader, JsonObject *object, int n_in
   return network;
 }
 
+static gboolean has_listed_group(const CasNetwork *network) {
+  gboolean found = FALSE;
+  for (int g = 0; g < network->n_groups; g++)
+    found |= network->groups[g].first_source == CAS_LISTED;
+  return found;
+}
+
+/* The weights have been read, so their number is bounded by the file's size. */
+static void read_sources(CasRunReader *reader, JsonObject *object, CasNetwork *network) {
+  g_autoptr(GArray) listed = cas_read_array(reader, object, "listed", sizeof(guint32));
+  network->sources = g_new0(int, network->n_weights);
+  guint next = 0;
+  for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
+       group++) {
+    int *into = network->sources + group->first_weight;
+    for (int u = 0; group->first_source == CAS_LISTED && u < group->n_units; u++, into++)
+      for (int s = 0; s < group->n_sources; s++, next++) {
+        guint source = next < listed->len ? g_array_index(listed, guint, next) : 0;
+        require(reader, source < (guint)group->first_node, "listed");
+        *++into = (int)source;
+      }
+  }
+  require(reader, next == listed->len, "listed");
+}
+
+static void read_members(CasRunReader *reader, JsonObject *object, CasNetwork *network) {
+  CasJsonReader *json = &reader->json;
+  int count = cas_json_length(json, object, "committee");
+  int outputs = network->n_groups - 1;
+  require(reader, network->groups[outputs].n_units == network->n_outputs, "committee");
+  network->members = g_new0(CasMember, count);
+  for (int end = 0; network->n_members < count && !json->bad_member; network->n_members++) {
+    JsonObject *item = cas_json_item(json, object, "committee", network->n_members);
+    CasMember *member = &network->members[network->n_members];
+    member->kind = cas_json_choice(json, item, "kind", cas_kind_ids);
+    member->share = (float)cas_json_real(json, item, "share");
+    member->first_group = cas_json_int(json, item, "first_group", end, outputs);
+    member->n_groups = cas_json_int(json, item, "groups", 0, outputs - member->first_group);
+    member->shared_group = cas_json_int(json, item, "shared_group", -1, member->first_group - 1);
+    require(reader, member->kind != CAS_KIND_COMMITTEE && isfinite(member->share), "committee");
+    end = member->first_group + member->n_groups;
+  }
+}
+
 CasNetwork *cas_read_weighted(CasRunReader *reader, JsonObject *object, int n_inputs,
                               int n_outputs) {
   CasNetwork *network = read_shape(reader, object, n_inputs, n_outputs);
   GArray *weights = cas_read_array(reader, object, "weights", sizeof(float));
   require(reader, network->n_weights == (int)weights->len && is_finite(weights), "weights");
   network->weights = (float *)g_array_free(weights, FALSE);
+  if (!reader->json.bad_member && has_listed_group(network))
+    read_sources(reader, object, network);
+  if (!reader->json.bad_member && cas_json_has(object, "committee"))
+    read_members(reader, object, network);
   if (cas_json_has(object, "mask"))
     read_mask(reader, object, network);
   return network;
@@ -103,7 +156,7 @@ CasNetwork *cas_read_weighted(CasRunReader *reader, JsonObject *object, int n_in
 
 /* Only cascades and layered networks, with the outputs as one group, are ever sketched. */
 static gboolean can_be_sketched(const CasNetwork *network) {
-  gboolean valid = cas_network_is_large(network) &&
+  gboolean valid = cas_network_is_large(network) && !has_listed_group(network) &&
                    network->groups[network->n_groups - 1].n_units == network->n_outputs;
   return valid && (cas_network_is_cascade(network) || network->n_groups <= MAX_LAYERS);
 }

@@ -1,3 +1,4 @@
+#include "network/members.h"
 #include "run/network-file.h"
 
 /* A group, and the index of the one before it in its network, or -1. Networks that start alike
@@ -40,12 +41,42 @@ static int link_groups(CasRunWriter *writer, const CasNetwork *network) {
   return last;
 }
 
+static void write_sources(CasRunWriter *writer, const CasNetwork *network) {
+  g_autoptr(GArray) listed = g_array_new(FALSE, FALSE, sizeof(int));
+  for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
+       group++)
+    for (gsize u = 0; group->first_source == CAS_LISTED && u < (gsize)group->n_units; u++)
+      g_array_append_vals(listed,
+                          network->sources + group->first_weight + u * (1 + group->n_sources) + 1,
+                          group->n_sources);
+  cas_write_array(writer, "listed", listed);
+}
+
+static void write_members(JsonBuilder *json, const CasNetwork *network) {
+  cas_json_begin_array(json, "committee");
+  for (int m = 0; m < network->n_members; m++) {
+    const CasMember *member = &network->members[m];
+    cas_json_begin_object(json, NULL);
+    cas_json_add_text(json, "kind", cas_kind_ids[member->kind]);
+    cas_json_add_real(json, "share", member->share);
+    cas_json_add_int(json, "first_group", member->first_group);
+    cas_json_add_int(json, "groups", member->n_groups);
+    cas_json_add_int(json, "shared_group", member->shared_group);
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}
+
 void cas_write_network(CasRunWriter *writer, CasNetwork *network) {
   cas_json_add_int(writer->json, "last_group", link_groups(writer, network));
   if (network->weights)
     cas_write_words(writer, "weights", network->weights, network->n_weights * sizeof(float));
   else
     cas_write_array(writer, "sketch", network->sketch);
+  if (network->sources)
+    write_sources(writer, network);
+  if (network->members)
+    write_members(writer->json, network);
   if (!network->mask)
     return;
   g_autoptr(GArray) bits = g_array_new(FALSE, TRUE, sizeof(guint32));

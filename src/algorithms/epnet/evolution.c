@@ -1,4 +1,5 @@
 #include "algorithms/epnet/evolution.h"
+#include "algorithms/objective.h"
 
 #include "algorithms/committee.h"
 #include "algorithms/epnet/offspring-training.h"
@@ -303,7 +304,7 @@ static CasOutcome run_generations(Evolution *evolution) {
 }
 
 /* Each member counts by its rank, as in selection. */
-static CasChild form_committee(const GArray *members) {
+static CasNetwork *form_committee(const GArray *members) {
   int count = (int)members->len;
   g_autofree CasNetwork **networks = g_new(CasNetwork *, count);
   g_autofree float *shares = g_new(float, count);
@@ -311,7 +312,7 @@ static CasChild form_committee(const GArray *members) {
     networks[rank] = g_array_index(members, CasChild, rank).genome.network;
     shares[rank] = 2.0f * (float)(count - rank) / (float)(count * (count + 1));
   }
-  return (CasChild){.genome = {.network = cas_committee_merge(networks, shares, count, TRUE)}};
+  return cas_committee_merge(networks, shares, count, TRUE);
 }
 
 static gboolean finish(Evolution *evolution) {
@@ -326,12 +327,14 @@ static gboolean finish(Evolution *evolution) {
   if (!cas_offspring_finish(trainer, (CasChild *)kept->data, (int)kept->len,
                             evolution->settings->final_epochs))
     return FALSE;
-  g_auto(CasChild) joint = committee ? form_committee(kept) : (CasChild){0};
-  if (committee && !cas_offspring_finish(trainer, &joint, 1, 0))
-    return FALSE;
-  CasTrained result = trained_of(committee ? &joint : (CasChild *)kept->data);
-  cas_trained_set(&trainer->best, &result);
-  cas_trainer_plot(trainer, &result);
+  CasTrained first = trained_of((CasChild *)kept->data);
+  cas_trained_set(&trainer->best, &first);
+  if (committee) {
+    g_auto(CasTrained) joint = {form_committee(kept), first.measures};
+    cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &joint);
+    cas_trained_set(&trainer->best, &joint);
+  }
+  cas_trainer_plot(trainer, &trainer->best);
   return TRUE;
 }
 
