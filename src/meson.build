@@ -38,9 +38,11 @@ foreach set : instruction_sets
     'passes-' + set[0],
     'compute/cpu/passes.c',
     'compute/cpu/rows.c',
+    'network/forward.c',
     c_args: [
       '-DCAS_PASSES_SYMBOL=cas_passes_' + set[0],
       '-DCAS_ROWS_SYMBOL=cas_rows_' + set[0],
+      '-DCAS_FORWARD_SYMBOL=cas_forward_' + set[0],
       '-DCAS_PASSES_NAME="@0@"'.format(set[1]),
       '-DCAS_LANES=@0@'.format(set[2]),
       '-ffp-contract=fast',

@@ -14,6 +14,7 @@ support = declare_dependency(
     'support/cases.c',
     'support/command.c',
     'support/made-up.c',
+    'support/members.c',
     'support/reference.c',
     'support/support.c',
     c_args: test_arguments,

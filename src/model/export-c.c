@@ -36,8 +36,13 @@ static void add_floats(GString *out, const float *values, int count, int index) 
   for (int i = 0; i < count; i++) {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_string_append_printf(out, (index + i) % WEIGHTS_A_LINE ? " %sf," : "\n  %sf,",
-                           g_ascii_formatd(text, sizeof text, "%.8e", values[i]));
+                           values[i] == 0 ? "0.0"
+                                          : g_ascii_formatd(text, sizeof text, "%.8e", values[i]));
   }
+}
+
+static void add_index(GString *out, int value, int place) {
+  g_string_append_printf(out, place % INDICES_A_LINE ? " %d," : "\n  %d,", value);
 }
 
 static void fill_categories(GHashTable *blanks, const CasModel *model) {
@@ -49,7 +54,7 @@ static void fill_categories(GHashTable *blanks, const CasModel *model) {
     add_string(blank(blanks, "input_units"), cas_export_unit(input));
     for (guint c = 0; input->categories && c < input->categories->len; c++, n_categories++)
       add_string(blank(blanks, "categories"), input->categories->pdata[c]);
-    g_string_append_printf(firsts, (i + 1) % INDICES_A_LINE ? " %d," : "\n  %d,", n_categories);
+    add_index(firsts, n_categories, i + 1);
   }
 }
 
@@ -112,6 +117,15 @@ static void fill_outputs(GHashTable *blanks, const CasModel *model) {
   }
 }
 
+static void fill_listed(GString *out, const CasNetwork *network) {
+  int count = 0;
+  for (int node = network->n_inputs; node < network->n_nodes; node++) {
+    const CasGroup *group = cas_network_group_of(network, node);
+    for (int s = 0; group->first_source == CAS_LISTED && s < group->n_sources; s++)
+      add_index(out, cas_network_source(network, group, node, s), count++);
+  }
+}
+
 static void fill_network(GHashTable *blanks, const CasNetwork *network) {
   guint used = 0;
   for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
@@ -126,6 +140,7 @@ static void fill_network(GHashTable *blanks, const CasNetwork *network) {
     used |= 1U << group->activation;
   }
   add_floats(blank(blanks, "weights"), network->weights, network->n_weights, 0);
+  fill_listed(blank(blanks, "listed"), network);
 }
 
 static void fill_constants(GHashTable *blanks, const CasModel *model, const char *prefix) {

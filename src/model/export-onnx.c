@@ -2,7 +2,7 @@
  * or of metadata, never a name in the graph. */
 #include "core/json.h"
 #include "model/export.h"
-#include "model/onnx.h"
+#include "model/onnx-network.h"
 
 /* Strings can be compared from opset 19 on. Without them, older runtimes will do. */
 #define PLAIN_IR 7
@@ -13,28 +13,8 @@
 /* The graph's inputs, by whether they hold categories. */
 static const char *const input_names[] = {"numbers", "categories"};
 
-/* A tensor with a column for each of some consecutive nodes of the network. */
-typedef struct {
-  const char *name;
-  int first, end;
-} Piece;
-
-static const char *scalar(CasOnnx *graph, float value) {
-  return cas_onnx_tensor(graph, CAS_ONNX_FLOAT, 0, 0, &value);
-}
-
 static const char *double_scalar(CasOnnx *graph, double value) {
   return cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &value);
-}
-
-static const char *one_index(CasOnnx *graph, gint64 value) {
-  return cas_onnx_tensor(graph, CAS_ONNX_INT64, 1, 0, &value);
-}
-
-static const char *pick_columns(CasOnnx *graph, const char *matrix, const GArray *indices) {
-  return cas_onnx_op_with(
-      graph, "Gather", "axis", 1, matrix,
-      cas_onnx_tensor(graph, CAS_ONNX_INT64, (int)indices->len, 0, indices->data));
 }
 
 /* A vector of one double member of every feature. */
@@ -132,7 +112,7 @@ static const char *add_batch(CasOnnx *graph, const CasModel *model, const GArray
   for (guint f = 0; f < (first->effects ? 1 : batch->len); f++)
     g_array_append_vals(picked, &columns[g_array_index(batch, CasFeature, f).field], 1);
   const char *x =
-      pick_columns(graph, tensors[cas_feature_kind_is_categorical(first->kind)], picked);
+      cas_onnx_columns(graph, tensors[cas_feature_kind_is_categorical(first->kind)], picked);
   switch (first->kind) {
   case CAS_FEATURE_NUMBER:
   case CAS_FEATURE_TREND:
@@ -211,7 +191,7 @@ static const char *add_transforms(CasOnnx *graph, const CasModel *model) {
     }
   const char *all = cas_onnx_node(graph, "Concat", (const CasOnnxAttribute[]){{"axis", 1}, {0}},
                                   (const char *const *)results->pdata);
-  return pick_columns(graph, all, order);
+  return cas_onnx_columns(graph, all, order);
 }
 
 /* As cas_feature_encode(). Doubles keep time stamps and the like apart until they are scaled. */
@@ -224,78 +204,9 @@ static const char *add_scaling(CasOnnx *graph, const GArray *features, const cha
   return cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_FLOAT, x);
 }
 
-/* A tensor of the nodes from `first` to before `end`. The pieces that it spans become one, so each
- * unit of a cascade joins only the one before it to the rest. */
-static const char *take_nodes(CasOnnx *graph, GArray *pieces, int first, int end) {
-  guint at = 0;
-  while (g_array_index(pieces, Piece, at).end <= first)
-    at++;
-  Piece *piece = &g_array_index(pieces, Piece, at);
-  while (piece->end < end) {
-    piece->name = cas_onnx_op_with(graph, "Concat", "axis", 1, piece->name, piece[1].name);
-    piece->end = piece[1].end;
-    g_array_remove_index(pieces, at + 1);
-  }
-  if (piece->first == first && piece->end == end)
-    return piece->name;
-  const char *starts = one_index(graph, first - piece->first);
-  const char *ends = one_index(graph, end - piece->first);
-  return cas_onnx_op(graph, "Slice", piece->name, starts, ends, one_index(graph, 1));
-}
-
-/* Follows the activation's postfix recipe. */
-static const char *add_activation(CasOnnx *graph, CasActivation activation, const char *sums) {
-  g_auto(GStrv) words = g_strsplit(cas_activation_onnx(activation), " ", -1);
-  g_autofree const char **stack = g_new0(const char *, g_strv_length(words) + 1);
-  int depth = 0;
-  for (char **word = words; *word; word++) {
-    char *colon = strchr(*word, ':');
-    if (colon) {
-      *colon = '\0';
-      stack[depth] = NULL;
-      depth -= g_ascii_digit_value(colon[1]);
-      stack[depth] = cas_onnx_node(graph, *word, NULL, stack + depth);
-    } else {
-      stack[depth] =
-          g_str_equal(*word, "s") ? sums : scalar(graph, (float)g_ascii_strtod(*word, NULL));
-    }
-    depth++;
-  }
-  return stack[0];
-}
-
-static void add_group(CasOnnx *graph, GArray *pieces, const CasGroup *group, const float *from) {
-  /* A group without sources still needs the number of rows, so it reads a node with weight 0. */
-  int first = group->n_sources > 0 ? group->first_source : 0;
-  int n_sources = MAX(group->n_sources, 1);
-  g_autofree float *biases = g_new(float, group->n_units);
-  g_autofree float *weights = g_new0(float, (gsize)group->n_units *n_sources);
-  for (gsize u = 0; u < (gsize)group->n_units; u++, from += 1 + group->n_sources) {
-    biases[u] = from[0];
-    memcpy(weights + u * n_sources, from + 1, group->n_sources * sizeof(float));
-  }
-  const char *sources = take_nodes(graph, pieces, first, first + n_sources);
-  const char *matrix = cas_onnx_tensor(graph, CAS_ONNX_FLOAT, group->n_units, n_sources, weights);
-  const char *sums =
-      cas_onnx_op_with(graph, "Gemm", "transB", 1, sources, matrix,
-                       cas_onnx_tensor(graph, CAS_ONNX_FLOAT, group->n_units, 0, biases));
-  Piece piece = {add_activation(graph, group->activation, sums), group->first_node,
-                 group->first_node + group->n_units};
-  g_array_append_val(pieces, piece);
-}
-
-static const char *add_network(CasOnnx *graph, const CasNetwork *network, const char *inputs) {
-  g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-  g_array_append_vals(pieces, &(Piece){inputs, 0, network->n_inputs}, 1);
-  for (int g = 0; g < network->n_groups; g++)
-    add_group(graph, pieces, &network->groups[g],
-              network->weights + network->groups[g].first_weight);
-  return take_nodes(graph, pieces, network->n_nodes - network->n_outputs, network->n_nodes);
-}
-
 /* As cas_class_of() and cas_model_probabilities(). */
 static void add_classes(CasOnnx *graph, const CasModel *model, const char *outputs) {
-  const char *one = scalar(graph, 1);
+  const char *one = cas_onnx_scalar(graph, 1);
   if (model->network->n_outputs == 1)
     outputs = cas_onnx_op_with(graph, "Concat", "axis", 1, cas_onnx_op(graph, "Sub", one, outputs),
                                outputs);
@@ -305,8 +216,9 @@ static void add_classes(CasOnnx *graph, const CasModel *model, const char *outpu
   const char *names =
       cas_onnx_tensor(graph, CAS_ONNX_STRING, model->n_classes, 0, model->encoding->classes->pdata);
   cas_onnx_output(graph, "label", CAS_ONNX_STRING, 0, cas_onnx_op(graph, "Gather", names, best));
-  const char *scores = cas_onnx_op(graph, "Clip", outputs, scalar(graph, CAS_LEAST_SCORE), one);
-  const char *total = cas_onnx_op(graph, "ReduceSum", scores, one_index(graph, 1));
+  const char *scores =
+      cas_onnx_op(graph, "Clip", outputs, cas_onnx_scalar(graph, CAS_LEAST_SCORE), one);
+  const char *total = cas_onnx_op(graph, "ReduceSum", scores, cas_onnx_index(graph, 1));
   cas_onnx_output(graph, "probabilities", CAS_ONNX_FLOAT, model->n_classes,
                   cas_onnx_op(graph, "Div", scores, total));
 }
@@ -359,7 +271,7 @@ static void describe(CasOnnx *graph, const CasModel *model) {
 GBytes *cas_model_to_onnx(const CasModel *model, const char *prefix, GError **error) {
   g_autoptr(CasOnnx) graph = cas_onnx_new(prefix);
   const char *inputs = add_scaling(graph, model->encoding->inputs, add_transforms(graph, model));
-  const char *outputs = add_network(graph, model->network, inputs);
+  const char *outputs = cas_onnx_network(graph, model->network, inputs);
   if (model->n_classes > 0)
     add_classes(graph, model, outputs);
   else

@@ -7,6 +7,7 @@ engine_sources += files(
   'importance.c',
   'matching.c',
   'model.c',
+  'onnx-network.c',
   'onnx.c',
   'prediction.c',
   'results.c',

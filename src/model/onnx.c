@@ -145,6 +145,20 @@ const char *cas_onnx_tensor(CasOnnx *graph, CasOnnxType type, int n_rows, int n_
   return name;
 }
 
+const char *cas_onnx_scalar(CasOnnx *graph, float value) {
+  return cas_onnx_tensor(graph, CAS_ONNX_FLOAT, 0, 0, &value);
+}
+
+const char *cas_onnx_index(CasOnnx *graph, gint64 value) {
+  return cas_onnx_tensor(graph, CAS_ONNX_INT64, 1, 0, &value);
+}
+
+const char *cas_onnx_columns(CasOnnx *graph, const char *matrix, const GArray *indices) {
+  return cas_onnx_op_with(
+      graph, "Gather", "axis", 1, matrix,
+      cas_onnx_tensor(graph, CAS_ONNX_INT64, (int)indices->len, 0, indices->data));
+}
+
 const char *cas_onnx_node(CasOnnx *graph, const char *op, const CasOnnxAttribute *attributes,
                           const char *const *inputs) {
   const char *output = new_name(graph, op);

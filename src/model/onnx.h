@@ -28,6 +28,14 @@ void cas_onnx_output(CasOnnx *graph, const char *name, CasOnnxType type, int wid
 const char *cas_onnx_tensor(CasOnnx *graph, CasOnnxType type, int n_rows, int n_columns,
                             const void *values);
 
+const char *cas_onnx_scalar(CasOnnx *graph, float value);
+
+/* A vector of one index. */
+const char *cas_onnx_index(CasOnnx *graph, gint64 value);
+
+/* Some columns of a matrix. The indices are gint64s. */
+const char *cas_onnx_columns(CasOnnx *graph, const char *matrix, const GArray *indices);
+
 typedef struct {
   const char *name;
   gint64 value;

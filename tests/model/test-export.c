@@ -2,10 +2,12 @@
  * product's own predictions. Rows and answers travel as cells that end in 0x1F, in rows that end in
  * 0x1E. The rows start with the columns' names. An answer is a label and then the outputs, and the
  * first one has the outputs' names. */
+#include "algorithms/committee.h"
 #include "model/export.h"
 #include "model/results.h"
 #include "run/run-file.h"
 #include "tests/support/command.h"
+#include "tests/support/members.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -276,13 +278,18 @@ static void test_every_transform(void) {
   check_tasks("linear", large, G_N_ELEMENTS(large));
 }
 
-/* Groups of every activation, fed by overlapping ranges or by nothing, with outputs in two. */
+/* Groups of every activation, fed by overlapping ranges, by lists or by nothing, with outputs in
+ * two. */
 static void test_any_network(void) {
   g_autoptr(CasModel) trained = train("linear", &tasks[0]);
   g_autoptr(CasNetwork) network = cas_network_new(trained->network->n_inputs, 3);
   cas_network_add_group(network, 2, CAS_ACTIVATION_SIGMOID, 0, 0);
   for (int activation = 0; cas_activation_ids[activation]; activation++)
     cas_network_add_group(network, 3, activation, 2 * activation + 1, network->n_inputs);
+  cas_network_add_listed(network, 2, CAS_ACTIVATION_GAUSSIAN, 0, (int[]){0});
+  cas_network_add_listed(network, 2, CAS_ACTIVATION_SILU, 2,
+                         (int[]){1, 1, network->n_nodes - 1, 0});
+  cas_network_add_group(network, 2, CAS_ACTIVATION_SOFTSIGN, network->n_nodes - 1, 1);
   cas_network_add_group(network, 1, CAS_ACTIVATION_LOGISTIC, 0, network->n_nodes);
   cas_network_add_group(network, 2, CAS_ACTIVATION_LOGISTIC, 3, network->n_nodes - 3);
   CasRandom random = cas_random_new(1, CAS_STREAM_TRAINING);
@@ -291,6 +298,47 @@ static void test_any_network(void) {
   g_autoptr(CasPrediction) prediction = export_and_compile(model, "any");
   if (run_onnx_runtime())
     assert_answers(prediction, "any", "onnx");
+}
+
+/* Moves each step of a network of rules to within its own width of one of the new rows. */
+static void put_steps_on_rows(CasNetwork *rules, CasModel *model) {
+  g_autofree char *data = write_data("near", NEW_ROWS, TRUE);
+  CasCases *cases = cas_cases_load(model, data, &(CasReadOptions){0}, NULL, NULL);
+  g_autofree float *inputs = g_new(float, rules->n_inputs);
+  for (int u = 0; u < rules->groups->n_units; u++) {
+    int node = rules->n_inputs + u;
+    float *weights = cas_network_weights_into(rules, node);
+    cas_cases_encode(cases, u % NEW_ROWS, inputs);
+    weights[0] = 0.3f - weights[1] * inputs[cas_network_source(rules, rules->groups, node, 0)];
+  }
+  cas_cases_free(cases);
+}
+
+/* Each kind of member alone, and then all in a committee. */
+static void test_members(gconstpointer task) {
+  static const char *const stems[] = {"cascade", "layers", "rules", "committee"};
+  g_autoptr(CasModel) trained = train("linear", task);
+  const CasNetwork *linear = trained->network;
+  CasRandom random = cas_random_new(1, CAS_STREAM_TRAINING);
+  CasNetwork *networks[] = {cas_test_cascade(linear, 16, &random),
+                            cas_test_layers(linear, 48, &random),
+                            cas_test_rules(linear, 3000, &random), NULL};
+  put_steps_on_rows(networks[2], trained);
+  networks[3] =
+      cas_committee_merge((CasNetwork *[]){networks[2], networks[0], networks[1], networks[0]},
+                          (float[]){0.5f, 0.2f, 0.3f, 0.1f}, 4, FALSE);
+  CasPrediction *predictions[G_N_ELEMENTS(stems)];
+  for (gsize i = 0; i < G_N_ELEMENTS(stems); i++) {
+    g_autoptr(CasModel) model = cas_model_assemble(trained->encoding, networks[i], NULL, stems[i]);
+    predictions[i] = export_and_compile(model, stems[i]);
+    cas_network_unref(networks[i]);
+  }
+  gboolean has_run = run_onnx_runtime();
+  for (gsize i = 0; i < G_N_ELEMENTS(stems); i++) {
+    if (has_run)
+      assert_answers(predictions[i], stems[i], "onnx");
+    cas_prediction_unref(predictions[i]);
+  }
 }
 
 static void assert_fails(const char *arguments, int status, const char *message) {
@@ -339,6 +387,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/export/kinds-of-output", test_kinds_of_output);
   g_test_add_func("/export/every-transform", test_every_transform);
   g_test_add_func("/export/any-network", test_any_network);
+  g_test_add_data_func("/export/members/classes", &tasks[0], test_members);
+  g_test_add_data_func("/export/members/values", &tasks[2], test_members);
   g_test_add_func("/export/command", test_command);
   return g_test_run();
 }

@@ -2,9 +2,9 @@
  * one thread. */
 #include "compute/cpu/blas.h"
 
-#include "compute/cpu/denormals.h"
 #include "compute/cpu/openblas.h"
 #include "core/parallel.h"
+#include "network/denormals.h"
 
 #include <string.h>
 

@@ -1,9 +1,10 @@
 #include "compute/cpu/cpu.h"
 
 #include "compute/cpu/conclude.h"
-#include "compute/cpu/denormals.h"
 #include "compute/cpu/store.h"
 #include "core/parallel.h"
+#include "network/denormals.h"
+#include "network/forward.h"
 
 #include <string.h>
 
@@ -218,11 +219,9 @@ static void cpu_free(CasBackend *backend) {
 
 const CasPasses *cas_cpu_instruction_set(int index) {
 #ifdef __x86_64__
-  gboolean has_fma = __builtin_cpu_supports("fma");
-  if (has_fma && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-      index-- == 0)
+  if (cas_widest_isa() >= CAS_ISA_AVX512 && index-- == 0)
     return &cas_passes_avx512;
-  if (has_fma && __builtin_cpu_supports("avx2") && index-- == 0)
+  if (cas_widest_isa() >= CAS_ISA_AVX2 && index-- == 0)
     return &cas_passes_avx2;
 #endif
   return index == 0 ? &cas_passes_baseline : NULL;

@@ -2,7 +2,7 @@
  * eight vectors, which fill half of the registers while the other operand streams past. */
 #include "compute/cpu/passes.h"
 
-#include "compute/cpu/vector.h"
+#include "network/vector.h"
 
 #include <string.h>
 

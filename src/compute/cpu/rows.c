@@ -1,7 +1,7 @@
 /* The lanes of a vector run along a row where it is long, and down a column where it is not. */
 #include "compute/cpu/rows.h"
 
-#include "compute/cpu/vector.h"
+#include "network/vector.h"
 
 #include <string.h>
 

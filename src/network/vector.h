@@ -1,6 +1,6 @@
 #pragma once
 
-/* Float vectors of CAS_LANES lanes, and the few functions that training needs on them. The
+/* Float vectors of CAS_LANES lanes, and the few functions that networks need on them. The
  * compiler maps them onto whichever instruction set the including file is built for. */
 
 #include "kernels/activations.h"
