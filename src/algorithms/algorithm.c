@@ -4,6 +4,22 @@
 #include "algorithms/objective.h"
 #include "algorithms/prune.h"
 
+gboolean cas_algorithm_check_size(const CasSettings *settings, const CasDataset *data,
+                                  GError **error) {
+  const CasCommonSettings *set = cas_settings_common(settings);
+  const CasSizes *layers = &set->encoder;
+  double least = data->n_outputs;
+  for (int i = 0, n_sources = data->n_inputs; i < layers->count; n_sources = layers->sizes[i++])
+    least += (1.0 + n_sources) * layers->sizes[i];
+  return set->max_connections == 0 || set->max_connections >= least ||
+         cas_fail(error, CAS_ERROR_USAGE,
+                  layers->count > 0
+                      ? _("No model fits max-connections=%d: the encoder and a bias for each "
+                          "output take %.0f.")
+                      : _("No model fits max-connections=%d: a bias for each output takes %.0f."),
+                  set->max_connections, least);
+}
+
 static gboolean came_to_its_end(const CasTrainer *trainer) {
   return trainer->best.network && !cas_outcome_is_cut_short(trainer->outcome);
 }

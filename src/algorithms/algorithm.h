@@ -68,6 +68,10 @@ const CasPreset *cas_algorithm_preset(const CasAlgorithm *algorithm, const char 
 CasSettings *cas_algorithm_settings(const CasAlgorithm *algorithm, const char *preset, CasTask task,
                                     GError **error);
 
+/* Fails unless `max-connections` leaves room for any encoder and a bias on each output. */
+gboolean cas_algorithm_check_size(const CasSettings *settings, const CasDataset *data,
+                                  GError **error);
+
 /* Trains with completed settings, prunes if they ask for it, and settles the outcome. */
 void cas_algorithm_run(const CasAlgorithm *algorithm, CasTrainer *trainer);
 

@@ -1,41 +1,78 @@
 #include "cli/cli.h"
+#include "run/choice.h"
 #include "run/run-file.h"
 
 typedef struct {
   int id;
+  char *max_connections;
   char *output;
 } Arguments;
 
 static const CasOption options[] = {
     {"individual", 0, G_OPTION_ARG_INT, offsetof(Arguments, id),
-     N_("Its number, as the figures show it"), N_("ID")},
+     N_("An individual’s number, as the figures show it"), N_("ID")},
+    {"max-connections", 0, G_OPTION_ARG_STRING, offsetof(Arguments, max_connections),
+     N_("The largest network of Auto’s frontier within this size"), "N"},
     {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output), N_("The file to write"),
      "MODEL.cascade"},
     {0},
 };
 
+static CasRun *take_individual(const CasRun *run, int id, GError **error) {
+  const CasIndividual *individual = cas_run_find_individual(run, id);
+  if (individual)
+    return cas_run_of_individual(run, individual);
+  cas_error_set(error, CAS_ERROR_DATA, _("The run has no individual %d."), id);
+  return NULL;
+}
+
+static CasRun *take_point(const CasRun *run, int max_connections, GError **error) {
+  if (!run->frontier) {
+    cas_error_set(error, CAS_ERROR_DATA,
+                  _("The run has no frontier to choose from. Train with Auto to get one."));
+    return NULL;
+  }
+  int point = cas_frontier_within(run->frontier, max_connections);
+  if (point < 0) {
+    cas_error_set(error, CAS_ERROR_DATA,
+                  _("The run’s smallest network has %d connections. For a smaller one, train with "
+                    "--set max-connections=%d."),
+                  cas_frontier_point(run->frontier, 0)->connections, max_connections);
+    return NULL;
+  }
+  g_autoptr(CasRun) chosen = cas_run_choose(run, point);
+  g_autofree char *sentence = cas_run_describe_choice(chosen);
+  g_print("%s\n", sentence);
+  return cas_run_result(chosen);
+}
+
 static gboolean extract(const CasCall *call, GError **error) {
   const Arguments *arguments = call->arguments;
   const char *source = call->operands[0];
-  if (!arguments->output || arguments->id == 0)
-    return cas_fail(error, CAS_ERROR_USAGE, _("Give both --individual and --output."));
+  const char *size = arguments->max_connections;
+  if (!arguments->output || (arguments->id != 0) == (size != NULL))
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("Give --output, and either --individual or --max-connections."));
+  guint64 limit = 0;
+  if (size && !g_ascii_string_to_unsigned(size, 10, 1, G_MAXINT, &limit, NULL))
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("--max-connections must be a whole number from 1, not “%s”."), size);
   g_autoptr(CasRun) run = cas_cli_check_run_output(arguments->output, source, error)
                               ? cas_run_load(source, error)
                               : NULL;
   if (!run)
     return FALSE;
-  const CasIndividual *individual = cas_run_find_individual(run, arguments->id);
-  if (!individual)
-    return cas_fail(error, CAS_ERROR_DATA, _("The run has no individual %d."), arguments->id);
-  g_autoptr(CasRun) model = cas_run_of_individual(run, individual);
-  return cas_run_save(model, arguments->output, error);
+  g_autoptr(CasRun) model =
+      size ? take_point(run, (int)limit, error) : take_individual(run, arguments->id, error);
+  return model && cas_run_save(model, arguments->output, error);
 }
 
 const CasCommand cas_command_extract = {
     .name = "extract",
-    .brief = N_("Save one EPNet individual as a model"),
+    .brief = N_("Save one of a run’s networks as a model"),
     .usage = N_("RUN"),
-    .summary = N_("Save one individual of an EPNet run as a model."),
+    .summary =
+        N_("Save a point of Auto’s frontier, or one individual of an EPNet run, as a model."),
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
     .options = {{options, 0}},

@@ -59,6 +59,23 @@ static void add_warnings(JsonBuilder *json, const CasRun *run) {
     g_printerr("%s\n", (const char *)assessment.warnings->pdata[i]);
 }
 
+static void add_frontier(JsonBuilder *json, const CasRun *run) {
+  const CasFrontier *frontier = run->frontier;
+  cas_json_add_int(json, "held_out_rows", frontier->n_rows);
+  cas_json_add_real(json, "linear_held_out_loss", frontier->linear_loss);
+  cas_json_begin_array(json, "frontier");
+  for (int i = 0; i < cas_frontier_length(frontier); i++) {
+    const CasFrontierPoint *point = cas_frontier_point(frontier, i);
+    cas_json_begin_object(json, NULL);
+    cas_json_add_int(json, "connections", point->connections);
+    cas_json_add_int(json, "hidden_units", cas_network_hidden_units(point->trained.network));
+    cas_json_add_real(json, "held_out_loss", point->loss);
+    cas_json_add_flag(json, "chosen", i == run->chosen_point);
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}
+
 void cas_cli_report_json(const CasRun *run) {
   const CasSetup *setup = run->setup;
   const CasEvent *result = &cas_run_last_frame(run)->event;
@@ -87,6 +104,8 @@ void cas_cli_report_json(const CasRun *run) {
   }
   for (int part = 0; part < CAS_N_PARTS; part++)
     add_part(json, run, part);
+  if (run->frontier)
+    add_frontier(json, run);
   add_warnings(json, run);
   cas_cli_print_json(json);
 }
@@ -139,8 +158,10 @@ void cas_cli_report_text(const CasRun *run) {
             run->encoder->n_inputs, run->encoder->n_outputs, reconstruction_error(run),
             run->encoder_seconds);
   g_print("%s\n", cas_outcome_describe(run->outcome));
-  print_parts(run);
   g_auto(CasAssessment) assessment = cas_run_assess(run);
+  if (assessment.choice)
+    g_print("%s\n", assessment.choice);
+  print_parts(run);
   g_autofree char *score = g_strjoin(" · ", assessment.headline, assessment.context, NULL);
   g_print("\n%s\n", score);
   for (guint i = 0; i < assessment.warnings->len; i++)

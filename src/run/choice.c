@@ -24,6 +24,8 @@ static CasFrame *share_last_frame(const CasRun *run) {
 CasRun *cas_run_result(const CasRun *run) {
   CasRun *result = cas_run_new(cas_setup_ref(run->setup));
   result->outcome = run->outcome;
+  result->seconds = run->seconds;
+  result->encoder = run->encoder ? cas_network_ref(run->encoder) : NULL;
   g_ptr_array_add(result->history.frames, share_last_frame(run));
   take_scores(result, run);
   return result;

@@ -18,5 +18,5 @@ char *cas_run_describe_choice(const CasRun *run);
 /* What the frontier's losses are, such as "Loss on 800 held-out rows". The run must have one. */
 char *cas_run_describe_frontier_loss(const CasRun *run);
 
-/* For those who make runs: a run that holds nothing but that one's kept network and its scores. */
+/* A run that holds only that one's model and its scores, with no replay and no frontier. */
 CasRun *cas_run_result(const CasRun *run);

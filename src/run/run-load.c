@@ -5,6 +5,7 @@
 #include "core/zip.h"
 #include "data/encoding-json.h"
 #include "network/metrics.h"
+#include "run/choice.h"
 #include "run/network-file.h"
 #include "run/run-file.h"
 
@@ -228,22 +229,75 @@ static double optional_real(CasJsonReader *json, JsonObject *object, const char 
   return cas_json_has(object, name) ? cas_json_real(json, object, name) : NAN;
 }
 
-static void read_scores(CasRunReader *reader, CasRun *run) {
+static void read_scores(CasRunReader *reader, JsonObject *root, CasRun *run) {
   CasJsonReader *json = &reader->json;
   for (int part = 0; part < CAS_N_PARTS; part++) {
-    JsonObject *object = cas_json_object(json, reader->root, cas_part_id(part));
+    JsonObject *object = cas_json_object(json, root, cas_part_id(part));
+    run->rmse[part] = cas_json_real(json, object, "rmse");
     run->scores[part] =
         (CasScore){cas_run_error(run, part), optional_real(json, object, "baseline"),
                    optional_real(json, object, "effective_rows"),
                    optional_real(json, object, "balanced_accuracy")};
   }
-  if (cas_json_has(reader->root, "stretches"))
-    run->stretches = cas_read_array(reader, reader->root, "stretches", sizeof(float));
-  if (cas_json_has(reader->root, "unpredicted"))
-    run->unpredicted = cas_read_array(reader, reader->root, "unpredicted", sizeof(int));
+  if (cas_json_has(root, "stretches"))
+    run->stretches = cas_read_array(reader, root, "stretches", sizeof(float));
+  if (cas_json_has(root, "unpredicted"))
+    run->unpredicted = cas_read_array(reader, root, "unpredicted", sizeof(int));
   for (guint i = 0; run->unpredicted && i < run->unpredicted->len; i++)
     require(reader, g_array_index(run->unpredicted, guint, i) < run->setup->encoding->classes->len,
             "unpredicted");
+}
+
+/* The frames and, unless the run is under way, the scores of the last. */
+static void read_result(CasRunReader *reader, JsonObject *root, CasRun *run) {
+  CasJsonReader *json = &reader->json;
+  int epoch = 0;
+  for (int i = 0; i < cas_json_length(json, root, "frames") && !json->bad_member; i++) {
+    CasFrame *frame = read_frame(reader, cas_json_item(json, root, "frames", i), epoch);
+    g_ptr_array_add(run->history.frames, frame);
+    epoch = frame->event.epoch;
+  }
+  require(reader, run->history.frames->len > 0, "frames");
+  if (json->bad_member || reader->under_way)
+    return;
+  require(reader, cas_run_last_frame(run)->event.network->weights != NULL, "weights");
+  read_scores(reader, root, run);
+}
+
+static void read_point(CasRunReader *reader, JsonObject *object, CasRun *run) {
+  int index = cas_frontier_length(run->frontier);
+  CasRun *result =
+      index == run->chosen_point ? cas_run_result(run) : cas_run_new(cas_setup_ref(run->setup));
+  g_ptr_array_add(run->results, result);
+  if (index != run->chosen_point)
+    read_result(reader, object, result);
+  if (reader->json.bad_member)
+    return;
+  result->outcome = run->outcome;
+  const CasEvent *event = &cas_run_last_frame(result)->event;
+  CasFrontierPoint point = {{cas_network_ref(event->network), event->measures},
+                            cas_network_connections(event->network) +
+                                (run->encoder ? cas_network_connections(run->encoder) : 0),
+                            .loss = cas_json_real(&reader->json, object, "loss")};
+  g_array_append_val(run->frontier->points, point);
+  require(reader,
+          isfinite(point.loss) && point.loss >= 0 && event->kind == CAS_EVENT_FINISHED &&
+              event->epoch == cas_run_last_frame(run)->event.epoch &&
+              cas_frontier_within(run->frontier, point.connections - 1) == index - 1,
+          "frontier");
+}
+
+static void read_frontier(CasRunReader *reader, JsonObject *object, CasRun *run) {
+  CasJsonReader *json = &reader->json;
+  int n_points = cas_json_length(json, object, "points");
+  require(reader, n_points > 0 && n_points <= CAS_MAX_FRONTIER_POINTS, "frontier");
+  run->frontier = cas_frontier_new();
+  run->results = g_ptr_array_new_with_free_func((GDestroyNotify)cas_run_unref);
+  run->frontier->n_rows = cas_json_int(json, object, "rows", 1, G_MAXINT);
+  run->frontier->linear_loss = cas_json_real(json, object, "linear_loss");
+  run->chosen_point = cas_json_int(json, object, "chosen", 0, MAX(n_points - 1, 0));
+  for (int i = 0; i < n_points && !json->bad_member; i++)
+    read_point(reader, cas_json_item(json, object, "points", i), run);
 }
 
 static void read_run(CasRunReader *reader, CasRun *run) {
@@ -257,7 +311,6 @@ static void read_run(CasRunReader *reader, CasRun *run) {
     JsonObject *object = cas_json_object(json, reader->root, cas_part_id(part));
     run->setup->n_rows[part] = cas_json_int(json, object, "rows", part == CAS_TRAIN, G_MAXINT);
     run->setup->target_variance[part] = cas_json_real(json, object, "target_variance");
-    run->rmse[part] = cas_json_real(json, object, "rmse");
   }
   g_array_unref(run->history.points);
   run->history.points = cas_read_array(reader, reader->root, "points", sizeof(CasPoint));
@@ -268,19 +321,10 @@ static void read_run(CasRunReader *reader, CasRun *run) {
   read_encoder(reader, run);
   read_list(reader, "individuals", read_individual);
   read_list(reader, "generations", read_population);
-  int epoch = 0;
-  for (int i = 0; i < cas_json_length(json, reader->root, "frames") && !json->bad_member; i++) {
-    CasFrame *frame = read_frame(reader, cas_json_item(json, reader->root, "frames", i), epoch);
-    g_ptr_array_add(run->history.frames, frame);
-    epoch = frame->event.epoch;
-  }
-  require(reader, run->history.frames->len > 0, "frames");
   require(reader, (run->outcome == CAS_OUTCOME_RUNNING) == reader->under_way, "outcome");
-  require(reader,
-          json->bad_member || reader->under_way || cas_run_last_frame(run)->event.network->weights,
-          "weights");
-  if (!json->bad_member && !reader->under_way)
-    read_scores(reader, run);
+  read_result(reader, reader->root, run);
+  if (!json->bad_member && !reader->under_way && cas_json_has(reader->root, "frontier"))
+    read_frontier(reader, cas_json_object(json, reader->root, "frontier"), run);
 }
 
 static JsonParser *parse_json(GBytes *text, GError **error) {

@@ -133,17 +133,8 @@ static void write_encoder(CasRunWriter *writer, const CasRun *run) {
   json_builder_end_object(writer->json);
 }
 
-static void write_run(CasRunWriter *writer, const CasRun *run) {
+static void write_scores(CasRunWriter *writer, const CasRun *run) {
   JsonBuilder *json = writer->json;
-  cas_json_begin_object(json, NULL);
-  cas_json_add_text(json, "format", CAS_RUN_FORMAT);
-  cas_json_add_int(json, "version", CAS_RUN_VERSION);
-  cas_json_add_text(json, "written_by", "Cascade Lab " CAS_VERSION);
-  write_setup(writer, run->setup);
-  if (run->setup->baseline)
-    write_question(json, run->setup);
-  cas_json_add_text(json, "outcome", cas_outcome_ids[run->outcome]);
-  cas_json_add_real(json, "seconds", run->seconds);
   for (int part = 0; part < CAS_N_PARTS; part++) {
     cas_json_begin_object(json, cas_part_id(part));
     cas_json_add_int(json, "rows", run->setup->n_rows[part]);
@@ -156,9 +147,47 @@ static void write_run(CasRunWriter *writer, const CasRun *run) {
   }
   cas_write_array(writer, "unpredicted", run->unpredicted);
   cas_write_array(writer, "stretches", run->stretches);
+}
+
+/* The chosen point's frame and scores are the run's own. */
+static void write_frontier(CasRunWriter *writer, const CasRun *run) {
+  JsonBuilder *json = writer->json;
+  cas_json_begin_object(json, "frontier");
+  cas_json_add_int(json, "rows", run->frontier->n_rows);
+  cas_json_add_real(json, "linear_loss", run->frontier->linear_loss);
+  cas_json_add_int(json, "chosen", run->chosen_point);
+  cas_json_begin_array(json, "points");
+  for (int i = 0; i < cas_frontier_length(run->frontier); i++) {
+    const CasRun *result = run->results->pdata[i];
+    cas_json_begin_object(json, NULL);
+    cas_json_add_real(json, "loss", cas_frontier_point(run->frontier, i)->loss);
+    if (i != run->chosen_point) {
+      write_frames(writer, result->history.frames);
+      write_scores(writer, result);
+    }
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+  json_builder_end_object(json);
+}
+
+static void write_run(CasRunWriter *writer, const CasRun *run) {
+  JsonBuilder *json = writer->json;
+  cas_json_begin_object(json, NULL);
+  cas_json_add_text(json, "format", CAS_RUN_FORMAT);
+  cas_json_add_int(json, "version", CAS_RUN_VERSION);
+  cas_json_add_text(json, "written_by", "Cascade Lab " CAS_VERSION);
+  write_setup(writer, run->setup);
+  if (run->setup->baseline)
+    write_question(json, run->setup);
+  cas_json_add_text(json, "outcome", cas_outcome_ids[run->outcome]);
+  cas_json_add_real(json, "seconds", run->seconds);
+  write_scores(writer, run);
   write_encoder(writer, run);
   cas_write_array(writer, "points", run->history.points);
   write_frames(writer, run->history.frames);
+  if (run->frontier)
+    write_frontier(writer, run);
   write_evolution(writer);
   cas_write_groups(writer);
   json_builder_end_object(json);

@@ -135,6 +135,11 @@ CasRun *cas_run_ref(CasRun *run) {
   return g_atomic_rc_box_acquire(run);
 }
 
+void cas_run_drop_frontier(CasRun *run) {
+  g_clear_pointer(&run->frontier, cas_frontier_unref);
+  g_clear_pointer(&run->results, g_ptr_array_unref);
+}
+
 static void clear_run(gpointer data) {
   CasRun *run = data;
   cas_setup_unref(run->setup);
@@ -143,8 +148,7 @@ static void clear_run(gpointer data) {
   g_array_unref(run->reconstruction);
   g_clear_pointer(&run->unpredicted, g_array_unref);
   g_clear_pointer(&run->stretches, g_array_unref);
-  g_clear_pointer(&run->frontier, cas_frontier_unref);
-  g_clear_pointer(&run->results, g_ptr_array_unref);
+  cas_run_drop_frontier(run);
 }
 
 void cas_run_unref(CasRun *run) {

@@ -100,6 +100,9 @@ CasRun *cas_run_copy(const CasRun *run);
 CasRun *cas_run_ref(CasRun *run);
 void cas_run_unref(CasRun *run);
 
+/* For a run that is not yet shared. */
+void cas_run_drop_frontier(CasRun *run);
+
 const CasFrame *cas_run_last_frame(const CasRun *run);
 
 /* The kept network's error in percent, or its RMSE; NaN without rows. */

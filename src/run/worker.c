@@ -238,7 +238,7 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
 gboolean cas_runner_work(CasRunner *runner, GError **error) {
   CasSetup *setup = runner->setup;
   g_autoptr(CasDataset) data = encode_rows(runner, error);
-  if (!data)
+  if (!data || !cas_algorithm_check_size(setup->settings, data, error))
     return FALSE;
   cas_record_data(setup, data);
   if (runner->checkpoint)

@@ -263,7 +263,10 @@ gboolean cas_study_write_result(const char *folder, CasJob job, const CasRun *ru
   g_autofree char *path = job_path(folder, job, CAS_RUN_EXTENSION);
   if (!run)
     return cas_file_write(failure_path, failure, strlen(failure), error);
-  if (!cas_run_save(run, path, error))
+  /* A study has many runs, and reports on one model of each. */
+  g_autoptr(CasRun) kept = cas_run_copy(run);
+  cas_run_drop_frontier(kept);
+  if (!cas_run_save(kept, path, error))
     return FALSE;
   (void)g_remove(failure_path);
   return TRUE;

@@ -4,7 +4,8 @@
 
 #include "algorithms/auto/folds.h"
 
-/* A network, and the output sums for the held rows of those like it that did not learn from them. */
+/* A network, and the output sums for the held rows of those like it that did not learn from them.
+ */
 typedef struct {
   CasNetwork *network;
   const float *sums;
