@@ -1,12 +1,18 @@
-/* Auto: several lines of cascades grow side by side, in blocks that double, with every weight
- * trained under an L1 and an L2 penalty. Cross-validation moves each line's penalty, ends the
- * growth, and picks the networks that are kept. */
+/* Auto cross-validates cascades, rules and layered networks on the same folds, gives more work to
+ * those that help, and keeps their blend as one network. */
 #include "algorithms/algorithm.h"
-#include "algorithms/auto/search.h"
-#include "algorithms/auto/selection.h"
-#include "algorithms/auto/steps.h"
+#include "algorithms/auto/cascades.h"
+#include "algorithms/auto/layers.h"
+#include "algorithms/auto/rules.h"
+#include "algorithms/auto/sizes.h"
 #include "algorithms/objective.h"
-#include "network/trim.h"
+
+#define MAX_HIDDEN 100000
+
+/* The shares of a time budget that are kept for the small networks and the final scores. */
+#define USUAL_RESERVE 0.15
+#define SMALL_GOAL_RESERVE 0.45
+#define FINISHING_RESERVE 0.12
 
 /* Training losses this close are as good as each other. */
 #define SAME_LOSS 1e-3
@@ -15,24 +21,29 @@ enum { GOAL_ACCURATE, GOAL_SMALLEST };
 
 typedef struct {
   CasCommonSettings common;
+  int effort; /* CasEffortLevel */
   int goal;
-  gboolean tries_steps;
+  gboolean tries_rules;
 } Settings;
 
+static const char *const effort_choices[] = {"quick", "normal", "thorough", NULL};
 static const char *const goal_choices[] = {"accurate", "smallest", NULL};
 
 static const CasSettingSpec settings[] = {
+    {"effort", CAS_AT(effort), N_("Effort"), N_("How long it searches for a better network"),
+     CAS_SETTING_CHOICE, "normal", .choices = effort_choices},
     {"goal", CAS_AT(goal), N_("Goal"),
      N_("The most accurate network, or the smallest within one standard error of the best"),
      CAS_SETTING_CHOICE, "accurate", .choices = goal_choices},
     {"seconds", CAS_AT(common.seconds), N_("Time budget"),
-     N_("End the search after this many seconds and keep the best so far; 0 for no limit"),
-     CAS_SETTING_REAL, "0", .min = 0, .max = 1e7},
+     N_("Fit the search into this many seconds; 0 for no limit"), CAS_SETTING_REAL, "0", .min = 0,
+     .max = 1e7},
+    CAS_SETTING_MAX_CONNECTIONS,
     {"max-hidden", CAS_AT(common.max_hidden), N_("Most hidden units"),
-     N_("No network in the search grows larger than this"), CAS_SETTING_INTEGER, "32", .min = 0,
-     .max = 4096, .batched = "512"},
-    {"steps", CAS_AT(tries_steps), N_("Input steps"),
-     N_("Also try units that each watch one input cross a threshold"), CAS_SETTING_SWITCH,
+     N_("The network that is kept has no more than this"), CAS_SETTING_INTEGER,
+     G_STRINGIFY(MAX_HIDDEN), .min = 0, .max = MAX_HIDDEN},
+    {"steps", CAS_AT(tries_rules), N_("Rules"),
+     N_("Also try units that watch a few inputs cross thresholds"), CAS_SETTING_SWITCH,
      .initial = "true"},
     CAS_SETTING_BATCH_SIZE,
     CAS_SETTING_SCALING,
@@ -40,36 +51,20 @@ static const CasSettingSpec settings[] = {
     CAS_SETTINGS_END,
 };
 
-static int count_connections(const CasCvCandidate *candidate) {
-  g_autoptr(CasNetwork) trimmed = cas_network_trim(candidate->networks[0]);
-  return cas_network_connections(trimmed);
-}
-
-static CasCvCandidate *smallest_good_candidate(const CasSearch *search) {
-  CasCvCandidate *chosen = cas_search_best(search, FALSE);
-  double limit = chosen->loss + cas_folds_standard_error(&search->cv.folds, chosen->sums, NULL);
-  CasCvCandidate *linear = cas_search_best(search, TRUE);
-  gboolean linear_only = linear && linear->loss <= limit;
-  int fewest = G_MAXINT;
-  for (guint c = 0; c < search->candidates->len; c++) {
-    CasCvCandidate *candidate = search->candidates->pdata[c];
-    if (candidate->loss > limit ||
-        (linear_only && cas_network_hidden_units(candidate->networks[0]) > 0))
-      continue;
-    int connections = count_connections(candidate);
-    chosen = connections < fewest ? candidate : chosen;
-    fewest = MIN(fewest, connections);
-  }
-  return chosen;
-}
+typedef struct {
+  CasSearch search;
+  CasCascades cascades;
+  CasRuleLine rules;
+} Lines;
 
 /* Of those that fit every row, the one with the fewest units, and then the strongest penalty. */
-static CasCvCandidate *simplest_solution(const CasSearch *search) {
-  CasCvCandidate *chosen = cas_search_best(search, FALSE);
+static CasCvCandidate *simplest_solution(const Lines *lines) {
+  const CasSearch *search = &lines->search;
+  CasCvCandidate *chosen = cas_cascades_best(&lines->cascades, FALSE);
   int fewest = G_MAXINT;
   for (guint c = 0; c < search->candidates->len; c++) {
     CasCvCandidate *candidate = search->candidates->pdata[c];
-    int units = cas_network_hidden_units(candidate->networks[0]);
+    int units = candidate->n_units;
     if (cas_folds_are_solved(&search->cv.folds, candidate->sums) &&
         (units < fewest || (units == fewest && candidate->loss > chosen->loss))) {
       chosen = candidate;
@@ -80,30 +75,20 @@ static CasCvCandidate *simplest_solution(const CasSearch *search) {
 }
 
 /* The two are scored on the same rows, so the doubt is that of their difference. */
-static CasSelection select_networks(const CasSearch *search, int goal) {
+static gboolean is_line_enough(const CasSearch *search, const CasCvCandidate *linear) {
   const CasFolds *folds = &search->cv.folds;
-  if (!cas_folds_hold_out(folds))
-    return cas_selection_of_one(folds, simplest_solution(search));
-  if (goal == GOAL_SMALLEST)
-    return cas_selection_of_one(folds, smallest_good_candidate(search));
-  CasSelection selection = cas_selection_most_accurate(folds, search->candidates);
-  CasCvCandidate *linear = cas_search_best(search, TRUE);
-  if (!linear ||
-      linear->loss > selection.loss + cas_folds_standard_error(folds, linear->sums, selection.sums))
-    return selection;
-  cas_selection_clear(&selection);
-  return cas_selection_of_one(folds, linear);
+  g_autofree float *sums = cas_blend_sums(&search->blend, folds);
+  return linear->loss <=
+         cas_folds_loss(folds, sums) + cas_folds_standard_error(folds, linear->sums, sums);
 }
 
-/* The networks have learnt from the validation rows, so those are scored by cross-validation. */
-static void keep(const CasCrossValidation *cv, const CasSelection *selection) {
-  CasTrainer *trainer = cv->trainer;
-  g_auto(CasTrained) kept = {cas_selection_merge(selection), selection->candidates[0]->measures};
-  cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &kept);
-  kept.measures.parts[CAS_VALIDATION] =
-      cas_folds_validate(&cv->folds, selection->sums, trainer->data->parts[CAS_VALIDATION].n_rows);
-  cas_folds_publish(&cv->folds, selection->sums, trainer);
-  cas_trained_set(&trainer->best, &kept);
+static void settle_blend(Lines *lines) {
+  CasSearch *search = &lines->search;
+  CasCvCandidate *linear = cas_cascades_best(&lines->cascades, TRUE);
+  if (!cas_folds_hold_out(&search->cv.folds))
+    search->blend = cas_blend_of_one(simplest_solution(lines));
+  else if (linear && is_line_enough(search, linear))
+    search->blend = cas_blend_of_one(linear);
 }
 
 /* Hidden units that never fitted the training rows even as well as a line were not really put to
@@ -111,36 +96,111 @@ static void keep(const CasCrossValidation *cv, const CasSelection *selection) {
 static gboolean has_trained_larger(const CasSearch *search, const CasCvCandidate *linear) {
   for (guint c = 0; c < search->candidates->len; c++) {
     const CasCvCandidate *other = search->candidates->pdata[c];
-    if (isfinite(other->loss) && cas_cv_candidate_units(other) > 0 &&
+    if (isfinite(other->loss) && other->n_units > 0 &&
         other->measures.parts[CAS_TRAIN].loss < linear->measures.parts[CAS_TRAIN].loss + SAME_LOSS)
       return TRUE;
   }
   return FALSE;
 }
 
-static void conclude(const CasSearch *search, int goal, CasOutcome outcome) {
+/* The members go on to learn from the rows that were kept from them. */
+static void finish_members(Lines *lines) {
+  CasSearch *search = &lines->search;
+  search->cv.reserve -= FINISHING_RESERVE * search->cv.trainer->settings->seconds;
+  for (int m = 0; m < search->blend.n_members && cas_cv_goes_on(&search->cv); m++) {
+    CasCvCandidate *member = search->blend.members[m];
+    int n_seats = cas_blend_seats(&search->blend, &search->cv.folds, m);
+    /* The curves go on from the member, not from the last that was tried. */
+    search->cv.trainer->latest = member->measures;
+    if (member->recipe->kind == CAS_CASCADES)
+      cas_cascades_finish(&lines->cascades, member, n_seats);
+    else if (member->recipe->kind == CAS_LAYERS)
+      cas_layers_finish(search, member, n_seats);
+    else
+      cas_rules_finish(&lines->rules, search, member);
+  }
+}
+
+/* The networks have learnt from the validation rows, so those are scored by cross-validation. */
+static void keep(const CasSearch *search, const float *sums) {
+  const CasFolds *folds = &search->cv.folds;
   CasTrainer *trainer = search->cv.trainer;
-  g_auto(CasSelection) selection = select_networks(search, goal);
-  const CasCvCandidate *first = selection.candidates[0];
-  /* The curves go on from the chosen networks, not from the last that were tried. */
-  g_auto(CasTrained) chosen = {cas_cv_network_to_show(first->networks[0]), first->measures};
-  gboolean holds_out = cas_folds_hold_out(&search->cv.folds);
-  if (trainer->outcome == CAS_OUTCOME_RUNNING &&
-      cas_trainer_show(trainer, CAS_EVENT_TRAINING, &chosen) && holds_out)
-    cas_cv_finish(&search->cv, selection.candidates, selection.n_candidates, selection.n_networks,
-                  search->schedule.finishing_epochs);
-  keep(&search->cv, &selection);
-  gboolean is_linear = holds_out && cas_network_hidden_units(trainer->best.network) == 0;
-  cas_trainer_end(trainer,
-                  is_linear && has_trained_larger(search, first) ? CAS_OUTCOME_LINEAR : outcome);
+  g_auto(CasTrained) kept = {cas_blend_merge(&search->blend, folds),
+                             search->blend.members[0]->measures};
+  cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &kept);
+  kept.measures.parts[CAS_VALIDATION] =
+      cas_folds_validate(folds, sums, trainer->data->parts[CAS_VALIDATION].n_rows);
+  cas_folds_publish(folds, sums, trainer);
+  cas_trained_set(&trainer->best, &kept);
+}
+
+/* Finishing replaces the candidates' networks, so these are taken beforehand. */
+static GArray *list_cascades(const CasSearch *search, GPtrArray *networks) {
+  GArray *list = g_array_new(FALSE, FALSE, sizeof(CasValidated));
+  for (guint c = 0; c < search->candidates->len; c++) {
+    const CasCvCandidate *candidate = search->candidates->pdata[c];
+    if (candidate->recipe->kind != CAS_CASCADES || !isfinite(candidate->loss))
+      continue;
+    g_ptr_array_add(networks, cas_network_ref(candidate->networks[0]));
+    g_array_append_vals(list, &(CasValidated){candidate->networks[0], candidate->sums}, 1);
+  }
+  return list;
+}
+
+static void conclude(Lines *lines, const Settings *set, CasOutcome outcome) {
+  CasSearch *search = &lines->search;
+  const CasFolds *folds = &search->cv.folds;
+  CasTrainer *trainer = search->cv.trainer;
+  settle_blend(lines);
+  g_autofree float *sums = cas_blend_sums(&search->blend, folds);
+  g_autoptr(GPtrArray) networks = g_ptr_array_new_with_free_func((GDestroyNotify)cas_network_unref);
+  g_autoptr(GArray) cascades = list_cascades(search, networks);
+  CasSearchResult result = {folds, sums, .candidates = (const CasValidated *)cascades->data,
+                            .n_candidates = (int)cascades->len,
+                            .wants_smallest = set->goal == GOAL_SMALLEST};
+  for (int f = 0; f < folds->count; f++) {
+    CasNetwork *teacher = cas_blend_merge_fold(&search->blend, f);
+    g_ptr_array_add(networks, teacher);
+    result.teachers[f] = teacher;
+  }
+  if (cas_folds_hold_out(folds))
+    finish_members(lines);
+  keep(search, sums);
+  if (search->cv.is_hurried)
+    outcome = CAS_OUTCOME_TIME_LIMIT;
+  else if (cas_folds_hold_out(folds) && cas_network_hidden_units(trainer->best.network) == 0 &&
+           has_trained_larger(search, search->blend.members[0]))
+    outcome = CAS_OUTCOME_LINEAR;
+  cas_find_frontier(trainer, &result);
+  cas_trainer_end(trainer, outcome);
+}
+
+/* Each line first gets a little work, so that the others show whether it deserves more. */
+static CasOutcome run_lines(Lines *lines, const Settings *set) {
+  CasSearch *search = &lines->search;
+  cas_cascades_begin(&lines->cascades, search);
+  gboolean compares = search->blend.n_members > 0;
+  if (compares && set->tries_rules && cas_cv_goes_on(&search->cv))
+    cas_rules_begin(&lines->rules, search);
+  if (compares && cas_cv_goes_on(&search->cv))
+    cas_layers_try(search);
+  if (cas_cv_goes_on(&search->cv))
+    cas_rules_go_on(&lines->rules, search);
+  return cas_cascades_go_on(&lines->cascades);
 }
 
 static void train(CasTrainer *trainer) {
   const Settings *set = (const Settings *)trainer->settings;
-  g_auto(CasSearch) search = {0};
-  CasOutcome outcome = cas_search_run(&search, trainer, set->tries_steps);
-  if (cas_search_best(&search, FALSE))
-    conclude(&search, set->goal, outcome);
+  gboolean wants_small = set->goal == GOAL_SMALLEST || set->common.max_connections > 0;
+  Lines lines = {0};
+  if (cas_search_init(&lines.search, trainer, cas_effort(set->effort),
+                      FINISHING_RESERVE + (wants_small ? SMALL_GOAL_RESERVE : USUAL_RESERVE))) {
+    CasOutcome outcome = run_lines(&lines, set);
+    if (cas_cascades_best(&lines.cascades, FALSE))
+      conclude(&lines, set, outcome);
+  }
+  cas_rules_clear(&lines.rules);
+  cas_search_clear(&lines.search);
 }
 
 static void complete(CasSettings *chosen, const CasDataset *data) {
@@ -152,31 +212,35 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
  * together are no larger than its last. */
 static CasNeeds needs(const void *values, const CasDataset *data) {
   const Settings *set = values;
-  int n_steps = set->tries_steps ? cas_steps_limit(data->n_inputs) : 0;
-  CasNeeds wanted = cas_cascade_needs(data, set->common.max_hidden + n_steps);
+  const CasEffort *effort = cas_effort(set->effort);
+  int n_units = cas_cascades_most_units(&set->common, effort);
+  CasNeeds wanted = cas_cascade_needs(data, n_units);
   CasFolds folds = cas_folds_plan(data);
-  double n_candidates = CAS_N_LINES * (5 + 3 * log2(2 + set->common.max_hidden));
+  double n_candidates = CAS_N_LINES * (5 + 3 * log2(2 + n_units)) + 8;
   wanted.n_fits = 3 * CAS_N_LINES * folds.count;
-  wanted.n_frozen = n_steps;
   wanted.n_kept = 2 * wanted.n_fits * wanted.n_weights +
-                  cas_folds_n_rows(&folds) * (data->n_inputs + n_candidates * data->n_outputs);
+                  cas_folds_n_rows(&folds) * (data->n_inputs + n_candidates * data->n_outputs) +
+                  cas_layers_memory(data, effort, folds.count) +
+                  (set->tries_rules ? cas_rules_memory(data, effort, folds.count) : 0);
   return wanted;
 }
 
-static double progress(const void *values, const CasEvent *latest, const CasEvent *last_size) {
-  return cas_growth_progress(((const Settings *)values)->common.max_hidden,
-                             latest->network->n_inputs + latest->network->n_outputs, latest,
-                             last_size);
+/* There is no telling how much work each line will prove to deserve. */
+static double progress(G_GNUC_UNUSED const void *values, G_GNUC_UNUSED const CasEvent *latest,
+                       G_GNUC_UNUSED const CasEvent *last_size) {
+  return 0;
 }
 
 const CasAlgorithm cas_auto = {
     .id = "auto",
     .name = N_("Auto"),
     .short_name = "Auto",
-    .summary = N_("Grows many cascades, and lets cross-validation choose their size and penalty."),
+    .summary =
+        N_("Grows several kinds of network, and blends those that do best on held-out rows."),
     .settings = settings,
     .grows = TRUE,
     .cross_validates = TRUE,
+    .has_frontier = TRUE,
     .complete = complete,
     .needs = needs,
     .progress = progress,

@@ -11,6 +11,9 @@
 #define SOLVED_ENTROPY 0.105
 #define SOLVED_SQUARE 0.0025
 
+/* Smaller probabilities would be denormal numbers, which are slow. */
+#define MAX_LOG_ODDS 40.0f
+
 static void copy_row(const CasDataset *data, CasPart part, gsize row, CasRows *into, gsize place) {
   const CasRows *from = &data->parts[part];
   memcpy(into->inputs + place * data->n_inputs, from->inputs + row * data->n_inputs,
@@ -49,6 +52,8 @@ static void copy_fold(const CasDataset *data, CasFolds *folds, int f) {
       if (data->parts[part].folds[row] == folds->ids[f] &&
           ++n_seen * n_wanted / folds->sizes[f] > place - folds->first_row[f]) {
         folds->validation_row[place] = part == CAS_VALIDATION ? row : -1;
+        folds->source_row[place] =
+            row + (part == CAS_VALIDATION ? data->parts[CAS_TRAIN].n_rows : 0);
         copy_row(data, part, row, folds->held->parts, place++);
       }
 }
@@ -58,6 +63,7 @@ gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error)
   int n_rows = cas_folds_n_rows(folds);
   folds->held =
       cas_dataset_new(data->task, data->n_inputs, data->n_outputs, (int[]){n_rows, 0, 0}, error);
+  folds->source_row = g_new0(int, n_rows);
   folds->validation_row = g_new0(int, n_rows);
   for (int f = 0; folds->held && f < folds->count; f++)
     copy_fold(data, folds, f);
@@ -66,6 +72,7 @@ gboolean cas_folds_init(CasFolds *folds, const CasDataset *data, GError **error)
 
 void cas_folds_clear(CasFolds *folds) {
   g_clear_pointer(&folds->held, cas_dataset_free);
+  g_clear_pointer(&folds->source_row, g_free);
   g_clear_pointer(&folds->validation_row, g_free);
 }
 
@@ -94,10 +101,7 @@ static double cross_entropy(const float *sums, int n_outputs, int label) {
   return largest - scores[label] + logf(total);
 }
 
-double cas_folds_row_loss(const CasFolds *folds, const float *sums, int row) {
-  const CasRows *rows = folds->held->parts;
-  int n_outputs = folds->held->n_outputs;
-  sums += (gsize)row * n_outputs;
+static double row_loss(const CasRows *rows, int n_outputs, int row, const float *sums) {
   if (rows->labels)
     return cross_entropy(sums, n_outputs, rows->labels[row]);
   double total = 0;
@@ -106,6 +110,50 @@ double cas_folds_row_loss(const CasFolds *folds, const float *sums, int row) {
     total += difference * difference;
   }
   return total / n_outputs;
+}
+
+static gboolean is_wrong(const CasRows *rows, int n_outputs, int row, const float *sums) {
+  return rows->labels &&
+         (n_outputs == 1 ? sums[0] > 0 : cas_class_of(sums, n_outputs)) != rows->labels[row];
+}
+
+void cas_squash_sums(float *sums, int n_outputs) {
+  float largest = n_outputs == 1 ? fmaxf(sums[0], 0) : sums[cas_class_of(sums, n_outputs)];
+  float total = n_outputs == 1 ? expf(-largest) : 0;
+  for (int o = 0; o < n_outputs; o++)
+    total += sums[o] = expf(fmaxf(sums[o] - largest, -MAX_LOG_ODDS));
+  for (int o = 0; o < n_outputs; o++)
+    sums[o] /= total;
+}
+
+double cas_finish_sums(const CasRows *rows, int n_outputs, int row, float *sums) {
+  if (!rows->labels || n_outputs == 1) {
+    double loss = row_loss(rows, n_outputs, row, sums);
+    if (rows->labels)
+      cas_squash_sums(sums, n_outputs);
+    return loss;
+  }
+  cas_squash_sums(sums, n_outputs);
+  return -logf(sums[rows->labels[row]]);
+}
+
+CasTally cas_tally_sums(const CasRows *rows, int n_outputs, const float *sums, int skipped_fold) {
+  double count = 0;
+  double loss = 0;
+  double wrong = 0;
+  for (int row = 0; row < rows->n_rows; row++, sums += n_outputs)
+    if (rows->folds[row] != skipped_fold) {
+      count++;
+      loss += row_loss(rows, n_outputs, row, sums);
+      wrong += is_wrong(rows, n_outputs, row, sums);
+    }
+  return (CasTally){(float)(loss / MAX(count, 1)),
+                    .wrong = (float)(wrong * rows->n_rows / MAX(count, 1))};
+}
+
+double cas_folds_row_loss(const CasFolds *folds, const float *sums, int row) {
+  int n_outputs = folds->held->n_outputs;
+  return row_loss(folds->held->parts, n_outputs, row, sums + (gsize)row * n_outputs);
 }
 
 double cas_folds_loss(const CasFolds *folds, const float *sums) {
@@ -149,8 +197,7 @@ CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows
     if (folds->validation_row[row] < 0)
       continue;
     loss += cas_folds_row_loss(folds, sums, row) / count;
-    if (rows->labels)
-      wrong += (n_outputs == 1 ? own[0] > 0 : cas_class_of(own, n_outputs)) != rows->labels[row];
+    wrong += is_wrong(rows, n_outputs, row, own);
   }
   return (CasTally){(float)loss, .wrong = (float)(wrong * n_rows / MAX(count, 1))};
 }

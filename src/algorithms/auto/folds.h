@@ -11,7 +11,8 @@ typedef struct {
   int ids[CAS_N_FOLDS];
   int sizes[CAS_N_FOLDS];
   int first_row[CAS_N_FOLDS + 1];
-  CasDataset *held;    /* its training part has the rows */
+  CasDataset *held; /* its training part has the rows */
+  int *source_row;  /* one a row: its index among the training rows and then the validation rows */
   int *validation_row; /* one a row: its index among the validation rows, or -1 */
 } CasFolds;
 
@@ -35,6 +36,15 @@ gboolean cas_folds_are_solved(const CasFolds *folds, const float *sums);
 
 /* The output units' sums for every held row, each by the network that did not learn from it. */
 float *cas_folds_predict(const CasFolds *folds, CasNetwork *const *networks);
+
+/* Turns a classifier's output sums into probabilities, in place. */
+void cas_squash_sums(float *sums, int n_outputs);
+
+/* Turns a row's output sums into the outputs' values, in place, and returns its loss. */
+double cas_finish_sums(const CasRows *rows, int n_outputs, int row, float *sums);
+
+/* What the sums score on the rows outside one fold, scaled to all the rows. */
+CasTally cas_tally_sums(const CasRows *rows, int n_outputs, const float *sums, int skipped_fold);
 
 /* The loss of one held row, given all sums. */
 double cas_folds_row_loss(const CasFolds *folds, const float *sums, int row);

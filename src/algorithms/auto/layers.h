@@ -1,0 +1,15 @@
+#pragma once
+
+/* Auto's line of layered networks, which suit a smooth target that has much to it and little noise.
+ * They train in mini-batches, whatever the size of the data. */
+
+#include "algorithms/auto/search.h"
+
+/* Tries one fold first, and the others only if the blend would gain. */
+void cas_layers_try(CasSearch *search);
+
+/* Trains the first `n_networks` further, on all folds. */
+void cas_layers_finish(CasSearch *search, CasCvCandidate *candidate, int n_networks);
+
+/* The floats that the line may hold. */
+double cas_layers_memory(const CasDataset *data, const CasEffort *effort, int n_folds);
