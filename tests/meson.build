@@ -39,6 +39,7 @@ foreach name : [
   'algorithms',
   'auto',
   'cascades',
+  'committee-figures',
   'defaults',
   'epnet',
   'family',

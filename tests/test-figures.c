@@ -252,7 +252,7 @@ static void test_wide_layers_merge_into_bands(void) {
   CasRect area = {0, 0, 400, 240};
   g_autoptr(CasDiagram) diagram =
       cas_diagram_new(network, run->setup->encoding, cas_cascade_room(area), NULL);
-  cas_lay_out_cascade(diagram, area, 1);
+  cas_lay_out_cascade(diagram, area, 0);
   g_assert_cmpstr(diagram->bands[1].label, ==, "inputs 1–8");
   int n_weights = 0;
   for (guint i = 0; i < diagram->links->len; i++)

@@ -2,6 +2,7 @@
 #include "cli/data-arguments.h"
 #include "cli/studies.h"
 #include "figures/animation.h"
+#include "figures/committee.h"
 #include "figures/importance.h"
 #include "figures/study/figures.h"
 #include "run/run-file.h"
@@ -69,6 +70,8 @@ static const CasOption options[] = {
      N_("Show an EPNet run as it stood in this generation"), "N"},
     {"individual", 0, G_OPTION_ARG_INT, offsetof(Arguments, scene.selected),
      N_("Select this EPNet individual (default: the best)"), N_("ID")},
+    {"member", 0, G_OPTION_ARG_INT, offsetof(Arguments, scene.member),
+     N_("Show this member of a committee large (default: the one that counts most)"), "N"},
     {"dataset", 0, G_OPTION_ARG_FILENAME, offsetof(Arguments, dataset),
      N_("A study’s data set (default: its first)"), N_("NAME")},
     {"panels", 0, G_OPTION_ARG_NONE, offsetof(Arguments, scene.side_by_side),
@@ -92,6 +95,7 @@ static gboolean draw_run(const Arguments *arguments, const char *source, GError 
   CasScene scene = cas_scene_new(run);
   scene.linear_loss = arguments->scene.linear_loss;
   scene.selected = arguments->scene.selected;
+  scene.member = arguments->scene.member;
   if ((arguments->units >= 0 || arguments->generation >= 0) &&
       !go_to(&scene, arguments->units, arguments->generation, error))
     return FALSE;
@@ -99,6 +103,9 @@ static gboolean draw_run(const Arguments *arguments, const char *source, GError 
       (!cas_scene_individual(&scene) || cas_scene_individual(&scene)->id != scene.selected))
     return cas_fail(error, CAS_ERROR_FIGURE,
                     _("There is no individual %d at that point of the run."), scene.selected);
+  if (scene.member != 0 && (scene.member < 0 || cas_scene_member(&scene) != scene.member - 1))
+    return cas_fail(error, CAS_ERROR_FIGURE, _("There is no member %d at that point of the run."),
+                    scene.member);
   return write_figure(arguments, figure, &scene, error);
 }
 

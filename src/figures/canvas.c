@@ -28,6 +28,7 @@ void cas_canvas_init(CasCanvas *canvas, cairo_t *cr, const CasTheme *theme, doub
 void cas_canvas_clear(CasCanvas *canvas) {
   g_object_unref(canvas->layout);
   g_array_unref(canvas->targets);
+  g_clear_pointer(&canvas->memos, g_array_unref);
   g_free(canvas->readout);
 }
 

@@ -24,6 +24,7 @@ typedef struct {
   double pointer_x, pointer_y;
   char *readout;   /* set by the figure: what lies under the pointer */
   GArray *targets; /* CasTarget, added by the figure */
+  GArray *memos;   /* see memo.h; NULL until there is one */
   PangoLayout *layout;
 } CasCanvas;
 

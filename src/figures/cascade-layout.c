@@ -4,6 +4,9 @@
 
 #define MIN_ROW_SPACING 11.5
 #define MAX_ROW_SPACING 64
+#define CURVE_SPACING 16.5
+#define MAX_CURVES 24
+#define DOT_SPACING 7
 #define MIN_STEP 11
 #define MAX_RADIUS 14
 #define LARGE_EDGE_BANDS 6
@@ -12,7 +15,13 @@
 
 CasDiagramRoom cas_cascade_room(CasRect area) {
   int rows = (int)(area.height / MIN_ROW_SPACING);
-  return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows, rows};
+  return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows, .layer = rows};
+}
+
+CasDiagramRoom cas_cascade_room_for_brief(CasRect area) {
+  CasDiagramRoom room = cas_cascade_room(area);
+  return (CasDiagramRoom){(int)CLAMP(area.height / CURVE_SPACING - 1, 2, MAX_CURVES), room.hidden,
+                          room.outputs, (int)(area.height / DOT_SPACING), TRUE};
 }
 
 CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom) {
@@ -20,7 +29,7 @@ CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom) {
   return (CasDiagramRoom){MIN(room.inputs, (int)(LARGE_EDGE_BANDS * zoom)),
                           MIN(room.hidden, (int)(LARGE_HIDDEN_BANDS * zoom)),
                           MIN(room.outputs, (int)(LARGE_EDGE_BANDS * zoom)),
-                          MIN(room.layer, (int)(LARGE_LAYER_BANDS * zoom))};
+                          .layer = MIN(room.layer, (int)(LARGE_LAYER_BANDS * zoom))};
 }
 
 /* Stacks bands about `centre`, within the area, and returns their spacing. */
@@ -35,8 +44,8 @@ static double stack(CasBand *bands, int count, double x, double centre, CasRect 
 }
 
 /* The steps lie on an arc, so that no link between two hidden units runs through a third. */
-static double step_down(CasBand *bands, int count, CasRect area, double arrival) {
-  double places = fmax(count + arrival, 2);
+static double step_down(CasBand *bands, int count, CasRect area, double pending) {
+  double places = fmax(count + 1 - pending, 2);
   double top = area.y + fmin(MAX_RADIUS + 2, 0.06 * area.height);
   for (int i = 0; i < count; i++) {
     double progress = fmin((i + 1) / places, count / (count + 1.0));
@@ -46,20 +55,27 @@ static double step_down(CasBand *bands, int count, CasRect area, double arrival)
   return 0.8 * area.width / places;
 }
 
-static double stack_layers(CasDiagram *diagram, CasRect area) {
-  double closest = area.width / (diagram->n_layers + 1);
+static double stack_layers(CasDiagram *diagram, CasRect area, double pending) {
+  int n_layers = diagram->n_layers;
+  double closest = area.width / (n_layers + 1);
+  int n_last = 0;
+  for (int b = diagram->first_hidden; b < diagram->first_output; b++)
+    n_last += diagram->bands[b].layer == n_layers - 1;
+  double places = n_layers + CLAMP(n_last - pending, 0, 1);
   for (int first = diagram->first_hidden, end = first; first < diagram->first_output; first = end) {
     int layer = diagram->bands[first].layer;
     while (end < diagram->first_output && diagram->bands[end].layer == layer)
       end++;
-    closest = fmin(closest, stack(diagram->bands + first, end - first,
-                                  area.x + area.width * (layer + 1) / (diagram->n_layers + 1),
-                                  area.y + area.height / 2, area));
+    closest =
+        fmin(closest,
+             stack(diagram->bands + first, end - first,
+                   area.x + area.width * fmin((layer + 1) / places, n_layers / (n_layers + 1.0)),
+                   area.y + area.height / 2, area));
   }
   return closest;
 }
 
-double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double arrival) {
+double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double pending) {
   CasBand *bands = diagram->bands;
   int n_hidden = diagram->first_output - diagram->first_hidden;
   double centre = area.y + (diagram->n_layers > 0 ? 0.5 : 0.72) * area.height;
@@ -67,7 +83,7 @@ double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double arrival) {
   stack(bands + diagram->first_output, diagram->n_bands - diagram->first_output,
         area.x + area.width, centre, area);
   double step = diagram->n_layers > 0
-                    ? stack_layers(diagram, area)
-                    : step_down(bands + diagram->first_hidden, n_hidden, area, arrival);
+                    ? stack_layers(diagram, area, pending)
+                    : step_down(bands + diagram->first_hidden, n_hidden, area, pending);
   return fmin(0.44 * step, MAX_RADIUS);
 }

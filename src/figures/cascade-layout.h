@@ -4,12 +4,15 @@
 #include "figures/diagram.h"
 
 /* Places a diagram's bands in `area`: inputs on the left, outputs on the right, and hidden units
- * stepping down between them, or standing in layers. While the newest unit arrives (0 to 1), the
- * others make way. Returns the largest radius at which no two bands touch. */
-double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double arrival);
+ * stepping down between them, or standing in layers. The others make way as the last `pending`
+ * bands arrive. Returns the largest radius at which no two bands touch. */
+double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double pending);
 
 /* How many bands fit. */
 CasDiagramRoom cas_cascade_room(CasRect area);
+
+/* The same for a brief diagram, whose inputs need room for their curves. */
+CasDiagramRoom cas_cascade_room_for_brief(CasRect area);
 
 /* How many to use for a large network: few enough that every link between them can be seen. */
 CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom);

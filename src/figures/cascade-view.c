@@ -2,15 +2,22 @@
  * changed. */
 #include "algorithms/epnet/genome.h"
 #include "figures/cascade-layout.h"
+#include "figures/committee.h"
 #include "figures/encoder-view.h"
 #include "figures/legend.h"
+#include "figures/member-views.h"
 #include "figures/painters.h"
+#include "figures/response.h"
 #include "network/cascade.h"
 #include "network/trim.h"
 
 /* Beyond these, the weakest links are left out: they would be slow to draw and no help to see. */
 #define MAX_SCREEN_LINKS 450
 #define MAX_PRINT_LINKS 4000
+/* With more than this, a brief view draws only a few links into each unit, and one out of it. */
+#define MAX_BRIEF_LINKS 70
+#define LINKS_INTO_UNIT 2
+#define LINKS_INTO_OUTPUT 5
 #define MAX_LABEL_SHARE 0.2
 #define MIN_NUMBERED_RADIUS 5.5
 
@@ -20,12 +27,15 @@ typedef struct {
   gboolean by_region;
   const CasIndividual *individual; /* or NULL */
   const CasChange *change;         /* NULL unless a mutation or pruning changed the structure */
+  const CasMemberView *member;     /* for a brief view; otherwise NULL */
   CasDiagram *diagram;
+  CasResponses responses;
   double hidden_radius;
   double label_widths[2]; /* of inputs and of outputs */
-  int newest;             /* the band that is drawn as new, or -1 */
+  int first_new, n_new;   /* the bands that are drawn as new */
   int hovered;            /* a band, or -1 */
   guint first_link;
+  gboolean *is_chief; /* for each link; NULL where all from `first_link` on are drawn */
 } View;
 
 static CasColour region_colour(const CasTheme *theme, CasRegion region) {
@@ -40,14 +50,24 @@ static CasRegion region_of(const View *view, const CasLink *link) {
                             to->first_node + to->n_nodes - 1);
 }
 
+static gboolean is_new(const View *view, int index) {
+  return index >= view->first_new && index < view->first_new + view->n_new;
+}
+
+/* From 0 to 1. The units of a block arrive one after another. */
+static double arrival_of(const View *view, int index) {
+  double arrived = view->scene->arrival * view->n_new - (index - view->first_new);
+  return is_new(view, index) ? CLAMP(arrived, 0, 1) : 1;
+}
+
 static double radius_of(const View *view, int index) {
   const CasDiagram *diagram = view->diagram;
   if (diagram->bands[index].kind == CAS_BAND_HIDDEN)
-    return view->hidden_radius * (index == view->newest ? 0.3 + 0.7 * view->scene->arrival : 1);
+    return view->hidden_radius * (0.3 + 0.7 * arrival_of(view, index));
   int first = index < diagram->first_hidden ? 0 : diagram->first_output;
   double spacing =
       first + 1 < diagram->n_bands ? diagram->bands[first + 1].y - diagram->bands[first].y : 100;
-  return fmin(0.36 * spacing, first == 0 ? 8 : 10);
+  return fmin(0.36 * spacing, (first == 0 ? 8 : 10) - (view->member ? 3 : 0));
 }
 
 static void trace_link(const View *view, CasCanvas *canvas, const CasLink *link) {
@@ -75,9 +95,13 @@ static void trace_link(const View *view, CasCanvas *canvas, const CasLink *link)
   }
 }
 
+static gboolean is_bundled(const View *view) {
+  return view->network->sketch && (!view->member || !view->network->weights);
+}
+
 static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, double crowding) {
   const CasTheme *theme = canvas->theme;
-  CasColour colour = link->weight < 0 && !view->network->sketch ? theme->negative : theme->positive;
+  CasColour colour = link->weight < 0 && !is_bundled(view) ? theme->negative : theme->positive;
   double alpha = 0.14 + 0.6 * pow(link->strength, 0.7);
   double width = 0.6 + 2.8 * link->strength * crowding;
   if (view->by_region) {
@@ -96,8 +120,7 @@ static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, 
   }
   if (view->hovered >= 0)
     alpha = link->from == view->hovered || link->to == view->hovered ? 0.5 + alpha / 2 : alpha / 6;
-  if (link->from == view->newest || link->to == view->newest)
-    alpha *= view->scene->arrival;
+  alpha *= fmin(arrival_of(view, link->from), arrival_of(view, link->to));
   trace_link(view, canvas, link);
   cas_set_colour(canvas, colour, alpha);
   cairo_set_line_width(canvas->cr, width);
@@ -108,17 +131,19 @@ static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, 
 
 static gboolean stands_out(const View *view, const CasLink *link) {
   return link->change != 0 || link->from == view->hovered || link->to == view->hovered ||
-         (view->by_region && view->newest >= 0 && region_of(view, link) != CAS_REGION_L3);
+         (view->by_region && view->n_new > 0 && region_of(view, link) != CAS_REGION_L3);
 }
 
 static void draw_links(const View *view, CasCanvas *canvas) {
   const GArray *links = view->diagram->links;
-  double crowding = CLAMP(9 / sqrt(links->len - view->first_link + 1), 0.45, 1.3);
+  double crowding = view->is_chief ? 0.35
+                                   : CLAMP(9 / sqrt(links->len - view->first_link + 1), 0.45,
+                                           view->member ? 0.8 : 1.3);
   cairo_set_tolerance(canvas->cr, canvas->for_print ? 0.1 : 0.4);
   for (int on_top = 0; on_top <= 1; on_top++)
     for (guint i = on_top ? 0 : view->first_link; i < links->len; i++) {
       const CasLink *link = &g_array_index(links, CasLink, i);
-      if (stands_out(view, link) == on_top)
+      if (stands_out(view, link) == on_top && (on_top || !view->is_chief || view->is_chief[i]))
         draw_link(view, canvas, link, crowding);
     }
   cairo_set_tolerance(canvas->cr, 0.1);
@@ -138,9 +163,12 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
   const CasTheme *theme = canvas->theme;
   const CasBand *band = &view->diagram->bands[index];
   double radius = radius_of(view, index);
-  if (index == view->newest && view->scene->arrival < 1) {
-    cairo_arc(canvas->cr, band->x, band->y, radius + 26 * view->scene->arrival, 0, 2 * G_PI);
-    cas_set_colour(canvas, theme->highlight, 0.5 * (1 - view->scene->arrival));
+  double arrival = arrival_of(view, index);
+  if (arrival == 0 && index > view->first_new)
+    return;
+  if (arrival < 1) {
+    cairo_arc(canvas->cr, band->x, band->y, radius + 26 * arrival, 0, 2 * G_PI);
+    cas_set_colour(canvas, theme->highlight, 0.5 * (1 - arrival));
     cairo_fill(canvas->cr);
   }
   CasColour fill = band->kind == CAS_BAND_OUTPUT ? theme->ink : theme->paper;
@@ -148,7 +176,7 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
     fill = theme->muted;
   cas_path_rounded(canvas, (CasRect){band->x - radius, band->y - radius, 2 * radius, 2 * radius},
                    band->n_nodes > 1 ? radius / 4 : radius);
-  int change = index == view->newest;
+  int change = is_new(view, index);
   for (int i = 0; view->change && band->kind == CAS_BAND_HIDDEN && i < band->n_nodes; i++)
     change += view->change->nodes[band->first_node + i];
   if (change != 0)
@@ -158,20 +186,34 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
   cas_set_colour(canvas, theme->ink, 1);
   cairo_set_line_width(canvas->cr, CLAMP(radius / 7, 1, 1.6));
   cairo_stroke(canvas->cr);
-
-  double size = view->diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
-  if (band->kind == CAS_BAND_OUTPUT)
-    cas_diagram_draw_label(view->diagram, band, canvas, band->x + radius + 5, band->y,
-                           (CasTextStyle){0, 0.5, size, .max_width = view->label_widths[1]});
-  else if (band->kind != CAS_BAND_HIDDEN)
-    cas_diagram_draw_label(view->diagram, band, canvas, band->x - radius - 5, band->y,
-                           (CasTextStyle){1, 0.5, size, .max_width = view->label_widths[0]});
-  else if (band->n_nodes > 1 && view->diagram->n_layers == 0)
+  if (band->kind != CAS_BAND_HIDDEN)
+    return;
+  if (band->n_nodes > 1 && view->diagram->n_layers == 0)
     draw_hanging_label(canvas, band->x, band->y + radius + 3, band->label);
   else if (band->n_nodes == 1 && radius >= MIN_NUMBERED_RADIUS)
     cas_draw_text(canvas, band->x, band->y, band->label,
                   (CasTextStyle){0.5, 0.5, fmin(1.15 * radius, CAS_TEXT_SIZE),
                                  .colour = change != 0 ? &theme->paper : NULL});
+}
+
+static double label_size(const View *view) {
+  return view->member || view->diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
+}
+
+static void draw_band(const View *view, CasCanvas *canvas, int index) {
+  const CasBand *band = &view->diagram->bands[index];
+  if (cas_band_has_response(&view->responses, band))
+    cas_draw_response(canvas, &view->responses, band, cas_response_box(view->diagram, band));
+  else
+    draw_node(view, canvas, index);
+  if (band->kind == CAS_BAND_HIDDEN)
+    return;
+  gboolean is_output = band->kind == CAS_BAND_OUTPUT;
+  double gap =
+      !is_output && view->responses.swing > 0 ? CAS_RESPONSE_WIDTH + 4 : radius_of(view, index) + 5;
+  cas_diagram_draw_label(view->diagram, band, canvas, band->x + (is_output ? gap : -gap), band->y,
+                         (CasTextStyle){!is_output, 0.5, label_size(view),
+                                        .max_width = view->label_widths[is_output]});
 }
 
 static void draw_tag(CasCanvas *canvas, double x, double y, const char *text, CasRegion region) {
@@ -189,11 +231,11 @@ static void draw_region_tags(const View *view, CasCanvas *canvas) {
   const CasBand *output = &diagram->bands[diagram->first_output];
   double middle_x = (input->x + output->x) / 2;
   double middle_y = (diagram->bands[diagram->first_hidden - 1].y + output->y) / 2;
-  if (view->newest < 0) {
+  if (view->n_new == 0) {
     draw_tag(canvas, middle_x, middle_y, "L1", CAS_REGION_L1);
     return;
   }
-  const CasBand *unit = &diagram->bands[view->newest];
+  const CasBand *unit = &diagram->bands[view->first_new];
   draw_tag(canvas, unit->x - 0.22 * (unit->x - input->x), unit->y + 0.4 * (input->y - unit->y),
            "L1", CAS_REGION_L1);
   draw_tag(canvas, unit->x + 0.42 * (output->x - unit->x), unit->y + 0.65 * (output->y - unit->y),
@@ -216,8 +258,15 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
   const CasLegendEntry bundles[] = {
       {_("Weights between two bands"), CAS_SWATCH_LINE, theme->positive, 0},
       {_("Width shows their root mean square"), .swatch = CAS_SWATCH_NONE}};
-  if (view->network->sketch && !view->by_region) {
+  if (is_bundled(view) && !view->by_region) {
     cas_draw_legend(canvas, bundles, G_N_ELEMENTS(bundles));
+    return;
+  }
+  const CasLegendEntry brief[] = {{_("Positive"), CAS_SWATCH_LINE, theme->positive, 0},
+                                  {_("Negative"), CAS_SWATCH_LINE, theme->negative, 0},
+                                  {cas_responses_label(), .swatch = CAS_SWATCH_NONE}};
+  if (view->responses.swing > 0) {
+    cas_draw_legend(canvas, brief, G_N_ELEMENTS(brief));
     return;
   }
   const CasLegendEntry removals[] = {changes[1],
@@ -259,7 +308,7 @@ static void draw_caption(const View *view, CasCanvas *canvas, CasRect line) {
 
 static void measure_labels(View *view, CasCanvas *canvas) {
   const CasDiagram *diagram = view->diagram;
-  double size = diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
+  double size = label_size(view);
   for (int b = 0; b < diagram->n_bands; b++) {
     double *width = &view->label_widths[b >= diagram->first_output];
     if (diagram->bands[b].kind != CAS_BAND_HIDDEN)
@@ -297,6 +346,41 @@ static int find_hovered(const View *view, const CasCanvas *canvas) {
   return -1;
 }
 
+static CasDiagramRoom find_room(const View *view, CasRect area) {
+  if (is_bundled(view))
+    return cas_cascade_room_for_large(area, view->scene->zoom);
+  return view->member ? cas_cascade_room_for_brief(area) : cas_cascade_room(area);
+}
+
+/* In a brief view, all bands of the newest block; otherwise the last band. */
+static void mark_new(View *view) {
+  const CasDiagram *diagram = view->diagram;
+  int first_node = cas_cascade_first_newest(view->network);
+  view->first_new = diagram->first_output;
+  while (view->first_new > diagram->first_hidden &&
+         (view->n_new == 0 ||
+          (view->member && diagram->bands[view->first_new - 1].first_node >= first_node))) {
+    view->first_new--;
+    view->n_new++;
+  }
+}
+
+/* The strongest links of all would be a tangle around a few units, and leave the rest unjoined. */
+static gboolean *find_chief_links(const CasDiagram *diagram) {
+  gboolean *is_chief = g_new0(gboolean, diagram->links->len);
+  g_autofree int *into = g_new0(int, diagram->n_bands);
+  g_autofree gboolean *leads_on = g_new0(gboolean, diagram->n_bands);
+  for (int i = (int)diagram->links->len - 1; i >= 0; i--) {
+    const CasLink *link = &g_array_index(diagram->links, CasLink, i);
+    gboolean ends = link->to >= diagram->first_output;
+    int most = link->from == 0 ? 0 : ends ? LINKS_INTO_OUTPUT : LINKS_INTO_UNIT;
+    is_chief[i] = into[link->to] < most || !leads_on[link->from];
+    into[link->to] += link->from > 0;
+    leads_on[link->from] = TRUE;
+  }
+  return is_chief;
+}
+
 static void paint(CasCanvas *canvas, View view) {
   const CasScene *scene = view.scene;
   gboolean growing = scene->run->setup->algorithm->grows && !view.change &&
@@ -306,27 +390,38 @@ static void paint(CasCanvas *canvas, View view) {
     cas_draw_encoder(canvas, setup, canvas->area, TRUE);
     return;
   }
-  view.newest = -1;
-  draw_legend(&view, canvas);
-  CasRect caption = cas_rect_take_bottom(&canvas->area, CAS_LINE_HEIGHT);
-  CasRect area = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 4, 0, 0));
-  CasRect encoder = {area.x, area.y, cas_encoder_width(setup, area.width), area.height};
-  area = cas_rect_inset(area, encoder.width, 0, 0, 0);
-  CasRect room = cas_rect_inset(area, 0.3 * area.width, 0, 0, 0);
-  g_autoptr(CasDiagram) diagram = cas_diagram_new(
-      view.network, setup->encoding,
-      view.network->sketch ? cas_cascade_room_for_large(room, scene->zoom) : cas_cascade_room(room),
-      view.change ? view.change->weights : NULL);
+  /* A brief view's legend depends on its diagram, and its caller draws the caption. */
+  if (!view.member)
+    draw_legend(&view, canvas);
+  CasRect caption = cas_rect_take_bottom(&canvas->area, view.member ? 0 : CAS_LINE_HEIGHT);
+  CasRect area = cas_scene_zoomed(
+      scene, cas_rect_inset(canvas->area, 0, view.member ? 4 + CAS_LINE_HEIGHT : 4, 0, 0));
+  double encoder_width = cas_encoder_width(setup, area.width);
+  CasRect room = cas_rect_inset(area, encoder_width + 0.3 * (area.width - encoder_width), 0, 0, 0);
+  g_autoptr(CasDiagram) diagram =
+      cas_diagram_new(view.network, setup->encoding, find_room(&view, room),
+                      view.change ? view.change->weights : NULL);
   view.diagram = diagram;
+  if (view.member) {
+    view.responses = cas_responses_of(canvas, setup->encoding, view.member->model, diagram);
+    draw_legend(&view, canvas);
+    area = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 4, 0, 0));
+  }
+  CasRect encoder = {area.x, area.y, encoder_width, area.height};
+  area = cas_rect_inset(area, encoder.width, 0, 0, 0);
   measure_labels(&view, canvas);
+  if (view.by_region || growing)
+    mark_new(&view);
+  double indent = view.responses.swing > 0 ? CAS_RESPONSE_WIDTH + 4 : 14;
   view.hidden_radius = cas_lay_out_cascade(
-      diagram, cas_rect_inset(area, view.label_widths[0] + 14, 0, view.label_widths[1] + 16, 0),
-      growing ? scene->arrival : 1);
-  if (diagram->first_output > diagram->first_hidden && (view.by_region || growing))
-    view.newest = diagram->first_output - 1;
+      diagram, cas_rect_inset(area, view.label_widths[0] + indent, 0, view.label_widths[1] + 16, 0),
+      growing ? view.n_new * (1 - scene->arrival) : 0);
   view.hovered = find_hovered(&view, canvas);
-  view.first_link =
-      MAX((int)diagram->links->len - (canvas->for_print ? MAX_PRINT_LINKS : MAX_SCREEN_LINKS), 0);
+  g_autofree gboolean *is_chief =
+      view.member && diagram->links->len > MAX_BRIEF_LINKS ? find_chief_links(diagram) : NULL;
+  view.is_chief = is_chief;
+  int most = canvas->for_print ? MAX_PRINT_LINKS : MAX_SCREEN_LINKS;
+  view.first_link = is_chief ? 0 : MAX((int)diagram->links->len - most, 0);
 
   cas_clip(canvas, canvas->area);
   if (encoder.width > 0) {
@@ -338,13 +433,20 @@ static void paint(CasCanvas *canvas, View view) {
   }
   draw_links(&view, canvas);
   for (int b = 0; b < diagram->n_bands; b++)
-    draw_node(&view, canvas, b);
+    draw_band(&view, canvas, b);
   if (view.by_region)
     draw_region_tags(&view, canvas);
   cairo_restore(canvas->cr);
-  draw_caption(&view, canvas, caption);
+  if (!view.member)
+    draw_caption(&view, canvas, caption);
+  else if (is_chief)
+    g_string_append(view.member->caption, _("; each unit’s strongest are drawn"));
   if (view.hovered >= 0)
     read_out_band(&view, canvas);
+}
+
+void cas_draw_units(CasCanvas *canvas, const CasMemberView *view) {
+  paint(canvas, (View){view->scene, view->network, .member = view});
 }
 
 /* What the latest step of pruning took out. It has no network outside pruning. */
@@ -363,12 +465,17 @@ static CasChange latest_removal(const CasScene *scene) {
                       g_new0(gint8, steps[1]->n_nodes)};
   for (int w = 0; w < steps[1]->n_weights; w++)
     change.weights[w] = (gint8)(steps[0]->mask[w] - steps[1]->mask[w]);
-  for (int node = 0; node < steps[1]->n_nodes; node++)
-    change.nodes[node] = cas_network_uses_node(steps[0], node) ? 0 : -1;
+  g_autofree gboolean *is_used = cas_network_used_nodes(steps[0]);
+  for (int node = 0; node < MIN(steps[0]->n_nodes, steps[1]->n_nodes); node++)
+    change.nodes[node] = is_used[node] ? 0 : -1;
   return change;
 }
 
 void cas_paint_topology(CasCanvas *canvas, const CasScene *scene) {
+  if (cas_scene_has_members(scene)) {
+    cas_paint_committee(canvas, scene);
+    return;
+  }
   g_auto(CasChange) removal = latest_removal(scene);
   paint(canvas, removal.united ? (View){scene, removal.united, .change = &removal}
                                : (View){scene, .network = cas_scene_frame(scene)->event.network});

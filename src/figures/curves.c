@@ -3,10 +3,25 @@
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
+#include "network/members.h"
+#include "network/size-text.h"
 
 /* The first epochs of a phase can be far off. They are cut off where they would flatten the rest.
  */
 #define OUTLIER_SHARE 0.04
+
+/* Sizes beyond this get a logarithmic axis, on which no unit stands just left of one. */
+#define MAX_LINEAR_UNITS 200
+#define NO_UNIT 0.6
+
+/* In pixels. The kept network stands on the plot's edge, where it is hard to point at. */
+#define KEPT_REACH 4
+
+/* Where the points of one kind of network begin. */
+typedef struct {
+  int first;
+  CasKind kind;
+} Stretch;
 
 typedef struct {
   const CasScene *scene;
@@ -14,6 +29,8 @@ typedef struct {
   gboolean by_units;
   GArray *points; /* CasPoint, for the whole run so that the axes hold still during a replay */
   int n_shown;
+  GArray *stretches;     /* Stretch; none unless the run tries several kinds */
+  gboolean ends_on_kept; /* the last point is the kept network, which is none of those before */
   CasPlot plot;
 } Curves;
 
@@ -22,7 +39,10 @@ static const CasPoint *point_at(const Curves *curves, int index) {
 }
 
 static double x_of(const Curves *curves, int index) {
-  return curves->by_units ? point_at(curves, index)->hidden_units : point_at(curves, index)->epoch;
+  const CasPoint *point = point_at(curves, index);
+  if (!curves->by_units)
+    return point->epoch;
+  return fmax(point->hidden_units, curves->plot.x.logarithmic ? NO_UNIT : 0);
 }
 
 static double y_of(const Curves *curves, int index, CasPart part) {
@@ -33,8 +53,43 @@ static double y_of(const Curves *curves, int index, CasPart part) {
   return curves->is_loss ? measures->parts[part].loss : cas_setup_score(setup, measures, part);
 }
 
+/* Hidden units go on from a linear model, so the two make one stretch. */
+static void note_kind(Curves *curves, const CasNetwork *network, int first) {
+  GArray *stretches = curves->stretches;
+  Stretch stretch = {first, MAX(cas_network_kind(network), CAS_KIND_CASCADE)};
+  if (stretches->len == 0 ||
+      g_array_index(stretches, Stretch, stretches->len - 1).kind != stretch.kind)
+    g_array_append_val(stretches, stretch);
+}
+
+static void find_stretches_by_epoch(Curves *curves) {
+  const CasHistory *history = &curves->scene->run->history;
+  for (int i = 0, first = 0, before = -1; i < (int)history->frames->len; i++) {
+    const CasEvent *event = &cas_history_frame(history, i)->event;
+    while (first < (int)curves->points->len && point_at(curves, first)->epoch <= before)
+      first++;
+    if (event->kind != CAS_EVENT_FINISHED && event->kind != CAS_EVENT_ENCODING &&
+        first < (int)curves->points->len)
+      note_kind(curves, event->network, first);
+    before = event->epoch;
+  }
+}
+
+/* A run that merges networks, or lets the user choose one, measures the result on its own. */
+static void add_kept(Curves *curves) {
+  const CasEvent *result = &cas_run_last_frame(curves->scene->run)->event;
+  if (result->kind != CAS_EVENT_FINISHED)
+    return;
+  CasPoint point = {result->epoch, cas_network_hidden_units(result->network), result->measures};
+  g_array_append_val(curves->points, point);
+  curves->ends_on_kept = TRUE;
+  if (cas_scene_frame(curves->scene)->event.kind == CAS_EVENT_FINISHED)
+    curves->n_shown = (int)curves->points->len;
+}
+
 static void gather(Curves *curves) {
   const CasHistory *history = &curves->scene->run->history;
+  gboolean tries_kinds = cas_setup_cross_validates(curves->scene->run->setup);
   for (int i = 0; !curves->by_units && i < (int)history->points->len; i++) {
     g_array_append_vals(curves->points, cas_history_point(history, i), 1);
     curves->n_shown += cas_history_point(history, i)->epoch <= curves->scene->epoch;
@@ -44,9 +99,15 @@ static void gather(Curves *curves) {
     if (event->kind != CAS_EVENT_SIZE_TRAINED)
       continue;
     CasPoint point = {event->epoch, cas_network_hidden_units(event->network), event->measures};
+    if (tries_kinds)
+      note_kind(curves, event->network, (int)curves->points->len);
     g_array_append_val(curves->points, point);
     curves->n_shown += i <= curves->scene->frame;
   }
+  if (tries_kinds && !curves->by_units)
+    find_stretches_by_epoch(curves);
+  if (tries_kinds)
+    add_kept(curves);
 }
 
 static int compare_doubles(gconstpointer a, gconstpointer b) {
@@ -74,6 +135,8 @@ static void include_part(Curves *curves, CasPart part) {
   /* A loss of exactly zero has no place on a logarithmic axis. */
   cas_axis_include(&curves->plot.y, curves->plot.y.logarithmic ? fmax(low, high * 1e-9) : low);
   cas_axis_include(&curves->plot.y, high);
+  if (curves->ends_on_kept)
+    cas_axis_include(&curves->plot.y, y_of(curves, (int)curves->points->len - 1, part));
 }
 
 static const char *y_title(const Curves *curves) {
@@ -98,22 +161,23 @@ static void choose_axes(Curves *curves) {
     include_part(curves, part);
   if (!curves->is_loss && plot->y.min == plot->y.max)
     plot->y.min -= 1;
-  if (curves->by_units) {
+  if (curves->by_units && curves->stretches->len > 0 && plot->x.max > MAX_LINEAR_UNITS) {
+    plot->x.logarithmic = TRUE;
+    plot->x.min = NO_UNIT;
+  } else if (curves->by_units) {
     plot->x.min -= 0.03 * plot->x.max;
     plot->x.max *= 1.03;
   }
-}
-
-static gboolean keeps_one_of_its_sizes(const CasSetup *setup) {
-  return !setup->algorithm->evolves && !cas_setup_cross_validates(setup);
 }
 
 /* Where the kept network stands on the x axis; NaN until the run's end is shown. */
 static double kept_position(const Curves *curves) {
   const CasHistory *history = &curves->scene->run->history;
   const CasEvent *result = &cas_scene_frame(curves->scene)->event;
-  if (result->kind != CAS_EVENT_FINISHED || !keeps_one_of_its_sizes(curves->scene->run->setup))
+  if (result->kind != CAS_EVENT_FINISHED || curves->scene->run->setup->algorithm->evolves)
     return NAN;
+  if (curves->ends_on_kept)
+    return x_of(curves, (int)curves->points->len - 1);
   if (!curves->by_units && cas_wants_pruning(curves->scene->run->setup->settings))
     return result->epoch;
   int units = cas_network_hidden_units(result->network);
@@ -150,11 +214,11 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
       entries[count++] = (CasLegendEntry){
           label_of(setup, part), curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE,
           canvas->theme->series[part], part};
-  if (!curves->by_units && setup->algorithm->grows)
+  if (!curves->by_units && setup->algorithm->grows && curves->stretches->len < 2)
     entries[count++] = (CasLegendEntry){_("New unit"), CAS_SWATCH_TICK, canvas->theme->muted, 0};
   if (!curves->by_units && cas_wants_pruning(setup->settings))
     entries[count++] = (CasLegendEntry){_("Pruned"), CAS_SWATCH_TICK, canvas->theme->removed, 0};
-  if (keeps_one_of_its_sizes(setup))
+  if (!setup->algorithm->evolves)
     entries[count++] = (CasLegendEntry){_("Kept"), CAS_SWATCH_MARKER, canvas->theme->ink, 4};
   g_autofree char *baseline = g_strdup_printf(_("Baseline %.1f%%"), baseline_accuracy(curves));
   if (!isnan(baseline_accuracy(curves)))
@@ -175,6 +239,19 @@ static void draw_changes(const Curves *curves, CasCanvas *canvas) {
   }
 }
 
+static gboolean is_kept(const Curves *curves, int index) {
+  return curves->ends_on_kept && index == (int)curves->points->len - 1;
+}
+
+/* One kind of network does not go on from another. By epoch, the lines lead to the kept one. */
+static gboolean starts_line(const Curves *curves, int index) {
+  gboolean starts = curves->by_units && curves->stretches->len > 0 &&
+                    (is_kept(curves, index) || x_of(curves, index) < x_of(curves, index - 1));
+  for (guint s = 0; s < curves->stretches->len; s++)
+    starts |= g_array_index(curves->stretches, Stretch, s).first == index;
+  return starts;
+}
+
 static void draw_part(const Curves *curves, CasCanvas *canvas, CasPart part) {
   const CasPlot *plot = &curves->plot;
   CasColour colour = canvas->theme->series[part];
@@ -183,20 +260,60 @@ static void draw_part(const Curves *curves, CasCanvas *canvas, CasPart part) {
     line[2 * i] = x_of(curves, (int)i);
     line[2 * i + 1] = y_of(curves, (int)i, part);
   }
-  cas_plot_line(plot, canvas, line, curves->n_shown, colour, part);
-  gboolean room_for_markers = plot->area.width / (curves->points->len + 1) >= 7;
-  for (gsize i = 0; curves->by_units && room_for_markers && i < (gsize)curves->n_shown; i++)
-    if (line[2 * i + 1] >= plot->y.min)
-      cas_draw_marker(canvas, cas_axis_pixel(&plot->x, line[2 * i]),
-                      cas_axis_pixel(&plot->y, line[2 * i + 1]), 3, part, colour);
+  for (int first = 0, end = 1; first < curves->n_shown; end++)
+    if (end == curves->n_shown || starts_line(curves, end)) {
+      cas_plot_line(plot, canvas, line + 2 * (gsize)first, end - first, colour, part);
+      first = end;
+    }
+  gboolean has_markers = curves->by_units && plot->area.width / (curves->points->len + 1) >= 7;
+  for (gsize i = 0; i < (gsize)curves->n_shown; i++) {
+    double x = cas_axis_pixel(&plot->x, line[2 * i]);
+    double y = cas_axis_pixel(&plot->y, line[2 * i + 1]);
+    if (is_kept(curves, (int)i) && line[2 * i + 1] >= plot->y.min)
+      cas_draw_marker(canvas, x, y, 4.6, part, canvas->theme->ink);
+    if ((has_markers || is_kept(curves, (int)i)) && line[2 * i + 1] >= plot->y.min)
+      cas_draw_marker(canvas, x, y, 3, part, colour);
+  }
+}
+
+/* Names each stretch above its middle, where that leaves the names before it clear. */
+static void draw_kinds(const Curves *curves, CasCanvas *canvas) {
+  const CasPlot *plot = &curves->plot;
+  const Stretch *stretches = (const Stretch *)curves->stretches->data;
+  int count = (int)curves->stretches->len;
+  g_autofree CasRect *taken = g_new0(CasRect, count + 1);
+  for (int s = 0; count > 1 && s < count && stretches[s].first < curves->n_shown; s++) {
+    int end =
+        s + 1 < count ? stretches[s + 1].first : (int)curves->points->len - curves->ends_on_kept;
+    double left = cas_axis_pixel(&plot->x, x_of(curves, stretches[s].first));
+    double right = cas_axis_pixel(&plot->x, x_of(curves, MAX(end - 1, stretches[s].first)));
+    if (!curves->by_units && s > 0)
+      cas_plot_vertical(plot, canvas, x_of(curves, stretches[s].first),
+                        cas_colour_mix(canvas->theme->grid, canvas->theme->muted, 0.5));
+    const char *name = cas_kind_label(stretches[s].kind);
+    double width = cas_text_width(canvas, name, CAS_SMALL_TEXT_SIZE);
+    double x = fmax(fmin((left + right - width) / 2, plot->area.x + plot->area.width - width - 6),
+                    plot->area.x);
+    gboolean is_clear = TRUE;
+    for (int other = 0; other < s; other++)
+      is_clear &= x > taken[other].x + taken[other].width + 4 || x + width + 4 < taken[other].x;
+    if (!is_clear)
+      continue;
+    taken[s] = (CasRect){x, .width = width};
+    cas_draw_text(canvas, x, plot->area.y - 1, name,
+                  (CasTextStyle){0, 1, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted});
+  }
 }
 
 static void read_out(const Curves *curves, CasCanvas *canvas) {
-  double x = cas_axis_value(&curves->plot.x, canvas->pointer_x);
   int nearest = 0;
-  for (int i = 1; i < curves->n_shown; i++)
-    if (fabs(x_of(curves, i) - x) <= fabs(x_of(curves, nearest) - x))
-      nearest = i;
+  double least = INFINITY;
+  for (int i = 0; i < curves->n_shown; i++) {
+    double distance = fabs(cas_axis_pixel(&curves->plot.x, x_of(curves, i)) - canvas->pointer_x) -
+                      (is_kept(curves, i) ? KEPT_REACH : 0);
+    nearest = distance <= least ? i : nearest;
+    least = fmin(least, distance);
+  }
   cas_plot_vertical(&curves->plot, canvas, x_of(curves, nearest), canvas->theme->muted);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, _("Epoch %d, hidden units: %d"), point_at(curves, nearest)->epoch,
@@ -210,7 +327,8 @@ static void read_out(const Curves *curves, CasCanvas *canvas) {
 
 static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gboolean by_units) {
   g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(CasPoint));
-  Curves curves = {scene, is_loss, by_units, .points = points};
+  g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+  Curves curves = {scene, is_loss, by_units, .points = points, .stretches = stretches};
   gather(&curves);
   if (scene->run->history.points->len == 0 && scene->run->outcome == CAS_OUTCOME_RUNNING) {
     cas_draw_placeholder(canvas, _("Nothing has been measured yet."));
@@ -218,8 +336,10 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gb
   }
   choose_axes(&curves);
   draw_legend(&curves, canvas);
+  cas_rect_take_top(&canvas->area, stretches->len > 1 ? 7 : 0);
   cas_plot_begin(&curves.plot, canvas);
-  if (!by_units)
+  draw_kinds(&curves, canvas);
+  if (!by_units && stretches->len < 2)
     draw_changes(&curves, canvas);
   double kept = kept_position(&curves);
   if (isfinite(kept)) {

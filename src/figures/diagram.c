@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "figures/labels.h"
 #include "network/sketch.h"
+#include "network/steps.h"
 
 #include <math.h>
 
@@ -48,11 +49,55 @@ static void add_bands(GArray *bands, CasBand whole, int first_of_kind, int room,
   }
 }
 
+/* The input that each of the first nodes stands for: itself, or the one that it is a step of. */
+static int *find_owners(const CasNetwork *network, int n_steps) {
+  int *owners = g_new0(int, network->n_inputs + n_steps);
+  for (int node = 0; node < network->n_inputs + n_steps; node++)
+    owners[node] = node < network->n_inputs ? node : cas_step_at(network, node).input;
+  return owners;
+}
+
+/* For each input, the sum of the squares of the weights out of it and its steps. */
+static double *weigh_inputs(const CasNetwork *network, int n_steps) {
+  int first_unit = network->n_inputs + n_steps;
+  g_autofree int *owners = find_owners(network, n_steps);
+  double *squares = g_new0(double, network->n_inputs);
+  for (int node = first_unit; node < network->n_nodes; node++) {
+    const CasGroup *group = cas_network_group_of(network, node);
+    const float *weights = cas_network_weights_into(network, node) + 1;
+    for (int place = 0; group->first_source < first_unit && place < group->n_sources; place++) {
+      int source = cas_network_source(network, group, node, place);
+      if (source < first_unit)
+        squares[owners[source]] += (double)weights[place] * weights[place];
+    }
+  }
+  return squares;
+}
+
+static void add_strongest_inputs(GArray *bands, const CasNetwork *network, int n_steps, int count,
+                                 const CasEncoding *encoding) {
+  g_autofree double *squares = weigh_inputs(network, n_steps);
+  g_autofree gboolean *is_picked = g_new0(gboolean, network->n_inputs);
+  for (int rank = 0; rank < count; rank++) {
+    int best = -1;
+    for (int input = 0; input < network->n_inputs; input++)
+      if (!is_picked[input] && (best < 0 || squares[input] > squares[best]))
+        best = input;
+    is_picked[MAX(best, 0)] = TRUE;
+  }
+  for (int input = 0; input < network->n_inputs; input++)
+    if (is_picked[input])
+      add_bands(bands, (CasBand){CAS_BAND_INPUT, input, .n_nodes = 1}, 0, 1, 1, encoding);
+  CasBand rest = {CAS_BAND_INPUT, .n_nodes = network->n_inputs - count, .is_rest = TRUE};
+  rest.label = g_strdup_printf(_("%d others"), rest.n_nodes);
+  g_array_append_val(bands, rest);
+}
+
 /* Neighbouring groups with the same sources make one layer. */
-static GArray *find_layers(const CasNetwork *network) {
+static GArray *find_layers(const CasNetwork *network, int first) {
   GArray *layers = g_array_new(FALSE, FALSE, sizeof(CasBand));
   const CasGroup *outputs = cas_network_group_of(network, network->n_nodes - network->n_outputs);
-  for (const CasGroup *group = network->groups; group < outputs; group++) {
+  for (const CasGroup *group = cas_network_group_of(network, first); group < outputs; group++) {
     if (layers->len == 0 || group->first_source != group[-1].first_source ||
         group->n_sources != group[-1].n_sources)
       g_array_append_vals(
@@ -63,23 +108,24 @@ static GArray *find_layers(const CasNetwork *network) {
 }
 
 /* Returns the number of layers. */
-static int add_hidden_bands(GArray *bands, const CasNetwork *network, CasDiagramRoom room,
-                            int step) {
-  int n_hidden = cas_network_hidden_units(network);
-  g_autoptr(GArray) layers = find_layers(network);
+static int add_hidden_bands(GArray *bands, const CasNetwork *network, CasDiagramRoom room, int step,
+                            int n_steps) {
+  int first = network->n_inputs + n_steps;
+  int n_hidden = cas_network_hidden_units(network) - n_steps;
+  g_autoptr(GArray) layers = find_layers(network, first);
   int n_layers = (int)layers->len;
   if (n_layers == n_hidden || (network->sketch && cas_network_is_cascade(network)) ||
       n_layers > MIN(MAX_LAYERS, room.hidden)) {
     step = network->sketch && cas_network_is_cascade(network)
                ? MAX(step, network->groups[0].n_units)
                : step;
-    add_bands(bands, (CasBand){CAS_BAND_HIDDEN, network->n_inputs, .n_nodes = n_hidden},
-              network->n_inputs, room.hidden, step, NULL);
+    add_bands(bands, (CasBand){CAS_BAND_HIDDEN, first, .n_nodes = n_hidden}, first, room.hidden,
+              step, NULL);
     return 0;
   }
   for (int layer = 0; layer < n_layers; layer++)
-    add_bands(bands, g_array_index(layers, CasBand, layer), network->n_inputs,
-              MIN(room.layer, room.hidden / n_layers), step, NULL);
+    add_bands(bands, g_array_index(layers, CasBand, layer), first,
+              room.is_brief ? room.layer : MIN(room.layer, room.hidden / n_layers), step, NULL);
   return n_layers;
 }
 
@@ -131,7 +177,8 @@ static void link_into(CasDiagram *diagram, const CasNetwork *network, const gint
       int index = (int)(weights - network->weights) + place;
       if (!cas_network_has_weight(network, index))
         continue;
-      Total *total = &totals[place == 0 ? 0 : band_of[group->first_source + place - 1]];
+      Total *total =
+          &totals[place == 0 ? 0 : band_of[cas_network_source(network, group, node, place - 1)]];
       total->count++;
       if (changes && changes[index] != 0)
         total->change = changes[index] > 0 ? 1 : -1;
@@ -150,9 +197,13 @@ static int compare_links(gconstpointer a, gconstpointer b) {
 
 static void add_links(CasDiagram *diagram, const CasNetwork *network, const gint8 *changes) {
   g_autofree int *band_of = g_new0(int, network->n_nodes);
+  for (int input = 0; input < network->n_inputs; input++)
+    band_of[input] = diagram->first_hidden - 1;
   for (int b = 1; b < diagram->n_bands; b++)
-    for (int offset = 0; offset < diagram->bands[b].n_nodes; offset++)
+    for (int offset = 0; !diagram->bands[b].is_rest && offset < diagram->bands[b].n_nodes; offset++)
       band_of[diagram->bands[b].first_node + offset] = b;
+  for (int node = network->n_inputs; node < network->n_inputs + diagram->n_steps; node++)
+    band_of[node] = band_of[cas_step_at(network, node).input];
   if (diagram->is_sketched)
     link_from_sketch(diagram, network, band_of);
   for (int to = diagram->first_hidden; !diagram->is_sketched && to < diagram->n_bands; to++)
@@ -171,15 +222,21 @@ CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encodi
   CasDiagram *diagram = g_new0(CasDiagram, 1);
   int n_hidden = cas_network_hidden_units(network);
   diagram->is_sketched =
-      network->sketch && (!network->weights || room.inputs < MIN_ROOM_FOR_WEIGHTS);
+      network->sketch &&
+      (!network->weights || (room.inputs < MIN_ROOM_FOR_WEIGHTS && !room.is_brief));
+  diagram->n_steps = room.is_brief ? cas_count_steps(network) : 0;
   CasBinSizes steps = diagram->is_sketched ? cas_sketch_bin_sizes(network) : (CasBinSizes){1, 1, 1};
   GArray *bands = g_array_new(FALSE, FALSE, sizeof(CasBand));
   CasBand bias = {CAS_BAND_BIAS, -1, 1, .label = g_strdup(_("bias"))};
   g_array_append_val(bands, bias);
-  add_bands(bands, (CasBand){CAS_BAND_INPUT, .n_nodes = network->n_inputs}, 0, room.inputs,
-            steps.inputs, network->n_inputs == (int)encoding->inputs->len ? encoding : NULL);
+  const CasEncoding *columns = network->n_inputs == (int)encoding->inputs->len ? encoding : NULL;
+  if (room.is_brief && network->weights && room.inputs > 1 && network->n_inputs > room.inputs)
+    add_strongest_inputs(bands, network, diagram->n_steps, room.inputs - 1, columns);
+  else
+    add_bands(bands, (CasBand){CAS_BAND_INPUT, .n_nodes = network->n_inputs}, 0, room.inputs,
+              steps.inputs, columns);
   diagram->first_hidden = (int)bands->len;
-  diagram->n_layers = add_hidden_bands(bands, network, room, steps.hidden);
+  diagram->n_layers = add_hidden_bands(bands, network, room, steps.hidden, diagram->n_steps);
   diagram->first_output = (int)bands->len;
   int first_output = network->n_inputs + n_hidden;
   add_bands(bands, (CasBand){CAS_BAND_OUTPUT, first_output, .n_nodes = network->n_outputs},

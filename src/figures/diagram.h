@@ -14,8 +14,9 @@ typedef struct {
   int first_node; /* -1 for the bias */
   int n_nodes;
   char *label;
-  int layer;   /* of a hidden band in a layered network, from 0 */
-  double x, y; /* for the view to fill in */
+  int layer;        /* of a hidden band in a layered network, from 0 */
+  gboolean is_rest; /* all inputs that have no band of their own; `first_node` says nothing */
+  double x, y;      /* for the view to fill in */
 } CasBand;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
   int n_bands; /* the bias, then inputs, hidden units and outputs */
   int first_hidden;
   int first_output;
+  int n_steps;          /* hidden units that count as part of their inputs */
   int n_layers;         /* 0 where the hidden units form a cascade */
   gboolean is_sketched; /* the links come from the network's sketch */
   CasBand *bands;
@@ -41,6 +43,9 @@ typedef struct {
 typedef struct {
   int inputs, hidden, outputs;
   int layer; /* in one layer of a layered network */
+  /* Folds steps into their inputs. Where inputs are too many, the strongest keep their own bands.
+   */
+  gboolean is_brief;
 } CasDiagramRoom;
 
 /* `changes` is NULL, or has 1 or -1 for each weight that was added or removed. */

@@ -136,7 +136,7 @@ static gboolean check_page(const CasPage *page, gboolean png, GError **error) {
 }
 
 static gboolean check_scene(const CasFigure *figure, const CasScene *scene, GError **error) {
-  const char *objection = scene->study ? NULL : cas_figure_objection(figure, scene->run->setup);
+  const char *objection = scene->study ? NULL : cas_figure_run_objection(figure, scene->run);
   if (objection)
     return cas_fail(error, CAS_ERROR_FIGURE, _("This run has no “%s” figure: %s."), figure->id,
                     objection);

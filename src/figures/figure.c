@@ -31,6 +31,10 @@ static const char *needs_numbers(const CasSetup *setup) {
   return setup->encoding->task == CAS_TASK_REGRESSION ? NULL : _("it is a classification");
 }
 
+static const char *needs_frontier(const CasSetup *setup) {
+  return setup->algorithm->has_frontier ? NULL : _("only Auto offers several sizes");
+}
+
 static const char *needs_growth(const CasSetup *setup) {
   return setup->algorithm->grows ? NULL : _("its algorithm does not add units one at a time");
 }
@@ -39,7 +43,8 @@ static const char *needs_growth(const CasSetup *setup) {
   { id, title, .draw = (painter), .of_population = TRUE }
 
 static const CasFigure figures[] = {
-    {"topology", N_("Network"), .draw = cas_paint_topology, .zooms = TRUE},
+    {"topology", N_("Network"), .draw = cas_paint_topology, .picks = CAS_PICKS_MEMBER,
+     .zooms = TRUE},
     {"regions", N_("Casper’s regions"), .draw = cas_paint_regions, needs_regions, .zooms = TRUE},
     {"grid", N_("Weight grid"), .draw = cas_paint_grid, .zooms = TRUE},
     {"loss", N_("Loss"), .draw = cas_paint_loss, .by_epoch = TRUE},
@@ -48,6 +53,8 @@ static const CasFigure figures[] = {
      .objection = needs_growth},
     {"accuracy-by-units", N_("Accuracy by size"), N_("Fit by size"),
      .draw = cas_paint_accuracy_by_units, .objection = needs_growth},
+    {"frontier", N_("Loss against connections"), .draw = cas_paint_frontier, needs_frontier,
+     CAS_PICKS_POINT},
     {"reconstruction", N_("Reconstruction"), .draw = cas_paint_reconstruction,
      .objection = needs_encoder, .by_epoch = TRUE},
     {"candidates", N_("Candidate pool"), .draw = cas_paint_candidates,
@@ -100,10 +107,19 @@ const char *cas_figure_objection(const CasFigure *figure, const CasSetup *setup)
   return figure->objection ? figure->objection(setup) : NULL;
 }
 
+const char *cas_figure_run_objection(const CasFigure *figure, const CasRun *run) {
+  const char *objection = cas_figure_objection(figure, run->setup);
+  return !objection && figure->picks == CAS_PICKS_POINT && !run->frontier
+             ? _("it holds no sizes to choose from")
+             : objection;
+}
+
 void cas_figure_draw(const CasFigure *figure, CasCanvas *canvas, const CasScene *scene) {
   CasRect whole = canvas->area;
   if (figure->of_population && !cas_scene_frame(scene)->event.population)
     cas_draw_placeholder(canvas, _("There is no population yet."));
+  else if (figure->picks == CAS_PICKS_POINT && !scene->run->frontier)
+    cas_draw_placeholder(canvas, _("There are no sizes to choose from."));
   else
     figure->draw(canvas, scene);
   canvas->area = whole;

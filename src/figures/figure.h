@@ -2,6 +2,13 @@
 
 #include "figures/scene.h"
 
+/* What the ids of a figure's targets stand for. */
+typedef enum {
+  CAS_PICKS_INDIVIDUAL,
+  CAS_PICKS_MEMBER, /* as in CasScene */
+  CAS_PICKS_POINT,  /* of the frontier */
+} CasPicks;
+
 typedef struct {
   const char *id;
   const char *title;            /* untranslated */
@@ -9,6 +16,7 @@ typedef struct {
   void (*draw)(CasCanvas *canvas, const CasScene *scene);
   /* Why the run has no such figure, or NULL. May itself be NULL. */
   const char *(*objection)(const CasSetup *setup);
+  CasPicks picks;
   gboolean zooms;
   gboolean by_epoch; /* it changes between frames too */
   gboolean is_square;
@@ -22,6 +30,9 @@ const CasFigure *cas_figure_find(const char *id, GError **error);
 
 const char *cas_figure_title(const CasFigure *figure, const CasSetup *setup);
 const char *cas_figure_objection(const CasFigure *figure, const CasSetup *setup);
+
+/* The same for a run, which may lack what only its end brings. */
+const char *cas_figure_run_objection(const CasFigure *figure, const CasRun *run);
 
 /* Paints the figure and its read-out, but no background. */
 void cas_figure_draw(const CasFigure *figure, CasCanvas *canvas, const CasScene *scene);

@@ -1,5 +1,6 @@
 /* Fahlman's diagram: a horizontal line a source, a vertical line a unit, and a mark at each weight.
  * A unit stands where its own two lines meet. */
+#include "figures/committee.h"
 #include "figures/diagram.h"
 #include "figures/legend.h"
 #include "figures/painters.h"
@@ -11,7 +12,7 @@
 #define MAX_HEADER_HEIGHT 70
 
 typedef struct {
-  const CasEvent *event;
+  int first_live; /* node */
   CasDiagram *diagram;
   CasRect area; /* of the lines */
   double row_spacing, column_spacing;
@@ -27,7 +28,7 @@ static CasDiagramRoom find_room(const CasNetwork *network, CasRect area) {
   int hidden =
       MIN(cas_network_hidden_units(network), MIN(rows - MIN(network->n_inputs, rows / 2),
                                                  columns - MIN(network->n_outputs, columns / 2)));
-  return (CasDiagramRoom){rows - hidden, hidden, columns - hidden, hidden};
+  return (CasDiagramRoom){rows - hidden, hidden, columns - hidden, .layer = hidden};
 }
 
 static double widest(CasCanvas *canvas, const CasBand *bands, int count) {
@@ -109,8 +110,7 @@ static void draw_weight(const Grid *grid, CasCanvas *canvas, const CasLink *link
   double largest = fmin(0.42 * fmin(grid->row_spacing, grid->column_spacing), 8);
   double radius = largest * (0.35 + 0.65 * sqrt(link->strength));
   CasColour colour = link->weight < 0 ? canvas->theme->negative : canvas->theme->positive;
-  gboolean frozen =
-      unit->first_node < grid->event->network->groups[grid->event->frozen_groups].first_node;
+  gboolean frozen = unit->first_node < grid->first_live;
   if (frozen)
     cas_fill_rect(canvas, (CasRect){x - radius, y - radius, 2 * radius, 2 * radius}, colour);
   else
@@ -130,18 +130,21 @@ void cas_paint_grid(CasCanvas *canvas, const CasScene *scene) {
     return;
   }
   const CasTheme *theme = canvas->theme;
+  g_autofree char *member = cas_describe_shown_member(scene);
   const CasLegendEntry legend[] = {
       {_("Frozen"), CAS_SWATCH_BLOCK, theme->muted, 0},
       {_("Live"), CAS_SWATCH_CROSS, theme->muted, 0},
       {_("Positive"), CAS_SWATCH_MARKER, theme->positive, 0},
       {_("Negative"), CAS_SWATCH_MARKER, theme->negative, 0},
-      {_("Larger marks are larger weights"), .swatch = CAS_SWATCH_NONE}};
-  cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
-  const CasEvent *event = &cas_scene_frame(scene)->event;
+      {_("Larger marks are larger weights"), .swatch = CAS_SWATCH_NONE},
+      {member, .swatch = CAS_SWATCH_NONE}};
+  cas_draw_legend(canvas, legend, (int)G_N_ELEMENTS(legend) - !member);
+  const CasNetwork *network = cas_shown_member(canvas, scene);
   CasRect room = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 2, 0, 2));
-  g_autoptr(CasDiagram) diagram = cas_diagram_new(event->network, scene->run->setup->encoding,
-                                                  find_room(event->network, room), NULL);
-  Grid grid = {event, .diagram = diagram};
+  g_autoptr(CasDiagram) diagram =
+      cas_diagram_new(network, scene->run->setup->encoding, find_room(network, room), NULL);
+  int frozen_groups = member ? 0 : cas_scene_frame(scene)->event.frozen_groups;
+  Grid grid = {network->groups[frozen_groups].first_node, .diagram = diagram};
   lay_out(&grid, canvas, room);
 
   cas_clip(canvas, canvas->area);

@@ -8,6 +8,8 @@
 typedef void CasPainter(CasCanvas *canvas, const CasScene *scene);
 
 CasPainter cas_paint_topology;
+CasPainter cas_paint_committee;
+CasPainter cas_paint_frontier;
 CasPainter cas_paint_regions;
 CasPainter cas_paint_grid;
 CasPainter cas_paint_loss;

@@ -15,7 +15,9 @@ typedef struct {
   double pan_x, pan_y;  /* from 0 to 1, over what the zoom hides */
   int selected;         /* an individual's id, or 0 for the best */
   int descendant;       /* whose ancestry is shown while one of its ancestors is selected, or 0 */
-                        /* In place of a run. */
+  int member;           /* of a committee, from 1; or 0 for the one that counts most */
+
+  /* In place of a run. */
   const CasStudy *study;
   int dataset;
   gboolean side_by_side; /* a panel for each entrant, where otherwise they share one */

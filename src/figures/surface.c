@@ -1,10 +1,16 @@
 /* What a network of one or two columns computes, under its training rows. */
 #include "figures/legend.h"
+#include "figures/memo.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
 
 #define SCREEN_CELLS 128
 #define PRINT_CELLS 480
+/* A large network gets fewer cells, so that all of them take about this many multiply-adds. */
+#define PASSING_WORK 1e8
+#define RESULT_WORK 5e8
+#define PRINT_WORK 4e9
+#define MIN_CELLS 24
 #define CURVE_POINTS 400
 #define MAX_LEGEND_CLASSES 12
 #define CLASS_TINT 0.42
@@ -20,6 +26,7 @@ typedef struct {
   int n_rows;
   CasAxis target; /* the range of the first target */
   CasPlot plot;
+  gboolean is_result;
 } Surface;
 
 static const float *row_at(const Surface *surface, int row) {
@@ -110,27 +117,38 @@ static void encode_position(const Surface *surface, double x, double y, float *i
       inputs);
 }
 
-static void draw_field(const Surface *surface, CasCanvas *canvas) {
+/* The outputs in each of cells x cells, top row first. */
+static const float *predict_field(const Surface *surface, CasCanvas *canvas, int cells) {
+  CasMemoKey key = {surface->network, "field", cells};
+  float *outputs = cas_memo_find(canvas, key);
+  if (outputs)
+    return outputs;
   CasRect area = surface->plot.area;
-  int n_outputs = surface->network->n_outputs;
-  int cells = canvas->for_print ? PRINT_CELLS : SCREEN_CELLS;
   gsize width = surface->network->n_inputs;
+  gsize row_length = (gsize)cells * surface->network->n_outputs;
   g_autofree float *inputs = g_new(float, width *cells);
-  g_autofree float *outputs = g_new(float, (gsize)cells *n_outputs);
-  g_autofree guint32 *pixels = g_new(guint32, (gsize)cells * cells);
+  outputs = g_new(float, row_length *cells);
   for (int row = 0; row < cells; row++) {
     for (int column = 0; column < cells; column++)
       encode_position(surface, area.x + (column + 0.5) / cells * area.width,
                       area.y + (row + 0.5) / cells * area.height, inputs + width * column);
-    cas_network_predict(surface->network, inputs, cells, outputs);
-    for (int column = 0; column < cells; column++) {
-      const float *cell = outputs + (gsize)column * n_outputs;
-      pixels[row * cells + column] =
-          cas_pixel(surface->classify ? decision_colour(canvas->theme, cell, n_outputs)
-                                      : height_colour(surface, canvas->theme, cell));
-    }
+    cas_network_predict(surface->network, inputs, cells, outputs + row * row_length);
   }
-  cas_draw_image(canvas, cas_rect_inset(area, 1, 0, 0, 0), pixels, cells, cells, TRUE);
+  return cas_memo_keep(canvas, key, outputs, g_free);
+}
+
+static void draw_field(const Surface *surface, CasCanvas *canvas) {
+  int n_outputs = surface->network->n_outputs;
+  double work = surface->is_result ? RESULT_WORK : PASSING_WORK;
+  double affordable = sqrt((canvas->for_print ? PRINT_WORK : work) / surface->network->n_weights);
+  int cells = (int)CLAMP(affordable, MIN_CELLS, canvas->for_print ? PRINT_CELLS : SCREEN_CELLS);
+  const float *cell = predict_field(surface, canvas, cells);
+  g_autofree guint32 *pixels = g_new(guint32, (gsize)cells * cells);
+  for (int i = 0; i < cells * cells; i++, cell += n_outputs)
+    pixels[i] = cas_pixel(surface->classify ? decision_colour(canvas->theme, cell, n_outputs)
+                                            : height_colour(surface, canvas->theme, cell));
+  cas_draw_image(canvas, cas_rect_inset(surface->plot.area, 1, 0, 0, 0), pixels, cells, cells,
+                 TRUE);
 }
 
 static void draw_rows(const Surface *surface, CasCanvas *canvas) {
@@ -229,7 +247,8 @@ void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
                      setup->encoding->task == CAS_TASK_CLASSIFICATION,
                      .rows = (const float *)setup->scatter->data,
                      .n_rows = (int)setup->scatter->len / (network->n_inputs + network->n_outputs),
-                     .target = {cas_encoding_output(setup->encoding, 0)->column, CAS_EMPTY_RANGE}};
+                     .target = {cas_encoding_output(setup->encoding, 0)->column, CAS_EMPTY_RANGE},
+                     .is_result = cas_scene_frame(scene)->event.kind == CAS_EVENT_FINISHED};
   for (int row = 0; row < surface.n_rows; row++)
     cas_axis_include(&surface.target, decoded(&surface, row_at(&surface, row) + network->n_inputs));
 

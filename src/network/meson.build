@@ -7,6 +7,8 @@ engine_sources += files(
   'network.c',
   'predict.c',
   'score.c',
+  'size-text.c',
   'sketch.c',
+  'steps.c',
   'trim.c',
 )

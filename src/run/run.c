@@ -2,6 +2,7 @@
 
 #include "algorithms/prune.h"
 #include "core/error.h"
+#include "network/size-text.h"
 
 const char *const cas_outcome_ids[] = {
     "running",    "solved",  "no-gain",  "size-limit", "epoch-limit", "generation-limit", "linear",
@@ -256,6 +257,9 @@ static char *describe_activity(const CasRun *run, const CasEvent *event) {
 char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
   const CasEvent *event = &frame->event;
   int units = cas_network_hidden_units(event->network);
+  if (event->kind == CAS_EVENT_FINISHED && event->network->n_members > 1)
+    return g_strdup_printf(_("Kept %d networks, with %d hidden units in all"),
+                           event->network->n_members, units);
   if (event->kind == CAS_EVENT_FINISHED)
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Kept %d hidden unit · %d epochs in all",
                                        "Kept %d hidden units · %d epochs in all", units),
@@ -277,6 +281,12 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
                                : _("Training · epoch %d"),
                            event->epoch);
   g_autofree char *activity = describe_activity(run, event);
+  if (cas_setup_cross_validates(run->setup)) {
+    g_autofree char *network = cas_network_describe(event->network);
+    return g_strdup_printf(_("%s · %s · epoch %d"), network,
+                           event->kind == CAS_EVENT_UNIT_ADDED ? _("grown") : activity,
+                           event->epoch);
+  }
   units += event->kind == CAS_EVENT_SEARCHING;
   if (units == 0)
     return g_strdup_printf(_("No hidden unit · %s · epoch %d"), activity, event->epoch);

@@ -97,9 +97,9 @@ void cas_paint_matrices(CasCanvas *canvas, const CasScene *scene) {
   const CasIndividual *individual = cas_scene_individual(scene);
   g_auto(CasChange) change = cas_change_of(individual);
   int columns = (int)(canvas->area.width / MIN_CELL / 2);
-  g_autoptr(CasDiagram) diagram =
-      cas_diagram_new(change.united, scene->run->setup->encoding,
-                      (CasDiagramRoom){columns, columns / 2, columns / 2, 1}, change.weights);
+  g_autoptr(CasDiagram) diagram = cas_diagram_new(
+      change.united, scene->run->setup->encoding,
+      (CasDiagramRoom){columns, columns / 2, columns / 2, .layer = 1}, change.weights);
 
   g_autofree char *birth = cas_describe_birth(individual);
   g_autofree char *scale = g_strdup_printf(_("Full colour at ±%.3g"), diagram->full_weight);

@@ -1,4 +1,5 @@
 /* Each entrant's run of median size, next to the others. */
+#include "figures/committee.h"
 #include "figures/legend.h"
 #include "figures/study/painters.h"
 #include "figures/thumbnail.h"
@@ -32,8 +33,14 @@ void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
                   (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, line.width, .colour = &theme->muted});
     CasRect room = cas_rect_inset(canvas->area, 12, 4, 12, 6);
     room.height = fmin(room.height, 1.3 * room.width);
-    cas_draw_thumbnail(canvas, room, trial->result->setup->encoding,
-                       cas_run_last_frame(trial->result)->event.network);
+    const CasSetup *setup = trial->result->setup;
+    const CasNetwork *network = cas_run_last_frame(trial->result)->event.network;
+    if (!cas_setup_cross_validates(setup))
+      cas_draw_thumbnail(canvas, room, setup->encoding, network);
+    else if (network->n_members > 1)
+      cas_draw_committee(canvas, room, setup->encoding, network);
+    else
+      cas_draw_member_thumbnail(canvas, room, setup->encoding, network);
     cas_offer_trial(canvas, scene, room, entrant,
                     cas_study_typical_trial(scene->study, scene->dataset, entrant));
   }
