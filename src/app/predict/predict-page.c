@@ -89,6 +89,8 @@ static void use_run(CasPredictPage *self, CasRun *run) {
                                   "Predicts “%s” from %u columns\n%s", n_inputs),
                       cas_model_target(self->model, 0)->name, n_inputs, score);
   g_ptr_array_insert(assessment.warnings, 0, g_steal_pointer(&summary));
+  if (assessment.choice)
+    g_ptr_array_add(assessment.warnings, g_strdup(assessment.choice));
   if (run->setup->split)
     g_ptr_array_add(assessment.warnings, g_strdup(run->setup->split));
   cas_show_sentences(self->model_summary, assessment.warnings);

@@ -2,11 +2,13 @@
 
 #include "app/session/preferences.h"
 #include "core/error.h"
+#include "network/members.h"
 #include "run/checkpoint.h"
 #include "run/timeline.h"
 
 #define TICK_MILLISECONDS 33
 #define ARRIVAL_SECONDS 0.4
+#define BLOCK_ARRIVAL_SECONDS 1
 /* After a stall the replay carries on where it was. */
 #define MAX_TICK_SECONDS 0.25
 
@@ -38,16 +40,25 @@ struct _CasPlayback {
 
 G_DEFINE_FINAL_TYPE(CasPlayback, cas_playback, G_TYPE_OBJECT)
 
-static int shown_units(CasPlayback *self) {
+static const CasNetwork *shown_network(CasPlayback *self) {
   CasScene scene = cas_playback_get_scene(self);
-  return cas_network_hidden_units(cas_scene_frame(&scene)->event.network);
+  return cas_scene_frame(&scene)->event.network;
+}
+
+/* The size of the newest block, whose units arrive one after another. */
+static int count_newest(const CasNetwork *network) {
+  return network->groups[MAX(network->n_groups - 2, 0)].n_units;
 }
 
 static void move_to(CasPlayback *self, double moment) {
-  int units = shown_units(self);
+  int units = cas_network_hidden_units(shown_network(self));
   self->moment = CLAMP(moment, 0, cas_playback_get_end(self));
-  if (shown_units(self) != units)
-    self->arrival = shown_units(self) == units + 1 && self->playhead != PLAYHEAD_HELD ? 0 : 1;
+  const CasNetwork *network = shown_network(self);
+  int added = cas_network_hidden_units(network) - units;
+  gboolean has_grown = added == 1 || (cas_setup_cross_validates(self->run->setup) && added != 0 &&
+                                      cas_network_kind(network) == CAS_KIND_CASCADE);
+  if (added != 0)
+    self->arrival = has_grown && self->playhead != PLAYHEAD_HELD ? 0 : 1;
 }
 
 /* Where a step ends: the next size that has a hidden unit, or the next milestone, or -1. */
@@ -64,7 +75,8 @@ static double step_goal(CasPlayback *self) {
 static void advance(CasPlayback *self, double seconds) {
   double end = cas_playback_get_end(self);
   double goal = self->playhead == PLAYHEAD_STEPPING ? step_goal(self) : -1;
-  self->arrival = MIN(self->arrival + seconds * MAX(self->speed, 1) / ARRIVAL_SECONDS, 1);
+  double duration = count_newest(shown_network(self)) > 1 ? BLOCK_ARRIVAL_SECONDS : ARRIVAL_SECONDS;
+  self->arrival = MIN(self->arrival + seconds * MAX(self->speed, 1) / duration, 1);
   if (self->playhead == PLAYHEAD_HELD)
     return;
   double moment =
@@ -194,6 +206,14 @@ CasRun *cas_playback_get_run(CasPlayback *self) {
 
 CasRun *cas_playback_get_result(CasPlayback *self) {
   return self->run && self->run->outcome != CAS_OUTCOME_RUNNING ? self->run : NULL;
+}
+
+void cas_playback_replace_result(CasPlayback *self, CasRun *run) {
+  cas_run_ref(run);
+  cas_run_unref(self->run);
+  self->run = run;
+  self->saved = FALSE;
+  g_signal_emit_by_name(self, "changed");
 }
 
 const GError *cas_playback_get_error(CasPlayback *self) {

@@ -25,6 +25,10 @@ CasRun *cas_playback_get_run(CasPlayback *self);
 
 /* NULL unless the run has finished. */
 CasRun *cas_playback_get_result(CasPlayback *self);
+
+/* Puts the same run, with another model, in the finished one's place. It is then unsaved. */
+void cas_playback_replace_result(CasPlayback *self, CasRun *run);
+
 const GError *cas_playback_get_error(CasPlayback *self);
 
 /* That the run was resumed, or that its checkpoints fail; otherwise NULL. */

@@ -4,6 +4,7 @@
 #include "app/session/training-note.h"
 #include "core/error.h"
 #include "data/samples.h"
+#include "run/choice.h"
 #include "run/run-file.h"
 #include "study/folder.h"
 
@@ -148,6 +149,19 @@ void cas_session_remove_run(CasSession *self, CasPlayback *playback) {
   remove_at(self, position, heir);
 }
 
+void cas_session_choose_size(CasSession *self, CasPlayback *playback, int point) {
+  CasRun *result = playback == self->training ? NULL : cas_playback_get_result(playback);
+  if (!result || !result->frontier || point < 0 || point >= cas_frontier_length(result->frontier))
+    return;
+  if (point != result->chosen_point) {
+    g_autoptr(CasRun) chosen = cas_run_choose(result, point);
+    cas_spares_keep(self->spares, chosen);
+    cas_spares_drop(self->spares, result);
+    cas_playback_replace_result(playback, chosen);
+  }
+  cas_playback_go_to_end(playback);
+}
+
 /* Whoever stopped a run knows of it. */
 static void tell_of_end(CasSession *self, CasPlayback *playback) {
   const CasRun *run = cas_playback_get_run(playback);
@@ -288,7 +302,9 @@ static void on_written(gpointer session, gpointer data, const GError *error) {
   cas_messages_saved(self->messages, job->path, error);
   if (error)
     return;
-  cas_playback_set_saved(job->playback, TRUE);
+  /* Another size may have been chosen meanwhile. */
+  if (job->run == cas_playback_get_run(job->playback))
+    cas_playback_set_saved(job->playback, TRUE);
   cas_spares_drop(self->spares, job->run);
   g_signal_emit_by_name(self, "file-used", job->path);
 }

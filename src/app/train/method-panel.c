@@ -6,10 +6,14 @@
 #include "app/widgets/template.h"
 #include "core/error.h"
 
+/* The one setting that is offered outside the list of all the others. */
+#define EFFORT "effort"
+
 struct _CasMethodPanel {
   AdwBin parent;
   AdwComboRow *algorithm;
   AdwComboRow *preset;
+  AdwComboRow *effort;
   CasDeviceRow *device;
   GtkEditable *seed;
   AdwExpanderRow *settings;
@@ -38,12 +42,42 @@ static void show_algorithm(CasMethodPanel *self, const CasAlgorithm *algorithm) 
   gtk_label_set_text(self->summary, summary);
 }
 
+static const CasSettingSpec *find_effort(CasMethodPanel *self) {
+  const CasSettingSpec *spec = cas_settings_specs(cas_method_get_settings(self->method));
+  while (spec->key && !g_str_equal(spec->key, EFFORT))
+    spec++;
+  return spec->key ? spec : NULL;
+}
+
+static void show_effort(CasMethodPanel *self) {
+  static const char *const names[] = {N_("Quick"), N_("Normal"), N_("Thorough"), NULL};
+  const CasSettingSpec *spec = find_effort(self);
+  gtk_widget_set_visible(GTK_WIDGET(self->effort), spec != NULL);
+  if (!spec)
+    return;
+  GtkStringList *labels = gtk_string_list_new(NULL);
+  for (int i = 0; names[i] && spec->choices[i]; i++)
+    gtk_string_list_append(labels, _(names[i]));
+  cas_choice_row_fill(self->effort, labels,
+                      cas_settings_int(cas_method_get_settings(self->method), EFFORT));
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->effort), _(spec->help));
+}
+
+static void on_effort_chosen(CasMethodPanel *self) {
+  const CasSettingSpec *spec = self->updating ? NULL : find_effort(self);
+  if (spec)
+    cas_method_type_setting(self->method, spec,
+                            spec->choices[adw_combo_row_get_selected(self->effort)]);
+}
+
 static void show_settings(CasMethodPanel *self) {
   for (guint i = 0; i < self->setting_rows->len; i++)
     adw_expander_row_remove(self->settings, self->setting_rows->pdata[i]);
   g_ptr_array_set_size(self->setting_rows, 0);
   for (const CasSettingSpec *spec = cas_settings_specs(cas_method_get_settings(self->method));
        spec->key; spec++) {
+    if (g_str_equal(spec->key, EFFORT))
+      continue;
     GtkWidget *row = cas_setting_row_new(self->method, spec);
     adw_expander_row_add_row(self->settings, row);
     g_ptr_array_add(self->setting_rows, row);
@@ -58,6 +92,7 @@ static void on_changed(CasMethodPanel *self) {
     show_algorithm(self, algorithm);
   adw_combo_row_set_selected(self->preset, preset ? preset - algorithm->presets + 1 : 0);
   gtk_editable_set_text(self->seed, cas_method_get_seed(self->method));
+  show_effort(self);
   show_settings(self);
   self->updating = FALSE;
 }
@@ -109,6 +144,7 @@ static void cas_method_panel_class_init(CasMethodPanelClass *class) {
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/method-panel"));
   gtk_widget_class_bind_template_child(widget, CasMethodPanel, algorithm);
   gtk_widget_class_bind_template_child(widget, CasMethodPanel, preset);
+  gtk_widget_class_bind_template_child(widget, CasMethodPanel, effort);
   gtk_widget_class_bind_template_child(widget, CasMethodPanel, device);
   gtk_widget_class_bind_template_child(widget, CasMethodPanel, seed);
   gtk_widget_class_bind_template_child(widget, CasMethodPanel, settings);
@@ -127,6 +163,8 @@ static void cas_method_panel_init(CasMethodPanel *self) {
   g_signal_connect_object(self->algorithm, "notify::selected", G_CALLBACK(on_algorithm_chosen),
                           self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->preset, "notify::selected", G_CALLBACK(on_preset_chosen), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->effort, "notify::selected", G_CALLBACK(on_effort_chosen), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(self->seed, "changed", G_CALLBACK(on_seed_typed), self,
                           G_CONNECT_SWAPPED);

@@ -25,7 +25,7 @@ struct _CasRunView {
   GPtrArray *panels;
   GSignalGroup *playback_signals;
   CasPlayback *playback;
-  int selected, descendant; /* as in CasScene */
+  int selected, descendant, member; /* as in CasScene */
   gboolean updating;
 };
 
@@ -40,6 +40,7 @@ static const struct {
     {"result_panel", {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
     {"loss_panel", {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
     {"accuracy_panel", {{"accuracy", NULL}, {"accuracy-by-units", N_("By size")}}},
+    {"frontier_panel", {{"frontier", N_("Choose a size")}}},
     {"reconstruction_panel", {{"reconstruction", NULL}}},
     {"candidates_panel", {{"candidates", NULL}}},
     {"gallery_panel", {{"population", NULL}}},
@@ -57,6 +58,7 @@ CasScene cas_run_view_get_scene(CasRunView *self) {
   scene.linear_loss = !gtk_toggle_button_get_active(self->logarithmic);
   scene.selected = self->selected;
   scene.descendant = self->descendant;
+  scene.member = self->member;
   return scene;
 }
 
@@ -135,7 +137,7 @@ void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem) {
 void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
   g_signal_group_set_target(self->playback_signals, playback);
   g_set_object(&self->playback, playback);
-  self->selected = self->descendant = 0;
+  self->selected = self->descendant = self->member = 0;
   gboolean evolves = playback && cas_playback_evolves(playback);
   gtk_widget_set_visible(self->population_bar, evolves);
   gtk_stack_set_visible_child_name(self->views, evolves ? "population" : "overview");
@@ -155,6 +157,18 @@ static void select_individual(CasRunView *self, int id) {
 
 static void on_select(GtkWidget *view, G_GNUC_UNUSED const char *action, GVariant *id) {
   select_individual(CAS_RUN_VIEW(view), g_variant_get_int32(id));
+}
+
+static void on_show_member(GtkWidget *view, G_GNUC_UNUSED const char *action, GVariant *member) {
+  CAS_RUN_VIEW(view)->member = g_variant_get_int32(member);
+  refresh(CAS_RUN_VIEW(view));
+}
+
+static void on_choose_size(GtkWidget *view, G_GNUC_UNUSED const char *action, GVariant *point) {
+  if (CAS_RUN_VIEW(view)->playback)
+    cas_session_choose_size(
+        cas_session_of(gtk_widget_get_ancestor(view, cas_session_page_get_type())),
+        CAS_RUN_VIEW(view)->playback, g_variant_get_int32(point));
 }
 
 /* The actions below can be reached by key while no population is shown. */
@@ -224,6 +238,8 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   gtk_widget_class_bind_template_child(widget, CasRunView, views);
   gtk_widget_class_bind_template_child(widget, CasRunView, population_bar);
   gtk_widget_class_install_action(widget, "page.select", "i", on_select);
+  gtk_widget_class_install_action(widget, "page.show-member", "i", on_show_member);
+  gtk_widget_class_install_action(widget, "page.choose-size", "i", on_choose_size);
   gtk_widget_class_install_action(widget, "page.select-parent", NULL, on_select_relative);
   gtk_widget_class_install_action(widget, "page.select-child", NULL, on_select_relative);
   gtk_widget_class_install_action(widget, "page.save-individual", NULL, on_save_individual);

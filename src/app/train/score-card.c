@@ -6,7 +6,7 @@
 
 struct _CasScoreCard {
   AdwBin parent;
-  GtkLabel *headline, *context, *warnings, *basis;
+  GtkLabel *headline, *context, *choice, *warnings, *basis;
   CasRun *run;
 };
 
@@ -36,6 +36,7 @@ void cas_score_card_show(CasScoreCard *self, CasRun *run) {
   g_autofree char *basis = g_strjoin(" ", run->setup->question, run->setup->split, NULL);
   show_text(self->headline, assessment.headline);
   show_text(self->context, assessment.context);
+  show_text(self->choice, assessment.choice);
   show_text(self->warnings, warnings->str);
   show_text(self->basis, basis);
 }
@@ -51,6 +52,7 @@ static void cas_score_card_class_init(CasScoreCardClass *class) {
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/score-card"));
   gtk_widget_class_bind_template_child(widget, CasScoreCard, headline);
   gtk_widget_class_bind_template_child(widget, CasScoreCard, context);
+  gtk_widget_class_bind_template_child(widget, CasScoreCard, choice);
   gtk_widget_class_bind_template_child(widget, CasScoreCard, warnings);
   gtk_widget_class_bind_template_child(widget, CasScoreCard, basis);
 }

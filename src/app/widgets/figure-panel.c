@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "figures/importance.h"
 #include "figures/study/figures.h"
+#include "run/choice.h"
 
 struct _CasFigurePanel {
   AdwBin parent;
@@ -28,13 +29,19 @@ static const CasFigure *figure_of(CasFigurePanel *self, int tab, const CasScene 
   return scene->study ? &cas_study_figure_find(id, NULL)->figure : cas_figure_find(id, NULL);
 }
 
+/* A single size leaves nothing to choose. */
+static gboolean applies_to(const CasFigure *figure, const CasRun *run) {
+  return !cas_figure_objection(figure, run->setup) &&
+         (figure->picks != CAS_PICKS_POINT || cas_run_has_choice(run));
+}
+
 /* Returns the tab to show, or -1. */
 static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
   int shown = -1;
   for (int tab = 0; tab < (int)self->buttons->len; tab++) {
     const CasFigure *figure = figure_of(self, tab, scene);
     GtkButton *button = self->buttons->pdata[tab];
-    gboolean applies = scene->study || !cas_figure_objection(figure, scene->run->setup);
+    gboolean applies = scene->study || !applies_to(figure, scene->run);
     gtk_widget_set_visible(GTK_WIDGET(button), applies);
     const char *label = self->tabs[tab].label ? _(self->tabs[tab].label)
                         : scene->study        ? _(figure->title)

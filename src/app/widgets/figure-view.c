@@ -1,6 +1,8 @@
 #include "app/widgets/figure-view.h"
 
+#include "figures/committee.h"
 #include "figures/export.h"
+#include "figures/memo.h"
 
 #define MAX_ZOOM 16
 #define ZOOM_STEP 1.2
@@ -14,6 +16,7 @@ struct _CasFigureView {
   double pointer_x, pointer_y;
   double dragged_x, dragged_y;
   GArray *targets; /* CasTarget, as last drawn */
+  GArray *memos;
 };
 
 G_DEFINE_FINAL_TYPE(CasFigureView, cas_figure_view, GTK_TYPE_DRAWING_AREA)
@@ -32,7 +35,9 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height,
   canvas.has_pointer = self->has_pointer;
   canvas.pointer_x = self->pointer_x;
   canvas.pointer_y = self->pointer_y;
+  canvas.memos = g_array_ref(self->memos);
   cas_figure_draw(self->figure, &canvas, &self->scene);
+  cas_memos_sweep(self->memos);
   g_array_unref(self->targets);
   self->targets = g_array_ref(canvas.targets);
 }
@@ -81,8 +86,31 @@ static gboolean on_scroll(CasFigureView *self, G_GNUC_UNUSED double dx, double d
   return transform(self, pow(ZOOM_STEP, -CLAMP(dy, -1, 1)), 0, 0);
 }
 
-static void select_target(CasFigureView *self, const CasTarget *target) {
-  gtk_widget_activate_action(GTK_WIDGET(self), "page.select", "i", target->id);
+static void pick(CasFigureView *self, int id) {
+  static const char *const actions[] = {[CAS_PICKS_INDIVIDUAL] = "page.select",
+                                        [CAS_PICKS_MEMBER] = "page.show-member",
+                                        [CAS_PICKS_POINT] = "page.choose-size"};
+  gtk_widget_activate_action(GTK_WIDGET(self), actions[self->figure->picks], "i", id);
+}
+
+/* Members and points stand in a row, along which the keys step. */
+static gboolean step_along(CasFigureView *self, guint key, int step) {
+  const CasRun *run = self->scene.run;
+  gboolean is_point = self->figure->picks == CAS_PICKS_POINT;
+  int count = is_point ? cas_frontier_length(run->frontier)
+                       : cas_scene_frame(&self->scene)->event.network->n_members;
+  int index = (is_point ? run->chosen_point : cas_scene_member(&self->scene)) + step;
+  if (key == GDK_KEY_Home || key == GDK_KEY_End)
+    index = key == GDK_KEY_Home ? 0 : count - 1;
+  pick(self, CLAMP(index, 0, count - 1) + !is_point);
+  return TRUE;
+}
+
+static gboolean has_row(CasFigureView *self) {
+  if (self->figure && self->figure->picks == CAS_PICKS_POINT)
+    return self->scene.run->frontier != NULL;
+  return self->figure && self->figure->picks == CAS_PICKS_MEMBER && self->scene.zoom == 1 &&
+         cas_scene_member(&self->scene) >= 0;
 }
 
 /* Selects the target that lies nearest in a direction, straight ahead by preference. */
@@ -105,7 +133,7 @@ static gboolean move_selection(CasFigureView *self, int right, int down) {
     }
   }
   if (nearest)
-    select_target(self, nearest);
+    pick(self, nearest->id);
   return TRUE;
 }
 
@@ -113,7 +141,7 @@ static void on_press(CasFigureView *self, int presses, double x, double y) {
   for (int i = (int)self->targets->len - 1; i >= 0; i--) {
     const CasTarget *target = &g_array_index(self->targets, CasTarget, i);
     if (cas_rect_contains(target->area, x, y)) {
-      select_target(self, target);
+      pick(self, target->id);
       break;
     }
   }
@@ -129,9 +157,14 @@ static void on_drag(CasFigureView *self, double x, double y) {
   self->dragged_y = y;
 }
 
-static gboolean on_key(CasFigureView *self, guint key) {
+static gboolean on_key(CasFigureView *self, guint key, G_GNUC_UNUSED guint code,
+                       GdkModifierType modifiers) {
   int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
   int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+  /* With Alt, these keys move along the timeline. */
+  if ((right || down || key == GDK_KEY_Home || key == GDK_KEY_End) && !(modifiers & GDK_ALT_MASK) &&
+      has_row(self))
+    return step_along(self, key, right + down);
   if ((right || down) && self->targets->len > 0 && self->scene.run &&
       cas_scene_individual(&self->scene))
     return move_selection(self, right, down);
@@ -155,6 +188,7 @@ static gpointer listen(CasFigureView *self, gpointer controller, const char *sig
 static void finalize(GObject *object) {
   cas_scene_release(&CAS_FIGURE_VIEW(object)->scene);
   g_array_unref(CAS_FIGURE_VIEW(object)->targets);
+  g_array_unref(CAS_FIGURE_VIEW(object)->memos);
   G_OBJECT_CLASS(cas_figure_view_parent_class)->finalize(object);
 }
 
@@ -166,6 +200,7 @@ static void cas_figure_view_class_init(CasFigureViewClass *class) {
 
 static void cas_figure_view_init(CasFigureView *self) {
   self->targets = g_array_new(FALSE, FALSE, sizeof(CasTarget));
+  self->memos = cas_memos_new();
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
   gpointer motion =
       listen(self, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion));
@@ -185,7 +220,7 @@ static gboolean looks_the_same(CasFigureView *self, const CasScene *scene) {
          shown->importance == scene->importance && shown->dataset == scene->dataset &&
          shown->side_by_side == scene->side_by_side && shown->frame == scene->frame &&
          shown->linear_loss == scene->linear_loss && shown->selected == scene->selected &&
-         shown->descendant == scene->descendant &&
+         shown->descendant == scene->descendant && shown->member == scene->member &&
          (!self->figure->by_epoch || shown->epoch == scene->epoch) &&
          (!self->figure->zooms || shown->arrival == scene->arrival);
 }
@@ -203,7 +238,8 @@ void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const Ca
     next.pan_y = self->scene.pan_y;
   } else {
     gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
-    gtk_widget_set_focusable(GTK_WIDGET(self), figure->zooms || figure->of_population);
+    gtk_widget_set_focusable(GTK_WIDGET(self), figure->zooms || figure->of_population ||
+                                                   figure->picks == CAS_PICKS_POINT);
     g_array_set_size(self->targets, 0);
     g_autofree char *title = cas_scene_title(figure, scene);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);

@@ -35,7 +35,8 @@ struct _CasWindow {
   CasAwake *awake;
   guint progress_timer;
   const CasSetup *exportable; /* whose figures the export menu lists; only compared */
-  AdwToast *resume_toast;     /* a weak pointer */
+  gboolean exports_frontier;
+  AdwToast *resume_toast; /* a weak pointer */
 };
 
 G_DEFINE_FINAL_TYPE(CasWindow, cas_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -64,16 +65,19 @@ static void on_view_switched(CasWindow *self) {
 
 static void update_export_menu(CasWindow *self) {
   gboolean exports = g_action_group_get_action_enabled(G_ACTION_GROUP(self), "export");
-  const CasSetup *setup =
-      exports ? cas_playback_get_run(cas_session_get_shown_run(self->session))->setup : NULL;
-  if (setup == self->exportable)
+  const CasRun *run =
+      exports ? cas_playback_get_run(cas_session_get_shown_run(self->session)) : NULL;
+  const CasSetup *setup = run ? run->setup : NULL;
+  gboolean has_frontier = run && run->frontier;
+  if (setup == self->exportable && has_frontier == self->exports_frontier)
     return;
+  self->exports_frontier = has_frontier;
   self->exportable = setup;
   g_autoptr(GMenu) menu = setup ? g_menu_new() : NULL;
   for (int i = 0; setup && cas_figure_at(i); i++) {
     const CasFigure *figure = cas_figure_at(i);
     g_autofree char *action = g_strconcat("win.export::", figure->id, NULL);
-    if (!cas_figure_objection(figure, setup))
+    if (!cas_figure_run_objection(figure, run))
       g_menu_append(menu, cas_figure_title(figure, setup), action);
   }
   gtk_menu_button_set_menu_model(self->export_menu, G_MENU_MODEL(menu));
