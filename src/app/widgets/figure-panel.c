@@ -41,7 +41,7 @@ static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
   for (int tab = 0; tab < (int)self->buttons->len; tab++) {
     const CasFigure *figure = figure_of(self, tab, scene);
     GtkButton *button = self->buttons->pdata[tab];
-    gboolean applies = scene->study || !applies_to(figure, scene->run);
+    gboolean applies = scene->study || applies_to(figure, scene->run);
     gtk_widget_set_visible(GTK_WIDGET(button), applies);
     const char *label = self->tabs[tab].label ? _(self->tabs[tab].label)
                         : scene->study        ? _(figure->title)
