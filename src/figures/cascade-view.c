@@ -18,6 +18,7 @@
 #define MAX_BRIEF_LINKS 70
 #define LINKS_INTO_UNIT 2
 #define LINKS_INTO_OUTPUT 5
+#define MAX_BRIEF_RADIUS 10
 #define MAX_LABEL_SHARE 0.2
 #define MIN_NUMBERED_RADIUS 5.5
 
@@ -416,6 +417,8 @@ static void paint(CasCanvas *canvas, View view) {
   view.hidden_radius = cas_lay_out_cascade(
       diagram, cas_rect_inset(area, view.label_widths[0] + indent, 0, view.label_widths[1] + 16, 0),
       growing ? view.n_new * (1 - scene->arrival) : 0);
+  if (view.member)
+    view.hidden_radius = fmin(view.hidden_radius, MAX_BRIEF_RADIUS);
   view.hovered = find_hovered(&view, canvas);
   g_autofree gboolean *is_chief =
       view.member && diagram->links->len > MAX_BRIEF_LINKS ? find_chief_links(diagram) : NULL;

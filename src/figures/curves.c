@@ -16,6 +16,7 @@
 
 /* In pixels. The kept network stands on the plot's edge, where it is hard to point at. */
 #define KEPT_REACH 4
+#define KIND_GAP 4
 
 /* Where the points of one kind of network begin. */
 typedef struct {
@@ -243,65 +244,78 @@ static gboolean is_kept(const Curves *curves, int index) {
   return curves->ends_on_kept && index == (int)curves->points->len - 1;
 }
 
-/* One kind of network does not go on from another. By epoch, the lines lead to the kept one. */
-static gboolean starts_line(const Curves *curves, int index) {
-  gboolean starts = curves->by_units && curves->stretches->len > 0 &&
-                    (is_kept(curves, index) || x_of(curves, index) < x_of(curves, index - 1));
-  for (guint s = 0; s < curves->stretches->len; s++)
-    starts |= g_array_index(curves->stretches, Stretch, s).first == index;
-  return starts;
+static const Stretch *stretch_at(const Curves *curves, int index) {
+  return &g_array_index(curves->stretches, Stretch, index);
+}
+
+/* The first stretch that is drawn as one line with this one. By size, all of a kind are. */
+static int line_of(const Curves *curves, int stretch) {
+  int first = curves->by_units ? 0 : stretch;
+  while (stretch_at(curves, first)->kind != stretch_at(curves, stretch)->kind)
+    first++;
+  return first;
+}
+
+/* The x and y of a line's points before `end`. By epoch, the last line leads to the kept network.
+ */
+static GArray *trace(const Curves *curves, int line, CasPart part, int end) {
+  GArray *points = g_array_new(FALSE, FALSE, sizeof(double));
+  for (int i = 0, stretch = 0; i < end; i++) {
+    while (stretch + 1 < (int)curves->stretches->len && stretch_at(curves, stretch + 1)->first <= i)
+      stretch++;
+    if (curves->stretches->len == 0 ||
+        (line_of(curves, stretch) == line && !(curves->by_units && is_kept(curves, i))))
+      g_array_append_vals(points, ((double[]){x_of(curves, i), y_of(curves, i, part)}), 2);
+  }
+  return points;
 }
 
 static void draw_part(const Curves *curves, CasCanvas *canvas, CasPart part) {
   const CasPlot *plot = &curves->plot;
   CasColour colour = canvas->theme->series[part];
-  g_autofree double *line = g_new(double, 2 * (gsize)curves->n_shown + 1);
-  for (gsize i = 0; i < (gsize)curves->n_shown; i++) {
-    line[2 * i] = x_of(curves, (int)i);
-    line[2 * i + 1] = y_of(curves, (int)i, part);
+  for (int line = 0; line < MAX((int)curves->stretches->len, 1); line++) {
+    g_autoptr(GArray) points = trace(curves, line, part, curves->n_shown);
+    cas_plot_line(plot, canvas, (const double *)points->data, (int)points->len / 2, colour, part);
   }
-  for (int first = 0, end = 1; first < curves->n_shown; end++)
-    if (end == curves->n_shown || starts_line(curves, end)) {
-      cas_plot_line(plot, canvas, line + 2 * (gsize)first, end - first, colour, part);
-      first = end;
-    }
   gboolean has_markers = curves->by_units && plot->area.width / (curves->points->len + 1) >= 7;
-  for (gsize i = 0; i < (gsize)curves->n_shown; i++) {
-    double x = cas_axis_pixel(&plot->x, line[2 * i]);
-    double y = cas_axis_pixel(&plot->y, line[2 * i + 1]);
-    if (is_kept(curves, (int)i) && line[2 * i + 1] >= plot->y.min)
-      cas_draw_marker(canvas, x, y, 4.6, part, canvas->theme->ink);
-    if ((has_markers || is_kept(curves, (int)i)) && line[2 * i + 1] >= plot->y.min)
-      cas_draw_marker(canvas, x, y, 3, part, colour);
+  for (int i = 0; i < curves->n_shown; i++) {
+    if (!(has_markers || is_kept(curves, i)) || !(y_of(curves, i, part) >= plot->y.min))
+      continue;
+    double x = cas_axis_pixel(&plot->x, x_of(curves, i));
+    double y = cas_axis_pixel(&plot->y, y_of(curves, i, part));
+    if (is_kept(curves, i))
+      cas_draw_marker(canvas, x, y, 4.2, part, canvas->theme->ink);
+    cas_draw_marker(canvas, x, y, 3, part, colour);
   }
 }
 
-/* Names each stretch above its middle, where that leaves the names before it clear. */
+/* Names each line above its middle, where that leaves the names before it clear. */
 static void draw_kinds(const Curves *curves, CasCanvas *canvas) {
   const CasPlot *plot = &curves->plot;
-  const Stretch *stretches = (const Stretch *)curves->stretches->data;
+  const CasTheme *theme = canvas->theme;
   int count = (int)curves->stretches->len;
   g_autofree CasRect *taken = g_new0(CasRect, count + 1);
-  for (int s = 0; count > 1 && s < count && stretches[s].first < curves->n_shown; s++) {
-    int end =
-        s + 1 < count ? stretches[s + 1].first : (int)curves->points->len - curves->ends_on_kept;
-    double left = cas_axis_pixel(&plot->x, x_of(curves, stretches[s].first));
-    double right = cas_axis_pixel(&plot->x, x_of(curves, MAX(end - 1, stretches[s].first)));
+  for (int s = 0; count > 1 && s < count && stretch_at(curves, s)->first < curves->n_shown; s++) {
+    g_autoptr(GArray) points = trace(curves, s, CAS_TRAIN, (int)curves->points->len);
+    if (points->len == 0)
+      continue;
+    double first = g_array_index(points, double, 0);
+    double last = g_array_index(points, double, points->len - 2);
     if (!curves->by_units && s > 0)
-      cas_plot_vertical(plot, canvas, x_of(curves, stretches[s].first),
-                        cas_colour_mix(canvas->theme->grid, canvas->theme->muted, 0.5));
-    const char *name = cas_kind_label(stretches[s].kind);
+      cas_plot_vertical(plot, canvas, first, cas_colour_mix(theme->grid, theme->muted, 0.5));
+    const char *name = cas_kind_label(stretch_at(curves, s)->kind);
     double width = cas_text_width(canvas, name, CAS_SMALL_TEXT_SIZE);
-    double x = fmax(fmin((left + right - width) / 2, plot->area.x + plot->area.width - width - 6),
-                    plot->area.x);
+    double middle = (cas_axis_pixel(&plot->x, first) + cas_axis_pixel(&plot->x, last)) / 2;
+    double x = fmin(middle - width / 2, plot->area.x + plot->area.width - width - KIND_GAP - 8);
     gboolean is_clear = TRUE;
     for (int other = 0; other < s; other++)
-      is_clear &= x > taken[other].x + taken[other].width + 4 || x + width + 4 < taken[other].x;
+      is_clear &= x > taken[other].x + taken[other].width + KIND_GAP ||
+                  x + width + KIND_GAP < taken[other].x;
     if (!is_clear)
       continue;
     taken[s] = (CasRect){x, .width = width};
     cas_draw_text(canvas, x, plot->area.y - 1, name,
-                  (CasTextStyle){0, 1, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted});
+                  (CasTextStyle){0, 1, CAS_SMALL_TEXT_SIZE, .colour = &theme->muted});
   }
 }
 

@@ -9,7 +9,7 @@
 #include "network/steps.h"
 
 #define MAX_NARROW_UNITS 24
-#define BAR_WIDTH 16
+#define BAR_WIDTH 12
 #define MAX_BAR_HEIGHT 260
 #define UNIT_SPACING 4
 #define MAX_RIBBON_WIDTH 9
@@ -86,7 +86,7 @@ static void draw_bar(CasCanvas *canvas, CasRect bar, int n_units, double room) {
   int dots = MIN(n_units, (int)((bar.height - 4) / UNIT_SPACING));
   for (int dot = 0; dot < dots; dot++)
     cas_draw_marker(canvas, bar.x + bar.width * (dot % 2 ? 0.66 : 0.34),
-                    bar.y + 2 + (bar.height - 4) * (dot + 0.5) / dots, 1.7, 0, theme->muted);
+                    bar.y + 2 + (bar.height - 4) * (dot + 0.5) / dots, 1.4, 0, theme->muted);
   g_autofree char *size = g_strdup_printf("%d", n_units);
   double below = bar.y + bar.height + 2;
   cas_draw_text(canvas, bar.x + bar.width / 2, below, size,

@@ -284,7 +284,7 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
   if (cas_setup_cross_validates(run->setup)) {
     g_autofree char *network = cas_network_describe(event->network);
     return g_strdup_printf(_("%s · %s · epoch %d"), network,
-                           event->kind == CAS_EVENT_UNIT_ADDED ? _("grown") : activity,
+                           event->kind == CAS_EVENT_UNIT_ADDED ? _("new units") : activity,
                            event->epoch);
   }
   units += event->kind == CAS_EVENT_SEARCHING;
