@@ -2,6 +2,9 @@
 
 #include "network/trim.h"
 
+/* Bounds a member whose few connections would make a vast dense cascade. */
+#define MAX_UNLISTED_WEIGHTS 2e7
+
 const char *const cas_kind_ids[] = {"linear", "cascade", "layers", "rules", "committee", NULL};
 
 CasKind cas_network_kind(const CasNetwork *network) {
@@ -109,7 +112,8 @@ CasNetwork *cas_network_member(const CasNetwork *committee, int index) {
       continue;
     newest = network->n_nodes;
     if (member->kind == CAS_KIND_CASCADE && group->first_source == CAS_LISTED &&
-        group->n_sources > 1)
+        group->n_sources > 1 &&
+        network->n_weights + (1.0 + newest) * group->n_units < MAX_UNLISTED_WEIGHTS)
       add_unlisted(network, committee, group, places);
     else
       cas_network_add_placed(network, committee, group, places);

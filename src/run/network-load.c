@@ -5,6 +5,7 @@
 
 #define MAX_NODES 1000000
 #define MAX_LAYERS 64
+#define MAX_MEMBERS 10000
 
 /* A group of units, and the index of the one before it in its network, or -1. */
 typedef struct {
@@ -120,11 +121,16 @@ static void read_sources(CasRunReader *reader, JsonObject *object, CasNetwork *n
   require(reader, next == listed->len, "listed");
 }
 
+/* The outputs read every node, so no member that is taken out has more weights into them. */
 static void read_members(CasRunReader *reader, JsonObject *object, CasNetwork *network) {
   CasJsonReader *json = &reader->json;
   int count = cas_json_length(json, object, "committee");
   int outputs = network->n_groups - 1;
-  require(reader, network->groups[outputs].n_units == network->n_outputs, "committee");
+  const CasGroup *last = &network->groups[outputs];
+  require(reader,
+          count <= MAX_MEMBERS && last->n_units == network->n_outputs && last->first_source == 0 &&
+              last->n_sources == last->first_node,
+          "committee");
   network->members = g_new0(CasMember, count);
   for (int end = 0; network->n_members < count && !json->bad_member; network->n_members++) {
     JsonObject *item = cas_json_item(json, object, "committee", network->n_members);

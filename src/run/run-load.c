@@ -123,7 +123,7 @@ static void read_exactly(CasRunReader *reader, JsonObject *object, const char *n
 
 /* The browser relies on EPNet's encoding: each unit is a group, fed by all nodes before it. */
 static gboolean is_genome(const CasNetwork *network) {
-  gboolean valid = network->mask != NULL;
+  gboolean valid = network->mask && !network->sources;
   for (int g = 0; g < network->n_groups; g++)
     valid &= network->groups[g].n_units == 1 &&
              network->groups[g].n_sources == network->groups[g].first_node;
