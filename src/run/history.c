@@ -95,16 +95,23 @@ static gboolean frame_is_needed(const CasHistory *history, int index) {
              history->frame_spacing;
 }
 
-static gboolean has_too_many_frames(const CasHistory *history, const CasNetwork *newest) {
-  gsize fitting = newest->sketch ? MAX_SKETCHED_FRAMES
-                                 : CAS_MAX_PLAIN_FRAME_BYTES / (newest->n_weights * sizeof(float));
-  gsize allowed = CLAMP(fitting, MIN_PLAIN_FRAMES, CAS_MAX_PLAIN_FRAMES);
-  if (history->frames->len <= allowed)
-    return FALSE;
-  gsize plain = 0;
-  for (guint i = 0; i < history->frames->len; i++)
-    plain += !cas_frame_is_structural(history->frames->pdata[i]);
-  return plain > allowed;
+/* A plain frame's part of the room for them all. Auto shows networks of very different sizes. */
+static double room_for(const CasNetwork *network) {
+  if (network->sketch)
+    return 1.0 / MAX_SKETCHED_FRAMES;
+  double bytes = (double)network->n_weights * (network->sources ? 2 : 1) * sizeof(float);
+  return MAX(bytes / CAS_MAX_PLAIN_FRAME_BYTES, 1.0 / CAS_MAX_PLAIN_FRAMES);
+}
+
+static gboolean has_too_many_frames(const CasHistory *history) {
+  double taken = 0;
+  int count = 0;
+  for (guint i = 0; i < history->frames->len; i++) {
+    const CasFrame *frame = history->frames->pdata[i];
+    taken += cas_frame_is_structural(frame) ? 0 : room_for(frame->event.network);
+    count += !cas_frame_is_structural(frame);
+  }
+  return count > MIN_PLAIN_FRAMES && taken > 1;
 }
 
 void cas_history_add_frame(CasHistory *history, CasFrame *frame) {
@@ -112,8 +119,7 @@ void cas_history_add_frame(CasHistory *history, CasFrame *frame) {
   g_ptr_array_add(history->frames, frame);
   if (count >= 2 && !frame_is_needed(history, count - 1))
     g_ptr_array_remove_index(history->frames, count - 1);
-  while (history->frame_spacing <= frame->event.epoch / 2 &&
-         has_too_many_frames(history, frame->event.network)) {
+  while (history->frame_spacing <= frame->event.epoch / 2 && has_too_many_frames(history)) {
     history->frame_spacing = MAX(2 * history->frame_spacing, 2);
     for (int i = 1; i < (int)history->frames->len - 1; i++)
       if (!frame_is_needed(history, i))
