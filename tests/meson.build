@@ -44,6 +44,7 @@ foreach name : [
   'epnet',
   'family',
   'figures',
+  'journal',
   'layers',
   'rules',
   'run-file',

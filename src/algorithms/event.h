@@ -69,6 +69,8 @@ typedef struct {
   gboolean (*poll_cancel)(gpointer data);
   /* Is told of each place from which the run could resume; or NULL. */
   void (*can_resume)(gpointer data, const CasResumeState *state);
+  /* A search has replayed its journal, in time that is no part of the run; or NULL. */
+  void (*caught_up)(gpointer data);
   /* Loads rows onto the run's device, for the caller to free. See cas_trainer_open_backend(). */
   CasBackend *(*open_backend)(gpointer data, const CasDataset *rows, CasPath path, GError **error);
 } CasObserver;

@@ -44,10 +44,12 @@ engine_sources += files(
   'frontier.c',
   'init.c',
   'input-spread.c',
+  'journal.c',
   'objective.c',
   'population.c',
   'prune.c',
   'registry.c',
   'resume-state.c',
+  'tape.c',
   'trainer.c',
 )

@@ -11,3 +11,7 @@ GBytes *cas_resume_state_pack(const CasResumeState *state);
  * has the trainer mark places in it. */
 gboolean cas_resume_growth(CasTrainer *trainer, CasTrained *size, int *note);
 gboolean cas_resume_only_fit(CasTrainer *trainer, CasFit *fit);
+
+/* The same for a search whose training all goes through cas_trainer_advance_together(). It calls
+ * this first, and then starts from its beginning; see journal.h. */
+gboolean cas_resume_by_journal(CasTrainer *trainer);

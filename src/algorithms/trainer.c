@@ -62,11 +62,34 @@ void cas_trainer_clear(CasTrainer *trainer) {
   g_array_unref(trainer->scores);
   g_clear_pointer(&trainer->out_of_fold, g_free);
   g_clear_pointer(&trainer->frontier, cas_frontier_unref);
+  g_clear_pointer(&trainer->journal, cas_journal_free);
   g_clear_pointer(&trainer->resume_from, g_bytes_unref);
   g_clear_pointer(&trainer->population, cas_population_unref);
 }
 
+static gboolean is_replaying(const CasTrainer *trainer) {
+  return trainer->journal && cas_journal_is_replaying(trainer->journal);
+}
+
+static CasProgress progress_of(const CasTrainer *trainer) {
+  return (CasProgress){trainer->epoch, trainer->recoveries, trainer->latest,
+                       trainer->deadline > 0 ? trainer->deadline - g_get_monotonic_time() : 0};
+}
+
+/* The budget's clock is replayed too, so that the search is likely to choose as it did. */
+static void take_progress(CasTrainer *trainer, CasProgress progress) {
+  trainer->epoch = progress.epoch;
+  trainer->recoveries = progress.recoveries;
+  trainer->latest = progress.latest;
+  if (trainer->deadline > 0)
+    trainer->deadline = g_get_monotonic_time() + progress.time_left;
+  if (!is_replaying(trainer) && trainer->observer.caught_up)
+    trainer->observer.caught_up(trainer->observer.data);
+}
+
 gboolean cas_trainer_end(CasTrainer *trainer, CasOutcome outcome) {
+  if (is_replaying(trainer))
+    take_progress(trainer, cas_journal_abandon(trainer->journal));
   if (trainer->outcome == CAS_OUTCOME_RUNNING)
     trainer->outcome = outcome;
   return FALSE;
@@ -94,7 +117,17 @@ gboolean cas_trainer_is_solved(const CasTrainer *trainer, const CasMeasures *mea
   return cas_trainer_can_be_solved(trainer) && measures->parts[CAS_TRAIN].misses == 0;
 }
 
+static void plot(CasTrainer *trainer, int epoch, const CasNetwork *network,
+                 const CasMeasures *measures) {
+  trainer->latest = *measures;
+  if (!is_replaying(trainer))
+    trainer->observer.checked(trainer->observer.data, epoch, cas_network_hidden_units(network),
+                              measures);
+}
+
 static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *network) {
+  if (is_replaying(trainer))
+    return cas_backend_goes_on(trainer->backend) || cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
   CasEvent event = {.kind = kind,
                     .epoch = trainer->epoch,
                     .network = network,
@@ -168,9 +201,7 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
   trainer->epoch = first_epoch + fit->phase.epoch;
   for (; reported < fit->checks->len; reported++) {
     const CasCheck *check = &g_array_index(fit->checks, CasCheck, reported);
-    trainer->latest = check->measures;
-    trainer->observer.checked(trainer->observer.data, first_epoch + check->epoch,
-                              cas_network_hidden_units(fit->network), &check->measures);
+    plot(trainer, first_epoch + check->epoch, fit->network, &check->measures);
   }
   if (!cas_trainer_goes_on_after(trainer, status))
     return FALSE;
@@ -239,9 +270,7 @@ void cas_trainer_measure(CasTrainer *trainer, CasObjective objective, CasTrained
 }
 
 void cas_trainer_plot(CasTrainer *trainer, const CasTrained *trained) {
-  trainer->latest = trained->measures;
-  trainer->observer.checked(trainer->observer.data, trainer->epoch,
-                            cas_network_hidden_units(trained->network), &trained->measures);
+  plot(trainer, trainer->epoch, trained->network, &trained->measures);
 }
 
 /* The best that any of the fits has been, unless all diverged at once. */
@@ -268,8 +297,8 @@ static gboolean report_together(CasTrainer *trainer, CasFit *const *fits, int n_
   return report(trainer, CAS_EVENT_TRAINING, leader.network);
 }
 
-gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, int n_fits,
-                                      gboolean *finished) {
+static gboolean train_share(CasTrainer *trainer, CasFit *const *fits, int n_fits,
+                            gboolean *finished) {
   int n_weights = 0;
   int before = 0;
   for (int i = 0; i < n_fits; i++) {
@@ -293,6 +322,28 @@ gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, 
   }
   trainer->epoch += after - before;
   trainer->recoveries = *finished ? 0 : trainer->recoveries + has_recovered;
+  return TRUE;
+}
+
+/* A place is marked before a share, when all that came of the last one has been reported. */
+gboolean cas_trainer_advance_together(CasTrainer *trainer, CasFit *const *fits, int n_fits,
+                                      gboolean *finished) {
+  CasJournal *journal = trainer->journal;
+  if (!journal || trainer->outcome != CAS_OUTCOME_RUNNING)
+    return train_share(trainer, fits, n_fits, finished);
+  CasJournalCall call = {fits, n_fits, progress_of(trainer)};
+  gboolean was_replaying = is_replaying(trainer);
+  *finished = cas_journal_recall(journal, &call);
+  if (was_replaying)
+    take_progress(trainer, call.progress);
+  else if (!cas_journal_is_full(journal))
+    trainer->observer.can_resume(trainer->observer.data, &(CasResumeState){trainer, .call = &call});
+  if (*finished)
+    return TRUE;
+  if (!train_share(trainer, fits, n_fits, finished))
+    return FALSE;
+  call.progress = progress_of(trainer);
+  cas_journal_note(journal, &call, *finished);
   return TRUE;
 }
 

@@ -7,6 +7,7 @@
 #include "algorithms/common-settings.h"
 #include "algorithms/event.h"
 #include "algorithms/frontier.h"
+#include "algorithms/journal.h"
 #include "compute/backend.h"
 #include "core/random.h"
 
@@ -47,14 +48,16 @@ typedef struct {
 
   GBytes *resume_from;    /* a packed CasResumeState, until it has been restored; or NULL */
   gboolean has_one_phase; /* cas_trainer_fit() marks a place after each share of its epochs */
+  CasJournal *journal;    /* or NULL. While it replays, the observer is told nothing. */
 } CasTrainer;
 
 /* A place from which the run could carry on. It borrows all that it points to. */
 struct CasResumeState {
   const CasTrainer *trainer;
-  const CasTrained *size; /* a growing algorithm's latest, or NULL */
-  int note;               /* whatever else it carries from one size to the next */
-  const CasFit *fit;      /* the one phase of an algorithm that has no other, or NULL */
+  const CasTrained *size;     /* a growing algorithm's latest, or NULL */
+  int note;                   /* whatever else it carries from one size to the next */
+  const CasFit *fit;          /* the one phase of an algorithm that has no other, or NULL */
+  const CasJournalCall *call; /* the one under way in a search with a journal, or NULL */
 };
 
 /* The trainer must stay where it is while the backend works, since that polls it. */

@@ -74,6 +74,11 @@ static void save_checkpoint(gpointer data, const CasResumeState *state) {
     runner->checkpoint_error = g_steal_pointer(&error);
 }
 
+static void restart_clock(gpointer data) {
+  CasRunner *runner = data;
+  runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
+}
+
 static CasBackend *open_backend(gpointer data, const CasDataset *rows, CasPath path,
                                 GError **error) {
   CasRunner *runner = data;
@@ -86,6 +91,7 @@ void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend 
   observer.poll_cancel = cas_runner_poll_cancel;
   observer.open_backend = open_backend;
   observer.can_resume = runner->checkpoint ? save_checkpoint : NULL;
+  observer.caught_up = restart_clock;
   cas_trainer_init(trainer, backend, runner->setup->settings, runner->setup->seed, &observer);
   trainer->resume_from = g_steal_pointer(&runner->resume_from);
   runner->trainer = trainer;
@@ -194,7 +200,7 @@ static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
   setup->cross_entropy = cas_choose_objective(&trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;
   cas_runner_publish_setup(runner, backend);
   cas_runner_forward_notices(runner, backend);
-  runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
+  restart_clock(runner);
   cas_algorithm_run(setup->algorithm, &trainer);
 
   if (trainer.best.network)
@@ -244,7 +250,7 @@ gboolean cas_runner_work(CasRunner *runner, GError **error) {
   if (runner->checkpoint)
     look_for_checkpoint(runner, data);
   if (cas_encoder_code_size(setup->settings) > 0) {
-    runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
+    restart_clock(runner);
     g_autoptr(CasDataset) plain = data;
     data = cas_runner_compress(runner, plain, error);
     if (!data)

@@ -6,6 +6,7 @@
 #include "algorithms/auto/rules.h"
 #include "algorithms/auto/sizes.h"
 #include "algorithms/objective.h"
+#include "algorithms/resume-state.h"
 
 #define MAX_HIDDEN 100000
 
@@ -192,6 +193,8 @@ static CasOutcome run_lines(Lines *lines, const Settings *set) {
 static void train(CasTrainer *trainer) {
   const Settings *set = (const Settings *)trainer->settings;
   gboolean wants_small = set->goal == GOAL_SMALLEST || set->common.max_connections > 0;
+  if (!cas_resume_by_journal(trainer))
+    return;
   Lines lines = {0};
   if (cas_search_init(&lines.search, trainer, cas_effort(set->effort),
                       FINISHING_RESERVE + (wants_small ? SMALL_GOAL_RESERVE : USUAL_RESERVE))) {
