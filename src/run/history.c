@@ -2,6 +2,8 @@
 
 #define MIN_PLAIN_FRAMES 8
 #define MAX_SKETCHED_FRAMES 400
+/* Plain frames of heavy networks lie further apart, or they would be most of a saved run. */
+#define BYTES_AN_EPOCH 1024
 
 const char *const cas_event_ids[] = {"encoding",   "training",     "searching",
                                      "unit-added", "size-trained", "milestone",
@@ -86,21 +88,24 @@ void cas_history_add_point(CasHistory *history, const CasPoint *point) {
     thin_points(history);
 }
 
+static double bytes_of(const CasNetwork *network) {
+  return network->sketch ? 0
+                         : (double)network->n_weights * (network->sources ? 2 : 1) * sizeof(float);
+}
+
 /* The frame before a new unit holds the pool's final scores. */
 static gboolean frame_is_needed(const CasHistory *history, int index) {
   const CasFrame *frame = cas_history_frame(history, index);
   return cas_frame_is_structural(frame) ||
          cas_history_frame(history, index + 1)->event.kind == CAS_EVENT_UNIT_ADDED ||
          frame->event.epoch - cas_history_frame(history, index - 1)->event.epoch >=
-             history->frame_spacing;
+             MAX(history->frame_spacing, (int)(bytes_of(frame->event.network) / BYTES_AN_EPOCH));
 }
 
 /* A plain frame's part of the room for them all. Auto shows networks of very different sizes. */
 static double room_for(const CasNetwork *network) {
-  if (network->sketch)
-    return 1.0 / MAX_SKETCHED_FRAMES;
-  double bytes = (double)network->n_weights * (network->sources ? 2 : 1) * sizeof(float);
-  return MAX(bytes / CAS_MAX_PLAIN_FRAME_BYTES, 1.0 / CAS_MAX_PLAIN_FRAMES);
+  return MAX(bytes_of(network) / CAS_MAX_PLAIN_FRAME_BYTES,
+             1.0 / (network->sketch ? MAX_SKETCHED_FRAMES : CAS_MAX_PLAIN_FRAMES));
 }
 
 static gboolean has_too_many_frames(const CasHistory *history) {
