@@ -2,6 +2,7 @@
 #include "core/zip.h"
 #include "figures/figure.h"
 #include "model/results.h"
+#include "network/members.h"
 #include "network/metrics.h"
 #include "network/sketch.h"
 #include "run/assessment.h"
@@ -101,7 +102,8 @@ static void test_samples_predict_the_same(void) {
       "v1-cascor-iris",         "v1-casper-surface",      "v1-encoder-wine",
       "v1-epnet-iris",          "v1-mlp-mixed",           "v1-study/runs/d1-a1-t1",
       "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1", "v1-study/runs/d1-a2-t2",
-      "v2-casper-mixed",        "v3-cascor-sales",        "v3-auto-iris"};
+      "v2-casper-mixed",        "v3-cascor-sales",        "v3-auto-iris",
+      "v3-auto-committee"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_strconcat(CAS_SOURCE_DIR "/tests/files/", names[i], ".cascade", NULL);
     g_autofree char *name = g_path_get_basename(names[i]);
@@ -155,6 +157,7 @@ static void test_wrong_members_are_named(void) {
   static const char *const old = SAMPLE("v1-cascor-iris");
   static const char *const new = SAMPLE("v2-casper-mixed");
   static const char *const scored = SAMPLE("v3-auto-iris");
+  static const char *const merged = SAMPLE("v3-auto-committee");
   const struct {
     const char *path, *from, *to, *message;
   } changes[] = {
@@ -172,12 +175,40 @@ static void test_wrong_members_are_named(void) {
       {scored, "\"baseline\":[", "\"baseline\":[0,", "“baseline”"},
       {scored, "\"baseline\":[", "\"baseline\":[3],\"other\":[", "“baseline”"},
       {scored, "\"split_by\":\"", "\"split_by\":\"not ", "“split_by”"},
+      {new, "\"first_source\":0", "\"first_source\":-1", "“first_source”"},
+      {scored, "\"first_source\":0", "\"first_source\":-1", "“listed”"},
+      {merged, "\"first_source\":-1", "\"first_source\":0", "“listed”"},
+      {merged, "\"kind\":\"rules\"", "\"kind\":\"committee\"", "“committee”"},
+      {merged, "\"share\":", "\"share\":null,\"other\":", "“committee”"},
+      {merged, "\"first_group\":", "\"first_group\":999,\"other\":", "“first_group”"},
+      {merged, "\"shared_group\":-1", "\"shared_group\":99", "“shared_group”"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
     g_autoptr(GError) error = NULL;
     g_assert_null(load_changed(changes[i].path, changes[i].from, changes[i].to, &error));
     cas_assert_contains(error->message, changes[i].message);
   }
+}
+
+static void test_committee_keeps_its_members(void) {
+  g_autoptr(CasRun) run = cas_run_load(SAMPLE("v3-auto-committee"), NULL);
+  const CasNetwork *network = cas_test_network(run);
+  const CasKind kinds[] = {CAS_KIND_RULES, CAS_KIND_LAYERS, CAS_KIND_CASCADE, CAS_KIND_CASCADE};
+  g_assert_cmpint(network->n_members, ==, G_N_ELEMENTS(kinds));
+  for (int m = 0; m < network->n_members; m++) {
+    g_autoptr(CasNetwork) member = cas_network_member(network, m);
+    g_assert_cmpint(cas_network_kind(member), ==, kinds[m]);
+  }
+  g_autoptr(GBytes) zip = cas_run_pack(run, NULL);
+  g_autoptr(CasRun) again = cas_run_unpack(zip, FALSE, NULL);
+  g_assert_true(cas_test_same_network(cas_test_network(again), network));
+
+  /* A unit that reads itself. */
+  const CasGroup *steps = &network->groups[network->members->first_group];
+  network->sources[steps->first_weight + 1] = steps->first_node;
+  g_autoptr(GError) error = NULL;
+  g_assert_null(cas_run_pack(run, &error));
+  cas_assert_contains(error->message, "would not open again");
 }
 
 static void test_settings_never_stop_a_run_opening(void) {
@@ -333,6 +364,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/run-file/round-trip", test_round_trip_is_whole);
   g_test_add_func("/run-file/version-1", test_version_1_opens);
   g_test_add_func("/run-file/same-predictions", test_samples_predict_the_same);
+  g_test_add_func("/run-file/committee", test_committee_keeps_its_members);
   g_test_add_func("/run-file/settings", test_settings_never_stop_a_run_opening);
   g_test_add_func("/run-file/size", test_size_follows_the_units);
   g_test_add_func("/run-file/long-version-1", test_long_version_1_opens);

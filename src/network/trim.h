@@ -14,7 +14,7 @@ CasNetwork *cas_network_mask_zeros(const CasNetwork *network);
 /* For each node, whether any unit has a connection from it. For g_free(). */
 gboolean *cas_network_used_nodes(const CasNetwork *network);
 
-/* Whether any unit has a connection from the node. */
+/* The same for one node. */
 gboolean cas_network_uses_node(const CasNetwork *network, int node);
 
 /* The value of every unit, hidden ones first, for each row. For g_free(). */
