@@ -109,7 +109,7 @@ static const char *add_batch(CasOnnx *graph, const CasModel *model, const GArray
                              const char *const tensors[2], const gint64 *columns) {
   const CasFeature *first = &g_array_index(batch, CasFeature, 0);
   g_autoptr(GArray) picked = g_array_new(FALSE, FALSE, sizeof(gint64));
-  for (guint f = 0; f < (first->effects ? 1 : batch->len); f++)
+  for (guint f = 0; f < (first->kind == CAS_FEATURE_EFFECT ? 1 : batch->len); f++)
     g_array_append_vals(picked, &columns[g_array_index(batch, CasFeature, f).field], 1);
   const char *x =
       cas_onnx_columns(graph, tensors[cas_feature_kind_is_categorical(first->kind)], picked);

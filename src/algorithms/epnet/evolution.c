@@ -4,7 +4,6 @@
 #include "algorithms/committee.h"
 #include "algorithms/epnet/offspring-training.h"
 #include "algorithms/epnet/settings.h"
-#include "algorithms/objective.h"
 
 #define PILOT_NETWORKS 3
 #define PILOT_MARGIN 1.1
