@@ -1,9 +1,9 @@
 #include "algorithms/epnet/evolution.h"
-#include "algorithms/objective.h"
 
 #include "algorithms/committee.h"
 #include "algorithms/epnet/offspring-training.h"
 #include "algorithms/epnet/settings.h"
+#include "algorithms/objective.h"
 
 #define PILOT_NETWORKS 3
 #define PILOT_MARGIN 1.1
