@@ -285,7 +285,7 @@ static void test_unwritable_checkpoints_lose_nothing(void) {
 static void assert_sketch_is_true(const CasNetwork *network, const CasEncoding *encoding) {
   g_autoptr(CasNetwork) plain = cas_network_copy(network);
   g_autoptr(CasNetwork) sketch = cas_network_sketch(network, FALSE);
-  CasDiagramRoom room = {6, 2, 6, 2};
+  CasDiagramRoom room = {6, 2, 6, 2, .is_brief = FALSE};
   g_autoptr(CasDiagram) wanted = cas_diagram_new(plain, encoding, room, NULL);
   g_autoptr(CasDiagram) got = cas_diagram_new(sketch, encoding, room, NULL);
   g_assert_cmpint(got->links->len, ==, wanted->links->len);
