@@ -399,8 +399,7 @@ static void test_frontier(void) {
   CasTarget second = g_array_index(drawing.canvas.targets, CasTarget, 1);
   g_assert_cmpint(second.id, ==, 1);
   g_assert_cmpstr(point_at(&drawing, "frontier", &scene, second.area.x + second.area.width / 2, 60),
-                  ==,
-                  "Cascade of 32 units\nConnections: 40\nLoss: 0.6\nClick to make it the model");
+                  ==, "Cascade of 32 units\nConnections: 40, loss: 0.6");
 }
 
 int main(int argc, char **argv) {

@@ -30,7 +30,8 @@ static const CasNetwork *network_of(const CasScene *scene) {
 
 gboolean cas_scene_has_members(const CasScene *scene) {
   return cas_scene_frame(scene)->event.kind != CAS_EVENT_ENCODING &&
-         (cas_setup_cross_validates(scene->run->setup) || network_of(scene)->n_members > 1);
+         (cas_setup_cross_validates(scene->run->setup) ||
+          cas_network_kind(network_of(scene)) == CAS_KIND_COMMITTEE);
 }
 
 static double share_of(const CasNetwork *committee, int index) {
@@ -52,7 +53,7 @@ static void count_members(const CasNetwork *committee, Tile tiles[N_KINDS]) {
 
 int cas_scene_member(const CasScene *scene) {
   const CasNetwork *committee = network_of(scene);
-  if (committee->n_members < 2)
+  if (cas_network_kind(committee) != CAS_KIND_COMMITTEE)
     return -1;
   if (scene->member > 0 && scene->member <= committee->n_members)
     return scene->member - 1;

@@ -219,7 +219,7 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
     entries[count++] = (CasLegendEntry){_("New unit"), CAS_SWATCH_TICK, canvas->theme->muted, 0};
   if (!curves->by_units && cas_wants_pruning(setup->settings))
     entries[count++] = (CasLegendEntry){_("Pruned"), CAS_SWATCH_TICK, canvas->theme->removed, 0};
-  if (!setup->algorithm->evolves)
+  if (!setup->algorithm->evolves && curves->stretches->len < 2)
     entries[count++] = (CasLegendEntry){_("Kept"), CAS_SWATCH_MARKER, canvas->theme->ink, 4};
   g_autofree char *baseline = g_strdup_printf(_("Baseline %.1f%%"), baseline_accuracy(curves));
   if (!isnan(baseline_accuracy(curves)))
@@ -289,12 +289,26 @@ static void draw_part(const Curves *curves, CasCanvas *canvas, CasPart part) {
   }
 }
 
+/* Where the lines are named above the plot, so is the kept network. */
+static CasRect place_kept_label(const Curves *curves, CasCanvas *canvas) {
+  double end = canvas->area.x + canvas->area.width;
+  double width = cas_text_width(canvas, _("Kept"), CAS_SMALL_TEXT_SIZE);
+  double x = cas_axis_pixel(&curves->plot.x, x_of(curves, (int)curves->points->len - 1));
+  return (CasRect){fmin(x - width / 2, end - width), curves->plot.area.y - 4, .width = width};
+}
+
+static gboolean is_clear_of(CasRect label, double x, double width) {
+  return x > label.x + label.width + KIND_GAP || x + width + KIND_GAP < label.x;
+}
+
 /* Names each line above its middle, where that leaves the names before it clear. */
 static void draw_kinds(const Curves *curves, CasCanvas *canvas) {
   const CasPlot *plot = &curves->plot;
   const CasTheme *theme = canvas->theme;
   int count = (int)curves->stretches->len;
   g_autofree CasRect *taken = g_new0(CasRect, count + 1);
+  if (curves->ends_on_kept)
+    taken[count] = place_kept_label(curves, canvas);
   for (int s = 0; count > 1 && s < count && stretch_at(curves, s)->first < curves->n_shown; s++) {
     g_autoptr(GArray) points = trace(curves, s, CAS_TRAIN, (int)curves->points->len);
     if (points->len == 0)
@@ -306,17 +320,29 @@ static void draw_kinds(const Curves *curves, CasCanvas *canvas) {
     const char *name = cas_kind_label(stretch_at(curves, s)->kind);
     double width = cas_text_width(canvas, name, CAS_SMALL_TEXT_SIZE);
     double middle = (cas_axis_pixel(&plot->x, first) + cas_axis_pixel(&plot->x, last)) / 2;
-    double x = fmin(middle - width / 2, plot->area.x + plot->area.width - width - KIND_GAP - 8);
-    gboolean is_clear = TRUE;
+    double x = middle - width / 2;
+    gboolean is_clear =
+        is_clear_of(taken[count], x, width) && x + width < canvas->area.x + canvas->area.width;
     for (int other = 0; other < s; other++)
-      is_clear &= x > taken[other].x + taken[other].width + KIND_GAP ||
-                  x + width + KIND_GAP < taken[other].x;
+      is_clear &= is_clear_of(taken[other], x, width);
     if (!is_clear)
       continue;
     taken[s] = (CasRect){x, .width = width};
-    cas_draw_text(canvas, x, plot->area.y - 1, name,
+    cas_draw_text(canvas, x, plot->area.y - 4, name,
                   (CasTextStyle){0, 1, CAS_SMALL_TEXT_SIZE, .colour = &theme->muted});
   }
+}
+
+static void draw_kept(const Curves *curves, CasCanvas *canvas, double x) {
+  cas_plot_vertical(&curves->plot, canvas, x, canvas->theme->muted);
+  if (curves->stretches->len < 2) {
+    cas_draw_marker(canvas, round(cas_axis_pixel(&curves->plot.x, x)) + 0.5,
+                    curves->plot.area.y - 4, 3.5, 4, canvas->theme->ink);
+    return;
+  }
+  CasRect label = place_kept_label(curves, canvas);
+  cas_draw_text(canvas, label.x, label.y, _("Kept"),
+                (CasTextStyle){0, 1, .size = CAS_SMALL_TEXT_SIZE});
 }
 
 static void read_out(const Curves *curves, CasCanvas *canvas) {
@@ -350,17 +376,14 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gb
   }
   choose_axes(&curves);
   draw_legend(&curves, canvas);
-  cas_rect_take_top(&canvas->area, stretches->len > 1 ? 7 : 0);
+  cas_rect_take_top(&canvas->area, stretches->len > 1 ? 8 : 0);
   cas_plot_begin(&curves.plot, canvas);
   draw_kinds(&curves, canvas);
   if (!by_units && stretches->len < 2)
     draw_changes(&curves, canvas);
   double kept = kept_position(&curves);
-  if (isfinite(kept)) {
-    cas_plot_vertical(&curves.plot, canvas, kept, canvas->theme->muted);
-    cas_draw_marker(canvas, round(cas_axis_pixel(&curves.plot.x, kept)) + 0.5,
-                    curves.plot.area.y - 4, 3.5, 4, canvas->theme->ink);
-  }
+  if (isfinite(kept))
+    draw_kept(&curves, canvas, kept);
   double baseline = baseline_accuracy(&curves);
   cas_plot_line(&curves.plot, canvas,
                 (double[]){curves.plot.x.min, baseline, curves.plot.x.max, baseline}, 2,

@@ -5,16 +5,21 @@
 #include "network/size-text.h"
 #include "run/choice.h"
 
+/* Losses closer together than this read better on a linear axis. */
+#define WIDE_RATIO 6
+
 static CasPlot choose_axes(const CasScene *scene, const char *y_title) {
   const CasFrontier *frontier = scene->run->frontier;
   CasPlot plot = {
       .x = {_("Connections"), CAS_EMPTY_RANGE, .logarithmic = TRUE, .whole_numbers = TRUE},
-      .y = {y_title, CAS_EMPTY_RANGE, .logarithmic = !scene->linear_loss}};
+      .y = {y_title, CAS_EMPTY_RANGE}};
   for (int i = 0; i < cas_frontier_length(frontier); i++) {
     cas_axis_include(&plot.x, cas_frontier_point(frontier, i)->connections);
     cas_axis_include(&plot.y, cas_frontier_point(frontier, i)->loss);
   }
   cas_axis_include(&plot.y, frontier->linear_loss);
+  plot.y.logarithmic =
+      !scene->linear_loss && plot.y.min > 0 && plot.y.max > WIDE_RATIO * plot.y.min;
   return plot;
 }
 
@@ -37,9 +42,8 @@ static CasRect strip_of(const CasPlot *plot, const CasFrontier *frontier, int in
 static void read_out(CasCanvas *canvas, const CasRun *run, int index) {
   const CasFrontierPoint *point = cas_frontier_point(run->frontier, index);
   g_autofree char *network = cas_network_describe(point->trained.network);
-  cas_set_readout(
-      canvas, _("%s\nConnections: %d\nLoss: %.4g\n%s"), network, point->connections, point->loss,
-      index == run->chosen_point ? _("This is the model") : _("Click to make it the model"));
+  cas_set_readout(canvas, _("%s\nConnections: %d, loss: %.4g"), network, point->connections,
+                  point->loss);
 }
 
 static void draw_point(const CasPlot *plot, CasCanvas *canvas, const CasRun *run, int index) {

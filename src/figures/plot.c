@@ -7,6 +7,7 @@
 #define X_TICK_SPACING 56
 #define Y_TICK_SPACING 26
 #define TICK_GAP 5
+#define LABEL_HEIGHT 11
 
 static double widest_label(CasCanvas *canvas, const CasAxis *axis) {
   double widest = 0;
@@ -45,6 +46,7 @@ static double lay_out(CasPlot *plot, CasCanvas *canvas) {
 static void draw_ticks(const CasPlot *plot, CasCanvas *canvas, const CasAxis *axis) {
   CasRect area = plot->area;
   CasTextStyle style = {.size = CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted};
+  double labelled = INFINITY;
   for (int tick = 0; tick < axis->n_ticks; tick++) {
     g_autofree char *label = cas_axis_label(axis, tick);
     double at = round(cas_axis_pixel(axis, axis->ticks[tick])) + 0.5;
@@ -53,7 +55,8 @@ static void draw_ticks(const CasPlot *plot, CasCanvas *canvas, const CasAxis *ax
       cas_draw_line(canvas, at, area.y, at, area.y + area.height + 3, 1);
       style.align_x = 0.5;
       cas_draw_text(canvas, at, area.y + area.height + 3, label, style);
-    } else {
+    } else if (fabs(at - labelled) >= LABEL_HEIGHT) {
+      labelled = at;
       cas_draw_line(canvas, area.x - 3, at, area.x + area.width, at, 1);
       style.align_x = 1;
       style.align_y = 0.5;

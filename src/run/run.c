@@ -2,6 +2,7 @@
 
 #include "algorithms/prune.h"
 #include "core/error.h"
+#include "network/members.h"
 #include "network/size-text.h"
 
 const char *const cas_outcome_ids[] = {
@@ -257,9 +258,9 @@ static char *describe_activity(const CasRun *run, const CasEvent *event) {
 char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
   const CasEvent *event = &frame->event;
   int units = cas_network_hidden_units(event->network);
-  if (event->kind == CAS_EVENT_FINISHED && event->network->n_members > 1)
-    return g_strdup_printf(_("Kept %d networks, with %d hidden units in all"),
-                           event->network->n_members, units);
+  if (event->kind == CAS_EVENT_FINISHED && cas_network_kind(event->network) == CAS_KIND_COMMITTEE)
+    return g_strdup_printf(_("Kept %d networks · %d hidden units"), event->network->n_members,
+                           units);
   if (event->kind == CAS_EVENT_FINISHED)
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Kept %d hidden unit · %d epochs in all",
                                        "Kept %d hidden units · %d epochs in all", units),

@@ -3,6 +3,7 @@
 #include "figures/legend.h"
 #include "figures/study/painters.h"
 #include "figures/thumbnail.h"
+#include "network/members.h"
 
 static const CasTrial *typical_of(const CasScene *scene, int entrant) {
   return cas_study_trial(scene->study,
@@ -37,7 +38,7 @@ void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
     const CasNetwork *network = cas_run_last_frame(trial->result)->event.network;
     if (!cas_setup_cross_validates(setup))
       cas_draw_thumbnail(canvas, room, setup->encoding, network);
-    else if (network->n_members > 1)
+    else if (cas_network_kind(network) == CAS_KIND_COMMITTEE)
       cas_draw_committee(canvas, room, setup->encoding, network);
     else
       cas_draw_member_thumbnail(canvas, room, setup->encoding, network);
