@@ -5,7 +5,6 @@
 #define MIN_ROW_SPACING 11.5
 #define MAX_ROW_SPACING 64
 #define CURVE_SPACING 16.5
-#define MAX_CURVES 24
 #define DOT_SPACING 7
 #define MIN_STEP 11
 #define MAX_RADIUS 14
@@ -18,10 +17,11 @@ CasDiagramRoom cas_cascade_room(CasRect area) {
   return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows, .layer = rows};
 }
 
-CasDiagramRoom cas_cascade_room_for_brief(CasRect area) {
+CasDiagramRoom cas_cascade_room_for_brief(CasRect area, double zoom) {
   CasDiagramRoom room = cas_cascade_room(area);
-  return (CasDiagramRoom){(int)CLAMP(area.height / CURVE_SPACING - 1, 2, MAX_CURVES), room.hidden,
-                          room.outputs, (int)(area.height / DOT_SPACING), TRUE};
+  return (CasDiagramRoom){
+      (int)CLAMP(area.height / CURVE_SPACING - 1, 2, CAS_MAX_BRIEF_BANDS * zoom), room.hidden,
+      room.outputs, (int)fmin(area.height / DOT_SPACING, CAS_MAX_BRIEF_BANDS * zoom), TRUE};
 }
 
 CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom) {

@@ -12,7 +12,8 @@ double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double pending);
 CasDiagramRoom cas_cascade_room(CasRect area);
 
 /* The same for a brief diagram, whose inputs need room for their curves. */
-CasDiagramRoom cas_cascade_room_for_brief(CasRect area);
+CasDiagramRoom cas_cascade_room_for_brief(CasRect area, double zoom);
+#define CAS_MAX_BRIEF_BANDS 24 /* in a column, until the view is zoomed */
 
 /* How many to use for a large network: few enough that every link between them can be seen. */
 CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom);

@@ -350,7 +350,8 @@ static int find_hovered(const View *view, const CasCanvas *canvas) {
 static CasDiagramRoom find_room(const View *view, CasRect area) {
   if (is_bundled(view))
     return cas_cascade_room_for_large(area, view->scene->zoom);
-  return view->member ? cas_cascade_room_for_brief(area) : cas_cascade_room(area);
+  return view->member ? cas_cascade_room_for_brief(area, view->scene->zoom)
+                      : cas_cascade_room(area);
 }
 
 /* In a brief view, all bands of the newest block; otherwise the last band. */
@@ -382,14 +383,15 @@ static gboolean *find_chief_links(const CasDiagram *diagram) {
   return is_chief;
 }
 
-static void paint(CasCanvas *canvas, View view) {
+/* Returns whether it drew every link. */
+static gboolean paint(CasCanvas *canvas, View view) {
   const CasScene *scene = view.scene;
   gboolean growing = scene->run->setup->algorithm->grows && !view.change &&
                      cas_scene_frame(scene)->event.kind != CAS_EVENT_FINISHED;
   const CasSetup *setup = scene->run->setup;
   if (cas_scene_frame(scene)->event.kind == CAS_EVENT_ENCODING) {
     cas_draw_encoder(canvas, setup, canvas->area, TRUE);
-    return;
+    return TRUE;
   }
   /* A brief view's legend depends on its diagram, and its caller draws the caption. */
   if (!view.member)
@@ -442,14 +444,13 @@ static void paint(CasCanvas *canvas, View view) {
   cairo_restore(canvas->cr);
   if (!view.member)
     draw_caption(&view, canvas, caption);
-  else if (is_chief)
-    g_string_append(view.member->caption, _("; each unit’s strongest are drawn"));
   if (view.hovered >= 0)
     read_out_band(&view, canvas);
+  return !is_chief && view.first_link == 0;
 }
 
-void cas_draw_units(CasCanvas *canvas, const CasMemberView *view) {
-  paint(canvas, (View){view->scene, view->network, .member = view});
+gboolean cas_draw_units(CasCanvas *canvas, const CasMemberView *view) {
+  return paint(canvas, (View){view->scene, view->network, .member = view});
 }
 
 /* What the latest step of pruning took out. It has no network outside pruning. */

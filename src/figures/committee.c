@@ -203,20 +203,31 @@ static void draw_tiles(CasCanvas *canvas, const CasScene *scene, const Tile tile
   }
 }
 
-static GString *describe(const CasScene *scene, const CasNetwork *shown) {
+/* Details that do not fit on the line are left out. */
+static void draw_caption(CasCanvas *canvas, CasRect line, const CasScene *scene,
+                         const CasNetwork *shown, gboolean is_whole) {
   g_autofree char *which = cas_describe_shown_member(scene);
   g_autofree char *what = cas_network_describe(shown);
-  GString *text = g_string_new(which);
+  g_autoptr(GString) text = g_string_new(which);
   g_string_append_printf(text, "%s%s", which ? ": " : "", what);
+  int n_connections = cas_network_connections(shown);
   int n_steps = cas_count_steps(shown);
-  if (n_steps > 0 && n_steps < cas_network_hidden_units(shown))
-    g_string_append_printf(
-        text, g_dngettext(GETTEXT_PACKAGE, " on %d step", " on %d steps", n_steps), n_steps);
-  int connections = cas_network_connections(shown);
-  g_string_append_printf(
-      text, g_dngettext(GETTEXT_PACKAGE, ", %d connection", ", %d connections", connections),
-      connections);
-  return text;
+  g_autofree char *connections = g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "%d connection", "%d connections", n_connections),
+      n_connections);
+  g_autofree char *steps =
+      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d step", "%d steps", n_steps), n_steps);
+  const char *const details[] = {is_whole ? NULL : _("strongest links only"), connections,
+                                 n_steps > 0 && n_steps < cas_network_hidden_units(shown) ? steps
+                                                                                          : NULL};
+  for (gsize i = 0; i < G_N_ELEMENTS(details); i++) {
+    g_autofree char *longer = g_strjoin(" · ", text->str, details[i], NULL);
+    if (cas_text_width(canvas, longer, CAS_SMALL_TEXT_SIZE) < line.width)
+      g_string_assign(text, longer);
+  }
+  cas_draw_text(
+      canvas, line.x, line.y + line.height / 2 + 1, text->str,
+      (CasTextStyle){0, 0.5, CAS_SMALL_TEXT_SIZE, line.width, .colour = &canvas->theme->muted});
 }
 
 void cas_paint_committee(CasCanvas *canvas, const CasScene *scene) {
@@ -231,15 +242,13 @@ void cas_paint_committee(CasCanvas *canvas, const CasScene *scene) {
   if (is_committee || count_tiles(tiles) > 1)
     draw_tiles(canvas, scene, tiles, shown);
 
-  g_autoptr(GString) caption = describe(scene, shown);
-  CasMemberView view = {scene, shown, network_of(scene), caption};
+  CasMemberView view = {scene, shown, network_of(scene)};
+  gboolean is_whole = TRUE;
   if (cas_network_kind(shown) == CAS_KIND_RULES)
     cas_draw_rules(canvas, &view);
   else if (cas_has_wide_layers(shown))
     cas_draw_layers(canvas, &view);
   else
-    cas_draw_units(canvas, &view);
-  cas_draw_text(
-      canvas, line.x, line.y + line.height / 2 + 1, caption->str,
-      (CasTextStyle){0, 0.5, CAS_SMALL_TEXT_SIZE, line.width, .colour = &canvas->theme->muted});
+    is_whole = cas_draw_units(canvas, &view);
+  draw_caption(canvas, line, scene, shown, is_whole);
 }

@@ -321,6 +321,8 @@ static void draw_kinds(const Curves *curves, CasCanvas *canvas) {
     double width = cas_text_width(canvas, name, CAS_SMALL_TEXT_SIZE);
     double middle = (cas_axis_pixel(&plot->x, first) + cas_axis_pixel(&plot->x, last)) / 2;
     double x = middle - width / 2;
+    if (!is_clear_of(taken[count], x, width) && taken[count].x > cas_axis_pixel(&plot->x, first))
+      x = taken[count].x - width - KIND_GAP - 1;
     gboolean is_clear =
         is_clear_of(taken[count], x, width) && x + width < canvas->area.x + canvas->area.width;
     for (int other = 0; other < s; other++)

@@ -8,7 +8,6 @@
 #include "network/members.h"
 #include "network/steps.h"
 
-#define MAX_NARROW_UNITS 24
 #define BAR_WIDTH 12
 #define MAX_BAR_HEIGHT 260
 #define UNIT_SPACING 4
@@ -20,7 +19,7 @@ gboolean cas_has_wide_layers(const CasNetwork *network) {
   for (const CasGroup *group =
            cas_network_group_of(network, network->n_inputs + cas_count_steps(network));
        group < network->groups + network->n_groups - 1; group++)
-    is_wide |= group->n_units > MAX_NARROW_UNITS;
+    is_wide |= group->n_units > CAS_MAX_BRIEF_BANDS;
   return is_wide && cas_network_kind(network) == CAS_KIND_LAYERS;
 }
 
@@ -127,7 +126,8 @@ static void draw_ends(CasCanvas *canvas, const CasDiagram *diagram, const CasRes
 void cas_draw_layers(CasCanvas *canvas, const CasMemberView *view) {
   const CasEncoding *encoding = view->scene->run->setup->encoding;
   CasDiagramRoom room = cas_cascade_room_for_brief(
-      cas_scene_zoomed(view->scene, cas_rect_inset(canvas->area, 0, CAS_LINE_HEIGHT, 0, 0)));
+      cas_scene_zoomed(view->scene, cas_rect_inset(canvas->area, 0, CAS_LINE_HEIGHT, 0, 0)),
+      view->scene->zoom);
   room.hidden = view->network->n_groups;
   room.layer = 1;
   g_autoptr(CasDiagram) diagram = cas_diagram_new(view->network, encoding, room, NULL);

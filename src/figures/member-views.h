@@ -8,11 +8,10 @@ typedef struct {
   const CasScene *scene;
   const CasNetwork *network;
   const CasNetwork *model; /* that it is a member of, or itself: the curves show this one */
-  GString *caption;        /* a drawing adds what it left out */
 } CasMemberView;
 
-/* Unit by unit, with steps folded into their inputs. */
-void cas_draw_units(CasCanvas *canvas, const CasMemberView *view);
+/* Unit by unit, with steps folded into their inputs. Returns whether it drew every link. */
+gboolean cas_draw_units(CasCanvas *canvas, const CasMemberView *view);
 
 /* Whether it is layered, and too wide to draw unit by unit. */
 gboolean cas_has_wide_layers(const CasNetwork *network);

@@ -12,7 +12,7 @@
 #define MAX_RULES 24
 #define TEXT_LINE 13
 #define RULE_GAP 5
-#define BAR_WIDTH 34
+#define BAR_SHARE 0.12
 #define MAX_EFFECT_SHARE 0.22
 
 /* Of the inputs that the rules read most, those that move the answer most come first. */
@@ -88,7 +88,8 @@ typedef struct {
 static gboolean draw_rule(CasCanvas *canvas, const List *list, const CasRankedRule *rule,
                           gboolean is_first) {
   const CasTheme *theme = canvas->theme;
-  double width = fmax(canvas->area.width - list->effect_width - BAR_WIDTH - 10, 1);
+  double longest = BAR_SHARE * canvas->area.width;
+  double width = fmax(canvas->area.width - list->effect_width - longest - 10, 1);
   g_auto(GStrv) conditions = cas_rule_conditions(list->network, list->encoding, rule);
   g_autoptr(GPtrArray) lines = wrap(canvas, conditions, width);
   int fitting = (int)((canvas->area.height - RULE_GAP) / TEXT_LINE);
@@ -105,7 +106,7 @@ static gboolean draw_rule(CasCanvas *canvas, const List *list, const CasRankedRu
     cas_draw_text(canvas, row.x, middle + line * TEXT_LINE, text,
                   (CasTextStyle){0, 0.5, CAS_SMALL_TEXT_SIZE, .max_width = width});
   }
-  double length = BAR_WIDTH * fabs(rule->effect) / list->largest;
+  double length = longest * fabs(rule->effect) / list->largest;
   double edge = row.x + row.width - list->effect_width;
   cas_fill_rect(canvas, (CasRect){edge - 4 - length, middle - 4, length, 8},
                 rule->effect < 0 ? theme->negative : theme->positive);

@@ -1,5 +1,7 @@
 /* The window says what it predicts, how the rows are split and how far a score can be trusted. */
 #include "app/session/data-command.h"
+#include "app/widgets/figure-view.h"
+#include "run/run-file.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
@@ -129,6 +131,105 @@ static void test_score_beside_baseline(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static CasWindow *open_ridges(void) {
+  g_autoptr(GString) text = g_string_new("a,b,c,height\n");
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int row = 0; row < 250; row++) {
+    double a = cas_random_unit(&random);
+    double b = cas_random_unit(&random);
+    g_string_append_printf(text, "%.3f,%.3f,%.3f,%.3f\n", a, b, cas_random_unit(&random),
+                           sin(5 * a) * b + (b > 0.6) + 0.1 * cas_random_unit(&random));
+  }
+  CasWindow *window = cas_driver_open_text("ridges.csv", text->str);
+  cas_driver_await_problem(window);
+  return window;
+}
+
+static void test_effort(void) {
+  CasWindow *window = open_ridges();
+  GtkWidget *method = cas_driver_find(window, "method_panel");
+  g_assert_true(cas_driver_is_shown(method, "effort"));
+  cas_driver_choose(method, "effort", "Thorough");
+  CasExperiment experiment = {0};
+  g_autoptr(CasSettings) settings =
+      cas_method_read(cas_session_get_method(cas_window_get_session(window)), &experiment, NULL);
+  g_assert_cmpstr(cas_settings_text(settings, "effort"), ==, "thorough");
+  cas_driver_choose(method, "algorithm", "Casper");
+  g_assert_false(cas_driver_is_shown(method, "effort"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static CasFigureView *view_of(CasWindow *window, const char *panel) {
+  return cas_driver_find(cas_driver_find(window, panel), "view");
+}
+
+static GObject *controller_of(CasFigureView *view, GType type) {
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(GTK_WIDGET(view));
+  for (guint i = 0;; i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    g_assert_nonnull(controller);
+    if (G_OBJECT_TYPE(controller) == type)
+      return controller;
+  }
+}
+
+static void press(CasFigureView *view, guint key) {
+  gboolean handled = FALSE;
+  g_signal_emit_by_name(controller_of(view, GTK_TYPE_EVENT_CONTROLLER_KEY), "key-pressed", key, 0,
+                        0, &handled);
+  g_assert_true(handled);
+}
+
+static void test_choosing_a_size(void) {
+  CasWindow *window = open_ridges();
+  cas_driver_choose(window, "effort", "Quick");
+  cas_driver_act(window, "train");
+  const CasRun *run = cas_driver_await_result(window);
+  CasPlayback *playback = cas_driver_shown_run(window);
+  g_autoptr(CasFrontier) frontier = cas_frontier_ref(run->frontier);
+  int last = cas_frontier_length(frontier) - 1;
+  g_assert_cmpint(last, >=, 2);
+  cas_await(!cas_playback_is_training(playback) && cas_driver_is_shown(window, "frontier"));
+  cas_driver_await_paint(window);
+
+  CasFigureView *sizes = view_of(window, "accuracy_panel");
+  g_assert_true(gtk_widget_get_focusable(GTK_WIDGET(sizes)));
+  press(sizes, GDK_KEY_Home);
+  g_assert_cmpint(cas_playback_get_result(playback)->chosen_point, ==, 0);
+  g_assert_cmpfloat(cas_playback_get_moment(playback), ==, cas_playback_get_end(playback));
+  cas_driver_await_paint(window);
+  g_signal_emit_by_name(controller_of(sizes, GTK_TYPE_GESTURE_CLICK), "pressed", 1,
+                        gtk_widget_get_width(GTK_WIDGET(sizes)) - 32.0,
+                        gtk_widget_get_height(GTK_WIDGET(sizes)) / 2.0);
+  g_assert_cmpint(cas_playback_get_result(playback)->chosen_point, ==, last);
+
+  CasFigureView *network = view_of(window, "network_panel");
+  press(network, GDK_KEY_Home);
+  press(network, GDK_KEY_Right);
+  g_assert_cmpint(cas_figure_view_get_scene(network)->member, ==, 2);
+
+  cas_playback_set_saved(playback, TRUE);
+  press(sizes, GDK_KEY_Left);
+  g_assert_false(cas_playback_is_saved(playback));
+  const CasFrontierPoint *point = cas_frontier_point(frontier, last - 1);
+  run = cas_playback_get_result(playback);
+  g_autofree char *connections = g_strdup_printf(" %d connections", point->connections);
+  g_autofree char *score = cas_run_describe_score(run, cas_run_last_frame(run));
+  cas_assert_contains(cas_driver_text(window, "choice"), connections);
+  cas_assert_contains(cas_driver_text(window, "status"), score);
+  g_assert_true(cas_test_same_network(
+      cas_scene_frame(cas_figure_view_get_scene(network))->event.network, point->trained.network));
+
+  g_autofree char *path = cas_test_path("small.cascade");
+  cas_session_save_run(cas_window_get_session(window), playback, path);
+  cas_await(cas_playback_is_saved(playback));
+  g_autoptr(CasRun) saved = cas_run_load(path, NULL);
+  g_assert_cmpint(cas_network_connections(cas_test_network(saved)), ==, point->connections);
+  cas_session_set_page(cas_window_get_session(window), "predict");
+  cas_await(strstr(cas_driver_text(window, "model_summary"), connections));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/train-page/target", test_target);
@@ -137,5 +238,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/train-page/presets", test_presets_split_at_random);
   g_test_add_func("/train-page/tiny-table", test_tiny_table);
   g_test_add_func("/train-page/score", test_score_beside_baseline);
+  g_test_add_func("/train-page/effort", test_effort);
+  g_test_add_func("/train-page/size", test_choosing_a_size);
   return g_test_run();
 }
