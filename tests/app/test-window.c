@@ -82,6 +82,9 @@ static void test_settings_reach_the_method(void) {
     g_autoptr(CasSettings) expected =
         cas_algorithm_settings(cas_algorithm_at(i), NULL, CAS_TASK_CLASSIFICATION, NULL);
     for (const CasSettingSpec *spec = cas_settings_specs(expected); spec->key; spec++) {
+      /* It has a row of its own, outside the list. */
+      if (g_str_equal(spec->key, "effort"))
+        continue;
       gpointer editor = cas_driver_find(cas_driver_find(window, "settings"), spec->key);
       char text[G_ASCII_DTOSTR_BUF_SIZE];
       if (spec->type == CAS_SETTING_SWITCH) {
