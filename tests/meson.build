@@ -45,6 +45,7 @@ foreach name : [
   'family',
   'figures',
   'journal',
+  'frontier',
   'layers',
   'rules',
   'run-file',

@@ -1,8 +1,10 @@
 #include "algorithms/algorithm.h"
 
 #include "algorithms/baseline-score.h"
+#include "algorithms/cut.h"
 #include "algorithms/objective.h"
 #include "algorithms/prune.h"
+#include "network/measures.h"
 
 gboolean cas_algorithm_check_size(const CasSettings *settings, const CasDataset *data,
                                   GError **error) {
@@ -24,8 +26,22 @@ static gboolean came_to_its_end(const CasTrainer *trainer) {
   return trainer->best.network && !cas_outcome_is_cut_short(trainer->outcome);
 }
 
+/* For a run that ended before it had a network of the size that was asked for. */
+static void keep_to_size(CasTrainer *trainer) {
+  int limit = cas_connection_limit(trainer);
+  if (!trainer->best.network || cas_network_connections(trainer->best.network) <= limit)
+    return;
+  CasNetwork *cut = cas_cut_to_size(trainer->best.network, trainer->data->parts, NULL, limit);
+  cas_trained_clear(&trainer->best);
+  trainer->best =
+      (CasTrained){cut, cas_network_measure(cut, trainer->data, cas_choose_objective(trainer, 0),
+                                            trainer->backend->threads)};
+  g_clear_pointer(&trainer->out_of_fold, g_free);
+}
+
 void cas_algorithm_run(const CasAlgorithm *algorithm, CasTrainer *trainer) {
   algorithm->train(trainer);
+  keep_to_size(trainer);
   if (came_to_its_end(trainer) && trainer->settings->prune != 0)
     cas_prune(trainer);
   /* With mini-batches, the training figures so far were taken while the weights moved. */

@@ -72,6 +72,12 @@ CasSettings *cas_algorithm_settings(const CasAlgorithm *algorithm, const char *p
 gboolean cas_algorithm_check_size(const CasSettings *settings, const CasDataset *data,
                                   GError **error);
 
+/* The most connections that the trainer's own network may have. */
+static inline int cas_connection_limit(const CasTrainer *trainer) {
+  int limit = trainer->settings->max_connections;
+  return limit > 0 ? limit - trainer->fixed_connections : G_MAXINT;
+}
+
 /* Trains with completed settings, prunes if they ask for it, and settles the outcome. */
 void cas_algorithm_run(const CasAlgorithm *algorithm, CasTrainer *trainer);
 

@@ -53,9 +53,8 @@ static char *describe_model(const CasFrontierPoint *point) {
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "a linear model with %d connection",
                                        "a linear model with %d connections", point->connections),
                            point->connections);
-  return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE,
-                                     "a network of %d hidden unit and %d connections",
-                                     "a network of %d hidden units and %d connections", units),
+  return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d hidden unit and %d connections",
+                                     "%d hidden units and %d connections", units),
                          units, point->connections);
 }
 
@@ -64,19 +63,19 @@ char *cas_run_describe_choice(const CasRun *run) {
     return NULL;
   const CasFrontierPoint *point = cas_frontier_point(run->frontier, run->chosen_point);
   g_autofree char *model = describe_model(point);
+  gboolean is_linear = cas_network_hidden_units(point->trained.network) == 0;
   double gain = 100 * (1 - point->loss / run->frontier->linear_loss);
-  if (!isfinite(gain) ||
-      (fabs(gain) < SAME_PERCENT && cas_network_hidden_units(point->trained.network) == 0))
+  if (!isfinite(gain) || (is_linear && gain > -SAME_PERCENT))
     return g_strdup_printf(_("Chose %s."), model);
-  if (fabs(gain) < SAME_PERCENT)
-    return g_strdup_printf(
-        _("Chose %s, whose loss on held-out rows is about the same as the best linear model’s."),
-        model);
-  return g_strdup_printf(
-      gain > 0
-          ? _("Chose %s, whose loss on held-out rows is %.0f%% below the best linear model’s.")
-          : _("Chose %s, whose loss on held-out rows is %.0f%% above the best linear model’s."),
-      model, fabs(MIN(gain, 99)));
+  if (is_linear)
+    return g_strdup_printf(_("Chose %s; held-out loss is %.0f%% above the best linear model’s."),
+                           model, -gain);
+  if (fabs(gain) <= SAME_PERCENT)
+    return g_strdup_printf(_("Chose %s; held-out loss is about the linear model’s."), model);
+  return g_strdup_printf(gain > 0
+                             ? _("Chose %s; held-out loss is %.0f%% below the linear model’s.")
+                             : _("Chose %s; held-out loss is %.0f%% above the linear model’s."),
+                         model, fabs(MIN(gain, 99)));
 }
 
 char *cas_run_describe_frontier_loss(const CasRun *run) {

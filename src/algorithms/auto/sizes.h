@@ -22,6 +22,10 @@ typedef struct {
   gboolean wants_smallest; /* within one standard error of the best */
 } CasSearchResult;
 
+/* The fold on which the sums do best beside the yardstick's. Its network can stand for those of all
+ * folds, where another might have lost the units that earned their loss. */
+int cas_best_fold(const CasFolds *folds, const float *sums, const float *yardstick);
+
 /* The trainer's best network is the committee, with its measures and `out_of_fold`; they are
  * replaced by the chosen point's. A run that has ended gets a frontier of what there is. */
 void cas_find_frontier(CasTrainer *trainer, const CasSearchResult *result);
