@@ -143,7 +143,7 @@ static void test_losses_are_held_out(void) {
 static void test_students_train_on_opencl(void) {
   if (!cas_test_has_opencl())
     return;
-  g_autoptr(CasProblem) problem = cas_test_made_up(CAS_MADE_UP_CURVE, 200, 5, 1);
+  g_autoptr(CasProblem) problem = cas_test_made_up(CAS_MADE_UP_CURVE, 100, 5, 1);
   g_autoptr(CasRun) run =
       cas_test_train(problem, (CasTestPlan){"auto", .settings = QUICK, .device = "opencl:0"});
   int n_students = 0;

@@ -26,8 +26,8 @@ static const Effort care = {4000, 1000, 3e6, 2e10, 0.5};
 #define FEW_ROWS 1000.0
 #define MANY_CELLS 6e6
 
-/* A student has at least this many lessons for each real row, and meets each this many times. */
-#define LESSONS_A_ROW 6
+/* A student has up to this many lessons for each real row, and meets each at least this often. */
+#define LESSONS_A_ROW 20
 #define MIN_EPOCHS 16
 #define MAX_LESSON_CELLS 5e7
 #define MIN_SHOWN 4000
