@@ -39,6 +39,8 @@ static void test_points_are_unbeaten(void) {
     const CasFrontierPoint *point = cas_frontier_point(run->frontier, i);
     g_assert_true(i == 0 || point->connections > point[-1].connections);
     g_assert_true(i == 0 || i == last || point->loss < point[-1].loss);
+    g_assert_cmpfloat(fabs(log(point->trained.measures.parts[CAS_VALIDATION].loss / point->loss)),
+                      <, 1);
     g_autoptr(CasRun) chosen = cas_run_choose(run, i);
     g_assert_cmpint(count_connections(chosen), ==, point->connections);
     g_assert_cmpuint(chosen->history.frames->len, ==, run->history.frames->len);

@@ -22,8 +22,11 @@ static const Effort glance = {1000, 300, 2.5e5, 1.5e9, 0};
 /* For a user who has asked for a small model. */
 static const Effort care = {4000, 1000, 3e6, 2e10, 0.5};
 
-/* Effort goes with the size of the table, below the first and above the second. */
+/* Effort falls with the rows below the first of these, and grows with their root above the second.
+ * The work allowed also grows with a large table's cells. */
 #define FEW_ROWS 1000.0
+#define MANY_ROWS 5000.0
+#define MAX_GROWTH 3
 #define MANY_CELLS 6e6
 
 /* A student has up to this many lessons for each real row, and meets each at least this often. */
@@ -55,6 +58,7 @@ typedef struct {
   CasTrainer *trainer;
   const CasSearchResult *result;
   CasFolds shared; /* a view of the first folds, on which all entries have sums */
+  CasDataset shared_rows;
   GArray *entries; /* Entry */
   GPtrArray *student_sums;
 } Contest;
@@ -81,9 +85,10 @@ static CasCourse plan_course(const CasTrainer *trainer, const Effort *effort, do
                              const CasNetwork *student, const CasNetwork *teacher) {
   const CasDataset *data = trainer->data;
   double n_rows = count_rows(data);
-  double work = share * effort->work * fmax(n_rows * data->n_inputs / MANY_CELLS, 1);
-  double n_shown =
-      fmin(share * effort->n_shown * fmin(n_rows / FEW_ROWS, 1), work / student->n_weights);
+  double growth = CLAMP(sqrt(n_rows / MANY_ROWS), 1, MAX_GROWTH);
+  double work = share * effort->work * fmax(n_rows * data->n_inputs / MANY_CELLS, growth);
+  double n_shown = fmin(share * effort->n_shown * fmin(n_rows / FEW_ROWS, 1) * growth,
+                        work / student->n_weights);
   double n_lessons = fmin(fmin(LESSONS_A_ROW * fmax(n_rows, FEW_ROWS), n_shown / MIN_EPOCHS),
                           MAX_LESSON_CELLS / (data->n_inputs + data->n_outputs));
   return (CasCourse){{teacher, .n_rows = (int)fmax(n_lessons, 1),
@@ -170,6 +175,8 @@ static void enter_students(Contest *contest, const Effort *effort) {
   GPtrArray *const *students = (GPtrArray *const *)by_fold->pdata;
   CasFolds *folds = &contest->shared;
   folds->count = (int)by_fold->len;
+  contest->shared_rows.parts->n_rows = cas_folds_n_rows(folds);
+  folds->held = &contest->shared_rows;
   for (guint i = 0; i < students[0]->len; i++) {
     float *sums = g_new(float, (gsize)cas_folds_n_rows(folds) * folds->held->n_outputs);
     g_ptr_array_add(contest->student_sums, sums);
@@ -305,7 +312,7 @@ void cas_find_frontier(CasTrainer *trainer, const CasSearchResult *result) {
   g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
   g_array_set_clear_func(entries, clear_entry);
   g_autoptr(GPtrArray) student_sums = g_ptr_array_new_with_free_func(g_free);
-  Contest contest = {trainer, result, *result->folds, entries, student_sums};
+  Contest contest = {trainer, result, *result->folds, *result->folds->held, entries, student_sums};
   for (int c = 0; c < result->n_candidates; c++)
     enter(&contest, cas_network_trim(result->candidates[c].network), result->candidates[c].sums,
           result->folds);
