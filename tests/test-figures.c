@@ -60,6 +60,17 @@ static void test_narrow_ranges_get_an_offset(void) {
   assert_axis((CasAxis){"year", 2001, .max = 2005}, "year", "2001|2002|2003|2004|2005");
 }
 
+static void test_counts_far_apart(void) {
+  CasAxis near = {.min = 0, .max = 150, .whole_numbers = TRUE};
+  g_assert_false(cas_axis_spread_counts(&near));
+  CasAxis far = {.min = 0, .max = 10000, .whole_numbers = TRUE};
+  g_assert_true(cas_axis_spread_counts(&far));
+  cas_axis_fit(&far, 0, 300, 50);
+  g_assert_cmpfloat(cas_axis_pixel(&far, 0), >, 0);
+  g_assert_cmpfloat(cas_axis_pixel(&far, 1), >, cas_axis_pixel(&far, 0) + 10);
+  g_assert_cmpfloat(cas_axis_pixel(&far, 32), >, 100);
+}
+
 static void test_dates_read_as_dates(void) {
   const double day = 19783; /* 1 March 2024 */
   assert_axis((CasAxis){"d", day - 8000, day, .is_date = TRUE}, "d", "2005|2010|2015|2020");
@@ -321,6 +332,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/figures/round-ticks", test_round_ticks);
   g_test_add_func("/figures/any-range", test_any_range_gets_distinct_ticks);
   g_test_add_func("/figures/offset", test_narrow_ranges_get_an_offset);
+  g_test_add_func("/figures/counts", test_counts_far_apart);
   g_test_add_func("/figures/dates", test_dates_read_as_dates);
   g_test_add_func("/figures/long-labels", test_long_labels_stay_distinct);
   g_test_add_func("/figures/narrow-target", test_narrow_target_survives_saving);

@@ -10,6 +10,12 @@
 /* A range this small beside its values gets an offset. */
 #define NARROW 1e-5
 
+/* Counts get a logarithmic axis where the largest passes both of these, the second as a multiple.
+ */
+#define MAX_LINEAR_COUNT 200
+#define MAX_LINEAR_RATIO 50
+#define PLACE_OF_ZERO 0.6
+
 /* In days. */
 #define SECOND (1.0 / 86400)
 #define MINUTE (60 * SECOND)
@@ -22,6 +28,13 @@ void cas_axis_include(CasAxis *axis, double value) {
     return;
   axis->min = fmin(axis->min, value);
   axis->max = fmax(axis->max, value);
+}
+
+gboolean cas_axis_spread_counts(CasAxis *axis) {
+  axis->logarithmic = axis->max > fmax(MAX_LINEAR_COUNT, MAX_LINEAR_RATIO * axis->min);
+  if (axis->logarithmic)
+    axis->min = fmax(axis->min, PLACE_OF_ZERO);
+  return axis->logarithmic;
 }
 
 static void mend_range(CasAxis *axis) {
@@ -140,6 +153,8 @@ void cas_axis_fit(CasAxis *axis, double start, double end, double spacing) {
 }
 
 double cas_axis_pixel(const CasAxis *axis, double value) {
+  if (axis->logarithmic && axis->whole_numbers && value < PLACE_OF_ZERO)
+    value = PLACE_OF_ZERO;
   double place = axis->logarithmic ? log(value / axis->min) / log(axis->max / axis->min)
                                    : (value - axis->min) / (axis->max - axis->min);
   return axis->start + fmin(fmax(place, -MAX_OVERSHOOT), MAX_OVERSHOOT) * (axis->end - axis->start);

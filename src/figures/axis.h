@@ -34,6 +34,10 @@ char *cas_axis_title(const CasAxis *axis);
 /* A value in full, with enough digits to place it on the axis. */
 char *cas_axis_describe(const CasAxis *axis, double value);
 
+/* For counts, once the range is known: makes the axis logarithmic, and says so, if the small ones
+ * would be lost on a linear one. Zero then stands just left of one. */
+gboolean cas_axis_spread_counts(CasAxis *axis);
+
 /* Widens the range, which starts as CAS_EMPTY_RANGE, to hold a finite value. */
 void cas_axis_include(CasAxis *axis, double value);
 #define CAS_EMPTY_RANGE .min = G_MAXDOUBLE, .max = -G_MAXDOUBLE

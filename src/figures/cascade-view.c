@@ -210,11 +210,13 @@ static void draw_band(const View *view, CasCanvas *canvas, int index) {
   if (band->kind == CAS_BAND_HIDDEN)
     return;
   gboolean is_output = band->kind == CAS_BAND_OUTPUT;
-  double gap =
-      !is_output && view->responses.swing > 0 ? CAS_RESPONSE_WIDTH + 4 : radius_of(view, index) + 5;
+  double gap = cas_band_has_response(&view->responses, band) ? CAS_RESPONSE_WIDTH + 4
+                                                             : radius_of(view, index) + 5;
+  /* A label without a curve may take the curve's place. */
+  double spare = !is_output && view->responses.swing > 0 ? CAS_RESPONSE_WIDTH + 4 - gap : 0;
   cas_diagram_draw_label(view->diagram, band, canvas, band->x + (is_output ? gap : -gap), band->y,
                          (CasTextStyle){!is_output, 0.5, label_size(view),
-                                        .max_width = view->label_widths[is_output]});
+                                        .max_width = view->label_widths[is_output] + spare});
 }
 
 static void draw_tag(CasCanvas *canvas, double x, double y, const char *text, CasRegion region) {

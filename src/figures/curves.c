@@ -10,10 +10,6 @@
  */
 #define OUTLIER_SHARE 0.04
 
-/* Sizes beyond this get a logarithmic axis, on which no unit stands just left of one. */
-#define MAX_LINEAR_UNITS 200
-#define NO_UNIT 0.6
-
 /* In pixels. The kept network stands on the plot's edge, where it is hard to point at. */
 #define KEPT_REACH 4
 #define KIND_GAP 4
@@ -40,10 +36,7 @@ static const CasPoint *point_at(const Curves *curves, int index) {
 }
 
 static double x_of(const Curves *curves, int index) {
-  const CasPoint *point = point_at(curves, index);
-  if (!curves->by_units)
-    return point->epoch;
-  return fmax(point->hidden_units, curves->plot.x.logarithmic ? NO_UNIT : 0);
+  return curves->by_units ? point_at(curves, index)->hidden_units : point_at(curves, index)->epoch;
 }
 
 static double y_of(const Curves *curves, int index, CasPart part) {
@@ -162,10 +155,7 @@ static void choose_axes(Curves *curves) {
     include_part(curves, part);
   if (!curves->is_loss && plot->y.min == plot->y.max)
     plot->y.min -= 1;
-  if (curves->by_units && curves->stretches->len > 0 && plot->x.max > MAX_LINEAR_UNITS) {
-    plot->x.logarithmic = TRUE;
-    plot->x.min = NO_UNIT;
-  } else if (curves->by_units) {
+  if (curves->by_units && !(curves->stretches->len > 0 && cas_axis_spread_counts(&plot->x))) {
     plot->x.min -= 0.03 * plot->x.max;
     plot->x.max *= 1.03;
   }

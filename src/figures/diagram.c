@@ -74,10 +74,23 @@ static double *weigh_inputs(const CasNetwork *network, int n_steps) {
   return squares;
 }
 
+/* Numbers are scaled to a variance of about 1. Categories are taken to be equally common. */
+static double variance_of(const CasEncoding *encoding, int input) {
+  const CasFeature *feature = cas_encoding_input(encoding, input);
+  double frequency = feature->offset;
+  if (feature->kind == CAS_FEATURE_CATEGORY)
+    frequency = 1.0 / MAX(cas_encoding_field(encoding, feature->field)->n_features, 2);
+  else if (feature->kind != CAS_FEATURE_GAP && feature->kind != CAS_FEATURE_NO_CATEGORY)
+    return 1;
+  return frequency * (1 - frequency) * feature->factor * feature->factor;
+}
+
 static void add_strongest_inputs(GArray *bands, const CasNetwork *network, int n_steps, int count,
                                  const CasEncoding *encoding) {
   g_autofree double *squares = weigh_inputs(network, n_steps);
   g_autofree gboolean *is_picked = g_new0(gboolean, network->n_inputs);
+  for (int input = 0; encoding && input < network->n_inputs; input++)
+    squares[input] *= variance_of(encoding, input);
   for (int rank = 0; rank < count; rank++) {
     int best = -1;
     for (int input = 0; input < network->n_inputs; input++)
@@ -240,7 +253,8 @@ CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encodi
   diagram->first_output = (int)bands->len;
   int first_output = network->n_inputs + n_hidden;
   add_bands(bands, (CasBand){CAS_BAND_OUTPUT, first_output, .n_nodes = network->n_outputs},
-            first_output, room.outputs, steps.outputs, encoding);
+            first_output, room.is_brief && network->n_outputs > room.outputs ? 1 : room.outputs,
+            steps.outputs, encoding);
   diagram->n_bands = (int)bands->len;
   diagram->bands = (CasBand *)g_array_free(bands, FALSE);
   diagram->links = g_array_new(FALSE, FALSE, sizeof(CasLink));

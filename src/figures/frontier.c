@@ -24,7 +24,7 @@ static CasPlot choose_axes(const CasScene *scene, const char *y_title) {
 }
 
 static double x_of(const CasPlot *plot, const CasFrontier *frontier, int index) {
-  return cas_axis_pixel(&plot->x, MAX(cas_frontier_point(frontier, index)->connections, 1));
+  return cas_axis_pixel(&plot->x, cas_frontier_point(frontier, index)->connections);
 }
 
 /* Each point owns the strip of the plot that is nearest to it, so that no click misses. */
@@ -82,7 +82,7 @@ void cas_paint_frontier(CasCanvas *canvas, const CasScene *scene) {
   int count = cas_frontier_length(frontier);
   g_autofree double *line = g_new(double, 2 * (gsize)count);
   for (gsize i = 0; i < (gsize)count; i++) {
-    line[2 * i] = MAX(cas_frontier_point(frontier, (int)i)->connections, 1);
+    line[2 * i] = cas_frontier_point(frontier, (int)i)->connections;
     line[2 * i + 1] = fmax(cas_frontier_point(frontier, (int)i)->loss, plot.y.min);
   }
   cas_plot_line(&plot, canvas, line, count, theme->series[CAS_VALIDATION], 0);

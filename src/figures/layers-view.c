@@ -109,10 +109,13 @@ static void draw_ends(CasCanvas *canvas, const CasDiagram *diagram, const CasRes
     if (band->kind == CAS_BAND_HIDDEN)
       continue;
     gboolean is_output = band->kind == CAS_BAND_OUTPUT;
-    double indent = is_output ? 9 : responses->swing > 0 ? -CAS_RESPONSE_WIDTH - 4 : -9;
-    cas_diagram_draw_label(
-        diagram, band, canvas, band->x + indent, band->y,
-        (CasTextStyle){!is_output, 0.5, CAS_SMALL_TEXT_SIZE, .max_width = widths[is_output]});
+    double indent = is_output                                ? 9
+                    : cas_band_has_response(responses, band) ? -CAS_RESPONSE_WIDTH - 4
+                                                             : -9;
+    double spare = !is_output && responses->swing > 0 ? CAS_RESPONSE_WIDTH + 4 + indent : 0;
+    cas_diagram_draw_label(diagram, band, canvas, band->x + indent, band->y,
+                           (CasTextStyle){!is_output, 0.5, CAS_SMALL_TEXT_SIZE,
+                                          .max_width = widths[is_output] + spare});
     if (cas_band_has_response(responses, band)) {
       cas_draw_response(canvas, responses, band, cas_response_box(diagram, band));
       continue;

@@ -5,6 +5,8 @@
 #include "figures/rule-text.h"
 
 #define N_POINTS 32
+#define MAX_SCALED_INPUTS 128
+#define MAX_SCALING_WORK 2e8 /* multiply-adds */
 #define MAX_BOX_HEIGHT 28
 #define PADDING 2.5
 
@@ -95,14 +97,23 @@ double cas_response_swing(CasCanvas *canvas, const CasResponses *responses, cons
   return fmax(curve->high - curve->low, G_MINFLOAT);
 }
 
+static void widen_scale(CasCanvas *canvas, CasResponses *responses, const CasBand *band) {
+  if (cas_band_has_response(responses, band))
+    responses->swing = fmax(responses->swing, cas_response_swing(canvas, responses, band));
+}
+
 CasResponses cas_responses_of(CasCanvas *canvas, const CasEncoding *encoding,
                               const CasNetwork *network, const CasDiagram *diagram) {
   gboolean reads_columns = network->weights && network->n_inputs == (int)encoding->inputs->len;
   CasResponses responses = {encoding, reads_columns ? network : NULL, 0};
   for (int b = 0; b < diagram->first_hidden; b++)
-    if (cas_band_has_response(&responses, &diagram->bands[b]))
-      responses.swing =
-          fmax(responses.swing, cas_response_swing(canvas, &responses, &diagram->bands[b]));
+    widen_scale(canvas, &responses, &diagram->bands[b]);
+  /* Otherwise a ripple would fill its box wherever the input that matters is not in view. */
+  gboolean scales_all =
+      responses.swing > 0 && network->n_inputs <= MAX_SCALED_INPUTS &&
+      (double)network->n_inputs * N_POINTS * network->n_weights <= MAX_SCALING_WORK;
+  for (int input = 0; scales_all && input < network->n_inputs; input++)
+    widen_scale(canvas, &responses, &(CasBand){CAS_BAND_INPUT, input, .n_nodes = 1});
   return responses;
 }
 

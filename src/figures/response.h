@@ -14,7 +14,7 @@ typedef struct {
   double swing; /* the largest rise or fall; 0 while there is no curve to draw */
 } CasResponses;
 
-/* Makes room on the scale for each input that has a band of its own. */
+/* The scale holds all inputs' curves or, where that would take long, those of the diagram. */
 CasResponses cas_responses_of(CasCanvas *canvas, const CasEncoding *encoding,
                               const CasNetwork *network, const CasDiagram *diagram);
 

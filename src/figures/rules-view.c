@@ -19,9 +19,15 @@
 static int pick_curves(CasCanvas *canvas, const CasResponses *responses, const CasDiagram *diagram,
                        const CasBand *bands[WEIGHED_INPUTS]) {
   int count = 0;
+  int last_field = -1;
   for (const CasBand *band = diagram->bands; band->kind <= CAS_BAND_INPUT; band++) {
     if (!cas_band_has_response(responses, band))
       continue;
+    /* A column and its logarithm have one curve. */
+    int field = cas_encoding_input(responses->encoding, band->first_node)->field;
+    if (field == last_field)
+      continue;
+    last_field = field;
     int place = count++;
     double swing = cas_response_swing(canvas, responses, band);
     for (; place > 0 && cas_response_swing(canvas, responses, bands[place - 1]) < swing; place--)

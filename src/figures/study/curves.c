@@ -22,14 +22,22 @@ static void clear_curves(Curves *curves) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Curves, clear_curves)
 
+/* By size, an entrant whose sizes do not follow from one another is a single point. */
+static gboolean is_one_point(const Curves *curves, int entrant) {
+  const CasAlgorithm *algorithm = cas_plan_entrant(curves->scene->study->plan, entrant)->algorithm;
+  return curves->kind.course == CAS_BY_UNITS && (!algorithm->grows || algorithm->cross_validates);
+}
+
 /* The curves of an entrant's runs, those without any point left out. */
 static GPtrArray *curves_of(const Curves *curves, int entrant) {
   const CasScene *scene = curves->scene;
   GPtrArray *found = g_ptr_array_new();
+  /* That by epoch ends on the kept network. */
+  int course = is_one_point(curves, entrant) ? CAS_BY_EPOCH : (int)curves->kind.course;
   for (int i = 0; i < cas_plan_trials(scene->study->plan, scene->dataset); i++) {
     const CasTrial *trial = cas_study_trial(scene->study, (CasJob){scene->dataset, entrant, i});
-    if (trial && trial->curves[curves->kind.course]->len > 0)
-      g_ptr_array_add(found, trial->curves[curves->kind.course]);
+    if (trial && trial->curves[course]->len > 0)
+      g_ptr_array_add(found, trial->curves[course]);
   }
   return found;
 }
@@ -44,8 +52,9 @@ static Curves gather(CasCanvas *canvas, const CasScene *scene, CasCurveKind kind
   double shortest = G_MAXDOUBLE;
   double longest = 0;
   for (guint e = 0; e < curves.entrants->len; e++) {
-    g_autoptr(GPtrArray) runs = curves_of(&curves, g_array_index(curves.entrants, int, e));
-    for (guint r = 0; r < runs->len; r++) {
+    int entrant = g_array_index(curves.entrants, int, e);
+    g_autoptr(GPtrArray) runs = curves_of(&curves, entrant);
+    for (guint r = 0; r < runs->len && !is_one_point(&curves, entrant); r++) {
       shortest = fmin(shortest, last_point(runs->pdata[r])->x);
       longest = fmax(longest, last_point(runs->pdata[r])->x);
     }
@@ -99,7 +108,7 @@ static Series average(const Curves *curves, int entrant, CasPart part) {
   g_autofree double *values = g_new0(double, runs->len + 1);
   g_autofree guint *passed = g_new0(guint, runs->len + 1);
   gboolean by_units = curves->kind.course == CAS_BY_UNITS;
-  if (by_units && !cas_plan_entrant(curves->scene->study->plan, entrant)->algorithm->grows) {
+  if (is_one_point(curves, entrant)) {
     for (guint r = 0; r < runs->len; r++)
       values[r] = value_of(curves, last_point(runs->pdata[r]), part);
     add_station(
@@ -188,7 +197,7 @@ static CasPlot shared_axes(const Curves *curves) {
   /* An untrained network's score would flatten the differences at the end. */
   if (!curves->kind.is_loss && !by_units && ends.min < plot.y.max)
     plot.y.min = fmax(plot.y.min, ends.min - 3 * (plot.y.max - ends.min));
-  if (by_units) {
+  if (by_units && !cas_axis_spread_counts(&plot.x)) {
     plot.x.max = 1.04 * fmax(plot.x.max, 1);
     plot.x.min = -0.04 * plot.x.max;
   }

@@ -103,6 +103,8 @@ void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric)
                   .y = {"", 0, .max = 1},
                   .bare_y = TRUE};
   include_metric(&plot.x, scene, entrants, metric);
+  if (metric != CAS_METRIC_ERROR)
+    cas_axis_spread_counts(&plot.x);
   cas_plot_begin(&plot, canvas);
   if (baseline >= plot.x.min && baseline <= plot.x.max)
     cas_plot_line(&plot, canvas, (double[]){baseline, 0, baseline, 1}, 2, canvas->theme->muted,
