@@ -348,7 +348,7 @@ static void test_every_moment_fits(void) {
         g_auto(Drawing) small = draw(ids[i], &scene, 260, 200);
         point_at(&small, ids[i], &scene, 100, 120);
       }
-      g_auto(Drawing) tall = draw("topology", &scene, 320, 340);
+      G_GNUC_UNUSED g_auto(Drawing) tall = draw("topology", &scene, 320, 340);
     }
   }
 }
@@ -371,7 +371,7 @@ static void test_largest_committee(void) {
   g_assert_cmpuint(drawing.canvas.memos->len, ==, 0);
 
   scene.frame = RULES;
-  g_auto(Drawing) surface = draw("surface", &scene, 400, 400);
+  G_GNUC_UNUSED g_auto(Drawing) surface = draw("surface", &scene, 400, 400);
   g_autoptr(CasDiagram) diagram =
       cas_thumbnail_diagram(run->setup->encoding, cas_test_network(run), CAS_THUMBNAIL_MAX_BANDS);
   int from_bias = 0;

@@ -45,10 +45,11 @@ static void draw_curves(CasCanvas *canvas, const CasMemberView *view) {
   const CasBand *bands[WEIGHED_INPUTS];
   const char *labels[WEIGHED_INPUTS];
   int count = pick_curves(canvas, &responses, diagram, bands);
-  count = MIN(count, (int)(canvas->area.width / CURVE_PITCH));
   for (int i = 0; i < count; i++)
     labels[i] = bands[i]->label;
-  if (count == 0 || canvas->area.height < 7 * CAS_LINE_HEIGHT)
+  int fitting = (int)(canvas->area.width / CURVE_PITCH);
+  count = MIN(count, fitting);
+  if (count <= 0 || canvas->area.height < 7 * CAS_LINE_HEIGHT)
     return;
   cas_draw_legend(canvas, &(CasLegendEntry){cas_responses_label(), .swatch = CAS_SWATCH_NONE}, 1);
   double height = CLAMP(canvas->area.height / 8, 22, 44);
