@@ -3,6 +3,7 @@
 #include "figures/committee.h"
 #include "figures/figure.h"
 #include "figures/memo.h"
+#include "figures/response.h"
 #include "figures/rule-text.h"
 #include "figures/rules.h"
 #include "figures/thumbnail.h"
@@ -321,6 +322,13 @@ static void test_response_is_the_models(void) {
   cas_assert_contains(readout, "strength lies between 10 and 30");
 }
 
+static void test_flags_have_no_curve(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:parity-4", NULL);
+  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
+  CasResponses responses = {run->setup->encoding, cas_test_network(run), 0};
+  g_assert_false(cas_band_has_response(&responses, &(CasBand){CAS_BAND_INPUT, 0, .n_nodes = 1}));
+}
+
 static void test_curves_end_on_the_result(void) {
   g_autoptr(CasRun) run = new_search((Shape){1, 0, 32, 1000});
   CasScene scene = cas_scene_new(run);
@@ -410,6 +418,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/committee-figures/steps", test_steps_fold_into_inputs);
   g_test_add_func("/committee-figures/thumbnails", test_thumbnails_lead_to_members);
   g_test_add_func("/committee-figures/response", test_response_is_the_models);
+  g_test_add_func("/committee-figures/flags", test_flags_have_no_curve);
   g_test_add_func("/committee-figures/curves", test_curves_end_on_the_result);
   g_test_add_func("/committee-figures/fits", test_every_moment_fits);
   g_test_add_func("/committee-figures/largest", test_largest_committee);

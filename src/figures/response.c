@@ -16,7 +16,10 @@ typedef struct {
   float sums[N_POINTS];
 } Curve;
 
+/* A column of two values has nothing between them. It is known by being scaled to a range of 2. */
 static gboolean is_graded(const CasFeature *feature) {
+  if (fabs(feature->factor * (feature->high - feature->low) - 2) < 1e-9)
+    return FALSE;
   return (feature->kind == CAS_FEATURE_NUMBER || feature->kind == CAS_FEATURE_LOG ||
           feature->kind == CAS_FEATURE_TREND) &&
          feature->high > feature->low;
