@@ -19,7 +19,7 @@ typedef struct {
 } Effort;
 
 static const Effort glance = {1000, 300, 2.5e5, 1.5e9, 0};
-/* For a user who has asked for a small model. */
+/* For a user who has asked for a small model, or for thorough work. */
 static const Effort care = {4000, 1000, 3e6, 2e10, 0.5};
 
 /* Effort falls with the rows below the first of these, and grows with their root above the second.
@@ -317,7 +317,7 @@ void cas_find_frontier(CasTrainer *trainer, const CasSearchResult *result) {
     enter(&contest, cas_network_trim(result->candidates[c].network), result->candidates[c].sums,
           result->folds);
   if (holds_out && (wants_small || cas_network_hidden_units(committee) > 0))
-    enter_students(&contest, wants_small ? &care : &glance);
+    enter_students(&contest, wants_small || result->is_thorough ? &care : &glance);
   keep_unbeaten(&contest, MIN(limit, whole_size - 1));
   double whole_loss = cas_folds_loss(&contest.shared, result->sums);
   if (whole_size <= limit && isfinite(whole_loss)) {

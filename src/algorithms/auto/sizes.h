@@ -20,6 +20,7 @@ typedef struct {
   const CasValidated *candidates; /* in any order; the linear ones among them */
   int n_candidates;
   gboolean wants_smallest; /* within one standard error of the best */
+  gboolean is_thorough;
 } CasSearchResult;
 
 /* The fold on which the sums do best beside the yardstick's. Its network can stand for those of all
