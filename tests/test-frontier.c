@@ -1,6 +1,9 @@
 /* The frontier of sizes that Auto finds, the limit on connections, and choosing a point. */
+#include "algorithms/auto/student.h"
 #include "algorithms/cut.h"
 #include "core/zip.h"
+#include "devices/devices.h"
+#include "network/measures.h"
 #include "run/choice.h"
 #include "run/run-file.h"
 #include "tests/support/command.h"
@@ -142,19 +145,41 @@ static void test_losses_are_held_out(void) {
   g_assert_cmpfloat(held, >, 0.8 * test);
 }
 
-static void test_students_train_on_opencl(void) {
-  if (!cas_test_has_opencl())
+static CasBackend *open_backend(gpointer device, const CasDataset *rows, CasPath path,
+                                GError **error) {
+  return cas_device_open(device, path, rows, 1, error);
+}
+
+/* The classes lie on either side of a line, and the teacher knows it. */
+static void test_a_student_learns(gconstpointer device) {
+  if (!g_str_equal(device, "cpu") && !cas_test_has_opencl())
     return;
-  g_autoptr(CasProblem) problem = cas_test_made_up(CAS_MADE_UP_CURVE, 100, 5, 1);
-  g_autoptr(CasRun) run =
-      cas_test_train(problem, (CasTestPlan){"auto", .settings = QUICK, .device = "opencl:0"});
-  int n_students = 0;
-  for (int i = 0; i < cas_frontier_length(run->frontier) - 1; i++) {
-    const CasFrontierPoint *point = cas_frontier_point(run->frontier, i);
-    n_students += point->trained.network->groups[0].activation == CAS_ACTIVATION_SIGMOID &&
-                  point->loss < run->frontier->linear_loss;
+  g_autoptr(CasDataset) data =
+      cas_dataset_new(CAS_TASK_CLASSIFICATION, 4, 1, (int[]){20, 0, 500}, NULL);
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (CasRows *rows = data->parts; rows < data->parts + CAS_N_PARTS; rows++) {
+    cas_random_fill(&random, rows->inputs, 4 * rows->n_rows, 2);
+    for (gsize row = 0; row < (gsize)rows->n_rows; row++)
+      rows->labels[row] = rows->inputs[4 * row] > rows->inputs[4 * row + 1];
   }
-  g_assert_cmpint(n_students, >, 0);
+  g_autoptr(CasNetwork) teacher = cas_cascade_new(4, 1, CAS_ACTIVATION_LOGISTIC);
+  memcpy(teacher->weights, (float[]){0, 3, -3}, 3 * sizeof(float));
+  g_autoptr(CasBackend) backend = cas_device_open(device, CAS_PATH_WIDE, data, 1, NULL);
+  g_autoptr(CasSettings) settings = cas_settings_new(cas_algorithm_default(FALSE)->settings);
+  g_auto(CasTrainer) trainer;
+  cas_trainer_init(&trainer, backend, settings, 1,
+                   &(CasObserver){.data = (gpointer)device, .open_backend = open_backend});
+  trainer.best.network = cas_network_ref(teacher);
+
+  g_autoptr(CasNetwork) student = cas_student_new(&trainer, 3);
+  g_autoptr(GArray) sizes = g_array_append_vals(g_array_new(0, 0, sizeof(int)), (int[]){4, 3}, 2);
+  CasCourse course = {{teacher, 0, 1024, 1024}, 3e4, 1};
+  g_autoptr(GPtrArray) students = cas_student_train(&trainer, student, &course, sizes);
+  g_assert_cmpuint(students->len, ==, 2);
+  g_assert_cmpint(cas_network_connections(students->pdata[1]), ==, 3);
+  CasMeasures measures = cas_network_measure(
+      students->pdata[1], data, (CasObjective){CAS_LOSS_CROSS_ENTROPY, .tolerance = 1}, 1);
+  g_assert_cmpfloat(measures.parts[CAS_TEST].wrong, <, 20);
 }
 
 static void test_a_cut_keeps_the_mean(void) {
@@ -202,7 +227,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/frontier/small-network", test_a_small_network_learns_the_curve);
   g_test_add_func("/frontier/limit", test_no_model_passes_the_limit);
   g_test_add_func("/frontier/held-out", test_losses_are_held_out);
-  g_test_add_func("/frontier/opencl", test_students_train_on_opencl);
+  g_test_add_data_func("/frontier/student/cpu", "cpu", test_a_student_learns);
+  g_test_add_data_func("/frontier/student/opencl", "opencl:0", test_a_student_learns);
   g_test_add_func("/frontier/cut", test_a_cut_keeps_the_mean);
   g_test_add_func("/frontier/command-line", test_command_line);
   return g_test_run();
