@@ -15,6 +15,9 @@
 #define MIN_GAIN 0.002
 #define MIN_NATS 0.5
 
+/* Layered networks differ much from seed to seed, so the mean of a few is better than one. */
+#define MIN_LAYERED_SEATS 3
+
 /* The loss in nats, summed over the held rows, with its derivatives by the shares. */
 typedef struct {
   double mean_loss;
@@ -232,26 +235,29 @@ float *cas_blend_sums(const CasBlend *blend, const CasFolds *folds) {
 }
 
 int cas_blend_seats(const CasBlend *blend, const CasFolds *folds, int member) {
-  gint64 single = 0;
-  gint64 repeated = 0;
+  CasCandidateKind kind = blend->members[member]->recipe->kind;
+  if (kind == CAS_RULES)
+    return 1;
+  int single = 0;
+  int repeated = 0;
   for (int m = 0; m < blend->n_members; m++)
     *(blend->members[m]->recipe->kind == CAS_RULES ? &single : &repeated) +=
         blend->members[m]->n_units;
-  if (blend->members[member]->recipe->kind == CAS_RULES)
-    return 1;
-  return repeated == 0 ? folds->count
-                       : (int)CLAMP((blend->max_hidden - single) / repeated, 1, folds->count);
+  int wanted = kind == CAS_LAYERS ? MAX(folds->count, MIN_LAYERED_SEATS) : folds->count;
+  return repeated == 0 ? wanted : CLAMP((blend->max_hidden - single) / repeated, 1, wanted);
 }
 
 CasNetwork *cas_blend_merge(const CasBlend *blend, const CasFolds *folds) {
   CasNetwork *networks[CAS_MAX_MEMBERS * CAS_N_FOLDS];
   float shares[CAS_MAX_MEMBERS * CAS_N_FOLDS];
   int count = 0;
-  for (int m = 0; m < blend->n_members; m++)
-    for (int f = 0, n_seats = cas_blend_seats(blend, folds, m); f < n_seats; f++) {
-      networks[count] = blend->members[m]->networks[f];
-      shares[count++] = (float)(blend->shares[m] / n_seats);
-    }
+  for (int m = 0; m < blend->n_members; m++) {
+    int first = count;
+    for (int f = 0; f < cas_blend_seats(blend, folds, m) && blend->members[m]->networks[f]; f++)
+      networks[count++] = blend->members[m]->networks[f];
+    for (int seat = first; seat < count; seat++)
+      shares[seat] = (float)(blend->shares[m] / (count - first));
+  }
   return cas_committee_merge(networks, shares, count, FALSE);
 }
 

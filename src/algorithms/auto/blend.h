@@ -31,7 +31,7 @@ double cas_blend_weight(const CasBlend *blend, CasCandidateKind kind);
 /* As from cas_folds_predict(). */
 float *cas_blend_sums(const CasBlend *blend, const CasFolds *folds);
 
-/* How many of a member's fold networks the committee has room for. */
+/* How many networks a member may send to the committee. */
 int cas_blend_seats(const CasBlend *blend, const CasFolds *folds, int member);
 
 /* The members as one network. */

@@ -335,5 +335,5 @@ void cas_cascades_finish(CasCascades *cascades, CasCvCandidate *candidate, int n
   for (int f = 0; f < n_networks; f++)
     g_ptr_array_add(
         fits, new_fit(cascades, candidate, f, cascades->schedule.finishing_epochs, FINISHING_RATE));
-  cas_cv_finish(&cascades->search->cv, candidate, fits);
+  cas_cv_finish(&cascades->search->cv, candidate->networks, fits);
 }

@@ -108,10 +108,10 @@ void cas_cv_score(const CasCrossValidation *cv, CasCvCandidate *candidate, CasFi
   candidate->measures = mean_measures(cv->trainer->data, fits, end - first);
 }
 
-void cas_cv_finish(CasCrossValidation *cv, CasCvCandidate *candidate, const GPtrArray *fits) {
+void cas_cv_finish(CasCrossValidation *cv, CasNetwork **networks, const GPtrArray *fits) {
   if (!cas_cv_goes_on(cv) || !cas_cv_run(cv, fits, 0, 0))
     return;
   for (guint f = 0; f < fits->len; f++)
     if (is_usable(fits->pdata[f]))
-      take_network(&candidate->networks[f], fits->pdata[f]);
+      take_network(&networks[f], fits->pdata[f]);
 }

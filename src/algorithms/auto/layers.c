@@ -3,7 +3,6 @@
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
 
-#define N_LAYERS 4
 #define FIRST_WIDTH 64
 #define MIN_WIDTH 8
 #define MAX_WIDTH 512
@@ -24,7 +23,8 @@
 /* One fold is a fair trial only with this many rows. */
 #define MIN_TRIAL_ROWS 300
 #define MIN_TRIAL_GAIN 0.01
-/* Layers are widened while they are most of the blend, and gain this much by it. */
+/* Layers are widened if they gained much or are most of the blend, while that gains a little. */
+#define LARGE_GAIN 0.05
 #define LEADING_WEIGHT 0.6
 #define MIN_WIDENING_GAIN 0.015
 /* Matrix products are quick, and only a few networks are widened, so they may do this much more. */
@@ -39,8 +39,13 @@ static int count_rows(const CasDataset *data) {
   return data->parts[CAS_TRAIN].n_rows + data->parts[CAS_VALIDATION].n_rows;
 }
 
+/* Wider networks learn better with a layer less. */
+static int count_layers(int width) {
+  return width > FIRST_WIDTH ? 3 : 4;
+}
+
 static double count_weights(const CasDataset *data, int width) {
-  return (double)width * (data->n_inputs + (N_LAYERS - 1) * width + data->n_outputs + N_LAYERS);
+  return (double)width * (data->n_inputs + (count_layers(width) - 1) * (width + 1) + data->n_outputs);
 }
 
 /* The number of updates grows with the root of the rows. */
@@ -66,8 +71,8 @@ double cas_layers_memory(const CasDataset *data, const CasEffort *effort, int n_
 static CasNetwork *new_network(CasCrossValidation *cv, int width) {
   CasTrainer *trainer = cv->trainer;
   CasNetwork *network = cas_network_new(trainer->data->n_inputs, trainer->data->n_outputs);
-  for (int layer = 0, first = 0; layer <= N_LAYERS; layer++) {
-    gboolean is_last = layer == N_LAYERS;
+  for (int layer = 0, first = 0; layer <= count_layers(width); layer++) {
+    gboolean is_last = layer == count_layers(width);
     int n_sources = network->n_nodes - first;
     int first_weight = network->n_weights;
     cas_network_add_group(network, is_last ? network->n_outputs : width,
@@ -159,7 +164,7 @@ static double try_width(CasSearch *search, int width, CasBlend *trial, CasCvCand
 void cas_layers_try(CasSearch *search) {
   CasCrossValidation *cv = &search->cv;
   CasTrainer *trainer = cv->trainer;
-  int width = MIN(FIRST_WIDTH, trainer->settings->max_hidden / N_LAYERS);
+  int width = MIN(FIRST_WIDTH, trainer->settings->max_hidden / count_layers(FIRST_WIDTH));
   if (width < MIN_WIDTH || count_rows(trainer->data) < MIN_ROWS)
     return;
   CasBlend trial = search->blend;
@@ -167,9 +172,9 @@ void cas_layers_try(CasSearch *search) {
   double gain = try_width(search, width, &trial, &best);
   if (gain < (cv->folds.first_row[1] < MIN_TRIAL_ROWS ? 0 : MIN_TRIAL_GAIN))
     return;
-  while (cas_blend_weight(&trial, CAS_LAYERS) > LEADING_WEIGHT && cas_cv_goes_on(cv) &&
+  while ((gain > LARGE_GAIN || cas_blend_weight(&trial, CAS_LAYERS) > LEADING_WEIGHT) && cas_cv_goes_on(cv) &&
          may_widen(trainer->data, cv->effort, width) &&
-         2 * width * N_LAYERS <= trainer->settings->max_hidden) {
+         2 * width * count_layers(2 * width) <= trainer->settings->max_hidden) {
     CasCvCandidate *wider = NULL;
     gain = try_width(search, 2 * width, &trial, &wider);
     if (gain <= 0)
@@ -186,9 +191,16 @@ void cas_layers_try(CasSearch *search) {
 }
 
 void cas_layers_finish(CasSearch *search, CasCvCandidate *candidate, int n_networks) {
+  CasCrossValidation *cv = &search->cv;
   g_autoptr(GPtrArray) fits = g_ptr_array_new_with_free_func((GDestroyNotify)cas_fit_free);
   int epochs = (int)ceil(FINISHING_SHARE * candidate->epochs);
-  for (int f = 0; f < n_networks; f++)
-    g_ptr_array_add(fits, new_fit(&search->cv, candidate->networks[f], epochs, FINISHING_RATE));
-  cas_cv_finish(&search->cv, candidate, fits);
+  for (int f = 0; f < MIN(n_networks, cv->folds.count); f++)
+    g_ptr_array_add(fits, new_fit(cv, candidate->networks[f], epochs, FINISHING_RATE));
+  cas_cv_finish(cv, &candidate->networks[0], fits);
+  for (int f = cv->folds.count; f < n_networks; f++) {
+    g_autoptr(CasNetwork) network = new_network(cv, candidate->networks[0]->groups->n_units);
+    g_ptr_array_set_size(fits, 0);
+    g_ptr_array_add(fits, new_fit(cv, network, candidate->epochs, 1));
+    cas_cv_finish(cv, &candidate->networks[f], fits);
+  }
 }

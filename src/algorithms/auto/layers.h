@@ -8,7 +8,8 @@
 /* Tries one fold first, and the others only if the blend would gain. */
 void cas_layers_try(CasSearch *search);
 
-/* Trains the first `n_networks` further, on all folds. */
+/* Trains the first `n_networks` further, on all folds. Where the folds are fewer, new networks make
+ * up the number. */
 void cas_layers_finish(CasSearch *search, CasCvCandidate *candidate, int n_networks);
 
 /* The floats that the line may hold. */
