@@ -1,4 +1,6 @@
 /* What Auto promises beyond the checks that every algorithm passes. */
+#include "algorithms/auto/blend.h"
+#include "algorithms/auto/rule-network.h"
 #include "data/split.h"
 #include "network/cascade.h"
 #include "tests/support/support.h"
@@ -13,8 +15,12 @@ static double saddle(double a, double b) {
   return 4 * a * b;
 }
 
-static double staircase(double a, G_GNUC_UNUSED double b) {
-  return (int)(4 * (a + 1)) % 2;
+static double corners(double a, double b) {
+  return (int)(4 * (a + 1)) % 2 + 2 * (a > 0.3 && b < 0);
+}
+
+static double nothing(G_GNUC_UNUSED double a, G_GNUC_UNUSED double b) {
+  return 0;
 }
 
 /* The target follows two inputs, with noise of deviation 0.1. A third input is noise alone. */
@@ -55,10 +61,86 @@ static void test_smallest_is_smaller(void) {
   g_assert_cmpfloat(smallest->rmse[CAS_TEST], <, 0.14);
 }
 
-static void test_steps_follow_thresholds(void) {
-  g_autoptr(CasRun) with = train(staircase, "max-hidden=2");
-  g_autoptr(CasRun) without = train(staircase, "max-hidden=2 steps=false");
+static gboolean has_member(const CasRun *run, CasActivation activation) {
+  const CasNetwork *network = cas_test_network(run);
+  for (int g = 0; g < network->n_groups - 1; g++)
+    if (network->groups[g].activation == (int)activation)
+      return TRUE;
+  return FALSE;
+}
+
+static void test_rules_follow_thresholds(void) {
+  g_autoptr(CasRun) with = train(corners, "effort=quick");
+  g_autoptr(CasRun) without = train(corners, "effort=quick steps=false");
+  g_assert_true(has_member(with, CAS_ACTIVATION_LOGISTIC));
+  g_assert_false(has_member(without, CAS_ACTIVATION_LOGISTIC));
   g_assert_cmpfloat(with->rmse[CAS_TEST], <, 0.8 * without->rmse[CAS_TEST]);
+}
+
+/* On the rows that placed the thresholds, the network is the trees, for one output or several. */
+static void test_rules_are_their_trees(void) {
+  const char *const sources[] = {"sample:surface", "sample:wine"};
+  for (gsize i = 0; i < G_N_ELEMENTS(sources); i++) {
+    g_autoptr(CasProblem) problem = cas_test_problem(sources[i], NULL);
+    g_autoptr(CasSplit) split = cas_split_new(problem, 1);
+    g_autoptr(CasEncoding) encoding = NULL;
+    g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
+    CasBoosting boosting;
+    cas_boosting_init(&boosting, data, 0.1f, CAS_MAX_LEAVES);
+    g_autoptr(CasBooster) booster = cas_booster_new(&boosting, 0, FALSE, 1);
+    for (int t = 0; t < 30; t++)
+      cas_booster_add_tree(booster, &boosting);
+    g_autoptr(CasNetwork) network =
+        cas_rule_network_new(&boosting, booster, 30, G_MAXINT, CAS_ACTIVATION_LINEAR);
+    g_assert_cmpint(cas_network_hidden_units(network), >, 100);
+    int count = data->parts[CAS_TRAIN].n_rows * data->n_outputs;
+    g_autofree float *sums = g_new(float, count);
+    cas_network_predict(network, data->parts[CAS_TRAIN].inputs, data->parts[CAS_TRAIN].n_rows,
+                        sums);
+    double difference = 0;
+    for (int s = 0; s < count; s++)
+      difference += fabs((double)sums[s] - booster->sums[s]) / count;
+    g_assert_cmpfloat(difference, <, 0.005);
+    cas_boosting_clear(&boosting);
+  }
+}
+
+static void test_max_hidden_bounds_the_kept_network(void) {
+  static const int limits[] = {0, 1, 7, 40, 300};
+  for (gsize i = 0; i < G_N_ELEMENTS(limits); i++) {
+    g_autofree char *settings = g_strdup_printf("effort=quick max-hidden=%d", limits[i]);
+    g_autoptr(CasRun) run = train(corners, settings);
+    g_assert_cmpint(cas_network_hidden_units(cas_test_network(run)), <=, limits[i]);
+    g_assert_true(limits[i] == 0 || cas_network_hidden_units(cas_test_network(run)) > 0);
+  }
+}
+
+static void test_noise_is_called_noise(void) {
+  g_autoptr(CasRun) run = train(nothing, NULL);
+  g_assert_cmpint(run->outcome, ==, CAS_OUTCOME_NOTHING_LEARNT);
+}
+
+/* A candidate that is four times as sure as it should be gets a share of a quarter. */
+static void test_blend_calibrates(void) {
+  enum { N_ROWS = 4000 };
+  g_autoptr(CasDataset) held =
+      cas_dataset_new(CAS_TASK_CLASSIFICATION, 1, 1, (int[]){N_ROWS, 0, 0}, NULL);
+  CasFolds folds = {1, .first_row = {0, N_ROWS}, .held = held};
+  g_autofree float *sums = g_new(float, (gsize)2 * N_ROWS);
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  cas_random_fill(&random, sums, 2 * N_ROWS, 12);
+  for (int row = 0; row < N_ROWS; row++)
+    held->parts->labels[row] = cas_random_unit(&random) < 1 / (1 + exp(-sums[row] / 4.0));
+  CasRecipe recipe = {.kind = CAS_LAYERS};
+  CasCvCandidate sure = {&recipe, .sums = sums, .loss = cas_folds_loss(&folds, sums)};
+  CasCvCandidate noise = {&recipe, .sums = sums + N_ROWS,
+                          .loss = cas_folds_loss(&folds, sums + N_ROWS)};
+  CasBlend blend = {0};
+  cas_blend_offer(&blend, &folds, &noise);
+  cas_blend_offer(&blend, &folds, &sure);
+  g_assert_cmpint(blend.n_members, ==, 1);
+  g_assert_true(blend.members[0] == &sure);
+  g_assert_cmpfloat_with_epsilon(blend.shares[0], 0.25, 0.02);
 }
 
 static void test_a_spent_budget_leaves_a_network(void) {
@@ -134,7 +216,7 @@ static void test_truth_tables(void) {
 /* No small block of units gains anything on the larger of these. */
 static void test_puzzles(void) {
   const char *const puzzles[] = {"sample:parity-2", "sample:parity-3", "sample:parity-6",
-                                 "sample:parity-8"};
+                                 "sample:parity-8", "sample:two-spirals"};
   for (gsize i = 0; i < G_N_ELEMENTS(puzzles); i++) {
     g_autoptr(CasProblem) problem = cas_test_problem(puzzles[i], NULL);
     g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = 1});
@@ -146,7 +228,11 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/auto/linear-is-enough", test_says_when_a_line_is_enough);
   g_test_add_func("/auto/smallest", test_smallest_is_smaller);
-  g_test_add_func("/auto/steps", test_steps_follow_thresholds);
+  g_test_add_func("/auto/rules", test_rules_follow_thresholds);
+  g_test_add_func("/auto/rules-are-their-trees", test_rules_are_their_trees);
+  g_test_add_func("/auto/max-hidden", test_max_hidden_bounds_the_kept_network);
+  g_test_add_func("/auto/noise", test_noise_is_called_noise);
+  g_test_add_func("/auto/blend-calibrates", test_blend_calibrates);
   g_test_add_func("/auto/time-budget", test_a_spent_budget_leaves_a_network);
   g_test_add_func("/auto/validation-is-held-out", test_validation_figure_is_held_out);
   g_test_add_func("/auto/folds-keep-groups", test_folds_keep_groups_whole);

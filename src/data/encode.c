@@ -112,7 +112,7 @@ static gboolean has_binary_inputs(const CasProblem *problem) {
 static gboolean needs_every_row(const CasProblem *problem, const CasSplit *split) {
   guint n_rows = problem->rows->len;
   return split->rows[CAS_TRAIN]->len == n_rows &&
-         (problem->is_truth_table ||
+         (problem->is_truth_table || problem->table->is_puzzle ||
           (n_rows < CAS_MIN_SPLIT_ROWS &&
            (problem->task == CAS_TASK_CLASSIFICATION || has_binary_inputs(problem))));
 }

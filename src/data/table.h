@@ -36,6 +36,7 @@ typedef struct {
   gboolean is_sparse;            /* a column that it lacks is all zeros */
   gboolean one_output_per_class; /* even for two classes */
   int part_rows[CAS_N_PARTS];    /* the file's own split, in row order; or all zero */
+  gboolean is_puzzle;            /* the task is to fit every row, so none is held out */
   gboolean fills_empty_parts;    /* a part with no rows takes some of the training rows */
 } CasTable;
 

@@ -31,7 +31,7 @@ void cas_draw_score(CasCanvas *canvas, const CasRun *run, const CasFrame *frame)
 }
 
 const char *cas_fitness_title(const CasSetup *setup) {
-  return setup->n_rows[CAS_VALIDATION] > 0 ? _("Squared error on the rows that choose (%)")
+  return setup->n_rows[CAS_VALIDATION] > 0 ? _("Squared error on the rows that chose the model (%)")
                                            : _("Squared training error (%)");
 }
 

@@ -52,7 +52,8 @@ static gboolean require_a_number(const CasCases *cases, int field, GError **erro
   const CasField *input = cas_model_input(cases->model, field);
   g_autofree char *shown = cas_cell_excerpt(word);
   if (input->notation.unit)
-    return cas_fail(error, CAS_ERROR_DATA, _("The model needs a number of “%s” in “%s”, not “%s”."),
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("The model needs an amount in “%s” for “%s”, not “%s”."),
                     input->notation.unit, input->name, shown);
   return cas_fail(error, CAS_ERROR_DATA,
                   input->notation.form == CAS_FORM_DATE

@@ -24,7 +24,7 @@ static void append_flag(GString *out, const CasCases *cases, int field, int row,
   else if (flag == CAS_FLAG_NOT_A_NUMBER && input->notation.form == CAS_FORM_DATE)
     g_string_append_printf(out, _("%s: “%s” is not a date"), input->name, shown);
   else if (flag == CAS_FLAG_NOT_A_NUMBER && input->notation.unit)
-    g_string_append_printf(out, _("%s: “%s” is not a number of “%s”"), input->name, shown,
+    g_string_append_printf(out, _("%s: “%s” is not an amount in “%s”"), input->name, shown,
                            input->notation.unit);
   else if (flag == CAS_FLAG_NOT_A_NUMBER)
     g_string_append_printf(out, _("%s: “%s” is not a number"), input->name, shown);

@@ -43,9 +43,10 @@ CasAssessment cas_run_assess(const CasRun *run) {
   if (part != CAS_TEST)
     add_warning(
         warnings,
-        g_strdup(part == CAS_TRAIN
-                     ? _("There are no test rows, so nothing shows how it does on new rows.")
-                     : _("There are no test rows, and rows that chose a model flatter it.")));
+        g_strdup(
+            part == CAS_TRAIN
+                ? _("There are no test rows, so nothing shows how it does on new rows.")
+                : _("There are no test rows, and rows that chose a model make it look too good.")));
   return (CasAssessment){part,
                          *score,
                          describe_error(run, part),

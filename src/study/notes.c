@@ -57,8 +57,9 @@ static void note_rows(CasTextTable *table, const CasStudyPlan *plan, int dataset
                         _("%s has no test rows, so nothing shows how the models do on new rows."),
                         data->name);
   if (part == CAS_VALIDATION)
-    cas_text_table_note(table, _("%s has no test rows, and rows that chose a model flatter it."),
-                        data->name);
+    cas_text_table_note(
+        table, _("%s has no test rows, and rows that chose a model make it look too good."),
+        data->name);
 }
 
 static void warn(CasTextTable *table, const CasStudyPlan *plan, int dataset, int entrant,

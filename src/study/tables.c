@@ -49,9 +49,9 @@ static void add_interval(CasTextTable *table, const CasStudy *study, int dataset
 
 CasTextTable *cas_study_table(const CasStudy *study, CasMetric metric) {
   const CasStudyPlan *plan = study->plan;
-  const char *const headers[] = {_("Data"),    _("Algorithm"), _("Runs"),   _("Mean"),    _("SD"),
-                                 _("Min"),     _("Max"),       _("Failed"), _("Verdict"), "p",
-                                 _("95% low"), _("95% high")};
+  const char *const headers[] = {_("Data"),      _("Algorithm"), _("Runs"),   _("Mean"),    _("SD"),
+                                 _("Min"),       _("Max"),       _("Failed"), _("Verdict"), "p",
+                                 _("Low (95%)"), _("High (95%)")};
   gboolean is_error = metric == CAS_METRIC_ERROR;
   gboolean has_intervals = is_error && cas_study_has_intervals(study);
   g_autofree char *title = title_of(plan, metric);

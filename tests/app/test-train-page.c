@@ -55,7 +55,7 @@ static void test_thousands_of_columns(void) {
   cas_driver_choose_target(window, "x12");
   g_assert_cmpstr(target_of(window), ==, "x12");
   gtk_menu_button_popup(cas_driver_find(cas_driver_find(window, "target"), "button"));
-  g_assert_cmpstr(cas_driver_text(window, "rest"), ==, "Search for 4500 more");
+  g_assert_cmpstr(cas_driver_text(window, "rest"), ==, "4500 more; type to find them");
   gtk_window_destroy(GTK_WINDOW(window));
 }
 

@@ -124,7 +124,7 @@ static void test_conventions_are_remembered(void) {
       train("area;b;y\n", german,
             (CasReadOptions){"windows-1252", .missing = (const char *[]){"-999", NULL}});
   assert_read(model, "area;b\n3.479 m\xb2;7\n-999;-999\n4.000 ft;8\n",
-              "3479|? [area: missing]|? [area: “4.000 ft” is not a number of “m²”]");
+              "3479|? [area: missing]|? [area: “4.000 ft” is not an amount in “m²”]");
   /* What the new file shows for itself goes first. */
   assert_read(model, "area,b\n3479.5,7\n", "3479.5");
   g_autoptr(CasPrediction) other =

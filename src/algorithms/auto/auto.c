@@ -136,14 +136,16 @@ static void keep(const CasSearch *search, const float *sums) {
 }
 
 /* Finishing replaces the candidates' networks, so these are taken beforehand. */
-static GArray *list_cascades(const CasSearch *search, GPtrArray *networks) {
+static GArray *list_cascades(const CasSearch *search, const float *sums, GPtrArray *networks) {
   GArray *list = g_array_new(FALSE, FALSE, sizeof(CasValidated));
   for (guint c = 0; c < search->candidates->len; c++) {
     const CasCvCandidate *candidate = search->candidates->pdata[c];
     if (candidate->recipe->kind != CAS_CASCADES || !isfinite(candidate->loss))
       continue;
-    g_ptr_array_add(networks, cas_network_ref(candidate->networks[0]));
-    g_array_append_vals(list, &(CasValidated){candidate->networks[0], candidate->sums}, 1);
+    CasNetwork *network =
+        candidate->networks[cas_best_fold(&search->cv.folds, candidate->sums, sums)];
+    g_ptr_array_add(networks, cas_network_ref(network));
+    g_array_append_vals(list, &(CasValidated){network, candidate->sums}, 1);
   }
   return list;
 }
@@ -155,10 +157,13 @@ static void conclude(Lines *lines, const Settings *set, CasOutcome outcome) {
   settle_blend(lines);
   g_autofree float *sums = cas_blend_sums(&search->blend, folds);
   g_autoptr(GPtrArray) networks = g_ptr_array_new_with_free_func((GDestroyNotify)cas_network_unref);
-  g_autoptr(GArray) cascades = list_cascades(search, networks);
-  CasSearchResult result = {folds, sums, .candidates = (const CasValidated *)cascades->data,
+  g_autoptr(GArray) cascades = list_cascades(search, sums, networks);
+  CasSearchResult result = {folds,
+                            sums,
+                            .candidates = (const CasValidated *)cascades->data,
                             .n_candidates = (int)cascades->len,
-                            .wants_smallest = set->goal == GOAL_SMALLEST};
+                            .wants_smallest = set->goal == GOAL_SMALLEST,
+                            .is_thorough = set->effort == CAS_EFFORT_THOROUGH};
   for (int f = 0; f < folds->count; f++) {
     CasNetwork *teacher = cas_blend_merge_fold(&search->blend, f);
     g_ptr_array_add(networks, teacher);

@@ -77,7 +77,7 @@ static void find_slopes(const CasRows *rows, int n_outputs, int row, float *slop
     slopes[o] -= cas_rows_target(rows, n_outputs, row, o);
   }
   slopes[n_outputs] =
-      rows->labels ? fmaxf(curvature / (float)MIN(n_outputs, RIVAL_CLASSES), MIN_CURVATURE) : 1;
+      rows->labels ? MAX(curvature / (float)MIN(n_outputs, RIVAL_CLASSES), MIN_CURVATURE) : 1;
 }
 
 /* Draws the rows of the next tree, and finds their slopes. */

@@ -275,7 +275,12 @@ static CasOutcome find_end(CasCascades *cascades) {
   if (!cas_cv_goes_on(&cascades->search->cv) || !first_head(cascades) ||
       cascades->idle_rounds >= cascades->schedule.patience)
     return CAS_OUTCOME_NO_GAIN;
-  return next_block(cascades) > 0 ? CAS_OUTCOME_RUNNING : CAS_OUTCOME_SIZE_LIMIT;
+  if (next_block(cascades) > 0)
+    return CAS_OUTCOME_RUNNING;
+  /* The effort's own limit on cascades is no limit on the network. */
+  return first_head(cascades)->n_units >= cascades->search->cv.trainer->settings->max_hidden
+             ? CAS_OUTCOME_SIZE_LIMIT
+             : CAS_OUTCOME_NO_GAIN;
 }
 
 void cas_cascades_begin(CasCascades *cascades, CasSearch *search) {
@@ -313,7 +318,7 @@ static gboolean leap(CasCascades *cascades) {
   const CasSchedule *schedule = &cascades->schedule;
   const CasCvCandidate *linear = best_of(search, 0, recipes, TRUE);
   int n_units = MIN(schedule->wide_block, search->cv.trainer->settings->max_hidden);
-  if (!linear || n_units == 0 || !cas_cv_goes_on(&search->cv) ||
+  if (!linear || n_units == 0 || cascades->idle_rounds == 0 || !cas_cv_goes_on(&search->cv) ||
       MIN(search->blend.loss, lowest_loss(cascades)) < NEARLY_LINEAR * linear->loss ||
       (cas_folds_hold_out(&search->cv.folds) &&
        count_work(cascades, linear, n_units, schedule->wide_epochs) >

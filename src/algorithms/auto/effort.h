@@ -13,6 +13,7 @@ typedef struct {
   int most_units;    /* of a cascade, in one batch; mini-batches take 16 times as many */
   double epochs;     /* a factor on those of layers */
   int rows_to_widen; /* with fewer, layers keep their first width */
+  int most_width;
   float rule_rate;
   int most_trees;
 } CasEffort;

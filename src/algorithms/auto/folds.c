@@ -117,13 +117,31 @@ static gboolean is_wrong(const CasRows *rows, int n_outputs, int row, const floa
          (n_outputs == 1 ? sums[0] > 0 : cas_class_of(sums, n_outputs)) != rows->labels[row];
 }
 
+/* For x of at most 0, as a power of its series at x / 64. Unlike a call of expf(), it vectorises.
+ */
+static inline float small_exp(float x) {
+  float y = MAX(x, -MAX_LOG_ODDS) / 64;
+  y = 1 + y * (1 + y * (0.5f + y * (1 / 6.0f + y * (1 / 24.0f + y * (1 / 120.0f + y / 720)))));
+  for (int squaring = 0; squaring < 6; squaring++)
+    y *= y;
+  return y;
+}
+
 void cas_squash_sums(float *sums, int n_outputs) {
-  float largest = n_outputs == 1 ? fmaxf(sums[0], 0) : sums[cas_class_of(sums, n_outputs)];
-  float total = n_outputs == 1 ? expf(-largest) : 0;
+  if (n_outputs == 1) {
+    sums[0] = 1 / (1 + expf(CLAMP(-sums[0], -MAX_LOG_ODDS, MAX_LOG_ODDS)));
+    return;
+  }
+  float largest = sums[0];
+  for (int o = 1; o < n_outputs; o++)
+    largest = MAX(largest, sums[o]);
   for (int o = 0; o < n_outputs; o++)
-    total += sums[o] = expf(fmaxf(sums[o] - largest, -MAX_LOG_ODDS));
+    sums[o] = small_exp(sums[o] - largest);
+  float total = 0;
   for (int o = 0; o < n_outputs; o++)
-    sums[o] /= total;
+    total += sums[o];
+  for (int o = 0; o < n_outputs; o++)
+    sums[o] *= 1 / total;
 }
 
 double cas_finish_sums(const CasRows *rows, int n_outputs, int row, float *sums) {
@@ -188,11 +206,11 @@ CasTally cas_folds_validate(const CasFolds *folds, const float *sums, int n_rows
   const CasRows *rows = folds->held->parts;
   int n_outputs = folds->held->n_outputs;
   int count = 0;
-  for (int row = 0; row < rows->n_rows; row++)
+  for (int row = 0; row < cas_folds_n_rows(folds); row++)
     count += folds->validation_row[row] >= 0;
   double loss = 0;
   double wrong = 0;
-  for (int row = 0; row < rows->n_rows; row++) {
+  for (int row = 0; row < cas_folds_n_rows(folds); row++) {
     const float *own = sums + (gsize)row * n_outputs;
     if (folds->validation_row[row] < 0)
       continue;

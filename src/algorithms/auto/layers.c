@@ -5,7 +5,6 @@
 
 #define FIRST_WIDTH 64
 #define MIN_WIDTH 8
-#define MAX_WIDTH 512
 #define MIN_ROWS 30
 
 #define USUAL_EPOCHS 80
@@ -26,7 +25,7 @@
 /* Layers are widened if they gained much or are most of the blend, while that gains a little. */
 #define LARGE_GAIN 0.05
 #define LEADING_WEIGHT 0.6
-#define MIN_WIDENING_GAIN 0.015
+#define MIN_WIDENING_GAIN 0.01
 /* Matrix products are quick, and only a few networks are widened, so they may do this much more. */
 #define WIDE_WORK 40
 #define TIME_SHARE 0.7
@@ -45,7 +44,8 @@ static int count_layers(int width) {
 }
 
 static double count_weights(const CasDataset *data, int width) {
-  return (double)width * (data->n_inputs + (count_layers(width) - 1) * (width + 1) + data->n_outputs);
+  return (double)width *
+         (data->n_inputs + (count_layers(width) - 1) * (width + 1) + data->n_outputs);
 }
 
 /* The number of updates grows with the root of the rows. */
@@ -56,7 +56,7 @@ static int usual_epochs(const CasDataset *data, const CasEffort *effort) {
 
 static gboolean may_widen(const CasDataset *data, const CasEffort *effort, int width) {
   double work = count_weights(data, 2 * width) * count_rows(data) * usual_epochs(data, effort);
-  return width < MAX_WIDTH && count_rows(data) >= effort->rows_to_widen &&
+  return width < effort->most_width && count_rows(data) >= effort->rows_to_widen &&
          work < WIDE_WORK * effort->most_work;
 }
 
@@ -172,17 +172,15 @@ void cas_layers_try(CasSearch *search) {
   double gain = try_width(search, width, &trial, &best);
   if (gain < (cv->folds.first_row[1] < MIN_TRIAL_ROWS ? 0 : MIN_TRIAL_GAIN))
     return;
-  while ((gain > LARGE_GAIN || cas_blend_weight(&trial, CAS_LAYERS) > LEADING_WEIGHT) && cas_cv_goes_on(cv) &&
-         may_widen(trainer->data, cv->effort, width) &&
+  while ((gain > LARGE_GAIN || cas_blend_weight(&trial, CAS_LAYERS) > LEADING_WEIGHT) &&
+         cas_cv_goes_on(cv) && may_widen(trainer->data, cv->effort, width) &&
          2 * width * count_layers(2 * width) <= trainer->settings->max_hidden) {
     CasCvCandidate *wider = NULL;
     gain = try_width(search, 2 * width, &trial, &wider);
-    if (gain <= 0)
+    if (gain < MIN_WIDENING_GAIN)
       break;
     best = wider;
     width *= 2;
-    if (gain < MIN_WIDENING_GAIN)
-      break;
   }
   if (cv->folds.count > 1 && cas_cv_goes_on(cv))
     train_folds(cv, best, width, 1, cv->folds.count);

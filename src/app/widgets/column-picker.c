@@ -42,7 +42,8 @@ static void list_matches(CasColumnPicker *self) {
                          cas_table_column(self->table, (int)c)->name);
   guint more = names->len - MIN(names->len, MAX_LISTED);
   g_autofree char *rest = g_strdup_printf(
-      g_dngettext(GETTEXT_PACKAGE, "Search for %u more", "Search for %u more", more), more);
+      g_dngettext(GETTEXT_PACKAGE, "%u more; type to find it", "%u more; type to find them", more),
+      more);
   gtk_label_set_text(self->rest, more > 0 ? rest : _("No column has such a name"));
   gtk_widget_set_visible(GTK_WIDGET(self->rest), more > 0 || names->len == 0);
   g_ptr_array_set_size(names, (int)(names->len - more));

@@ -52,6 +52,7 @@ static void fill_spirals(CasTable *table) {
     add_point(table, -radius * sin(angle), -radius * cos(angle), 1);
   }
   table->part_rows[CAS_TRAIN] = table->n_rows;
+  table->is_puzzle = TRUE;
 }
 
 static void fill_parity(CasTable *table, int n_bits) {
