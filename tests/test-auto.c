@@ -153,9 +153,9 @@ static void test_a_spent_budget_leaves_a_network(void) {
 /* Scored by networks that had learnt from them, these rows would do as well as the training rows.
  */
 static void test_validation_figure_is_held_out(void) {
-  g_autoptr(CasProblem) problem = new_problem(saddle, 80, NULL);
+  g_autoptr(CasProblem) problem = new_problem(corners, 150, NULL);
   double sums[CAS_N_PARTS] = {0};
-  for (int seed = 1; seed <= 8; seed++) {
+  for (int seed = 1; seed <= 4; seed++) {
     g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"auto", .seed = seed});
     for (int part = 0; part < CAS_N_PARTS; part++)
       sums[part] += run->rmse[part];

@@ -21,6 +21,7 @@ typedef struct {
   int n_candidates;    /* in a pool */
   double n_kept;       /* floats that the algorithm holds besides */
   gboolean needs_wide; /* for more than its mini-batches */
+  int n_batched_units; /* hidden, in networks that train on a further backend, in mini-batches */
 } CasNeeds;
 
 /* `settings` is the algorithm's own struct, which starts with the common settings. */

@@ -7,6 +7,7 @@
 #define ARRAYS_A_FIT 6
 /* The best, the latest, those that are shown, and a checkpoint's. */
 #define KEPT_NETWORKS 8
+#define FURTHER_BATCH 256
 
 /* Inputs x outputs, and that times the rows, from which matrix products are the faster on one
  * batch. */
@@ -28,7 +29,12 @@ double cas_memory_for(const CasDataset *data, CasNeeds needs, int batch_size, in
                   (double)data->parts[CAS_TRAIN].n_rows * (data->n_outputs + 1);
   double replay =
       MIN(sizeof(float) * needs.n_weights * CAS_MAX_PLAIN_FRAMES, CAS_MAX_PLAIN_FRAME_BYTES);
-  return cas_backend_memory(cas_choose_path(data, needs, batch_size), data, &size) +
+  CasWorkSize batched = {
+      needs.n_batched_units * (data->n_inputs + data->n_outputs + needs.n_batched_units / 2.0),
+      needs.n_batched_units, .batch_size = FURTHER_BATCH, .n_fits = 1, .threads = threads};
+  double further =
+      needs.n_batched_units > 0 ? cas_backend_memory(CAS_PATH_WIDE, data, &batched) : 0;
+  return further + cas_backend_memory(cas_choose_path(data, needs, batch_size), data, &size) +
          floats * sizeof(float) + replay;
 }
 

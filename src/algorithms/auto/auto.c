@@ -228,8 +228,8 @@ static CasNeeds needs(const void *values, const CasDataset *data) {
   wanted.n_fits = 3 * CAS_N_LINES * folds.count;
   wanted.n_kept = 2 * wanted.n_fits * wanted.n_weights +
                   cas_folds_n_rows(&folds) * (data->n_inputs + n_candidates * data->n_outputs) +
-                  cas_layers_memory(data, effort, folds.count) +
                   (set->tries_rules ? cas_rules_memory(data, effort, folds.count) : 0);
+  cas_layers_need(&wanted, data, effort, folds.count);
   return wanted;
 }
 

@@ -9,8 +9,9 @@
 
 #define USUAL_EPOCHS 80
 #define USUAL_ROWS 4000.0
+#define BATCH_SIZE 128
 #define MIN_EPOCHS 4
-#define MAX_EPOCHS 300
+#define MAX_EPOCHS 120
 #define RATE_TIMES_WIDTH 1.28
 #define MAX_SUM_MOVE 1.0 /* of a unit of the first layer, in one update */
 #define DECAY 0.2
@@ -19,8 +20,7 @@
 #define FINISHING_RATE 0.3
 #define FINISHING_SHARE 0.2 /* of the epochs */
 
-/* One fold is a fair trial only with this many rows. */
-#define MIN_TRIAL_ROWS 300
+/* On the first fold. */
 #define MIN_TRIAL_GAIN 0.01
 /* Layers are widened if they gained much or are most of the blend, while that gains a little. */
 #define LARGE_GAIN 0.05
@@ -60,11 +60,13 @@ static gboolean may_widen(const CasDataset *data, const CasEffort *effort, int w
          work < WIDE_WORK * effort->most_work;
 }
 
-double cas_layers_memory(const CasDataset *data, const CasEffort *effort, int n_folds) {
+void cas_layers_need(CasNeeds *needs, const CasDataset *data, const CasEffort *effort,
+                     int n_folds) {
   int width = FIRST_WIDTH;
   while (may_widen(data, effort, width))
     width *= 2;
-  return count_weights(data, width) * COPIES_A_FOLD * (n_folds + 1);
+  needs->n_batched_units = width * count_layers(width);
+  needs->n_kept += count_weights(data, width) * COPIES_A_FOLD * (n_folds + 1);
 }
 
 /* He's range keeps the sums' spread alike from layer to layer. */
@@ -90,7 +92,6 @@ static CasNetwork *new_network(CasCrossValidation *cv, int width) {
 static CasFit *new_fit(CasCrossValidation *cv, const CasNetwork *network, int epochs,
                        double speed) {
   CasTrainer *trainer = cv->trainer;
-  int n_rows = count_rows(trainer->data);
   double rate = RATE_TIMES_WIDTH / MAX(network->groups->n_units, FIRST_WIDTH);
   CasPlan plan = {cas_choose_objective(trainer, 0),
                   {CAS_OPTIMIZER_ADAM, (float)(speed * rate), .decay = (float)DECAY},
@@ -98,10 +99,8 @@ static CasFit *new_fit(CasCrossValidation *cv, const CasNetwork *network, int ep
                   .learns_validation = TRUE};
   CasFit *fit = cas_fit_new(network, 0, &plan);
   int size = trainer->settings->batch_size;
-  fit->batching = (CasBatching){size > 0       ? size
-                                : n_rows < 500 ? 64
-                                               : 128,
-                                cas_random_next(&trainer->random), .fades = TRUE};
+  fit->batching =
+      (CasBatching){size > 0 ? size : BATCH_SIZE, cas_random_next(&trainer->random), .fades = TRUE};
   double slowing = MAX_SUM_MOVE / cv->spread.leverage / rate;
   fit->rates = slowing < 1 ? g_new(float, network->n_weights) : NULL;
   for (int w = 0; fit->rates && w < network->n_weights; w++)
@@ -170,7 +169,7 @@ void cas_layers_try(CasSearch *search) {
   CasBlend trial = search->blend;
   CasCvCandidate *best = NULL;
   double gain = try_width(search, width, &trial, &best);
-  if (gain < (cv->folds.first_row[1] < MIN_TRIAL_ROWS ? 0 : MIN_TRIAL_GAIN))
+  if (gain < MIN_TRIAL_GAIN)
     return;
   while ((gain > LARGE_GAIN || cas_blend_weight(&trial, CAS_LAYERS) > LEADING_WEIGHT) &&
          cas_cv_goes_on(cv) && may_widen(trainer->data, cv->effort, width) &&

@@ -3,6 +3,7 @@
 /* Auto's line of layered networks, which suit a smooth target that has much to it and little noise.
  * They train in mini-batches, whatever the size of the data. */
 
+#include "algorithms/algorithm.h"
 #include "algorithms/auto/search.h"
 
 /* Tries one fold first, and the others only if the blend would gain. */
@@ -12,5 +13,5 @@ void cas_layers_try(CasSearch *search);
  * up the number. */
 void cas_layers_finish(CasSearch *search, CasCvCandidate *candidate, int n_networks);
 
-/* The floats that the line may hold. */
-double cas_layers_memory(const CasDataset *data, const CasEffort *effort, int n_folds);
+/* Adds what the line may ask for. */
+void cas_layers_need(CasNeeds *needs, const CasDataset *data, const CasEffort *effort, int n_folds);
