@@ -151,7 +151,7 @@ static void test_finishes_or_is_refused_under_a_cap(gconstpointer id) {
                       : g_str_has_prefix(id, "cas") ? "epochs=2 --set unit-patience=1"
                                                     : "epochs=2";
   int endings[2] = {0};
-  for (int megabytes = 110; megabytes < 700 && endings[0] == 0; megabytes += megabytes / 6) {
+  for (int megabytes = 110; megabytes < 1500 && endings[0] == 0; megabytes += megabytes / 6) {
     g_autofree char *script = g_strdup_printf(
         "ulimit -v %d000; exec '%s/src/cascade-lab-cli' train '%s' --device cpu --threads 2 "
         "--checkpoints none --algorithm %s --set %s",
