@@ -176,7 +176,7 @@ static int count_wrong(const GArray *confusion) {
 static void test_auto_is_scored_out_of_fold(void) {
   for (int classify = 0; classify <= 1; classify++) {
     g_autoptr(CasProblem) made =
-        cas_test_made_up(classify ? CAS_MADE_UP_SHIFTED : CAS_MADE_UP_LINE, 120, 40, 1);
+        cas_test_made_up(classify ? CAS_MADE_UP_SHIFTED : CAS_MADE_UP_LINE, 120, 100, 1);
     g_autoptr(CasProblem) problem =
         cas_problem_new(made->table, &(CasTaskOptions){.split = {50, 50, 0}}, NULL);
     g_autoptr(CasRun) run =

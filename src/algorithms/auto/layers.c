@@ -169,14 +169,14 @@ void cas_layers_try(CasSearch *search) {
   CasBlend trial = search->blend;
   CasCvCandidate *best = NULL;
   double gain = try_width(search, width, &trial, &best);
-  if (gain < MIN_TRIAL_GAIN)
+  if (!best || gain < MIN_TRIAL_GAIN)
     return;
   while ((gain > LARGE_GAIN || cas_blend_weight(&trial, CAS_LAYERS) > LEADING_WEIGHT) &&
          cas_cv_goes_on(cv) && may_widen(trainer->data, cv->effort, width) &&
          2 * width * count_layers(2 * width) <= trainer->settings->max_hidden) {
     CasCvCandidate *wider = NULL;
     gain = try_width(search, 2 * width, &trial, &wider);
-    if (gain < MIN_WIDENING_GAIN)
+    if (!wider || gain < MIN_WIDENING_GAIN)
       break;
     best = wider;
     width *= 2;

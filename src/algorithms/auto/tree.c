@@ -44,7 +44,7 @@ CasTreeGrower *cas_tree_grower_new(const CasBins *bins, int n_outputs, int n_lea
   CasTreeGrower *grower = g_new(CasTreeGrower, 1);
   *grower = (CasTreeGrower){bins, n_outputs, n_leaves, ridge, .inputs = g_new(int, bins->n_inputs)};
   gsize width = n_outputs + 1;
-  gsize n_bins = 0;
+  gsize n_bins = 1;
   for (int input = 0; input < bins->n_inputs; input++)
     if (bins->n_edges[input] > 0) {
       grower->inputs[grower->n_inputs++] = input;
@@ -190,12 +190,12 @@ INLINE void fork_bud(CasTreeGrower *grower, Bud *bud, Bud *added, const float *s
 
 INLINE void grow(CasTreeGrower *grower, const float *slopes, int *rows, int n_rows, gsize width) {
   CasTree *tree = grower->tree;
-  Bud buds[CAS_MAX_LEAVES] = {{.count = n_rows}};
+  Bud buds[CAS_MAX_LEAVES] = {{.count = n_rows, .tallies = grower->tallies}};
   grower->starts[0] = 0;
   for (int c = 0; c < grower->n_chosen; c++)
     grower->starts[c + 1] =
         grower->starts[c] + width * (grower->bins->n_edges[grower->inputs[c]] + 1);
-  for (int b = 0; b < grower->n_leaves; b++)
+  for (int b = 1; b < grower->n_leaves; b++)
     buds[b].tallies = grower->tallies + b * grower->starts[grower->n_chosen];
   tree->n_nodes = 1;
   tree->nodes[0] = (CasTreeNode){0};
