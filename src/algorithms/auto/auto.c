@@ -11,7 +11,7 @@
 #define MAX_HIDDEN 100000
 
 /* The shares of a time budget that are kept for the small networks and the final scores. */
-#define USUAL_RESERVE 0.15
+#define USUAL_RESERVE 0.12
 #define SMALL_GOAL_RESERVE 0.45
 #define FINISHING_RESERVE 0.12
 
@@ -177,6 +177,8 @@ static void conclude(Lines *lines, const Settings *set, CasOutcome outcome) {
   else if (cas_folds_hold_out(folds) && cas_network_hidden_units(trainer->best.network) == 0 &&
            has_trained_larger(search, search->blend.members[0]))
     outcome = CAS_OUTCOME_LINEAR;
+  /* What a short budget leaves over goes to the small networks. */
+  result.is_thorough |= search->cv.is_hurried;
   cas_find_frontier(trainer, &result);
   cas_trainer_end(trainer, outcome);
 }

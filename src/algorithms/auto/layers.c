@@ -28,7 +28,7 @@
 #define MIN_WIDENING_GAIN 0.01
 /* Matrix products are quick, and only a few networks are widened, so they may do this much more. */
 #define WIDE_WORK 40
-#define TIME_SHARE 0.7
+#define TIME_SHARE 0.9
 /* In a fit, a candidate, a teacher and the committee. */
 #define COPIES_A_FOLD 10
 
@@ -131,14 +131,18 @@ static int plan_epochs(CasCrossValidation *cv, int width) {
   if (cv->trainer->deadline == 0)
     return epochs;
   g_autoptr(CasNetwork) network = new_network(cv, width);
-  g_autoptr(GPtrArray) fits = g_ptr_array_new_with_free_func((GDestroyNotify)cas_fit_free);
-  g_ptr_array_add(fits, new_fit(cv, network, 1, 1));
-  double before = cas_cv_time_left(cv);
-  if (before <= 0 || !cas_cv_run(cv, fits, 0, 0))
-    return 0;
+  double before = 0;
+  /* The first trial may have to open a backend, so the second is timed. */
+  for (int trial = cv->trainer->batch_backend || cv->trainer->settings->batch_size > 0; trial < 2;
+       trial++) {
+    g_autoptr(GPtrArray) fits = g_ptr_array_new_with_free_func((GDestroyNotify)cas_fit_free);
+    g_ptr_array_add(fits, cas_cv_hold_out(cv, new_fit(cv, network, 1, 1), 0));
+    before = cas_cv_time_left(cv);
+    if (before <= 0 || !cas_cv_run(cv, fits, 0, 0))
+      return 0;
+  }
   double left = cas_cv_time_left(cv);
-  double affordable =
-      TIME_SHARE * left / ((before - left) * cv->folds.count * (1 + FINISHING_SHARE));
+  double affordable = TIME_SHARE * left / ((before - left) * cv->folds.count);
   cv->is_hurried |= affordable < epochs;
   return (int)MIN(epochs, affordable);
 }

@@ -15,7 +15,7 @@
 #define MIN_GAIN 0.001       /* from one check to a later one */
 #define MIN_BLEND_GAIN 0.004 /* from doubling the trees */
 #define PATIENCE 40
-#define TIME_SHARE 0.25
+#define FIRST_TIME_SHARE 0.2 /* of a budget, before the layers have had their turn */
 
 static const CasRecipe recipe = {.kind = CAS_RULES};
 
@@ -73,9 +73,12 @@ static gboolean check(CasRuleLine *line, const CasCrossValidation *cv) {
 /* Finding the rules once more, and scoring them, must still fit into the time budget. */
 static gboolean has_time(const CasRuleLine *line, CasCrossValidation *cv) {
   double spent = (double)line->time_spent / G_USEC_PER_SEC;
+  return cas_cv_has_time(cv, spent / cv->folds.count);
+}
+
+static gboolean must_yield(const CasRuleLine *line, const CasCrossValidation *cv) {
   double budget = cv->trainer->settings->seconds;
-  cv->is_hurried |= budget > 0 && spent > TIME_SHARE * budget;
-  return budget == 0 || (spent <= TIME_SHARE * budget && cas_cv_has_time(cv, spent));
+  return budget > 0 && (double)line->time_spent > FIRST_TIME_SHARE * budget * G_USEC_PER_SEC;
 }
 
 static gboolean boost(CasRuleLine *line, CasCrossValidation *cv, int n_trees) {
@@ -132,7 +135,9 @@ void cas_rules_begin(CasRuleLine *line, CasSearch *search) {
     line->boosters[f] = cas_booster_new(&line->boosting, cv->folds.ids[f], f == 0,
                                         cas_random_next(&cv->trainer->random));
   line->is_gaining = TRUE;
-  boost(line, cv, TREES_A_CHECK * (int)lroundf(FIRST_ROUND / rate / TREES_A_CHECK));
+  int n_trees = TREES_A_CHECK * (int)lroundf(FIRST_ROUND / rate / TREES_A_CHECK);
+  while (line->is_gaining && count_trees(line) < n_trees && !must_yield(line, cv))
+    boost(line, cv, count_trees(line) + TREES_A_CHECK);
   offer(line, search);
 }
 
