@@ -53,10 +53,9 @@ static void cut_line(Splitter *splitter, char *line) {
   /* A comment mark stays with the word after it, so that "# a b" has two cells. */
   int mark = g_str_has_prefix(line, "# ") ? 2 : 0;
   for (gboolean more = TRUE; more; mark = 0) {
-    char *end = line + mark;
-    while (*end != separator && *end)
-      end++;
-    more = *end != '\0';
+    char *end = strchr(line + mark, separator);
+    more = end != NULL;
+    end = more ? end : line + strlen(line);
     *end = '\0';
     /* The usual cell needs no trimming and no more room. */
     if (g_ascii_isgraph(*line) && g_ascii_isgraph(end[-1]) && end - line <= CAS_MAX_CELL_BYTES &&
