@@ -70,5 +70,6 @@ gboolean cas_cv_run(CasCrossValidation *cv, const GPtrArray *fits, int first_sho
 void cas_cv_score(const CasCrossValidation *cv, CasCvCandidate *candidate, CasFit *const *fits,
                   int first, int end);
 
-/* Trains fits that hold nothing out, and puts them in place of `networks` if they come to their end. */
+/* Trains fits that hold nothing out, and puts them in place of `networks` if they come to their
+ * end. */
 void cas_cv_finish(CasCrossValidation *cv, CasNetwork **networks, const GPtrArray *fits);
