@@ -120,7 +120,8 @@ static gboolean train_folds(CasCrossValidation *cv, CasCvCandidate *candidate, i
   g_autoptr(CasNetwork) shown = cas_network_copy(all[0]->network);
   if (first == 0 && !cas_trainer_unit_added(cv->trainer, shown, 0))
     return FALSE;
-  gboolean goes_on = cas_cv_run(cv, fits, 0, end - first);
+  /* The later folds start afresh, which on the curves would look like a collapse. */
+  gboolean goes_on = cas_cv_run(cv, fits, 0, first == 0 ? end : 0);
   cas_cv_score(cv, candidate, all, first, end);
   return goes_on && isfinite(candidate->loss);
 }
