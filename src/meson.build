@@ -1,5 +1,5 @@
 engine_sources = []
-foreach layer : ['core', 'data', 'network', 'compute', 'devices', 'algorithms', 'model', 'run', 'study', 'figures', 'cli', 'app']
+foreach layer : ['core', 'data', 'network', 'compute', 'devices', 'algorithms', 'model', 'run', 'explain', 'study', 'figures', 'report', 'cli', 'app']
   subdir(layer)
 endforeach
 

@@ -26,9 +26,9 @@
     <file>style.css</file>
     <file alias="icons/scalable/apps/org.cascadelab.CascadeLab.svg">icons/org.cascadelab.CascadeLab.svg</file>
     <file alias="icons/scalable/actions/cas-cascade-symbolic.svg">icons/cas-cascade-symbolic.svg</file>
-    <file alias="icons/scalable/actions/cas-data-symbolic.svg">icons/cas-data-symbolic.svg</file>
-    <file alias="icons/scalable/actions/cas-predict-symbolic.svg">icons/cas-predict-symbolic.svg</file>
-    <file alias="icons/scalable/actions/cas-export-symbolic.svg">icons/cas-export-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-compare-symbolic.svg">icons/cas-compare-symbolic.svg</file>
+    <file alias="icons/scalable/actions/cas-data-symbolic.svg">icons/cas-data-symbolic.svg</file>
+    <file alias="icons/scalable/actions/cas-export-symbolic.svg">icons/cas-export-symbolic.svg</file>
+    <file alias="icons/scalable/actions/cas-predict-symbolic.svg">icons/cas-predict-symbolic.svg</file>
   </gresource>
 </gresources>

@@ -20,7 +20,7 @@ static GArray *find_moments(const CasFigure *figure, const CasScene *scene) {
 
 gboolean cas_figure_animate(const CasFigure *figure, const CasScene *scene, const CasPage *page,
                             const char *path, GError **error) {
-  if (!scene->run || scene->importance || !cas_file_has_extension(path, ".png"))
+  if (!scene->run || scene->subject || !cas_file_has_extension(path, ".png"))
     return cas_fail(error, CAS_ERROR_USAGE, _("An animation shows a run, and is a .png file."));
   g_autoptr(GArray) frames = find_moments(figure, scene);
   g_autoptr(GPtrArray) pictures = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);

@@ -45,8 +45,8 @@ CasScene cas_scene_hold(const CasScene *scene) {
     cas_run_ref((CasRun *)scene->run);
   if (scene->study)
     cas_study_ref((CasStudy *)scene->study);
-  if (scene->importance)
-    cas_importance_ref((CasImportance *)scene->importance);
+  if (scene->subject)
+    scene->subject_type->ref((gpointer)scene->subject);
   return *scene;
 }
 
@@ -55,12 +55,16 @@ void cas_scene_release(CasScene *scene) {
     cas_run_unref((CasRun *)scene->run);
   if (scene->study)
     cas_study_unref((CasStudy *)scene->study);
-  if (scene->importance)
-    cas_importance_unref((CasImportance *)scene->importance);
+  if (scene->subject)
+    scene->subject_type->unref((gpointer)scene->subject);
   *scene = (CasScene){0};
 }
 
 char *cas_scene_title(const CasFigure *figure, const CasScene *scene) {
+  if (scene->subject && scene->subject_type->describe) {
+    g_autofree char *subject = scene->subject_type->describe(scene);
+    return g_strdup_printf(_("%s: %s"), _(figure->title), subject);
+  }
   if (scene->study) {
     const CasStudyData *data = cas_plan_data(scene->study->plan, scene->dataset);
     gboolean renamed = data->task == CAS_TASK_REGRESSION && figure->regression_title;

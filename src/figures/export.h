@@ -25,7 +25,7 @@ gboolean cas_page_parse_size(CasPage *page, const char *text, GError **error);
 /* The page with its zeros filled in. */
 CasPage cas_page_for(const CasFigure *figure, const CasPage *page);
 
-/* A copy that keeps its run or study alive, until it is released. */
+/* A copy that keeps its run, study and subject alive, until it is released. */
 CasScene cas_scene_hold(const CasScene *scene);
 void cas_scene_release(CasScene *scene);
 

@@ -7,6 +7,7 @@ typedef enum {
   CAS_PICKS_INDIVIDUAL,
   CAS_PICKS_MEMBER, /* as in CasScene */
   CAS_PICKS_POINT,  /* of the frontier */
+  CAS_PICKS_PART,   /* of the subject */
 } CasPicks;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
   /* Why the run has no such figure, or NULL. May itself be NULL. */
   const char *(*objection)(const CasSetup *setup);
   CasPicks picks;
+  const char *help; /* untranslated: a sentence on how to read it */
   gboolean zooms;
   gboolean by_epoch; /* it changes between frames too */
   gboolean is_square;

@@ -48,7 +48,7 @@ static void draw_bar(CasCanvas *canvas, const CasPlot *plot, const CasRise *rise
 }
 
 static void paint(CasCanvas *canvas, const CasScene *scene) {
-  const CasImportance *importance = scene->importance;
+  const CasImportance *importance = scene->subject;
   int n_inputs = (int)importance->rises->len;
   draw_legend(canvas, importance);
   double room = canvas->area.height - 3 * CAS_LINE_HEIGHT;
@@ -92,7 +92,10 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
 const CasFigure cas_importance_figure = {"importance", N_("Permutation importance"), .draw = paint};
 
 CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance) {
+  static const CasSubjectType type = {g_atomic_rc_box_acquire, (GDestroyNotify)cas_importance_unref,
+                                      NULL};
   CasScene scene = cas_scene_new(run);
-  scene.importance = importance;
+  scene.subject_type = &type;
+  scene.subject = importance;
   return scene;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "figures/figure.h"
+#include "model/importance.h"
 
 /* The one figure of a scene that has an importance. It needs rows, which a run does not keep, so it
  * is not in the run's registry. */

@@ -34,7 +34,6 @@ engine_sources += files(
   'rules-view.c',
   'rules.c',
   'scene.c',
-  'thumbnail.c',
   'study/curves.c',
   'study/figures.c',
   'study/networks.c',
@@ -42,4 +41,5 @@ engine_sources += files(
   'study/spread.c',
   'surface.c',
   'theme.c',
+  'thumbnail.c',
 )

@@ -1,11 +1,21 @@
 #pragma once
 
 #include "figures/canvas.h"
-#include "model/importance.h"
 #include "study/study.h"
 
-/* What a figure shows: a moment of a run, and how the viewer is looking at it. */
+typedef struct CasScene CasScene;
+
+/* The type of something that a figure shows beside a run or in its place, such as an explanation.
+ * Such a thing is reference-counted and never changed. */
 typedef struct {
+  gpointer (*ref)(gpointer subject);
+  GDestroyNotify unref;
+  /* What a figure's title says that it is of; NULL to name the scene's run or data set. */
+  char *(*describe)(const CasScene *scene);
+} CasSubjectType;
+
+/* What a figure shows: a moment of a run, and how the viewer is looking at it. */
+struct CasScene {
   const CasRun *run;
   int frame;
   double epoch;         /* curves are drawn up to here */
@@ -16,14 +26,18 @@ typedef struct {
   int selected;         /* an individual's id, or 0 for the best */
   int descendant;       /* whose ancestry is shown while one of its ancestors is selected, or 0 */
   int member;           /* of a committee, from 1; or 0 for the one that counts most */
+  int unit;             /* the selected hidden unit, from 1; or 0 */
 
   /* In place of a run. */
   const CasStudy *study;
   int dataset;
   gboolean side_by_side; /* a panel for each entrant, where otherwise they share one */
 
-  const CasImportance *importance; /* of the run's inputs, for its figure alone */
-} CasScene;
+  /* For the figures that need more than a run or a study. */
+  const CasSubjectType *subject_type;
+  gconstpointer subject;
+  int part; /* of the subject, such as a column; its figures say which */
+};
 
 /* The latest moment of the run. */
 CasScene cas_scene_new(const CasRun *run);

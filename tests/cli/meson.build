@@ -1,4 +1,8 @@
-foreach name : ['cli', 'saving', 'signals']
+foreach name : [
+  'cli',
+  'saving',
+  'signals',
+]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)
 endforeach

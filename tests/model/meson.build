@@ -1,4 +1,9 @@
-foreach name : ['committee', 'export', 'new-rows', 'predict']
+foreach name : [
+  'committee',
+  'export',
+  'new-rows',
+  'predict',
+]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)
 endforeach

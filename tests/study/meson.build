@@ -1,5 +1,11 @@
 programs = {}
-foreach name : ['statistics', 'studies', 'study-scores', 'reports', 'threads']
+foreach name : [
+  'statistics',
+  'studies',
+  'study-scores',
+  'reports',
+  'threads',
+]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   programs += {name: program}
   test(name, program, kwargs: test_options)

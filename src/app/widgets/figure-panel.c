@@ -24,7 +24,7 @@ G_DEFINE_FINAL_TYPE(CasFigurePanel, cas_figure_panel, ADW_TYPE_BIN)
 
 static const CasFigure *figure_of(CasFigurePanel *self, int tab, const CasScene *scene) {
   const char *id = self->tabs[tab].figure;
-  if (scene->importance)
+  if (scene->subject)
     return &cas_importance_figure;
   return scene->study ? &cas_study_figure_find(id, NULL)->figure : cas_figure_find(id, NULL);
 }

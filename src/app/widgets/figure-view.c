@@ -217,10 +217,11 @@ static void cas_figure_view_init(CasFigureView *self) {
 static gboolean looks_the_same(CasFigureView *self, const CasScene *scene) {
   const CasScene *shown = &self->scene;
   return shown->run == scene->run && shown->study == scene->study &&
-         shown->importance == scene->importance && shown->dataset == scene->dataset &&
-         shown->side_by_side == scene->side_by_side && shown->frame == scene->frame &&
-         shown->linear_loss == scene->linear_loss && shown->selected == scene->selected &&
-         shown->descendant == scene->descendant && shown->member == scene->member &&
+         shown->subject == scene->subject && shown->part == scene->part &&
+         shown->dataset == scene->dataset && shown->side_by_side == scene->side_by_side &&
+         shown->frame == scene->frame && shown->linear_loss == scene->linear_loss &&
+         shown->selected == scene->selected && shown->descendant == scene->descendant &&
+         shown->member == scene->member &&
          (!self->figure->by_epoch || shown->epoch == scene->epoch) &&
          (!self->figure->zooms || shown->arrival == scene->arrival);
 }
