@@ -14,6 +14,13 @@ static void free_entrant(gpointer data) {
   g_free(entrant);
 }
 
+static void free_axis(gpointer data) {
+  CasSweepAxis *axis = data;
+  g_free(axis->key);
+  g_strfreev(axis->values);
+  g_free(axis);
+}
+
 static void free_data(gpointer pointer) {
   CasStudyData *data = pointer;
   g_free(data->name);
@@ -35,7 +42,9 @@ CasStudyPlan *cas_study_plan_new(int n_seeds, guint64 first_seed, int folds, con
                          g_strdup(device),
                          g_strdup(CAS_VERSION),
                          .datasets = g_ptr_array_new_with_free_func(free_data),
-                         .entrants = g_ptr_array_new_with_free_func(free_entrant)};
+                         .entrants = g_ptr_array_new_with_free_func(free_entrant),
+                         .axes = g_ptr_array_new_with_free_func(free_axis),
+                         .bases = g_ptr_array_new_with_free_func(free_entrant)};
   return plan;
 }
 
@@ -51,6 +60,8 @@ static void clear_plan(gpointer data) {
   g_free(plan->paper);
   g_ptr_array_unref(plan->datasets);
   g_ptr_array_unref(plan->entrants);
+  g_ptr_array_unref(plan->axes);
+  g_ptr_array_unref(plan->bases);
 }
 
 void cas_study_plan_unref(CasStudyPlan *plan) {
@@ -136,6 +147,47 @@ GArray *cas_plan_jobs(const CasStudyPlan *plan) {
         if (cas_plan_enters(plan, dataset, entrant))
           g_array_append_vals(jobs, &(CasJob){dataset, entrant, trial}, 1);
   return jobs;
+}
+
+int cas_plan_rows_axis(const CasStudyPlan *plan) {
+  for (int axis = 0; axis < (int)plan->axes->len; axis++)
+    if (g_str_equal(cas_plan_axis(plan, axis)->key, CAS_ROWS_KEY))
+      return axis;
+  return -1;
+}
+
+CasStudyKind cas_plan_kind(const CasStudyPlan *plan) {
+  if (plan->axes->len == 0)
+    return plan->is_race ? CAS_STUDY_RACE : CAS_STUDY_COMPARISON;
+  return plan->axes->len == 1 && cas_plan_rows_axis(plan) == 0 ? CAS_STUDY_LEARNING_CURVE
+                                                               : CAS_STUDY_SWEEP;
+}
+
+const char *cas_study_kind_label(CasStudyKind kind) {
+  static const char *const labels[] = {N_("Comparison"), N_("Race"), N_("Sweep"),
+                                       N_("Learning curve")};
+  return _(labels[kind]);
+}
+
+char *cas_plan_data_names(const CasStudyPlan *plan) {
+  GString *names = g_string_new(NULL);
+  for (int d = 0; d < (int)plan->datasets->len; d++)
+    g_string_append_printf(names, "%s%s", d > 0 ? ", " : "", cas_plan_data(plan, d)->name);
+  return g_string_free(names, FALSE);
+}
+
+/* The entrant's value on the axis of the rows, which must be there, for `all` training rows. */
+static int rows_wanted(const CasStudyPlan *plan, int entrant, int all) {
+  int axis = cas_plan_rows_axis(plan);
+  char *end = NULL;
+  double rows = g_ascii_strtod(
+      cas_plan_axis(plan, axis)->values[cas_plan_entrant(plan, entrant)->levels[axis]], &end);
+  return (int)(*end == '%' ? round(rows * all / 100) : rows);
+}
+
+int cas_plan_training_rows(const CasStudyPlan *plan, int dataset, int entrant) {
+  int all = cas_plan_data(plan, dataset)->n_rows[CAS_TRAIN];
+  return cas_plan_rows_axis(plan) < 0 ? all : rows_wanted(plan, entrant, all);
 }
 
 CasPart cas_study_data_shown_part(const CasStudyData *data) {

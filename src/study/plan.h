@@ -7,7 +7,19 @@
 #include "study/folds.h"
 
 #define CAS_MAX_STUDY_RUNS 100000
-#define CAS_MAX_ENTRANTS 12
+#define CAS_MAX_ENTRANTS 12 /* but for a sweep's */
+#define CAS_MAX_COMBINATIONS 10000
+#define CAS_MAX_AXES 8
+
+/* The key of a learning curve's axis, whose values are numbers of training rows or percentages. */
+#define CAS_ROWS_KEY "rows"
+
+/* A setting that a sweep varies. */
+typedef struct {
+  char *key;
+  GStrv values; /* as --set takes them; ranges are written out */
+  int n_values;
+} CasSweepAxis;
 
 /* An algorithm with its settings. */
 typedef struct {
@@ -16,6 +28,11 @@ typedef struct {
   const CasAlgorithm *algorithm;
   char *preset;
   GStrv assignments;
+  gboolean is_outside; /* its results come from another tool, and `algorithm` is a blank */
+
+  /* In a sweep. */
+  int base;                 /* its index among the plan's `bases` */
+  int levels[CAS_MAX_AXES]; /* its value's index on each axis; -1 if it lacks that setting */
 } CasEntrant;
 
 typedef struct {
@@ -46,7 +63,20 @@ typedef struct {
   char *paper;   /* whose tables it reproduces, or NULL */
   GPtrArray *datasets;
   GPtrArray *entrants;
+  gboolean is_race; /* its runs train all at once, can be watched, and keep their whole replays */
+
+  /* In a sweep, the entrants are each of the `bases` with each combination of values. */
+  GPtrArray *axes;  /* CasSweepAxis; none in other studies */
+  GPtrArray *bases; /* CasEntrant */
+  gboolean halves;  /* successive halving */
 } CasStudyPlan;
+
+typedef enum {
+  CAS_STUDY_COMPARISON,
+  CAS_STUDY_RACE,
+  CAS_STUDY_SWEEP,          /* it chooses a winner, and shows no other entrant's test figures */
+  CAS_STUDY_LEARNING_CURVE, /* a sweep of the training rows alone: it chooses nothing */
+} CasStudyKind;
 
 /* One run of a study. */
 typedef struct {
@@ -62,7 +92,7 @@ void cas_study_plan_unref(CasStudyPlan *plan);
 gboolean cas_study_plan_add_entrant(CasStudyPlan *plan, const char *id, const char *preset,
                                     const char *const *assignments, GError **error);
 
-/* Reads all of the data, to take its checksum. */
+/* Reads all of the data, to take its checksum. It refuses a sweep that cannot run on this data. */
 CasStudyData *cas_study_plan_add_data(CasStudyPlan *plan, const char *source, CasProblem *problem,
                                       GError **error);
 
@@ -77,6 +107,28 @@ static inline const CasEntrant *cas_plan_entrant(const CasStudyPlan *plan, int e
   return plan->entrants->pdata[entrant];
 }
 
+static inline const CasSweepAxis *cas_plan_axis(const CasStudyPlan *plan, int axis) {
+  return plan->axes->pdata[axis];
+}
+
+static inline const CasEntrant *cas_plan_base(const CasStudyPlan *plan, int base) {
+  return plan->bases->pdata[base];
+}
+
+CasStudyKind cas_plan_kind(const CasStudyPlan *plan);
+
+/* Such as "Learning curve". */
+const char *cas_study_kind_label(CasStudyKind kind);
+
+/* The names of its data sets, with commas between. */
+char *cas_plan_data_names(const CasStudyPlan *plan);
+
+/* The axis of the training rows, or -1. */
+int cas_plan_rows_axis(const CasStudyPlan *plan);
+
+/* How many rows the entrant trains on, in the first trial. */
+int cas_plan_training_rows(const CasStudyPlan *plan, int dataset, int entrant);
+
 /* The part that its results are of: the last that has rows. */
 CasPart cas_study_data_shown_part(const CasStudyData *data);
 
@@ -88,6 +140,9 @@ static inline gboolean cas_plan_enters(const CasStudyPlan *plan, int dataset, in
   int only = cas_plan_data(plan, dataset)->only_entrant;
   return only < 0 || only == entrant;
 }
+
+/* How many runs it makes; halving makes only some of the jobs. */
+int cas_plan_count_runs(const CasStudyPlan *plan);
 
 /* CasJob, all of them, in an order that fills the entrants evenly. */
 GArray *cas_plan_jobs(const CasStudyPlan *plan);

@@ -34,6 +34,10 @@ typedef struct {
 CasStudyProgress cas_study_runner_collect(CasStudyRunner *self, CasStudy *study,
                                           gint64 microseconds);
 
+/* In a race: the entrant's run so far, or at its end, with its whole replay; NULL until it has a
+ * network. `version`, which starts as 0, says what the caller has; with nothing newer, NULL. */
+CasRun *cas_study_runner_watch(CasStudyRunner *self, int entrant, guint *version);
+
 /* Such as "12 of 90 runs, about 2 min left". */
 char *cas_study_runner_describe(const CasStudyProgress *progress);
 

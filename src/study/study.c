@@ -18,7 +18,7 @@ CasStudy *cas_study_new(CasStudyPlan *plan, const char *folder) {
   g_autoptr(GArray) jobs = cas_plan_jobs(plan);
   CasStudy *study = g_atomic_rc_box_new(CasStudy);
   *study = (CasStudy){cas_study_plan_ref(plan), g_strdup(folder),
-                      g_ptr_array_new_with_free_func(release_trial), 0, (int)jobs->len};
+                      g_ptr_array_new_with_free_func(release_trial), .n_jobs = (int)jobs->len};
   g_ptr_array_set_size(study->trials, slot_of(plan, (CasJob){.dataset = (int)plan->datasets->len}));
   return study;
 }
@@ -30,6 +30,7 @@ CasStudy *cas_study_copy(const CasStudy *study) {
       copy->trials->pdata[slot] = cas_trial_ref(study->trials->pdata[slot]);
   copy->n_done = study->n_done;
   copy->n_jobs = study->n_jobs;
+  copy->winners = study->winners ? g_array_ref(study->winners) : NULL;
   return copy;
 }
 
@@ -42,6 +43,7 @@ static void clear(gpointer data) {
   cas_study_plan_unref(study->plan);
   g_free(study->folder);
   g_ptr_array_unref(study->trials);
+  g_clear_pointer(&study->winners, g_array_unref);
 }
 
 void cas_study_unref(CasStudy *study) {
@@ -59,8 +61,24 @@ void cas_study_set_trial(CasStudy *study, CasJob job, CasTrial *trial) {
   *slot = cas_trial_ref(trial);
 }
 
+gboolean cas_study_is_chosen(const CasStudy *study, int dataset, int entrant) {
+  for (guint i = 0; study->winners && i < study->winners->len; i++) {
+    CasJob winner = g_array_index(study->winners, CasJob, i);
+    if (winner.dataset == dataset && winner.entrant == entrant)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean cas_study_shows_test(const CasStudy *study, int dataset, int entrant) {
+  return cas_plan_kind(study->plan) != CAS_STUDY_SWEEP ||
+         cas_study_is_chosen(study, dataset, entrant);
+}
+
 CasClassCount *cas_study_pool(const CasStudy *study, CasJob first, int count,
                               const CasEncoding **encoding) {
+  if (!cas_study_shows_test(study, first.dataset, first.entrant))
+    return NULL;
   CasClassCount *pool = NULL;
   for (CasJob job = first; job.trial < first.trial + count; job.trial++) {
     const CasTrial *trial = cas_study_trial(study, job);
@@ -104,9 +122,11 @@ static void pool_folds(const CasStudy *study, int dataset, int entrant, CasMetri
 double *cas_study_values(const CasStudy *study, int dataset, int entrant, CasMetric metric) {
   int count = cas_plan_trials(study->plan, dataset);
   double *values = g_new0(double, count);
+  gboolean is_shown = (metric >= CAS_METRIC_UNITS && metric <= CAS_METRIC_SECONDS) ||
+                      cas_study_shows_test(study, dataset, entrant);
   for (int i = 0; i < count; i++) {
     const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
-    values[i] = trial ? trial->metrics[metric] : NAN;
+    values[i] = trial && is_shown ? trial->metrics[metric] : NAN;
   }
   if (metric == CAS_METRIC_BALANCED_ACCURACY || metric == CAS_METRIC_F1)
     pool_folds(study, dataset, entrant, metric, values);
@@ -133,15 +153,15 @@ CasScore cas_study_score(const CasStudy *study, int dataset, int entrant) {
   int count = 0;
   for (int i = 0; i < cas_plan_trials(study->plan, dataset); i++) {
     const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
-    if (!trial || !trial->result)
+    if (!trial || trial->failure)
       continue;
-    const CasScore *score = &trial->result->scores[cas_setup_shown_part(trial->result->setup)];
+    const CasScore *score = &trial->score;
     sum.error += score->error;
     sum.baseline += score->baseline;
     sum.effective_rows += score->effective_rows;
     count++;
   }
-  if (count == 0)
+  if (count == 0 || !cas_study_shows_test(study, dataset, entrant))
     return CAS_NO_SCORE;
   return (CasScore){sum.error / count, sum.baseline / count,
                     sum.effective_rows / count * MIN(count, data->n_folds),
@@ -155,7 +175,7 @@ int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant) {
   double least[2] = {INFINITY, INFINITY};
   for (int i = 0; i < cas_plan_trials(study->plan, dataset); i++) {
     const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
-    if (!trial || trial->failure)
+    if (!trial || !trial->result)
       continue;
     double off[2] = {fabs(trial->metrics[CAS_METRIC_CONNECTIONS] - size),
                      fabs(trial->metrics[CAS_METRIC_ERROR] - error)};
@@ -165,6 +185,34 @@ int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant) {
     }
   }
   return typical;
+}
+
+CasLossMeasure cas_study_loss_measure(const CasStudy *study, int dataset) {
+  gboolean is_regression = cas_plan_data(study->plan, dataset)->task == CAS_TASK_REGRESSION;
+  const CasTrial *first = NULL;
+  for (int slot = slot_of(study->plan, (CasJob){.dataset = dataset});
+       slot < slot_of(study->plan, (CasJob){.dataset = dataset + 1}); slot++) {
+    const CasTrial *trial = study->trials->pdata[slot];
+    if (!trial || !trial->result)
+      continue;
+    if (first && first->measure != trial->measure)
+      return is_regression ? CAS_MEASURE_RELATIVE_RMSE : CAS_MEASURE_ERROR;
+    first = trial;
+  }
+  return first ? first->measure : is_regression ? CAS_MEASURE_RMSE : CAS_MEASURE_ERROR;
+}
+
+double cas_curve_loss(const CasCurvePoint *point, CasPart part, CasLossMeasure measure) {
+  if (measure == CAS_MEASURE_RELATIVE_RMSE)
+    return sqrt(1.0 - point->score[part]);
+  return measure == CAS_MEASURE_ERROR ? 100 - point->score[part] : point->loss[part];
+}
+
+const char *cas_loss_measure_title(CasLossMeasure measure) {
+  static const char *const titles[] = {N_("Cross-entropy"), N_("Mean squared error"),
+                                       N_("Error (%)"), N_("RMSE"),
+                                       N_("RMSE / standard deviation")};
+  return _(titles[measure]);
 }
 
 const char *cas_metric_title(const CasStudyData *data, CasMetric metric) {

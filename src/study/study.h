@@ -12,6 +12,7 @@ typedef struct {
   GPtrArray *trials; /* CasTrial or NULL, by data set, entrant and trial */
   int n_done;
   int n_jobs;
+  GArray *winners; /* CasJob, of trial 0: what a sweep has chosen; NULL until it has */
 } CasStudy;
 
 CasStudy *cas_study_new(CasStudyPlan *plan, const char *folder);
@@ -26,6 +27,12 @@ CasStudy *cas_study_of_runs(const CasRun *const *runs, int n_runs, CasJob *jobs,
 /* NULL while it has not been run. */
 const CasTrial *cas_study_trial(const CasStudy *study, CasJob job);
 void cas_study_set_trial(CasStudy *study, CasJob job, CasTrial *trial);
+
+gboolean cas_study_is_chosen(const CasStudy *study, int dataset, int entrant);
+
+/* FALSE in a sweep for all but its winners. The functions below then give no figure of test rows.
+ */
+gboolean cas_study_shows_test(const CasStudy *study, int dataset, int entrant);
 
 /* One value a trial, NaN where there is none; for g_free(). Balanced accuracy and F1 have one a
  * seed, from the pooled predictions of its folds, at the place of its first. */
@@ -42,8 +49,16 @@ CasScore cas_study_score(const CasStudy *study, int dataset, int entrant);
 CasClassCount *cas_study_pool(const CasStudy *study, CasJob first, int count,
                               const CasEncoding **encoding);
 
-/* The trial of median size, and of median error among those; -1 if there is none. */
+/* The trial of median size, and of median error among those; -1 if none has a `result`. */
 int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant);
+
+/* What the loss curves of all entrants on the data set are drawn in: their own measure if they
+ * share one, and otherwise the error. */
+CasLossMeasure cas_study_loss_measure(const CasStudy *study, int dataset);
+double cas_curve_loss(const CasCurvePoint *point, CasPart part, CasLossMeasure measure);
+
+/* Such as "Cross-entropy". */
+const char *cas_loss_measure_title(CasLossMeasure measure);
 
 #define CAS_SIGNIFICANCE 0.05
 

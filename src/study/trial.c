@@ -6,6 +6,8 @@
 CasTrial *cas_trial_new_failed(const char *failure) {
   CasTrial *trial = g_atomic_rc_box_new0(CasTrial);
   trial->failure = g_strdup(failure);
+  trial->score = CAS_NO_SCORE;
+  trial->validation_loss = NAN;
   for (int metric = 0; metric < CAS_N_METRICS; metric++)
     trial->metrics[metric] = NAN;
   for (int course = 0; course < CAS_N_COURSES; course++)
@@ -13,10 +15,29 @@ CasTrial *cas_trial_new_failed(const char *failure) {
   return trial;
 }
 
+static CasLossMeasure measure_of(const CasSetup *setup) {
+  if (setup->encoding->task == CAS_TASK_CLASSIFICATION)
+    return setup->cross_entropy ? CAS_MEASURE_CROSS_ENTROPY : CAS_MEASURE_SQUARED;
+  return setup->encoding->outputs->len == 1 ? CAS_MEASURE_RMSE : CAS_MEASURE_RELATIVE_RMSE;
+}
+
+/* A run's own losses are of the targets as they were scaled for it. */
+static double loss_of(const CasSetup *setup, const CasMeasures *measures, CasPart part) {
+  double loss = setup->n_rows[part] > 0 ? measures->parts[part].loss : NAN;
+  switch (measure_of(setup)) {
+  case CAS_MEASURE_RMSE:
+    return sqrt(loss) / cas_encoding_output(setup->encoding, 0)->factor;
+  case CAS_MEASURE_RELATIVE_RMSE:
+    return sqrt(1 - cas_setup_score(setup, measures, part));
+  default:
+    return loss;
+  }
+}
+
 static void add_point(GArray *curve, double x, const CasSetup *setup, const CasMeasures *measures) {
   CasCurvePoint point = {.x = (float)x};
   for (int part = 0; part < CAS_N_PARTS; part++) {
-    point.loss[part] = setup->n_rows[part] > 0 ? measures->parts[part].loss : NAN;
+    point.loss[part] = (float)loss_of(setup, measures, part);
     point.score[part] = (float)cas_setup_score(setup, measures, part);
   }
   g_array_append_val(curve, point);
@@ -80,12 +101,16 @@ CasTrial *cas_trial_new(const CasRun *run) {
     trial->metrics[CAS_METRIC_F1] = cas_macro_f1(counts, n_classes);
     trial->counts = g_steal_pointer(&counts);
   }
+  trial->score = run->scores[part];
+  trial->stretches = run->stretches ? g_array_ref(run->stretches) : NULL;
+  trial->measure = measure_of(setup);
   trace(trial, run);
 
   CasEvent event = last->event;
   event.population = NULL;
   trial->result = cas_run_new(cas_setup_ref(run->setup));
   trial->result->outcome = run->outcome;
+  trial->result->encoder = run->encoder ? cas_network_ref(run->encoder) : NULL;
   memcpy(trial->result->rmse, run->rmse, sizeof run->rmse);
   memcpy(trial->result->scores, run->scores, sizeof run->scores);
   trial->result->stretches = run->stretches ? g_array_ref(run->stretches) : NULL;
@@ -101,6 +126,8 @@ static void clear(gpointer data) {
   CasTrial *trial = data;
   g_free(trial->failure);
   g_free(trial->counts);
+  g_clear_pointer(&trial->classes, cas_encoding_unref);
+  g_clear_pointer(&trial->stretches, g_array_unref);
   g_clear_pointer(&trial->result, cas_run_unref);
   for (int course = 0; course < CAS_N_COURSES; course++)
     g_array_unref(trial->curves[course]);

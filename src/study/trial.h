@@ -18,17 +18,32 @@ typedef enum { CAS_BY_EPOCH, CAS_BY_SECONDS, CAS_BY_UNITS, CAS_N_COURSES } CasCo
 
 typedef struct {
   float x;
-  float loss[CAS_N_PARTS];
+  float loss[CAS_N_PARTS]; /* in its trial's `measure` */
   float score[CAS_N_PARTS];
 } CasCurvePoint;
 
+typedef enum {
+  CAS_MEASURE_CROSS_ENTROPY,
+  CAS_MEASURE_SQUARED,       /* the mean squared error of the classes' outputs */
+  CAS_MEASURE_ERROR,         /* wrong classes in percent */
+  CAS_MEASURE_RMSE,          /* in the target's own units */
+  CAS_MEASURE_RELATIVE_RMSE, /* of several targets, as a share of their standard deviation */
+} CasLossMeasure;
+
 /* What a study keeps in memory of one run. Reference-counted and never changed. */
 typedef struct {
-  char *failure;                 /* why it has no result, or NULL */
-  CasRun *result;                /* only its last frame and its scores; NULL after a failure */
+  char *failure; /* why it has no result, or NULL */
+  /* Only its last frame, its encoder and its scores. NULL after a failure. Results from another
+   * tool, and in a sweep all but the winner's, have neither this nor any points on their curves. */
+  CasRun *result;
   double metrics[CAS_N_METRICS]; /* NaN where there is none */
   GArray *curves[CAS_N_COURSES]; /* CasCurvePoint */
   CasClassCount *counts;         /* one a class, on the shown rows; or NULL */
+  CasEncoding *classes;          /* with `counts`: their names, and nothing else */
+  CasScore score;                /* on the shown rows */
+  GArray *stretches;             /* as in CasRun */
+  double validation_loss;        /* as in CasRun */
+  CasLossMeasure measure;
 } CasTrial;
 
 /* A run that diverged counts as a failure. */

@@ -1,0 +1,18 @@
+#pragma once
+
+/* How long a study will take, told before it starts. */
+
+#include "study/plan.h"
+
+typedef struct {
+  int n_runs;
+  double seconds;    /* NaN if there is no telling */
+  gboolean is_rough; /* some of the runs that were timed did not end in time */
+} CasEstimate;
+
+/* Times a few of the runs, for about a second in all and on the calling thread. The plan must have
+ * its data. `threads` is 0 for one a processor. */
+CasEstimate cas_study_estimate(const CasStudyPlan *plan, int threads, GCancellable *cancellable);
+
+/* Such as "120 runs, about 3 min". */
+char *cas_estimate_describe(const CasEstimate *estimate);
