@@ -1,6 +1,6 @@
 #include "model/model.h"
 
-static GArray *gather_targets(const CasEncoding *encoding) {
+GArray *cas_gather_targets(const CasEncoding *encoding) {
   GArray *fields = cas_fields_new();
   if (encoding->task == CAS_TASK_CLASSIFICATION) {
     CasField *field = cas_fields_add(fields, cas_encoding_output(encoding, 0)->column, FALSE);
@@ -27,7 +27,7 @@ CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const C
                       cas_encoding_ref(encoding),
                       encoder ? cas_network_chain(encoder, network) : cas_network_ref(network),
                       encoding->fields,
-                      gather_targets(encoding),
+                      cas_gather_targets(encoding),
                       .n_classes = (int)encoding->classes->len};
   return model;
 }

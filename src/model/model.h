@@ -24,6 +24,9 @@ typedef struct {
   gboolean is_in_time; /* nor are neighbouring rows */
 } CasModel;
 
+/* The `targets` of a model with that encoding. */
+GArray *cas_gather_targets(const CasEncoding *encoding);
+
 /* With an `encoder`, which may be NULL, the network takes that one's outputs. */
 CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const CasNetwork *encoder,
                              const char *name);

@@ -12,6 +12,7 @@ engine_sources += files(
   'numbers-file.c',
   'recorder.c',
   'recovery.c',
+  'rows-file.c',
   'run-load.c',
   'run-save.c',
   'run.c',

@@ -7,6 +7,7 @@
 #include "network/metrics.h"
 #include "run/choice.h"
 #include "run/network-file.h"
+#include "run/rows-file.h"
 #include "run/run-file.h"
 
 /* Version 1 wrote out every shape, so a long cascade's text could pass the limit on JSON. */
@@ -312,6 +313,8 @@ static void read_run(CasRunReader *reader, CasRun *run) {
     run->setup->n_rows[part] = cas_json_int(json, object, "rows", part == CAS_TRAIN, G_MAXINT);
     run->setup->target_variance[part] = cas_json_real(json, object, "target_variance");
   }
+  if (!json->bad_member && cas_json_has(reader->root, "kept_rows"))
+    cas_read_kept_rows(reader);
   g_array_unref(run->history.points);
   run->history.points = cas_read_array(reader, reader->root, "points", sizeof(CasPoint));
   if (reader->version > 1)

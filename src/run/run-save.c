@@ -3,6 +3,7 @@
 #include "core/zip.h"
 #include "data/encoding-json.h"
 #include "run/network-file.h"
+#include "run/rows-file.h"
 #include "run/run-file.h"
 
 static void write_setup(CasRunWriter *writer, const CasSetup *setup) {
@@ -28,6 +29,7 @@ static void write_setup(CasRunWriter *writer, const CasSetup *setup) {
   cas_encoding_write(setup->encoding, json);
   cas_write_array(writer, "scatter", setup->scatter);
   cas_write_array(writer, "actual", setup->actual);
+  cas_write_kept_rows(writer, setup);
 }
 
 static void write_question(JsonBuilder *json, const CasSetup *setup) {

@@ -5,6 +5,8 @@
 #include "network/members.h"
 #include "network/size-text.h"
 
+#define FEW_CELLS 4000
+
 const char *const cas_outcome_ids[] = {
     "running",    "solved",  "no-gain",  "size-limit", "epoch-limit", "generation-limit", "linear",
     "time-limit", "stopped", "diverged", "failed",     "chosen",      "nothing-learnt",   NULL};
@@ -32,6 +34,9 @@ CasSetup *cas_setup_copy(const CasSetup *setup) {
   copy->group_column = g_strdup(setup->group_column);
   copy->baseline = share(setup->baseline);
   cas_encoding_ref(copy->encoding);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    if (copy->kept[part])
+      cas_kept_rows_ref(copy->kept[part]);
   g_array_ref(copy->scatter);
   g_array_ref(copy->actual);
   return copy;
@@ -53,12 +58,19 @@ static void clear_setup(gpointer data) {
   g_free(setup->split);
   g_free(setup->group_column);
   g_clear_pointer(&setup->baseline, g_array_unref);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_clear_pointer(&setup->kept[part], cas_kept_rows_unref);
   g_array_unref(setup->scatter);
   g_array_unref(setup->actual);
 }
 
 void cas_setup_unref(CasSetup *setup) {
   g_atomic_rc_box_release_full(setup, clear_setup);
+}
+
+void cas_setup_keep_rows(CasSetup *setup, const CasProblem *problem, const CasSplit *split) {
+  for (CasPart part = 0; part < CAS_N_PARTS; part++)
+    setup->kept[part] = cas_kept_rows_sample(problem, split, part, setup->encoding, setup->seed);
 }
 
 gboolean cas_setup_cross_validates(const CasSetup *setup) {
@@ -177,15 +189,36 @@ CasRowUse cas_run_row_use(const CasRun *run, const CasFrame *frame, CasPart part
                                run->outcome != CAS_OUTCOME_CHOSEN);
 }
 
-CasModel *cas_run_model(const CasRun *run) {
-  g_assert(run->outcome != CAS_OUTCOME_RUNNING);
+CasModel *cas_run_frame_model(const CasRun *run, const CasFrame *frame) {
   const CasSetup *setup = run->setup;
-  CasModel *model = cas_model_assemble(setup->encoding, cas_run_last_frame(run)->event.network,
-                                       run->encoder, setup->data_name);
+  CasNetwork *network = frame->event.network;
+  if (!network->weights ||
+      (!run->encoder && network->n_inputs != (int)setup->encoding->inputs->len))
+    return NULL;
+  CasModel *model = cas_model_assemble(setup->encoding, network, run->encoder, setup->data_name);
   model->baseline = share(setup->baseline);
   model->group_column = g_strdup(setup->group_column);
   model->is_in_time = setup->split_by == CAS_SPLIT_TIME;
   return model;
+}
+
+CasModel *cas_run_model(const CasRun *run) {
+  g_assert(run->outcome != CAS_OUTCOME_RUNNING);
+  return cas_run_frame_model(run, cas_run_last_frame(run));
+}
+
+CasRun *cas_run_with_few_rows(const CasRun *run) {
+  CasSetup *setup = cas_setup_copy(run->setup);
+  setup->device_id = g_strdup(run->setup->device_id);
+  setup->device_name = g_strdup(run->setup->device_name);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    g_autoptr(CasKeptRows) all = setup->kept[part];
+    setup->kept[part] = all ? cas_kept_rows_thin(all, FEW_CELLS) : NULL;
+  }
+  CasRun *copy = cas_run_copy(run);
+  cas_setup_unref(copy->setup);
+  copy->setup = setup;
+  return copy;
 }
 
 const CasIndividual *cas_run_find_individual(const CasRun *run, int id) {

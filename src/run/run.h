@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/algorithm.h"
-#include "model/model.h"
+#include "model/kept-rows.h"
 #include "network/score.h"
 #include "run/history.h"
 
@@ -30,6 +30,9 @@ typedef struct {
   char *group_column; /* or NULL */
   GArray *baseline;   /* as in CasModel */
 
+  /* A sample of each part that has rows. All are NULL in a run saved before version 4. */
+  CasKeptRows *kept[CAS_N_PARTS];
+
   /* With one or two inputs: some training rows, each as its inputs and then its targets. */
   GArray *scatter;
   /* For regression: the targets of some shown rows. */
@@ -41,6 +44,9 @@ CasSetup *cas_setup_new(void);
 CasSetup *cas_setup_copy(const CasSetup *setup);
 CasSetup *cas_setup_ref(CasSetup *setup);
 void cas_setup_unref(CasSetup *setup);
+
+/* Fills in `kept`, once the setup has its encoding. */
+void cas_setup_keep_rows(CasSetup *setup, const CasProblem *problem, const CasSplit *split);
 
 /* Whether the networks learn from the validation rows too, whose figures then come from folds. */
 gboolean cas_setup_cross_validates(const CasSetup *setup);
@@ -113,6 +119,13 @@ CasRowUse cas_run_row_use(const CasRun *run, const CasFrame *frame, CasPart part
 
 /* What is left of a run that has an outcome, for predicting and exporting. */
 CasModel *cas_run_model(const CasRun *run);
+
+/* The model as it was at any frame, of a live run too. NULL where the frame has only a sketch of a
+ * large network, or the encoder is not ready. */
+CasModel *cas_run_frame_model(const CasRun *run, const CasFrame *frame);
+
+/* The same run with at most 4,000 cells of each part's rows, for where many runs are saved. */
+CasRun *cas_run_with_few_rows(const CasRun *run);
 
 /* Such as "up to 4 min left", from the pace so far and the limits in the settings. NULL for a run
  * that is over or too young to tell. */
