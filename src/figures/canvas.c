@@ -29,6 +29,7 @@ void cas_canvas_clear(CasCanvas *canvas) {
   g_object_unref(canvas->layout);
   g_array_unref(canvas->targets);
   g_clear_pointer(&canvas->memos, g_array_unref);
+  g_clear_pointer(&canvas->readings, g_array_unref);
   g_free(canvas->readout);
 }
 
@@ -67,6 +68,10 @@ double cas_text_width(CasCanvas *canvas, const char *text, double size) {
 double cas_styled_width(CasCanvas *canvas, const char *text, CasTextStyle style) {
   style.max_width = 0;
   return lay_out(canvas, text, &style).width;
+}
+
+CasRect cas_text_box(CasCanvas *canvas, const char *text, CasTextStyle style) {
+  return lay_out(canvas, text, &style);
 }
 
 void cas_set_colour(CasCanvas *canvas, CasColour colour, double alpha) {
@@ -150,7 +155,12 @@ gboolean cas_pointer_in(const CasCanvas *canvas, CasRect rect) {
 }
 
 gboolean cas_add_target(CasCanvas *canvas, CasRect area, int id) {
-  g_array_append_vals(canvas->targets, &(CasTarget){area, id}, 1);
+  g_array_append_vals(canvas->targets, &(CasTarget){area, id, FALSE}, 1);
+  return cas_pointer_in(canvas, area);
+}
+
+gboolean cas_add_unit_target(CasCanvas *canvas, CasRect area, int unit) {
+  g_array_append_vals(canvas->targets, &(CasTarget){area, unit, TRUE}, 1);
   return cas_pointer_in(canvas, area);
 }
 
@@ -160,25 +170,6 @@ void cas_set_readout(CasCanvas *canvas, const char *format, ...) {
   g_free(canvas->readout);
   canvas->readout = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-}
-
-void cas_draw_readout(CasCanvas *canvas) {
-  const double padding = 6;
-  const double gap = 14;
-  if (!canvas->readout)
-    return;
-  CasRect area = canvas->area;
-  CasColour paper = canvas->theme->paper;
-  CasTextStyle style = {.max_width = fmax(area.width - 2 * padding, 1), .colour = &paper};
-  CasRect box =
-      cas_rect_inset(lay_out(canvas, canvas->readout, &style), 0, 0, -2 * padding, -2 * padding);
-  gboolean fits_right = canvas->pointer_x + gap + box.width <= area.x + area.width;
-  box.x = fmax(canvas->pointer_x + (fits_right ? gap : -gap - box.width), area.x);
-  box.y = fmax(fmin(canvas->pointer_y + gap, area.y + area.height - box.height), 0);
-  cas_path_rounded(canvas, box, 6);
-  cas_set_colour(canvas, canvas->theme->ink, 0.92);
-  cairo_fill(canvas->cr);
-  cas_draw_text(canvas, box.x + padding, box.y + padding, canvas->readout, style);
 }
 
 CasRect cas_rect_inset(CasRect rect, double left, double top, double right, double bottom) {

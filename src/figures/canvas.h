@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
   CasRect area;
   int id;
+  gboolean is_unit; /* a hidden unit, whatever else the figure picks */
 } CasTarget;
 
 /* Where a figure is painted. Lengths are in pixels at 96 to the inch. */
@@ -22,9 +23,10 @@ typedef struct {
   gboolean for_print; /* spend time on detail */
   gboolean has_pointer;
   double pointer_x, pointer_y;
-  char *readout;   /* set by the figure: what lies under the pointer */
-  GArray *targets; /* CasTarget, added by the figure */
-  GArray *memos;   /* see memo.h; NULL until there is one */
+  char *readout;    /* set by the figure: what lies under the pointer */
+  GArray *readings; /* see readout.h; NULL until there is one */
+  GArray *targets;  /* CasTarget, added by the figure */
+  GArray *memos;    /* see memo.h; NULL until there is one */
   PangoLayout *layout;
 } CasCanvas;
 
@@ -50,6 +52,8 @@ void cas_draw_text(CasCanvas *canvas, double x, double y, const char *text, CasT
 double cas_text_width(CasCanvas *canvas, const char *text, double size);
 /* In the style's size and weight, however long it is. */
 double cas_styled_width(CasCanvas *canvas, const char *text, CasTextStyle style);
+/* The size of its box as drawn, over all its lines. */
+CasRect cas_text_box(CasCanvas *canvas, const char *text, CasTextStyle style);
 
 void cas_set_colour(CasCanvas *canvas, CasColour colour, double alpha);
 void cas_draw_line(CasCanvas *canvas, double x1, double y1, double x2, double y2, double width);
@@ -71,8 +75,8 @@ gboolean cas_pointer_in(const CasCanvas *canvas, CasRect rect);
 void cas_set_readout(CasCanvas *canvas, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Returns whether the pointer is on it. */
 gboolean cas_add_target(CasCanvas *canvas, CasRect area, int id);
-
-void cas_draw_readout(CasCanvas *canvas);
+/* The same for a hidden unit, counted as in CasScene. */
+gboolean cas_add_unit_target(CasCanvas *canvas, CasRect area, int unit);
 
 /* Cuts a strip off one side of `rect` and returns it. */
 CasRect cas_rect_take_top(CasRect *rect, double height);

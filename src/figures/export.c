@@ -71,6 +71,8 @@ char *cas_scene_title(const CasFigure *figure, const CasScene *scene) {
     return g_strdup_printf(_("%s: %s"), _(renamed ? figure->regression_title : figure->title),
                            data->name);
   }
+  if (!scene->run)
+    return g_strdup(_(figure->title));
   const CasSetup *setup = scene->run->setup;
   return g_strdup_printf(_("%s: %s on %s"), cas_figure_title(figure, setup),
                          setup->algorithm->short_name, setup->data_name);
@@ -140,7 +142,8 @@ static gboolean check_page(const CasPage *page, gboolean png, GError **error) {
 }
 
 static gboolean check_scene(const CasFigure *figure, const CasScene *scene, GError **error) {
-  const char *objection = scene->study ? NULL : cas_figure_run_objection(figure, scene->run);
+  const char *objection =
+      scene->study || !scene->run ? NULL : cas_figure_run_objection(figure, scene->run);
   if (objection)
     return cas_fail(error, CAS_ERROR_FIGURE, _("This run has no “%s” figure: %s."), figure->id,
                     objection);

@@ -2,6 +2,7 @@
 
 #include "algorithms/encoder.h"
 #include "figures/painters.h"
+#include "figures/readout.h"
 
 static const char *needs_regions(const CasSetup *setup) {
   return setup->algorithm->has_regions ? NULL : _("only Casper has regions");

@@ -19,7 +19,9 @@ typedef struct {
   const char *(*objection)(const CasSetup *setup);
   CasPicks picks;
   const char *help; /* untranslated: a sentence on how to read it */
-  gboolean zooms;
+  /* For a figure of a subject: whether this scene has it. May be NULL. */
+  gboolean (*applies)(const CasScene *scene);
+  gboolean zooms;    /* it lays itself out by the scene's zoom; a view magnifies any other */
   gboolean by_epoch; /* it changes between frames too */
   gboolean is_square;
   gboolean is_large;      /* as is any figure that zooms */

@@ -29,6 +29,7 @@ engine_sources += files(
   'population/pareto.c',
   'population/steps.c',
   'predicted.c',
+  'readout.c',
   'response.c',
   'rule-text.c',
   'rules-view.c',

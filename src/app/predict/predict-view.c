@@ -161,7 +161,6 @@ static void cas_predict_view_class_init(CasPredictViewClass *class) {
 }
 
 static void cas_predict_view_init(CasPredictView *self) {
-  static const CasFigureTab tabs[] = {{"importance", NULL}, {0}};
   gtk_widget_init_template(GTK_WIDGET(self));
-  cas_figure_panel_set_tabs(self->importance_panel, tabs);
+  cas_figure_panel_add_figure(self->importance_panel, &cas_importance_figure, NULL);
 }

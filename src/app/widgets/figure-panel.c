@@ -4,9 +4,13 @@
 #include "app/widgets/figure-view.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
-#include "figures/importance.h"
 #include "figures/study/figures.h"
 #include "run/choice.h"
+
+typedef struct {
+  const char *id, *label;
+  const CasFigure *figure; /* NULL where a registry has it */
+} Tab;
 
 struct _CasFigurePanel {
   AdwBin parent;
@@ -14,7 +18,7 @@ struct _CasFigurePanel {
 
   CasFigureView *view;
 
-  const CasFigureTab *tabs;
+  GArray *tabs; /* Tab */
   GPtrArray *buttons;
   int chosen; /* the tab that the user last picked */
   gboolean updating;
@@ -22,15 +26,24 @@ struct _CasFigurePanel {
 
 G_DEFINE_FINAL_TYPE(CasFigurePanel, cas_figure_panel, ADW_TYPE_BIN)
 
+static const Tab *tab_at(CasFigurePanel *self, int tab) {
+  return &g_array_index(self->tabs, Tab, tab);
+}
+
 static const CasFigure *figure_of(CasFigurePanel *self, int tab, const CasScene *scene) {
-  const char *id = self->tabs[tab].figure;
-  if (scene->subject)
-    return &cas_importance_figure;
+  const char *id = tab_at(self, tab)->id;
+  if (tab_at(self, tab)->figure)
+    return tab_at(self, tab)->figure;
   return scene->study ? &cas_study_figure_find(id, NULL)->figure : cas_figure_find(id, NULL);
 }
 
 /* A single size leaves nothing to choose. */
-static gboolean applies_to(const CasFigure *figure, const CasRun *run) {
+static gboolean applies_to(const CasFigure *figure, const CasScene *scene) {
+  const CasRun *run = scene->run;
+  if (figure->applies && !figure->applies(scene))
+    return FALSE;
+  if (scene->study || !run)
+    return TRUE;
   return !cas_figure_objection(figure, run->setup) &&
          (figure->picks != CAS_PICKS_POINT || cas_run_has_choice(run));
 }
@@ -41,11 +54,11 @@ static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
   for (int tab = 0; tab < (int)self->buttons->len; tab++) {
     const CasFigure *figure = figure_of(self, tab, scene);
     GtkButton *button = self->buttons->pdata[tab];
-    gboolean applies = scene->study || applies_to(figure, scene->run);
+    gboolean applies = applies_to(figure, scene);
     gtk_widget_set_visible(GTK_WIDGET(button), applies);
-    const char *label = self->tabs[tab].label ? _(self->tabs[tab].label)
-                        : scene->study        ? _(figure->title)
-                                              : cas_figure_title(figure, scene->run->setup);
+    const char *label = tab_at(self, tab)->label ? _(tab_at(self, tab)->label)
+                        : !scene->run            ? _(figure->title)
+                                                 : cas_figure_title(figure, scene->run->setup);
     GtkLabel *child = GTK_LABEL(gtk_button_get_child(button));
     if (!g_str_equal(gtk_label_get_text(child), label))
       gtk_label_set_text(child, label);
@@ -75,6 +88,20 @@ static void on_toggled(CasFigurePanel *self, GtkToggleButton *button) {
   self->chosen = (int)tab;
   scene.zoom = 1;
   cas_figure_panel_show(self, &scene);
+  g_signal_emit_by_name(self, "tab-chosen");
+}
+
+const CasFigure *cas_figure_panel_get_figure(CasFigurePanel *self) {
+  return cas_figure_view_get_figure(self->view);
+}
+
+void cas_figure_panel_choose(CasFigurePanel *self, const char *id) {
+  CasScene scene = *cas_figure_view_get_scene(self->view);
+  for (int tab = 0; tab < (int)self->tabs->len; tab++)
+    if (g_str_equal(tab_at(self, tab)->id, id))
+      self->chosen = tab;
+  if (cas_figure_panel_get_figure(self))
+    cas_figure_panel_show(self, &scene);
 }
 
 static void on_export(CasFigurePanel *self) {
@@ -83,23 +110,31 @@ static void on_export(CasFigurePanel *self) {
                          cas_figure_view_get_scene(self->view));
 }
 
+static void add_tab(CasFigurePanel *self, Tab tab) {
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", label, "has-frame", FALSE,
+                                   "name", tab.id, NULL);
+  gtk_accessible_update_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY, label,
+                                 NULL, -1);
+  if (self->buttons->len > 0)
+    gtk_toggle_button_set_group(GTK_TOGGLE_BUTTON(button), self->buttons->pdata[0]);
+  g_signal_connect_swapped(button, "toggled", G_CALLBACK(on_toggled), self);
+  g_array_append_val(self->tabs, tab);
+  g_ptr_array_add(self->buttons, button);
+  gtk_box_append(self->tab_box, button);
+}
+
 void cas_figure_panel_set_tabs(CasFigurePanel *self, const CasFigureTab *tabs) {
-  self->tabs = tabs;
-  for (; tabs->figure; tabs++) {
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-    GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", label, "has-frame", FALSE,
-                                     "name", tabs->figure, NULL);
-    gtk_accessible_update_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
-                                   label, NULL, -1);
-    if (self->buttons->len > 0)
-      gtk_toggle_button_set_group(GTK_TOGGLE_BUTTON(button), self->buttons->pdata[0]);
-    g_signal_connect_swapped(button, "toggled", G_CALLBACK(on_toggled), self);
-    g_ptr_array_add(self->buttons, button);
-    gtk_box_append(self->tab_box, button);
-  }
+  for (; tabs->figure; tabs++)
+    add_tab(self, (Tab){tabs->figure, tabs->label, NULL});
+}
+
+void cas_figure_panel_add_figure(CasFigurePanel *self, const CasFigure *figure, const char *label) {
+  add_tab(self, (Tab){figure->id, label, figure});
 }
 
 static void finalize(GObject *object) {
+  g_array_unref(CAS_FIGURE_PANEL(object)->tabs);
   g_ptr_array_unref(CAS_FIGURE_PANEL(object)->buttons);
   G_OBJECT_CLASS(cas_figure_panel_parent_class)->finalize(object);
 }
@@ -107,6 +142,8 @@ static void finalize(GObject *object) {
 static void cas_figure_panel_class_init(CasFigurePanelClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
+  g_signal_new("tab-chosen", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 0);
   g_type_ensure(cas_figure_view_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("widgets/figure-panel"));
   gtk_widget_class_bind_template_child(widget, CasFigurePanel, tab_box);
@@ -116,5 +153,6 @@ static void cas_figure_panel_class_init(CasFigurePanelClass *class) {
 
 static void cas_figure_panel_init(CasFigurePanel *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  self->tabs = g_array_new(FALSE, FALSE, sizeof(Tab));
   self->buttons = g_ptr_array_new();
 }

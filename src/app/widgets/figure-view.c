@@ -90,7 +90,31 @@ static void pick(CasFigureView *self, int id) {
   static const char *const actions[] = {[CAS_PICKS_INDIVIDUAL] = "page.select",
                                         [CAS_PICKS_MEMBER] = "page.show-member",
                                         [CAS_PICKS_POINT] = "page.choose-size"};
-  gtk_widget_activate_action(GTK_WIDGET(self), actions[self->figure->picks], "i", id);
+  if (self->figure->picks == CAS_PICKS_PART)
+    gtk_widget_activate_action(GTK_WIDGET(self), "page.select-part", "(si)", self->figure->id, id);
+  else
+    gtk_widget_activate_action(GTK_WIDGET(self), actions[self->figure->picks], "i", id);
+}
+
+static gboolean pick_unit(CasFigureView *self, int unit) {
+  return gtk_widget_activate_action(GTK_WIDGET(self), "page.select-unit", "i", unit);
+}
+
+/* Selects the next of the hidden units that are drawn, or with none selected the first or last. */
+static gboolean step_to_unit(CasFigureView *self, int step) {
+  int from = self->scene.unit > 0 || step > 0 ? self->scene.unit : G_MAXINT;
+  int nearest = 0;
+  gboolean has_units = FALSE;
+  for (guint i = 0; i < self->targets->len; i++) {
+    const CasTarget *target = &g_array_index(self->targets, CasTarget, i);
+    has_units |= target->is_unit;
+    if (target->is_unit && (target->id - from) * step > 0 &&
+        (!nearest || (target->id - nearest) * step < 0))
+      nearest = target->id;
+  }
+  if (nearest)
+    pick_unit(self, nearest);
+  return has_units;
 }
 
 /* Members and points stand in a row, along which the keys step. */
@@ -114,11 +138,11 @@ static gboolean has_row(CasFigureView *self) {
 }
 
 /* Selects the target that lies nearest in a direction, straight ahead by preference. */
-static gboolean move_selection(CasFigureView *self, int right, int down) {
+static gboolean move_selection(CasFigureView *self, int selected, int right, int down) {
   const CasTarget *targets = (const CasTarget *)self->targets->data;
   const CasTarget *end = targets + self->targets->len;
   const CasTarget *current = targets;
-  while (current < end && current->id != cas_scene_individual(&self->scene)->id)
+  while (current < end && (current->id != selected || current->is_unit))
     current++;
   const CasTarget *nearest = current == end ? targets : NULL;
   double least = G_MAXDOUBLE;
@@ -127,7 +151,7 @@ static gboolean move_selection(CasFigureView *self, int right, int down) {
     double y = target->area.y - current->area.y;
     double ahead = x * right + y * down;
     double distance = ahead + 3 * fabs(x * down - y * right);
-    if (ahead > 0 && distance < least) {
+    if (!target->is_unit && ahead > 0 && distance < least) {
       nearest = target;
       least = distance;
     }
@@ -141,7 +165,10 @@ static void on_press(CasFigureView *self, int presses, double x, double y) {
   for (int i = (int)self->targets->len - 1; i >= 0; i--) {
     const CasTarget *target = &g_array_index(self->targets, CasTarget, i);
     if (cas_rect_contains(target->area, x, y)) {
-      pick(self, target->id);
+      if (target->is_unit)
+        pick_unit(self, target->id == self->scene.unit ? 0 : target->id);
+      else
+        pick(self, target->id);
       break;
     }
   }
@@ -161,13 +188,22 @@ static gboolean on_key(CasFigureView *self, guint key, G_GNUC_UNUSED guint code,
                        GdkModifierType modifiers) {
   int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
   int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+  if (!self->figure)
+    return FALSE;
+  if (key == GDK_KEY_Escape)
+    return self->scene.unit > 0 && pick_unit(self, 0);
+  /* In a committee, left and right are for its members. */
+  if ((down || (right && !has_row(self))) && !modifiers && step_to_unit(self, right + down))
+    return TRUE;
+  if ((right || down) && self->figure->picks == CAS_PICKS_PART && self->targets->len > 0)
+    return move_selection(self, self->scene.part, right, down);
   /* With Alt, these keys move along the timeline. */
   if ((right || down || key == GDK_KEY_Home || key == GDK_KEY_End) && !(modifiers & GDK_ALT_MASK) &&
       has_row(self))
     return step_along(self, key, right + down);
   if ((right || down) && self->targets->len > 0 && self->scene.run &&
       cas_scene_individual(&self->scene))
-    return move_selection(self, right, down);
+    return move_selection(self, cas_scene_individual(&self->scene)->id, right, down);
   if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
     return transform(self, ZOOM_STEP, 0, 0);
   if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
@@ -201,6 +237,7 @@ static void cas_figure_view_class_init(CasFigureViewClass *class) {
 static void cas_figure_view_init(CasFigureView *self) {
   self->targets = g_array_new(FALSE, FALSE, sizeof(CasTarget));
   self->memos = cas_memos_new();
+  gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
   gpointer motion =
       listen(self, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion));
@@ -221,27 +258,29 @@ static gboolean looks_the_same(CasFigureView *self, const CasScene *scene) {
          shown->dataset == scene->dataset && shown->side_by_side == scene->side_by_side &&
          shown->frame == scene->frame && shown->linear_loss == scene->linear_loss &&
          shown->selected == scene->selected && shown->descendant == scene->descendant &&
-         shown->member == scene->member &&
+         shown->member == scene->member && shown->unit == scene->unit &&
          (!self->figure->by_epoch || shown->epoch == scene->epoch) &&
          (!self->figure->zooms || shown->arrival == scene->arrival);
 }
 
 void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const CasScene *scene) {
   gboolean same_subject =
-      figure == self->figure && (scene->run ? scene->run->setup == self->scene.run->setup
-                                            : scene->dataset == self->scene.dataset);
+      figure == self->figure &&
+      (scene->run && self->scene.run ? scene->run->setup == self->scene.run->setup
+                                     : scene->dataset == self->scene.dataset);
   if (same_subject && looks_the_same(self, scene))
     return;
   CasScene next = cas_scene_hold(scene);
+  next.zoom = 1;
   if (same_subject) {
     next.zoom = self->scene.zoom;
     next.pan_x = self->scene.pan_x;
     next.pan_y = self->scene.pan_y;
   } else {
     gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
-    gtk_widget_set_focusable(GTK_WIDGET(self), figure->zooms || figure->of_population ||
-                                                   figure->picks == CAS_PICKS_POINT);
     g_array_set_size(self->targets, 0);
+  }
+  if (!same_subject || scene->subject) {
     g_autofree char *title = cas_scene_title(figure, scene);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
   }
