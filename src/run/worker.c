@@ -237,8 +237,11 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
   g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
   const CasSplit *split = runner->split ? runner->split : seeded;
   runner->shown_groups = cas_shown_groups(problem, split);
-  return cas_encode(problem, split, cas_settings_common(setup->settings)->scaling, &setup->encoding,
-                    error);
+  CasDataset *data = cas_encode(problem, split, cas_settings_common(setup->settings)->scaling,
+                                &setup->encoding, error);
+  if (data)
+    cas_setup_keep_rows(setup, problem, split);
+  return data;
 }
 
 gboolean cas_runner_work(CasRunner *runner, GError **error) {
