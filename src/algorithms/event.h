@@ -28,12 +28,35 @@ typedef struct {
   float *scores;             /* of the latest candidate pool */
   CasMeasures measures;      /* the latest that were taken */
   CasPopulation *population; /* the latest, or NULL */
+  /* While searching, a row of floats for each score: the candidate's CasActivation, its bias, and
+   * a weight from each input and hidden unit. NULL at other times, and for a large pool. */
+  GArray *candidates;
 } CasEvent;
 
-/* Whether one step of a run ends here: a hidden unit has been trained, or a milestone passed. */
-static inline gboolean cas_event_ends_step(const CasEvent *event) {
-  return event->kind > CAS_EVENT_SIZE_TRAINED ||
-         (event->kind == CAS_EVENT_SIZE_TRAINED && cas_network_hidden_units(event->network) > 0);
+#define CAS_MAX_CANDIDATE_FLOATS 16384
+
+static inline int cas_candidate_floats(const CasNetwork *cascade) {
+  return 2 + cascade->n_nodes - cascade->n_outputs;
+}
+
+/* How far one step of a run goes. */
+typedef enum {
+  CAS_STRIDE_UNIT,  /* until a hidden unit has been trained, or a milestone passed */
+  CAS_STRIDE_PHASE, /* also until a pool has its winner, or one of Casper's stages gives way */
+  CAS_STRIDE_EPOCH,
+} CasStride;
+
+/* `previous` is NULL for a run's first event. */
+static inline gboolean cas_event_ends_step(const CasEvent *event, const CasEvent *previous,
+                                           CasStride stride) {
+  if (stride == CAS_STRIDE_UNIT)
+    return event->kind > CAS_EVENT_SIZE_TRAINED ||
+           (event->kind == CAS_EVENT_SIZE_TRAINED && cas_network_hidden_units(event->network) > 0);
+  if (event->kind >= CAS_EVENT_UNIT_ADDED)
+    return TRUE;
+  if (stride == CAS_STRIDE_PHASE)
+    return previous && previous->stage > 0 && event->stage != previous->stage;
+  return event->epoch > (previous ? previous->epoch : 0);
 }
 
 /* Why a run ended. */
@@ -73,4 +96,6 @@ typedef struct {
   void (*caught_up)(gpointer data);
   /* Loads rows onto the run's device, for the caller to free. See cas_trainer_open_backend(). */
   CasBackend *(*open_backend)(gpointer data, const CasDataset *rows, CasPath path, GError **error);
+  /* Whether it wants an event after each epoch, for now; or NULL. The result stays the same. */
+  gboolean (*wants_each_epoch)(gpointer data);
 } CasObserver;

@@ -136,7 +136,8 @@ static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *netwo
                     .n_scores = (int)trainer->scores->len,
                     .scores = (float *)trainer->scores->data,
                     .measures = trainer->latest,
-                    .population = trainer->population};
+                    .population = trainer->population,
+                    .candidates = trainer->candidates};
   gint64 now = g_get_monotonic_time();
   if (!trainer->observer.happened(trainer->observer.data, &event))
     return cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
@@ -192,11 +193,17 @@ static gboolean recover(CasTrainer *trainer, CasFit *fit) {
   return TRUE;
 }
 
+static int count_passes(const CasTrainer *trainer, int n_weights) {
+  const CasObserver *observer = &trainer->observer;
+  return observer->wants_each_epoch && observer->wants_each_epoch(observer->data)
+             ? 1
+             : cas_backend_passes_per_call(trainer->backend, n_weights);
+}
+
 static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
   int first_epoch = trainer->epoch - fit->phase.epoch;
   guint reported = fit->checks->len;
-  int passes = cas_backend_passes_per_call(trainer->backend,
-                                           fit->network->n_weights - cas_fit_first_weight(fit));
+  int passes = count_passes(trainer, fit->network->n_weights - cas_fit_first_weight(fit));
   CasStatus status = cas_backend_fit(trainer->backend, &fit, 1, passes, &trainer->error);
   trainer->epoch = first_epoch + fit->phase.epoch;
   for (; reported < fit->checks->len; reported++) {
@@ -367,21 +374,39 @@ gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population) 
   return report(trainer, CAS_EVENT_MILESTONE, trainer->best.network);
 }
 
-static gboolean search(CasTrainer *trainer, CasPool *pool, float *scores) {
-  int first_epoch = trainer->epoch;
-  int passes = cas_backend_passes_per_call(trainer->backend, pool->n_candidates * pool->fan_in);
+/* As in CasEvent. A sibling's weights from the deepest layer stay zero. */
+static GArray *copy_candidates(CasPool *const *pools, int n_pools, gsize n_candidates) {
+  gsize width = cas_candidate_floats(pools[0]->cascade);
+  if (n_candidates * width > CAS_MAX_CANDIDATE_FLOATS)
+    return NULL;
+  GArray *rows = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(float)), n_candidates * width);
+  float *row = (float *)rows->data;
+  for (int i = 0; i < n_pools; i++)
+    for (gsize c = 0; c < (gsize)pools[i]->n_candidates; c++, row += width) {
+      row[0] = (float)pools[i]->activation;
+      memcpy(row + 1, pools[i]->weights + c * pools[i]->fan_in, pools[i]->fan_in * sizeof(float));
+    }
+  return rows;
+}
 
-  while (!pool->phase.finished) {
+/* Trains `pool`, and shows all of `pools`. */
+static gboolean search(CasTrainer *trainer, CasPool *const *pools, int n_pools, CasPool *pool,
+                       float *scores) {
+  int first_epoch = trainer->epoch;
+  gboolean going = TRUE;
+  while (going && !pool->phase.finished) {
+    int passes = count_passes(trainer, pool->n_candidates * pool->fan_in);
     if (!cas_trainer_goes_on_after(
             trainer, cas_backend_search(trainer->backend, pool, passes, &trainer->error)))
       return FALSE;
     trainer->epoch = first_epoch + pool->phase.epoch;
     for (int c = 0; c < pool->n_candidates; c++)
       scores[c] = pool->worth * cas_pool_score(pool, c);
-    if (!report(trainer, CAS_EVENT_SEARCHING, pool->cascade))
-      return FALSE;
+    trainer->candidates = copy_candidates(pools, n_pools, trainer->scores->len);
+    going = report(trainer, CAS_EVENT_SEARCHING, pool->cascade);
+    g_clear_pointer(&trainer->candidates, g_array_unref);
   }
-  return TRUE;
+  return going;
 }
 
 gboolean cas_trainer_search(CasTrainer *trainer, CasPool *const *pools, int n_pools,
@@ -393,7 +418,7 @@ gboolean cas_trainer_search(CasTrainer *trainer, CasPool *const *pools, int n_po
   float *scores = memset(trainer->scores->data, 0, n_candidates * sizeof(float));
   float highest = -1;
   for (int i = 0; i < n_pools; scores += pools[i++]->n_candidates) {
-    if (!search(trainer, pools[i], scores))
+    if (!search(trainer, pools, n_pools, pools[i], scores))
       return FALSE;
     *winner = scores[cas_pool_best(pools[i])] > highest ? pools[i] : *winner;
     highest = fmaxf(highest, scores[cas_pool_best(pools[i])]);

@@ -43,6 +43,7 @@ typedef struct {
   CasMeasures latest;
   int frozen_groups;
   GArray *scores;
+  GArray *candidates;
   CasPopulation *population;
   int next_milestone; /* the epoch, or 0 where doubling epochs are no milestones */
 

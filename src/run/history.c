@@ -14,6 +14,8 @@ CasFrame *cas_frame_new(const CasEvent *event) {
   frame->event = *event;
   frame->event.network = cas_network_ref(event->network);
   frame->event.scores = g_memdup2(event->scores, event->n_scores * sizeof(float));
+  if (event->candidates)
+    g_array_ref(event->candidates);
   if (event->population)
     cas_population_ref(event->population);
   return frame;
@@ -27,6 +29,7 @@ static void clear_frame(gpointer data) {
   CasFrame *frame = data;
   cas_network_unref(frame->event.network);
   g_free(frame->event.scores);
+  g_clear_pointer(&frame->event.candidates, g_array_unref);
   g_clear_pointer(&frame->event.population, cas_population_unref);
   g_clear_pointer(&frame->confusion, g_array_unref);
   g_clear_pointer(&frame->predictions, g_array_unref);
@@ -103,8 +106,10 @@ static gboolean frame_is_needed(const CasHistory *history, int index) {
 }
 
 /* A plain frame's part of the room for them all. Auto shows networks of very different sizes. */
-static double room_for(const CasNetwork *network) {
-  return MAX(bytes_of(network) / CAS_MAX_PLAIN_FRAME_BYTES,
+static double room_for(const CasEvent *event) {
+  const CasNetwork *network = event->network;
+  double pool = event->candidates ? (double)event->candidates->len * sizeof(float) : 0;
+  return MAX((bytes_of(network) + pool) / CAS_MAX_PLAIN_FRAME_BYTES,
              1.0 / (network->sketch ? MAX_SKETCHED_FRAMES : CAS_MAX_PLAIN_FRAMES));
 }
 
@@ -113,7 +118,7 @@ static gboolean has_too_many_frames(const CasHistory *history) {
   int count = 0;
   for (guint i = 0; i < history->frames->len; i++) {
     const CasFrame *frame = history->frames->pdata[i];
-    taken += cas_frame_is_structural(frame) ? 0 : room_for(frame->event.network);
+    taken += cas_frame_is_structural(frame) ? 0 : room_for(&frame->event);
     count += !cas_frame_is_structural(frame);
   }
   return count > MIN_PLAIN_FRAMES && taken > 1;

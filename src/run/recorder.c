@@ -104,6 +104,7 @@ CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const 
           ? cas_network_sketch(event->network, event->kind == CAS_EVENT_FINISHED)
           : NULL;
   recorded.network = sketched ? sketched : event->network;
+  recorded.candidates = sketched ? NULL : event->candidates;
   CasFrame *frame = cas_frame_new(&recorded);
   if (event->kind < CAS_EVENT_SIZE_TRAINED)
     return frame;

@@ -105,6 +105,11 @@ void cas_runner_step(CasRunner *runner) {
   steer(runner, FALSE, TRUE);
 }
 
+void cas_runner_set_stride(CasRunner *runner, CasStride stride) {
+  CAS_LOCK_SCOPE(&runner->lock);
+  runner->stride = stride;
+}
+
 void cas_runner_stop(CasRunner *runner) {
   CAS_LOCK_SCOPE(&runner->lock);
   runner->stopping = TRUE;

@@ -36,8 +36,9 @@ void cas_runner_free(CasRunner *runner);
 void cas_runner_pause(CasRunner *runner);
 void cas_runner_resume(CasRunner *runner);
 
-/* Runs until one more hidden unit has been trained, or to the next milestone, then pauses. */
+/* Runs for one stride, which is a unit unless another was set, and then pauses. */
 void cas_runner_step(CasRunner *runner);
+void cas_runner_set_stride(CasRunner *runner, CasStride stride);
 
 /* Ends the run, which keeps its best network so far. */
 void cas_runner_stop(CasRunner *runner);

@@ -8,7 +8,7 @@ typedef struct {
   const CasHistory *history;
   int index;
   int structural;
-  const CasEvent *event;
+  const CasEvent *event, *previous;
   double moment;
 } Walk;
 
@@ -21,6 +21,7 @@ static gboolean next(Walk *walk) {
     return FALSE;
   const CasFrame *frame = cas_history_frame(walk->history, ++walk->index);
   walk->structural += cas_frame_is_structural(frame);
+  walk->previous = walk->event;
   walk->event = &frame->event;
   walk->moment = (double)frame->event.epoch + walk->structural;
   return TRUE;
@@ -56,6 +57,23 @@ double cas_timeline_previous_size(const CasHistory *history, double moment) {
   double previous = -1;
   for (Walk walk = start(history); next(&walk) && walk.moment < moment;)
     if (walk.event->kind >= CAS_EVENT_SIZE_TRAINED)
+      previous = walk.moment;
+  return previous;
+}
+
+double cas_timeline_next_step(const CasHistory *history, double moment, CasStride stride) {
+  for (Walk walk = start(history); next(&walk);)
+    if (walk.moment > moment && cas_event_ends_step(walk.event, walk.previous, stride))
+      return walk.moment;
+  return -1;
+}
+
+double cas_timeline_previous_step(const CasHistory *history, double moment, CasStride stride) {
+  if (stride == CAS_STRIDE_UNIT)
+    return cas_timeline_previous_size(history, moment);
+  double previous = -1;
+  for (Walk walk = start(history); next(&walk) && walk.moment < moment;)
+    if (cas_event_ends_step(walk.event, walk.previous, stride))
       previous = walk.moment;
   return previous;
 }

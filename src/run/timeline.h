@@ -18,5 +18,10 @@ CasTimelinePlace cas_timeline_locate(const CasHistory *history, double moment);
 double cas_timeline_next_size(const CasHistory *history, double moment);
 double cas_timeline_previous_size(const CasHistory *history, double moment);
 
+/* The same for the end of a step. By epoch, that is the next one that the history has a frame of.
+ */
+double cas_timeline_next_step(const CasHistory *history, double moment, CasStride stride);
+double cas_timeline_previous_step(const CasHistory *history, double moment, CasStride stride);
+
 /* Moves on by `seconds` of replay, in which every size takes about as long, up to the end. */
 double cas_timeline_advance(const CasHistory *history, double moment, double seconds);

@@ -50,12 +50,21 @@ static gboolean on_event(gpointer data, const CasEvent *event) {
   CasFrame *frame =
       cas_record_frame(runner->setup, runner->data, event, runner->trainer->out_of_fold);
   CAS_LOCK_SCOPE(&runner->lock);
+  const CasEvent *previous =
+      runner->run->history.frames->len > 0 ? &cas_run_last_frame(runner->run)->event : NULL;
+  gboolean ends_step = runner->stepping && cas_event_ends_step(event, previous, runner->stride);
   publish(runner, frame);
-  if (runner->stepping && cas_event_ends_step(event)) {
+  if (ends_step) {
     runner->stepping = FALSE;
     runner->state.paused = TRUE;
   }
   return wait_out_pause(runner);
+}
+
+static gboolean wants_each_epoch(gpointer data) {
+  CasRunner *runner = data;
+  CAS_LOCK_SCOPE(&runner->lock);
+  return runner->stepping && runner->stride == CAS_STRIDE_EPOCH;
 }
 
 /* A checkpoint that cannot be written is reported, but is no reason to give up the run. */
@@ -193,8 +202,9 @@ static gboolean explain_no_network(const CasTrainer *trainer, GError **error) {
 static gboolean train(CasRunner *runner, CasBackend *backend, GError **error) {
   CasSetup *setup = runner->setup;
   g_auto(CasTrainer) trainer;
-  cas_runner_init_trainer(runner, &trainer, backend,
-                          (CasObserver){on_checked, .happened = on_event});
+  cas_runner_init_trainer(
+      runner, &trainer, backend,
+      (CasObserver){on_checked, on_event, .wants_each_epoch = wants_each_epoch});
   if (runner->run->encoder)
     trainer.fixed_connections = cas_network_connections(runner->run->encoder);
   setup->cross_entropy = cas_choose_objective(&trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;

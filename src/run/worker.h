@@ -30,6 +30,7 @@ struct CasRunner {
   CasRun *run;
   CasRunnerState state;
   gboolean stepping;
+  CasStride stride;
   gboolean stopping;
   GError *error;
   GError *checkpoint_error;

@@ -15,13 +15,15 @@
 typedef enum {
   PLAYHEAD_HELD,
   PLAYHEAD_PLAYING,
-  PLAYHEAD_STEPPING, /* playing up to the next finished size */
+  PLAYHEAD_STEPPING, /* playing to the end of the next step */
   PLAYHEAD_AT_END,   /* showing the latest, however fast it comes */
 } Playhead;
 
 struct _CasPlayback {
   GObject parent;
-  char *title;
+  char *name;  /* of its algorithm and data */
+  int number;  /* among the runs of that name, from 1 */
+  char *title; /* both */
   CasRunner *runner;
   CasRunnerState state;
   CasRun *run;
@@ -33,6 +35,7 @@ struct _CasPlayback {
   Playhead playhead;
   double moment;
   double speed;
+  CasStride stride;
   double arrival;
   guint ticker;
   gint64 last_tick;
@@ -61,15 +64,8 @@ static void move_to(CasPlayback *self, double moment) {
     self->arrival = has_grown && self->playhead != PLAYHEAD_HELD ? 0 : 1;
 }
 
-/* Where a step ends: the next size that has a hidden unit, or the next milestone, or -1. */
 static double step_goal(CasPlayback *self) {
-  const CasHistory *history = &self->run->history;
-  double goal = cas_timeline_next_size(history, self->moment);
-  if (goal < 0)
-    return goal;
-  const CasEvent *event =
-      &cas_history_frame(history, cas_timeline_locate(history, goal).frame)->event;
-  return cas_event_ends_step(event) ? goal : cas_timeline_next_size(history, goal);
+  return cas_timeline_next_step(&self->run->history, self->moment, self->stride);
 }
 
 static void advance(CasPlayback *self, double seconds) {
@@ -84,7 +80,8 @@ static void advance(CasPlayback *self, double seconds) {
           ? end
           : cas_timeline_advance(&self->run->history, self->moment, seconds * self->speed);
   move_to(self, goal >= 0 ? MIN(moment, goal) : moment);
-  if (self->moment == goal || (self->moment == end && !self->runner))
+  gboolean is_stuck = !self->runner || (self->playhead == PLAYHEAD_STEPPING && self->state.paused);
+  if (self->moment == goal || (self->moment == end && is_stuck))
     self->playhead = PLAYHEAD_HELD;
 }
 
@@ -146,6 +143,7 @@ static void finalize(GObject *object) {
   g_clear_handle_id(&self->ticker, g_source_remove);
   g_clear_pointer(&self->run, cas_run_unref);
   g_clear_error(&self->error);
+  g_free(self->name);
   g_free(self->title);
   G_OBJECT_CLASS(cas_playback_parent_class)->finalize(object);
 }
@@ -167,7 +165,9 @@ static void cas_playback_init(CasPlayback *self) {
 
 static CasPlayback *new_playback(const CasAlgorithm *algorithm, const char *data_name) {
   CasPlayback *self = g_object_new(cas_playback_get_type(), NULL);
-  self->title = g_strdup_printf(_("%s on %s"), algorithm->short_name, data_name);
+  self->name = g_strdup_printf(_("%s on %s"), algorithm->short_name, data_name);
+  self->number = 1;
+  self->title = g_strdup(self->name);
   return self;
 }
 
@@ -194,6 +194,18 @@ CasPlayback *cas_playback_new_saved(CasRun *run) {
 
 const char *cas_playback_get_title(CasPlayback *self) {
   return self->title;
+}
+
+void cas_playback_number_among(CasPlayback *self, GListModel *others) {
+  for (guint i = 0; i < g_list_model_get_n_items(others); i++) {
+    g_autoptr(CasPlayback) other = g_list_model_get_item(others, i);
+    if (other != self && g_str_equal(other->name, self->name))
+      self->number = MAX(self->number, other->number + 1);
+  }
+  if (self->number == 1)
+    return;
+  g_free(self->title);
+  self->title = g_strdup_printf(_("%s (%d)"), self->name, self->number);
 }
 
 gboolean cas_playback_evolves(CasPlayback *self) {
@@ -311,7 +323,8 @@ void cas_playback_go_to_end(CasPlayback *self) {
 
 void cas_playback_step_back(CasPlayback *self) {
   if (self->run)
-    cas_playback_seek(self, cas_timeline_previous_size(&self->run->history, self->moment));
+    cas_playback_seek(self,
+                      cas_timeline_previous_step(&self->run->history, self->moment, self->stride));
 }
 
 void cas_playback_step(CasPlayback *self) {
@@ -321,6 +334,12 @@ void cas_playback_step(CasPlayback *self) {
   if (self->runner && (!self->run || step_goal(self) < 0))
     cas_runner_step(self->runner);
   set_playhead(self, PLAYHEAD_STEPPING);
+}
+
+void cas_playback_set_stride(CasPlayback *self, CasStride stride) {
+  self->stride = stride;
+  if (self->runner)
+    cas_runner_set_stride(self->runner, stride);
 }
 
 void cas_playback_set_speed(CasPlayback *self, double speed) {

@@ -17,6 +17,9 @@ CasPlayback *cas_playback_new_saved(CasRun *run);
 /* Such as "Casper on iris". */
 const char *cas_playback_get_title(CasPlayback *self);
 
+/* Before it joins a list: adds a number to its title, if that tells it from the others. */
+void cas_playback_number_among(CasPlayback *self, GListModel *others);
+
 /* Whether it has, or will have, a population. */
 gboolean cas_playback_evolves(CasPlayback *self);
 
@@ -51,11 +54,12 @@ double cas_playback_get_end(CasPlayback *self);
 void cas_playback_toggle_pause(CasPlayback *self);
 void cas_playback_stop(CasPlayback *self);
 
-/* The playhead. Stepping past the record makes a paused worker train one more unit. */
+/* The playhead. Stepping past the record makes a paused worker train for one more stride. */
 void cas_playback_toggle_play(CasPlayback *self);
 void cas_playback_seek(CasPlayback *self, double moment);
 void cas_playback_go_to_start(CasPlayback *self);
 void cas_playback_go_to_end(CasPlayback *self);
 void cas_playback_step_back(CasPlayback *self);
 void cas_playback_step(CasPlayback *self);
+void cas_playback_set_stride(CasPlayback *self, CasStride stride);
 void cas_playback_set_speed(CasPlayback *self, double speed);
