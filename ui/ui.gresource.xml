@@ -28,6 +28,7 @@
     <file alias="icons/scalable/actions/cas-cascade-symbolic.svg">icons/cas-cascade-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-compare-symbolic.svg">icons/cas-compare-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-data-symbolic.svg">icons/cas-data-symbolic.svg</file>
+    <file alias="icons/scalable/actions/cas-explain-symbolic.svg">icons/cas-explain-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-export-symbolic.svg">icons/cas-export-symbolic.svg</file>
     <file alias="icons/scalable/actions/cas-predict-symbolic.svg">icons/cas-predict-symbolic.svg</file>
   </gresource>

@@ -8,6 +8,7 @@ app_sources = files(
   'data/data-form.c',
   'data/data-grid.c',
   'data/data-page.c',
+  'explain/explain-page.c',
   'predict/predict-page.c',
   'predict/predict-row.c',
   'predict/predict-table.c',

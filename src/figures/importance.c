@@ -91,11 +91,12 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
 
 const CasFigure cas_importance_figure = {"importance", N_("Permutation importance"), .draw = paint};
 
+const CasSubjectType cas_importance_type = {g_atomic_rc_box_acquire,
+                                            (GDestroyNotify)cas_importance_unref, NULL};
+
 CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance) {
-  static const CasSubjectType type = {g_atomic_rc_box_acquire, (GDestroyNotify)cas_importance_unref,
-                                      NULL};
   CasScene scene = cas_scene_new(run);
-  scene.subject_type = &type;
+  scene.subject_type = &cas_importance_type;
   scene.subject = importance;
   return scene;
 }

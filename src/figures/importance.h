@@ -3,8 +3,8 @@
 #include "figures/figure.h"
 #include "model/importance.h"
 
-/* The one figure of a scene that has an importance. It needs rows, which a run does not keep, so it
- * is not in the run's registry. */
+/* Its scene's subject is a CasImportance, and its part an input. */
 extern const CasFigure cas_importance_figure;
+extern const CasSubjectType cas_importance_type;
 
 CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance);

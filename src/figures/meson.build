@@ -10,6 +10,7 @@ engine_sources += files(
   'curves.c',
   'diagram.c',
   'encoder-view.c',
+  'explain/figures.c',
   'export.c',
   'figure.c',
   'frontier.c',
