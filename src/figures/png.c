@@ -1,21 +1,22 @@
 #include "figures/png.h"
 
+#include "figures/palette.h"
+
+#include <cairo.h>
 #include <string.h>
 #include <zlib.h>
 
-/* The signature, and the header chunk, which starts with the width and the height. */
-#define HEADER_BYTES (8 + 25)
-#define SIZE_OFFSET 16
+#define SIGNATURE_BYTES 8
+/* The signature and the header chunk. */
+#define HEADER_BYTES (SIGNATURE_BYTES + 25)
 
-/* A chunk's length, type and checksum. */
-#define FRAMING_BYTES 12
+/* The index after the palette's own is transparent, and leaves a pixel as it was. */
+#define UNCHANGED CAS_PALETTE_SIZE
+/* A change of colour that nobody sees, as a squared distance. */
+#define UNSEEN_CHANGE 48
 
 static void add_word(GByteArray *bytes, guint32 word) {
   g_byte_array_append(bytes, (const guint8 *)&(guint32){GUINT32_TO_BE(word)}, 4);
-}
-
-static guint32 word_at(const guint8 *bytes) {
-  return (guint32)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
 }
 
 /* Empties `contents`, for the next chunk. */
@@ -40,37 +41,111 @@ void cas_png_state_resolution(GByteArray *png, double dots_per_metre) {
   g_byte_array_append(png, rest, n_rest);
 }
 
-static void add_pixels(GByteArray *contents, GBytes *picture) {
-  gsize size = 0;
-  const guint8 *png = g_bytes_get_data(picture, &size);
-  for (gsize at = HEADER_BYTES; at < size; at += FRAMING_BYTES + word_at(png + at))
-    if (memcmp(png + at + 4, "IDAT", 4) == 0)
-      g_byte_array_append(contents, png + at + 8, word_at(png + at));
+static cairo_status_t read_on(void *cursor, unsigned char *data, unsigned length) {
+  memcpy(data, *(const guint8 **)cursor, length);
+  *(const guint8 **)cursor += length;
+  return CAIRO_STATUS_SUCCESS;
+}
+
+/* With four bytes a pixel, its rows have no padding. */
+static cairo_surface_t *decode(GBytes *picture) {
+  const guint8 *cursor = g_bytes_get_data(picture, NULL);
+  return cairo_image_surface_create_from_png_stream(read_on, &cursor);
+}
+
+static const guint32 *pixels_of(cairo_surface_t *image) {
+  return (const guint32 *)cairo_image_surface_get_data(image);
+}
+
+typedef struct {
+  CasPalette *palette;
+  const guint32 *colours;
+  gsize width, height;
+  guint8 *shown; /* the index of each pixel, after the pictures so far */
+} Screen;
+
+/* Adds the picture's compressed rows, whole or as far as they change the screen. */
+static void add_pixels(GByteArray *contents, Screen *screen, GBytes *picture, gboolean is_whole) {
+  cairo_surface_t *image = decode(picture);
+  const guint32 *pixel = pixels_of(image);
+  guint8 *shown = screen->shown;
+  /* Each row starts with its filter, which is none. */
+  gsize size = (screen->width + 1) * screen->height;
+  g_autofree guint8 *rows = g_malloc0(size);
+  for (gsize y = 0; pixel && y < screen->height; y++)
+    for (gsize x = 0; x < screen->width; x++, pixel++, shown++) {
+      int index = cas_palette_index(screen->palette, *pixel);
+      gboolean stays =
+          !is_whole && (index == *shown ||
+                        cas_colour_distance(*pixel, screen->colours[*shown]) <= UNSEEN_CHANGE);
+      *shown = stays ? *shown : index;
+      rows[y * (screen->width + 1) + 1 + x] = stays ? UNCHANGED : index;
+    }
+  cairo_surface_destroy(image);
+  uLongf length = compressBound(size);
+  g_autofree guint8 *packed = g_malloc(length);
+  compress2(packed, &length, rows, size, Z_BEST_COMPRESSION);
+  g_byte_array_append(contents, packed, length);
+}
+
+static void count_colours(Screen *screen, const GPtrArray *pictures) {
+  for (guint i = 0; i < pictures->len; i++) {
+    cairo_surface_t *image = decode(pictures->pdata[i]);
+    screen->width = cairo_image_surface_get_width(image);
+    screen->height = cairo_image_surface_get_height(image);
+    cas_palette_count(screen->palette, pixels_of(image), screen->width * screen->height);
+    cairo_surface_destroy(image);
+  }
+  screen->colours = cas_palette_choose(screen->palette);
+}
+
+static void add_header(GByteArray *png, const Screen *screen) {
+  static const guint8 eight_bit_indices[] = {8, 3, 0, 0, 0};
+  g_autoptr(GByteArray) contents = g_byte_array_new();
+  add_word(contents, screen->width);
+  add_word(contents, screen->height);
+  g_byte_array_append(contents, eight_bit_indices, sizeof eight_bit_indices);
+  add_chunk(png, "IHDR", contents);
+  for (int index = 0; index <= UNCHANGED; index++) {
+    guint32 colour = screen->colours[index % CAS_PALETTE_SIZE];
+    g_byte_array_append(contents, (guint8[]){colour >> 16, colour >> 8, colour}, 3);
+  }
+  add_chunk(png, "PLTE", contents);
+  for (int index = 0; index <= UNCHANGED; index++)
+    g_byte_array_append(contents, &(guint8){index == UNCHANGED ? 0 : 255}, 1);
+  add_chunk(png, "tRNS", contents);
 }
 
 GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds) {
-  const guint8 *header = g_bytes_get_data(pictures->pdata[0], NULL);
-  GByteArray *png = g_byte_array_append(g_byte_array_new(), header, HEADER_BYTES);
+  g_autoptr(CasPalette) palette = cas_palette_new();
+  Screen screen = {.palette = palette};
+  count_colours(&screen, pictures);
+  g_autofree guint8 *shown = g_malloc0(screen.width * screen.height + 1);
+  screen.shown = shown;
+
+  GByteArray *png = g_byte_array_new();
+  g_byte_array_append(png, g_bytes_get_data(pictures->pdata[0], NULL), SIGNATURE_BYTES);
+  add_header(png, &screen);
   g_autoptr(GByteArray) contents = g_byte_array_new();
   add_word(contents, pictures->len);
   add_word(contents, 0); /* plays: no end */
   add_chunk(png, "acTL", contents);
 
   /* A viewer that cannot animate shows this one. */
-  add_pixels(contents, pictures->pdata[pictures->len - 1]);
+  add_pixels(contents, &screen, pictures->pdata[pictures->len - 1], TRUE);
   add_chunk(png, "IDAT", contents);
 
   for (guint i = 0; i < pictures->len; i++) {
-    static const guint8 zeros[8] = {0};
     add_word(contents, 2 * i);
-    g_byte_array_append(contents, header + SIZE_OFFSET, 8);
-    g_byte_array_append(contents, zeros, 8); /* the offsets */
+    add_word(contents, screen.width);
+    add_word(contents, screen.height);
+    g_byte_array_append(contents, (guint8[8]){0}, 8); /* the offsets */
     add_word(contents,
              (guint32)(i + 1 < pictures->len ? milliseconds : last_milliseconds) << 16 | 1000);
-    g_byte_array_append(contents, zeros, 2); /* it simply replaces the one before */
+    g_byte_array_append(contents, (guint8[]){0, 1}, 2); /* it is laid over the one before */
     add_chunk(png, "fcTL", contents);
     add_word(contents, 2 * i + 1);
-    add_pixels(contents, pictures->pdata[i]);
+    add_pixels(contents, &screen, pictures->pdata[i], i == 0);
     add_chunk(png, "fdAT", contents);
   }
   add_chunk(png, "IEND", contents);

@@ -7,5 +7,6 @@
 /* Without a resolution, a word processor guesses the size. */
 void cas_png_state_resolution(GByteArray *png, double dots_per_metre);
 
-/* An endless APNG of the pictures (GBytes), which have one size. The last is shown for longer. */
+/* An endless APNG of the pictures (GBytes), which have one size. The last is shown for longer.
+ * To be small, it has one palette, and stores only the pixels that change. */
 GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds);
