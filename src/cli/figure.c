@@ -3,6 +3,7 @@
 #include "cli/studies.h"
 #include "figures/animation.h"
 #include "figures/explain/figures.h"
+#include "figures/race/race.h"
 #include "figures/study/figures.h"
 
 static char *describe_kinds(void) {
@@ -17,6 +18,7 @@ static char *describe_kinds(void) {
   for (int i = 0; cas_study_figure_at(i); i++)
     g_string_append_printf(text, "  %-24s%s\n", cas_study_figure_at(i)->figure.id,
                            _(cas_study_figure_at(i)->figure.title));
+  g_string_append_printf(text, "  %-24s%s\n", cas_race_figure.id, _(cas_race_figure.title));
   return g_string_free(text, FALSE);
 }
 
@@ -29,7 +31,7 @@ static const CasOption options[] = {
      "FILE.{svg,pdf,png}"},
     CAS_OPTIONS_OF_PAGE,
     {"animate", 0, G_OPTION_ARG_NONE, offsetof(Arguments, animate),
-     N_("Show the run’s growth as an animated PNG"), NULL},
+     N_("Show a run’s growth, or a race, as an animated PNG"), NULL},
     {"linear", 0, G_OPTION_ARG_NONE, offsetof(Arguments, scene.linear_loss),
      N_("Draw the loss on a linear axis"), NULL},
     {"units", 0, G_OPTION_ARG_INT, offsetof(Arguments, units),
@@ -42,6 +44,10 @@ static const CasOption options[] = {
      N_("Show this member of a committee large (default: the one that counts most)"), "N"},
     {"dataset", 0, G_OPTION_ARG_FILENAME, offsetof(Arguments, dataset),
      N_("A study’s data set (default: its first)"), N_("NAME")},
+    {"by", 0, G_OPTION_ARG_STRING, offsetof(Arguments, by), N_("What a race’s timeline counts"),
+     "units|epochs|seconds"},
+    {"at", 0, G_OPTION_ARG_DOUBLE, offsetof(Arguments, at),
+     N_("Show a race after this many of those (default: its end)"), "N"},
     {"panels", 0, G_OPTION_ARG_NONE, offsetof(Arguments, scene.side_by_side),
      N_("Give each algorithm of a study its own panel"), NULL},
     {0},
@@ -76,7 +82,9 @@ const CasCommand cas_command_figure = {
     .describe = describe_kinds,
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
-    .defaults = &(const Arguments){.units = -1, .generation = -1, .page = {.dpi = CAS_USUAL_DPI}},
+    .defaults =
+        &(const Arguments){
+            .at = INFINITY, .units = -1, .generation = -1, .page = {.dpi = CAS_USUAL_DPI}},
     .options = {{options, 0},
                 {cas_row_figure_options, offsetof(Arguments, rows)},
                 {cas_reading_options, offsetof(Arguments, rows.reading)}},

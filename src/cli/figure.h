@@ -24,6 +24,8 @@ typedef struct {
   char *output;
   char *size;
   char *dataset;
+  char *by; /* a race's course, and the place on it */
+  double at;
   int units;
   int generation;
   gboolean animate;

@@ -396,9 +396,10 @@ static gboolean paint(CasCanvas *canvas, View view) {
     return TRUE;
   }
   /* A brief view's legend depends on its diagram, and its caller draws the caption. */
-  if (!view.member)
+  gboolean is_bare = view.member || scene->is_lane;
+  if (!is_bare)
     draw_legend(&view, canvas);
-  CasRect caption = cas_rect_take_bottom(&canvas->area, view.member ? 0 : CAS_LINE_HEIGHT);
+  CasRect caption = cas_rect_take_bottom(&canvas->area, is_bare ? 0 : CAS_LINE_HEIGHT);
   CasRect area = cas_scene_zoomed(
       scene, cas_rect_inset(canvas->area, 0, view.member ? 4 + CAS_LINE_HEIGHT : 4, 0, 0));
   double encoder_width = cas_encoder_width(setup, area.width);
@@ -444,7 +445,7 @@ static gboolean paint(CasCanvas *canvas, View view) {
   if (view.by_region)
     draw_region_tags(&view, canvas);
   cairo_restore(canvas->cr);
-  if (!view.member)
+  if (!is_bare)
     draw_caption(&view, canvas, caption);
   if (view.hovered >= 0)
     read_out_band(&view, canvas);

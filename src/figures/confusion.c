@@ -136,8 +136,10 @@ void cas_paint_confusion(CasCanvas *canvas, const CasScene *scene) {
   const CasLegendEntry legend[] = {{_("Right"), CAS_SWATCH_BLOCK, canvas->theme->positive, 0},
                                    {_("Wrong"), CAS_SWATCH_BLOCK, canvas->theme->negative, 0},
                                    {caption, .swatch = CAS_SWATCH_NONE}};
-  cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
-  cas_draw_score(canvas, scene->run, frame);
+  if (!scene->is_lane) {
+    cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
+    cas_draw_score(canvas, scene->run, frame);
+  }
   Layout layout = lay_out(canvas, setup->encoding->classes);
   draw_labels(&layout, canvas);
 

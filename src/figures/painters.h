@@ -31,6 +31,9 @@ CasPainter cas_paint_population_units;
 CasPainter cas_paint_pareto;
 CasPainter cas_paint_steps;
 
+/* That of the surface, which a lane leaves out. */
+CasPainter cas_draw_surface_legend;
+
 /* It names the rows that fitness is measured on. */
 const char *cas_fitness_title(const CasSetup *setup);
 

@@ -46,7 +46,8 @@ void cas_paint_predicted(CasCanvas *canvas, const CasScene *scene) {
   }
   CasPlot plot = {range, range, .square = TRUE};
   plot.y.title = _("Predicted");
-  draw_legend(canvas, scene->run, frame);
+  if (!scene->is_lane)
+    draw_legend(canvas, scene->run, frame);
   cas_plot_begin(&plot, canvas);
 
   double nearest = HOVER_RADIUS;

@@ -27,6 +27,7 @@ struct CasScene {
   int descendant;       /* whose ancestry is shown while one of its ancestors is selected, or 0 */
   int member;           /* of a committee, from 1; or 0 for the one that counts most */
   int unit;             /* the selected hidden unit, from 1; or 0 */
+  gboolean is_lane;     /* one of several small figures, which share a legend */
 
   /* In place of a run. */
   const CasStudy *study;

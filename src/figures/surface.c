@@ -198,15 +198,16 @@ static void draw_curves(const Surface *surface, CasCanvas *canvas) {
   }
 }
 
-static void draw_legend(const Surface *surface, CasCanvas *canvas) {
-  const GPtrArray *classes = surface->encoding->classes;
+void cas_draw_surface_legend(CasCanvas *canvas, const CasScene *scene) {
+  const CasEncoding *encoding = scene->run->setup->encoding;
+  const GPtrArray *classes = encoding->classes;
   const CasTheme *theme = canvas->theme;
   CasLegendEntry entries[MAX_LEGEND_CLASSES + 2];
   int count = 0;
   for (; count < MIN((int)classes->len, MAX_LEGEND_CLASSES); count++)
     entries[count] = (CasLegendEntry){classes->pdata[count], CAS_SWATCH_MARKER,
                                       class_colour(theme, count), count};
-  if (surface->classify || surface->n_axes == 2) {
+  if (encoding->task == CAS_TASK_CLASSIFICATION || cas_encoding_axes(encoding, NULL) == 2) {
     entries[count++] = (CasLegendEntry){_("Points: training rows"), .swatch = CAS_SWATCH_NONE};
   } else {
     entries[count++] = (CasLegendEntry){_("Training rows"), CAS_SWATCH_MARKER, theme->series[0], 0};
@@ -262,8 +263,10 @@ void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
   else if (surface.classify)
     surface.plot.y = (CasAxis){_("Output for the class"), 0, .max = 1};
 
-  draw_legend(&surface, canvas);
-  if (planar && !surface.classify)
+  gboolean has_bar = planar && !surface.classify && !scene->is_lane;
+  if (!scene->is_lane)
+    cas_draw_surface_legend(canvas, scene);
+  if (has_bar)
     cas_rect_take_right(&canvas->area, CAS_COLOUR_BAR_WIDTH);
   cas_plot_begin(&surface.plot, canvas);
   if (planar)
@@ -271,7 +274,7 @@ void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
   draw_rows(&surface, canvas);
   if (!planar)
     draw_curves(&surface, canvas);
-  if (planar && !surface.classify)
+  if (has_bar)
     cas_draw_colour_bar(canvas, surface.plot.area, surface.target, HEIGHT_TINT);
   if (cas_pointer_in(canvas, surface.plot.area))
     read_out(&surface, canvas);

@@ -50,14 +50,23 @@ static void include_errors(CasAxis *axis, const CasRace *race, CasPart part) {
   }
 }
 
-/* The points so far, as pairs of x and y. */
+static void add_pair(GArray *line, double x, double y) {
+  g_array_append_vals(line, ((double[]){x, y}), 2);
+}
+
+/* The points so far, as pairs of x and y. In time, an error stands until the next is measured, as
+ * it does while candidates train. */
 static GArray *trace(const CasRace *race, const CasRacer *racer, CasPart part, double place) {
   GArray *line = g_array_new(FALSE, FALSE, sizeof(double));
-  for (guint i = 0; i < racer->curve->len && point_at(racer, i)->x <= place; i++)
-    if (i + 1 == racer->curve->len || point_at(racer, i + 1)->x >= race->start)
-      g_array_append_vals(
-          line, ((double[]){fmax(point_at(racer, i)->x, race->start), point_at(racer, i)->error[part]}),
-          2);
+  for (guint i = 0; i < racer->curve->len && point_at(racer, i)->x <= place; i++) {
+    const CasRacePoint *point = point_at(racer, i);
+    double until = i + 1 < racer->curve->len ? fmin(point_at(racer, i + 1)->x, place) : point->x;
+    if (until < race->start && i + 1 < racer->curve->len)
+      continue;
+    add_pair(line, fmax(point->x, race->start), point->error[part]);
+    if (race->course != CAS_BY_UNITS && until > point->x)
+      add_pair(line, until, point->error[part]);
+  }
   return line;
 }
 
@@ -68,7 +77,7 @@ static GArray *trace_level(const CasPlot *plot, const CasRacer *racer, CasPart p
   double error = cas_racer_error(racer, &frame->event.measures, part);
   GArray *line = g_array_new(FALSE, FALSE, sizeof(double));
   for (int units = 0; cas_racer_is_measured(racer, frame) && units <= (int)plot->x.max + 1; units++)
-    g_array_append_vals(line, ((double[]){fmin(units, plot->x.max), error}), 2);
+    add_pair(line, fmin(units, plot->x.max), error);
   return line;
 }
 

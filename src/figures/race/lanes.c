@@ -131,7 +131,8 @@ static void draw_body(CasCanvas *canvas, const CasScene *scene, const CasFigure 
   guint n_targets = canvas->targets->len;
   canvas->area =
       network.width > BESIDE_ASPECT * network.height
-          ? cas_rect_take_right(&network, fmin(ANSWERS_SHARE_BESIDE * network.width, network.height))
+          ? cas_rect_take_right(&network,
+                                fmin(ANSWERS_SHARE_BESIDE * network.width, network.height))
           : cas_rect_take_bottom(&network, fmin(ANSWERS_SHARE * network.height, network.width));
   answers->draw(canvas, scene);
   canvas->area = network;
@@ -158,7 +159,8 @@ static void draw_lane(CasCanvas *canvas, CasRect lane, const CasScene *scene, in
   const CasRace *race = scene->subject;
   const CasRacer *racer = &race->racers[index];
   draw_card(canvas, lane, index);
-  CasRect heading = cas_rect_inset(cas_rect_take_top(&lane, HEADING_HEIGHT), PADDING, 4, PADDING, 0);
+  CasRect heading =
+      cas_rect_inset(cas_rect_take_top(&lane, HEADING_HEIGHT), PADDING, 4, PADDING, 0);
   canvas->area = cas_rect_inset(lane, 4, 4, 4, 4);
   if (!racer->run) {
     draw_heading(canvas, heading, racer, index, NULL);
