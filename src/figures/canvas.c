@@ -12,6 +12,8 @@ void cas_canvas_init(CasCanvas *canvas, cairo_t *cr, const CasTheme *theme, doub
       cas_rect_inset((CasRect){0, 0, width, height}, MARGIN, MARGIN / 2.0, MARGIN, MARGIN / 2.0),
       .targets = g_array_new(FALSE, FALSE, sizeof(CasTarget)),
       .layout = pango_cairo_create_layout(cr)};
+  canvas->view = canvas->area;
+  canvas->zoom = 1;
   /* Unhinted metrics give one layout on screen and in every export format. */
   PangoContext *context = pango_layout_get_context(canvas->layout);
   cairo_font_options_t *options = cairo_font_options_create();
@@ -30,6 +32,7 @@ void cas_canvas_clear(CasCanvas *canvas) {
   g_array_unref(canvas->targets);
   g_clear_pointer(&canvas->memos, g_array_unref);
   g_clear_pointer(&canvas->readings, g_array_unref);
+  g_clear_pointer(&canvas->pinned, g_array_unref);
   g_free(canvas->readout);
 }
 

@@ -20,11 +20,14 @@ typedef struct {
   cairo_t *cr;
   const CasTheme *theme;
   CasRect area;
+  CasRect view;       /* what is seen of the area, which a zoom makes larger */
+  double zoom;        /* by this much */
   gboolean for_print; /* spend time on detail */
   gboolean has_pointer;
   double pointer_x, pointer_y;
   char *readout;    /* set by the figure: what lies under the pointer */
   GArray *readings; /* see readout.h; NULL until there is one */
+  GArray *pinned;   /* see pinned-axes.h; likewise */
   GArray *targets;  /* CasTarget, added by the figure */
   GArray *memos;    /* see memo.h; NULL until there is one */
   PangoLayout *layout;

@@ -67,9 +67,10 @@ char *cas_scene_title(const CasFigure *figure, const CasScene *scene) {
   }
   if (scene->study) {
     const CasStudyData *data = cas_plan_data(scene->study->plan, scene->dataset);
+    g_autofree char *names = figure->of_all_data ? cas_plan_data_names(scene->study->plan) : NULL;
     gboolean renamed = data->task == CAS_TASK_REGRESSION && figure->regression_title;
     return g_strdup_printf(_("%s: %s"), _(renamed ? figure->regression_title : figure->title),
-                           data->name);
+                           names ? names : data->name);
   }
   if (!scene->run)
     return g_strdup(_(figure->title));

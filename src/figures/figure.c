@@ -2,6 +2,7 @@
 
 #include "algorithms/encoder.h"
 #include "figures/painters.h"
+#include "figures/pinned-axes.h"
 #include "figures/readout.h"
 
 static const char *needs_regions(const CasSetup *setup) {
@@ -117,12 +118,20 @@ const char *cas_figure_run_objection(const CasFigure *figure, const CasRun *run)
 
 void cas_figure_draw(const CasFigure *figure, CasCanvas *canvas, const CasScene *scene) {
   CasRect whole = canvas->area;
+  CasScene unzoomed = *scene;
+  if (!figure->zooms && scene->zoom > 1) {
+    canvas->view = whole;
+    canvas->zoom = scene->zoom;
+    canvas->area = cas_scene_zoomed(scene, whole);
+    unzoomed.zoom = 1;
+  }
   if (figure->of_population && !cas_scene_frame(scene)->event.population)
     cas_draw_placeholder(canvas, _("There is no population yet."));
   else if (figure->picks == CAS_PICKS_POINT && !scene->run->frontier)
     cas_draw_placeholder(canvas, _("There are no sizes to choose from."));
   else
-    figure->draw(canvas, scene);
+    figure->draw(canvas, &unzoomed);
   canvas->area = whole;
+  cas_draw_pinned_axes(canvas);
   cas_draw_readout(canvas);
 }

@@ -21,11 +21,12 @@ typedef struct {
   const char *help; /* untranslated: a sentence on how to read it */
   /* For a figure of a subject: whether this scene has it. May be NULL. */
   gboolean (*applies)(const CasScene *scene);
-  gboolean zooms;    /* it lays itself out by the scene's zoom; a view magnifies any other */
+  gboolean zooms;    /* it lays itself out by the scene's zoom; any other is given more room */
   gboolean by_epoch; /* it changes between frames too */
   gboolean is_square;
   gboolean is_large;      /* as is any figure that zooms */
   gboolean of_population; /* it needs a population, and follows the selection */
+  gboolean of_all_data;   /* of a study: it shows all its data sets at once */
 } CasFigure;
 
 /* The registry; NULL past the last. */

@@ -22,6 +22,7 @@ engine_sources += files(
   'memo.c',
   'painters.c',
   'palette.c',
+  'pinned-axes.c',
   'plot.c',
   'png.c',
   'population/ancestry.c',

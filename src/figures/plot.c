@@ -1,6 +1,7 @@
 #include "figures/plot.h"
 
 #include "figures/labels.h"
+#include "figures/pinned-axes.h"
 
 #include <math.h>
 
@@ -23,8 +24,10 @@ static double lay_out(CasPlot *plot, CasCanvas *canvas) {
   CasRect area = cas_rect_inset(canvas->area, 0, 7, 0, 2 * CAS_LINE_HEIGHT);
   CasAxis trial_x = plot->x;
   CasAxis trial_y = plot->y;
-  cas_axis_fit(&trial_x, 0, area.width, X_TICK_SPACING);
-  cas_axis_fit(&trial_y, area.height, 0, Y_TICK_SPACING);
+  /* Zooming must not change the ends of the axes, which are rounded to their ticks. */
+  double zoom = canvas->zoom;
+  cas_axis_fit(&trial_x, 0, area.width, zoom * X_TICK_SPACING);
+  cas_axis_fit(&trial_y, area.height, 0, zoom * Y_TICK_SPACING);
   double x_labels = widest_label(canvas, &trial_x);
   /* A floor keeps the plot still while its labels change. */
   double y_labels = fmax(widest_label(canvas, &trial_y), 26);
@@ -38,8 +41,9 @@ static double lay_out(CasPlot *plot, CasCanvas *canvas) {
   area = (CasRect){round(area.x), round(area.y), ceil(area.width), ceil(area.height)};
   plot->area = area;
   cas_axis_fit(&plot->x, area.x, area.x + area.width,
-               fmax(plot->square ? Y_TICK_SPACING : X_TICK_SPACING, x_labels + 14));
-  cas_axis_fit(&plot->y, area.y + area.height, area.y, Y_TICK_SPACING);
+               zoom * fmax(plot->square ? Y_TICK_SPACING : X_TICK_SPACING, x_labels + 14));
+  cas_axis_fit(&plot->y, area.y + area.height, area.y, zoom * Y_TICK_SPACING);
+  cas_pin_axes(plot, canvas);
   return y_labels;
 }
 

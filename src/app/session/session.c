@@ -121,6 +121,7 @@ static void show_run(CasSession *self, CasPlayback *playback) {
     return;
   if (!g_list_store_find(self->runs, playback, NULL)) {
     g_signal_connect_object(playback, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+    cas_playback_number_among(playback, G_LIST_MODEL(self->runs));
     g_list_store_insert(self->runs, 0, playback);
   }
   cas_session_set_shown_run(self, playback);

@@ -2,6 +2,7 @@
 
 #include "app/widgets/export-dialog.h"
 #include "app/widgets/figure-view.h"
+#include "app/widgets/stage.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
 #include "figures/study/figures.h"
@@ -14,14 +15,16 @@ typedef struct {
 
 struct _CasFigurePanel {
   AdwBin parent;
-  GtkBox *tab_box;
-
+  GtkBox *tab_box, *control_box;
+  GtkButton *enlarge_button;
+  GtkLabel *title, *help;
   CasFigureView *view;
 
   GArray *tabs; /* Tab */
   GPtrArray *buttons;
   int chosen; /* the tab that the user last picked */
   gboolean updating;
+  gboolean is_enlarged;
 };
 
 G_DEFINE_FINAL_TYPE(CasFigurePanel, cas_figure_panel, ADW_TYPE_BIN)
@@ -48,6 +51,23 @@ static gboolean applies_to(const CasFigure *figure, const CasScene *scene) {
          (figure->picks != CAS_PICKS_POINT || cas_run_has_choice(run));
 }
 
+/* Returns whether it was another. Setting the same text would lay the page out again. */
+static gboolean set_text(GtkLabel *label, const char *text) {
+  gboolean differs = !g_str_equal(gtk_label_get_text(label), text);
+  if (differs)
+    gtk_label_set_text(label, text);
+  return differs;
+}
+
+static void show_caption(CasFigurePanel *self) {
+  const CasFigure *figure = cas_figure_view_get_figure(self->view);
+  if (!self->is_enlarged || !figure)
+    return;
+  g_autofree char *title = cas_scene_title(figure, cas_figure_view_get_scene(self->view));
+  set_text(self->title, title);
+  set_text(self->help, figure->help ? _(figure->help) : "");
+}
+
 /* Returns the tab to show, or -1. */
 static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
   int shown = -1;
@@ -60,8 +80,8 @@ static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
                         : !scene->run            ? _(figure->title)
                                                  : cas_figure_title(figure, scene->run->setup);
     GtkLabel *child = GTK_LABEL(gtk_button_get_child(button));
-    if (!g_str_equal(gtk_label_get_text(child), label))
-      gtk_label_set_text(child, label);
+    if (set_text(child, label) && figure->help)
+      gtk_widget_set_tooltip_text(GTK_WIDGET(button), _(figure->help));
     if (applies && (shown < 0 || tab == self->chosen))
       shown = tab;
   }
@@ -77,6 +97,7 @@ void cas_figure_panel_show(CasFigurePanel *self, const CasScene *scene) {
   gtk_toggle_button_set_active(self->buttons->pdata[tab], TRUE);
   self->updating = FALSE;
   cas_figure_view_show(self->view, figure_of(self, tab, scene), scene);
+  show_caption(self);
 }
 
 static void on_toggled(CasFigurePanel *self, GtkToggleButton *button) {
@@ -86,7 +107,6 @@ static void on_toggled(CasFigurePanel *self, GtkToggleButton *button) {
       !cas_figure_view_get_figure(self->view) || !g_ptr_array_find(self->buttons, button, &tab))
     return;
   self->chosen = (int)tab;
-  scene.zoom = 1;
   cas_figure_panel_show(self, &scene);
   g_signal_emit_by_name(self, "tab-chosen");
 }
@@ -102,6 +122,39 @@ void cas_figure_panel_choose(CasFigurePanel *self, const char *id) {
       self->chosen = tab;
   if (cas_figure_panel_get_figure(self))
     cas_figure_panel_show(self, &scene);
+}
+
+static void on_enlarge(CasFigurePanel *self) {
+  GtkWidget *stage = gtk_widget_get_ancestor(GTK_WIDGET(self), cas_stage_get_type());
+  if (stage && self->is_enlarged)
+    cas_stage_restore(CAS_STAGE(stage));
+  else if (stage)
+    cas_stage_enlarge(CAS_STAGE(stage), ADW_BIN(self));
+}
+
+static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *value,
+                         G_GNUC_UNUSED GParamSpec *spec) {
+  CasFigurePanel *self = CAS_FIGURE_PANEL(object);
+  gboolean enlarged = self->is_enlarged = g_value_get_boolean(value);
+  const char *label = enlarged ? _("Back to All Figures (Escape)") : _("Enlarge This Figure (F)");
+  gtk_button_set_icon_name(self->enlarge_button,
+                           enlarged ? "view-restore-symbolic" : "view-fullscreen-symbolic");
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->enlarge_button), label);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->enlarge_button),
+                                 GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  cas_figure_view_set_enlarged(self->view, enlarged);
+  show_caption(self);
+  if (gtk_widget_get_mapped(GTK_WIDGET(self->view)))
+    gtk_widget_grab_focus(GTK_WIDGET(self->view));
+}
+
+static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value,
+                         G_GNUC_UNUSED GParamSpec *spec) {
+  g_value_set_boolean(value, CAS_FIGURE_PANEL(object)->is_enlarged);
+}
+
+void cas_figure_panel_add_control(CasFigurePanel *self, GtkWidget *control) {
+  gtk_box_append(self->control_box, control);
 }
 
 static void on_export(CasFigurePanel *self) {
@@ -142,17 +195,29 @@ static void finalize(GObject *object) {
 static void cas_figure_panel_class_init(CasFigurePanelClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
+  G_OBJECT_CLASS(class)->set_property = set_property;
+  G_OBJECT_CLASS(class)->get_property = get_property;
+  g_object_class_install_property(
+      G_OBJECT_CLASS(class), 1,
+      g_param_spec_boolean("enlarged", NULL, NULL, FALSE, G_PARAM_READWRITE));
   g_signal_new("tab-chosen", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
   g_type_ensure(cas_figure_view_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("widgets/figure-panel"));
   gtk_widget_class_bind_template_child(widget, CasFigurePanel, tab_box);
-  gtk_widget_class_bind_template_callback(widget, on_export);
   gtk_widget_class_bind_template_child(widget, CasFigurePanel, view);
+  gtk_widget_class_bind_template_child(widget, CasFigurePanel, control_box);
+  gtk_widget_class_bind_template_child(widget, CasFigurePanel, enlarge_button);
+  gtk_widget_class_bind_template_child(widget, CasFigurePanel, title);
+  gtk_widget_class_bind_template_child(widget, CasFigurePanel, help);
+  gtk_widget_class_bind_template_callback(widget, on_export);
+  gtk_widget_class_bind_template_callback(widget, on_enlarge);
+  gtk_widget_class_bind_template_callback(widget, cas_figure_view_show_all);
 }
 
 static void cas_figure_panel_init(CasFigurePanel *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  cas_figure_view_set_home(self->view, GTK_WIDGET(self));
   self->tabs = g_array_new(FALSE, FALSE, sizeof(Tab));
   self->buttons = g_ptr_array_new();
 }

@@ -4,9 +4,9 @@
 
 #include <adwaita.h>
 
-/* A card with a figure, tabs for its alternatives and an export button. It offers only the figures
- * that the scene has, and hides itself if there is none. It emits "tab-chosen" when the user picks
- * another. */
+/* A card with a figure, tabs for its alternatives and buttons to enlarge and export it. It offers
+ * only the figures that the scene has, and hides itself if there is none. It emits "tab-chosen"
+ * when the user picks another. The stage sets its "enlarged" property. */
 G_DECLARE_FINAL_TYPE(CasFigurePanel, cas_figure_panel, CAS, FIGURE_PANEL, AdwBin)
 
 typedef struct {
@@ -18,6 +18,9 @@ typedef struct {
 void cas_figure_panel_set_tabs(CasFigurePanel *self, const CasFigureTab *tabs);
 /* For a figure that is in no registry. The label is as in CasFigureTab. */
 void cas_figure_panel_add_figure(CasFigurePanel *self, const CasFigure *figure, const char *label);
+
+/* Puts a small widget beside the buttons. While enlarged, it reaches only the window's actions. */
+void cas_figure_panel_add_control(CasFigurePanel *self, GtkWidget *control);
 
 void cas_figure_panel_show(CasFigurePanel *self, const CasScene *scene);
 

@@ -1,40 +1,58 @@
 #include "app/widgets/figure-view.h"
 
-#include "figures/committee.h"
+#include "app/widgets/picking.h"
+#include "app/widgets/screen-theme.h"
+#include "core/error.h"
 #include "figures/export.h"
 #include "figures/memo.h"
 
 #define MAX_ZOOM 16
 #define ZOOM_STEP 1.2
 #define KEY_PAN_PIXELS 40
+#define KEY_STEPS_ACROSS 50 /* of the cross-hair */
+#define CLICK_PIXELS 4      /* a longer drag is no click */
+
+/* An enlarged figure is laid out at about this size, and magnified to fit. */
+#define LAYOUT_WIDTH 780.0
+#define LAYOUT_HEIGHT 420.0
+#define MIN_MAGNIFICATION 1.25
 
 struct _CasFigureView {
   GtkDrawingArea parent;
+  GtkWidget *home;
+  gboolean is_enlarged;
   const CasFigure *figure;
   CasScene scene;
   gboolean has_pointer;
-  double pointer_x, pointer_y;
+  double pointer_x, pointer_y; /* in the widget's pixels */
+  double mouse_x, mouse_y;     /* keys may have moved the pointer on from here */
   double dragged_x, dragged_y;
+  gboolean picks_on_release;
   GArray *targets; /* CasTarget, as last drawn */
   GArray *memos;
 };
 
 G_DEFINE_FINAL_TYPE(CasFigureView, cas_figure_view, GTK_TYPE_DRAWING_AREA)
 
+static double magnification(CasFigureView *self) {
+  double fitting = fmin(gtk_widget_get_width(GTK_WIDGET(self)) / LAYOUT_WIDTH,
+                        gtk_widget_get_height(GTK_WIDGET(self)) / LAYOUT_HEIGHT);
+  return self->is_enlarged ? fmax(fitting, MIN_MAGNIFICATION) : 1;
+}
+
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height,
                  G_GNUC_UNUSED gpointer data) {
   CasFigureView *self = CAS_FIGURE_VIEW(area);
   if (!self->figure)
     return;
-  AdwStyleManager *style = adw_style_manager_get_default();
-  gboolean dark = adw_style_manager_get_dark(style);
-  CasTheme theme =
-      adw_style_manager_get_high_contrast(style) ? cas_contrasting_theme(dark) : *cas_theme(dark);
+  CasTheme theme = cas_screen_theme();
+  double scale = magnification(self);
+  cairo_scale(cr, scale, scale);
   g_auto(CasCanvas) canvas;
-  cas_canvas_init(&canvas, cr, &theme, width, height);
+  cas_canvas_init(&canvas, cr, &theme, width / scale, height / scale);
   canvas.has_pointer = self->has_pointer;
-  canvas.pointer_x = self->pointer_x;
-  canvas.pointer_y = self->pointer_y;
+  canvas.pointer_x = self->pointer_x / scale;
+  canvas.pointer_y = self->pointer_y / scale;
   canvas.memos = g_array_ref(self->memos);
   cas_figure_draw(self->figure, &canvas, &self->scene);
   cas_memos_sweep(self->memos);
@@ -42,18 +60,30 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height,
   self->targets = g_array_ref(canvas.targets);
 }
 
-static void on_motion(CasFigureView *self, double x, double y) {
-  if (self->has_pointer && x == self->pointer_x && y == self->pointer_y)
-    return;
+static void point_at(CasFigureView *self, double x, double y) {
   self->has_pointer = TRUE;
   self->pointer_x = x;
   self->pointer_y = y;
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+static void on_motion(CasFigureView *self, double x, double y) {
+  if (self->has_pointer && x == self->mouse_x && y == self->mouse_y)
+    return;
+  self->mouse_x = x;
+  self->mouse_y = y;
+  point_at(self, x, y);
+}
+
 static void on_leave(CasFigureView *self) {
+  if (self->has_pointer)
+    gtk_widget_queue_draw(GTK_WIDGET(self));
   self->has_pointer = FALSE;
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void show_zoom(CasFigureView *self) {
+  gtk_widget_set_cursor_from_name(GTK_WIDGET(self), self->scene.zoom > 1 ? "grab" : NULL);
+  g_object_notify(G_OBJECT(self), "zoomed");
 }
 
 /* The pan that brings a point of the zoomed figure (in view sizes) to a place in the view. */
@@ -63,7 +93,7 @@ static double pan_for(double point, double place, double zoom) {
 
 /* Zooms about the pointer, or the middle, and then moves by some pixels. */
 static gboolean transform(CasFigureView *self, double factor, double move_x, double move_y) {
-  if (!self->figure || !self->figure->zooms)
+  if (!self->figure)
     return FALSE;
   GtkWidget *widget = GTK_WIDGET(self);
   CasScene *scene = &self->scene;
@@ -71,147 +101,117 @@ static gboolean transform(CasFigureView *self, double factor, double move_x, dou
   double height = MAX(gtk_widget_get_height(widget), 1);
   double x = self->has_pointer ? self->pointer_x / width : 0.5;
   double y = self->has_pointer ? self->pointer_y / height : 0.5;
-  double zoom = CLAMP(scene->zoom * factor, 1, MAX_ZOOM);
+  double zoom = scene->zoom * factor < 1.01 ? 1 : fmin(scene->zoom * factor, MAX_ZOOM);
   double growth = zoom / scene->zoom;
   scene->pan_x = pan_for((x + scene->pan_x * (scene->zoom - 1)) * growth, x + move_x / width, zoom);
   scene->pan_y =
       pan_for((y + scene->pan_y * (scene->zoom - 1)) * growth, y + move_y / height, zoom);
   scene->zoom = zoom;
-  gtk_widget_set_cursor_from_name(widget, zoom > 1 ? "grab" : NULL);
+  show_zoom(self);
   gtk_widget_queue_draw(widget);
   return TRUE;
 }
 
-static gboolean on_scroll(CasFigureView *self, G_GNUC_UNUSED double dx, double dy) {
+void cas_figure_view_show_all(CasFigureView *self) {
+  transform(self, 0, 0, 0);
+}
+
+/* On a page that scrolls, the wheel alone is the page's. */
+static gboolean on_scroll(CasFigureView *self, G_GNUC_UNUSED double dx, double dy,
+                          GtkEventController *wheel) {
+  GtkWidget *scroller = gtk_widget_get_ancestor(GTK_WIDGET(self), GTK_TYPE_SCROLLED_WINDOW);
+  GtkAdjustment *range =
+      scroller ? gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)) : NULL;
+  if (range && gtk_adjustment_get_upper(range) > gtk_adjustment_get_page_size(range) &&
+      self->scene.zoom == 1 &&
+      !(gtk_event_controller_get_current_event_state(wheel) & GDK_CONTROL_MASK))
+    return FALSE;
   return transform(self, pow(ZOOM_STEP, -CLAMP(dy, -1, 1)), 0, 0);
 }
 
-static void pick(CasFigureView *self, int id) {
-  static const char *const actions[] = {[CAS_PICKS_INDIVIDUAL] = "page.select",
-                                        [CAS_PICKS_MEMBER] = "page.show-member",
-                                        [CAS_PICKS_POINT] = "page.choose-size"};
-  if (self->figure->picks == CAS_PICKS_PART)
-    gtk_widget_activate_action(GTK_WIDGET(self), "page.select-part", "(si)", self->figure->id, id);
-  else
-    gtk_widget_activate_action(GTK_WIDGET(self), actions[self->figure->picks], "i", id);
+static CasPicking picking_of(CasFigureView *self) {
+  return (CasPicking){self->home, self->figure, &self->scene, self->targets};
 }
 
-static gboolean pick_unit(CasFigureView *self, int unit) {
-  return gtk_widget_activate_action(GTK_WIDGET(self), "page.select-unit", "i", unit);
+static const CasTarget *target_at(CasFigureView *self, double x, double y) {
+  CasPicking picking = picking_of(self);
+  return cas_picking_find(&picking, x / magnification(self), y / magnification(self));
 }
 
-/* Selects the next of the hidden units that are drawn, or with none selected the first or last. */
-static gboolean step_to_unit(CasFigureView *self, int step) {
-  int from = self->scene.unit > 0 || step > 0 ? self->scene.unit : G_MAXINT;
-  int nearest = 0;
-  gboolean has_units = FALSE;
-  for (guint i = 0; i < self->targets->len; i++) {
-    const CasTarget *target = &g_array_index(self->targets, CasTarget, i);
-    has_units |= target->is_unit;
-    if (target->is_unit && (target->id - from) * step > 0 &&
-        (!nearest || (target->id - nearest) * step < 0))
-      nearest = target->id;
-  }
-  if (nearest)
-    pick_unit(self, nearest);
-  return has_units;
-}
-
-/* Members and points stand in a row, along which the keys step. */
-static gboolean step_along(CasFigureView *self, guint key, int step) {
-  const CasRun *run = self->scene.run;
-  gboolean is_point = self->figure->picks == CAS_PICKS_POINT;
-  int count = is_point ? cas_frontier_length(run->frontier)
-                       : cas_scene_frame(&self->scene)->event.network->n_members;
-  int index = (is_point ? run->chosen_point : cas_scene_member(&self->scene)) + step;
-  if (key == GDK_KEY_Home || key == GDK_KEY_End)
-    index = key == GDK_KEY_Home ? 0 : count - 1;
-  pick(self, CLAMP(index, 0, count - 1) + !is_point);
-  return TRUE;
-}
-
-static gboolean has_row(CasFigureView *self) {
-  if (self->figure && self->figure->picks == CAS_PICKS_POINT)
-    return self->scene.run->frontier != NULL;
-  return self->figure && self->figure->picks == CAS_PICKS_MEMBER && self->scene.zoom == 1 &&
-         cas_scene_member(&self->scene) >= 0;
-}
-
-/* Selects the target that lies nearest in a direction, straight ahead by preference. */
-static gboolean move_selection(CasFigureView *self, int selected, int right, int down) {
-  const CasTarget *targets = (const CasTarget *)self->targets->data;
-  const CasTarget *end = targets + self->targets->len;
-  const CasTarget *current = targets;
-  while (current < end && (current->id != selected || current->is_unit))
-    current++;
-  const CasTarget *nearest = current == end ? targets : NULL;
-  double least = G_MAXDOUBLE;
-  for (const CasTarget *target = targets; current < end && target < end; target++) {
-    double x = target->area.x - current->area.x;
-    double y = target->area.y - current->area.y;
-    double ahead = x * right + y * down;
-    double distance = ahead + 3 * fabs(x * down - y * right);
-    if (!target->is_unit && ahead > 0 && distance < least) {
-      nearest = target;
-      least = distance;
-    }
-  }
-  if (nearest)
-    pick(self, nearest->id);
-  return TRUE;
+static void click(CasFigureView *self, double x, double y) {
+  CasPicking picking = picking_of(self);
+  const CasTarget *target = target_at(self, x, y);
+  if (target)
+    cas_picking_click(&picking, target);
 }
 
 static void on_press(CasFigureView *self, int presses, double x, double y) {
-  for (int i = (int)self->targets->len - 1; i >= 0; i--) {
-    const CasTarget *target = &g_array_index(self->targets, CasTarget, i);
-    if (cas_rect_contains(target->area, x, y)) {
-      if (target->is_unit)
-        pick_unit(self, target->id == self->scene.unit ? 0 : target->id);
-      else
-        pick(self, target->id);
-      break;
-    }
-  }
+  const CasTarget *target = target_at(self, x, y);
+  /* Each click on a committee's thumbnail goes on to the next member of its kind. */
+  gboolean counts_clicks = target && !target->is_unit && self->figure->picks == CAS_PICKS_MEMBER;
+  gboolean is_double = presses == 2 && !counts_clicks;
   self->dragged_x = self->dragged_y = 0;
+  self->picks_on_release = !is_double && self->scene.zoom > 1;
   gtk_widget_grab_focus(GTK_WIDGET(self));
-  if (presses == 2)
-    transform(self, 0, 0, 0);
+  if (is_double)
+    g_signal_emit_by_name(self, "enlarge");
+  else if (!self->picks_on_release)
+    click(self, x, y);
+}
+
+static void on_release(CasFigureView *self, G_GNUC_UNUSED int presses, double x, double y) {
+  if (self->picks_on_release)
+    click(self, x, y);
+  self->picks_on_release = FALSE;
 }
 
 static void on_drag(CasFigureView *self, double x, double y) {
-  transform(self, 1, x - self->dragged_x, y - self->dragged_y);
+  self->picks_on_release &= hypot(x, y) < CLICK_PIXELS;
+  if (self->scene.zoom > 1)
+    transform(self, 1, x - self->dragged_x, y - self->dragged_y);
   self->dragged_x = x;
   self->dragged_y = y;
+}
+
+/* So that values can be read without a mouse. */
+static void move_pointer(CasFigureView *self, int right, int down) {
+  double width = gtk_widget_get_width(GTK_WIDGET(self));
+  double height = gtk_widget_get_height(GTK_WIDGET(self));
+  if (self->has_pointer)
+    point_at(self, CLAMP(self->pointer_x + right * width / KEY_STEPS_ACROSS, 0, width),
+             CLAMP(self->pointer_y + down * height / KEY_STEPS_ACROSS, 0, height));
+  else
+    point_at(self, width / 2, height / 2);
 }
 
 static gboolean on_key(CasFigureView *self, guint key, G_GNUC_UNUSED guint code,
                        GdkModifierType modifiers) {
   int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
   int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
-  if (!self->figure)
+  CasPicking picking = picking_of(self);
+  /* With Alt, the arrows move along the timeline. An enlarged figure's Escape is its stage's. */
+  if (!self->figure || modifiers & GDK_ALT_MASK || (key == GDK_KEY_Escape && self->is_enlarged))
     return FALSE;
-  if (key == GDK_KEY_Escape)
-    return self->scene.unit > 0 && pick_unit(self, 0);
-  /* In a committee, left and right are for its members. */
-  if ((down || (right && !has_row(self))) && !modifiers && step_to_unit(self, right + down))
-    return TRUE;
-  if ((right || down) && self->figure->picks == CAS_PICKS_PART && self->targets->len > 0)
-    return move_selection(self, self->scene.part, right, down);
-  /* With Alt, these keys move along the timeline. */
-  if ((right || down || key == GDK_KEY_Home || key == GDK_KEY_End) && !(modifiers & GDK_ALT_MASK) &&
-      has_row(self))
-    return step_along(self, key, right + down);
-  if ((right || down) && self->targets->len > 0 && self->scene.run &&
-      cas_scene_individual(&self->scene))
-    return move_selection(self, cas_scene_individual(&self->scene)->id, right, down);
   if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
     return transform(self, ZOOM_STEP, 0, 0);
   if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
     return transform(self, 1 / ZOOM_STEP, 0, 0);
-  if (key == GDK_KEY_0)
+  if (key == GDK_KEY_0 || key == GDK_KEY_KP_0)
     return transform(self, 0, 0, 0);
-  return (right || down) && self->scene.zoom > 1 &&
-         transform(self, 1, -right * KEY_PAN_PIXELS, -down * KEY_PAN_PIXELS);
+  if (modifiers & GDK_CONTROL_MASK)
+    return FALSE;
+  if (gdk_keyval_to_lower(key) == GDK_KEY_f) {
+    g_signal_emit_by_name(self, "enlarge");
+    return TRUE;
+  }
+  if (!(modifiers & GDK_SHIFT_MASK) && cas_picking_press(&picking, key))
+    return TRUE;
+  if (!right && !down)
+    return FALSE;
+  if (modifiers & GDK_SHIFT_MASK)
+    return transform(self, 1, -right * KEY_PAN_PIXELS, -down * KEY_PAN_PIXELS);
+  move_pointer(self, right, down);
+  return TRUE;
 }
 
 static gpointer listen(CasFigureView *self, gpointer controller, const char *signal,
@@ -219,6 +219,11 @@ static gpointer listen(CasFigureView *self, gpointer controller, const char *sig
   g_signal_connect_swapped(controller, signal, handler, self);
   gtk_widget_add_controller(GTK_WIDGET(self), controller);
   return controller;
+}
+
+static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value,
+                         G_GNUC_UNUSED GParamSpec *spec) {
+  g_value_set_boolean(value, CAS_FIGURE_VIEW(object)->scene.zoom > 1);
 }
 
 static void finalize(GObject *object) {
@@ -230,6 +235,12 @@ static void finalize(GObject *object) {
 
 static void cas_figure_view_class_init(CasFigureViewClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
+  G_OBJECT_CLASS(class)->get_property = get_property;
+  g_object_class_install_property(
+      G_OBJECT_CLASS(class), 1,
+      g_param_spec_boolean("zoomed", NULL, NULL, FALSE, G_PARAM_READABLE));
+  g_signal_new("enlarge", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 0);
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "figure");
   gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
@@ -237,6 +248,7 @@ static void cas_figure_view_class_init(CasFigureViewClass *class) {
 static void cas_figure_view_init(CasFigureView *self) {
   self->targets = g_array_new(FALSE, FALSE, sizeof(CasTarget));
   self->memos = cas_memos_new();
+  self->home = GTK_WIDGET(self);
   gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
   gpointer motion =
@@ -244,7 +256,9 @@ static void cas_figure_view_init(CasFigureView *self) {
   g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
   listen(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL), "scroll",
          G_CALLBACK(on_scroll));
-  listen(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_press));
+  gpointer clicks = listen(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_press));
+  g_signal_connect_swapped(clicks, "released", G_CALLBACK(on_release), self);
+  listen(self, gtk_event_controller_focus_new(), "leave", G_CALLBACK(on_leave));
   listen(self, gtk_gesture_drag_new(), "drag-update", G_CALLBACK(on_drag));
   listen(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
   g_signal_connect_object(adw_style_manager_get_default(), "notify",
@@ -277,16 +291,30 @@ void cas_figure_view_show(CasFigureView *self, const CasFigure *figure, const Ca
     next.pan_x = self->scene.pan_x;
     next.pan_y = self->scene.pan_y;
   } else {
-    gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
     g_array_set_size(self->targets, 0);
   }
   if (!same_subject || scene->subject) {
     g_autofree char *title = cas_scene_title(figure, scene);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   figure->help ? _(figure->help) : "", -1);
   }
   cas_scene_release(&self->scene);
   self->figure = figure;
   self->scene = next;
+  if (!same_subject)
+    show_zoom(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+void cas_figure_view_set_home(CasFigureView *self, GtkWidget *home) {
+  self->home = home;
+}
+
+void cas_figure_view_set_enlarged(CasFigureView *self, gboolean enlarged) {
+  self->is_enlarged = enlarged;
+  self->has_pointer = FALSE;
+  g_array_set_size(self->targets, 0);
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 

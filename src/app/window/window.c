@@ -2,11 +2,13 @@
 
 #include "app/compare/compare-page.h"
 #include "app/data/data-page.h"
+#include "app/explain/explain-page.h"
 #include "app/predict/predict-page.h"
 #include "app/session/preferences.h"
 #include "app/train/train-page.h"
 #include "app/widgets/dialogs.h"
 #include "app/widgets/paste.h"
+#include "app/widgets/stage.h"
 #include "app/widgets/template.h"
 #include "app/window/actions.h"
 #include "app/window/awake.h"
@@ -49,6 +51,7 @@ static const struct {
     {"data", N_("Data"), "cas-data-symbolic", cas_data_page_get_type},
     {"train", N_("Train"), "cas-cascade-symbolic", cas_train_page_get_type},
     {"compare", N_("Compare"), "cas-compare-symbolic", cas_compare_page_get_type},
+    {"explain", N_("Explain"), "cas-explain-symbolic", cas_explain_page_get_type},
     {"predict", N_("Predict"), "cas-predict-symbolic", cas_predict_page_get_type},
 };
 
@@ -232,6 +235,7 @@ static void cas_window_class_init(CasWindowClass *class) {
   gtk_widget_class_install_action(widget, "win.paste", NULL, paste);
   /* Not an accelerator of the application, which would take the key from entries. */
   gtk_widget_class_add_binding_action(widget, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste", NULL);
+  g_type_ensure(cas_stage_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("window/window"));
   gtk_widget_class_bind_template_child(widget, CasWindow, title_stack);
   gtk_widget_class_bind_template_child(widget, CasWindow, pages);

@@ -1,0 +1,168 @@
+#include "app/widgets/stage.h"
+
+#define COMPANION_CLASS "stays-enlarged"
+
+typedef struct {
+  GtkWidget *widget;
+  GtkWidget *place; /* an unseen stand-in, among its siblings */
+} Companion;
+
+struct _CasStage {
+  AdwBin parent;
+  GtkBox *sheet;
+  AdwBin *frame; /* in the sheet, around what is borrowed */
+
+  AdwBin *panel; /* NULL unless one is enlarged */
+  GArray *companions;
+};
+
+G_DEFINE_FINAL_TYPE(CasStage, cas_stage, ADW_TYPE_BIN)
+
+static void move_child(AdwBin *from, AdwBin *to) {
+  g_autoptr(GtkWidget) child = g_object_ref(adw_bin_get_child(from));
+  adw_bin_set_child(from, NULL);
+  adw_bin_set_child(to, child);
+}
+
+static void move_after(GtkWidget *widget, GtkBox *box, GtkWidget *sibling) {
+  g_object_ref(widget);
+  gtk_box_remove(GTK_BOX(gtk_widget_get_parent(widget)), widget);
+  gtk_box_insert_child_after(box, widget, sibling);
+  g_object_unref(widget);
+}
+
+/* Lists the companions and the panel, in the order in which they stand. */
+static void find_on_screen(CasStage *self, GtkWidget *parent, // NOLINT(misc-no-recursion)
+                           GPtrArray *found) {
+  GtkWidget *panel = GTK_WIDGET(self->panel);
+  for (GtkWidget *child = gtk_widget_get_first_child(parent); child;
+       child = gtk_widget_get_next_sibling(child))
+    if (child == panel || (gtk_widget_has_css_class(child, COMPANION_CLASS) && GTK_IS_BOX(parent) &&
+                           !gtk_widget_is_ancestor(panel, child)))
+      g_ptr_array_add(found, child);
+    else if (gtk_widget_get_mapped(child))
+      find_on_screen(self, child, found);
+}
+
+static void borrow_companions(CasStage *self) {
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  find_on_screen(self, adw_bin_get_child(ADW_BIN(self)), found);
+  GtkWidget *last = NULL;
+  for (guint i = 0; i < found->len; i++) {
+    if (found->pdata[i] == self->panel) {
+      last = GTK_WIDGET(self->frame);
+      continue;
+    }
+    Companion companion = {found->pdata[i], g_object_new(ADW_TYPE_BIN, "visible", FALSE, NULL)};
+    gtk_box_insert_child_after(GTK_BOX(gtk_widget_get_parent(companion.widget)), companion.place,
+                               companion.widget);
+    move_after(companion.widget, self->sheet, last);
+    g_array_append_val(self->companions, companion);
+    last = companion.widget;
+  }
+}
+
+static void show_sheet(CasStage *self, gboolean shown) {
+  GtkWidget *pages = adw_bin_get_child(ADW_BIN(self));
+  gtk_widget_set_visible(GTK_WIDGET(self->sheet), shown);
+  gtk_widget_set_can_focus(pages, !shown);
+  gtk_widget_set_can_target(pages, !shown);
+}
+
+/* A window would otherwise move the focus on by itself, when what has it is taken out. */
+static void drop_focus(CasStage *self) {
+  GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
+  if (root)
+    gtk_root_set_focus(root, NULL);
+}
+
+void cas_stage_restore(CasStage *self) {
+  if (!self->panel)
+    return;
+  g_autoptr(AdwBin) panel = g_steal_pointer(&self->panel);
+  g_signal_handlers_disconnect_by_func(panel, cas_stage_restore, self);
+  drop_focus(self);
+  for (guint i = 0; i < self->companions->len; i++) {
+    const Companion *companion = &g_array_index(self->companions, Companion, i);
+    GtkBox *home = GTK_BOX(gtk_widget_get_parent(companion->place));
+    move_after(companion->widget, home, companion->place);
+    gtk_box_remove(home, companion->place);
+  }
+  g_array_set_size(self->companions, 0);
+  move_child(self->frame, panel);
+  show_sheet(self, FALSE);
+  g_object_set(panel, "enlarged", FALSE, NULL);
+}
+
+void cas_stage_enlarge(CasStage *self, AdwBin *panel) {
+  cas_stage_restore(self);
+  self->panel = g_object_ref(panel);
+  drop_focus(self);
+  borrow_companions(self);
+  move_child(panel, self->frame);
+  gtk_widget_insert_before(GTK_WIDGET(self->sheet), GTK_WIDGET(self), NULL);
+  show_sheet(self, TRUE);
+  g_signal_connect_swapped(panel, "unmap", G_CALLBACK(cas_stage_restore), self);
+  g_object_set(panel, "enlarged", TRUE, NULL);
+}
+
+/* The page's own keys still work. */
+static gboolean pass_key_on(CasStage *self, guint key, G_GNUC_UNUSED guint code,
+                            GdkModifierType modifiers, GtkEventControllerKey *keys) {
+  gboolean is_letter = g_unichar_isalpha(gdk_keyval_to_unicode(key)) && !modifiers;
+  for (GtkWidget *above = GTK_WIDGET(self->panel); is_letter && above && above != GTK_WIDGET(self);
+       above = gtk_widget_get_parent(above))
+    if (gtk_event_controller_key_forward(keys, above))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean on_escape(GtkWidget *stage, G_GNUC_UNUSED GVariant *arguments,
+                          G_GNUC_UNUSED gpointer data) {
+  gboolean was_enlarged = CAS_STAGE(stage)->panel != NULL;
+  cas_stage_restore(CAS_STAGE(stage));
+  return was_enlarged;
+}
+
+static void snapshot(GtkWidget *widget, GtkSnapshot *picture) {
+  CasStage *self = CAS_STAGE(widget);
+  gtk_widget_snapshot_child(
+      widget, self->panel ? GTK_WIDGET(self->sheet) : adw_bin_get_child(ADW_BIN(self)), picture);
+}
+
+static void dispose(GObject *object) {
+  CasStage *self = CAS_STAGE(object);
+  cas_stage_restore(self);
+  if (self->sheet)
+    gtk_widget_unparent(GTK_WIDGET(g_steal_pointer(&self->sheet)));
+  g_clear_pointer(&self->companions, g_array_unref);
+  G_OBJECT_CLASS(cas_stage_parent_class)->dispose(object);
+}
+
+static void cas_stage_class_init(CasStageClass *class) {
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  GTK_WIDGET_CLASS(class)->snapshot = snapshot;
+}
+
+static void cas_stage_init(CasStage *self) {
+  self->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
+  self->frame = g_object_new(ADW_TYPE_BIN, "vexpand", TRUE, NULL);
+  self->sheet = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
+                             "visible", FALSE, "name", "enlarged", NULL);
+  gtk_widget_add_css_class(GTK_WIDGET(self->frame), "figure-panel");
+  gtk_widget_add_css_class(GTK_WIDGET(self->sheet), "enlarged");
+  gtk_box_append(self->sheet, GTK_WIDGET(self->frame));
+  gtk_widget_set_parent(GTK_WIDGET(self->sheet), GTK_WIDGET(self));
+
+  GtkEventController *keys = gtk_event_controller_key_new();
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(pass_key_on), self);
+  gtk_widget_add_controller(GTK_WIDGET(self->sheet), keys);
+
+  /* Wherever the focus is, even in the header bar. */
+  GtkShortcutController *escape = GTK_SHORTCUT_CONTROLLER(gtk_shortcut_controller_new());
+  gtk_shortcut_controller_set_scope(escape, GTK_SHORTCUT_SCOPE_GLOBAL);
+  gtk_shortcut_controller_add_shortcut(
+      escape, gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
+                               gtk_callback_action_new(on_escape, NULL, NULL)));
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(escape));
+}

@@ -1,0 +1,116 @@
+#include "figures/pinned-axes.h"
+
+#include <math.h>
+
+#define X_TICK_SPACING 90
+#define Y_TICK_SPACING 36
+#define GAP 5
+#define MARGIN 10 /* strips reach over the canvas's own */
+
+typedef struct {
+  CasPlot plot; /* its area cut to the view */
+  char *x_title, *y_title;
+  gboolean pins_x, pins_y;
+} Pinned;
+
+static void clear_pinned(gpointer pinned) {
+  g_free(((Pinned *)pinned)->x_title);
+  g_free(((Pinned *)pinned)->y_title);
+}
+
+static void choose_ticks(CasAxis *axis, double start, double end, double spacing) {
+  CasAxis seen = *axis;
+  seen.min = cas_axis_value(axis, start);
+  seen.max = cas_axis_value(axis, end);
+  seen.tight = TRUE;
+  cas_axis_fit(&seen, start, end, spacing);
+  axis->step = seen.step;
+  axis->offset = seen.offset;
+  axis->n_ticks = 0;
+  for (int tick = 0; tick < seen.n_ticks; tick++) {
+    double at = cas_axis_pixel(axis, seen.ticks[tick]);
+    if (at >= fmin(start, end) - 1 && at <= fmax(start, end) + 1)
+      axis->ticks[axis->n_ticks++] = seen.ticks[tick];
+  }
+}
+
+void cas_pin_axes(CasPlot *plot, CasCanvas *canvas) {
+  CasRect area = plot->area;
+  CasRect view = canvas->view;
+  double left = fmax(area.x, view.x);
+  double top = fmax(area.y, view.y);
+  double right = fmin(area.x + area.width, view.x + view.width);
+  double bottom = fmin(area.y + area.height, view.y + view.height);
+  if (canvas->zoom <= 1 || right <= left || bottom <= top)
+    return;
+  choose_ticks(&plot->x, left, right, X_TICK_SPACING);
+  choose_ticks(&plot->y, bottom, top, Y_TICK_SPACING);
+  Pinned pinned = {*plot, cas_axis_title(&plot->x), cas_axis_title(&plot->y),
+                   bottom > view.y + view.height - 2 * CAS_LINE_HEIGHT,
+                   !plot->bare_y && left < view.x + 3 * CAS_LINE_HEIGHT};
+  pinned.plot.area = (CasRect){left, top, right - left, bottom - top};
+  if (!canvas->pinned) {
+    canvas->pinned = g_array_new(FALSE, FALSE, sizeof(Pinned));
+    g_array_set_clear_func(canvas->pinned, clear_pinned);
+  }
+  g_array_append_val(canvas->pinned, pinned);
+}
+
+/* Returns the right edge of its strip. */
+static double draw_y(CasCanvas *canvas, const Pinned *pinned) {
+  const CasAxis *axis = &pinned->plot.y;
+  CasRect area = pinned->plot.area;
+  double widest = 0;
+  for (int tick = 0; tick < axis->n_ticks; tick++) {
+    g_autofree char *label = cas_axis_label(axis, tick);
+    widest = fmax(widest, cas_text_width(canvas, label, CAS_SMALL_TEXT_SIZE));
+  }
+  double left = canvas->view.x;
+  double edge = round(left + CAS_LINE_HEIGHT + widest + 2 * GAP) + 0.5;
+  cas_fill_rect(canvas,
+                (CasRect){left - MARGIN, area.y - GAP, edge - left + MARGIN, area.height + 2 * GAP},
+                canvas->theme->paper);
+  cas_set_colour(canvas, canvas->theme->muted, 1);
+  cas_draw_line(canvas, edge, area.y, edge, area.y + area.height, 1);
+  for (int tick = 0; tick < axis->n_ticks; tick++) {
+    g_autofree char *label = cas_axis_label(axis, tick);
+    cas_draw_text(canvas, edge - GAP, cas_axis_pixel(axis, axis->ticks[tick]), label,
+                  (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted});
+  }
+  if (pinned->y_title)
+    cas_draw_text(canvas, left, area.y + area.height / 2, pinned->y_title,
+                  (CasTextStyle){0.5, 0, .max_width = area.height, .angle = -G_PI_2});
+  return edge;
+}
+
+static void draw_x(CasCanvas *canvas, const Pinned *pinned, double left) {
+  const CasAxis *axis = &pinned->plot.x;
+  CasRect area = pinned->plot.area;
+  double right = area.x + area.width;
+  double edge = round(canvas->view.y + canvas->view.height - 2 * CAS_LINE_HEIGHT) + 0.5;
+  cas_fill_rect(
+      canvas,
+      (CasRect){area.x - MARGIN, edge, area.width + 2 * MARGIN, 2 * CAS_LINE_HEIGHT + MARGIN},
+      canvas->theme->paper);
+  cas_set_colour(canvas, canvas->theme->muted, 1);
+  cas_draw_line(canvas, left, edge, right, edge, 1);
+  for (int tick = 0; tick < axis->n_ticks; tick++) {
+    g_autofree char *label = cas_axis_label(axis, tick);
+    double at = cas_axis_pixel(axis, axis->ticks[tick]);
+    if (at >= left)
+      cas_draw_text(canvas, at, edge + 3, label,
+                    (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted});
+  }
+  if (pinned->x_title)
+    cas_draw_text(canvas, (left + right) / 2, edge + CAS_LINE_HEIGHT, pinned->x_title,
+                  (CasTextStyle){0.5, 0, .max_width = fmax(right - left, 1)});
+}
+
+void cas_draw_pinned_axes(CasCanvas *canvas) {
+  for (guint i = 0; canvas->pinned && i < canvas->pinned->len; i++) {
+    const Pinned *pinned = &g_array_index(canvas->pinned, Pinned, i);
+    double left = pinned->pins_y ? draw_y(canvas, pinned) : pinned->plot.area.x;
+    if (pinned->pins_x)
+      draw_x(canvas, pinned, left);
+  }
+}
