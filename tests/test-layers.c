@@ -21,7 +21,7 @@ static const struct {
     {"algorithms/auto", "algorithms", ""},
     {"algorithms/epnet", "algorithms", ""},
     {"model", "data/typing network", ""},
-    {"run", "algorithms devices model", ""},
+    {"run", "algorithms/auto devices model", ""},
     {"explain", "run", ""},
     {"study", "run", ""},
     {"study/papers", "study", ""},
