@@ -78,7 +78,7 @@ static void assert_predicts_as_recorded(const CasRun *run, const char *name) {
       cas_predict(cas_cases_load(model, path, &(CasReadOptions){0}, NULL, NULL), NULL, NULL);
   g_autofree char *recorded = NULL;
   g_assert_true(g_file_get_contents(path, &recorded, NULL, NULL));
-  g_autofree char *csv = cas_prediction_to_csv(prediction, FALSE);
+  g_autofree char *csv = cas_prediction_to_csv(prediction, FALSE, 0);
   g_auto(GStrv) wanted = g_strsplit(recorded, "\n", -1);
   g_auto(GStrv) got = g_strsplit(csv, "\n", -1);
   g_assert_cmpuint(g_strv_length(got), ==, g_strv_length(wanted));

@@ -6,6 +6,8 @@ static void clear_point(gpointer data) {
   CasFrontierPoint *point = data;
   cas_trained_clear(&point->trained);
   g_free(point->out_of_fold);
+  g_clear_pointer(&point->held_rows, g_array_unref);
+  g_free(point->held_outputs);
 }
 
 CasFrontier *cas_frontier_new(void) {

@@ -12,6 +12,9 @@ typedef struct {
   int connections;    /* an encoder's included */
   double loss;        /* on the frontier's held-out rows */
   float *out_of_fold; /* as in CasTrainer; not saved */
+  /* For a regression or two classes, the same for every row that a fold scored; not saved. */
+  GArray *held_rows;   /* int, counted through the training and then the validation rows; or NULL */
+  float *held_outputs; /* values or probabilities */
 } CasFrontierPoint;
 
 /* Each point has more connections than the one before it, and a lower loss. Only the last may not:

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/threshold-arguments.h"
 #include "run/choice.h"
 #include "run/run-file.h"
 
@@ -6,6 +7,7 @@ typedef struct {
   int id;
   char *max_connections;
   char *output;
+  CasThresholdArguments threshold;
 } Arguments;
 
 static const CasOption options[] = {
@@ -50,9 +52,13 @@ static gboolean extract(const CasCall *call, GError **error) {
   const Arguments *arguments = call->arguments;
   const char *source = call->operands[0];
   const char *size = arguments->max_connections;
-  if (!arguments->output || (arguments->id != 0) == (size != NULL))
+  int n_chosen = (arguments->id != 0) + (size != NULL);
+  if (!arguments->output || n_chosen > 1 || (n_chosen == 0 && !arguments->threshold.goal))
     return cas_fail(error, CAS_ERROR_USAGE,
-                    _("Give --output, and either --individual or --max-connections."));
+                    _("Give --output, and either --individual or --max-connections, or "
+                      "--threshold."));
+  if (!cas_threshold_arguments_check(&arguments->threshold, NULL, 0, error))
+    return FALSE;
   guint64 limit = 0;
   if (size && !g_ascii_string_to_unsigned(size, 10, 1, G_MAXINT, &limit, NULL))
     return cas_fail(error, CAS_ERROR_USAGE,
@@ -62,19 +68,26 @@ static gboolean extract(const CasCall *call, GError **error) {
                               : NULL;
   if (!run)
     return FALSE;
+  g_autoptr(CasRun) taken = size                 ? take_point(run, (int)limit, error)
+                            : arguments->id != 0 ? take_individual(run, arguments->id, error)
+                                                 : cas_run_ref(run);
   g_autoptr(CasRun) model =
-      size ? take_point(run, (int)limit, error) : take_individual(run, arguments->id, error);
-  return model && cas_run_save(model, arguments->output, error);
+      taken ? cas_threshold_arguments_apply(&arguments->threshold, taken, error) : NULL;
+  if (!model || !cas_run_save(model, arguments->output, error))
+    return FALSE;
+  cas_cli_print_threshold(model);
+  return TRUE;
 }
 
 const CasCommand cas_command_extract = {
     .name = "extract",
-    .brief = N_("Save one of a run’s networks as a model"),
+    .brief = N_("Save one of a run’s networks, or set its threshold"),
     .usage = N_("RUN"),
     .summary =
-        N_("Save a point of Auto’s frontier, or one individual of an EPNet run, as a model."),
+        N_("Save a point of Auto’s frontier, or one individual of an EPNet run, as a model; or a "
+           "run with another threshold."),
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
-    .options = {{options, 0}},
+    .options = {{options, 0}, {cas_threshold_options, offsetof(Arguments, threshold)}},
     .run = extract,
 };

@@ -23,5 +23,6 @@ cli_sources = files(
   'run-summary.c',
   'signals.c',
   'studies.c',
+  'threshold-arguments.c',
   'train.c',
 )

@@ -9,6 +9,7 @@
 typedef struct {
   char **values;
   char *output;
+  char *interval;
   gboolean with_data;
   gboolean importance;
   gboolean json;
@@ -22,6 +23,9 @@ static const CasOption options[] = {
      N_("Write the CSV to a file, not to stdout"), N_("FILE")},
     {"with-data", 0, G_OPTION_ARG_NONE, offsetof(Arguments, with_data),
      N_("Add the file’s own columns to the CSV"), NULL},
+    {"interval", 0, G_OPTION_ARG_STRING, offsetof(Arguments, interval),
+     N_("Add the columns low and high: an interval that holds this share of new values"),
+     N_("PERCENT")},
     {"importance", 0, G_OPTION_ARG_NONE, offsetof(Arguments, importance),
      N_("Give each input’s permutation importance, not the predictions"), NULL},
     {"json", 0, G_OPTION_ARG_NONE, offsetof(Arguments, json),
@@ -57,7 +61,7 @@ static CasPrediction *predict_values(CasModel *model, char **assignments, GError
   return cases ? cas_predict(cases, NULL, error) : NULL;
 }
 
-static void print_json(const CasPrediction *prediction) {
+static void print_json(const CasPrediction *prediction, double level) {
   const CasModel *model = prediction->model;
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
@@ -76,6 +80,11 @@ static void print_json(const CasPrediction *prediction) {
       cas_json_add_real(json, "mae", scores.mae);
       cas_json_add_real(json, "r2", scores.r2);
     }
+    if (level > 0) {
+      CasCoverage coverage = cas_prediction_coverage(prediction, t, level);
+      cas_json_add_real(json, "coverage_percent", coverage.percent);
+      cas_json_add_real(json, "mean_interval_width", coverage.mean_width);
+    }
     cas_score_write(&scores.score, model->encoding->task, json);
     json_builder_end_object(json);
   }
@@ -84,24 +93,30 @@ static void print_json(const CasPrediction *prediction) {
 }
 
 static gboolean write_results(const Arguments *arguments, const CasPrediction *prediction,
-                              GError **error) {
+                              double level, GError **error) {
   g_autoptr(CasImportance) importance =
       arguments->importance ? cas_importance_new(prediction, NULL, error) : NULL;
   if (arguments->importance && !importance)
     return FALSE;
   if (importance)
     g_printerr(_("Importance: %s\n"), cas_importance_measure(importance));
-  g_autofree char *csv = importance ? cas_importance_to_csv(importance)
-                                    : cas_prediction_to_csv(prediction, arguments->with_data);
+  g_autofree char *csv = importance
+                             ? cas_importance_to_csv(importance)
+                             : cas_prediction_to_csv(prediction, arguments->with_data, level);
   if (arguments->output && !cas_file_write(arguments->output, csv, strlen(csv), error))
     return FALSE;
   if (arguments->json)
-    print_json(prediction);
+    print_json(prediction, level);
   else if (!arguments->output)
     (void)fputs(csv, stdout);
   g_autoptr(GPtrArray) scores = cas_prediction_describe_scores(prediction);
   for (guint i = 0; !arguments->values && i < scores->len; i++)
     g_printerr("%s\n", (const char *)scores->pdata[i]);
+  for (guint t = 0; !arguments->values && level > 0 && t < prediction->model->targets->len; t++) {
+    g_autofree char *coverage = cas_prediction_describe_coverage(prediction, (int)t, level);
+    if (coverage)
+      g_printerr("%s\n", coverage);
+  }
   return TRUE;
 }
 
@@ -112,6 +127,8 @@ static gboolean check(const Arguments *arguments, char **operands, GError **erro
                     _("Name a saved run, and then either one data file or a row (--value)."));
   if (arguments->json && arguments->importance && !arguments->output)
     return cas_fail(error, CAS_ERROR_USAGE, _("With --json, --importance needs --output."));
+  if (arguments->interval && arguments->importance)
+    return cas_fail(error, CAS_ERROR_USAGE, _("--importance gives no predictions for --interval."));
   for (guint i = 0; arguments->output && i < count; i++)
     if (!cas_cli_check_output(arguments->output, operands[i], error))
       return FALSE;
@@ -120,16 +137,18 @@ static gboolean check(const Arguments *arguments, char **operands, GError **erro
 
 static gboolean run(const CasCall *call, GError **error) {
   const Arguments *arguments = call->arguments;
-  if (!check(arguments, call->operands, error))
+  double level = 0;
+  if (!check(arguments, call->operands, error) ||
+      (arguments->interval && !cas_parse_level(arguments->interval, &level, error)))
     return FALSE;
   g_autoptr(CasModel) model = cas_run_load_model(call->operands[0], error);
-  if (!model)
+  if (!model || (level > 0 && !cas_model_check_level(model, level, error)))
     return FALSE;
   g_autoptr(CasPrediction) prediction =
       arguments->values
           ? predict_values(model, arguments->values, error)
           : cas_data_arguments_predict(&arguments->data, model, call->operands[1], error);
-  return prediction && write_results(arguments, prediction, error);
+  return prediction && write_results(arguments, prediction, level, error);
 }
 
 const CasCommand cas_command_predict = {

@@ -1,6 +1,7 @@
 #include "cli/run-summary.h"
 
 #include "cli/cli.h"
+#include "cli/threshold-arguments.h"
 #include "core/text-table.h"
 #include "model/score-text.h"
 #include "run/assessment.h"
@@ -76,6 +77,23 @@ static void add_frontier(JsonBuilder *json, const CasRun *run) {
   json_builder_end_array(json);
 }
 
+static void add_threshold(JsonBuilder *json, const CasRun *run) {
+  const CasThreshold *threshold = &run->certainty.threshold;
+  cas_json_begin_object(json, "threshold");
+  cas_json_add_text(json, "goal", cas_threshold_goal_ids[threshold->goal]);
+  cas_json_add_text(json, "positive", run->setup->encoding->classes->pdata[threshold->positive]);
+  cas_json_add_real(json, "probability", cas_threshold_probability(threshold));
+  for (CasPart part = CAS_VALIDATION; part < CAS_N_PARTS; part++) {
+    CasRates rates = cas_run_rates(run, part, threshold->positive);
+    cas_json_begin_object(json, cas_part_id(part));
+    cas_json_add_real(json, "recall_percent", rates.recall);
+    cas_json_add_real(json, "precision_percent", rates.precision);
+    cas_json_add_real(json, "f1_percent", rates.f1);
+    json_builder_end_object(json);
+  }
+  json_builder_end_object(json);
+}
+
 void cas_cli_report_json(const CasRun *run) {
   const CasSetup *setup = run->setup;
   const CasEvent *result = &cas_run_last_frame(run)->event;
@@ -106,6 +124,10 @@ void cas_cli_report_json(const CasRun *run) {
     add_part(json, run, part);
   if (run->frontier)
     add_frontier(json, run);
+  if (run->certainty.threshold.goal != CAS_GOAL_LIKELIEST)
+    add_threshold(json, run);
+  if (run->certainty.intervals)
+    cas_json_add_int(json, "interval_rows", run->certainty.intervals->n_rows);
   add_warnings(json, run);
   cas_cli_print_json(json);
 }
@@ -161,6 +183,7 @@ void cas_cli_report_text(const CasRun *run) {
   g_auto(CasAssessment) assessment = cas_run_assess(run);
   if (assessment.choice)
     g_print("%s\n", assessment.choice);
+  cas_cli_print_threshold(run);
   print_parts(run);
   g_autofree char *score = g_strjoin(" · ", assessment.headline, assessment.context, NULL);
   g_print("\n%s\n", score);

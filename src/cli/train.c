@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/run-summary.h"
 #include "cli/signals.h"
+#include "cli/threshold-arguments.h"
 #include "data/samples.h"
 #include "devices/devices.h"
 #include "run/checkpoint.h"
@@ -20,6 +21,7 @@ typedef struct {
   char *checkpoints;
   double checkpoint_seconds;
   gboolean as_json;
+  CasThresholdArguments threshold;
   CasDataArguments data;
 } Arguments;
 
@@ -102,7 +104,8 @@ static gboolean plan(const Arguments *arguments, const char *source, CasExperime
       !g_ascii_string_to_unsigned(arguments->seed, 10, 0, G_MAXINT64, &experiment->seed, NULL))
     return cas_fail(error, CAS_ERROR_USAGE, _("--seed must be a whole number from 0, not “%s”."),
                     arguments->seed);
-  if (!cas_cli_check_threads(arguments->threads, error))
+  if (!cas_cli_check_threads(arguments->threads, error) ||
+      !cas_threshold_arguments_check(&arguments->threshold, NULL, 0, error))
     return FALSE;
   experiment->algorithm = arguments->algorithm || arguments->preset
                               ? cas_algorithm_find(arguments->algorithm, arguments->preset, error)
@@ -130,7 +133,12 @@ static gboolean save(const CasRun *run, const char *output, GError **error) {
 
 static gboolean conclude(const Arguments *arguments, CasRunner *runner, GError **error) {
   g_autoptr(CasRun) run = cas_runner_snapshot(runner);
+  g_autoptr(GError) missed = NULL;
   if (run && run->outcome != CAS_OUTCOME_RUNNING) {
+    /* A goal that cannot be met is an error, but no reason to lose the run. */
+    g_autoptr(CasRun) trained = run;
+    run = cas_threshold_arguments_apply(&arguments->threshold, trained, &missed);
+    run = run ? run : g_steal_pointer(&trained);
     /* Saved first, because printing can wait for ever on a reader. */
     gboolean saved = !arguments->output || save(run, arguments->output, error);
     (arguments->as_json ? cas_cli_report_json : cas_cli_report_text)(run);
@@ -141,7 +149,7 @@ static gboolean conclude(const Arguments *arguments, CasRunner *runner, GError *
     if (run->outcome == CAS_OUTCOME_STOPPED && arguments->as_json)
       g_printerr("%s\n", cas_outcome_describe(run->outcome));
   }
-  const GError *failure = cas_runner_error(runner);
+  const GError *failure = cas_runner_error(runner) ? cas_runner_error(runner) : missed;
   if (failure)
     g_propagate_error(error, g_error_copy(failure));
   return !failure;
@@ -159,7 +167,8 @@ static gboolean train(const CasCall *call, GError **error) {
   g_autoptr(CasProblem) problem = cas_data_arguments_load(&arguments->data, source, error);
   g_autoptr(CasSettings) settings =
       problem ? choose_settings(arguments, experiment.algorithm, problem->task, error) : NULL;
-  if (!settings)
+  if (!settings ||
+      !cas_threshold_arguments_check(&arguments->threshold, problem, experiment.seed, error))
     return FALSE;
   experiment.problem = problem;
   experiment.settings = settings;
@@ -183,6 +192,7 @@ const CasCommand cas_command_train = {
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
     .options = {{options, 0},
+                {cas_threshold_options, offsetof(Arguments, threshold)},
                 {cas_task_options, offsetof(Arguments, data)},
                 {cas_reading_options, offsetof(Arguments, data)}},
     .run = train,

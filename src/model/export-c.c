@@ -153,7 +153,7 @@ static void fill_constants(GHashTable *blanks, const CasModel *model, const char
       {"n_features", network->n_inputs}, {"n_groups", network->n_groups},
       {"n_nodes", network->n_nodes},     {"n_last", network->n_outputs},
       {"limit", CAS_MAX_MAGNITUDE},      {"is_classifier", model->n_classes > 0},
-      {"least_score", CAS_LEAST_SCORE},
+      {"least_score", CAS_LEAST_SCORE},  {"threshold", model->threshold},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(constants); i++)
     add_real(blank(blanks, constants[i].name), "", constants[i].value, "");

@@ -204,23 +204,34 @@ static const char *add_scaling(CasOnnx *graph, const GArray *features, const cha
   return cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_FLOAT, x);
 }
 
-/* As cas_class_of() and cas_model_probabilities(). */
+/* As cas_model_class_of(): whether the second probability is above the threshold, as an index. */
+static const char *add_threshold(CasOnnx *graph, float threshold, const char *probabilities) {
+  const char *second = cas_onnx_op_with(graph, "Gather", "axis", 1, probabilities,
+                                        cas_onnx_tensor(graph, CAS_ONNX_INT64, 0, 0, &(gint64){1}));
+  return cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_INT64,
+                          cas_onnx_op(graph, "Greater", second, cas_onnx_scalar(graph, threshold)));
+}
+
+/* As cas_model_probabilities() and cas_model_class_of(). */
 static void add_classes(CasOnnx *graph, const CasModel *model, const char *outputs) {
   const char *one = cas_onnx_scalar(graph, 1);
   if (model->network->n_outputs == 1)
     outputs = cas_onnx_op_with(graph, "Concat", "axis", 1, cas_onnx_op(graph, "Sub", one, outputs),
                                outputs);
-  const char *best =
-      cas_onnx_node(graph, "ArgMax", (const CasOnnxAttribute[]){{"axis", 1}, {"keepdims", 0}, {0}},
-                    (const char *const[]){outputs, NULL});
-  const char *names =
-      cas_onnx_tensor(graph, CAS_ONNX_STRING, model->n_classes, 0, model->encoding->classes->pdata);
-  cas_onnx_output(graph, "label", CAS_ONNX_STRING, 0, cas_onnx_op(graph, "Gather", names, best));
   const char *scores =
       cas_onnx_op(graph, "Clip", outputs, cas_onnx_scalar(graph, CAS_LEAST_SCORE), one);
   const char *total = cas_onnx_op(graph, "ReduceSum", scores, cas_onnx_index(graph, 1));
-  cas_onnx_output(graph, "probabilities", CAS_ONNX_FLOAT, model->n_classes,
-                  cas_onnx_op(graph, "Div", scores, total));
+  const char *probabilities = cas_onnx_op(graph, "Div", scores, total);
+  const char *best =
+      model->threshold > 0
+          ? add_threshold(graph, model->threshold, probabilities)
+          : cas_onnx_node(graph, "ArgMax",
+                          (const CasOnnxAttribute[]){{"axis", 1}, {"keepdims", 0}, {0}},
+                          (const char *const[]){outputs, NULL});
+  const char *names =
+      cas_onnx_tensor(graph, CAS_ONNX_STRING, model->n_classes, 0, model->encoding->classes->pdata);
+  cas_onnx_output(graph, "label", CAS_ONNX_STRING, 0, cas_onnx_op(graph, "Gather", names, best));
+  cas_onnx_output(graph, "probabilities", CAS_ONNX_FLOAT, model->n_classes, probabilities);
 }
 
 /* As cas_feature_decode(). */
@@ -266,6 +277,10 @@ static void describe(CasOnnx *graph, const CasModel *model) {
   }
   add_metadata(graph, model->n_classes > 0 ? "probabilities" : "values",
                json_builder_end_array(json));
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  if (model->threshold > 0)
+    cas_onnx_metadata(graph, "threshold",
+                      g_ascii_formatd(text, sizeof text, "%.4f", model->threshold));
 }
 
 GBytes *cas_model_to_onnx(const CasModel *model, const char *prefix, GError **error) {

@@ -121,8 +121,8 @@ static void copy_classes(const CasTable *table, CasColumn *column, const CasProb
 
 CasKeptRows *cas_kept_rows_sample(const CasProblem *problem, const CasSplit *split, CasPart part,
                                   CasEncoding *encoding, guint64 seed) {
-  int count = MIN(part == CAS_TRAIN ? CAS_KEPT_TRAINING_ROWS : CAS_KEPT_HELD_OUT_ROWS,
-                  MIN((int)split->rows[part]->len, count_affordable(encoding, CAS_KEPT_CELLS)));
+  int count = MIN(MIN((int)split->rows[part]->len, CAS_KEPT_ROWS),
+                  count_affordable(encoding, CAS_KEPT_CELLS));
   if (count == 0)
     return NULL;
   g_autoptr(GArray) drawn =

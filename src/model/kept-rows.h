@@ -5,8 +5,7 @@
 
 #include "model/cases.h"
 
-#define CAS_KEPT_TRAINING_ROWS 1000
-#define CAS_KEPT_HELD_OUT_ROWS 5000 /* of validation rows, and of test rows */
+#define CAS_KEPT_ROWS 5000 /* of each part */
 /* A part keeps fewer where its rows x (inputs + outputs) would pass this, down to the next. */
 #define CAS_KEPT_CELLS 500000
 #define CAS_LEAST_KEPT_ROWS 20

@@ -5,6 +5,7 @@ engine_sources += files(
   'export-onnx.c',
   'export.c',
   'importance.c',
+  'intervals.c',
   'kept-rows.c',
   'matching.c',
   'model.c',

@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include "core/error.h"
+
 GArray *cas_gather_targets(const CasEncoding *encoding) {
   GArray *fields = cas_fields_new();
   if (encoding->task == CAS_TASK_CLASSIFICATION) {
@@ -20,7 +22,7 @@ GArray *cas_gather_targets(const CasEncoding *encoding) {
   return fields;
 }
 
-CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const CasNetwork *encoder,
+CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, CasNetwork *encoder,
                              const char *name) {
   CasModel *model = g_atomic_rc_box_new(CasModel);
   *model = (CasModel){g_strdup(name),
@@ -28,7 +30,8 @@ CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const C
                       encoder ? cas_network_chain(encoder, network) : cas_network_ref(network),
                       encoding->fields,
                       cas_gather_targets(encoding),
-                      .n_classes = (int)encoding->classes->len};
+                      .n_classes = (int)encoding->classes->len,
+                      .encoder = encoder ? cas_network_ref(encoder) : NULL};
   return model;
 }
 
@@ -44,6 +47,8 @@ static void clear(gpointer data) {
   cas_network_unref(model->network);
   g_clear_pointer(&model->baseline, g_array_unref);
   g_free(model->group_column);
+  g_clear_pointer(&model->intervals, cas_intervals_unref);
+  g_clear_pointer(&model->encoder, cas_network_unref);
 }
 
 void cas_model_unref(CasModel *model) {
@@ -71,6 +76,34 @@ void cas_model_probabilities(const CasModel *model, const float *outputs, float 
   }
   for (int c = 0; c < model->n_classes; c++)
     probabilities[c] /= total;
+}
+
+float cas_second_probability(const float *outputs, int n_outputs) {
+  float second = CLAMP(outputs[n_outputs - 1], CAS_LEAST_SCORE, 1);
+  return n_outputs == 1 ? second : second / (CLAMP(outputs[0], CAS_LEAST_SCORE, 1) + second);
+}
+
+int cas_model_class_of(const CasModel *model, const float *outputs) {
+  int n_outputs = model->network->n_outputs;
+  return model->threshold > 0 ? cas_second_probability(outputs, n_outputs) > model->threshold
+                              : cas_class_of(outputs, n_outputs);
+}
+
+gboolean cas_model_check_level(const CasModel *model, double level, GError **error) {
+  if (model->n_classes > 0)
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("Intervals are for numbers. This model gives each class’s probability."));
+  if (!model->intervals)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("This model has no intervals. They come from a finished run that held rows "
+                      "out, and were not saved by earlier releases. Train again, with Auto or with "
+                      "validation rows."));
+  double needed = cas_rows_for_level(level);
+  return model->intervals->n_rows >= needed ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("%g%% intervals need at least %.0f held-out rows, and this model had %d. Ask "
+                    "for a lower level."),
+                  level, needed, model->intervals->n_rows);
 }
 
 char *cas_model_output_name(const CasModel *model, int index) {

@@ -3,7 +3,7 @@
 /* What is left of training for its user: columns go in, and a class or values come out. */
 
 #include "data/encoding.h"
-#include "network/network.h"
+#include "model/intervals.h"
 
 /* Raw outputs are raised to this before they are scaled to probabilities. */
 #define CAS_LEAST_SCORE 1e-30f
@@ -22,13 +22,19 @@ typedef struct {
   GArray *baseline;    /* double: the training rows' commonest class, or each target's mean */
   char *group_column;  /* rows that agree in it are not independent; or NULL */
   gboolean is_in_time; /* nor are neighbouring rows */
+
+  /* Of two classes, the second is given where its probability is above this; 0 for the likeliest.
+   */
+  float threshold;
+  CasIntervals *intervals; /* of a regression; or NULL */
+  CasNetwork *encoder;     /* whose code they read; or NULL */
 } CasModel;
 
 /* The `targets` of a model with that encoding. */
 GArray *cas_gather_targets(const CasEncoding *encoding);
 
 /* With an `encoder`, which may be NULL, the network takes that one's outputs. */
-CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, const CasNetwork *encoder,
+CasModel *cas_model_assemble(CasEncoding *encoding, CasNetwork *network, CasNetwork *encoder,
                              const char *name);
 CasModel *cas_model_ref(CasModel *model);
 void cas_model_unref(CasModel *model);
@@ -46,6 +52,15 @@ void cas_model_encode(const CasModel *model, const CasField *input, double value
 
 /* The probability of each class, from a row of the network's outputs. */
 void cas_model_probabilities(const CasModel *model, const float *outputs, float *probabilities);
+
+/* The same for the second of two classes alone. */
+float cas_second_probability(const float *outputs, int n_outputs);
+
+/* The class that the model gives such a row: the likeliest, unless it has a threshold. */
+int cas_model_class_of(const CasModel *model, const float *outputs);
+
+/* Fails, saying why, unless the model can give intervals at that level, in percent. */
+gboolean cas_model_check_level(const CasModel *model, double level, GError **error);
 
 /* A class's name, or a regression output's. */
 char *cas_model_output_name(const CasModel *model, int index);

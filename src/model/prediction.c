@@ -13,6 +13,18 @@ typedef struct {
   GCancellable *cancellable;
 } Work;
 
+static void foretell_errors(const CasPrediction *prediction, const float *inputs, int first,
+                            int count) {
+  const CasModel *model = prediction->model;
+  int width = model->encoder ? model->encoder->n_outputs : model->network->n_inputs;
+  g_autofree float *codes = model->encoder ? g_new(float, (gsize)count *width) : NULL;
+  if (codes)
+    cas_network_predict(model->encoder, inputs, count, codes);
+  gsize place = (gsize)first * model->network->n_outputs;
+  cas_intervals_foretell(model->intervals, codes ? codes : inputs, width,
+                         prediction->outputs + place, count, prediction->error_sizes + place);
+}
+
 static void predict_block(int block, G_GNUC_UNUSED int member, gpointer data) {
   const Work *work = data;
   const CasPrediction *prediction = work->prediction;
@@ -29,6 +41,8 @@ static void predict_block(int block, G_GNUC_UNUSED int member, gpointer data) {
   }
   cas_network_predict(network, inputs, count,
                       prediction->outputs + (gsize)first * network->n_outputs);
+  if (prediction->error_sizes)
+    foretell_errors(prediction, inputs, first, count);
 }
 
 CasPrediction *cas_predict(CasCases *cases, GCancellable *cancellable, GError **error) {
@@ -37,9 +51,11 @@ CasPrediction *cas_predict(CasCases *cases, GCancellable *cancellable, GError **
   g_autoptr(CasPrediction) prediction = g_atomic_rc_box_new(CasPrediction);
   *prediction = (CasPrediction){cases, cases->model, n_rows,
                                 .flagged = g_array_new(FALSE, FALSE, sizeof(int))};
-  if (!cas_memory_require((double)n_outputs * sizeof(float), error))
+  gboolean has_intervals = cases->model->intervals != NULL;
+  if (!cas_memory_require((double)n_outputs * sizeof(float) * (1 + has_intervals), error))
     return NULL;
   prediction->outputs = g_new(float, n_outputs);
+  prediction->error_sizes = has_intervals ? g_new(float, n_outputs) : NULL;
   g_autofree guint8 *flags = g_new0(guint8, n_rows);
   g_autoptr(CasTeam) team = cas_team_new(n_rows > BLOCK_ROWS ? 0 : 1);
   cas_team_run(team, (n_rows + BLOCK_ROWS - 1) / BLOCK_ROWS, predict_block,
@@ -63,6 +79,7 @@ static void clear(gpointer data) {
   CasPrediction *prediction = data;
   cas_cases_free(prediction->cases);
   g_free(prediction->outputs);
+  g_free(prediction->error_sizes);
   g_array_unref(prediction->flagged);
 }
 
@@ -81,7 +98,7 @@ const float *cas_prediction_outputs(const CasPrediction *prediction, int row) {
 
 int cas_prediction_class(const CasPrediction *prediction, int row) {
   const float *outputs = cas_prediction_outputs(prediction, row);
-  return outputs ? cas_class_of(outputs, prediction->model->network->n_outputs) : -1;
+  return outputs ? cas_model_class_of(prediction->model, outputs) : -1;
 }
 
 double cas_prediction_value(const CasPrediction *prediction, int row, int target) {
@@ -89,6 +106,20 @@ double cas_prediction_value(const CasPrediction *prediction, int row, int target
   float output = prediction->outputs[(gsize)row * model->network->n_outputs + target];
   return isfinite(output) ? cas_feature_decode(cas_encoding_output(model->encoding, target), output)
                           : NAN;
+}
+
+CasInterval cas_prediction_interval(const CasPrediction *prediction, int row, int target,
+                                    double level) {
+  const CasModel *model = prediction->model;
+  gsize place = (gsize)row * model->network->n_outputs + target;
+  double output = prediction->outputs[place];
+  if (!prediction->error_sizes || !isfinite(output))
+    return (CasInterval){NAN, NAN};
+  const CasFeature *feature = cas_encoding_output(model->encoding, target);
+  double margin =
+      prediction->error_sizes[place] * cas_intervals_reach(model->intervals, target, level);
+  return (CasInterval){cas_feature_decode(feature, output - margin),
+                       cas_feature_decode(feature, output + margin)};
 }
 
 double cas_prediction_actual(const CasPrediction *prediction, int row, int target) {

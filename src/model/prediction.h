@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/cases.h"
+#include "network/score.h"
 
 /* A model's answers for some rows. Reference-counted and never changed. */
 typedef struct {
@@ -8,6 +9,7 @@ typedef struct {
   const CasModel *model;
   int n_rows;
   float *outputs;             /* the network's: n_rows x n_outputs */
+  float *error_sizes;         /* likewise, if the model has intervals; otherwise NULL */
   GArray *flagged;            /* int: the rows with a flagged input */
   int flag_rows[CAS_N_FLAGS]; /* how many rows have each flag */
 } CasPrediction;
@@ -25,6 +27,10 @@ int cas_prediction_class(const CasPrediction *prediction, int row);
 
 /* A regression output in its own units; NaN for such a row. */
 double cas_prediction_value(const CasPrediction *prediction, int row, int target);
+
+/* The interval around it at a level in percent. NaN also where cas_model_check_level() fails. */
+CasInterval cas_prediction_interval(const CasPrediction *prediction, int row, int target,
+                                    double level);
 
 /* What the file has for a target, to set against those two: NaN if nothing, and -1 for a class that
  * the model does not know. */

@@ -68,13 +68,9 @@ static char *write_number(double number, char style, int precision) {
   return g_strdup(g_ascii_formatd(text, sizeof text, format, number));
 }
 
-char *cas_prediction_label(const CasPrediction *prediction, int row, int target) {
-  const CasModel *model = prediction->model;
-  if (!cas_prediction_outputs(prediction, row))
+char *cas_model_format_value(const CasModel *model, int target, double value) {
+  if (isnan(value))
     return g_strdup("");
-  if (model->n_classes > 0)
-    return cas_model_output_name(model, cas_prediction_class(prediction, row));
-  double value = cas_prediction_value(prediction, row, target);
   const CasNotation *notation = cas_model_notation(model, (int)model->inputs->len + target);
   if (notation->form == CAS_FORM_DURATION || notation->form == CAS_FORM_DATE)
     return cas_notation_write_value(notation, value);
@@ -82,6 +78,30 @@ char *cas_prediction_label(const CasPrediction *prediction, int row, int target)
   int digits = count_digits(model, target, 3);
   return digits <= 6 && long_whole ? write_number(value, 'f', 0)
                                    : write_number(value, 'g', MAX(digits, 6));
+}
+
+char *cas_prediction_label(const CasPrediction *prediction, int row, int target) {
+  const CasModel *model = prediction->model;
+  if (!cas_prediction_outputs(prediction, row))
+    return g_strdup("");
+  return model->n_classes > 0
+             ? cas_model_output_name(model, cas_prediction_class(prediction, row))
+             : cas_model_format_value(model, target, cas_prediction_value(prediction, row, target));
+}
+
+/* Rounded outwards, at a hundredth of its width or finer, since more digits would be noise. */
+char *cas_prediction_describe_interval(const CasPrediction *prediction, int row, int target,
+                                       double level) {
+  CasInterval interval = cas_prediction_interval(prediction, row, target, level);
+  double width = interval.high - interval.low;
+  if (!isfinite(width))
+    return g_strdup("");
+  double step = pow(10, floor(log10(width)) - 2);
+  if (width > 0)
+    interval = (CasInterval){floor(interval.low / step) * step, ceil(interval.high / step) * step};
+  g_autofree char *low = cas_model_format_value(prediction->model, target, interval.low + 0.0);
+  g_autofree char *high = cas_model_format_value(prediction->model, target, interval.high + 0.0);
+  return g_strdup_printf(_("%s to %s"), low, high);
 }
 
 /* Each cell ends in a comma, until end_line(). This takes the text, which may be NULL. */
@@ -102,12 +122,18 @@ static void end_line(GString *out) {
 }
 
 /* Untranslated, for scripts. */
-static void add_header(GString *out, const CasPrediction *prediction, const gboolean *has_actual) {
+static void add_header(GString *out, const CasPrediction *prediction, const gboolean *has_actual,
+                       double level) {
+  static const char *const words[] = {"prediction", "low", "high"};
   const CasModel *model = prediction->model;
-  add_text(out, g_strdup("prediction"));
-  for (int o = model->n_classes > 0 ? 0 : 1; o < cas_model_n_outputs(model); o++) {
+  if (model->n_classes > 0)
+    add_text(out, g_strdup(words[0]));
+  for (int o = 0; o < cas_model_n_outputs(model); o++) {
     g_autofree char *name = cas_model_output_name(model, o);
-    add_text(out, g_strconcat(model->n_classes > 0 ? "probability:" : "prediction:", name, NULL));
+    if (model->n_classes > 0)
+      add_text(out, g_strconcat("probability:", name, NULL));
+    for (int w = 0; model->n_classes == 0 && w < (level > 0 ? 3 : 1); w++)
+      add_text(out, g_strjoin(":", words[w], o > 0 ? name : NULL, NULL));
   }
   for (int t = 0; t < (int)model->targets->len; t++)
     if (has_actual[t])
@@ -116,14 +142,21 @@ static void add_header(GString *out, const CasPrediction *prediction, const gboo
   add_text(out, g_strdup("flags"));
 }
 
-static void add_answers(GString *out, const CasPrediction *prediction, int row,
-                        float *probabilities) {
-  const CasModel *model = prediction->model;
-  if (model->n_classes == 0) {
-    for (int t = 0; t < (int)model->targets->len; t++)
-      add_number(out, cas_prediction_value(prediction, row, t), MAX(count_digits(model, t, 6), 12));
-    return;
+static void add_values(GString *out, const CasPrediction *prediction, int row, double level) {
+  for (int t = 0; t < (int)prediction->model->targets->len; t++) {
+    int digits = MAX(count_digits(prediction->model, t, 6), 12);
+    add_number(out, cas_prediction_value(prediction, row, t), digits);
+    if (level > 0) {
+      CasInterval interval = cas_prediction_interval(prediction, row, t, level);
+      add_number(out, interval.low, digits);
+      add_number(out, interval.high, digits);
+    }
   }
+}
+
+static void add_class(GString *out, const CasPrediction *prediction, int row,
+                      float *probabilities) {
+  const CasModel *model = prediction->model;
   const float *outputs = cas_prediction_outputs(prediction, row);
   if (outputs)
     cas_model_probabilities(model, outputs, probabilities);
@@ -132,7 +165,7 @@ static void add_answers(GString *out, const CasPrediction *prediction, int row,
     add_number(out, outputs ? probabilities[c] : NAN, 6);
 }
 
-char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data) {
+char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data, double level) {
   const CasModel *model = prediction->model;
   const CasTable *table = prediction->cases->table;
   int n_copied = with_data ? (int)table->columns->len : 0;
@@ -142,12 +175,15 @@ char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data)
     has_actual[t] = cas_prediction_has_actual(prediction, t);
 
   GString *out = g_string_new(NULL);
-  add_header(out, prediction, has_actual);
+  add_header(out, prediction, has_actual, level);
   for (int c = 0; c < n_copied; c++)
     add_text(out, g_strdup(cas_table_column(table, c)->name));
   end_line(out);
   for (int row = 0; row < prediction->n_rows; row++) {
-    add_answers(out, prediction, row, probabilities);
+    if (model->n_classes > 0)
+      add_class(out, prediction, row, probabilities);
+    else
+      add_values(out, prediction, row, level);
     for (int t = 0; t < (int)model->targets->len; t++)
       if (has_actual[t])
         add_text(out, cas_cases_text(prediction->cases, (int)model->inputs->len + t, row));

@@ -99,6 +99,37 @@ CasScores cas_prediction_scores(const CasPrediction *prediction, int target) {
   return score(prediction, target, groups, counts);
 }
 
+CasCoverage cas_prediction_coverage(const CasPrediction *prediction, int target, double level) {
+  int n_rows = 0;
+  int n_intervals = 0;
+  double within = 0;
+  double widths = 0;
+  for (int row = 0; prediction->error_sizes && row < prediction->n_rows; row++) {
+    double actual = cas_prediction_actual(prediction, row, target);
+    if (isnan(actual))
+      continue;
+    CasInterval interval = cas_prediction_interval(prediction, row, target, level);
+    n_rows++;
+    within += actual >= interval.low && actual <= interval.high;
+    n_intervals += !isnan(interval.low);
+    widths += isnan(interval.low) ? 0 : interval.high - interval.low;
+  }
+  return n_intervals > 0 ? (CasCoverage){n_rows, 100 * within / n_rows, widths / n_intervals}
+                         : (CasCoverage){0, NAN, NAN};
+}
+
+char *cas_prediction_describe_coverage(const CasPrediction *prediction, int target, double level) {
+  CasCoverage coverage = cas_prediction_coverage(prediction, target, level);
+  if (coverage.n_rows == 0)
+    return NULL;
+  g_autofree char *width = cas_format_error(CAS_TASK_REGRESSION, coverage.mean_width);
+  return g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "%g%% intervals of “%s” hold %.1f%% of %d row; mean width %s",
+                  "%g%% intervals of “%s” hold %.1f%% of %d rows; mean width %s", coverage.n_rows),
+      level, cas_model_target(prediction->model, target)->name, coverage.percent, coverage.n_rows,
+      width);
+}
+
 static char *describe(const CasModel *model, int target, const CasScores *scores) {
   GString *text = g_string_new(NULL);
   g_autofree char *error = cas_format_error(model->encoding->task, scores->score.error);

@@ -17,6 +17,19 @@ typedef struct {
 
 CasScores cas_prediction_scores(const CasPrediction *prediction, int target);
 
+/* How the intervals at a level do on the rows that have the target; NaN without any. */
+typedef struct {
+  int n_rows;
+  double percent; /* of those rows that lie within their intervals */
+  double mean_width;
+} CasCoverage;
+
+CasCoverage cas_prediction_coverage(const CasPrediction *prediction, int target, double level);
+
+/* Such as "90% intervals hold 89.5% of 200 rows, and are 3.1 wide on average"; NULL without rows.
+ */
+char *cas_prediction_describe_coverage(const CasPrediction *prediction, int target, double level);
+
 /* A line for each target that the file has, with any warnings; or one that says it has none. */
 GPtrArray *cas_prediction_describe_scores(const CasPrediction *prediction);
 

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "model/score-text.h"
 #include "run/choice.h"
+#include "run/threshold.h"
 
 static char *describe_error(const CasRun *run, CasPart part) {
   CasTask task = run->setup->encoding->task;
@@ -52,6 +53,7 @@ CasAssessment cas_run_assess(const CasRun *run) {
                          describe_error(run, part),
                          cas_score_describe(score, setup->encoding, setup->baseline),
                          cas_run_describe_choice(run),
+                         cas_run_describe_threshold(run),
                          warnings};
 }
 
@@ -59,5 +61,6 @@ void cas_assessment_clear(CasAssessment *assessment) {
   g_clear_pointer(&assessment->headline, g_free);
   g_clear_pointer(&assessment->context, g_free);
   g_clear_pointer(&assessment->choice, g_free);
+  g_clear_pointer(&assessment->threshold, g_free);
   g_clear_pointer(&assessment->warnings, g_ptr_array_unref);
 }

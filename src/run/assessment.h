@@ -12,6 +12,7 @@ typedef struct {
    * does not say, as are the setup's sentences `question` and `split`, which belong beside it. */
   char *context;
   char *choice;        /* as from cas_run_describe_choice() */
+  char *threshold;     /* as from cas_run_describe_threshold() */
   GPtrArray *warnings; /* sentences, the gravest first; often none */
 } CasAssessment;
 

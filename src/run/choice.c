@@ -1,6 +1,7 @@
 #include "run/choice.h"
 
 #include "core/error.h"
+#include "run/threshold.h"
 
 /* A difference of less than this many percent is called none. */
 #define SAME_PERCENT 0.5
@@ -15,6 +16,8 @@ static void take_scores(CasRun *run, const CasRun *from) {
   memcpy(run->scores, from->scores, sizeof run->scores);
   set_array(&run->unpredicted, from->unpredicted);
   set_array(&run->stretches, from->stretches);
+  cas_certainty_clear(&run->certainty);
+  run->certainty = cas_certainty_copy(&from->certainty);
 }
 
 static CasFrame *share_last_frame(const CasRun *run) {
@@ -35,16 +38,29 @@ gboolean cas_run_has_choice(const CasRun *run) {
   return run->frontier && cas_frontier_length(run->frontier) > 1;
 }
 
+/* The goal is pursued anew, since each network has probabilities of its own. If this one cannot
+ * meet it, the threshold stays where it was. */
+static CasRun *carry_threshold(CasRun *run, CasThreshold threshold) {
+  CasRun *carried = cas_run_with_threshold(run, threshold, NULL);
+  if (!carried && threshold.goal != CAS_GOAL_LIKELIEST)
+    carried =
+        cas_run_with_threshold(run,
+                               (CasThreshold){CAS_GOAL_TYPED, threshold.positive,
+                                              .wanted = cas_threshold_probability(&threshold)},
+                               NULL);
+  return carried ? carried : cas_run_ref(run);
+}
+
 CasRun *cas_run_choose(const CasRun *run, int point) {
   g_assert(run->frontier && point >= 0 && point < cas_frontier_length(run->frontier));
   const CasRun *result = run->results->pdata[point];
-  CasRun *chosen = cas_run_copy(run);
+  g_autoptr(CasRun) chosen = cas_run_copy(run);
   GPtrArray *frames = chosen->history.frames;
   g_ptr_array_remove_index(frames, frames->len - 1);
   g_ptr_array_add(frames, share_last_frame(result));
   take_scores(chosen, result);
   chosen->chosen_point = point;
-  return chosen;
+  return carry_threshold(chosen, run->certainty.threshold);
 }
 
 static char *describe_model(const CasFrontierPoint *point) {

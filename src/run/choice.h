@@ -7,7 +7,8 @@
 /* Whether there is more than one point to choose from. */
 gboolean cas_run_has_choice(const CasRun *run);
 
-/* The same run, replay and frontier included, with that point as its model. It needs no data, and
+/* The same run, replay and frontier included, with that point as its model and any
+ * threshold chosen anew. It needs no data, and
  * copies no weights. */
 CasRun *cas_run_choose(const CasRun *run, int point);
 

@@ -5,6 +5,7 @@
 #include "core/zip.h"
 #include "data/encoding-json.h"
 #include "network/metrics.h"
+#include "run/certainty-file.h"
 #include "run/choice.h"
 #include "run/network-file.h"
 #include "run/rows-file.h"
@@ -263,6 +264,7 @@ static void read_result(CasRunReader *reader, JsonObject *root, CasRun *run) {
     return;
   require(reader, cas_run_last_frame(run)->event.network->weights != NULL, "weights");
   read_scores(reader, root, run);
+  cas_read_certainty(reader, root, run);
 }
 
 static void read_point(CasRunReader *reader, JsonObject *object, CasRun *run) {

@@ -2,6 +2,7 @@
 #include "core/file.h"
 #include "core/zip.h"
 #include "data/encoding-json.h"
+#include "run/certainty-file.h"
 #include "run/network-file.h"
 #include "run/rows-file.h"
 #include "run/run-file.h"
@@ -149,6 +150,7 @@ static void write_scores(CasRunWriter *writer, const CasRun *run) {
   }
   cas_write_array(writer, "unpredicted", run->unpredicted);
   cas_write_array(writer, "stretches", run->stretches);
+  cas_write_certainty(writer, &run->certainty);
 }
 
 /* The chosen point's frame and scores are the run's own. */

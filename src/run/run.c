@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "network/members.h"
 #include "network/size-text.h"
+#include "run/held-out.h"
 
 #define FEW_CELLS 4000
 
@@ -138,6 +139,7 @@ CasRun *cas_run_copy(const CasRun *run) {
   copy->reconstruction = g_array_copy(run->reconstruction);
   copy->unpredicted = share(run->unpredicted);
   copy->stretches = share(run->stretches);
+  copy->certainty = cas_certainty_copy(&run->certainty);
   if (run->frontier) {
     cas_frontier_ref(run->frontier);
     g_ptr_array_ref(run->results);
@@ -162,6 +164,7 @@ static void clear_run(gpointer data) {
   g_array_unref(run->reconstruction);
   g_clear_pointer(&run->unpredicted, g_array_unref);
   g_clear_pointer(&run->stretches, g_array_unref);
+  cas_certainty_clear(&run->certainty);
   cas_run_drop_frontier(run);
 }
 
@@ -199,6 +202,12 @@ CasModel *cas_run_frame_model(const CasRun *run, const CasFrame *frame) {
   model->baseline = share(setup->baseline);
   model->group_column = g_strdup(setup->group_column);
   model->is_in_time = setup->split_by == CAS_SPLIT_TIME;
+  if (frame != cas_run_last_frame(run))
+    return model;
+  const CasCertainty *certainty = &run->certainty;
+  if (certainty->threshold.goal != CAS_GOAL_LIKELIEST)
+    model->threshold = cas_step_probability(certainty->threshold.step);
+  model->intervals = certainty->intervals ? cas_intervals_ref(certainty->intervals) : NULL;
   return model;
 }
 
@@ -249,6 +258,7 @@ CasRun *cas_run_of_individual(const CasRun *run, const CasIndividual *individual
   for (int part = 0; part < CAS_N_PARTS; part++)
     model->scores[part] = (CasScore){cas_run_error(model, part), run->scores[part].baseline,
                                      run->scores[part].effective_rows, NAN};
+  model->certainty = cas_measure_certainty_on_kept_rows(run, trained->network);
   return model;
 }
 

@@ -3,6 +3,7 @@
 #include "algorithms/algorithm.h"
 #include "model/kept-rows.h"
 #include "network/score.h"
+#include "run/certainty.h"
 #include "run/history.h"
 
 /* The most rows that a run keeps for its figures. */
@@ -88,6 +89,7 @@ typedef struct {
   CasScore scores[CAS_N_PARTS];
   GArray *unpredicted; /* int: the classes that it never gives; or NULL */
   GArray *stretches; /* float: after a split by time, the mean loss in each stretch of test rows */
+  CasCertainty certainty;
 
   /* The models that it could have, once it has an outcome; see choice.h. */
   CasFrontier *frontier; /* or NULL */

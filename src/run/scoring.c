@@ -1,6 +1,7 @@
 #include "run/scoring.h"
 
 #include "network/metrics.h"
+#include "run/held-out.h"
 #include "run/recorder.h"
 
 /* In rows x weights. Past these, a part that is not shown is spared a pass: with one output the
@@ -153,4 +154,5 @@ void cas_score_run(CasRun *run, const CasTrainer *trainer, const int *shown_grou
   }
   if (task == CAS_TASK_CLASSIFICATION)
     run->unpredicted = find_unpredicted(run, counts, n_classes);
+  run->certainty = cas_measure_certainty(setup, trainer);
 }

@@ -7,7 +7,7 @@
 /* As cas_effective_rows() takes them, for the last part that has rows; or NULL. For g_free(). */
 int *cas_shown_groups(const CasProblem *problem, const CasSplit *split);
 
-/* Fills in the errors, scores, unpredicted classes and stretches of a run whose last frame holds
- * the trainer's best network. A class counts as unpredicted if the shown rows have it and none is
- * given it, or if no row of any part is. */
+/* Fills in the errors, scores, unpredicted classes, stretches and certainty of a run whose last
+ * frame holds the trainer's best network. A class counts as unpredicted if the shown rows have it
+ * and none is given it, or if no row of any part is. */
 void cas_score_run(CasRun *run, const CasTrainer *trainer, const int *shown_groups);

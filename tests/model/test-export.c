@@ -365,7 +365,7 @@ static void test_command(void) {
     /* What it says is in the locale's Latin-1, and too short to fill a pipe. */
     g_assert_true(g_subprocess_wait_check(process, NULL, NULL));
   }
-  g_autofree char *csv = cas_prediction_to_csv(prediction, TRUE);
+  g_autofree char *csv = cas_prediction_to_csv(prediction, TRUE, 0);
   g_free(cas_test_write("expected.csv", csv));
   shell("(cmp saved direct.c && cmp saved.ONNX direct.onnx && cmp answers.csv expected.csv) >&2");
   shell("cat direct.c usual.c >both.c && cc -std=c99 -Wall -Werror -c both.c");

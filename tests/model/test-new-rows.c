@@ -97,7 +97,7 @@ static void test_cells_are_copied_as_typed(void) {
   for (int row = 0; row < 1500; row++)
     g_string_append(text, "345989424480745804,00001,1.50,NA,3354201.31\n");
   g_autoptr(CasPrediction) prediction = predict_with(model, text->str, (CasReadOptions){0});
-  g_autofree char *csv = cas_prediction_to_csv(prediction, TRUE);
+  g_autofree char *csv = cas_prediction_to_csv(prediction, TRUE, 0);
   g_assert_true(g_str_has_suffix(csv, ",345989424480745804,00001,1.50,NA,3354201.31\n"));
 }
 

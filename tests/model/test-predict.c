@@ -193,7 +193,7 @@ static void test_probabilities_and_unknown_classes(void) {
   g_assert_cmpint(scores.n_unknown, ==, 1);
   g_assert_cmpfloat(scores.error_percent, ==, 50);
   g_assert_cmpfloat(scores.balanced_accuracy_percent, ==, 75);
-  g_autofree char *csv = cas_prediction_to_csv(prediction, FALSE);
+  g_autofree char *csv = cas_prediction_to_csv(prediction, FALSE, 0);
   cas_assert_contains(csv, "prediction,probability:-1,probability:dear,actual,flags\ndear,0,1,");
   cas_assert_contains(csv, "\n-1,1,1e-30,");
 }

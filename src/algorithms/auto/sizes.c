@@ -251,6 +251,18 @@ static void revise(CasTrainer *trainer, Entry *entry) {
   entry->network = revised;
 }
 
+static void note_held_rows(CasFrontierPoint *point, const Entry *entry) {
+  const CasDataset *held = entry->folds->held;
+  gsize n_rows = cas_folds_n_rows(entry->folds);
+  if (held->parts->labels && held->n_outputs > 2)
+    return;
+  point->held_rows = g_array_new(FALSE, FALSE, sizeof(int));
+  g_array_append_vals(point->held_rows, entry->folds->source_row, n_rows);
+  point->held_outputs = g_memdup2(entry->sums, n_rows * held->n_outputs * sizeof(float));
+  for (gsize row = 0; held->parts->labels && row < n_rows; row++)
+    cas_squash_sums(point->held_outputs + row * held->n_outputs, held->n_outputs);
+}
+
 static CasFrontierPoint make_point(const CasTrainer *trainer, const Entry *entry) {
   const CasDataset *data = trainer->data;
   int n_validation = data->parts[CAS_VALIDATION].n_rows;
@@ -260,6 +272,7 @@ static CasFrontierPoint make_point(const CasTrainer *trainer, const Entry *entry
   CasTrainer receiver = {.data = data};
   cas_folds_publish(entry->folds, entry->sums, &receiver);
   point.out_of_fold = receiver.out_of_fold;
+  note_held_rows(&point, entry);
   if (entry->network == trainer->best.network)
     return point;
   point.trained.measures = cas_network_measure(

@@ -44,6 +44,6 @@ gboolean cas_predict_work_write(gpointer work, GError **error) {
   const CasPredictWork *self = work;
   if (self->format)
     return cas_model_export(self->model, self->format, CAS_USUAL_PREFIX, self->path, error);
-  g_autofree char *csv = cas_prediction_to_csv(self->prediction, self->with_data);
+  g_autofree char *csv = cas_prediction_to_csv(self->prediction, self->with_data, 0);
   return cas_file_write(self->path, csv, strlen(csv), error);
 }
