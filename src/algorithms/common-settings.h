@@ -37,6 +37,7 @@ typedef struct {
   CasSizes encoder;
   int encoder_epochs;
   float encoder_rate;
+  gboolean is_swept; /* in no table: the run is to have a `validation_loss` */
 } CasCommonSettings;
 
 static inline const CasCommonSettings *cas_settings_common(const CasSettings *settings) {

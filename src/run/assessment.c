@@ -64,3 +64,16 @@ void cas_assessment_clear(CasAssessment *assessment) {
   g_clear_pointer(&assessment->threshold, g_free);
   g_clear_pointer(&assessment->warnings, g_ptr_array_unref);
 }
+
+char *cas_run_describe_intervals(const CasRun *run) {
+  if (!run->certainty.intervals)
+    return NULL;
+  int n_rows = run->certainty.intervals->n_rows;
+  return g_strdup_printf(
+      cas_setup_cross_validates(run->setup)
+          ? g_dngettext(GETTEXT_PACKAGE, "Intervals are calibrated on %d cross-validated row.",
+                        "Intervals are calibrated on %d cross-validated rows.", n_rows)
+          : g_dngettext(GETTEXT_PACKAGE, "Intervals are calibrated on %d validation row.",
+                        "Intervals are calibrated on %d validation rows.", n_rows),
+      n_rows);
+}

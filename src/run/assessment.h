@@ -20,4 +20,7 @@ typedef struct {
 CasAssessment cas_run_assess(const CasRun *run);
 void cas_assessment_clear(CasAssessment *assessment);
 
+/* A sentence on the rows that the model's intervals were calibrated on; NULL without intervals. */
+char *cas_run_describe_intervals(const CasRun *run);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasAssessment, cas_assessment_clear)

@@ -15,6 +15,7 @@ static void take_scores(CasRun *run, const CasRun *from) {
   memcpy(run->rmse, from->rmse, sizeof run->rmse);
   memcpy(run->scores, from->scores, sizeof run->scores);
   set_array(&run->unpredicted, from->unpredicted);
+  run->validation_loss = from->validation_loss;
   set_array(&run->stretches, from->stretches);
   cas_certainty_clear(&run->certainty);
   run->certainty = cas_certainty_copy(&from->certainty);

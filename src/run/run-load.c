@@ -52,6 +52,7 @@ static void read_setup(CasRunReader *reader, CasSetup *setup) {
   JsonObject *root = reader->root;
   setup->data_name = g_strdup(cas_json_text(json, root, "data"));
   setup->preset = optional_text(json, root, "preset");
+  setup->command = optional_text(json, root, "command");
   require(reader,
           g_ascii_string_to_unsigned(cas_json_text(json, root, "seed"), 10, 0, G_MAXUINT64,
                                      &setup->seed, NULL),
@@ -205,6 +206,22 @@ static void read_predictions(CasRunReader *reader, JsonObject *object, CasFrame 
   }
 }
 
+static void read_candidates(CasRunReader *reader, JsonObject *object, CasEvent *event) {
+  if (!cas_json_has(object, "candidates"))
+    return;
+  event->candidates = cas_read_array(reader, object, "candidates", sizeof(float));
+  gsize count = event->candidates->len;
+  gsize width = cas_candidate_floats(event->network);
+  require(reader, count <= CAS_MAX_CANDIDATE_FLOATS && count == event->n_scores * width,
+          "candidates");
+  for (gsize i = 0; !reader->json.bad_member && i < count; i += width) {
+    float activation = g_array_index(event->candidates, float, i);
+    require(reader,
+            activation >= 0 && activation < (float)g_strv_length((char **)cas_activation_ids),
+            "candidates");
+  }
+}
+
 static CasFrame *read_frame(CasRunReader *reader, JsonObject *object, int earliest_epoch) {
   CasJsonReader *json = &reader->json;
   g_autoptr(CasNetwork) network = cas_read_network(reader, object);
@@ -224,6 +241,7 @@ static CasFrame *read_frame(CasRunReader *reader, JsonObject *object, int earlie
   CasFrame *frame = cas_frame_new(&event);
   frame->seconds = cas_json_has(object, "seconds") ? cas_json_real(json, object, "seconds") : 0;
   read_predictions(reader, object, frame);
+  read_candidates(reader, object, &frame->event);
   return frame;
 }
 
@@ -241,6 +259,7 @@ static void read_scores(CasRunReader *reader, JsonObject *root, CasRun *run) {
                    optional_real(json, object, "effective_rows"),
                    optional_real(json, object, "balanced_accuracy")};
   }
+  run->validation_loss = optional_real(json, root, "validation_loss");
   if (cas_json_has(root, "stretches"))
     run->stretches = cas_read_array(reader, root, "stretches", sizeof(float));
   if (cas_json_has(root, "unpredicted"))

@@ -13,6 +13,7 @@ static void write_setup(CasRunWriter *writer, const CasSetup *setup) {
   cas_json_add_text(json, "data", setup->data_name);
   cas_json_add_text(json, "algorithm", setup->algorithm->id);
   cas_json_add_text(json, "preset", setup->preset);
+  cas_json_add_text(json, "command", setup->command);
   cas_json_add_text(json, "seed", seed);
   cas_json_add_text(json, "device", setup->device_id);
   cas_json_add_text(json, "device_name", setup->device_name);
@@ -102,6 +103,7 @@ static void write_frame(CasRunWriter *writer, const CasFrame *frame) {
   cas_write_network(writer, event->network);
   cas_write_words(writer, "measures", &event->measures, sizeof event->measures);
   cas_write_words(writer, "scores", event->scores, event->n_scores * sizeof(float));
+  cas_write_array(writer, "candidates", event->candidates);
   if (event->population && writer->stride > 0) {
     cas_json_add_int(writer->json, "generation", event->population->generation);
     if (event->population->generation == (int)writer->populations->len)
@@ -149,6 +151,8 @@ static void write_scores(CasRunWriter *writer, const CasRun *run) {
     json_builder_end_object(json);
   }
   cas_write_array(writer, "unpredicted", run->unpredicted);
+  if (!isnan(run->validation_loss))
+    cas_json_add_real(json, "validation_loss", run->validation_loss);
   cas_write_array(writer, "stretches", run->stretches);
   cas_write_certainty(writer, &run->certainty);
 }

@@ -28,6 +28,7 @@ CasSetup *cas_setup_copy(const CasSetup *setup) {
   *copy = *setup;
   copy->data_name = g_strdup(setup->data_name);
   copy->preset = g_strdup(setup->preset);
+  copy->command = g_strdup(setup->command);
   copy->settings = cas_settings_copy(setup->settings);
   copy->device_id = copy->device_name = NULL;
   copy->question = g_strdup(setup->question);
@@ -51,6 +52,7 @@ static void clear_setup(gpointer data) {
   CasSetup *setup = data;
   g_free(setup->data_name);
   g_free(setup->preset);
+  g_free(setup->command);
   g_clear_pointer(&setup->settings, cas_settings_free);
   g_free(setup->device_id);
   g_free(setup->device_name);
@@ -122,6 +124,7 @@ double cas_setup_score(const CasSetup *setup, const CasMeasures *measures, CasPa
 CasRun *cas_run_new(CasSetup *setup) {
   CasRun *run = g_atomic_rc_box_new0(CasRun);
   run->setup = setup;
+  run->validation_loss = NAN;
   cas_history_init(&run->history);
   run->reconstruction = g_array_new(FALSE, FALSE, sizeof(CasPoint));
   for (int part = 0; part < CAS_N_PARTS; part++)
@@ -302,8 +305,9 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
   const CasEvent *event = &frame->event;
   int units = cas_network_hidden_units(event->network);
   if (event->kind == CAS_EVENT_FINISHED && cas_network_kind(event->network) == CAS_KIND_COMMITTEE)
-    return g_strdup_printf(_("Kept %d networks · %d hidden units"), event->network->n_members,
-                           units);
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Kept %d networks · %d hidden unit",
+                                       "Kept %d networks · %d hidden units", units),
+                           event->network->n_members, units);
   if (event->kind == CAS_EVENT_FINISHED)
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Kept %d hidden unit · %d epochs in all",
                                        "Kept %d hidden units · %d epochs in all", units),
@@ -314,7 +318,9 @@ char *cas_run_describe_frame(const CasRun *run, const CasFrame *frame) {
                : g_strdup_printf(_("Training the encoder · epoch %u"), run->reconstruction->len);
   if (event->kind == CAS_EVENT_PRUNED ||
       (event->network->mask && cas_wants_pruning(run->setup->settings)))
-    return g_strdup_printf(_("Pruning · %d connections left · epoch %d"),
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Pruning · %d connection left · epoch %d",
+                                       "Pruning · %d connections left · epoch %d",
+                                       cas_network_connections(event->network)),
                            cas_network_connections(event->network), event->epoch);
   if (event->population)
     return g_strdup_printf(_("Generation %d · %s"), event->population->generation,

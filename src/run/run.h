@@ -13,7 +13,8 @@
 typedef struct {
   char *data_name;
   const CasAlgorithm *algorithm;
-  char *preset; /* or NULL */
+  char *preset;  /* or NULL */
+  char *command; /* that repeats the run; or NULL */
   CasSettings *settings;
   guint64 seed;
   char *device_id;
@@ -88,6 +89,9 @@ typedef struct {
   /* Of the kept network. Only the shown part has effective rows, unless it is the training part. */
   CasScore scores[CAS_N_PARTS];
   GArray *unpredicted; /* int: the classes that it never gives; or NULL */
+  /* In a sweep, and otherwise NaN: the Brier score, or the RMSE in the targets' own units, of
+   * outputs that had not learnt from the validation rows. It compares any two algorithms. */
+  double validation_loss;
   GArray *stretches; /* float: after a split by time, the mean loss in each stretch of test rows */
   CasCertainty certainty;
 
@@ -128,6 +132,9 @@ CasModel *cas_run_frame_model(const CasRun *run, const CasFrame *frame);
 
 /* The same run with at most 4,000 cells of each part's rows, for where many runs are saved. */
 CasRun *cas_run_with_few_rows(const CasRun *run);
+
+/* How much of the limits in its settings it has used; 0 if there is no telling yet. */
+double cas_run_share_done(const CasRun *run);
 
 /* Such as "up to 4 min left", from the pace so far and the limits in the settings. NULL for a run
  * that is over or too young to tell. */

@@ -128,6 +128,42 @@ static GArray *find_unpredicted(const CasRun *run, const CasClassCount *counts, 
   return classes;
 }
 
+/* Over rows and outputs, of the probabilities that the validation rows get. */
+static double mean_squared_miss(const CasTrainer *trainer) {
+  const CasRows *rows = &trainer->data->parts[CAS_VALIDATION];
+  int n_outputs = trainer->data->n_outputs;
+  g_autofree float *own =
+      trainer->out_of_fold ? NULL : cas_predict_rows(trainer->best.network, rows);
+  g_autofree double *losses = g_new0(double, rows->n_rows);
+  gboolean are_sums = !own && n_outputs > 1;
+  for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
+    const float *outputs = (own ? own : trainer->out_of_fold) + row * n_outputs;
+    double largest = are_sums ? outputs[cas_class_of(outputs, n_outputs)] : 0;
+    double total = 0;
+    for (int o = 0; are_sums && o < n_outputs; o++)
+      total += exp(outputs[o] - largest);
+    for (int o = 0; o < n_outputs; o++) {
+      double miss = (are_sums ? exp(outputs[o] - largest) / total : outputs[o]) -
+                    cas_rows_target(rows, n_outputs, row, o);
+      losses[row] += miss * miss / n_outputs;
+    }
+  }
+  return mean_of(losses, rows->n_rows);
+}
+
+static double validation_loss(const CasRun *run, const CasTrainer *trainer) {
+  double kept = trainer->best.measures.parts[CAS_VALIDATION].loss;
+  gboolean has_learnt = trainer->held_out.loss > 0 &&
+                        cas_setup_row_use(run->setup, CAS_VALIDATION, TRUE) == CAS_USE_CHOICE_FIRST;
+  double held_out = has_learnt ? trainer->held_out.loss : kept;
+  if (run->setup->encoding->task == CAS_TASK_REGRESSION)
+    return run->rmse[CAS_VALIDATION] * (has_learnt && kept > 0 ? sqrt(held_out / kept) : 1);
+  /* Brier's score adds up over the classes, but counts one of two. */
+  int n_outputs = trainer->data->n_outputs;
+  return (n_outputs > 2 ? n_outputs : 1) *
+         (run->setup->cross_entropy ? mean_squared_miss(trainer) : held_out);
+}
+
 void cas_score_run(CasRun *run, const CasTrainer *trainer, const int *shown_groups) {
   const CasSetup *setup = run->setup;
   CasTask task = setup->encoding->task;
@@ -154,5 +190,7 @@ void cas_score_run(CasRun *run, const CasTrainer *trainer, const int *shown_grou
   }
   if (task == CAS_TASK_CLASSIFICATION)
     run->unpredicted = find_unpredicted(run, counts, n_classes);
+  if (trainer->settings->is_swept && setup->n_rows[CAS_VALIDATION] > 0)
+    run->validation_loss = validation_loss(run, trainer);
   run->certainty = cas_measure_certainty(setup, trainer);
 }

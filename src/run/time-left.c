@@ -3,7 +3,7 @@
 
 #define MIN_SECONDS 2
 
-static double share_done(const CasRun *run) {
+double cas_run_share_done(const CasRun *run) {
   const CasEvent *last_size = NULL;
   for (int i = (int)run->history.frames->len - 1; i >= 0 && !last_size; i--)
     if (cas_history_frame(&run->history, i)->event.kind == CAS_EVENT_SIZE_TRAINED)
@@ -26,7 +26,7 @@ char *cas_run_describe_time_left(const CasRun *run) {
   double seconds = encoding ? run->seconds : run->seconds - run->encoder_seconds;
   double done = encoding ? (double)run->reconstruction->len /
                                cas_settings_common(run->setup->settings)->encoder_epochs
-                         : share_done(run);
+                         : cas_run_share_done(run);
   if (run->outcome != CAS_OUTCOME_RUNNING || seconds < MIN_SECONDS || done <= 0)
     return NULL;
   g_autofree char *left = describe_duration(seconds / done - seconds);

@@ -230,5 +230,5 @@ void cas_folds_publish(const CasFolds *folds, const float *sums, CasTrainer *tra
   for (int row = 0; row < cas_folds_n_rows(folds); row++, sums += n_outputs)
     for (gsize o = 0; folds->validation_row[row] >= 0 && o < n_outputs; o++)
       trainer->out_of_fold[folds->validation_row[row] * n_outputs + o] =
-          is_one_class ? (float)(sums[o] > 0) : sums[o];
+          is_one_class ? 1 / (1 + expf(-sums[o])) : sums[o];
 }
