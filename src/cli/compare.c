@@ -1,5 +1,8 @@
 #include "cli/data-arguments.h"
 #include "cli/studies.h"
+#include "study/estimate.h"
+#include "study/folder.h"
+#include "study/sweep.h"
 
 #define USUAL_RUNS 10
 #define NOT_GIVEN G_MININT
@@ -10,6 +13,10 @@ typedef struct {
   char **assignments;
   char *seed;
   char *folds;
+  char **sweeps;
+  gboolean halves;
+  gboolean is_race;
+  gboolean is_dry;
   CasStudyArguments study;
   CasDataArguments data;
 } Arguments;
@@ -23,6 +30,16 @@ static const CasOption options[] = {
      N_("For every algorithm that has it"), N_("NAME")},
     {"set", 0, G_OPTION_ARG_STRING_ARRAY, offsetof(Arguments, assignments),
      N_("For every algorithm that has the setting; repeatable"), N_("KEY=VALUE")},
+    {"sweep", 0, G_OPTION_ARG_STRING_ARRAY, offsetof(Arguments, sweeps),
+     N_("Try each value, or a range such as 2..8, 0..1+0.25 or 0.001..1x10, and choose on "
+        "validation rows; the key “rows” gives a learning curve; repeatable"),
+     N_("KEY=V1,V2")},
+    {"halving", 0, G_OPTION_ARG_NONE, offsetof(Arguments, halves),
+     N_("Drop the worse half of a sweep each time that its runs have doubled"), NULL},
+    {"race", 0, G_OPTION_ARG_NONE, offsetof(Arguments, is_race),
+     N_("Train 2 to 4 algorithms side by side on one split, and keep their whole replays"), NULL},
+    {"dry-run", 0, G_OPTION_ARG_NONE, offsetof(Arguments, is_dry),
+     N_("Only check the study, and tell its number of runs and about how long it takes"), NULL},
     {"seed", 0, G_OPTION_ARG_STRING, offsetof(Arguments, seed), N_("The first seed (default: 1)"),
      "N"},
     {0},
@@ -69,7 +86,9 @@ static gboolean add_entrants(const Arguments *arguments, CasStudyPlan *plan, GEr
     if (!cas_study_plan_add_entrant(plan, *id, arguments->preset,
                                     (const char *const *)arguments->assignments, error))
       return FALSE;
-  return check_shared_options(arguments, plan, error);
+  return check_shared_options(arguments, plan, error) &&
+         cas_study_plan_sweep(plan, (const char *const *)arguments->sweeps, arguments->halves,
+                              error);
 }
 
 static CasStudyPlan *new_plan(const Arguments *arguments, char **sources, GError **error) {
@@ -88,21 +107,44 @@ static CasStudyPlan *new_plan(const Arguments *arguments, char **sources, GError
   else if (arguments->folds && !by_group &&
            !g_ascii_string_to_unsigned(arguments->folds, 10, 2, CAS_MAX_STUDY_RUNS, &folds, NULL))
     cas_error_set(error, CAS_ERROR_USAGE, _("--folds must be a number from 2, or “groups”."));
+  else if (study->shard && (arguments->halves || arguments->is_race))
+    cas_error_set(error, CAS_ERROR_USAGE,
+                  _("--shard cannot go with --halving or --race, whose runs wait for each other."));
   else
     return cas_study_plan_new(study->runs, seed, by_group ? CAS_LEAVE_ONE_GROUP_OUT : (int)folds,
                               study->device);
   return NULL;
 }
 
+static void print_estimate(const CasStudyPlan *plan, const Arguments *arguments) {
+  CasEstimate estimate = cas_study_estimate(plan, arguments->study.threads, NULL);
+  g_autofree char *text = cas_estimate_describe(&estimate);
+  if (!arguments->is_dry || !arguments->study.as_json) {
+    (arguments->is_dry ? g_print : g_printerr)("%s\n", text);
+    return;
+  }
+  g_autoptr(JsonBuilder) json = json_builder_new();
+  cas_json_begin_object(json, NULL);
+  cas_json_add_int(json, "runs", estimate.n_runs);
+  cas_json_add_real(json, "seconds", estimate.is_least ? NAN : estimate.seconds);
+  cas_cli_print_json(json);
+}
+
+static gboolean is_starting_sweep(const CasStudyPlan *plan, const CasStudyArguments *study) {
+  return plan->axes->len > 0 && !study->shard &&
+         !(study->output && cas_is_study_folder(study->output));
+}
+
 static gboolean run(const CasCall *call, GError **error) {
   Arguments *arguments = call->arguments;
   if (arguments->study.runs == NOT_GIVEN)
-    arguments->study.runs = arguments->folds ? 1 : USUAL_RUNS;
+    arguments->study.runs = arguments->folds || arguments->is_race ? 1 : USUAL_RUNS;
   if (!cas_study_arguments_check(&arguments->study, error))
     return FALSE;
   g_autoptr(CasStudyPlan) plan = new_plan(arguments, call->operands, error);
   if (!plan || !add_entrants(arguments, plan, error))
     return FALSE;
+  plan->is_race = arguments->is_race;
   plan->command = repeating_command(call->words);
   for (int e = 0; e < (int)plan->entrants->len; e++)
     arguments->data.follows_paper |= cas_plan_entrant(plan, e)->preset != NULL;
@@ -111,13 +153,17 @@ static gboolean run(const CasCall *call, GError **error) {
     if (!problem || !cas_study_plan_add_data(plan, *source, problem, error))
       return FALSE;
   }
+  if (arguments->is_dry || is_starting_sweep(plan, &arguments->study))
+    print_estimate(plan, arguments);
+  if (arguments->is_dry)
+    return TRUE;
   g_autoptr(CasStudy) study = cas_cli_run_study(plan, &arguments->study, error);
   return study != NULL;
 }
 
 const CasCommand cas_command_compare = {
     .name = "compare",
-    .brief = N_("Compare algorithms over many seeds or folds"),
+    .brief = N_("Compare algorithms or settings over many seeds or folds"),
     .usage = N_("DATA…"),
     .summary = N_("Compare algorithms on the same splits. There are 10 seeds by default, or one "
                   "with --folds."),

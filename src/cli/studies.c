@@ -5,6 +5,8 @@
 #include "model/score-text.h"
 #include "study/folder.h"
 #include "study/report/contents.h"
+#include "study/standings.h"
+#include "study/sweep.h"
 
 #include <unistd.h>
 
@@ -89,6 +91,14 @@ static gboolean report_failures(const CasStudy *study, GError **error) {
   return count < study->n_jobs || cas_fail(error, CAS_ERROR_DATA, _("All %d runs failed."), count);
 }
 
+/* Results from other tools that the folder has been given since it was made. */
+static gboolean add_outside(CasStudyPlan *plan, const char *folder, GError **error) {
+  g_autoptr(CasStudyPlan) saved = cas_study_plan_load(folder, error);
+  for (guint own = plan->entrants->len; saved && saved->entrants->len > own;)
+    g_ptr_array_add(plan->entrants, g_ptr_array_steal_index(saved->entrants, own));
+  return saved != NULL;
+}
+
 CasStudy *cas_cli_run_study(CasStudyPlan *plan, const CasStudyArguments *arguments,
                             GError **error) {
   CasStudyOptions options = {.threads = arguments->threads};
@@ -96,6 +106,8 @@ CasStudy *cas_cli_run_study(CasStudyPlan *plan, const CasStudyArguments *argumen
     parse_shard(arguments->shard, &options);
   cas_cli_catch_signals();
   if (arguments->output && !cas_study_folder_prepare(arguments->output, plan, error))
+    return NULL;
+  if (arguments->output && !add_outside(plan, arguments->output, error))
     return NULL;
   g_autoptr(CasStudy) study = cas_study_new(plan, arguments->output);
   g_autoptr(CasStudyRunner) runner = cas_study_runner_start(study, options);
@@ -125,6 +137,42 @@ static void add_summary(JsonBuilder *json, const char *name, CasSummary summary)
   json_builder_end_object(json);
 }
 
+static void add_sweep(JsonBuilder *json, const CasStudy *study, int dataset, int entrant) {
+  const CasStudyPlan *plan = study->plan;
+  cas_json_begin_object(json, "settings");
+  for (int axis = 0; axis < (int)plan->axes->len; axis++)
+    if (cas_sweep_value(plan, entrant, axis))
+      cas_json_add_text(json, cas_plan_axis(plan, axis)->key, cas_sweep_value(plan, entrant, axis));
+  json_builder_end_object(json);
+  if (cas_plan_rows_axis(plan) >= 0)
+    cas_json_add_int(json, "training_rows", cas_plan_training_rows(plan, dataset, entrant));
+  add_summary(json, "validation_loss", cas_sweep_loss(study, dataset, entrant));
+  cas_json_add_flag(json, "chosen", cas_study_is_chosen(study, dataset, entrant));
+  g_autofree char *command = cas_sweep_winner(study, dataset) == entrant
+                                 ? cas_sweep_train_command(plan, dataset, entrant)
+                                 : NULL;
+  if (command)
+    cas_json_add_text(json, "train_command", command);
+}
+
+static void print_train_commands(const CasStudy *study) {
+  for (int dataset = 0; dataset < (int)study->plan->datasets->len; dataset++) {
+    int winner = cas_sweep_winner(study, dataset);
+    g_autofree char *command =
+        winner < 0 ? NULL : cas_sweep_train_command(study->plan, dataset, winner);
+    if (command)
+      g_print(_("\nTo train the winner on %s:\n  %s\n"), cas_plan_data(study->plan, dataset)->name,
+              command);
+  }
+}
+
+static int count_runs(const CasStudy *study, int dataset, int entrant) {
+  int count = 0;
+  for (int trial = 0; trial < cas_plan_trials(study->plan, dataset); trial++)
+    count += cas_study_trial(study, (CasJob){dataset, entrant, trial}) != NULL;
+  return count;
+}
+
 static void add_result(JsonBuilder *json, const CasStudy *study, int dataset, int entrant,
                        CasVerdict verdict) {
   static const char *const names[] = {
@@ -133,13 +181,17 @@ static void add_result(JsonBuilder *json, const CasStudy *study, int dataset, in
   static const char *const marks[] = {"better", "same", "worse"};
   const CasStudyData *data = cas_plan_data(study->plan, dataset);
   gboolean regression = data->task == CAS_TASK_REGRESSION;
-  int failed = cas_study_failures(study, dataset, entrant);
+  const CasEntrant *who = cas_plan_entrant(study->plan, entrant);
+  gboolean is_swept = study->plan->axes->len > 0;
   cas_json_begin_object(json, NULL);
   cas_json_add_text(json, "dataset", data->name);
-  cas_json_add_text(json, "algorithm", cas_plan_entrant(study->plan, entrant)->id);
-  cas_json_add_int(json, "runs",
-                   cas_study_summary(study, dataset, entrant, CAS_METRIC_UNITS).count + failed);
-  cas_json_add_int(json, "failed", failed);
+  cas_json_add_text(json, "algorithm", (is_swept ? cas_plan_base(study->plan, who->base) : who)->id);
+  if (who->is_outside)
+    cas_json_add_flag(json, "outside", TRUE);
+  if (is_swept)
+    add_sweep(json, study, dataset, entrant);
+  cas_json_add_int(json, "runs", count_runs(study, dataset, entrant));
+  cas_json_add_int(json, "failed", cas_study_failures(study, dataset, entrant));
   for (int metric = 0; metric < (regression ? CAS_METRIC_BALANCED_ACCURACY : CAS_N_METRICS);
        metric++) {
     CasSummary summary = cas_study_summary(study, dataset, entrant, metric);
@@ -166,6 +218,7 @@ void cas_cli_print_study(const CasStudy *study, gboolean as_json, gboolean all_m
       g_autofree char *text = cas_text_table_to_text(tables->pdata[i]);
       g_print("%s%s", i > 0 ? "\n" : "", text);
     }
+    print_train_commands(study);
     return;
   }
   g_autofree CasVerdict *verdicts = cas_study_verdicts(study);

@@ -7,7 +7,8 @@
 typedef struct {
   int n_runs;
   double seconds;    /* NaN if there is no telling */
-  gboolean is_rough; /* some of the runs that were timed did not end in time */
+  gboolean is_rough; /* a run did not end in time, and was taken to use up its limits */
+  gboolean is_least; /* one did not get far enough even for that */
 } CasEstimate;
 
 /* Times a few of the runs, for about a second in all and on the calling thread. The plan must have
@@ -16,3 +17,6 @@ CasEstimate cas_study_estimate(const CasStudyPlan *plan, int threads, GCancellab
 
 /* Such as "120 runs, about 3 min". */
 char *cas_estimate_describe(const CasEstimate *estimate);
+
+/* Such as "3 min". */
+char *cas_describe_seconds(double seconds);

@@ -4,6 +4,8 @@
 #include "data/deck.h"
 #include "data/timeline.h"
 
+#include <math.h>
+
 #define USUAL_VALIDATION_SHARE 0.25
 
 static gboolean goes_forward(const CasProblem *problem, int folds) {
@@ -104,4 +106,129 @@ char *cas_describe_folds(const CasProblem *problem, int folds) {
                       ? _("Rows repeat more often than chance explains, so those with the same "
                           "inputs stay in one fold.")
                       : _("The rows are dealt into folds at random."));
+}
+
+/* Fills in a part for each of the problem's rows, and gives those that a sweep may deal anew. */
+static GArray *rows_to_deal(const CasProblem *problem, const CasSplit *split, int folds,
+                            int *parts) {
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(int));
+  guint next[CAS_N_PARTS] = {0};
+  for (guint i = 0; i < problem->rows->len; i++) {
+    int row = g_array_index(problem->rows, int, i);
+    parts[i] = CAS_N_PARTS;
+    for (int part = 0; part < CAS_N_PARTS; part++)
+      if (next[part] < split->rows[part]->len &&
+          g_array_index(split->rows[part], int, next[part]) == row) {
+        parts[i] = part;
+        next[part]++;
+      }
+    if (parts[i] < CAS_TEST && (folds != 0 || row < problem->n_dealt))
+      g_array_append_val(rows, row);
+  }
+  return rows;
+}
+
+int cas_count_sweep_folds(const CasProblem *problem, int folds, guint64 first_seed,
+                          GError **error) {
+  int count = cas_count_folds(problem, folds, error);
+  if (count == 0 || folds != CAS_LEAVE_ONE_GROUP_OUT)
+    return count;
+  g_autoptr(CasSplit) first = cas_split_new(problem, first_seed);
+  g_autofree int *parts = g_new(int, problem->rows->len);
+  g_autoptr(GArray) rows = rows_to_deal(problem, first, folds, parts);
+  g_auto(CasDeck) deck = cas_deck_new(problem, (const int *)rows->data, (int)rows->len, TRUE, 0);
+  return deck.n_lots;
+}
+
+/* A part for each of the rows: training, validation or none. */
+static int *deal_anew(const CasProblem *problem, const GArray *rows, int folds, guint64 seed,
+                      int fold) {
+  const int *list = (const int *)rows->data;
+  if (goes_forward(problem, folds)) {
+    int *parts = cas_deal_periods(problem, list, (int)rows->len, NULL, folds + 1);
+    for (guint i = 0; i < rows->len; i++)
+      parts[i] = parts[i] <= fold ? CAS_TRAIN : parts[i] == fold + 1 ? CAS_VALIDATION : CAS_N_PARTS;
+    return parts;
+  }
+  g_auto(CasDeck) deck = cas_deck_new(problem, list, (int)rows->len, TRUE, seed);
+  if (problem->group_column < 0)
+    cas_deck_sort(&deck, CAS_CLASSES_AS_THEY_COME);
+  if (folds == 0) {
+    hold_out(&deck, -1, validation_share(problem));
+    return cas_deck_shares(&deck);
+  }
+  cas_deck_deal(&deck, NULL, folds == CAS_LEAVE_ONE_GROUP_OUT ? deck.n_lots : folds, NULL);
+  for (CasLot *lot = deck.lots; lot < deck.lots + deck.n_lots; lot++)
+    lot->share = lot->share == fold ? CAS_VALIDATION : CAS_TRAIN;
+  return cas_deck_shares(&deck);
+}
+
+CasSplit *cas_sweep_split(const CasProblem *problem, int folds, guint64 first_seed, guint64 seed,
+                          int fold) {
+  gboolean keeps_test_rows = problem->moments || problem->split[CAS_TEST] == 0;
+  if (folds == 0 && (keeps_test_rows || seed == first_seed))
+    return cas_split_new(problem, seed);
+  g_autoptr(CasSplit) first = cas_split_new(problem, first_seed);
+  g_autofree int *parts = g_new(int, problem->rows->len);
+  g_autoptr(GArray) rows = rows_to_deal(problem, first, folds, parts);
+  g_autofree int *dealt = deal_anew(problem, rows, folds, seed, fold);
+  for (guint i = 0, next = 0; next < rows->len; i++)
+    if (g_array_index(problem->rows, int, i) == g_array_index(rows, int, next))
+      parts[i] = dealt[next++];
+  return cas_split_of_parts(problem, parts);
+}
+
+char *cas_describe_sweep_folds(const CasProblem *problem, int folds) {
+  g_autofree char *own = cas_problem_describe_split(problem);
+  return g_strjoin(" ", own,
+                   folds == 0 ? _("Any test rows are the same in every run.")
+                   : goes_forward(problem, folds)
+                       ? _("Any test rows are the same in every run, and periods of the earlier "
+                           "rows validate in turn.")
+                       : _("Any test rows are the same in every run, and folds of the other rows "
+                           "validate in turn."),
+                   NULL);
+}
+
+typedef struct {
+  double turn; /* the earlier, the sooner it is kept */
+  int index;
+} Turn;
+
+static int by_turn(const void *a, const void *b) {
+  const Turn *x = a;
+  const Turn *y = b;
+  return x->turn != y->turn ? (x->turn > y->turn) - (x->turn < y->turn) : y->index - x->index;
+}
+
+static void keep_rows(GArray *rows, const CasProblem *problem, guint count, guint64 seed) {
+  if (count >= rows->len)
+    return;
+  int *list = (int *)rows->data;
+  g_auto(CasDeck) deck = cas_deck_new(problem, list, (int)rows->len, FALSE, seed);
+  cas_deck_sort(&deck, CAS_CLASSES_AS_THEY_COME);
+  g_autofree Turn *turns = g_new0(Turn, rows->len);
+  /* Each class's rows are spread evenly over the turns, and its first comes first. */
+  for (int first = 0, end = 0; first < deck.n_lots; first = end) {
+    while (end < deck.n_lots && deck.lots[end].class == deck.lots[first].class)
+      end++;
+    for (int i = first; i < end; i++)
+      turns[i] = (Turn){problem->moments ? -problem->moments[list[deck.lots[i].index]]
+                                         : (double)(i - first) / (end - first),
+                        deck.lots[i].index};
+  }
+  qsort(turns, rows->len, sizeof *turns, by_turn);
+  for (guint i = count; i < rows->len; i++)
+    list[turns[i].index] = -1;
+  for (guint i = 0, kept = 0; i < rows->len; i++)
+    if (list[i] >= 0)
+      list[kept++] = list[i];
+  g_array_set_size(rows, count);
+}
+
+void cas_split_shrink(CasSplit *split, const CasProblem *problem, int n_rows, guint64 seed) {
+  double share = (double)n_rows / split->rows[CAS_TRAIN]->len;
+  GArray *validation = split->rows[CAS_VALIDATION];
+  keep_rows(split->rows[CAS_TRAIN], problem, n_rows, seed);
+  keep_rows(validation, problem, (guint)fmax(round(share * validation->len), 1), seed);
 }

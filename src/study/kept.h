@@ -20,5 +20,8 @@ GPtrArray *cas_kept_studies(void);
  * left unfinished and is no race: then it goes on there. */
 CasStudy *cas_keep_study(CasStudyPlan *plan, GError **error);
 
+/* Deletes all that is in the folder, which must be one of those. */
+gboolean cas_delete_kept_study(const char *folder, GError **error);
+
 /* The `name` above. */
 char *cas_plan_name(const CasStudyPlan *plan);

@@ -1,7 +1,6 @@
 #include "study/plan.h"
 
 #include "core/error.h"
-#include "study/checksums.h"
 
 #define PRESET_KEY "preset="
 
@@ -11,6 +10,8 @@ static void free_entrant(gpointer data) {
   g_free(entrant->label);
   g_free(entrant->preset);
   g_strfreev(entrant->assignments);
+  g_free(entrant->source);
+  g_clear_pointer(&entrant->results, g_ptr_array_unref);
   g_free(entrant);
 }
 
@@ -41,6 +42,7 @@ CasStudyPlan *cas_study_plan_new(int n_seeds, guint64 first_seed, int folds, con
                          folds,
                          g_strdup(device),
                          g_strdup(CAS_VERSION),
+g_date_time_new_now_local(),
                          .datasets = g_ptr_array_new_with_free_func(free_data),
                          .entrants = g_ptr_array_new_with_free_func(free_entrant),
                          .axes = g_ptr_array_new_with_free_func(free_axis),
@@ -56,6 +58,7 @@ static void clear_plan(gpointer data) {
   CasStudyPlan *plan = data;
   g_free(plan->device);
   g_free(plan->version);
+  g_date_time_unref(plan->started);
   g_free(plan->command);
   g_free(plan->paper);
   g_ptr_array_unref(plan->datasets);
@@ -139,6 +142,61 @@ gboolean cas_study_plan_add_entrant(CasStudyPlan *plan, const char *id, const ch
   return settings != NULL;
 }
 
+CasEntrant *cas_study_plan_add_outside(CasStudyPlan *plan, const char *name, const char *source,
+                                       GError **error) {
+  static const CasSettingSpec no_settings[] = {{0}};
+  static const CasAlgorithm outside = {.id = "outside",
+                                       .name = N_("Another tool"),
+                                       .short_name = "Outside",
+                                       .summary = N_("Results that were brought in from a file."),
+                                       .settings = no_settings};
+  for (int e = 0; e < (int)plan->entrants->len; e++)
+    if (g_str_equal(cas_plan_entrant(plan, e)->id, name) ||
+        g_str_equal(cas_plan_entrant(plan, e)->label, name)) {
+      cas_error_set(error, CAS_ERROR_USAGE, _("The study already has results named “%s”."), name);
+      return NULL;
+    }
+  if (plan->entrants->len >= CAS_MAX_ENTRANTS) {
+    cas_error_set(error, CAS_ERROR_USAGE, _("A study compares at most %d algorithms."),
+                  CAS_MAX_ENTRANTS);
+    return NULL;
+  }
+  CasEntrant *entrant = g_new(CasEntrant, 1);
+  *entrant =
+      (CasEntrant){g_strdup(name),
+                   g_strdup(name),
+                   &outside,
+                   .assignments = g_new0(char *, 1),
+                   .is_outside = TRUE,
+                   .source = g_strdup(source),
+                   .results = g_ptr_array_new_with_free_func((GDestroyNotify)cas_trial_unref)};
+  g_ptr_array_add(plan->entrants, entrant);
+  return entrant;
+}
+
+int cas_plan_trials_by(const CasStudyPlan *plan, int dataset, int round) {
+  int all = cas_plan_trials(plan, dataset);
+  return round < 0 ? 0 : plan->halves ? MIN(1 << round, all) : all;
+}
+
+int cas_plan_count_runs(const CasStudyPlan *plan) {
+  int rows_axis = cas_plan_rows_axis(plan);
+  int n_contests = rows_axis < 0 ? 1 : cas_plan_axis(plan, rows_axis)->n_values;
+  int count = 0;
+  for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++) {
+    int field = 0;
+    for (int e = 0; e < (int)plan->entrants->len; e++)
+      field += cas_plan_enters(plan, dataset, e) && !cas_plan_entrant(plan, e)->is_outside;
+    field /= n_contests;
+    for (int round = 0, had = 0; had < cas_plan_trials(plan, dataset); round++) {
+      count += n_contests * field * (cas_plan_trials_by(plan, dataset, round) - had);
+      had = cas_plan_trials_by(plan, dataset, round);
+      field = cas_better_half(field);
+    }
+  }
+  return count;
+}
+
 GArray *cas_plan_jobs(const CasStudyPlan *plan) {
   GArray *jobs = g_array_new(FALSE, FALSE, sizeof(CasJob));
   for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
@@ -163,6 +221,11 @@ CasStudyKind cas_plan_kind(const CasStudyPlan *plan) {
                                                                : CAS_STUDY_SWEEP;
 }
 
+gboolean cas_plan_can_race(const CasStudyPlan *plan, int n_datasets) {
+  return n_datasets == 1 && plan->n_seeds == 1 && plan->folds == 0 && plan->axes->len == 0 &&
+         plan->entrants->len >= 2 && plan->entrants->len <= CAS_MAX_RACERS;
+}
+
 const char *cas_study_kind_label(CasStudyKind kind) {
   static const char *const labels[] = {N_("Comparison"), N_("Race"), N_("Sweep"),
                                        N_("Learning curve")};
@@ -176,18 +239,15 @@ char *cas_plan_data_names(const CasStudyPlan *plan) {
   return g_string_free(names, FALSE);
 }
 
-/* The entrant's value on the axis of the rows, which must be there, for `all` training rows. */
-static int rows_wanted(const CasStudyPlan *plan, int entrant, int all) {
+int cas_plan_training_rows(const CasStudyPlan *plan, int dataset, int entrant) {
+  int all = cas_plan_data(plan, dataset)->n_rows[CAS_TRAIN];
   int axis = cas_plan_rows_axis(plan);
+  if (axis < 0)
+    return all;
   char *end = NULL;
   double rows = g_ascii_strtod(
       cas_plan_axis(plan, axis)->values[cas_plan_entrant(plan, entrant)->levels[axis]], &end);
   return (int)(*end == '%' ? round(rows * all / 100) : rows);
-}
-
-int cas_plan_training_rows(const CasStudyPlan *plan, int dataset, int entrant) {
-  int all = cas_plan_data(plan, dataset)->n_rows[CAS_TRAIN];
-  return cas_plan_rows_axis(plan) < 0 ? all : rows_wanted(plan, entrant, all);
 }
 
 CasPart cas_study_data_shown_part(const CasStudyData *data) {
@@ -202,8 +262,20 @@ guint64 cas_plan_seed(const CasStudyPlan *plan, int dataset, int trial) {
 
 CasSplit *cas_plan_split(const CasStudyPlan *plan, int dataset, int trial) {
   const CasStudyData *data = cas_plan_data(plan, dataset);
-  return cas_fold_split(data->problem, plan->folds, cas_plan_seed(plan, dataset, trial),
-                        trial % data->n_folds);
+  guint64 seed = cas_plan_seed(plan, dataset, trial);
+  int fold = trial % data->n_folds;
+  return cas_plan_kind(plan) == CAS_STUDY_SWEEP
+             ? cas_sweep_split(data->problem, plan->folds, plan->first_seed, seed, fold)
+             : cas_fold_split(data->problem, plan->folds, seed, fold);
+}
+
+CasSplit *cas_plan_job_split(const CasStudyPlan *plan, CasJob job) {
+  const CasStudyData *data = cas_plan_data(plan, job.dataset);
+  CasSplit *split = cas_plan_split(plan, job.dataset, job.trial);
+  int n_rows = cas_plan_training_rows(plan, job.dataset, job.entrant);
+  if (n_rows < data->n_rows[CAS_TRAIN])
+    cas_split_shrink(split, data->problem, n_rows, cas_plan_seed(plan, job.dataset, job.trial));
+  return split;
 }
 
 static gboolean has_data_named(const CasStudyPlan *plan, const char *name) {
@@ -220,81 +292,6 @@ CasStudyData *cas_study_plan_add_blank_data(CasStudyPlan *plan, const char *name
                                  : g_strdup(name),
       .n_folds = 1, .only_entrant = -1, .baseline = g_array_new(FALSE, FALSE, sizeof(double))};
   g_ptr_array_add(plan->datasets, data);
-  return data;
-}
-
-/* The test error of naming the commonest training class, or of giving the training mean. */
-static double baseline_error(const CasProblem *problem, const CasSplit *split) {
-  const GArray *training = split->rows[CAS_TRAIN];
-  const GArray *shown = split->rows[CAS_TEST];
-  for (int part = CAS_VALIDATION; shown->len == 0 && part >= 0; part--)
-    shown = split->rows[part];
-  double total = 0;
-  if (problem->task == CAS_TASK_CLASSIFICATION) {
-    g_autofree int *counts = g_new0(int, problem->classes->len);
-    int commonest = 0;
-    for (guint i = 0; i < training->len; i++)
-      counts[cas_problem_class(problem, g_array_index(training, int, i))]++;
-    for (int class = 1; class < (int)problem->classes->len; class ++)
-      commonest = counts[class] > counts[commonest] ? class : commonest;
-    for (guint i = 0; i < shown->len; i++)
-      total += cas_problem_class(problem, g_array_index(shown, int, i)) != commonest;
-    return 100 * total / shown->len;
-  }
-  int n_targets = 0;
-  for (int c = 0; c < (int)problem->table->columns->len; c++) {
-    const CasColumn *column = cas_table_column(problem->table, c);
-    double mean = 0;
-    if (problem->roles[c] != CAS_ROLE_TARGET)
-      continue;
-    n_targets++;
-    for (guint i = 0; i < training->len; i++)
-      mean += cas_column_value(column, g_array_index(training, int, i)) / training->len;
-    for (guint i = 0; i < shown->len; i++)
-      total += pow(cas_column_value(column, g_array_index(shown, int, i)) - mean, 2);
-  }
-  return sqrt(total / shown->len / n_targets);
-}
-
-static void describe(CasStudyData *data, const CasProblem *problem, int folds) {
-  data->question = cas_problem_describe_question(problem);
-  data->split = cas_describe_folds(problem, folds);
-  data->split_by = problem->split_by;
-  if (folds < 0 || (folds > 0 && problem->split_by != CAS_SPLIT_TIME))
-    data->split_by = problem->groups ? CAS_SPLIT_GROUP : CAS_SPLIT_RANDOM;
-}
-
-CasStudyData *cas_study_plan_add_data(CasStudyPlan *plan, const char *source, CasProblem *problem,
-                                      GError **error) {
-  int n_folds = cas_count_folds(problem, plan->folds, error);
-  if (n_folds == 0)
-    return NULL;
-  if ((gint64)n_folds * plan->n_seeds * MAX(plan->entrants->len, 1) * (plan->datasets->len + 1) >
-      CAS_MAX_STUDY_RUNS) {
-    cas_error_set(error, CAS_ERROR_USAGE, _("A study has at most %d runs."), CAS_MAX_STUDY_RUNS);
-    return NULL;
-  }
-  int dataset = (int)plan->datasets->len;
-  CasStudyData *data = cas_study_plan_add_blank_data(plan, problem->table->name);
-  data->source = g_filename_display_name(source);
-  data->sha256 = cas_file_checksum(source);
-  data->task = problem->task;
-  data->n_folds = n_folds;
-  describe(data, problem, plan->folds);
-  data->is_grouped = cas_problem_group(problem, g_array_index(problem->rows, int, 0)) >= 0;
-  data->problem = cas_problem_ref(problem);
-  g_autoptr(CasSplit) first = cas_plan_split(plan, dataset, 0);
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    data->n_rows[part] = (int)first->rows[part]->len;
-  for (int trial = 0; trial < cas_plan_trials(plan, dataset); trial++) {
-    g_autoptr(CasSplit) split = cas_plan_split(plan, dataset, trial);
-    CasPart part = cas_study_data_shown_part(data);
-    const GArray *shown = split->rows[part];
-    g_array_append_vals(data->baseline, &(double){baseline_error(problem, split)}, 1);
-    data->resampled |= (int)shown->len != data->n_rows[part] ||
-                       memcmp(shown->data, first->rows[part]->data, shown->len * sizeof(int)) != 0;
-  }
-  data->content = cas_problem_checksum(problem, first);
   return data;
 }
 

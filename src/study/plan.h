@@ -5,11 +5,13 @@
 
 #include "algorithms/algorithm.h"
 #include "study/folds.h"
+#include "study/trial.h"
 
 #define CAS_MAX_STUDY_RUNS 100000
 #define CAS_MAX_ENTRANTS 12 /* but for a sweep's */
 #define CAS_MAX_COMBINATIONS 10000
 #define CAS_MAX_AXES 8
+#define CAS_MAX_RACERS 4
 
 /* The key of a learning curve's axis, whose values are numbers of training rows or percentages. */
 #define CAS_ROWS_KEY "rows"
@@ -29,6 +31,8 @@ typedef struct {
   char *preset;
   GStrv assignments;
   gboolean is_outside; /* its results come from another tool, and `algorithm` is a blank */
+  char *source;        /* of those results: the file's name */
+  GPtrArray *results;  /* and the results themselves: CasTrial, by data set and trial */
 
   /* In a sweep. */
   int base;                 /* its index among the plan's `bases` */
@@ -59,6 +63,7 @@ typedef struct {
   int folds; /* as cas_count_folds() takes it */
   char *device;
   char *version;
+  GDateTime *started;
   char *command; /* that repeats the study; NULL for runs made by hand */
   char *paper;   /* whose tables it reproduces, or NULL */
   GPtrArray *datasets;
@@ -92,6 +97,10 @@ void cas_study_plan_unref(CasStudyPlan *plan);
 gboolean cas_study_plan_add_entrant(CasStudyPlan *plan, const char *id, const char *preset,
                                     const char *const *assignments, GError **error);
 
+/* With no results yet. Fails if the name is taken, or the plan is full. */
+CasEntrant *cas_study_plan_add_outside(CasStudyPlan *plan, const char *name, const char *source,
+                                       GError **error);
+
 /* Reads all of the data, to take its checksum. It refuses a sweep that cannot run on this data. */
 CasStudyData *cas_study_plan_add_data(CasStudyPlan *plan, const char *source, CasProblem *problem,
                                       GError **error);
@@ -117,6 +126,8 @@ static inline const CasEntrant *cas_plan_base(const CasStudyPlan *plan, int base
 
 CasStudyKind cas_plan_kind(const CasStudyPlan *plan);
 
+gboolean cas_plan_can_race(const CasStudyPlan *plan, int n_datasets);
+
 /* Such as "Learning curve". */
 const char *cas_study_kind_label(CasStudyKind kind);
 
@@ -141,6 +152,15 @@ static inline gboolean cas_plan_enters(const CasStudyPlan *plan, int dataset, in
   return only < 0 || only == entrant;
 }
 
+/* The trials that an entrant has had by the end of a round: none before round 0, and without halving
+ * all in that one. */
+int cas_plan_trials_by(const CasStudyPlan *plan, int dataset, int round);
+
+/* How many of them go on to the next round. */
+static inline int cas_better_half(int n_entrants) {
+  return n_entrants <= 2 ? n_entrants : (n_entrants + 1) / 2;
+}
+
 /* How many runs it makes; halving makes only some of the jobs. */
 int cas_plan_count_runs(const CasStudyPlan *plan);
 
@@ -150,6 +170,9 @@ GArray *cas_plan_jobs(const CasStudyPlan *plan);
 /* The same for every entrant. */
 guint64 cas_plan_seed(const CasStudyPlan *plan, int dataset, int trial);
 CasSplit *cas_plan_split(const CasStudyPlan *plan, int dataset, int trial);
+
+/* The same, but with only the rows that the job's entrant gets. */
+CasSplit *cas_plan_job_split(const CasStudyPlan *plan, CasJob job);
 
 /* Adds a word to a shell command, quoted if it needs to be. */
 void cas_command_append(GString *command, const char *word);

@@ -35,3 +35,6 @@ GArray *cas_study_round(const CasStudy *study, int round);
 
 /* Gives a sweep its `winners` if all its runs are in. */
 void cas_sweep_choose(CasStudy *study);
+
+/* CasJob: the winners' trials, but for any that failed. */
+GArray *cas_sweep_winning_jobs(const CasStudy *study);

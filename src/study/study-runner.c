@@ -1,37 +1,46 @@
+/* A round's jobs are a list, from which each thread takes the next. Between rounds no thread runs.
+ */
 #include "study/study-runner.h"
 
-#include "core/error.h"
-#include "run/runner.h"
+#include "study/estimate.h"
 #include "study/folder.h"
-
-#define STOP_CHECK_MICROSECONDS 50000
-/* Enough for a replay, and little enough that saving does not take longer than training. */
-#define PLAIN_FRAMES_KEPT 60
-/* A small network keeps one work-group busy, so a GPU is given several at a time. */
-#define MIN_OPENCL_THREADS 8
+#include "study/job.h"
+#include "study/racers.h"
+#include "study/standings.h"
 
 typedef struct {
   CasJob job;
-  CasTrial *trial; /* NULL when a thread has ended */
-  double seconds;  /* that it took to run; 0 if it was read */
-  GError *error;
-} Message;
+  CasTrial *trial;
+  double seconds; /* that it took to run; 0 if it was read */
+} Result;
+
+typedef struct {
+  GError *error; /* or NULL */
+} Ending;
 
 struct CasStudyRunner {
   CasStudyPlan *plan;
   char *folder;
+  CasStudyOptions options;
+  CasEncoderCache *encoders;
+  CasRacers *racers; /* in a race */
+  int stopping;
+  char *notice; /* set once, atomically */
+  /* Nobody waits for a result, so that a short run wakes no other thread. */
+  GAsyncQueue *results;
+  GAsyncQueue *endings; /* one from each thread */
+
+  /* Of the round. */
   GArray *jobs;
   int next_job;
-  int stopping;
   int threads_a_run;
-  CasEncoderCache *encoders;
-  GAsyncQueue *messages;
-  char *notice; /* set once, atomically */
+  gboolean reads_winners; /* after the last one, their runs are read in full */
 
   /* The owner's. */
   GPtrArray *threads;
+  int round;
   int n_working;
-  int n_done;
+  int n_done, n_jobs;
   GArray *paces; /* Pace, by data set and entrant */
   GError *error;
 };
@@ -42,82 +51,90 @@ typedef struct {
   double seconds;
 } Pace;
 
-static void thin_replay(CasRun *run) {
-  GPtrArray *frames = run->history.frames;
-  int stride = (int)frames->len / PLAIN_FRAMES_KEPT + 1;
-  for (int index = (int)frames->len - 2; index > 0; index--)
-    if (index % stride != 0 && !cas_frame_is_structural(frames->pdata[index]) &&
-        cas_history_frame(&run->history, index + 1)->event.kind != CAS_EVENT_UNIT_ADDED)
-      g_ptr_array_remove_index(frames, index);
+static gboolean keeps_briefly(const CasStudyRunner *self) {
+  return cas_plan_kind(self->plan) == CAS_STUDY_SWEEP && !self->reads_winners;
 }
 
-/* NULL if it was stopped, or if its result could not be written. */
-static CasTrial *run_job(CasStudyRunner *self, CasJob job, GError **error) {
-  const CasStudyData *data = cas_plan_data(self->plan, job.dataset);
-  const CasEntrant *entrant = cas_plan_entrant(self->plan, job.entrant);
-  g_autoptr(CasSettings) settings = cas_entrant_settings(entrant, data->task, NULL);
-  g_autoptr(CasSplit) split = cas_plan_split(self->plan, job.dataset, job.trial);
-  CasExperiment experiment = {.problem = data->problem,
-                              .algorithm = entrant->algorithm,
-                              .preset = entrant->preset,
-                              .settings = settings,
-                              .seed = cas_plan_seed(self->plan, job.dataset, job.trial),
-                              .device = self->plan->device,
-                              .threads = self->threads_a_run,
-                              .split = split,
-                              .encoders = self->encoders,
-                              .split_note = data->split,
-                              .split_by = data->split_by};
-  g_autoptr(CasRunner) runner = cas_runner_start(&experiment, FALSE);
-  while (!cas_runner_wait(runner, STOP_CHECK_MICROSECONDS))
+/* The run, if it leaves one to keep. */
+static CasRun *see_through(CasStudyRunner *self, CasJob job, CasRunner *runner) {
+  if (self->racers)
+    cas_racers_enter(self->racers, job.entrant, runner);
+  while (!cas_runner_wait(runner, CAS_TURN_MICROSECONDS))
     if (g_atomic_int_get(&self->stopping))
       cas_runner_stop(runner);
+    else if (self->racers)
+      cas_racers_take_turns(self->racers);
 
   char *notice = g_strdup(cas_runner_notice(runner, 0));
   if (!g_atomic_pointer_compare_and_exchange(&self->notice, NULL, notice))
     g_free(notice);
+  g_autoptr(CasRun) run = cas_runner_snapshot(runner);
+  if (self->racers)
+    cas_racers_leave(self->racers, job.entrant, run);
+  if (cas_runner_error(runner) || (run->outcome == CAS_OUTCOME_STOPPED && !self->racers))
+    return NULL;
+  return cas_job_record(self->plan, run);
+}
+
+/* NULL if it was stopped, or if its result could not be written. */
+static CasTrial *run_job(CasStudyRunner *self, CasJob job, GError **error) {
+  g_autoptr(CasRunner) runner = cas_job_start(self->plan, job, self->threads_a_run, self->encoders);
+  g_autoptr(CasRun) run = see_through(self, job, runner);
   const GError *failure = cas_runner_error(runner);
-  g_autoptr(CasRun) run = failure ? NULL : cas_runner_snapshot(runner);
-  if ((run && run->outcome == CAS_OUTCOME_STOPPED) ||
-      g_error_matches(failure, CAS_ERROR, CAS_ERROR_STOPPED))
+  if (!run && (!failure || g_error_matches(failure, CAS_ERROR, CAS_ERROR_STOPPED)))
     return NULL;
-  if (run)
-    thin_replay(run);
   if (self->folder &&
-      !cas_study_write_result(self->folder, job, run, failure ? failure->message : NULL, error))
+      !cas_study_write_result(self->folder, job, run, run ? NULL : failure->message, error))
     return NULL;
-  return failure ? cas_trial_new_failed(failure->message) : cas_trial_new(run);
+  if (!run)
+    return cas_trial_new_failed(failure->message);
+  return keeps_briefly(self) ? cas_trial_new_brief(run) : cas_trial_new(run);
+}
+
+static CasTrial *read_job(CasStudyRunner *self, CasJob job) {
+  g_autoptr(CasRun) run = self->folder ? cas_study_read_run(self->folder, job, NULL) : NULL;
+  if (!run)
+    return NULL;
+  if (self->racers)
+    cas_racers_leave(self->racers, job.entrant, run);
+  return keeps_briefly(self) ? cas_trial_new_brief(run) : cas_trial_new(run);
 }
 
 static gpointer work(gpointer data) {
   CasStudyRunner *self = data;
-  Message message = {0};
+  Ending *ending = g_new0(Ending, 1);
   while (!g_atomic_int_get(&self->stopping)) {
     int index = g_atomic_int_add(&self->next_job, 1);
     if (index >= (int)self->jobs->len)
       break;
-    message = (Message){.job = g_array_index(self->jobs, CasJob, index)};
-    if (self->folder && !cas_study_job_erred(self->folder, message.job))
-      message.trial = cas_study_read_trial(self->folder, message.job);
-    if (!message.trial) {
+    Result result = {.job = g_array_index(self->jobs, CasJob, index)};
+    result.trial = read_job(self, result.job);
+    if (!result.trial) {
       gint64 start = g_get_monotonic_time();
-      message.trial = run_job(self, message.job, &message.error);
-      message.seconds = (double)(g_get_monotonic_time() - start + 1) / G_USEC_PER_SEC;
+      result.trial = run_job(self, result.job, &ending->error);
+      result.seconds = (double)(g_get_monotonic_time() - start + 1) / G_USEC_PER_SEC;
     }
-    if (message.trial)
-      g_async_queue_push(self->messages, g_memdup2(&message, sizeof message));
+    if (result.trial)
+      g_async_queue_push(self->results, g_memdup2(&result, sizeof result));
     else
       cas_study_runner_stop(self);
   }
-  g_async_queue_push(self->messages, g_memdup2(&(Message){.error = message.error}, sizeof message));
+  g_async_queue_push(self->endings, ending);
   return NULL;
 }
 
-static void free_message(gpointer data) {
-  Message *message = data;
-  g_clear_pointer(&message->trial, cas_trial_unref);
-  g_clear_error(&message->error);
-  g_free(message);
+static void free_result(gpointer data) {
+  cas_trial_unref(((Result *)data)->trial);
+  g_free(data);
+}
+
+static void free_ending(gpointer data) {
+  g_clear_error(&((Ending *)data)->error);
+  g_free(data);
+}
+
+static void join(gpointer thread) {
+  g_thread_join(thread);
 }
 
 static Pace *pace_of(const CasStudyRunner *self, CasJob job) {
@@ -125,8 +142,9 @@ static Pace *pace_of(const CasStudyRunner *self, CasJob job) {
 }
 
 /* Dealt by trial and entrant together, so that every shard gets its share of the slow ones. */
-static GArray *jobs_of_shard(const CasStudyPlan *plan, CasStudyOptions options) {
-  g_autoptr(GArray) all = cas_plan_jobs(plan);
+static GArray *jobs_of_shard(const CasStudy *study, CasStudyOptions options) {
+  const CasStudyPlan *plan = study->plan;
+  g_autoptr(GArray) all = cas_study_round(study, 0);
   GArray *jobs = g_array_new(FALSE, FALSE, sizeof(CasJob));
   int n_shards = MAX(options.n_shards, 1);
   for (const CasJob *job = (CasJob *)all->data; job < (CasJob *)all->data + all->len; job++) {
@@ -139,26 +157,55 @@ static GArray *jobs_of_shard(const CasStudyPlan *plan, CasStudyOptions options) 
   return jobs;
 }
 
-CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options) {
-  CasStudyRunner *self = g_new(CasStudyRunner, 1);
-  *self = (CasStudyRunner){cas_study_plan_ref(study->plan),
-                           g_strdup(study->folder),
-                           jobs_of_shard(study->plan, options),
-                           .encoders = cas_encoder_cache_new(),
-                           .messages = g_async_queue_new_full(free_message),
-                           .threads = g_ptr_array_new(),
-                           .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
-  g_array_set_size(self->paces, study->plan->datasets->len * study->plan->entrants->len);
-  for (guint i = 0; i < self->jobs->len; i++)
-    pace_of(self, g_array_index(self->jobs, CasJob, i))->left++;
-
-  int threads = options.threads > 0 ? options.threads : (int)g_get_num_processors();
-  if (options.threads == 0 && g_str_has_prefix(study->plan->device, "opencl"))
-    threads = MAX(threads, MIN_OPENCL_THREADS);
-  self->n_working = MIN(threads, (int)self->jobs->len);
+/* Takes the jobs. */
+static void start_round(CasStudyRunner *self, GArray *jobs) {
+  g_ptr_array_set_size(self->threads, 0);
+  g_clear_pointer(&self->jobs, g_array_unref);
+  self->jobs = jobs;
+  self->next_job = 0;
+  for (guint i = 0; !self->reads_winners && i < jobs->len; i++)
+    pace_of(self, g_array_index(jobs, CasJob, i))->left++;
+  int threads = self->racers ? (int)jobs->len : cas_job_threads(self->plan, self->options.threads);
+  self->n_working = MIN(threads, (int)jobs->len);
   self->threads_a_run = threads / MAX(self->n_working, 1);
   for (int i = 0; i < self->n_working; i++)
     g_ptr_array_add(self->threads, g_thread_new("study", work, self));
+}
+
+static void go_on(CasStudyRunner *self, CasStudy *study) {
+  gboolean is_stopped = g_atomic_int_get(&self->stopping);
+  GArray *jobs = is_stopped ? NULL : cas_study_round(study, ++self->round);
+  if (!jobs) {
+    cas_sweep_choose(study);
+    self->reads_winners = TRUE;
+    jobs = self->folder && study->winners ? cas_sweep_winning_jobs(study) : NULL;
+  }
+  if (jobs)
+    start_round(self, jobs);
+}
+
+/* A processor is left for the window that shows the race. */
+static int count_lanes(const CasStudyPlan *plan, int threads) {
+  if (g_str_has_prefix(plan->device, "opencl"))
+    return 1;
+  return threads > 0 ? threads : MAX((int)g_get_num_processors() - 1, 1);
+}
+
+CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options) {
+  CasStudyPlan *plan = study->plan;
+  CasStudyRunner *self = g_new(CasStudyRunner, 1);
+  *self = (CasStudyRunner){cas_study_plan_ref(plan),
+                           g_strdup(study->folder),
+                           options,
+                           cas_encoder_cache_new(),
+                           plan->is_race ? cas_racers_new(count_lanes(plan, options.threads)) : NULL,
+                           .results = g_async_queue_new_full(free_result),
+                           .endings = g_async_queue_new_full(free_ending),
+                           .threads = g_ptr_array_new_with_free_func(join),
+                           .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
+  g_array_set_size(self->paces, plan->datasets->len * plan->entrants->len);
+  start_round(self, jobs_of_shard(study, options));
+  self->n_jobs = plan->halves ? study->n_jobs : (int)self->jobs->len;
   return self;
 }
 
@@ -168,13 +215,13 @@ void cas_study_runner_stop(CasStudyRunner *self) {
 
 void cas_study_runner_free(CasStudyRunner *self) {
   cas_study_runner_stop(self);
-  for (guint i = 0; i < self->threads->len; i++)
-    g_thread_join(self->threads->pdata[i]);
   g_ptr_array_unref(self->threads);
-  g_async_queue_unref(self->messages);
+  g_async_queue_unref(self->results);
+  g_async_queue_unref(self->endings);
   g_array_unref(self->jobs);
   g_array_unref(self->paces);
   g_clear_error(&self->error);
+  g_clear_pointer(&self->racers, cas_racers_free);
   cas_study_plan_unref(self->plan);
   cas_encoder_cache_unref(self->encoders);
   g_free(self->folder);
@@ -182,50 +229,61 @@ void cas_study_runner_free(CasStudyRunner *self) {
   g_free(self);
 }
 
-/* Each kind of job at its own pace, or until it has one, at the mean of all. */
+CasRun *cas_study_runner_watch(CasStudyRunner *self, int entrant, guint *version) {
+  return self->racers ? cas_racers_watch(self->racers, entrant, version) : NULL;
+}
+
+/* Each kind of job at its own pace. Those that have none yet, and later rounds, go at the mean. */
 static double estimate_seconds_left(const CasStudyRunner *self) {
   const Pace *paces = (const Pace *)self->paces->data;
-  Pace all = {0};
-  for (guint i = 0; i < self->paces->len; i++) {
-    all.timed += paces[i].timed;
-    all.seconds += paces[i].seconds;
-  }
+  Pace all = {.left = self->n_jobs - self->n_done};
   double seconds = 0;
-  for (guint i = 0; all.timed > 0 && i < self->paces->len; i++)
-    seconds += paces[i].left *
-               (paces[i].timed > 0 ? paces[i].seconds / paces[i].timed : all.seconds / all.timed);
-  return all.timed > 0 ? seconds / self->threads->len : NAN;
+  for (const Pace *pace = paces; pace < paces + self->paces->len; pace++)
+    if (pace->timed > 0) {
+      seconds += pace->left * pace->seconds / pace->timed;
+      all = (Pace){all.left - pace->left, all.timed + pace->timed, all.seconds + pace->seconds};
+    }
+  if (all.timed == 0 || self->racers)
+    return NAN;
+  return (seconds + all.left * all.seconds / all.timed) / MAX(self->threads->len, 1);
+}
+
+static void take_results(CasStudyRunner *self, CasStudy *study) {
+  for (Result *result = NULL; (result = g_async_queue_try_pop(self->results));
+       free_result(result)) {
+    cas_study_set_trial(study, result->job, result->trial);
+    if (self->reads_winners)
+      continue;
+    Pace *pace = pace_of(self, result->job);
+    *pace = (Pace){pace->left - 1, pace->timed + (result->seconds > 0),
+                   pace->seconds + result->seconds};
+    self->n_done++;
+  }
 }
 
 CasStudyProgress cas_study_runner_collect(CasStudyRunner *self, CasStudy *study,
                                           gint64 microseconds) {
   for (; self->n_working > 0; microseconds = 0) {
-    Message *message = g_async_queue_timeout_pop(self->messages, microseconds);
-    if (!message)
+    Ending *ending = g_async_queue_timeout_pop(self->endings, microseconds);
+    if (!ending)
       break;
-    if (message->trial) {
-      Pace *pace = pace_of(self, message->job);
-      *pace = (Pace){pace->left - 1, pace->timed + (message->seconds > 0),
-                     pace->seconds + message->seconds};
-      cas_study_set_trial(study, message->job, message->trial);
-      self->n_done++;
-    } else {
-      self->n_working--;
-    }
+    self->n_working--;
     if (!self->error)
-      self->error = g_steal_pointer(&message->error);
-    free_message(message);
+      self->error = g_steal_pointer(&ending->error);
+    free_ending(ending);
   }
+  take_results(self, study);
+  if (self->n_working == 0 && !self->reads_winners)
+    go_on(self, study);
   return (CasStudyProgress){
-      self->n_done,         (int)self->jobs->len, estimate_seconds_left(self),
-      self->n_working == 0, self->error,          g_atomic_pointer_get(&self->notice)};
+      self->n_done,         self->n_jobs, estimate_seconds_left(self),
+      self->n_working == 0, self->error,  g_atomic_pointer_get(&self->notice)};
 }
 
 char *cas_study_runner_describe(const CasStudyProgress *progress) {
-  double left = progress->seconds_left;
-  if (progress->finished || isnan(left))
+  if (progress->finished || isnan(progress->seconds_left))
     return g_strdup_printf(_("%d of %d runs"), progress->n_done, progress->n_jobs);
-  return g_strdup_printf(left < 90 ? _("%d of %d runs, about %.0f s left")
-                                   : _("%d of %d runs, about %.0f min left"),
-                         progress->n_done, progress->n_jobs, left < 90 ? ceil(left) : left / 60);
+  g_autofree char *left = cas_describe_seconds(progress->seconds_left);
+  return g_strdup_printf(_("%d of %d runs, about %s left"), progress->n_done, progress->n_jobs,
+                         left);
 }

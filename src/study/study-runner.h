@@ -9,13 +9,14 @@ typedef struct CasStudyRunner CasStudyRunner;
 typedef struct {
   int threads;  /* 0 for one a processor */
   int shard;    /* takes the trials whose number leaves this remainder ... */
-  int n_shards; /* ... on division by this; 0 or 1 for all */
+  int n_shards; /* ... on division by this; 0 or 1 for all. Not with halving. */
 } CasStudyOptions;
 
 /* The study's folder, if it has one, must have been prepared. */
 CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options);
 
-/* Runs under way are dropped; finished ones stay in the folder. */
+/* Runs under way are dropped; finished ones stay in the folder. In a race, each is kept as far as it
+ * got. */
 void cas_study_runner_stop(CasStudyRunner *self);
 
 /* Stops, and waits for the threads. */
@@ -30,7 +31,8 @@ typedef struct {
   const char *notice;  /* the first that any run had about its device, or NULL */
 } CasStudyProgress;
 
-/* Moves new results into the study, waiting at most this long for the first. */
+/* Waits this long, unless the work ends sooner, and moves new results into the study. Only this call
+ * starts the next round of a sweep that halves. */
 CasStudyProgress cas_study_runner_collect(CasStudyRunner *self, CasStudy *study,
                                           gint64 microseconds);
 

@@ -15,18 +15,23 @@ static int slot_of(const CasStudyPlan *plan, CasJob job) {
 }
 
 CasStudy *cas_study_new(CasStudyPlan *plan, const char *folder) {
-  g_autoptr(GArray) jobs = cas_plan_jobs(plan);
   CasStudy *study = g_atomic_rc_box_new(CasStudy);
   *study = (CasStudy){cas_study_plan_ref(plan), g_strdup(folder),
-                      g_ptr_array_new_with_free_func(release_trial), .n_jobs = (int)jobs->len};
+                      g_ptr_array_new_with_free_func(release_trial), .n_jobs = cas_plan_count_runs(plan)};
   g_ptr_array_set_size(study->trials, slot_of(plan, (CasJob){.dataset = (int)plan->datasets->len}));
+  /* Results from another tool are part of the plan, and count as no runs. */
+  for (int e = 0; e < (int)plan->entrants->len; e++) {
+    const GPtrArray *results = cas_plan_entrant(plan, e)->results;
+    for (guint i = 0; results && i < results->len; i++)
+      study->trials->pdata[i * plan->entrants->len + e] = cas_trial_ref(results->pdata[i]);
+  }
   return study;
 }
 
 CasStudy *cas_study_copy(const CasStudy *study) {
   CasStudy *copy = cas_study_new(study->plan, study->folder);
   for (guint slot = 0; slot < study->trials->len; slot++)
-    if (study->trials->pdata[slot])
+    if (study->trials->pdata[slot] && !copy->trials->pdata[slot])
       copy->trials->pdata[slot] = cas_trial_ref(study->trials->pdata[slot]);
   copy->n_done = study->n_done;
   copy->n_jobs = study->n_jobs;
@@ -56,7 +61,7 @@ const CasTrial *cas_study_trial(const CasStudy *study, CasJob job) {
 
 void cas_study_set_trial(CasStudy *study, CasJob job, CasTrial *trial) {
   gpointer *slot = &study->trials->pdata[slot_of(study->plan, job)];
-  study->n_done += *slot == NULL;
+  study->n_done += *slot == NULL && study->n_done < study->n_jobs;
   release_trial(*slot);
   *slot = cas_trial_ref(trial);
 }
@@ -84,7 +89,7 @@ CasClassCount *cas_study_pool(const CasStudy *study, CasJob first, int count,
     const CasTrial *trial = cas_study_trial(study, job);
     if (!trial || !trial->counts)
       continue;
-    const CasEncoding *own = trial->result->setup->encoding;
+    const CasEncoding *own = trial->classes;
     if (!pool) {
       *encoding = own;
       pool = g_new0(CasClassCount, own->classes->len + 1);
@@ -163,8 +168,10 @@ CasScore cas_study_score(const CasStudy *study, int dataset, int entrant) {
   }
   if (count == 0 || !cas_study_shows_test(study, dataset, entrant))
     return CAS_NO_SCORE;
+  /* A sweep's folds all have the same test rows. */
+  int n_folds = cas_plan_kind(study->plan) == CAS_STUDY_SWEEP && !data->resampled ? 1 : data->n_folds;
   return (CasScore){sum.error / count, sum.baseline / count,
-                    sum.effective_rows / count * MIN(count, data->n_folds),
+                    sum.effective_rows / count * MIN(count, n_folds),
                     cas_study_summary(study, dataset, entrant, CAS_METRIC_BALANCED_ACCURACY).mean};
 }
 

@@ -82,31 +82,48 @@ static void trace(CasTrial *trial, const CasRun *run) {
   }
 }
 
-CasTrial *cas_trial_new(const CasRun *run) {
+/* For g_free(); NULL for a regression. */
+static CasClassCount *count_classes(const CasRun *run) {
+  const GArray *confusion = cas_run_last_frame(run)->confusion;
+  CasClassCount *counts =
+      confusion ? g_new0(CasClassCount, run->setup->encoding->classes->len + 1) : NULL;
+  if (counts)
+    cas_count_classes(counts, confusion);
+  return counts;
+}
+
+CasTrial *cas_trial_new_brief(const CasRun *run) {
   if (run->outcome == CAS_OUTCOME_DIVERGED || run->outcome == CAS_OUTCOME_FAILED)
     return cas_trial_new_failed(cas_outcome_describe(run->outcome));
-  const CasSetup *setup = run->setup;
-  const CasFrame *last = cas_run_last_frame(run);
-  CasPart part = cas_setup_shown_part(setup);
-  int n_classes = (int)setup->encoding->classes->len;
+  const CasNetwork *network = cas_run_last_frame(run)->event.network;
+  CasPart part = cas_setup_shown_part(run->setup);
+  int n_classes = (int)run->setup->encoding->classes->len;
   CasTrial *trial = cas_trial_new_failed(NULL);
   trial->metrics[CAS_METRIC_ERROR] = cas_run_error(run, part);
-  trial->metrics[CAS_METRIC_UNITS] = cas_network_hidden_units(last->event.network);
-  trial->metrics[CAS_METRIC_CONNECTIONS] = cas_network_connections(last->event.network);
+  trial->metrics[CAS_METRIC_UNITS] = cas_network_hidden_units(network);
+  trial->metrics[CAS_METRIC_CONNECTIONS] = cas_network_connections(network);
   trial->metrics[CAS_METRIC_SECONDS] = run->seconds;
-  if (last->confusion) {
-    g_autofree CasClassCount *counts = g_new0(CasClassCount, n_classes + 1);
-    cas_count_classes(counts, last->confusion);
+  g_autofree CasClassCount *counts = count_classes(run);
+  if (counts) {
     trial->metrics[CAS_METRIC_BALANCED_ACCURACY] = cas_balanced_accuracy(counts, n_classes);
     trial->metrics[CAS_METRIC_F1] = cas_macro_f1(counts, n_classes);
-    trial->counts = g_steal_pointer(&counts);
   }
   trial->score = run->scores[part];
+  trial->validation_loss = run->validation_loss;
+  trial->measure = measure_of(run->setup);
+  return trial;
+}
+
+CasTrial *cas_trial_new(const CasRun *run) {
+  CasTrial *trial = cas_trial_new_brief(run);
+  if (trial->failure)
+    return trial;
+  trial->counts = count_classes(run);
+  trial->classes = trial->counts ? cas_encoding_ref(run->setup->encoding) : NULL;
   trial->stretches = run->stretches ? g_array_ref(run->stretches) : NULL;
-  trial->measure = measure_of(setup);
   trace(trial, run);
 
-  CasEvent event = last->event;
+  CasEvent event = cas_run_last_frame(run)->event;
   event.population = NULL;
   trial->result = cas_run_new(cas_setup_ref(run->setup));
   trial->result->outcome = run->outcome;

@@ -39,7 +39,7 @@ typedef struct {
   double metrics[CAS_N_METRICS]; /* NaN where there is none */
   GArray *curves[CAS_N_COURSES]; /* CasCurvePoint */
   CasClassCount *counts;         /* one a class, on the shown rows; or NULL */
-  CasEncoding *classes;          /* with `counts`: their names, and nothing else */
+  CasEncoding *classes;          /* with `counts`: it has their names */
   CasScore score;                /* on the shown rows */
   GArray *stretches;             /* as in CasRun */
   double validation_loss;        /* as in CasRun */
@@ -48,6 +48,8 @@ typedef struct {
 
 /* A run that diverged counts as a failure. */
 CasTrial *cas_trial_new(const CasRun *run);
+/* Only its figures, in a few hundred bytes. */
+CasTrial *cas_trial_new_brief(const CasRun *run);
 CasTrial *cas_trial_new_failed(const char *failure);
 CasTrial *cas_trial_ref(CasTrial *trial);
 void cas_trial_unref(CasTrial *trial);

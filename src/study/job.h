@@ -1,0 +1,15 @@
+#pragma once
+
+#include "run/runner.h"
+#include "study/plan.h"
+
+/* Starts one run of a plan that has its data. `encoders` may be NULL. */
+CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, int threads,
+                         CasEncoderCache *encoders);
+
+/* What a study saves of a finished run. But for a race, that is a thinned replay, a few rows and one
+ * model. */
+CasRun *cas_job_record(const CasStudyPlan *plan, const CasRun *run);
+
+/* How many runs train at a time if `threads` are asked for, which may be 0. */
+int cas_job_threads(const CasStudyPlan *plan, int threads);
