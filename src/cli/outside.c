@@ -2,6 +2,7 @@
 #include "study/outside.h"
 #include "cli/studies.h"
 #include "core/file.h"
+#include "study/checksums.h"
 #include "study/folder.h"
 
 typedef struct {
@@ -35,12 +36,14 @@ static CasStudy *open_plan(const char *folder, GError **error) {
   return plan ? cas_study_new(plan, folder) : NULL;
 }
 
+/* Neither the plan nor a data file is replaced. */
 static gboolean check_output(const CasStudy *study, const char *output, GError **error) {
   g_autofree char *plan = g_build_filename(study->folder, CAS_PLAN_FILE, NULL);
-  for (int dataset = 0; dataset < (int)study->plan->datasets->len; dataset++)
-    if (!cas_cli_check_is_other(output, cas_plan_data(study->plan, dataset)->source, error))
-      return FALSE;
-  return cas_cli_check_output(output, plan, error);
+  g_autofree char *checksum = cas_file_checksum(output);
+  const char *input = plan;
+  for (int dataset = 0; checksum && dataset < (int)study->plan->datasets->len; dataset++)
+    input = g_strcmp0(checksum, cas_plan_data(study->plan, dataset)->sha256) == 0 ? output : input;
+  return cas_cli_check_output(output, input, error);
 }
 
 static gboolean write_splits(const CasCall *call, GError **error) {
@@ -63,9 +66,10 @@ static gboolean import(const CasCall *call, GError **error) {
   if (g_strv_length(call->operands) != 2)
     return cas_fail(error, CAS_ERROR_USAGE, _("Name the study’s folder, and a file of results."));
   g_autoptr(CasStudy) study = open_plan(call->operands[0], error);
-  g_autoptr(CasStudy) joined = study ? cas_study_add_outside(study, call->operands[1], arguments->name,
-                                                             arguments->replace, NULL, error)
-                                     : NULL;
+  g_autoptr(CasStudy) joined =
+      study ? cas_study_add_outside(study, call->operands[1], arguments->name, arguments->replace,
+                                    NULL, error)
+            : NULL;
   if (joined)
     cas_cli_print_study(joined, arguments->as_json, arguments->all_metrics);
   return joined != NULL;

@@ -185,7 +185,8 @@ static void add_result(JsonBuilder *json, const CasStudy *study, int dataset, in
   gboolean is_swept = study->plan->axes->len > 0;
   cas_json_begin_object(json, NULL);
   cas_json_add_text(json, "dataset", data->name);
-  cas_json_add_text(json, "algorithm", (is_swept ? cas_plan_base(study->plan, who->base) : who)->id);
+  cas_json_add_text(json, "algorithm",
+                    (is_swept ? cas_plan_base(study->plan, who->base) : who)->id);
   if (who->is_outside)
     cas_json_add_flag(json, "outside", TRUE);
   if (is_swept)

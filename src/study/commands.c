@@ -21,10 +21,10 @@ void cas_command_append_entrants(GString *command, const CasStudyPlan *plan) {
 
 /* Those of `compare` that say how to read the data and what to learn, which `train` has too. */
 static void append_data_options(GString *command, char **words) {
-  static const char *const switches[] = {"--json",    "--all-metrics", "--halving", "--race",
-                                         "--dry-run", "--",            NULL};
-  static const char *const own[] = {"--algorithms", "--sweep", "--folds",   "--preset", "--set",
-                                    "--seed",       "--runs",  "--output",  "-o",       "--shard",
+  static const char *const switches[] = {
+      "--json", "--all-metrics", "--halving", "--race", "--dry-run", "--", NULL};
+  static const char *const own[] = {"--algorithms", "--sweep",   "--folds",  "--preset", "--set",
+                                    "--seed",       "--runs",    "--output", "-o",       "--shard",
                                     "--device",     "--threads", NULL};
   for (char **word = words; *word; word++) {
     if (**word != '-' || g_strv_contains(switches, *word))

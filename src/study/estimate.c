@@ -41,8 +41,8 @@ static double time_job(const CasStudyPlan *plan, CasJob job, double allowed,
 static double time_kind(const CasStudyPlan *plan, CasJob first, int count, double allowed,
                         GCancellable *cancellable, gboolean *is_rough) {
   gint64 start = g_get_monotonic_time();
-  double n_samples =
-      CLAMP(MAX_SAMPLED_SHARE * count * cas_plan_trials(plan, first.dataset), 1, MAX_SAMPLES_A_KIND);
+  double n_samples = CLAMP(MAX_SAMPLED_SHARE * count * cas_plan_trials(plan, first.dataset), 1,
+                           MAX_SAMPLES_A_KIND);
   double total = 0;
   int timed = 0;
   for (int i = 0; i < n_samples && seconds_since(start) < allowed * (i > 0 ? 0.5 : 1); i++) {
@@ -72,7 +72,7 @@ CasEstimate cas_study_estimate(const CasStudyPlan *plan, int threads, GCancellab
   for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
     for (int e = 0; e < (int)plan->entrants->len; e += count_of_kind(plan, e)) {
       if (g_cancellable_is_cancelled(cancellable))
-        return (CasEstimate){estimate.n_runs, NAN, TRUE};
+        return (CasEstimate){estimate.n_runs, .seconds = NAN};
       if (!cas_plan_enters(plan, dataset, e) || cas_plan_entrant(plan, e)->is_outside)
         continue;
       double count = (double)count_of_kind(plan, e) * cas_plan_trials(plan, dataset);
@@ -95,8 +95,8 @@ char *cas_describe_seconds(double seconds) {
 }
 
 char *cas_estimate_describe(const CasEstimate *estimate) {
-  g_autofree char *runs =
-      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d run", "%d runs", estimate->n_runs), estimate->n_runs);
+  g_autofree char *runs = g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "%d run", "%d runs", estimate->n_runs), estimate->n_runs);
   if (isnan(estimate->seconds))
     return g_steal_pointer(&runs);
   g_autofree char *time = cas_describe_seconds(estimate->seconds);

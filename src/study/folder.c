@@ -17,7 +17,7 @@ static char *job_path(const char *folder, CasJob job, const char *extension) {
 }
 
 gboolean cas_is_study_folder(const char *path) {
-  g_autofree char *file = g_build_filename(path, PLAN_FILE, NULL);
+  g_autofree char *file = g_build_filename(path, CAS_PLAN_FILE, NULL);
   return g_file_test(file, G_FILE_TEST_IS_REGULAR);
 }
 

@@ -18,9 +18,9 @@ CasSplit *cas_fold_split(const CasProblem *problem, int folds, guint64 seed, int
 /* A plain sentence on how the rows are cut. */
 char *cas_describe_folds(const CasProblem *problem, int folds);
 
-/* A sweep chooses by all its trials, so no trial may learn or validate on another's test rows. These
- * two keep the test rows of `first_seed` apart. The seed deals the other rows anew, and a fold of
- * them is the validation part. */
+/* A sweep chooses by all its trials, so no trial may learn or validate on another's test rows.
+ * These two keep the test rows of `first_seed` apart. The seed deals the other rows anew, and a
+ * fold of them is the validation part. */
 int cas_count_sweep_folds(const CasProblem *problem, int folds, guint64 first_seed, GError **error);
 CasSplit *cas_sweep_split(const CasProblem *problem, int folds, guint64 first_seed, guint64 seed,
                           int fold);

@@ -7,8 +7,8 @@
 CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, int threads,
                          CasEncoderCache *encoders);
 
-/* What a study saves of a finished run. But for a race, that is a thinned replay, a few rows and one
- * model. */
+/* What a study saves of a finished run. But for a race, that is a thinned replay, a few rows and
+ * one model. */
 CasRun *cas_job_record(const CasStudyPlan *plan, const CasRun *run);
 
 /* How many runs train at a time if `threads` are asked for, which may be 0. */

@@ -22,9 +22,9 @@ gboolean cas_outside_rows_load(CasOutsideRows *rows, const CasStudyPlan *plan, c
   const char *missing = !rows->dataset && plan->datasets->len > 1 ? "dataset" : NULL;
   for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
     missing = !rows->trial && cas_plan_trials(plan, dataset) > 1 ? "trial" : missing;
-  return !missing || cas_fail(error, CAS_ERROR_DATA,
-                              _("%s needs the column “%s”, as in the study’s splits."),
-                              rows->table->name, missing);
+  return !missing ||
+         cas_fail(error, CAS_ERROR_DATA, _("%s needs the column “%s”, as in the study’s splits."),
+                  rows->table->name, missing);
 }
 
 void cas_outside_rows_clear(CasOutsideRows *rows) {
@@ -59,9 +59,9 @@ static gboolean parse_number(const CasOutsideRows *rows, const CasColumn *column
   g_autofree char *text = cas_outside_text(column, row);
   gboolean is_native = column->texts && cas_texts_is_native(column->texts, row);
   char mark = (char)(is_native ? '.' : rows->table->decimal_mark);
-  gboolean is_number = mark ? cas_cell_number(text, mark, number)
-                            : cas_cell_plain_number(text, '.', number) ||
-                                  cas_cell_plain_number(text, ',', number);
+  gboolean is_number =
+      mark ? cas_cell_number(text, mark, number)
+           : cas_cell_plain_number(text, '.', number) || cas_cell_plain_number(text, ',', number);
   return is_number && !strchr(text, '%') && fabs(*number) <= CAS_MAX_MAGNITUDE;
 }
 

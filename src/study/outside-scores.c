@@ -116,8 +116,9 @@ static gboolean place_row(const Scorer *scorer, int row, int trial, int *index, 
   g_autofree char *claimed = cas_outside_text(cas_outside_column(scorer->rows, "part"), row);
   return g_ascii_strcasecmp(*claimed ? claimed : cas_part_id(scorer->part), cas_part_id(part)) ==
              0 ||
-         cas_fail(error, CAS_ERROR_DATA, _("In trial %d, row %d of %s is in the part “%s”, not “%s”."),
-                  trial + 1, number, scorer->data->name, cas_part_id(part),
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("In trial %d, row %d of %s is in the part “%s”, not “%s”."), trial + 1, number,
+                  scorer->data->name, cas_part_id(part),
                   *claimed ? claimed : cas_part_id(scorer->part));
 }
 
@@ -221,17 +222,14 @@ static gboolean score_predictions(const Scorer *scorer, const GArray *entries, C
   const int *groups = splits->has_groups || splits->has_moments ? keys : NULL;
   if (scorer->part != CAS_TRAIN)
     trial->score.effective_rows = cas_effective_rows(scorer->data->task, losses, groups, n_rows);
-  if (groups && scorer->part == CAS_TEST && scorer->data->split_by == CAS_SPLIT_TIME)
-    trial->stretches = cas_mean_by_stretch(losses, groups, n_rows);
   return TRUE;
 }
 
 /* A trial's first row gives the figures that are not worked out from predictions. */
 static gboolean read_metrics(const Scorer *scorer, int row, CasTrial *trial, GError **error) {
-  const CasColumn *const columns[] = {scorer->error,
-                                      cas_outside_column(scorer->rows, "hidden_units"),
-                                      cas_outside_column(scorer->rows, "connections"),
-                                      cas_outside_column(scorer->rows, "seconds")};
+  const CasColumn *const columns[] = {
+      scorer->error, cas_outside_column(scorer->rows, "hidden_units"),
+      cas_outside_column(scorer->rows, "connections"), cas_outside_column(scorer->rows, "seconds")};
   for (gsize metric = 0; metric < G_N_ELEMENTS(columns); metric++) {
     double *value = &trial->metrics[metric];
     gboolean is_percent = metric == CAS_METRIC_ERROR && scorer->splits->classes->len > 0;
@@ -259,7 +257,8 @@ static gboolean score_trial(const Scorer *scorer, int number, CasTrial *trial, G
     return blame(scorer, first, error);
   const GArray *baseline = scorer->data->baseline;
   trial->score.error = trial->metrics[CAS_METRIC_ERROR];
-  trial->score.baseline = number < (int)baseline->len ? g_array_index(baseline, double, number) : NAN;
+  trial->score.baseline =
+      number < (int)baseline->len ? g_array_index(baseline, double, number) : NAN;
   trial->score.balanced_accuracy = trial->metrics[CAS_METRIC_BALANCED_ACCURACY];
   return trial->score.error <= 2 * CAS_MAX_MAGNITUDE ||
          cas_fail(error, CAS_ERROR_DATA, _("The error in trial %d of %s is too large to keep."),

@@ -5,6 +5,7 @@
 #include "core/text-table.h"
 #include "study/folder.h"
 #include "study/outside-scores.h"
+#include "study/splits-file.h"
 
 #define MAX_NAME_CHARACTERS 60
 /* Besides the data set's name, and for a buffer that doubles. */
@@ -46,9 +47,9 @@ GBytes *cas_study_splits_csv(const CasStudy *study, GError **error) {
     char *name = cas_plan_data(plan, dataset)->name;
     int n_trials = cas_plan_trials(plan, dataset);
     g_autoptr(CasSavedSplits) splits = cas_saved_splits_load(plan, study->folder, dataset, error);
-    if (!splits || !cas_memory_require((BYTES_A_LINE + 2.0 * (double)strlen(name)) * n_trials *
-                                           splits->n_rows,
-                                       error))
+    if (!splits ||
+        !cas_memory_require((BYTES_A_LINE + 2.0 * (double)strlen(name)) * n_trials * splits->n_rows,
+                            error))
       return NULL;
     for (int trial = 0; trial < n_trials; trial++) {
       g_autoptr(GString) start = g_string_new(NULL);

@@ -140,8 +140,9 @@ static void read_data(CasJsonReader *json, JsonObject *object, CasStudyPlan *pla
   *runs_left -= data->n_folds * plan->n_seeds;
   data->is_grouped = cas_json_int(json, object, "grouped", 0, 1);
   data->resampled = cas_json_int(json, object, "resampled", 0, 1);
-  data->only_entrant =
-      cas_json_int(json, object, "only_algorithm", 0, plan->axes->len > 0 ? 0 : (int)plan->entrants->len) - 1;
+  data->only_entrant = cas_json_int(json, object, "only_algorithm", 0,
+                                    plan->axes->len > 0 ? 0 : (int)plan->entrants->len) -
+                       1;
   for (int trial = 0; trial < cas_json_length(json, object, "baseline"); trial++)
     g_array_append_vals(
         data->baseline,

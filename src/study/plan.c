@@ -42,7 +42,7 @@ CasStudyPlan *cas_study_plan_new(int n_seeds, guint64 first_seed, int folds, con
                          folds,
                          g_strdup(device),
                          g_strdup(CAS_VERSION),
-g_date_time_new_now_local(),
+                         g_date_time_new_now_local(),
                          .datasets = g_ptr_array_new_with_free_func(free_data),
                          .entrants = g_ptr_array_new_with_free_func(free_entrant),
                          .axes = g_ptr_array_new_with_free_func(free_axis),

@@ -152,8 +152,8 @@ static inline gboolean cas_plan_enters(const CasStudyPlan *plan, int dataset, in
   return only < 0 || only == entrant;
 }
 
-/* The trials that an entrant has had by the end of a round: none before round 0, and without halving
- * all in that one. */
+/* The trials that an entrant has had by the end of a round: none before round 0, and without
+ * halving all in that one. */
 int cas_plan_trials_by(const CasStudyPlan *plan, int dataset, int round);
 
 /* How many of them go on to the next round. */

@@ -1,7 +1,7 @@
 #pragma once
 
-/* The runs of a race, for any thread. They take turns on the processors, so that they stay level and
- * none's seconds count another's work. */
+/* The runs of a race, for any thread. They take turns on the processors, so that they stay level
+ * and none's seconds count another's work. */
 
 #include "run/runner.h"
 

@@ -18,7 +18,9 @@ static char *splits_path(const char *folder, int dataset) {
 }
 
 static gsize block_size(int block, gsize n_rows, gsize n_targets, gsize n_trials) {
-  return n_rows * (block == PARTS ? n_trials : block == TARGETS ? n_targets * sizeof(double) : sizeof(int));
+  return n_rows * (block == PARTS     ? n_trials
+                   : block == TARGETS ? n_targets * sizeof(double)
+                                      : sizeof(int));
 }
 
 static GPtrArray *target_columns(const CasProblem *problem) {

@@ -194,15 +194,16 @@ static int count_lanes(const CasStudyPlan *plan, int threads) {
 CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options) {
   CasStudyPlan *plan = study->plan;
   CasStudyRunner *self = g_new(CasStudyRunner, 1);
-  *self = (CasStudyRunner){cas_study_plan_ref(plan),
-                           g_strdup(study->folder),
-                           options,
-                           cas_encoder_cache_new(),
-                           plan->is_race ? cas_racers_new(count_lanes(plan, options.threads)) : NULL,
-                           .results = g_async_queue_new_full(free_result),
-                           .endings = g_async_queue_new_full(free_ending),
-                           .threads = g_ptr_array_new_with_free_func(join),
-                           .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
+  *self =
+      (CasStudyRunner){cas_study_plan_ref(plan),
+                       g_strdup(study->folder),
+                       options,
+                       cas_encoder_cache_new(),
+                       plan->is_race ? cas_racers_new(count_lanes(plan, options.threads)) : NULL,
+                       .results = g_async_queue_new_full(free_result),
+                       .endings = g_async_queue_new_full(free_ending),
+                       .threads = g_ptr_array_new_with_free_func(join),
+                       .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
   g_array_set_size(self->paces, plan->datasets->len * plan->entrants->len);
   start_round(self, jobs_of_shard(study, options));
   self->n_jobs = plan->halves ? study->n_jobs : (int)self->jobs->len;

@@ -15,8 +15,8 @@ typedef struct {
 /* The study's folder, if it has one, must have been prepared. */
 CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options);
 
-/* Runs under way are dropped; finished ones stay in the folder. In a race, each is kept as far as it
- * got. */
+/* Runs under way are dropped; finished ones stay in the folder. In a race, each is kept as far as
+ * it got. */
 void cas_study_runner_stop(CasStudyRunner *self);
 
 /* Stops, and waits for the threads. */
@@ -31,8 +31,8 @@ typedef struct {
   const char *notice;  /* the first that any run had about its device, or NULL */
 } CasStudyProgress;
 
-/* Waits this long, unless the work ends sooner, and moves new results into the study. Only this call
- * starts the next round of a sweep that halves. */
+/* Waits this long, unless the work ends sooner, and moves new results into the study. Only this
+ * call starts the next round of a sweep that halves. */
 CasStudyProgress cas_study_runner_collect(CasStudyRunner *self, CasStudy *study,
                                           gint64 microseconds);
 

@@ -17,7 +17,8 @@ static int slot_of(const CasStudyPlan *plan, CasJob job) {
 CasStudy *cas_study_new(CasStudyPlan *plan, const char *folder) {
   CasStudy *study = g_atomic_rc_box_new(CasStudy);
   *study = (CasStudy){cas_study_plan_ref(plan), g_strdup(folder),
-                      g_ptr_array_new_with_free_func(release_trial), .n_jobs = cas_plan_count_runs(plan)};
+                      g_ptr_array_new_with_free_func(release_trial),
+                      .n_jobs = cas_plan_count_runs(plan)};
   g_ptr_array_set_size(study->trials, slot_of(plan, (CasJob){.dataset = (int)plan->datasets->len}));
   /* Results from another tool are part of the plan, and count as no runs. */
   for (int e = 0; e < (int)plan->entrants->len; e++) {
@@ -169,7 +170,8 @@ CasScore cas_study_score(const CasStudy *study, int dataset, int entrant) {
   if (count == 0 || !cas_study_shows_test(study, dataset, entrant))
     return CAS_NO_SCORE;
   /* A sweep's folds all have the same test rows. */
-  int n_folds = cas_plan_kind(study->plan) == CAS_STUDY_SWEEP && !data->resampled ? 1 : data->n_folds;
+  int n_folds =
+      cas_plan_kind(study->plan) == CAS_STUDY_SWEEP && !data->resampled ? 1 : data->n_folds;
   return (CasScore){sum.error / count, sum.baseline / count,
                     sum.effective_rows / count * MIN(count, n_folds),
                     cas_study_summary(study, dataset, entrant, CAS_METRIC_BALANCED_ACCURACY).mean};

@@ -84,7 +84,8 @@ static gboolean find_type(const CasStudyPlan *plan, const char *key, CasSettingT
   if (plan->entrants->len != 1)
     return cas_fail(error, CAS_ERROR_USAGE, _("None of the algorithms has the setting “%s”."), key);
   /* Its refusal lists the settings that there are. */
-  g_autoptr(CasSettings) settings = cas_settings_new(cas_plan_entrant(plan, 0)->algorithm->settings);
+  g_autoptr(CasSettings) settings =
+      cas_settings_new(cas_plan_entrant(plan, 0)->algorithm->settings);
   return cas_settings_set(settings, key, "", error);
 }
 
@@ -159,8 +160,9 @@ static gboolean add_axes(CasStudyPlan *plan, const char *const *sweeps, gboolean
   for (int e = 0; e < (int)plan->entrants->len; e++)
     count += count_combinations(plan, cas_plan_entrant(plan, e));
   return count <= CAS_MAX_COMBINATIONS ||
-         cas_fail(error, CAS_ERROR_USAGE, _("That is %.0f combinations, and a sweep has at most %d."),
-                  count, CAS_MAX_COMBINATIONS);
+         cas_fail(error, CAS_ERROR_USAGE,
+                  _("That is %.0f combinations, and a sweep has at most %d."), count,
+                  CAS_MAX_COMBINATIONS);
 }
 
 gboolean cas_study_plan_sweep(CasStudyPlan *plan, const char *const *sweeps, gboolean halves,
