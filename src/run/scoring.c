@@ -98,14 +98,14 @@ static double measure_rmse(const Part *part) {
   return sqrt(mean_of(part->losses, part->rows->n_rows));
 }
 
-static GArray *mean_by_stretch(const Part *part, const int *stretches) {
+GArray *cas_mean_by_stretch(const double *losses, const int *stretches, int n_rows) {
   g_autoptr(GArray) sizes = g_array_new(FALSE, TRUE, sizeof(int));
   GArray *means = g_array_new(FALSE, TRUE, sizeof(float));
-  for (int row = 0; row < part->rows->n_rows; row++) {
+  for (int row = 0; row < n_rows; row++) {
     g_array_set_size(sizes, MAX(sizes->len, (guint)stretches[row] + 1));
     g_array_set_size(means, sizes->len);
     float *mean = &g_array_index(means, float, stretches[row]);
-    *mean += (float)((part->losses[row] - *mean) / ++g_array_index(sizes, int, stretches[row]));
+    *mean += (float)((losses[row] - *mean) / ++g_array_index(sizes, int, stretches[row]));
   }
   for (int i = (int)means->len - 1; i >= 0; i--)
     if (g_array_index(sizes, int, i) == 0)
@@ -186,7 +186,7 @@ void cas_score_run(CasRun *run, const CasTrainer *trainer, const int *shown_grou
         is_judged ? cas_effective_rows(task, losses, shown_groups, rows->n_rows) : NAN,
         cas_balanced_accuracy(counts + index * n_classes, (int)n_classes)};
     if (index == CAS_TEST && setup->split_by == CAS_SPLIT_TIME && shown_groups)
-      run->stretches = mean_by_stretch(&part, shown_groups);
+      run->stretches = cas_mean_by_stretch(losses, shown_groups, rows->n_rows);
   }
   if (task == CAS_TASK_CLASSIFICATION)
     run->unpredicted = find_unpredicted(run, counts, n_classes);
