@@ -1,5 +1,7 @@
 #include "cli/figure.h"
 #include "figures/committee.h"
+#include "figures/units/given-rows.h"
+#include "figures/units/maps.h"
 #include "run/run-file.h"
 
 /* Either number is -1 where it is not asked for. */
@@ -21,15 +23,45 @@ static gboolean go_to(CasScene *scene, int units, int generation, GError **error
                   units);
 }
 
+gboolean cas_cli_maps_units(const char *kind) {
+  return kind && (g_ascii_strcasecmp(kind, "unit") == 0 || g_ascii_strcasecmp(kind, "units") == 0);
+}
+
+static CasRun *load_run(const CasFigureArguments *arguments, const char *source, GError **error) {
+  const char *data = arguments->rows.data;
+  g_autoptr(CasRun) run = cas_run_load(source, error);
+  if (!run || !data)
+    return g_steal_pointer(&run);
+  if (!cas_cli_check_output(arguments->output, data, error))
+    return NULL;
+  g_autoptr(CasModel) model = cas_run_model(run);
+  g_autoptr(CasPrediction) rows =
+      cas_data_arguments_predict(&arguments->rows.reading, model, data, error);
+  return rows ? cas_run_with_given_rows(run, rows, error) : NULL;
+}
+
+static gboolean check_unit(const CasFigure *figure, const CasScene *scene, GError **error) {
+  if (scene->unit == 0 && !g_str_equal(figure->id, "unit"))
+    return TRUE;
+  int count = cas_scene_count_units(scene);
+  if (count == 0)
+    return cas_fail(error, CAS_ERROR_FIGURE, _("The network has no hidden unit at that point."));
+  return (scene->unit >= 0 && scene->unit <= count) ||
+         cas_fail(error, CAS_ERROR_FIGURE,
+                  _("There is no unit %d at that point of the run; the last is %d."), scene->unit,
+                  count);
+}
+
 gboolean cas_cli_draw_run(const CasFigureArguments *arguments, const char *source, GError **error) {
   const CasFigure *figure = cas_figure_find(arguments->kind ? arguments->kind : "topology", error);
-  g_autoptr(CasRun) run = figure ? cas_run_load(source, error) : NULL;
+  g_autoptr(CasRun) run = figure ? load_run(arguments, source, error) : NULL;
   if (!run)
     return FALSE;
   CasScene scene = cas_scene_new(run);
   scene.linear_loss = arguments->scene.linear_loss;
   scene.selected = arguments->scene.selected;
   scene.member = arguments->scene.member;
+  scene.unit = arguments->scene.unit;
   if ((arguments->units >= 0 || arguments->generation >= 0) &&
       !go_to(&scene, arguments->units, arguments->generation, error))
     return FALSE;
@@ -40,5 +72,6 @@ gboolean cas_cli_draw_run(const CasFigureArguments *arguments, const char *sourc
   if (scene.member != 0 && (scene.member < 0 || cas_scene_member(&scene) != scene.member - 1))
     return cas_fail(error, CAS_ERROR_FIGURE, _("There is no member %d at that point of the run."),
                     scene.member);
-  return cas_cli_write_figure(arguments, figure, &scene, error);
+  return check_unit(figure, &scene, error) &&
+         cas_cli_write_figure(arguments, figure, &scene, error);
 }

@@ -42,6 +42,8 @@ static const CasOption options[] = {
      N_("Select this EPNet individual (default: the best)"), N_("ID")},
     {"member", 0, G_OPTION_ARG_INT, offsetof(Arguments, scene.member),
      N_("Show this member of a committee large (default: the one that counts most)"), "N"},
+    {"unit", 0, G_OPTION_ARG_INT, offsetof(Arguments, scene.unit),
+     N_("Select this hidden unit (default: none, or for --kind unit the last)"), "N"},
     {"dataset", 0, G_OPTION_ARG_FILENAME, offsetof(Arguments, dataset),
      N_("A study’s data set (default: its first)"), N_("NAME")},
     {"by", 0, G_OPTION_ARG_STRING, offsetof(Arguments, by), N_("What a race’s timeline counts"),
@@ -68,7 +70,8 @@ static gboolean draw(const CasCall *call, GError **error) {
       !cas_figure_check_path(arguments->output, error) ||
       !cas_cli_check_output(arguments->output, source, error))
     return FALSE;
-  if (arguments->rows.data || (arguments->kind && cas_row_figure_find(arguments->kind)))
+  if ((arguments->rows.data && !cas_cli_maps_units(arguments->kind)) ||
+      (arguments->kind && cas_row_figure_find(arguments->kind)))
     return cas_cli_draw_rows(arguments, source, error);
   return (g_file_test(source, G_FILE_TEST_IS_DIR) ? cas_cli_draw_study
                                                   : cas_cli_draw_run)(arguments, source, error);

@@ -34,6 +34,9 @@ typedef struct {
   CasRowFigureArguments rows;
 } CasFigureArguments;
 
+/* Whether that kind, which may be NULL, is a run's figure that can take its rows from --data. */
+gboolean cas_cli_maps_units(const char *kind);
+
 gboolean cas_cli_draw_run(const CasFigureArguments *arguments, const char *source, GError **error);
 gboolean cas_cli_draw_rows(const CasFigureArguments *arguments, const char *source, GError **error);
 gboolean cas_cli_draw_study(const CasFigureArguments *arguments, const char *folder,

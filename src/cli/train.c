@@ -9,6 +9,7 @@
 #include "run/checkpoint.h"
 #include "run/recovery.h"
 #include "run/run-file.h"
+#include "study/plan.h"
 
 typedef struct {
   char *algorithm;
@@ -155,6 +156,15 @@ static gboolean conclude(const Arguments *arguments, CasRunner *runner, GError *
   return !failure;
 }
 
+static char *write_command(char **words) {
+  GString *command = g_string_new("cascade-lab-cli");
+  for (; *words; words++) {
+    g_autofree char *word = g_filename_display_name(*words);
+    cas_command_append(command, word);
+  }
+  return g_string_free(command, FALSE);
+}
+
 static gboolean train(const CasCall *call, GError **error) {
   Arguments *arguments = call->arguments;
   arguments->data.follows_paper = arguments->preset != NULL;
@@ -175,6 +185,8 @@ static gboolean train(const CasCall *call, GError **error) {
   g_autofree char *checkpoints =
       arguments->checkpoints ? g_strdup(arguments->checkpoints) : cas_checkpoint_folder();
   experiment.checkpoints = g_str_equal(checkpoints, "none") ? NULL : checkpoints;
+  g_autofree char *command = write_command(call->words);
+  experiment.command = command;
   cas_cli_catch_signals();
   g_autoptr(CasRunner) runner = cas_runner_start(&experiment, FALSE);
   /* The table can be half of all memory, and the runner needs it only to start. */

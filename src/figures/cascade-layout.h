@@ -8,6 +8,13 @@
  * bands arrive. Returns the largest radius at which no two bands touch. */
 double cas_lay_out_cascade(CasDiagram *diagram, CasRect area, double pending);
 
+/* Then moves the hidden bands, which are single units, so that each has room for a square map. They
+ * zigzag over several lanes where one would make them small. Returns the squares' side. */
+double cas_spread_for_maps(CasDiagram *diagram, CasRect area, double pending);
+
+/* How many units can have such maps. */
+int cas_room_for_maps(CasRect area);
+
 /* How many bands fit. */
 CasDiagramRoom cas_cascade_room(CasRect area);
 

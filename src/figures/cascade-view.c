@@ -8,19 +8,22 @@
 #include "figures/member-views.h"
 #include "figures/painters.h"
 #include "figures/response.h"
+#include "figures/units/pool.h"
 #include "network/cascade.h"
+#include "network/steps.h"
 #include "network/trim.h"
 
 /* Beyond these, the weakest links are left out: they would be slow to draw and no help to see. */
 #define MAX_SCREEN_LINKS 450
 #define MAX_PRINT_LINKS 4000
+#define MAX_LINKS_AMONG_MAPS 120
 /* With more than this, a brief view draws only a few links into each unit, and one out of it. */
 #define MAX_BRIEF_LINKS 70
-#define LINKS_INTO_UNIT 2
-#define LINKS_INTO_OUTPUT 5
 #define MAX_BRIEF_RADIUS 10
 #define MAX_LABEL_SHARE 0.2
 #define MIN_NUMBERED_RADIUS 5.5
+#define MIN_HEIGHT_FOR_POOL 120
+#define MIN_LABELLED_LANE 260
 
 typedef struct {
   const CasScene *scene;
@@ -35,8 +38,12 @@ typedef struct {
   double label_widths[2]; /* of inputs and of outputs */
   int first_new, n_new;   /* the bands that are drawn as new */
   int hovered;            /* a band, or -1 */
-  guint first_link;
-  gboolean *is_chief; /* for each link; NULL where all from `first_link` on are drawn */
+  int focus;              /* the hovered band, or else the selected unit's, or -1 */
+  gboolean *is_chief;     /* for each link; NULL where all are drawn */
+  int n_drawn;            /* links */
+  CasUnits units;         /* of the network whose outputs are mapped */
+  const CasMaps *maps;    /* NULL where units are drawn as dots */
+  CasRect winner;         /* where the newest unit comes from; it has no width if nowhere */
 } View;
 
 static CasColour region_colour(const CasTheme *theme, CasRegion region) {
@@ -61,10 +68,22 @@ static double arrival_of(const View *view, int index) {
   return is_new(view, index) ? CLAMP(arrived, 0, 1) : 1;
 }
 
+/* A hidden band's number among `units`, from 1; 0 for several, or one that a mutation removed. */
+static int unit_of(const View *view, int index) {
+  const CasBand *band = &view->diagram->bands[index];
+  if (band->kind != CAS_BAND_HIDDEN || band->n_nodes > 1)
+    return 0;
+  int unit = band->first_node - view->units.first_node + 1;
+  for (int node = 0; view->individual && view->change && node <= band->first_node; node++)
+    if (view->change->nodes[node] < 0)
+      unit = node == band->first_node ? 0 : unit - 1;
+  return unit;
+}
+
 static double radius_of(const View *view, int index) {
   const CasDiagram *diagram = view->diagram;
   if (diagram->bands[index].kind == CAS_BAND_HIDDEN)
-    return view->hidden_radius * (0.3 + 0.7 * arrival_of(view, index));
+    return view->hidden_radius * (view->winner.width > 0 ? 1 : 0.3 + 0.7 * arrival_of(view, index));
   int first = index < diagram->first_hidden ? 0 : diagram->first_output;
   double spacing =
       first + 1 < diagram->n_bands ? diagram->bands[first + 1].y - diagram->bands[first].y : 100;
@@ -103,8 +122,12 @@ static gboolean is_bundled(const View *view) {
 static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, double crowding) {
   const CasTheme *theme = canvas->theme;
   CasColour colour = link->weight < 0 && !is_bundled(view) ? theme->negative : theme->positive;
-  double alpha = 0.14 + 0.6 * pow(link->strength, 0.7);
-  double width = 0.6 + 2.8 * link->strength * crowding;
+  double alpha = 0.14 + 0.6 * pow(link->emphasis, 0.7);
+  double width = 0.6 + 2.8 * link->emphasis * crowding;
+  if (link->to >= view->diagram->first_output && link->from >= view->diagram->first_hidden) {
+    alpha = fmax(alpha, 0.4);
+    width = fmax(width, 1);
+  }
   if (view->by_region) {
     colour = region_colour(theme, region_of(view, link));
     gboolean old = region_of(view, link) == CAS_REGION_L3;
@@ -119,8 +142,8 @@ static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, 
     colour = theme->muted;
     alpha *= 0.55;
   }
-  if (view->hovered >= 0)
-    alpha = link->from == view->hovered || link->to == view->hovered ? 0.5 + alpha / 2 : alpha / 6;
+  if (view->focus >= 0)
+    alpha = link->from == view->focus || link->to == view->focus ? 0.5 + alpha / 2 : alpha / 5;
   alpha *= fmin(arrival_of(view, link->from), arrival_of(view, link->to));
   trace_link(view, canvas, link);
   cas_set_colour(canvas, colour, alpha);
@@ -131,18 +154,18 @@ static void draw_link(const View *view, CasCanvas *canvas, const CasLink *link, 
 }
 
 static gboolean stands_out(const View *view, const CasLink *link) {
-  return link->change != 0 || link->from == view->hovered || link->to == view->hovered ||
+  return link->change != 0 || link->from == view->focus || link->to == view->focus ||
          (view->by_region && view->n_new > 0 && region_of(view, link) != CAS_REGION_L3);
 }
 
 static void draw_links(const View *view, CasCanvas *canvas) {
   const GArray *links = view->diagram->links;
-  double crowding = view->is_chief ? 0.35
-                                   : CLAMP(9 / sqrt(links->len - view->first_link + 1), 0.45,
-                                           view->member ? 0.8 : 1.3);
+  double crowding = view->member && view->is_chief
+                        ? 0.35
+                        : CLAMP(7 / sqrt(view->n_drawn + 1), 0.45, view->member ? 0.8 : 1.3);
   cairo_set_tolerance(canvas->cr, canvas->for_print ? 0.1 : 0.4);
   for (int on_top = 0; on_top <= 1; on_top++)
-    for (guint i = on_top ? 0 : view->first_link; i < links->len; i++) {
+    for (guint i = 0; i < links->len; i++) {
       const CasLink *link = &g_array_index(links, CasLink, i);
       if (stands_out(view, link) == on_top && (on_top || !view->is_chief || view->is_chief[i]))
         draw_link(view, canvas, link, crowding);
@@ -160,6 +183,48 @@ static void draw_hanging_label(CasCanvas *canvas, double x, double top, const ch
   cas_draw_text(canvas, x, top, text, (CasTextStyle){1, 0.5, size, .angle = -G_PI_2});
 }
 
+static CasRect box_of(const View *view, int index) {
+  const CasBand *band = &view->diagram->bands[index];
+  double radius = radius_of(view, index);
+  return (CasRect){round(band->x - radius), round(band->y - radius), floor(2 * radius),
+                   floor(2 * radius)};
+}
+
+/* 1 for a band that is new or was added, and -1 for one that was removed. */
+static int change_of(const View *view, int index) {
+  const CasBand *band = &view->diagram->bands[index];
+  int change = is_new(view, index);
+  for (int i = 0; view->change && band->kind == CAS_BAND_HIDDEN && i < band->n_nodes; i++)
+    change += view->change->nodes[band->first_node + i];
+  return change;
+}
+
+/* A pool's winner travels from its place among the candidates. */
+static void draw_mapped_unit(const View *view, CasCanvas *canvas, int index) {
+  const CasTheme *theme = canvas->theme;
+  CasRect box = box_of(view, index);
+  double away = view->winner.width > 0 ? 1 - arrival_of(view, index) : 0;
+  box = (CasRect){box.x + away * (view->winner.x - box.x), box.y + away * (view->winner.y - box.y),
+                  box.width + away * (view->winner.width - box.width),
+                  box.height + away * (view->winner.height - box.height)};
+  int unit = unit_of(view, index);
+  int change = change_of(view, index);
+  cas_draw_map(canvas, unit > 0 ? view->maps : NULL, view->units.first_node + unit - 1, box);
+  if (unit > 0 && unit == view->scene->unit)
+    cas_frame_map(canvas, box, theme->ink, 3);
+  else
+    cas_frame_map(canvas, box,
+                  change > 0   ? theme->highlight
+                  : change < 0 ? theme->removed
+                               : theme->muted,
+                  change != 0 ? 2 : 1);
+  if (change < 0)
+    cas_draw_cross(canvas, box.x + box.width / 2, box.y + box.height / 2, box.width / 4,
+                   theme->removed);
+  if (unit > 0)
+    cas_number_map(canvas, box, unit);
+}
+
 static void draw_node(const View *view, CasCanvas *canvas, int index) {
   const CasTheme *theme = canvas->theme;
   const CasBand *band = &view->diagram->bands[index];
@@ -167,6 +232,12 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
   double arrival = arrival_of(view, index);
   if (arrival == 0 && index > view->first_new)
     return;
+  if (unit_of(view, index) > 0 && view->units.network->weights)
+    cas_add_unit_target(canvas, box_of(view, index), unit_of(view, index));
+  if (view->maps && band->kind == CAS_BAND_HIDDEN) {
+    draw_mapped_unit(view, canvas, index);
+    return;
+  }
   if (arrival < 1) {
     cairo_arc(canvas->cr, band->x, band->y, radius + 26 * arrival, 0, 2 * G_PI);
     cas_set_colour(canvas, theme->highlight, 0.5 * (1 - arrival));
@@ -177,9 +248,7 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
     fill = theme->muted;
   cas_path_rounded(canvas, (CasRect){band->x - radius, band->y - radius, 2 * radius, 2 * radius},
                    band->n_nodes > 1 ? radius / 4 : radius);
-  int change = is_new(view, index);
-  for (int i = 0; view->change && band->kind == CAS_BAND_HIDDEN && i < band->n_nodes; i++)
-    change += view->change->nodes[band->first_node + i];
+  int change = change_of(view, index);
   if (change != 0)
     fill = change > 0 ? theme->highlight : theme->removed;
   cas_set_colour(canvas, fill, 1);
@@ -207,9 +276,9 @@ static void draw_band(const View *view, CasCanvas *canvas, int index) {
     cas_draw_response(canvas, &view->responses, band, cas_response_box(view->diagram, band));
   else
     draw_node(view, canvas, index);
-  if (band->kind == CAS_BAND_HIDDEN)
-    return;
   gboolean is_output = band->kind == CAS_BAND_OUTPUT;
+  if (band->kind == CAS_BAND_HIDDEN || view->label_widths[is_output] == 0)
+    return;
   double gap = cas_band_has_response(&view->responses, band) ? CAS_RESPONSE_WIDTH + 4
                                                              : radius_of(view, index) + 5;
   /* A label without a curve may take the curve's place. */
@@ -288,31 +357,35 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
 }
 
 static void draw_caption(const View *view, CasCanvas *canvas, CasRect line) {
-  const CasNetwork *network = view->individual ? view->individual->trained.network
-                                               : cas_scene_frame(view->scene)->event.network;
-  int units = cas_network_hidden_units(network);
+  int units = cas_network_hidden_units(view->units.network);
+  int connections = cas_network_connections(view->units.network);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text,
-                  g_dngettext(GETTEXT_PACKAGE, "%d hidden unit, %d connections",
-                              "%d hidden units, %d connections", units),
-                  units, cas_network_connections(network));
+  g_string_printf(text, g_dngettext(GETTEXT_PACKAGE, "%d hidden unit", "%d hidden units", units),
+                  units);
+  g_string_append(text, ", ");
+  g_string_append_printf(
+      text, g_dngettext(GETTEXT_PACKAGE, "%d connection", "%d connections", connections),
+      connections);
+  if (view->is_chief)
+    g_string_append_printf(text, _(" (%d drawn)"), view->n_drawn);
   if (view->individual)
     g_string_append_printf(text, _(", fitness %.4g"), view->individual->fitness);
   if (view->diagram->n_layers > 0 &&
       view->diagram->first_output - view->diagram->first_hidden < units)
     g_string_append(text, _("; a square stands for several units"));
-  if (view->first_link > 0)
-    g_string_append_printf(text, _(" (the %u strongest links are drawn)"),
-                           view->diagram->links->len - view->first_link);
-  cas_draw_text(
-      canvas, line.x + line.width, line.y + line.height / 2, text->str,
-      (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, line.width, .colour = &canvas->theme->muted});
+  if (view->maps)
+    cas_draw_maps_caption(canvas, line, view->maps->plane, text->str);
+  else
+    cas_draw_text(
+        canvas, line.x + line.width, line.y + line.height / 2, text->str,
+        (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, line.width, .colour = &canvas->theme->muted});
 }
 
 static void measure_labels(View *view, CasCanvas *canvas) {
   const CasDiagram *diagram = view->diagram;
   double size = label_size(view);
-  for (int b = 0; b < diagram->n_bands; b++) {
+  gboolean has_labels = !view->scene->is_lane || canvas->area.width >= MIN_LABELLED_LANE;
+  for (int b = 0; has_labels && b < diagram->n_bands; b++) {
     double *width = &view->label_widths[b >= diagram->first_output];
     if (diagram->bands[b].kind != CAS_BAND_HIDDEN)
       *width = fmin(fmax(*width, cas_text_width(canvas, diagram->bands[b].label, size) + 1),
@@ -340,20 +413,31 @@ static void read_out_band(const View *view, CasCanvas *canvas) {
   cas_set_readout(canvas, "%s", text->str);
 }
 
+static int find_selected(const View *view) {
+  for (int b = 0; view->scene->unit > 0 && b < view->diagram->n_bands; b++)
+    if (unit_of(view, b) == view->scene->unit)
+      return b;
+  return -1;
+}
+
 static int find_hovered(const View *view, const CasCanvas *canvas) {
   for (int b = 0; cas_pointer_in(canvas, canvas->area) && b < view->diagram->n_bands; b++) {
     const CasBand *band = &view->diagram->bands[b];
-    if (hypot(band->x - canvas->pointer_x, band->y - canvas->pointer_y) <= radius_of(view, b) + 2)
+    if (fmax(fabs(band->x - canvas->pointer_x), fabs(band->y - canvas->pointer_y)) <=
+        radius_of(view, b) + 1)
       return b;
   }
   return -1;
 }
 
-static CasDiagramRoom find_room(const View *view, CasRect area) {
+static CasDiagramRoom find_room(const View *view, CasRect area, gboolean has_maps) {
   if (is_bundled(view))
     return cas_cascade_room_for_large(area, view->scene->zoom);
-  return view->member ? cas_cascade_room_for_brief(area, view->scene->zoom)
-                      : cas_cascade_room(area);
+  CasDiagramRoom room =
+      view->member ? cas_cascade_room_for_brief(area, view->scene->zoom) : cas_cascade_room(area);
+  if (has_maps)
+    room.hidden = room.layer = G_MAXINT16;
+  return room;
 }
 
 /* In a brief view, all bands of the newest block; otherwise the last band. */
@@ -369,20 +453,61 @@ static void mark_new(View *view) {
   }
 }
 
-/* The strongest links of all would be a tangle around a few units, and leave the rest unjoined. */
-static gboolean *find_chief_links(const CasDiagram *diagram) {
-  gboolean *is_chief = g_new0(gboolean, diagram->links->len);
-  g_autofree int *into = g_new0(int, diagram->n_bands);
-  g_autofree gboolean *leads_on = g_new0(gboolean, diagram->n_bands);
-  for (int i = (int)diagram->links->len - 1; i >= 0; i--) {
-    const CasLink *link = &g_array_index(diagram->links, CasLink, i);
-    gboolean ends = link->to >= diagram->first_output;
-    int most = link->from == 0 ? 0 : ends ? LINKS_INTO_OUTPUT : LINKS_INTO_UNIT;
-    is_chief[i] = into[link->to] < most || !leads_on[link->from];
-    into[link->to] += link->from > 0;
-    leads_on[link->from] = TRUE;
-  }
-  return is_chief;
+static void choose_links(View *view, const CasCanvas *canvas) {
+  int count = (int)view->diagram->links->len;
+  int most = view->member                                 ? MAX_BRIEF_LINKS
+             : canvas->for_print && !view->scene->is_lane ? MAX_PRINT_LINKS
+             : view->maps                                 ? MAX_LINKS_AMONG_MAPS
+                                                          : MAX_SCREEN_LINKS;
+  if (count > most)
+    view->is_chief = cas_diagram_chief_links(view->diagram, view->member ? 0 : most);
+  for (int i = 0; i < count; i++)
+    view->n_drawn += !view->is_chief || view->is_chief[i];
+}
+
+/* The pool keeps its place for as long as the network grows, so that nothing jumps. A still picture
+ * of a finished size has no need of it. */
+static void draw_pool(View *view, CasCanvas *canvas) {
+  const CasScene *scene = view->scene;
+  const CasEvent *event = &cas_scene_frame(scene)->event;
+  gboolean is_still = canvas->for_print && !scene->is_lane && event->kind == CAS_EVENT_SIZE_TRAINED;
+  if (!scene->run->setup->algorithm->has_candidates || event->network->mask || is_still ||
+      canvas->area.height < MIN_HEIGHT_FOR_POOL)
+    return;
+  CasRect strip = cas_rect_take_bottom(&canvas->area, CLAMP(0.2 * canvas->area.height, 32, 84));
+  CasContest contest = cas_scene_contest(scene);
+  if (contest.event)
+    view->winner = cas_draw_contest(canvas, scene, &contest, strip);
+  if (contest.is_training)
+    view->winner = (CasRect){0};
+}
+
+static void lay_out(View *view, CasCanvas *canvas, CasRect area, gboolean growing,
+                    gboolean has_maps) {
+  measure_labels(view, canvas);
+  if (view->by_region || growing)
+    mark_new(view);
+  double indent = view->responses.swing > 0 ? CAS_RESPONSE_WIDTH + 4 : 14;
+  double pending = growing ? view->n_new * (1 - view->scene->arrival) : 0;
+  area = cas_rect_inset(area, view->label_widths[0] + indent, 0, view->label_widths[1] + 16, 0);
+  view->hidden_radius = cas_lay_out_cascade(view->diagram, area, pending);
+  if (view->member)
+    view->hidden_radius = fmin(view->hidden_radius, MAX_BRIEF_RADIUS);
+  if (!has_maps)
+    return;
+  view->hidden_radius = cas_spread_for_maps(view->diagram, area, pending) / 2;
+  view->maps = cas_maps_of(canvas, view->scene, view->units.network, view->units.first_node,
+                           view->units.n_units, 2 * view->hidden_radius);
+}
+
+/* Where a mutation or pruning is shown, the drawn network also has what was removed. */
+static CasUnits units_of(const View *view) {
+  const CasNetwork *network = view->member       ? view->network
+                              : view->individual ? view->individual->trained.network
+                                                 : cas_scene_frame(view->scene)->event.network;
+  int n_steps = view->member ? cas_count_steps(network) : 0;
+  return (CasUnits){network, network->n_inputs + n_steps,
+                    cas_network_hidden_units(network) - n_steps};
 }
 
 /* Returns whether it drew every link. */
@@ -395,43 +520,39 @@ static gboolean paint(CasCanvas *canvas, View view) {
     cas_draw_encoder(canvas, setup, canvas->area, TRUE);
     return TRUE;
   }
-  /* A brief view's legend depends on its diagram, and its caller draws the caption. */
-  gboolean is_bare = view.member || scene->is_lane;
-  if (!is_bare)
+  view.units = units_of(&view);
+  /* A brief view's legend depends on its diagram, and its caller draws a caption of its own. */
+  if (!view.member && !scene->is_lane)
     draw_legend(&view, canvas);
-  CasRect caption = cas_rect_take_bottom(&canvas->area, is_bare ? 0 : CAS_LINE_HEIGHT);
+  CasRect caption = cas_rect_take_bottom(&canvas->area, scene->is_lane ? 0 : CAS_LINE_HEIGHT);
+  CasRect whole = canvas->area;
+  if (growing)
+    draw_pool(&view, canvas);
   CasRect area = cas_scene_zoomed(
       scene, cas_rect_inset(canvas->area, 0, view.member ? 4 + CAS_LINE_HEIGHT : 4, 0, 0));
   double encoder_width = cas_encoder_width(setup, area.width);
   CasRect room = cas_rect_inset(area, encoder_width + 0.3 * (area.width - encoder_width), 0, 0, 0);
+  gboolean has_maps = !is_bundled(&view) && !cas_units_objection(scene, view.units) &&
+                      view.units.n_units <= cas_room_for_maps(room);
   g_autoptr(CasDiagram) diagram =
-      cas_diagram_new(view.network, setup->encoding, find_room(&view, room),
+      cas_diagram_new(view.network, setup->encoding, find_room(&view, room, has_maps),
                       view.change ? view.change->weights : NULL);
   view.diagram = diagram;
-  if (view.member) {
+  if (view.member && !scene->is_lane) {
     view.responses = cas_responses_of(canvas, setup->encoding, view.member->model, diagram);
     draw_legend(&view, canvas);
-    area = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 4, 0, 0));
+    whole = canvas->area;
   }
+  area = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 4, 0, 0));
   CasRect encoder = {area.x, area.y, encoder_width, area.height};
   area = cas_rect_inset(area, encoder.width, 0, 0, 0);
-  measure_labels(&view, canvas);
-  if (view.by_region || growing)
-    mark_new(&view);
-  double indent = view.responses.swing > 0 ? CAS_RESPONSE_WIDTH + 4 : 14;
-  view.hidden_radius = cas_lay_out_cascade(
-      diagram, cas_rect_inset(area, view.label_widths[0] + indent, 0, view.label_widths[1] + 16, 0),
-      growing ? view.n_new * (1 - scene->arrival) : 0);
-  if (view.member)
-    view.hidden_radius = fmin(view.hidden_radius, MAX_BRIEF_RADIUS);
+  lay_out(&view, canvas, area, growing, has_maps);
   view.hovered = find_hovered(&view, canvas);
-  g_autofree gboolean *is_chief =
-      view.member && diagram->links->len > MAX_BRIEF_LINKS ? find_chief_links(diagram) : NULL;
-  view.is_chief = is_chief;
-  int most = canvas->for_print ? MAX_PRINT_LINKS : MAX_SCREEN_LINKS;
-  view.first_link = is_chief ? 0 : MAX((int)diagram->links->len - most, 0);
+  view.focus = view.hovered >= 0 ? view.hovered : find_selected(&view);
+  choose_links(&view, canvas);
+  g_autofree gboolean *is_chief = view.is_chief;
 
-  cas_clip(canvas, canvas->area);
+  cas_clip(canvas, scene->zoom > 1 ? canvas->area : whole);
   if (encoder.width > 0) {
     /* The funnel points at the bands of its code. */
     double middle = (diagram->bands[1].y + diagram->bands[diagram->first_hidden - 1].y) / 2;
@@ -445,11 +566,13 @@ static gboolean paint(CasCanvas *canvas, View view) {
   if (view.by_region)
     draw_region_tags(&view, canvas);
   cairo_restore(canvas->cr);
-  if (!is_bare)
+  if (!view.member && !scene->is_lane)
     draw_caption(&view, canvas, caption);
+  else if (view.maps && !scene->is_lane)
+    cas_draw_maps_caption(canvas, caption, view.maps->plane, NULL);
   if (view.hovered >= 0)
     read_out_band(&view, canvas);
-  return !is_chief && view.first_link == 0;
+  return !is_chief;
 }
 
 gboolean cas_draw_units(CasCanvas *canvas, const CasMemberView *view) {
@@ -466,7 +589,8 @@ static CasChange latest_removal(const CasScene *scene) {
     else if (event->kind != CAS_EVENT_TRAINING)
       break;
   }
-  if (!steps[1] || steps[0]->n_weights != steps[1]->n_weights)
+  if (!steps[1] || steps[0]->n_weights != steps[1]->n_weights ||
+      steps[1]->n_nodes != cas_scene_frame(scene)->event.network->n_nodes)
     return (CasChange){0};
   CasChange change = {cas_network_ref(steps[1]), g_new0(gint8, steps[1]->n_weights),
                       g_new0(gint8, steps[1]->n_nodes)};

@@ -66,7 +66,7 @@ int cas_scene_member(const CasScene *scene) {
 }
 
 static const CasNetwork *take_out(CasCanvas *canvas, const CasNetwork *committee, int index) {
-  CasMemoKey key = {committee, "member", index};
+  CasMemoKey key = {committee, "member", .index = index};
   const CasNetwork *member = cas_memo_find(canvas, key);
   return member ? member
                 : cas_memo_keep(canvas, key, cas_network_member(committee, index),
@@ -239,7 +239,7 @@ void cas_paint_committee(CasCanvas *canvas, const CasScene *scene) {
   else if (cas_scene_frame(scene)->event.kind != CAS_EVENT_FINISHED)
     gather_tried(scene, tiles);
   CasRect line = cas_rect_take_bottom(&canvas->area, CAS_LINE_HEIGHT);
-  if (is_committee || count_tiles(tiles) > 1)
+  if (!scene->is_lane && (is_committee || count_tiles(tiles) > 1))
     draw_tiles(canvas, scene, tiles, shown);
 
   CasMemberView view = {scene, shown, network_of(scene)};

@@ -1,3 +1,5 @@
+#include "figures/confusion.h"
+
 #include "figures/labels.h"
 #include "figures/legend.h"
 #include "figures/painters.h"
@@ -65,12 +67,16 @@ static void draw_labels(const Layout *layout, CasCanvas *canvas) {
                 _("Actual class"), (CasTextStyle){0.5, 1, .angle = -G_PI_2});
 }
 
+static CasRect cell_box(const Layout *layout, const CasConfusion *cell) {
+  return (CasRect){layout->area.x + cell->predicted * layout->cell_width,
+                   layout->area.y + cell->actual * layout->cell_height, layout->cell_width,
+                   layout->cell_height};
+}
+
 static void draw_cell(const Layout *layout, CasCanvas *canvas, const CasConfusion *cell,
                       double share) {
   const CasTheme *theme = canvas->theme;
-  CasRect box = {layout->area.x + cell->predicted * layout->cell_width,
-                 layout->area.y + cell->actual * layout->cell_height, layout->cell_width,
-                 layout->cell_height};
+  CasRect box = cell_box(layout, cell);
   double strength = 0.14 + 0.86 * share;
   cas_fill_rect(canvas, box,
                 cas_theme_diverging(theme, cell->actual == cell->predicted ? strength : -strength));
@@ -125,6 +131,36 @@ static void draw_lines(const Layout *layout, CasCanvas *canvas) {
   }
 }
 
+void cas_draw_confusion(CasCanvas *canvas, const GPtrArray *classes, const GArray *confusion,
+                        const int *selected) {
+  Layout layout = lay_out(canvas, classes);
+  draw_labels(&layout, canvas);
+
+  if (layout.cell_height < MIN_CELL) {
+    draw_merged(&layout, canvas, confusion);
+    draw_lines(&layout, canvas);
+    return;
+  }
+  const CasConfusion *cells = (const CasConfusion *)confusion->data;
+  g_autofree double *class_rows = g_new0(double, layout.classes->len);
+  for (guint i = 0; i < confusion->len; i++)
+    class_rows[cells[i].actual] += cells[i].count;
+  for (guint i = 0; i < confusion->len; i++)
+    draw_cell(&layout, canvas, &cells[i], cells[i].count / class_rows[cells[i].actual]);
+  draw_lines(&layout, canvas);
+  for (guint i = 0; selected && i < confusion->len; i++) {
+    int id = cells[i].actual * (int)classes->len + cells[i].predicted;
+    CasRect box = cell_box(&layout, &cells[i]);
+    cas_add_target(canvas, box, id);
+    if (id != *selected)
+      continue;
+    cas_set_colour(canvas, canvas->theme->ink, 1);
+    cairo_set_line_width(canvas->cr, 2.5);
+    cairo_rectangle(canvas->cr, box.x, box.y, box.width, box.height);
+    cairo_stroke(canvas->cr);
+  }
+}
+
 void cas_paint_confusion(CasCanvas *canvas, const CasScene *scene) {
   const CasSetup *setup = scene->run->setup;
   const CasFrame *frame = cas_scene_finished_size(scene);
@@ -140,19 +176,5 @@ void cas_paint_confusion(CasCanvas *canvas, const CasScene *scene) {
     cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
     cas_draw_score(canvas, scene->run, frame);
   }
-  Layout layout = lay_out(canvas, setup->encoding->classes);
-  draw_labels(&layout, canvas);
-
-  if (layout.cell_height < MIN_CELL) {
-    draw_merged(&layout, canvas, frame->confusion);
-    draw_lines(&layout, canvas);
-    return;
-  }
-  const CasConfusion *cells = (const CasConfusion *)frame->confusion->data;
-  g_autofree double *class_rows = g_new0(double, layout.classes->len);
-  for (guint i = 0; i < frame->confusion->len; i++)
-    class_rows[cells[i].actual] += cells[i].count;
-  for (guint i = 0; i < frame->confusion->len; i++)
-    draw_cell(&layout, canvas, &cells[i], cells[i].count / class_rows[cells[i].actual]);
-  draw_lines(&layout, canvas);
+  cas_draw_confusion(canvas, setup->encoding->classes, frame->confusion, NULL);
 }

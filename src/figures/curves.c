@@ -3,12 +3,17 @@
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
+#include "figures/readout.h"
 #include "network/members.h"
 #include "network/size-text.h"
 
 /* The first epochs of a phase can be far off. They are cut off where they would flatten the rest.
  */
 #define OUTLIER_SHARE 0.04
+
+/* Nor is a regression followed further than this many times the error of always giving the mean. */
+#define WORST_RMSE 2
+#define LOWEST_R_SQUARED (-1)
 
 /* In pixels. The kept network stands on the plot's edge, where it is hard to point at. */
 #define KEPT_REACH 4
@@ -28,6 +33,7 @@ typedef struct {
   int n_shown;
   GArray *stretches;     /* Stretch; none unless the run tries several kinds */
   gboolean ends_on_kept; /* the last point is the kept network, which is none of those before */
+  double scale;          /* of a regression: from an encoded RMSE to the one that is drawn */
   CasPlot plot;
 } Curves;
 
@@ -44,7 +50,10 @@ static double y_of(const Curves *curves, int index, CasPart part) {
   const CasMeasures *measures = &point_at(curves, index)->measures;
   if (setup->n_rows[part] == 0)
     return NAN;
-  return curves->is_loss ? measures->parts[part].loss : cas_setup_score(setup, measures, part);
+  if (!curves->is_loss)
+    return cas_setup_score(setup, measures, part);
+  double loss = measures->parts[part].loss;
+  return curves->scale > 0 ? curves->scale * sqrt(loss) : loss;
 }
 
 /* Hidden units go on from a linear model, so the two make one stretch. */
@@ -81,13 +90,37 @@ static void add_kept(Curves *curves) {
     curves->n_shown = (int)curves->points->len;
 }
 
+/* Nothing is measured while candidates train, since the network stands still. Its curves must too,
+ * from the end of the size before. */
+static void gather_by_epoch(Curves *curves) {
+  const CasHistory *history = &curves->scene->run->history;
+  int next = 0;
+  for (int i = 0; i < (int)history->frames->len; i++) {
+    const CasEvent *event = &cas_history_frame(history, i)->event;
+    const CasEvent *before = &cas_history_frame(history, MAX(i - 1, 0))->event;
+    if (event->kind != CAS_EVENT_SEARCHING)
+      continue;
+    for (; next < (int)history->points->len &&
+           cas_history_point(history, next)->epoch <= before->epoch;
+         next++)
+      g_array_append_vals(curves->points, cas_history_point(history, next), 1);
+    CasPoint still = {before->epoch, cas_network_hidden_units(event->network), event->measures};
+    if (before->kind == CAS_EVENT_SIZE_TRAINED)
+      g_array_append_val(curves->points, still);
+    still.epoch = event->epoch;
+    g_array_append_val(curves->points, still);
+  }
+  for (; next < (int)history->points->len; next++)
+    g_array_append_vals(curves->points, cas_history_point(history, next), 1);
+  for (int i = 0; i < (int)curves->points->len; i++)
+    curves->n_shown += point_at(curves, i)->epoch <= curves->scene->epoch;
+}
+
 static void gather(Curves *curves) {
   const CasHistory *history = &curves->scene->run->history;
   gboolean tries_kinds = cas_setup_cross_validates(curves->scene->run->setup);
-  for (int i = 0; !curves->by_units && i < (int)history->points->len; i++) {
-    g_array_append_vals(curves->points, cas_history_point(history, i), 1);
-    curves->n_shown += cas_history_point(history, i)->epoch <= curves->scene->epoch;
-  }
+  if (!curves->by_units)
+    gather_by_epoch(curves);
   for (int i = 0; curves->by_units && i < (int)history->frames->len; i++) {
     const CasEvent *event = &cas_history_frame(history, i)->event;
     if (event->kind != CAS_EVENT_SIZE_TRAINED)
@@ -126,11 +159,32 @@ static void include_part(Curves *curves, CasPart part) {
     low = fmax(low, fmin(2 * sorted[outliers] - high, 0.9 * high));
   else if (curves->is_loss && !curves->plot.y.logarithmic && outliers > 0)
     high = fmin(high, 2 * sorted[values->len - 1 - outliers]);
+  const CasSetup *setup = curves->scene->run->setup;
+  double worst = WORST_RMSE * curves->scale * sqrt(setup->target_variance[part]);
+  if (curves->is_loss && low < worst)
+    high = fmin(high, worst);
+  else if (!curves->is_loss && high > LOWEST_R_SQUARED)
+    low = fmax(low, LOWEST_R_SQUARED);
+  else if (!curves->is_loss)
+    low = fmax(low, 2 * high);
   /* A loss of exactly zero has no place on a logarithmic axis. */
   cas_axis_include(&curves->plot.y, curves->plot.y.logarithmic ? fmax(low, high * 1e-9) : low);
   cas_axis_include(&curves->plot.y, high);
   if (curves->ends_on_kept)
     cas_axis_include(&curves->plot.y, y_of(curves, (int)curves->points->len - 1, part));
+}
+
+/* The loss is a mean over the targets, so it has their units only where all are scaled alike. */
+static char *scale_to_targets(Curves *curves) {
+  const CasEncoding *encoding = curves->scene->run->setup->encoding;
+  const CasFeature *first = cas_encoding_output(encoding, 0);
+  curves->scale = 1;
+  for (int o = 1; o < (int)encoding->outputs->len; o++)
+    if (cas_encoding_output(encoding, o)->factor != first->factor)
+      return g_strdup(_("RMSE of the scaled targets"));
+  curves->scale = 1 / fabs(first->factor);
+  return encoding->outputs->len > 1 ? g_strdup(_("RMSE"))
+                                    : g_strdup_printf(_("RMSE of %s"), first->column);
 }
 
 static const char *y_title(const Curves *curves) {
@@ -140,13 +194,13 @@ static const char *y_title(const Curves *curves) {
   return setup->encoding->task == CAS_TASK_CLASSIFICATION ? _("Accuracy (%)") : _("R²");
 }
 
-static void choose_axes(Curves *curves) {
+static void choose_axes(Curves *curves, const char *title) {
   const CasScene *scene = curves->scene;
   CasPlot *plot = &curves->plot;
   plot->x = (CasAxis){curves->by_units ? _("Hidden units") : _("Epoch"), 0, 1,
                       .whole_numbers = TRUE, .tight = TRUE};
-  plot->y = (CasAxis){y_title(curves), CAS_EMPTY_RANGE,
-                      .logarithmic = curves->is_loss && !scene->linear_loss};
+  plot->y =
+      (CasAxis){title, CAS_EMPTY_RANGE, .logarithmic = curves->is_loss && !scene->linear_loss};
   if (!curves->by_units)
     cas_axis_include(&plot->x, cas_run_last_frame(scene->run)->event.epoch);
   for (int i = 0; i < (int)curves->points->len; i++)
@@ -346,15 +400,21 @@ static void read_out(const Curves *curves, CasCanvas *canvas) {
     nearest = distance <= least ? i : nearest;
     least = fmin(least, distance);
   }
-  cas_plot_vertical(&curves->plot, canvas, x_of(curves, nearest), canvas->theme->muted);
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, _("Epoch %d, hidden units: %d"), point_at(curves, nearest)->epoch,
-                  point_at(curves, nearest)->hidden_units);
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    if (isfinite(y_of(curves, nearest, part)))
-      g_string_append_printf(text, "\n%s: %.4g", label_of(curves->scene->run->setup, part),
-                             y_of(curves, nearest, part));
-  cas_set_readout(canvas, "%s", text->str);
+  const CasPoint *point = point_at(curves, nearest);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    double y = y_of(curves, nearest, part);
+    if (isfinite(y))
+      cas_plot_reading(&curves->plot, canvas, x_of(curves, nearest), y, canvas->theme->series[part],
+                       fabs(y) >= 1e4 && fabs(y) < 1e9 ? "%s: %.0f" : "%s: %.4g",
+                       label_of(curves->scene->run->setup, part), y);
+  }
+  if (curves->by_units)
+    cas_set_readout(canvas, _("Epoch %d"), point->epoch);
+  else
+    cas_set_readout(
+        canvas,
+        g_dngettext(GETTEXT_PACKAGE, "%d hidden unit", "%d hidden units", point->hidden_units),
+        point->hidden_units);
 }
 
 static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gboolean by_units) {
@@ -366,7 +426,9 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gb
     cas_draw_placeholder(canvas, _("Nothing has been measured yet."));
     return;
   }
-  choose_axes(&curves);
+  gboolean is_rmse = is_loss && scene->run->setup->encoding->task == CAS_TASK_REGRESSION;
+  g_autofree char *title = is_rmse ? scale_to_targets(&curves) : g_strdup(y_title(&curves));
+  choose_axes(&curves, title);
   draw_legend(&curves, canvas);
   cas_rect_take_top(&canvas->area, stretches->len > 1 ? 8 : 0);
   cas_plot_begin(&curves.plot, canvas);

@@ -10,6 +10,8 @@
 /* A few huge weights would otherwise make all the others look alike. */
 #define FULL_STRENGTH_QUANTILE 0.95
 #define MAX_LAYERS 12
+#define LINKS_INTO_UNIT 2
+#define LINKS_INTO_OUTPUT 5
 
 /* Only a view that is zoomed far in is worth a walk over all of a large network's weights. */
 #define MIN_ROOM_FOR_WEIGHTS (3 * CAS_SKETCH_EDGE_BINS)
@@ -102,7 +104,8 @@ static void add_strongest_inputs(GArray *bands, const CasNetwork *network, int n
     if (is_picked[input])
       add_bands(bands, (CasBand){CAS_BAND_INPUT, input, .n_nodes = 1}, 0, 1, 1, encoding);
   CasBand rest = {CAS_BAND_INPUT, .n_nodes = network->n_inputs - count, .is_rest = TRUE};
-  rest.label = g_strdup_printf(_("%d others"), rest.n_nodes);
+  rest.label = g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d other", "%d others", rest.n_nodes),
+                               rest.n_nodes);
   g_array_append_val(bands, rest);
 }
 
@@ -226,8 +229,16 @@ static void add_links(CasDiagram *diagram, const CasNetwork *network, const gint
   CasLink *links = (CasLink *)diagram->links->data;
   guint count = diagram->links->len;
   diagram->full_weight = count > 0 ? fabs(links[(int)(count * FULL_STRENGTH_QUANTILE)].weight) : 0;
-  for (guint i = 0; diagram->full_weight > 0 && i < count; i++)
+  double largest_out = 0;
+  for (guint i = 0; i < count; i++)
+    if (links[i].to >= diagram->first_output && links[i].from > 0)
+      largest_out = fabs(links[i].weight);
+  for (guint i = 0; diagram->full_weight > 0 && i < count; i++) {
     links[i].strength = fmin(fabs(links[i].weight) / diagram->full_weight, 1);
+    gboolean has_own_scale = links[i].to >= diagram->first_output && largest_out > 0;
+    links[i].emphasis =
+        fmax(links[i].strength, has_own_scale ? fmin(fabs(links[i].weight) / largest_out, 1) : 0);
+  }
 }
 
 CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encoding,
@@ -268,6 +279,32 @@ void cas_diagram_free(CasDiagram *diagram) {
   g_free(diagram->bands);
   g_array_unref(diagram->links);
   g_free(diagram);
+}
+
+/* The strongest links of all would be a tangle around a few units, and leave the rest unjoined. */
+gboolean *cas_diagram_chief_links(const CasDiagram *diagram, int count) {
+  const CasLink *links = (const CasLink *)diagram->links->data;
+  gboolean *is_chief = g_new0(gboolean, diagram->links->len);
+  g_autofree int *into = g_new0(int, diagram->n_bands);
+  g_autofree gboolean *leads_on = g_new0(gboolean, diagram->n_bands);
+  g_autofree gboolean *answers = g_new0(gboolean, diagram->n_bands);
+  gboolean joins_units = count > 0;
+  for (int i = (int)diagram->links->len - 1; i >= 0; i--) {
+    int from = links[i].from;
+    gboolean ends = links[i].to >= diagram->first_output;
+    int most = from == 0 ? 0 : ends ? LINKS_INTO_OUTPUT : LINKS_INTO_UNIT;
+    is_chief[i] = into[links[i].to] < most || !leads_on[from] ||
+                  (joins_units && ends && from >= diagram->first_hidden && !answers[from]);
+    into[links[i].to] += from > 0;
+    leads_on[from] = TRUE;
+    answers[from] |= ends;
+    count -= is_chief[i];
+  }
+  for (int i = (int)diagram->links->len - 1; i >= 0 && count > 0; i--) {
+    count -= !is_chief[i];
+    is_chief[i] = TRUE;
+  }
+  return is_chief;
 }
 
 void cas_diagram_draw_label(const CasDiagram *diagram, const CasBand *band, CasCanvas *canvas,

@@ -24,7 +24,10 @@ typedef struct {
   int n_weights;
   double weight;   /* of several: their root mean square, with the sign of their sum */
   double strength; /* the weight's size from 0 to 1, relative to the large ones */
-  int change;      /* 1 if a weight of it was added, -1 if one was removed */
+  /* The same, but links into the outputs have a scale of their own where they are all small, as
+   * they are beside a cascade's frozen weights. */
+  double emphasis;
+  int change; /* 1 if a weight of it was added, -1 if one was removed */
 } CasLink;
 
 typedef struct {
@@ -52,6 +55,11 @@ typedef struct {
 CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encoding,
                             CasDiagramRoom room, const gint8 *changes);
 void cas_diagram_free(CasDiagram *diagram);
+
+/* For g_free(), a flag for each link: a few into each unit, and the strongest out of each. With a
+ * `count`, also each unit's strongest into an output, and then the strongest until there are as
+ * many. */
+gboolean *cas_diagram_chief_links(const CasDiagram *diagram, int count);
 
 /* Draws an input's or output's label, told apart from the others on its side. */
 void cas_diagram_draw_label(const CasDiagram *diagram, const CasBand *band, CasCanvas *canvas,

@@ -5,6 +5,7 @@
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
+#include "figures/readout.h"
 
 #define LAYER_SPACING 50
 #define MAX_WIDTH_SHARE 0.24
@@ -92,21 +93,11 @@ static void draw_curve(const CasPlot *plot, CasCanvas *canvas, const GArray *cur
     line[2 * i + 1] = g_array_index(curve, CasPoint, i).measures.parts[part].loss;
   }
   cas_plot_line(plot, canvas, line, (int)curve->len, canvas->theme->series[part], part);
+  cas_plot_read(plot, canvas, cas_part_label(part), line, (int)curve->len,
+                canvas->theme->series[part]);
   if (curve->len == 1)
     cas_draw_marker(canvas, cas_axis_pixel(&plot->x, line[0]), cas_axis_pixel(&plot->y, line[1]), 3,
                     part, canvas->theme->series[part]);
-}
-
-static void read_out(const CasPlot *plot, CasCanvas *canvas, const GArray *curve, int n_parts) {
-  double epoch = round(cas_axis_value(&plot->x, canvas->pointer_x));
-  const CasPoint *point = &g_array_index(curve, CasPoint, (guint)CLAMP(epoch, 1, curve->len) - 1);
-  cas_plot_vertical(plot, canvas, point->epoch, canvas->theme->muted);
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, _("Epoch %d"), point->epoch);
-  for (int part = 0; part < n_parts; part++)
-    g_string_append_printf(text, "\n%s: %.4g", cas_part_label(part),
-                           point->measures.parts[part].loss);
-  cas_set_readout(canvas, "%s", text->str);
 }
 
 void cas_paint_reconstruction(CasCanvas *canvas, const CasScene *scene) {
@@ -133,6 +124,4 @@ void cas_paint_reconstruction(CasCanvas *canvas, const CasScene *scene) {
   cas_plot_begin(&plot, canvas);
   for (int part = n_parts - 1; part >= 0; part--)
     draw_curve(&plot, canvas, curve, part);
-  if (cas_pointer_in(canvas, plot.area))
-    read_out(&plot, canvas, curve, n_parts);
 }

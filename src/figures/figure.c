@@ -41,45 +41,90 @@ static const char *needs_growth(const CasSetup *setup) {
   return setup->algorithm->grows ? NULL : _("its algorithm does not add units one at a time");
 }
 
-#define OF_POPULATION(id, title, painter)                                                          \
-  { id, title, .draw = (painter), .of_population = TRUE }
+#define OF_POPULATION(id, title, painter, sentence)                                                \
+  { id, title, .draw = (painter), .help = (sentence), .of_population = TRUE }
 
 static const CasFigure figures[] = {
     {"topology", N_("Network"), .draw = cas_paint_topology, .picks = CAS_PICKS_MEMBER,
+     .help = N_("Inputs flow from left to right; each square shows where one hidden unit is on, "
+                "and selecting it tells what that unit is for."),
      .zooms = TRUE},
-    {"regions", N_("Casper’s regions"), .draw = cas_paint_regions, needs_regions, .zooms = TRUE},
-    {"grid", N_("Weight grid"), .draw = cas_paint_grid, .zooms = TRUE},
-    {"loss", N_("Loss"), .draw = cas_paint_loss, .by_epoch = TRUE},
-    {"accuracy", N_("Accuracy"), N_("Fit"), .draw = cas_paint_accuracy, .by_epoch = TRUE},
-    {"loss-by-units", N_("Loss by size"), .draw = cas_paint_loss_by_units,
-     .objection = needs_growth},
-    {"accuracy-by-units", N_("Accuracy by size"), N_("Fit by size"),
-     .draw = cas_paint_accuracy_by_units, .objection = needs_growth},
+    {"units", N_("Units"), .draw = cas_paint_units,
+     .help = N_("Each square shows where one hidden unit is on, over the same plane of the data."),
+     .zooms = TRUE},
+    {"unit", N_("Hidden unit"), .draw = cas_paint_unit,
+     .help = N_("The errors that one unit removes, where it is on, and what it reads; “without it” "
+                "holds the unit at its mean, with no further training."),
+     .is_large = TRUE},
+    {"regions", N_("Casper’s regions"), .draw = cas_paint_regions, needs_regions,
+     .help = N_("Weights into the newest unit learn fastest (L1), those out of it more slowly "
+                "(L2), and all others hardly at all (L3)."),
+     .zooms = TRUE},
+    {"grid", N_("Weight grid"), .draw = cas_paint_grid,
+     .help = N_("Each mark is a weight from a horizontal line into a vertical one; a box is "
+                "frozen, and a cross "
+                "is still learning."),
+     .zooms = TRUE},
+    {"loss", N_("Loss"), .draw = cas_paint_loss,
+     .help = N_("How far the answers are from the targets as training goes on; lower is better."),
+     .by_epoch = TRUE},
+    {"accuracy", N_("Accuracy"), N_("Fit"), .draw = cas_paint_accuracy,
+     .help = N_("The share of rows that are right, or of the target’s variance that is explained "
+                "(R²), as training goes on."),
+     .by_epoch = TRUE},
+    {"loss-by-units", N_("Loss by size"), .draw = cas_paint_loss_by_units, needs_growth,
+     .help = N_("The loss of each finished size; where the validation loss stops falling, more "
+                "units no longer help.")},
+    {"accuracy-by-units", N_("Accuracy by size"), N_("Fit by size"), cas_paint_accuracy_by_units,
+     needs_growth, .help = N_("The accuracy or R² of each finished size; higher is better.")},
     {"frontier", N_("Loss against connections"), .draw = cas_paint_frontier, needs_frontier,
-     CAS_PICKS_POINT},
-    {"reconstruction", N_("Reconstruction"), .draw = cas_paint_reconstruction,
-     .objection = needs_encoder, .by_epoch = TRUE},
-    {"candidates", N_("Candidate pool"), .draw = cas_paint_candidates,
-     .objection = needs_candidates},
+     CAS_PICKS_POINT,
+     .help = N_("Each point is a model on offer: further left is smaller and lower is better; "
+                "select one to use it.")},
+    {"reconstruction", N_("Reconstruction"), .draw = cas_paint_reconstruction, needs_encoder,
+     .help = N_("How much of the inputs is lost when the encoder squeezes them into its code."),
+     .by_epoch = TRUE},
+    {"candidates", N_("Candidate pool"), .draw = cas_paint_candidates, needs_candidates,
+     .help = N_("Candidates compete to become the next unit; the tallest bar follows the remaining "
+                "error best, and wins.")},
     {"surface", N_("Decision surface"), N_("Fitted function"), cas_paint_surface, needs_few_inputs,
+     .help = N_("The network’s answer for every possible input, under the rows that it learnt "
+                "from."),
      .is_square = TRUE},
     {"confusion", N_("Confusion matrix"), .draw = cas_paint_confusion, needs_classes,
+     .help = N_("Rows are counted by their true and their predicted class; those on the diagonal "
+                "are right."),
      .is_square = TRUE},
     {"predicted", N_("Predicted against actual"), .draw = cas_paint_predicted, needs_numbers,
+     .help = N_("Each dot is a row; the nearer it lies to the diagonal, the better it is "
+                "predicted."),
      .is_square = TRUE},
-    {"population", N_("Population"), .draw = cas_paint_population, .is_large = TRUE,
-     .of_population = TRUE},
-    {"individual", N_("Individual"), .draw = cas_paint_individual, .zooms = TRUE,
-     .of_population = TRUE},
-    OF_POPULATION("matrices", N_("Matrices"), cas_paint_matrices),
-    {"ancestry", N_("Ancestry"), .draw = cas_paint_ancestry, .is_square = TRUE,
-     .of_population = TRUE},
-    OF_POPULATION("fitness", N_("Fitness"), cas_paint_fitness),
+    {"population", N_("Population"), .draw = cas_paint_population,
+     .help = N_("The networks of this generation, best first; select one to see it large."),
+     .is_large = TRUE, .of_population = TRUE},
+    {"individual", N_("Individual"), .draw = cas_paint_individual,
+     .help = N_("The selected network, with what its mutation added and removed; each square shows "
+                "where one hidden unit is on."),
+     .zooms = TRUE, .of_population = TRUE},
+    OF_POPULATION("matrices", N_("Matrices"), cas_paint_matrices,
+                  N_("The selected network as EPNet stores it: which connections exist, and their "
+                     "weights.")),
+    {"ancestry", N_("Ancestry"), .draw = cas_paint_ancestry,
+     .help = N_("The selected network’s line of descent, with the change that made each."),
+     .is_square = TRUE, .of_population = TRUE},
+    OF_POPULATION("fitness", N_("Fitness"), cas_paint_fitness,
+                  N_("The best, mean and worst error in each generation; lower is better.")),
     OF_POPULATION("population-connections", N_("Connections by generation"),
-                  cas_paint_population_connections),
-    OF_POPULATION("population-units", N_("Hidden units by generation"), cas_paint_population_units),
-    OF_POPULATION("pareto", N_("Error against connections"), cas_paint_pareto),
-    OF_POPULATION("steps", N_("EPNet’s steps"), cas_paint_steps),
+                  cas_paint_population_connections,
+                  N_("The fewest, mean and most connections in each generation.")),
+    OF_POPULATION("population-units", N_("Hidden units by generation"), cas_paint_population_units,
+                  N_("The fewest, mean and most hidden units in each generation.")),
+    OF_POPULATION("pareto", N_("Error against connections"), cas_paint_pareto,
+                  N_("Each dot is a network; for those on the line, none is both smaller and "
+                     "better.")),
+    OF_POPULATION("steps", N_("EPNet’s steps"), cas_paint_steps,
+                  N_("EPNet tries these changes from the top down; each shows how often it was "
+                     "tried and accepted.")),
 };
 
 const CasFigure *cas_figure_at(int index) {

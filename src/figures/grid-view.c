@@ -108,7 +108,7 @@ static void draw_weight(const Grid *grid, CasCanvas *canvas, const CasLink *link
   double x = unit->x;
   double y = grid->diagram->bands[link->from].y;
   double largest = fmin(0.42 * fmin(grid->row_spacing, grid->column_spacing), 8);
-  double radius = largest * (0.35 + 0.65 * sqrt(link->strength));
+  double radius = largest * (0.35 + 0.65 * sqrt(link->emphasis));
   CasColour colour = link->weight < 0 ? canvas->theme->negative : canvas->theme->positive;
   gboolean frozen = unit->first_node < grid->first_live;
   if (frozen)

@@ -4,12 +4,14 @@
  * the next does not work it out again each time that the pointer moves. */
 
 #include "figures/canvas.h"
-#include "network/network.h"
+#include "run/run.h"
 
 typedef struct {
-  const CasNetwork *network;
-  const char *subject; /* static */
+  const CasNetwork *network; /* or NULL */
+  const char *subject;       /* static */
   int index;
+  const CasSetup *setup; /* or NULL */
+  int first, count;      /* of the nodes that it is about, if it matters */
 } CasMemoKey;
 
 GArray *cas_memos_new(void);

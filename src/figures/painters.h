@@ -12,6 +12,8 @@ CasPainter cas_paint_committee;
 CasPainter cas_paint_frontier;
 CasPainter cas_paint_regions;
 CasPainter cas_paint_grid;
+CasPainter cas_paint_units;
+CasPainter cas_paint_unit;
 CasPainter cas_paint_loss;
 CasPainter cas_paint_accuracy;
 CasPainter cas_paint_loss_by_units;

@@ -70,7 +70,7 @@ static float *predict_sums(const CasNetwork *network, const float *rows) {
 
 static const Curve *curve_of(CasCanvas *canvas, const CasResponses *responses, int input) {
   const CasNetwork *network = responses->network;
-  CasMemoKey key = {network, "response", input};
+  CasMemoKey key = {network, "response", .index = input};
   Curve *widest = cas_memo_find(canvas, key);
   if (widest)
     return widest;

@@ -145,7 +145,7 @@ void cas_draw_rules(CasCanvas *canvas, const CasMemberView *view) {
     cas_draw_placeholder(canvas, _("A network this large keeps its weights only at the end."));
     return;
   }
-  CasMemoKey key = {view->network, "rules", 0};
+  CasMemoKey key = {view->network, .subject = "rules"};
   const GArray *ranked = cas_memo_find(canvas, key);
   if (!ranked)
     ranked =

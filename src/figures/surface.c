@@ -1,8 +1,12 @@
 /* What a network of one or two columns computes, under its training rows. */
+#include "figures/surface.h"
+
 #include "figures/legend.h"
 #include "figures/memo.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
+#include "figures/readout.h"
+#include "figures/units/plane.h"
 
 #define SCREEN_CELLS 128
 #define PRINT_CELLS 480
@@ -27,6 +31,7 @@ typedef struct {
   CasAxis target; /* the range of the first target */
   CasPlot plot;
   gboolean is_result;
+  float threshold; /* as in CasModel */
 } Surface;
 
 static const float *row_at(const Surface *surface, int row) {
@@ -57,12 +62,6 @@ static double decoded(const Surface *surface, const float *outputs) {
   return cas_feature_decode(cas_encoding_output(surface->encoding, 0), outputs[0]);
 }
 
-/* A number is shown in its own units, whatever the network makes of it. */
-static char *title_of(const CasFeature *feature) {
-  return cas_feature_kind_is_categorical(feature->kind) ? cas_feature_label(feature)
-                                                        : g_strdup(feature->column);
-}
-
 static CasAxis input_axis(const Surface *surface, int along, const char *title) {
   CasAxis axis = {title, CAS_EMPTY_RANGE, .tight = TRUE,
                   .is_date = feature_along(surface, along)->kind == CAS_FEATURE_TREND};
@@ -74,7 +73,7 @@ static CasAxis input_axis(const Surface *surface, int along, const char *title) 
   return axis;
 }
 
-static CasColour class_colour(const CasTheme *theme, int class) {
+CasColour cas_class_colour(const CasTheme *theme, int class) {
   return theme->series[class % CAS_N_SERIES];
 }
 
@@ -85,30 +84,34 @@ static CasColour height_colour(const Surface *surface, const CasTheme *theme,
   return cas_theme_diverging(theme, fmin(fmax(2 * place - 1, -1), 1) * HEIGHT_TINT);
 }
 
-/* The leading class, paler the closer the runner-up is. */
-static CasColour decision_colour(const CasTheme *theme, const float *outputs, int n_outputs) {
+CasColour cas_decision_colour(const CasTheme *theme, const float *outputs, int n_outputs) {
   int class = cas_class_of(outputs, n_outputs);
   double lead = n_outputs == 1 ? 2 * fabs(outputs[0] - 0.5) : 1;
   for (int o = 0; n_outputs > 1 && o < n_outputs; o++)
     if (o != class)
       lead = fmin(lead, outputs[class] - outputs[o]);
-  return cas_colour_mix(theme->paper, class_colour(theme, class),
+  return cas_colour_mix(theme->paper, cas_class_colour(theme, class),
                         CLASS_TINT * sqrt(fmin(fmax(lead, 0), 1)));
 }
 
-/* Fills a row of the network's inputs from a value on each axis. What stands for categories is
- * itself the axis. */
+/* With a threshold, the border between two classes lies there. */
+static CasColour answer_colour(const Surface *surface, const CasTheme *theme,
+                               const float *outputs) {
+  int n_outputs = surface->network->n_outputs;
+  float threshold = surface->threshold;
+  if (!surface->classify)
+    return height_colour(surface, theme, outputs);
+  if (threshold <= 0)
+    return cas_decision_colour(theme, outputs, n_outputs);
+  float lead = cas_second_probability(outputs, n_outputs) - threshold;
+  return cas_decision_colour(
+      theme, &(float){0.5f + 0.5f * lead / (lead > 0 ? 1 - threshold : threshold)}, 1);
+}
+
 static void encode_values(const Surface *surface, const double values[2], float *inputs) {
-  for (int f = 0; f < surface->network->n_inputs; f++) {
-    const CasFeature *feature = cas_encoding_input(surface->encoding, f);
-    gboolean categorical = cas_feature_kind_is_categorical(feature->kind);
-    inputs[f] = cas_feature_encode(feature, categorical ? CAS_UNSEEN : feature->fill);
-    for (int axis = 0; axis < surface->n_axes; axis++)
-      if (categorical && f == surface->axes[axis])
-        inputs[f] = (float)((values[axis] - feature->offset) * feature->factor);
-      else if (!categorical && feature->field == feature_along(surface, axis)->field)
-        inputs[f] = cas_feature_encode(feature, values[axis]);
-  }
+  cas_encode_typical(surface->encoding, inputs);
+  for (int axis = 0; axis < MIN(surface->n_axes, 2); axis++)
+    cas_encode_along(surface->encoding, surface->axes[axis], values[axis], inputs);
 }
 
 static void encode_position(const Surface *surface, double x, double y, float *inputs) {
@@ -119,7 +122,7 @@ static void encode_position(const Surface *surface, double x, double y, float *i
 
 /* The outputs in each of cells x cells, top row first. */
 static const float *predict_field(const Surface *surface, CasCanvas *canvas, int cells) {
-  CasMemoKey key = {surface->network, "field", cells};
+  CasMemoKey key = {surface->network, "field", .index = cells};
   float *outputs = cas_memo_find(canvas, key);
   if (outputs)
     return outputs;
@@ -145,8 +148,7 @@ static void draw_field(const Surface *surface, CasCanvas *canvas) {
   const float *cell = predict_field(surface, canvas, cells);
   g_autofree guint32 *pixels = g_new(guint32, (gsize)cells * cells);
   for (int i = 0; i < cells * cells; i++, cell += n_outputs)
-    pixels[i] = cas_pixel(surface->classify ? decision_colour(canvas->theme, cell, n_outputs)
-                                            : height_colour(surface, canvas->theme, cell));
+    pixels[i] = cas_pixel(answer_colour(surface, canvas->theme, cell));
   cas_draw_image(canvas, cas_rect_inset(surface->plot.area, 1, 0, 0, 0), pixels, cells, cells,
                  TRUE);
 }
@@ -169,7 +171,7 @@ static void draw_rows(const Surface *surface, CasCanvas *canvas) {
                       surface->classify ? theme->paper : theme->muted);
     cas_draw_marker(canvas, x, y, radius, class,
                     planar && !surface->classify ? height_colour(surface, theme, targets)
-                                                 : class_colour(theme, class));
+                                                 : cas_class_colour(theme, class));
   }
 }
 
@@ -193,8 +195,11 @@ static void draw_curves(const Surface *surface, CasCanvas *canvas) {
       else
         line[i][1] = n_outputs > 1 ? row[curve] : curve ? row[0] : 1 - row[0];
     }
-    cas_plot_line(plot, canvas, line[0], CURVE_POINTS,
-                  class_colour(canvas->theme, surface->classify ? curve : 1), curve);
+    CasColour colour = cas_class_colour(canvas->theme, surface->classify ? curve : 1);
+    cas_plot_line(plot, canvas, line[0], CURVE_POINTS, colour, curve);
+    cas_plot_read(plot, canvas,
+                  surface->classify ? surface->encoding->classes->pdata[curve] : _("Predicted"),
+                  line[0], CURVE_POINTS, colour);
   }
 }
 
@@ -206,7 +211,7 @@ void cas_draw_surface_legend(CasCanvas *canvas, const CasScene *scene) {
   int count = 0;
   for (; count < MIN((int)classes->len, MAX_LEGEND_CLASSES); count++)
     entries[count] = (CasLegendEntry){classes->pdata[count], CAS_SWATCH_MARKER,
-                                      class_colour(theme, count), count};
+                                      cas_class_colour(theme, count), count};
   if (encoding->task == CAS_TASK_CLASSIFICATION || cas_encoding_axes(encoding, NULL) == 2) {
     entries[count++] = (CasLegendEntry){_("Points: training rows"), .swatch = CAS_SWATCH_NONE};
   } else {
@@ -223,15 +228,18 @@ static void read_out(const Surface *surface, CasCanvas *canvas) {
   cas_network_predict(surface->network, inputs, 1, outputs);
   g_autoptr(GString) text = g_string_new(NULL);
   const CasAxis *axes[] = {&surface->plot.x, &surface->plot.y};
-  for (int axis = 0; axis < MIN(surface->n_axes, 2); axis++) {
+  for (int axis = 0; axis < 2; axis++) {
     g_autofree char *value = cas_axis_describe(
         axes[axis], cas_axis_value(axes[axis], axis == 0 ? canvas->pointer_x : canvas->pointer_y));
     g_string_append_printf(text, "%s: %s\n", axes[axis]->title, value);
   }
-  g_autofree char *answer =
-      surface->classify ? g_strdup(surface->encoding->classes
-                                       ->pdata[cas_class_of(outputs, surface->network->n_outputs)])
-                        : cas_axis_describe(&surface->target, decoded(surface, outputs));
+  int n_outputs = surface->network->n_outputs;
+  int class = surface->threshold > 0
+                  ? cas_second_probability(outputs, n_outputs) > surface->threshold
+                  : cas_class_of(outputs, n_outputs);
+  g_autofree char *answer = surface->classify
+                                ? g_strdup(surface->encoding->classes->pdata[class])
+                                : cas_axis_describe(&surface->target, decoded(surface, outputs));
   g_string_append_printf(text, _("Predicted: %s"), answer);
   cas_set_readout(canvas, "%s", text->str);
 }
@@ -250,13 +258,16 @@ void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
                      .n_rows = (int)setup->scatter->len / (network->n_inputs + network->n_outputs),
                      .target = {cas_encoding_output(setup->encoding, 0)->column, CAS_EMPTY_RANGE},
                      .is_result = cas_scene_frame(scene)->event.kind == CAS_EVENT_FINISHED};
+  g_autoptr(CasModel) model =
+      surface.is_result ? cas_run_frame_model(scene->run, cas_scene_frame(scene)) : NULL;
+  surface.threshold = model ? model->threshold : 0;
   for (int row = 0; row < surface.n_rows; row++)
     cas_axis_include(&surface.target, decoded(&surface, row_at(&surface, row) + network->n_inputs));
 
   surface.n_axes = cas_encoding_axes(setup->encoding, surface.axes);
   gboolean planar = surface.n_axes == 2;
-  g_autofree char *x_title = title_of(feature_along(&surface, 0));
-  g_autofree char *y_title = title_of(feature_along(&surface, planar));
+  g_autofree char *x_title = cas_input_title(feature_along(&surface, 0));
+  g_autofree char *y_title = cas_input_title(feature_along(&surface, planar));
   surface.plot = (CasPlot){input_axis(&surface, 0, x_title), surface.target, .square = planar};
   if (planar)
     surface.plot.y = input_axis(&surface, 1, y_title);
@@ -276,6 +287,6 @@ void cas_paint_surface(CasCanvas *canvas, const CasScene *scene) {
     draw_curves(&surface, canvas);
   if (has_bar)
     cas_draw_colour_bar(canvas, surface.plot.area, surface.target, HEIGHT_TINT);
-  if (cas_pointer_in(canvas, surface.plot.area))
+  if (planar && cas_pointer_in(canvas, surface.plot.area))
     read_out(&surface, canvas);
 }

@@ -37,8 +37,8 @@ static void draw_links(CasCanvas *canvas, CasRect area, const CasEncoding *encod
     const CasBand *from = &diagram->bands[link->from];
     const CasBand *to = &diagram->bands[link->to];
     cas_set_colour(canvas, link->weight < 0 ? theme->negative : theme->positive,
-                   0.15 + 0.55 * link->strength);
-    cas_draw_line(canvas, from->x, from->y, to->x, to->y, 0.5 + boldness * link->strength);
+                   0.15 + 0.55 * link->emphasis);
+    cas_draw_line(canvas, from->x, from->y, to->x, to->y, 0.5 + boldness * link->emphasis);
   }
   for (const CasBand *band = diagram->bands; band < diagram->bands + diagram->n_bands; band++) {
     gboolean hidden = band->kind == CAS_BAND_HIDDEN;

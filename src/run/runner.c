@@ -52,6 +52,7 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   setup->data_name = g_strdup(experiment->problem->table->name);
   setup->algorithm = experiment->algorithm;
   setup->preset = g_strdup(experiment->preset);
+  setup->command = g_strdup(experiment->command);
   setup->settings = cas_settings_copy(experiment->settings);
   setup->seed = experiment->seed;
   cas_record_question(setup, experiment->problem);

@@ -22,6 +22,7 @@ typedef struct {
   /* For a `split` of another kind than the problem's own: a sentence on it, and that kind. */
   const char *split_note;
   CasSplitBy split_by;
+  const char *command; /* that repeats the run, for the record; or NULL */
 } CasExperiment;
 
 /* Runs an experiment on a worker thread. No call but cas_runner_wait() waits for the worker. */

@@ -25,7 +25,7 @@ static void test_open_train_export(void) {
   cas_driver_click(window, "train_button");
   g_assert_cmpfloat(cas_test_score(cas_driver_await_result(window), CAS_TEST), >, 85);
   await_status(window, "Unit 1 · training candidates");
-  g_assert_true(gtk_widget_get_mapped(cas_driver_find(window, "candidates_panel")));
+  g_assert_true(gtk_widget_get_mapped(cas_driver_find(window, "candidates")));
   cas_assert_contains(cas_driver_text(cas_driver_find(window, "run_view"), "device"), "CPU");
 
   gtk_widget_activate_action(GTK_WIDGET(window), "win.go-to-end", NULL);

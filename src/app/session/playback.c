@@ -21,6 +21,7 @@ typedef enum {
 
 struct _CasPlayback {
   GObject parent;
+  const CasAlgorithm *algorithm;
   char *name;  /* of its algorithm and data */
   int number;  /* among the runs of that name, from 1 */
   char *title; /* both */
@@ -166,6 +167,7 @@ static void cas_playback_init(CasPlayback *self) {
 static CasPlayback *new_playback(const CasAlgorithm *algorithm, const char *data_name) {
   CasPlayback *self = g_object_new(cas_playback_get_type(), NULL);
   self->name = g_strdup_printf(_("%s on %s"), algorithm->short_name, data_name);
+  self->algorithm = algorithm;
   self->number = 1;
   self->title = g_strdup(self->name);
   return self;
@@ -206,6 +208,10 @@ void cas_playback_number_among(CasPlayback *self, GListModel *others) {
     return;
   g_free(self->title);
   self->title = g_strdup_printf(_("%s (%d)"), self->name, self->number);
+}
+
+const CasAlgorithm *cas_playback_get_algorithm(CasPlayback *self) {
+  return self->algorithm;
 }
 
 gboolean cas_playback_evolves(CasPlayback *self) {

@@ -20,6 +20,8 @@ const char *cas_playback_get_title(CasPlayback *self);
 /* Before it joins a list: adds a number to its title, if that tells it from the others. */
 void cas_playback_number_among(CasPlayback *self, GListModel *others);
 
+const CasAlgorithm *cas_playback_get_algorithm(CasPlayback *self);
+
 /* Whether it has, or will have, a population. */
 gboolean cas_playback_evolves(CasPlayback *self);
 

@@ -6,6 +6,7 @@
 #include "app/widgets/session-page.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
+#include "figures/narration.h"
 
 struct _CasRunView {
   AdwBin parent;
@@ -15,9 +16,12 @@ struct _CasRunView {
   CasScoreCard *score_card;
   GtkWidget *play_button;
   GtkAdjustment *position;
-  GtkDropDown *speed;
+  GtkDropDown *speed, *stride;
+  GtkStringList *strides;
   GtkToggleButton *logarithmic;
-  GtkLabel *status;
+  GtkLabel *narration, *status, *other_data;
+  CasFigurePanel *unit_panel;
+  GtkWidget *leave_unit_button;
   GtkLabel *device;
   GtkStack *views;
   GtkWidget *population_bar;
@@ -25,32 +29,40 @@ struct _CasRunView {
   GPtrArray *panels;
   GSignalGroup *playback_signals;
   CasPlayback *playback;
-  int selected, descendant, member; /* as in CasScene */
+  char *open_data;                        /* the name of what Train would train on, or NULL */
+  int selected, descendant, member, unit; /* as in CasScene */
   gboolean updating;
 };
 
 G_DEFINE_FINAL_TYPE(CasRunView, cas_run_view, ADW_TYPE_BIN)
 
 static const struct {
-  const char *id; /* in the template */
+  const char *id;     /* in the template */
+  gboolean gives_way; /* to a selected unit */
   CasFigureTab tabs[6];
 } panels[] = {
     {"network_panel",
-     {{"topology", N_("Network")}, {"regions", N_("Regions")}, {"grid", N_("Grid")}}},
-    {"result_panel", {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
-    {"loss_panel", {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
+     FALSE,
+     {{"topology", N_("Network")},
+      {"units", NULL},
+      {"regions", N_("Regions")},
+      {"candidates", N_("Candidates")},
+      {"grid", N_("Grid")}}},
+    {"result_panel", TRUE, {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
+    {"loss_panel", FALSE, {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
     {"accuracy_panel",
+     TRUE,
      {{"frontier", N_("Choose a size")}, {"accuracy", NULL}, {"accuracy-by-units", N_("By size")}}},
-    {"reconstruction_panel", {{"reconstruction", NULL}}},
-    {"candidates_panel", {{"candidates", NULL}}},
-    {"gallery_panel", {{"population", NULL}}},
-    {"individual_panel", {{"individual", NULL}, {"matrices", NULL}}},
-    {"ancestry_panel", {{"ancestry", NULL}}},
+    {"reconstruction_panel", TRUE, {{"reconstruction", NULL}}},
+    {"gallery_panel", TRUE, {{"population", NULL}}},
+    {"individual_panel", FALSE, {{"individual", NULL}, {"matrices", NULL}}},
+    {"ancestry_panel", TRUE, {{"ancestry", NULL}}},
     {"fitness_panel",
+     FALSE,
      {{"fitness", NULL},
       {"population-connections", N_("Connections")},
       {"population-units", N_("Units")}}},
-    {"steps_panel", {{"steps", N_("Steps")}, {"pareto", N_("Pareto front")}}},
+    {"steps_panel", TRUE, {{"steps", N_("Steps")}, {"pareto", N_("Pareto front")}}},
 };
 
 CasScene cas_run_view_get_scene(CasRunView *self) {
@@ -59,6 +71,7 @@ CasScene cas_run_view_get_scene(CasRunView *self) {
   scene.selected = self->selected;
   scene.descendant = self->descendant;
   scene.member = self->member;
+  scene.unit = self->unit;
   return scene;
 }
 
@@ -73,6 +86,8 @@ static void show_status(CasRunView *self, const CasScene *scene) {
     remark = cas_outcome_describe(scene->run->outcome);
   g_autofree char *status = g_strjoin(" · ", activity, score, remark, NULL);
   gtk_label_set_text(self->status, status);
+  g_autofree char *sentence = cas_narrate(scene);
+  gtk_label_set_text(self->narration, sentence);
   /* A narrow window cuts off the reason for the end. */
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->status),
                               frame->event.kind == CAS_EVENT_FINISHED ? remark : NULL);
@@ -93,16 +108,42 @@ static void show_timeline(CasRunView *self) {
   self->updating = FALSE;
 }
 
+static void show_other_data(CasRunView *self, const CasSetup *setup) {
+  gboolean differs = self->open_data && !g_str_equal(self->open_data, setup->data_name);
+  g_autofree char *text =
+      differs ? g_strdup_printf(_("This run is of “%s”. The side bar sets up a new run on “%s”."),
+                                setup->data_name, self->open_data)
+              : NULL;
+  gtk_label_set_text(self->other_data, text);
+  gtk_widget_set_visible(GTK_WIDGET(self->other_data), differs);
+}
+
+/* The selected unit belongs to whichever network is in view. */
+static void show_panels(CasRunView *self, CasScene scene) {
+  if (g_strcmp0(gtk_stack_get_visible_child_name(self->views), "overview") == 0)
+    scene.selected = 0;
+  for (guint i = 0; i < self->panels->len; i++)
+    if (scene.unit > 0 && panels[i].gives_way)
+      gtk_widget_hide(self->panels->pdata[i]);
+    else
+      cas_figure_panel_show(self->panels->pdata[i], &scene);
+  if (scene.unit > 0)
+    cas_figure_panel_show(self->unit_panel, &scene);
+  else
+    gtk_widget_hide(GTK_WIDGET(self->unit_panel));
+}
+
 static void refresh(CasRunView *self) {
-  cas_score_card_show(self->score_card,
-                      self->playback ? cas_playback_get_result(self->playback) : NULL);
+  if (!self->panels)
+    return;
+  cas_score_card_show(self->score_card, self->playback);
   if (!self->playback || !cas_playback_get_run(self->playback)) {
     gtk_stack_set_visible_child_name(self->stack, self->playback ? "preparing" : "ready");
     return;
   }
   CasScene scene = cas_run_view_get_scene(self);
-  for (guint i = 0; i < self->panels->len; i++)
-    cas_figure_panel_show(self->panels->pdata[i], &scene);
+  show_other_data(self, scene.run->setup);
+  show_panels(self, scene);
   const CasIndividual *individual = cas_scene_individual(&scene);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.select-parent",
                                 individual && individual->parent);
@@ -125,7 +166,28 @@ static void apply_speed(CasRunView *self) {
     cas_playback_set_speed(self->playback, speeds[gtk_drop_down_get_selected(self->speed)]);
 }
 
+static void apply_stride(CasRunView *self) {
+  if (self->playback && !self->updating)
+    cas_playback_set_stride(self->playback, gtk_drop_down_get_selected(self->stride));
+}
+
+/* The longest stride is a unit only where units are added one by one. */
+static void name_strides(CasRunView *self, const CasAlgorithm *algorithm) {
+  const char *longest = algorithm->evolves                                ? _("By generation")
+                        : algorithm->grows && !algorithm->cross_validates ? _("By unit")
+                        : algorithm->grows                                ? _("By network")
+                                                                          : _("By milestone");
+  guint chosen = gtk_drop_down_get_selected(self->stride);
+  self->updating = TRUE;
+  gtk_string_list_splice(self->strides, CAS_STRIDE_UNIT, 1, (const char *[]){longest, NULL});
+  gtk_drop_down_set_selected(self->stride, chosen);
+  self->updating = FALSE;
+}
+
 void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem) {
+  g_free(self->open_data);
+  self->open_data = problem ? g_strdup(problem->table->name) : NULL;
+  refresh(self);
   g_autofree char *question = problem ? cas_problem_describe_question(problem) : NULL;
   g_autofree char *split = problem ? cas_problem_describe_split(problem) : NULL;
   g_autofree char *both = g_strjoin("\n\n", question, split, NULL);
@@ -137,11 +199,14 @@ void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem) {
 void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
   g_signal_group_set_target(self->playback_signals, playback);
   g_set_object(&self->playback, playback);
-  self->selected = self->descendant = self->member = 0;
+  self->selected = self->descendant = self->member = self->unit = 0;
+  if (playback)
+    name_strides(self, cas_playback_get_algorithm(playback));
   gboolean evolves = playback && cas_playback_evolves(playback);
   gtk_widget_set_visible(self->population_bar, evolves);
   gtk_stack_set_visible_child_name(self->views, evolves ? "population" : "overview");
   apply_speed(self);
+  apply_stride(self);
   refresh(self);
 }
 
@@ -161,7 +226,25 @@ static void on_select(GtkWidget *view, G_GNUC_UNUSED const char *action, GVarian
 
 static void on_show_member(GtkWidget *view, G_GNUC_UNUSED const char *action, GVariant *member) {
   CAS_RUN_VIEW(view)->member = g_variant_get_int32(member);
+  CAS_RUN_VIEW(view)->unit = 0;
   refresh(CAS_RUN_VIEW(view));
+}
+
+static void on_select_unit(GtkWidget *view, G_GNUC_UNUSED const char *action, GVariant *unit) {
+  CAS_RUN_VIEW(view)->unit = g_variant_get_int32(unit);
+  refresh(CAS_RUN_VIEW(view));
+}
+
+static void on_leave_unit(CasRunView *self) {
+  self->unit = 0;
+  refresh(self);
+}
+
+static gboolean on_escape(GtkWidget *view, G_GNUC_UNUSED GVariant *arguments,
+                          G_GNUC_UNUSED gpointer data) {
+  gboolean has_unit = CAS_RUN_VIEW(view)->unit > 0;
+  on_leave_unit(CAS_RUN_VIEW(view));
+  return has_unit;
 }
 
 static void on_choose_size(GtkWidget *view, G_GNUC_UNUSED const char *action, GVariant *point) {
@@ -213,6 +296,7 @@ static void dispose(GObject *object) {
   CasRunView *self = CAS_RUN_VIEW(object);
   g_clear_object(&self->playback_signals);
   g_clear_object(&self->playback);
+  g_clear_pointer(&self->open_data, g_free);
   g_clear_pointer(&self->panels, g_ptr_array_unref);
   G_OBJECT_CLASS(cas_run_view_parent_class)->dispose(object);
 }
@@ -231,6 +315,12 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   gtk_widget_class_bind_template_child(widget, CasRunView, position);
   gtk_widget_class_bind_template_child(widget, CasRunView, speed);
   gtk_widget_class_bind_template_child(widget, CasRunView, logarithmic);
+  gtk_widget_class_bind_template_child(widget, CasRunView, stride);
+  gtk_widget_class_bind_template_child(widget, CasRunView, strides);
+  gtk_widget_class_bind_template_child(widget, CasRunView, narration);
+  gtk_widget_class_bind_template_child(widget, CasRunView, other_data);
+  gtk_widget_class_bind_template_child(widget, CasRunView, unit_panel);
+  gtk_widget_class_bind_template_child(widget, CasRunView, leave_unit_button);
   gtk_widget_class_bind_template_child(widget, CasRunView, status);
   gtk_widget_class_bind_template_child(widget, CasRunView, device);
   for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
@@ -239,6 +329,7 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   gtk_widget_class_bind_template_child(widget, CasRunView, population_bar);
   gtk_widget_class_install_action(widget, "page.select", "i", on_select);
   gtk_widget_class_install_action(widget, "page.show-member", "i", on_show_member);
+  gtk_widget_class_install_action(widget, "page.select-unit", "i", on_select_unit);
   gtk_widget_class_install_action(widget, "page.choose-size", "i", on_choose_size);
   gtk_widget_class_install_action(widget, "page.select-parent", NULL, on_select_relative);
   gtk_widget_class_install_action(widget, "page.select-child", NULL, on_select_relative);
@@ -246,6 +337,9 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   gtk_widget_class_add_binding_action(widget, GDK_KEY_p, 0, "page.select-parent", NULL);
   gtk_widget_class_add_binding_action(widget, GDK_KEY_c, 0, "page.select-child", NULL);
   gtk_widget_class_add_binding_action(widget, GDK_KEY_b, 0, "page.select", "i", 0);
+  gtk_widget_class_add_binding(widget, GDK_KEY_Escape, 0, on_escape, NULL);
+  gtk_widget_class_bind_template_callback(widget, on_leave_unit);
+  gtk_widget_class_bind_template_callback(widget, apply_stride);
   gtk_widget_class_bind_template_callback(widget, on_scrubbed);
   gtk_widget_class_bind_template_callback(widget, apply_speed);
   gtk_widget_class_bind_template_callback(widget, refresh);
@@ -258,8 +352,12 @@ static void cas_run_view_init(CasRunView *self) {
     GObject *panel =
         gtk_widget_get_template_child(GTK_WIDGET(self), G_OBJECT_TYPE(self), panels[i].id);
     cas_figure_panel_set_tabs(CAS_FIGURE_PANEL(panel), panels[i].tabs);
+    if (g_str_equal(panels[i].id, "loss_panel"))
+      cas_figure_panel_add_control(CAS_FIGURE_PANEL(panel), GTK_WIDGET(self->logarithmic));
     g_ptr_array_add(self->panels, panel);
   }
+  cas_figure_panel_add_figure(self->unit_panel, cas_figure_find("unit", NULL), NULL);
+  cas_figure_panel_add_control(self->unit_panel, self->leave_unit_button);
   self->playback_signals = g_signal_group_new(cas_playback_get_type());
   g_signal_group_connect_swapped(self->playback_signals, "changed", G_CALLBACK(refresh), self);
 }

@@ -7,10 +7,10 @@
 /* The figures of one run, above its timeline. */
 G_DECLARE_FINAL_TYPE(CasRunView, cas_run_view, CAS, RUN_VIEW, AdwBin)
 
-/* NULL shows the invitation to train. */
 /* Says what Train would do, while no run is shown. NULL if nothing can be trained. */
 void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem);
 
+/* NULL shows the invitation to train. */
 void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback);
 
 /* What the figures show now. Needs a playback that has a run. */

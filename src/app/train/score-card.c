@@ -20,7 +20,8 @@ static void show_text(GtkLabel *label, const char *text) {
   gtk_widget_set_visible(GTK_WIDGET(label), *plain != '\0');
 }
 
-void cas_score_card_show(CasScoreCard *self, CasRun *run) {
+void cas_score_card_show(CasScoreCard *self, CasPlayback *playback) {
+  CasRun *run = playback ? cas_playback_get_result(playback) : NULL;
   if (run == self->run)
     return;
   g_clear_pointer(&self->run, cas_run_unref);
@@ -34,9 +35,14 @@ void cas_score_card_show(CasScoreCard *self, CasRun *run) {
     g_string_append_printf(warnings, "%s%s", i ? " " : "",
                            (const char *)assessment.warnings->pdata[i]);
   g_autofree char *basis = g_strjoin(" ", run->setup->question, run->setup->split, NULL);
-  show_text(self->headline, assessment.headline);
+  g_autofree char *headline =
+      g_strdup_printf(_("%s: %s"), cas_playback_get_title(playback), assessment.headline);
+  show_text(self->headline, headline);
   show_text(self->context, assessment.context);
-  show_text(self->choice, assessment.choice);
+  g_autofree char *choice = assessment.choice
+                                ? g_strjoin(" ", assessment.choice, assessment.threshold, NULL)
+                                : g_strdup(assessment.threshold);
+  show_text(self->choice, choice);
   show_text(self->warnings, warnings->str);
   show_text(self->basis, basis);
 }

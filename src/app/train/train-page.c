@@ -109,4 +109,7 @@ static void cas_train_page_class_init(CasTrainPageClass *class) {
 
 static void cas_train_page_init(CasTrainPage *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  /* Otherwise "Resume" could widen the side bar. */
+  g_object_set(gtk_button_get_child(self->pause_button), "ellipsize", PANGO_ELLIPSIZE_END,
+               "max-width-chars", 1, NULL);
 }

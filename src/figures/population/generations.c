@@ -2,6 +2,7 @@
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
+#include "figures/readout.h"
 
 typedef struct {
   const char *title;
@@ -60,23 +61,14 @@ static void paint(CasCanvas *canvas, const CasScene *scene, const Quantity *quan
   cas_draw_legend(canvas, legend, 3);
   cas_plot_begin(&plot, canvas);
 
-  int hovered = (int)CLAMP(round(cas_axis_value(&plot.x, canvas->pointer_x)), 0, n_shown - 1);
-  gboolean reading = n_shown > 0 && cas_pointer_in(canvas, plot.area);
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, _("Generation %d"), hovered);
   for (int i = 0; i < 3; i++) {
     const double *points = (const double *)lines[i]->data;
     cas_plot_line(&plot, canvas, points, n_shown, canvas->theme->series[i], i);
     if (n_shown == 1)
       cas_draw_marker(canvas, plot.x.start, cas_axis_pixel(&plot.y, points[1]), 2.5, i,
                       canvas->theme->series[i]);
-    if (reading)
-      g_string_append_printf(text, "\n%s: %.4g", quantity->labels[i], points[2 * hovered + 1]);
+    cas_plot_read(&plot, canvas, quantity->labels[i], points, n_shown, canvas->theme->series[i]);
     g_array_unref(lines[i]);
-  }
-  if (reading) {
-    cas_plot_vertical(&plot, canvas, hovered, canvas->theme->muted);
-    cas_set_readout(canvas, "%s", text->str);
   }
 }
 

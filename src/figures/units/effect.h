@@ -1,0 +1,54 @@
+#pragma once
+
+/* What one hidden unit does for its network, measured on a sample of the training rows. */
+
+#include "figures/units/maps.h"
+
+#define CAS_N_STRONGEST 4
+
+/* How one network does on those rows. */
+typedef struct {
+  CasNetwork *network; /* NULL where there is no such network */
+  float *outputs;      /* rows x outputs; NULL without rows */
+  int n_wrong;         /* for classes */
+  double rmse;         /* for numbers: of the effect's output, in its own units */
+} CasErrors;
+
+typedef struct {
+  char *name;
+  /* The spread that it brings to the unit's sum, as a share of all its sources' spreads. It is
+   * negative where the source turns the unit off. */
+  double share;
+} CasSource;
+
+typedef struct {
+  const CasPlane *plane;
+  int unit, node; /* the node is that in `units` */
+  CasUnits units;
+  int n_rows;
+  int *rows; /* among the plane's */
+
+  CasErrors before, after; /* the finished sizes on each side of its coming, if it came so */
+  CasErrors with, without; /* the whole model now; without, the unit is held at its mean */
+  gboolean was_chosen;     /* from a pool, and frozen */
+  /* The output that it moves most, and which way it does so as it turns on: 1, -1, or 0 for not at
+   * all. For a unit that was chosen, it is the way in which the errors before it needed to move. */
+  int output, direction;
+
+  int n_sources;
+  CasSource sources[CAS_N_STRONGEST]; /* strongest first */
+} CasUnitEffect;
+
+/* For units that have no objection, and a unit among them, from 1. The canvas keeps it. */
+const CasUnitEffect *cas_unit_effect(CasCanvas *canvas, const CasScene *scene, CasUnits units,
+                                     int unit);
+
+/* The target less the output, as encoded. `row` counts among the effect's rows. */
+float cas_effect_residual(const CasUnitEffect *effect, const CasErrors *errors, int row,
+                          int output);
+
+/* A few plain sentences on why the unit is there. */
+char *cas_describe_unit(const CasUnitEffect *effect, const CasSetup *setup);
+
+/* Such as "12 wrong", or "error 3.41". */
+char *cas_describe_errors(const CasUnitEffect *effect, const CasErrors *errors);
