@@ -179,8 +179,13 @@ static double spread_layers(CasDiagram *diagram, CasRect area) {
   double breadth = 0.85 * area.width / (diagram->n_layers + 1);
   double height = area.height - 6;
   double side = ample_side(area);
-  for (int b = diagram->first_hidden; b < diagram->first_output; b += count_in_layer(diagram, b))
-    side = fmin(side, 0.95 * largest_side(count_in_layer(diagram, b), height, breadth));
+  for (int b = diagram->first_hidden; b < diagram->first_output; b += count_in_layer(diagram, b)) {
+    int count = count_in_layer(diagram, b);
+    /* Lanes could be taken for layers, so they are spared for as long as maps stay legible. */
+    double legible = fmin(0.6 * ample_side(area), largest_side(count, height, breadth));
+    side = fmin(
+        side, side_in_lanes(count, fewest_lanes(count, height, breadth, legible), height, breadth));
+  }
   for (int b = diagram->first_hidden; b < diagram->first_output; b += count_in_layer(diagram, b)) {
     int count = count_in_layer(diagram, b);
     int lanes = fewest_lanes(count, height, breadth, side);

@@ -266,6 +266,26 @@ static void draw_node(const View *view, CasCanvas *canvas, int index) {
                                  .colour = change != 0 ? &theme->paper : NULL});
 }
 
+/* Where a layer's maps stand in several lanes, a ground shows that they are one layer. */
+static void draw_layer_grounds(const View *view, CasCanvas *canvas) {
+  const CasDiagram *diagram = view->diagram;
+  double margin = view->hidden_radius + 4;
+  for (int first = diagram->first_hidden, end = first; first < diagram->first_output; first = end) {
+    const CasBand *top = &diagram->bands[first];
+    double right = top->x;
+    for (; end < diagram->first_output && diagram->bands[end].layer == top->layer; end++)
+      right = fmax(right, diagram->bands[end].x);
+    if (right == top->x)
+      continue;
+    cas_path_rounded(canvas,
+                     (CasRect){top->x - margin, top->y - margin, right - top->x + 2 * margin,
+                               diagram->bands[end - 1].y - top->y + 2 * margin},
+                     5);
+    cas_set_colour(canvas, canvas->theme->grid, 0.85);
+    cairo_fill(canvas->cr);
+  }
+}
+
 static double label_size(const View *view) {
   return view->member || view->diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
 }
@@ -561,6 +581,8 @@ static gboolean paint(CasCanvas *canvas, View view) {
                      FALSE);
   }
   draw_links(&view, canvas);
+  if (view.maps && diagram->n_layers > 0)
+    draw_layer_grounds(&view, canvas);
   for (int b = 0; b < diagram->n_bands; b++)
     draw_band(&view, canvas, b);
   if (view.by_region)

@@ -38,59 +38,91 @@ static const char *target_of(const CasUnitEffect *effect) {
   return cas_encoding_output(effect->plane->encoding, effect->output)->column;
 }
 
-static char *describe_coming(const CasUnitEffect *effect, const CasSetup *setup) {
-  g_autofree char *rows = describe_rows(effect, setup);
+static const char *describe_where(CasWhere where) {
+  static const char *const phrases[] = {[CAS_ALL_OVER] = NULL,
+                                        [CAS_IN_THE_MIDDLE] = N_(", mostly in the middle"),
+                                        [CAS_AROUND_THE_EDGE] = N_(", mostly away from the middle"),
+                                        [CAS_ON_THE_LEFT] = N_(", mostly on the left"),
+                                        [CAS_ON_THE_RIGHT] = N_(", mostly on the right"),
+                                        [CAS_AT_THE_BOTTOM] = N_(", mostly at the bottom"),
+                                        [CAS_AT_THE_TOP] = N_(", mostly at the top")};
+  return phrases[where] ? _(phrases[where]) : "";
+}
+
+static char *describe_coming(const CasUnitEffect *effect, const char *rows) {
   if (classifies(effect))
-    return g_strdup_printf(_("Unit %d was added because the network still got %d of %s wrong."),
+    return g_strdup_printf(_("Unit %d was added when the network got %d of %s wrong."),
                            effect->unit, effect->before.n_wrong, rows);
   g_autofree char *rmse = describe_rmse(&effect->before);
-  return g_strdup_printf(
-      _("Unit %d was added because “%s” was still off by about %s (the RMSE on %s)."), effect->unit,
-      target_of(effect), rmse, rows);
+  return g_strdup_printf(_("Unit %d was added when “%s” was off by about %s (the RMSE on %s)."),
+                         effect->unit, target_of(effect), rmse, rows);
+}
+
+static char *describe_gain(const CasUnitEffect *effect) {
+  const char *where = describe_where(effect->gain);
+  int spoilt = effect->after.n_wrong - effect->before.n_wrong + effect->n_mended;
+  if (classifies(effect) && effect->n_mended > 0 && spoilt > 0)
+    return g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "Adding it put %d of them right%s, and %d other wrong.",
+                    "Adding it put %d of them right%s, and %d others wrong.", spoilt),
+        effect->n_mended, where, spoilt);
+  if (classifies(effect))
+    return effect->n_mended == 0
+               ? g_strdup(_("Adding it put none of them right."))
+               : g_strdup_printf(_("Adding it put %d of them right%s."), effect->n_mended, where);
+  g_autofree char *rmse = describe_rmse(&effect->after);
+  return g_strdup_printf(_("Adding it brought that to %s%s."), rmse,
+                         effect->after.rmse < effect->before.rmse ? where : "");
 }
 
 static char *describe_push(const CasUnitEffect *effect) {
   const CasEncoding *encoding = effect->plane->encoding;
+  const char *route = effect->is_indirect ? _(", by way of later units") : "";
   if (effect->direction == 0)
     return g_strdup(_("It hardly moves the answer."));
   if (!classifies(effect))
-    return g_strdup_printf(effect->direction > 0
-                               ? _("Its job: to raise the predicted “%s” where it is on.")
-                               : _("Its job: to lower the predicted “%s” where it is on."),
-                           target_of(effect));
+    return g_strdup_printf(effect->direction > 0 ? _("Where it is on, it raises “%s”%s.")
+                                                 : _("Where it is on, it lowers “%s”%s."),
+                           target_of(effect), route);
   int class = encoding->outputs->len == 1 ? effect->direction > 0 : effect->output;
-  const char *name = encoding->classes->pdata[class];
-  if (encoding->classes->len != 2)
-    return g_strdup_printf(_("Its job: to push the answer towards “%s” where it is on."), name);
-  return g_strdup_printf(
-      _("Its job: to push the answer towards “%s” where it is on, and towards “%s” elsewhere."),
-      name, (const char *)encoding->classes->pdata[1 - class]);
+  return g_strdup_printf(_("Where it is on, it pushes the answer towards “%s”%s."),
+                         (const char *)encoding->classes->pdata[class], route);
 }
 
-static char *describe_loss(const CasUnitEffect *effect, const CasSetup *setup) {
-  g_autofree char *rows = describe_rows(effect, setup);
-  if (classifies(effect) && effect->before.network)
-    return g_strdup_printf(_("The network now gets %d wrong, and would get %d wrong without it."),
-                           effect->with.n_wrong, effect->without.n_wrong);
+static char *describe_loss(const CasUnitEffect *effect) {
   if (classifies(effect))
-    return g_strdup_printf(_("The model gets %d of %s wrong, and would get %d wrong without it."),
-                           effect->with.n_wrong, rows, effect->without.n_wrong);
+    return g_strdup_printf(_("Without it, the model would now get %d wrong instead of %d."),
+                           effect->without.n_wrong, effect->with.n_wrong);
   g_autofree char *with = describe_rmse(&effect->with);
   g_autofree char *without = describe_rmse(&effect->without);
-  if (effect->before.network)
-    return g_strdup_printf(_("The error is now %s, and would be %s without it."), with, without);
-  return g_strdup_printf(_("The error (the RMSE on %s) is %s, and would be %s without it."), rows,
-                         with, without);
+  return g_strdup_printf(_("Without it, the error would now be %s instead of %s."), without, with);
+}
+
+/* For a unit that did not come by growth. */
+static char *describe_part(const CasUnitEffect *effect, const char *rows) {
+  const char *where = describe_where(effect->gain);
+  if (classifies(effect))
+    return g_strdup_printf(_("Unit %d keeps %d of %s right%s."), effect->unit, effect->n_mended,
+                           rows, where);
+  return g_strdup_printf(effect->with.rmse < effect->without.rmse
+                             ? _("Unit %d lowers the error (the RMSE on %s)%s.")
+                             : _("Unit %d does not lower the error (the RMSE on %s)%s."),
+                         effect->unit, rows, effect->with.rmse < effect->without.rmse ? where : "");
 }
 
 char *cas_describe_unit(const CasUnitEffect *effect, const CasSetup *setup) {
   if (effect->n_rows == 0)
     return g_strdup(_("This run was saved without its training rows, so the errors that the unit "
                       "removes cannot be shown. Train again, or give the figure command --data."));
-  g_autofree char *push = describe_push(effect);
-  g_autofree char *loss = describe_loss(effect, setup);
-  if (!effect->before.network)
-    return g_strjoin(" ", push, loss, NULL);
-  g_autofree char *coming = describe_coming(effect, setup);
-  return g_strjoin(" ", coming, push, loss, NULL);
+  g_autofree char *rows = describe_rows(effect, setup);
+  char *sentences[] = {(effect->before.network ? describe_coming : describe_part)(effect, rows),
+                       effect->after.network ? describe_gain(effect) : NULL, describe_push(effect),
+                       describe_loss(effect)};
+  GString *text = g_string_new(NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS(sentences); i++) {
+    g_autofree char *sentence = sentences[i];
+    if (sentence)
+      g_string_append_printf(text, "%s%s", i > 0 ? " " : "", sentence);
+  }
+  return g_string_free(text, FALSE);
 }

@@ -8,6 +8,11 @@
 #define WORK 1e8 /* multiply-adds for one network's pass over the rows */
 #define MIN_ROWS 50
 #define SOURCE_ROWS 200
+/* The error falls "mostly" on a side that has this share of the fall, and this much more than its
+ * share of the rows. */
+#define MOST_OF_THE_GAIN 0.7
+#define LEAST_EXCESS 0.15
+#define LEAST_LOCATED_ROWS 5
 #define LEAST_MOVE 1e-5 /* a covariance with an output, as encoded */
 
 float cas_effect_residual(const CasUnitEffect *effect, const CasErrors *errors, int row,
@@ -15,6 +20,17 @@ float cas_effect_residual(const CasUnitEffect *effect, const CasErrors *errors, 
   int n_outputs = errors->network->n_outputs;
   return cas_rows_target(&effect->plane->rows, n_outputs, effect->rows[row], output) -
          errors->outputs[(gsize)row * n_outputs + output];
+}
+
+gboolean cas_effect_is_wrong(const CasUnitEffect *effect, const CasErrors *errors, int row) {
+  int n_outputs = errors->network->n_outputs;
+  return cas_class_of(errors->outputs + (gsize)row * n_outputs, n_outputs) !=
+         effect->plane->rows.labels[effect->rows[row]];
+}
+
+gboolean cas_effect_mends(const CasUnitEffect *effect, int row) {
+  return cas_effect_is_wrong(effect, effect->worse, row) &&
+         !cas_effect_is_wrong(effect, effect->better, row);
 }
 
 /* Evenly spread ones of the plane's rows, as the networks take them. */
@@ -88,13 +104,10 @@ static CasErrors predict(const CasUnitEffect *effect, const CasNetwork *network,
 }
 
 static void score(const CasUnitEffect *effect, CasErrors *errors) {
-  const int *labels = effect->plane->rows.labels;
   double squares = 0;
   for (int r = 0; errors->network && r < effect->n_rows; r++) {
-    int n_outputs = errors->network->n_outputs;
     squares += pow(cas_effect_residual(effect, errors, r, effect->output), 2);
-    errors->n_wrong += labels && cas_class_of(errors->outputs + (gsize)r * n_outputs, n_outputs) !=
-                                     labels[effect->rows[r]];
+    errors->n_wrong += effect->plane->rows.labels && cas_effect_is_wrong(effect, errors, r);
   }
   errors->rmse = sqrt(squares / effect->n_rows) /
                  fabs(cas_encoding_output(effect->plane->encoding, effect->output)->factor);
@@ -119,6 +132,57 @@ static void find_direction(CasUnitEffect *effect, const float *values, double me
       most = fabs(covariance);
     }
   }
+}
+
+static double gain_of(const CasUnitEffect *effect, int row) {
+  if (effect->plane->rows.labels)
+    return cas_effect_mends(effect, row);
+  return fmax(pow(cas_effect_residual(effect, effect->worse, row, effect->output), 2) -
+                  pow(cas_effect_residual(effect, effect->better, row, effect->output), 2),
+              0);
+}
+
+/* Cuts the plane in two in three ways, and finds the side that has most of the gain although it has
+ * few of the rows. */
+static void locate_gain(CasUnitEffect *effect) {
+  static const CasWhere sides[][2] = {{CAS_IN_THE_MIDDLE, CAS_AROUND_THE_EDGE},
+                                      {CAS_ON_THE_LEFT, CAS_ON_THE_RIGHT},
+                                      {CAS_AT_THE_BOTTOM, CAS_AT_THE_TOP}};
+  double gains[3][2] = {0};
+  double rows[3][2] = {0};
+  gboolean is_planar = effect->plane->n_axes == 2;
+  for (int r = 0; r < effect->n_rows; r++) {
+    const float *place = effect->plane->places + 2 * (gsize)effect->rows[r];
+    double across = place[0] - 0.5;
+    double up = is_planar ? place[1] - 0.5 : 0;
+    const gboolean beyond[] = {hypot(across, up) > 0.25, across > 0, up > 0};
+    double gain = gain_of(effect, r);
+    effect->n_mended += effect->plane->rows.labels && gain > 0;
+    for (int cut = 0; cut < 3; cut++) {
+      gains[cut][beyond[cut]] += gain;
+      rows[cut][beyond[cut]] += 1.0 / effect->n_rows;
+    }
+  }
+  if (effect->plane->rows.labels && effect->n_mended < LEAST_LOCATED_ROWS)
+    return;
+  double most = LEAST_EXCESS;
+  for (int cut = 0; cut < 3; cut++)
+    for (int side = 0; side < 2; side++) {
+      double share = gains[cut][side] / (gains[cut][0] + gains[cut][1]);
+      if (share >= MOST_OF_THE_GAIN && share - rows[cut][side] > most) {
+        effect->gain = sides[cut][side];
+        most = share - rows[cut][side];
+      }
+    }
+}
+
+static gboolean is_indirect(const CasUnitEffect *effect) {
+  const CasNetwork *network = effect->units.network;
+  int index = cas_network_weight_index(network, effect->node,
+                                       network->n_nodes - network->n_outputs + effect->output);
+  return !effect->was_chosen &&
+         (index < 0 ||
+          (network->n_outputs == 1 && network->weights[index] * (float)effect->direction <= 0));
 }
 
 static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwork *model) {
@@ -150,6 +214,10 @@ static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwo
   CasErrors *all[] = {&effect->before, &effect->after, &effect->with, &effect->without};
   for (gsize i = 0; i < G_N_ELEMENTS(all); i++)
     score(effect, all[i]);
+  effect->is_indirect = is_indirect(effect);
+  effect->worse = effect->after.network ? &effect->before : &effect->without;
+  effect->better = effect->after.network ? &effect->after : &effect->with;
+  locate_gain(effect);
 }
 
 static char *name_source(const CasUnitEffect *effect, const CasRun *run, int node) {

@@ -21,6 +21,17 @@ typedef struct {
   double share;
 } CasSource;
 
+/* A part of the plane. */
+typedef enum {
+  CAS_ALL_OVER,
+  CAS_IN_THE_MIDDLE,
+  CAS_AROUND_THE_EDGE,
+  CAS_ON_THE_LEFT,
+  CAS_ON_THE_RIGHT,
+  CAS_AT_THE_BOTTOM,
+  CAS_AT_THE_TOP,
+} CasWhere;
+
 typedef struct {
   const CasPlane *plane;
   int unit, node; /* the node is that in `units` */
@@ -34,6 +45,12 @@ typedef struct {
   /* The output that it moves most, and which way it does so as it turns on: 1, -1, or 0 for not at
    * all. For a unit that was chosen, it is the way in which the errors before it needed to move. */
   int output, direction;
+  gboolean is_indirect; /* it does so through later units, and not by its own link */
+
+  /* From before to after it was added; or if it has no such sizes, from without to with it. */
+  const CasErrors *worse, *better;
+  int n_mended;  /* rows that go from wrong to right */
+  CasWhere gain; /* where the error falls */
 
   int n_sources;
   CasSource sources[CAS_N_STRONGEST]; /* strongest first */
@@ -46,6 +63,10 @@ const CasUnitEffect *cas_unit_effect(CasCanvas *canvas, const CasScene *scene, C
 /* The target less the output, as encoded. `row` counts among the effect's rows. */
 float cas_effect_residual(const CasUnitEffect *effect, const CasErrors *errors, int row,
                           int output);
+
+/* These two are for classes. */
+gboolean cas_effect_is_wrong(const CasUnitEffect *effect, const CasErrors *errors, int row);
+gboolean cas_effect_mends(const CasUnitEffect *effect, int row);
 
 /* A few plain sentences on why the unit is there. */
 char *cas_describe_unit(const CasUnitEffect *effect, const CasSetup *setup);

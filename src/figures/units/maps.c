@@ -99,9 +99,10 @@ static void find_ranges(CasMaps *maps, gsize n_rows) {
       low = value < low ? value : low;
       high = value > high ? value : high;
     }
-    float spare = fmaxf(LEAST_RANGE - (high - low), 0) / 2;
-    maps->ranges[2 * n] = low - spare;
-    maps->ranges[2 * n + 1] = high + spare;
+    float spare = fmaxf(LEAST_RANGE - (high - low), 0);
+    float on = fminf(fmaxf(low + high, 0), 1); /* how a flat unit looks */
+    maps->ranges[2 * n] = low - on * spare;
+    maps->ranges[2 * n + 1] = high + (1 - on) * spare;
   }
 }
 

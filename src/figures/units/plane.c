@@ -8,7 +8,7 @@
 /* Among more columns than this, such as an image's, no two say much. */
 #define MAX_SLICED_COLUMNS 64
 #define MARGIN 0.06
-#define TAIL_SHARE 0.01 /* of the rows, left off each side of a slice or a projection */
+#define FENCE 2         /* interquartile ranges: rows further out are off a slice or a projection */
 #define ASSUMED_REACH 2 /* as encoded, where a saved run has no range for a column */
 
 void cas_encode_typical(const CasEncoding *encoding, float *inputs) {
@@ -131,12 +131,17 @@ static void place_rows(CasPlane *plane, int axis) {
     values[r] = value_along(plane, axis, r);
   g_autofree double *sorted = g_memdup2(values, count * sizeof(double));
   qsort(sorted, count, sizeof(double), compare_doubles);
-  gsize tail = plane->kind == CAS_PLANE_WHOLE ? 0 : (gsize)(TAIL_SHARE * (double)count);
-  tail = sorted[tail] < sorted[count - 1 - tail] ? tail : 0;
-  double span = sorted[count - 1 - tail] - sorted[tail];
+  double low = sorted[0];
+  double high = sorted[count - 1];
+  double fence = FENCE * (sorted[3 * count / 4] - sorted[count / 4]);
+  if (plane->kind != CAS_PLANE_WHOLE && fence > 0) {
+    low = fmax(low, sorted[count / 4] - fence);
+    high = fmin(high, sorted[3 * count / 4] + fence);
+  }
+  double span = high - low;
   double margin = span > 0 ? MARGIN * span : 1;
-  plane->low[axis] = sorted[tail] - margin;
-  plane->high[axis] = sorted[count - 1 - tail] + margin;
+  plane->low[axis] = low - margin;
+  plane->high[axis] = high + margin;
   for (gsize r = 0; r < count; r++)
     plane->places[2 * r + axis] = (float)((values[r] - plane->low[axis]) / (span + 2 * margin));
 }

@@ -6,11 +6,12 @@
 #include "figures/surface.h"
 #include "figures/units/effect.h"
 
-#define MAX_SENTENCE_LINES 6
+#define MAX_SENTENCE_LINES 7
 #define HEADING_HEIGHT 16.0
 #define SOURCE_HEIGHT 14.0
 #define GAP 8.0
 #define MIN_SIDE 48
+#define MIN_HEADING_WIDTH 110
 #define MAX_DOTS 400
 #define MAX_NAMED_CLASSES 4
 #define FIELD_STRENGTH 0.6 /* beside the decision surface's, so that the dots stand out */
@@ -52,12 +53,6 @@ static void draw_field(const View *view, CasCanvas *canvas, const CasNetwork *ne
   cas_draw_image(canvas, box, pixels, maps->cells, maps->cells, TRUE);
 }
 
-static gboolean is_wrong(const View *view, const CasErrors *errors, int row) {
-  int n_outputs = errors->network->n_outputs;
-  return cas_class_of(errors->outputs + (gsize)row * n_outputs, n_outputs) !=
-         view->effect->plane->rows.labels[view->effect->rows[row]];
-}
-
 /* With one input, a row's height is its residual. */
 static void draw_row(const View *view, CasCanvas *canvas, const CasErrors *errors, int row,
                      CasRect box, double radius) {
@@ -76,22 +71,33 @@ static void draw_row(const View *view, CasCanvas *canvas, const CasErrors *error
                                       : theme->positive;
   if (!view->classifies)
     radius *= effect->plane->n_axes == 2 ? fmax(sqrt(fmin(fabs(residual), 1)), 0.2) : 0.5;
-  else if (is_wrong(view, errors, row))
+  else if (cas_effect_is_wrong(effect, errors, row))
     cas_draw_marker(canvas, x, y, radius + 0.9, shape, theme->ink);
   else
     radius *= 0.4;
   cas_draw_marker(canvas, x, y, radius, shape, colour);
 }
 
+static double dot_radius(const View *view, CasRect box) {
+  return CLAMP(box.width / sqrt(MIN(view->effect->n_rows, MAX_DOTS)) / 5.5, 1.3, 5);
+}
+
+static gboolean shows_mended(const View *view) {
+  const CasUnitEffect *effect = view->effect;
+  return effect->n_mended > 0 && effect->plane->n_axes == 2 &&
+         (effect->after.network || !effect->before.network);
+}
+
 /* Wrong rows lie on top, and are thinned by themselves, since they may be rare. */
 static void draw_rows(const View *view, CasCanvas *canvas, const CasErrors *errors, CasRect box) {
   int n_rows = view->effect->n_rows;
-  double radius = CLAMP(box.width / sqrt(MIN(n_rows, MAX_DOTS)) / 4.5, 1.3, 5);
+  double radius = dot_radius(view, box);
   cas_clip(canvas, cas_rect_inset(box, 0, 0, 1, 1));
   for (int wrong = FALSE; wrong <= view->classifies; wrong++) {
     int stride = MAX((wrong ? errors->n_wrong : n_rows - errors->n_wrong) - 1, 0) / MAX_DOTS + 1;
     for (int row = 0, seen = 0; row < n_rows; row++)
-      if ((view->classifies && is_wrong(view, errors, row)) == wrong && seen++ % stride == 0)
+      if ((view->classifies && cas_effect_is_wrong(view->effect, errors, row)) == wrong &&
+          seen++ % stride == 0)
         draw_row(view, canvas, errors, row, box, view->classifies ? radius : 1.3 * radius);
   }
   cairo_restore(canvas->cr);
@@ -102,6 +108,11 @@ static void draw_own_map(const View *view, CasCanvas *canvas, CasRect box, const
   const CasMaps *maps =
       cas_maps_of(canvas, view->scene, effect->units.network, effect->node, 1, box.width);
   cas_draw_map(canvas, maps, effect->node, box);
+  cas_clip(canvas, cas_rect_inset(box, 0, 0, 1, 1));
+  for (int row = 0, seen = 0; shows_mended(view) && row < effect->n_rows; row++)
+    if (cas_effect_mends(effect, row) && seen++ % ((effect->n_mended - 1) / MAX_DOTS + 1) == 0)
+      draw_row(view, canvas, effect->worse, row, box, dot_radius(view, box));
+  cairo_restore(canvas->cr);
   if (cas_pointer_in(canvas, box))
     cas_read_out_map(canvas, maps, effect->node, box, name);
 }
@@ -125,7 +136,10 @@ static void draw_errors(const View *view, CasCanvas *canvas, const CasErrors *er
 static void draw_tile(const View *view, CasCanvas *canvas, Tile tile, CasRect box, double room) {
   g_autofree char *subject = tile.errors ? cas_describe_errors(view->effect, tile.errors)
                                          : g_strdup_printf("%d", view->effect->unit);
-  g_autofree char *heading = g_strdup_printf(tile.format, subject);
+  g_autofree char *heading =
+      !tile.errors && shows_mended(view)
+          ? g_strdup_printf(_("Unit %d: %d put right"), view->effect->unit, view->effect->n_mended)
+          : g_strdup_printf(tile.format, subject);
   cas_draw_text(canvas, box.x + box.width / 2, box.y - 2, heading,
                 (CasTextStyle){0.5, 1, CAS_SMALL_TEXT_SIZE, room, .bold = !tile.errors});
   if (tile.errors)
@@ -144,7 +158,9 @@ static double side_of(CasRect area, int count, int columns) {
 static int best_columns(CasRect area, int count) {
   int best = 1;
   for (int columns = 2; columns <= count; columns++)
-    best = side_of(area, count, columns) >= side_of(area, count, best) ? columns : best;
+    if (area.width / columns >= MIN_HEADING_WIDTH && (columns == 2 || columns == count) &&
+        side_of(area, count, columns) >= side_of(area, count, best))
+      best = columns;
   return best;
 }
 
@@ -161,7 +177,7 @@ static double draw_tiles(const View *view, CasCanvas *canvas, CasRect area) {
   if (effect->after.network)
     tiles[count++] = (Tile){_("Once added: %s"), &effect->after};
   if (effect->before.network)
-    tiles[count++] = (Tile){_("Now, without it: %s"), &effect->without};
+    tiles[count++] = (Tile){_("Without it: %s"), &effect->without};
   else if (effect->n_rows > 0)
     tiles[count++] = (Tile){_("With it: %s"), &effect->with};
   if (side_of(area, count, best_columns(area, count)) < MIN_SIDE)
@@ -221,8 +237,7 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
     entries[count] = (CasLegendEntry){classes->pdata[count], CAS_SWATCH_MARKER,
                                       cas_class_colour(theme, count), count};
   if (view->classifies) {
-    entries[count++] =
-        (CasLegendEntry){_("Large dots: rows it gets wrong"), .swatch = CAS_SWATCH_NONE};
+    entries[count++] = (CasLegendEntry){_("Large dots: wrong rows"), .swatch = CAS_SWATCH_NONE};
   } else {
     entries[count++] = (CasLegendEntry){_("Too low"), CAS_SWATCH_MARKER, theme->positive, 0};
     entries[count++] = (CasLegendEntry){_("Too high"), CAS_SWATCH_MARKER, theme->negative, 1};
