@@ -150,15 +150,22 @@ void cas_session_remove_run(CasSession *self, CasPlayback *playback) {
   remove_at(self, position, heir);
 }
 
+void cas_session_change_model(CasSession *self, CasPlayback *playback, CasRun *run) {
+  CasRun *result = playback == self->training ? NULL : cas_playback_get_result(playback);
+  if (!result)
+    return;
+  cas_spares_keep(self->spares, run);
+  cas_spares_drop(self->spares, result);
+  cas_playback_replace_result(playback, run);
+}
+
 void cas_session_choose_size(CasSession *self, CasPlayback *playback, int point) {
   CasRun *result = playback == self->training ? NULL : cas_playback_get_result(playback);
   if (!result || !result->frontier || point < 0 || point >= cas_frontier_length(result->frontier))
     return;
   if (point != result->chosen_point) {
     g_autoptr(CasRun) chosen = cas_run_choose(result, point);
-    cas_spares_keep(self->spares, chosen);
-    cas_spares_drop(self->spares, result);
-    cas_playback_replace_result(playback, chosen);
+    cas_session_change_model(self, playback, chosen);
   }
   cas_playback_go_to_end(playback);
 }

@@ -49,6 +49,9 @@ void cas_session_train(CasSession *self, gboolean stepping);
 void cas_session_save_run(CasSession *self, CasPlayback *playback, const char *path);
 void cas_session_remove_run(CasSession *self, CasPlayback *playback);
 
+/* Puts the same run, with another model, in place of a finished one. */
+void cas_session_change_model(CasSession *self, CasPlayback *playback, CasRun *run);
+
 /* Makes that point of the run's frontier its model, if it has such a point. */
 void cas_session_choose_size(CasSession *self, CasPlayback *playback, int point);
 
