@@ -3,6 +3,8 @@
 #include <math.h>
 
 #define MAX_TERMS 1000
+#define RANGE_STEP 0.125
+#define RANGE_STEPS 64
 
 static int compare_doubles(gconstpointer a, gconstpointer b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -88,4 +90,73 @@ void cas_holm_adjust(double *p_values, int count) {
       adjusted = fmax(adjusted, fmin((numbers->len - rank) * sorted[rank], 1));
     p_values[i] = adjusted;
   }
+}
+
+void cas_rank(const double *values, int count, double *ranks) {
+  for (int i = 0; i < count; i++) {
+    ranks[i] = 0.5;
+    for (int other = 0; other < count; other++)
+      ranks[i] += values[other] < values[i] ? 1 : values[other] == values[i] ? 0.5 : 0;
+  }
+}
+
+/* For whole degrees the tail is a finite sum (DLMF 8.4.10 and 8.4.11). */
+double cas_chi_squared_tail(double x, int degrees) {
+  if (x <= 0)
+    return 1;
+  double tail = degrees % 2 ? erfc(sqrt(x / 2)) : 0;
+  int sign = 0;
+  for (int twice = degrees % 2; twice < degrees; twice += 2)
+    tail += exp(twice / 2.0 * log(x / 2) - x / 2 - lgamma_r(twice / 2.0 + 1, &sign));
+  return fmin(tail, 1);
+}
+
+/* Ties lessen the ranks' own spread, so dividing by that is the usual correction. */
+double cas_friedman_statistic(const double *ranks, int n_blocks, int count) {
+  double between = 0;
+  double within = 0;
+  for (int i = 0; i < count; i++) {
+    double sum = 0;
+    for (int block = 0; block < n_blocks; block++) {
+      double centred = ranks[block * count + i] - (count + 1) / 2.0;
+      sum += centred;
+      within += centred * centred;
+    }
+    between += sum * sum;
+  }
+  return within > 0 ? (count - 1) * between / within : 0;
+}
+
+double cas_sign_test(int wins, int losses) {
+  int tosses = wins + losses;
+  double log_chance = -tosses * G_LN2;
+  double tail = 0;
+  for (int heads = 0; heads <= MIN(wins, losses); heads++) {
+    tail += exp(log_chance);
+    log_chance += log((double)(tosses - heads) / (heads + 1));
+  }
+  return fmin(2 * tail, 1);
+}
+
+/* Over the place z of the largest value: the chance that the others lie below it, but not all
+ * within the range. The integrand is smooth and fades, so the trapezium rule is all but exact. */
+double cas_range_tail(double range, int count) {
+  double sum = 0;
+  for (int i = -RANGE_STEPS; i <= 2 * RANGE_STEPS; i++) {
+    double z = i * RANGE_STEP;
+    double below = erfc(-z / G_SQRT2) / 2;
+    double far_below = erfc((range - z) / G_SQRT2) / 2;
+    sum -= exp(-z * z / 2) * pow(below, count - 1) * expm1((count - 1) * log1p(-far_below / below));
+  }
+  return fmin(count * sum * RANGE_STEP / sqrt(2 * G_PI), 1);
+}
+
+double cas_range_quantile(double tail, int count) {
+  double low = 0;
+  double high = 16;
+  for (int halving = 0; halving < 40; halving++) {
+    double middle = (low + high) / 2;
+    *(cas_range_tail(middle, count) > tail ? &low : &high) = middle;
+  }
+  return (low + high) / 2;
 }

@@ -21,3 +21,21 @@ double cas_paired_test(const double *a, const double *b, int count, double overl
 
 /* Holm's step-down adjustment, in place. NaNs are not counted. */
 void cas_holm_adjust(double *p_values, int count);
+
+/* Ranks from 1 for the least value. Equal values share the mean of their ranks. */
+void cas_rank(const double *values, int count, double *ranks);
+
+/* The chance that chi-squared with `degrees` of freedom is at least `x`. */
+double cas_chi_squared_tail(double x, int degrees);
+
+/* Friedman's chi-squared, corrected for ties, from `n_blocks` rows of `count` ranks. It has
+ * count - 1 degrees of freedom, and is 0 if all are tied. */
+double cas_friedman_statistic(const double *ranks, int n_blocks, int count);
+
+/* The exact two-sided p-value of so many wins and losses in fair tosses. */
+double cas_sign_test(int wins, int losses);
+
+/* The studentized range with infinite degrees of freedom: the chance that `count` standard normal
+ * values span at least `range`, and the range that has a given chance. */
+double cas_range_tail(double range, int count);
+double cas_range_quantile(double tail, int count);
