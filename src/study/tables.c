@@ -1,29 +1,49 @@
 #include "study/tables.h"
 
 #include "core/error.h"
+#include "model/score-text.h"
 #include "study/notes.h"
 
-static int decimals_for(const CasStudyData *data, CasMetric metric, gboolean is_extreme) {
-  if (metric == CAS_METRIC_UNITS || metric == CAS_METRIC_CONNECTIONS)
-    return is_extreme ? 0 : 1;
-  return metric == CAS_METRIC_SECONDS                                      ? 3
-         : metric == CAS_METRIC_ERROR && data->task == CAS_TASK_REGRESSION ? -4
-                                                                           : 2;
+int cas_metric_decimals(const CasStudyData *data, CasMetric metric, double value) {
+  if (metric == CAS_METRIC_ERROR)
+    return cas_error_decimals(data->task, value);
+  return metric == CAS_METRIC_SECONDS ? 3 : metric < CAS_METRIC_SECONDS ? 1 : 2;
 }
 
-static void add_summary(CasTextTable *table, const CasStudyData *data, const char *label,
-                        CasMetric metric, CasSummary summary) {
-  cas_text_table_add(table, data->name);
-  cas_text_table_add(table, label);
+static void add_value(CasTextTable *table, const CasStudyData *data, CasMetric metric, double value,
+                      gboolean of_one_run) {
+  gboolean is_count = metric == CAS_METRIC_UNITS || metric == CAS_METRIC_CONNECTIONS;
+  cas_text_table_add_number(table, value,
+                            is_count && of_one_run ? 0 : cas_metric_decimals(data, metric, value));
+}
+
+static void add_summary(CasTextTable *table, const CasStudyData *data, CasMetric metric,
+                        CasSummary summary) {
   cas_text_table_add_number(table, summary.count, 0);
   const double figures[] = {summary.mean, summary.count > 1 ? summary.sd : NAN, summary.min,
                             summary.max};
   for (int i = 0; i < 4; i++)
-    cas_text_table_add_number(table, figures[i], decimals_for(data, metric, i >= 2));
+    add_value(table, data, metric, figures[i], i >= 2);
+}
+
+/* `entrant` is -1 for the baseline. */
+static void begin_row(CasTextTable *table, const CasStudyPlan *plan, int dataset, int entrant) {
+  const CasStudyData *data = cas_plan_data(plan, dataset);
+  const CasEntrant *who = entrant < 0 ? NULL : cas_plan_entrant(plan, entrant);
+  if (who && cas_plan_kind(plan) == CAS_STUDY_LEARNING_CURVE)
+    who = cas_plan_base(plan, who->base);
+  cas_text_table_add(table, data->name);
+  cas_text_table_add(table, who ? who->label : cas_baseline_label(data));
+  if (cas_plan_rows_axis(plan) >= 0)
+    cas_text_table_add_number(table, who ? (double)cas_plan_training_rows(plan, dataset, entrant) : NAN, 0);
+}
+
+const char *cas_baseline_label(const CasStudyData *data) {
+  return data->task == CAS_TASK_REGRESSION ? _("Training mean") : _("Majority class");
 }
 
 static void add_verdict(CasTextTable *table, CasVerdict verdict) {
-  const char *const marks[] = {_("better"), _("same"), _("worse")};
+  const char *const marks[] = {_("better"), _("not significant"), _("worse")};
   cas_text_table_add(table, isnan(verdict.p) ? "" : marks[verdict.direction + 1]);
   cas_text_table_add_number(table, verdict.p, -2);
 }
@@ -43,43 +63,68 @@ static void add_interval(CasTextTable *table, const CasStudy *study, int dataset
   const CasStudyData *data = cas_plan_data(study->plan, dataset);
   CasScore score = cas_study_score(study, dataset, entrant);
   CasInterval interval = cas_error_interval(data->task, score.error, score.effective_rows);
-  cas_text_table_add_number(table, interval.low, decimals_for(data, CAS_METRIC_ERROR, FALSE));
-  cas_text_table_add_number(table, interval.high, decimals_for(data, CAS_METRIC_ERROR, FALSE));
+  add_value(table, data, CAS_METRIC_ERROR, interval.low, FALSE);
+  add_value(table, data, CAS_METRIC_ERROR, interval.high, FALSE);
+}
+
+static gboolean has_row(const CasStudy *study, int dataset, int entrant, CasMetric metric) {
+  const CasStudyPlan *plan = study->plan;
+  if (!cas_study_shows_test(study, dataset, entrant))
+    return FALSE;
+  return cas_study_summary(study, dataset, entrant, metric).count > 0 ||
+         cas_study_failures(study, dataset, entrant) > 0 ||
+         (metric == CAS_METRIC_ERROR && plan->command && cas_plan_enters(plan, dataset, entrant));
 }
 
 CasTextTable *cas_study_table(const CasStudy *study, CasMetric metric) {
   const CasStudyPlan *plan = study->plan;
-  const char *const headers[] = {_("Data"),      _("Algorithm"), _("Runs"),   _("Mean"),    _("SD"),
-                                 _("Min"),       _("Max"),       _("Failed"), _("Verdict"), "p",
-                                 _("Low (95%)"), _("High (95%)")};
   gboolean is_error = metric == CAS_METRIC_ERROR;
+  gboolean has_verdicts = is_error && plan->axes->len == 0;
   gboolean has_intervals = is_error && cas_study_has_intervals(study);
+  const struct {
+    const char *header;
+    gboolean is_shown;
+  } columns[] = {{_("Data"), TRUE},
+                 {_("Algorithm"), TRUE},
+                 {_("Training rows"), cas_plan_rows_axis(plan) >= 0},
+                 {_("Runs"), TRUE},
+                 {_("Mean"), TRUE},
+                 {_("SD"), TRUE},
+                 {_("Min"), TRUE},
+                 {_("Max"), TRUE},
+                 {_("Failed"), is_error},
+                 {_("Verdict"), has_verdicts},
+                 {"p", has_verdicts},
+                 {_("Low (95%)"), has_intervals},
+                 {_("High (95%)"), has_intervals}};
   g_autofree char *title = title_of(plan, metric);
-  g_autofree CasVerdict *verdicts = cas_study_verdicts(study);
+  g_autofree CasVerdict *verdicts = has_verdicts ? cas_study_verdicts(study) : NULL;
   CasTextTable *table = cas_text_table_new(title);
-  for (gsize i = 0; i < G_N_ELEMENTS(headers) - (is_error ? 0 : 3) - (has_intervals ? 0 : 2); i++)
-    cas_text_table_add(table, headers[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
+    if (columns[i].is_shown)
+      cas_text_table_add(table, columns[i].header);
   cas_text_table_end_header(table);
 
   for (int d = 0; d < (int)plan->datasets->len; d++) {
     const CasStudyData *data = cas_plan_data(plan, d);
+    guint before = table->cells->len;
     for (int e = 0; e < (int)plan->entrants->len; e++) {
-      CasSummary summary = cas_study_summary(study, d, e, metric);
-      if (summary.count == 0 && !(is_error && plan->command && cas_plan_enters(plan, d, e)) &&
-          !cas_study_failures(study, d, e))
+      if (!has_row(study, d, e, metric))
         continue;
-      add_summary(table, data, cas_plan_entrant(plan, e)->label, metric, summary);
-      if (is_error) {
+      begin_row(table, plan, d, e);
+      add_summary(table, data, metric, cas_study_summary(study, d, e, metric));
+      if (is_error)
         cas_text_table_add_number(table, cas_study_failures(study, d, e), 0);
+      if (has_verdicts)
         add_verdict(table, verdicts[d * plan->entrants->len + e]);
-      }
       if (has_intervals)
         add_interval(table, study, d, e);
     }
-    if (is_error && data->baseline->len > 0)
-      add_summary(
-          table, data, data->task == CAS_TASK_REGRESSION ? _("Training mean") : _("Majority class"),
-          metric, cas_summarise((const double *)data->baseline->data, (int)data->baseline->len));
+    if (is_error && data->baseline->len > 0 && table->cells->len > before) {
+      begin_row(table, plan, d, -1);
+      add_summary(table, data, metric,
+                  cas_summarise((const double *)data->baseline->data, (int)data->baseline->len));
+    }
     cas_text_table_end_row(table);
   }
   cas_study_add_notes(table, study, metric);
@@ -97,6 +142,9 @@ CasTextTable *cas_study_runs_table(const CasStudy *study, int dataset) {
     cas_text_table_add(table, dataset < 0 ? title
                                           : cas_metric_title(cas_plan_data(plan, dataset), metric));
   }
+  gboolean is_sweep = cas_plan_kind(plan) == CAS_STUDY_SWEEP;
+  if (is_sweep)
+    cas_text_table_add(table, _("Validation loss"));
   cas_text_table_add(table, _("Failure"));
   cas_text_table_end_header(table);
 
@@ -113,8 +161,13 @@ CasTextTable *cas_study_runs_table(const CasStudy *study, int dataset) {
     cas_text_table_add(table, cas_plan_entrant(plan, job->entrant)->label);
     cas_text_table_add(table, seed);
     cas_text_table_add_number(table, job->trial % data->n_folds + 1, 0);
-    for (int metric = 0; metric < CAS_N_METRICS; metric++)
-      cas_text_table_add_number(table, trial->metrics[metric], decimals_for(data, metric, TRUE));
+    gboolean shows_test = cas_study_shows_test(study, job->dataset, job->entrant);
+    for (int metric = 0; metric < CAS_N_METRICS; metric++) {
+      gboolean is_score = metric == CAS_METRIC_ERROR || metric > CAS_METRIC_SECONDS;
+      add_value(table, data, metric, is_score && !shows_test ? NAN : trial->metrics[metric], TRUE);
+    }
+    if (is_sweep)
+      cas_text_table_add_number(table, trial->failure ? NAN : trial->validation_loss, -4);
     cas_text_table_add(table, trial->failure ? trial->failure : "");
   }
   return table;

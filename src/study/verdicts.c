@@ -9,7 +9,7 @@ static GArray *mean_by_stretch(const CasStudy *study, int dataset, int entrant) 
   GArray *means = g_array_new(FALSE, TRUE, sizeof(double));
   for (int i = 0; i < cas_plan_trials(study->plan, dataset); i++) {
     const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
-    const GArray *stretches = trial && trial->result ? trial->result->stretches : NULL;
+    const GArray *stretches = trial ? trial->stretches : NULL;
     for (guint s = 0; stretches && s < (n_folds > 1 ? 1 : stretches->len); s++) {
       guint at = n_folds > 1 ? (guint)(i % n_folds) : s;
       g_array_set_size(counts, MAX(counts->len, at + 1));
@@ -61,7 +61,7 @@ CasVerdict *cas_study_verdicts(const CasStudy *study) {
   g_autofree double *p_values = g_new0(double, count);
   g_autofree double *differences = g_new0(double, count);
   for (int i = 0; i < count; i++)
-    p_values[i] = i % n_entrants > 0 && study->plan->command
+    p_values[i] = i % n_entrants > 0 && study->plan->command && study->plan->axes->len == 0
                       ? test_against_first(study, i / n_entrants, i % n_entrants, &differences[i])
                       : NAN;
   cas_holm_adjust(p_values, count);

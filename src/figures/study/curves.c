@@ -3,22 +3,27 @@
  * By epoch or by time, a run that has ended counts with its kept network. By size, it counts with
  * its last size, and a curve ends where fewer than half of its runs got. */
 #include "figures/legend.h"
-#include "figures/plot.h"
+#include "figures/readout.h"
 #include "figures/study/painters.h"
 
 #define N_STATIONS 70
 #define FIRST_EPOCH 5
+#define BEYOND_BASELINE 1.25
+#define LEAST_R2 (-1)
 
 typedef struct {
   const CasScene *scene;
   CasCurveKind kind;
   GArray *entrants;
   GArray *stations; /* double: the x values at which runs are averaged */
+  CasLossMeasure measure;
+  char *y_title;
 } Curves;
 
 static void clear_curves(Curves *curves) {
   g_array_unref(curves->entrants);
   g_array_unref(curves->stations);
+  g_free(curves->y_title);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Curves, clear_curves)
 
@@ -46,9 +51,24 @@ static const CasCurvePoint *last_point(const GArray *curve) {
   return &g_array_index(curve, CasCurvePoint, curve->len - 1);
 }
 
+static const CasStudyData *data_of(const Curves *curves) {
+  return cas_plan_data(curves->scene->study->plan, curves->scene->dataset);
+}
+
+static char *y_title(const Curves *curves) {
+  if (!curves->kind.is_loss)
+    return g_strdup(data_of(curves)->task == CAS_TASK_REGRESSION ? _("R²") : _("Accuracy (%)"));
+  if (curves->measure != CAS_MEASURE_RMSE || curves->entrants->len == 0)
+    return g_strdup(cas_loss_measure_title(curves->measure));
+  const CasTrial *trial =
+      cas_scene_typical_trial(curves->scene, g_array_index(curves->entrants, int, 0));
+  return g_strdup_printf(_("RMSE of %s"), cas_encoding_output(trial->result->setup->encoding, 0)->column);
+}
+
 static Curves gather(CasCanvas *canvas, const CasScene *scene, CasCurveKind kind) {
-  Curves curves = {scene, kind, cas_scene_entrants(canvas, scene),
-                   g_array_new(FALSE, FALSE, sizeof(double))};
+  Curves curves = {scene, kind, cas_scene_trained_entrants(canvas, scene),
+                   g_array_new(FALSE, FALSE, sizeof(double)), .measure = cas_study_loss_measure(scene->study, scene->dataset)};
+  curves.y_title = y_title(&curves);
   double shortest = G_MAXDOUBLE;
   double longest = 0;
   for (guint e = 0; e < curves.entrants->len; e++) {
@@ -85,7 +105,7 @@ static void clear_series(Series *series) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Series, clear_series)
 
 static double value_of(const Curves *curves, const CasCurvePoint *point, CasPart part) {
-  return curves->kind.is_loss ? point->loss[part] : point->score[part];
+  return curves->kind.is_loss ? cas_curve_loss(point, part, curves->measure) : point->score[part];
 }
 
 static void add_station(Series *series, double x, const double *values, int count) {
@@ -137,47 +157,41 @@ static Series average(const Curves *curves, int entrant, CasPart part) {
   return series;
 }
 
-static const CasSetup *setup_of(const Curves *curves, guint index) {
-  const CasScene *scene = curves->scene;
-  int entrant = g_array_index(curves->entrants, int, index);
-  return cas_study_trial(scene->study,
-                         (CasJob){scene->dataset, entrant,
-                                  cas_study_typical_trial(scene->study, scene->dataset, entrant)})
-      ->result->setup;
-}
-
 static const char *x_title(const Curves *curves) {
   const char *const titles[] = {_("Epoch"), _("Seconds"), _("Hidden units")};
   return titles[curves->kind.course];
 }
 
-static const char *y_title(const Curves *curves) {
-  guint entropies = 0;
-  for (guint i = 0; i < curves->entrants->len; i++)
-    entropies += setup_of(curves, i)->cross_entropy;
-  if (!curves->kind.is_loss)
-    return cas_plan_data(curves->scene->study->plan, curves->scene->dataset)->task ==
-                   CAS_TASK_REGRESSION
-               ? _("R²")
-               : _("Accuracy (%)");
-  if (entropies == 0)
-    return _("Mean squared error");
-  return entropies == curves->entrants->len ? _("Cross-entropy") : _("Each one’s own loss");
-}
-
 /* Panels show every part; an overlay shows the last part that has rows. */
 static gboolean shows_part(const Curves *curves, CasPart part) {
-  const CasSetup *setup = setup_of(curves, 0);
-  return curves->scene->side_by_side ? setup->n_rows[part] > 0
-                                     : part == cas_setup_shown_part(setup);
+  return curves->scene->side_by_side ? data_of(curves)->n_rows[part] > 0
+                                     : part == cas_study_data_shown_part(data_of(curves));
+}
+
+/* An untrained network's figures would flatten the differences at the end, so the axis stops not
+ * far beyond the worst ending, or beyond what ignoring the inputs gives. */
+static void limit_range(const Curves *curves, CasAxis *y, CasAxis ends) {
+  const CasStudyData *data = data_of(curves);
+  double baseline = cas_summarise((const double *)data->baseline->data, (int)data->baseline->len).mean;
+  if (ends.min > ends.max)
+    return;
+  if (curves->kind.is_loss && data->task == CAS_TASK_REGRESSION) {
+    double ignorant = curves->measure == CAS_MEASURE_RMSE ? baseline : 1;
+    y->max = fmin(y->max, fmax(BEYOND_BASELINE * ignorant, 1.1 * ends.max));
+  } else if (!curves->kind.is_loss) {
+    if (curves->kind.course != CAS_BY_UNITS && ends.min < y->max)
+      y->min = fmax(y->min, ends.min - 3 * (y->max - ends.min));
+    if (data->task == CAS_TASK_REGRESSION)
+      y->min = fmax(y->min, fmax(fmin(ends.min, 0), fmin(LEAST_R2, y->max - 1)));
+  }
 }
 
 static CasPlot shared_axes(const Curves *curves) {
   gboolean by_units = curves->kind.course == CAS_BY_UNITS;
   CasPlot plot = {.x = {x_title(curves), CAS_EMPTY_RANGE, .logarithmic = !by_units,
                         .whole_numbers = by_units, .tight = TRUE},
-                  .y = {y_title(curves), CAS_EMPTY_RANGE,
-                        .logarithmic = curves->kind.is_loss && !curves->scene->linear_loss}};
+                  .y = {curves->y_title, CAS_EMPTY_RANGE,
+                        .logarithmic = curves->kind.is_loss && !curves->scene->linear_loss && curves->measure != CAS_MEASURE_ERROR}};
   CasAxis ends = {CAS_EMPTY_RANGE};
   for (guint i = 0; i < CAS_N_PARTS * curves->entrants->len; i++) {
     if (!shows_part(curves, i % CAS_N_PARTS))
@@ -191,12 +205,10 @@ static CasPlot shared_axes(const Curves *curves) {
                        plot.y.logarithmic ? fmax(band[at + 1], band[at + 2] / 20) : band[at + 1]);
       cas_axis_include(&plot.y, band[at + 2]);
     }
-    if (series.band->len > 0)
-      cas_axis_include(&ends, band[series.band->len - 2]);
+    for (guint edge = 1; series.band->len > 0 && edge <= 2; edge++)
+      cas_axis_include(&ends, band[series.band->len - edge]);
   }
-  /* An untrained network's score would flatten the differences at the end. */
-  if (!curves->kind.is_loss && !by_units && ends.min < plot.y.max)
-    plot.y.min = fmax(plot.y.min, ends.min - 3 * (plot.y.max - ends.min));
+  limit_range(curves, &plot.y, ends);
   if (by_units && !cas_axis_spread_counts(&plot.x)) {
     plot.x.max = 1.04 * fmax(plot.x.max, 1);
     plot.x.min = -0.04 * plot.x.max;
@@ -209,9 +221,9 @@ static const char *part_label(CasPart part) {
 }
 
 static void draw_series(const Curves *curves, const CasPlot *plot, CasCanvas *canvas, int entrant,
-                        CasPart part, int style, GString *readout) {
+                        CasPart part, int style) {
   g_auto(Series) series = average(curves, entrant, part);
-  CasColour colour = cas_entrant_colour(canvas->theme, style);
+  CasColour colour = cas_style_colour(canvas->theme, style);
   const double *mean = (const double *)series.mean->data;
   const double *band = (const double *)series.band->data;
   gsize count = series.sd->len;
@@ -222,37 +234,29 @@ static void draw_series(const Curves *curves, const CasPlot *plot, CasCanvas *ca
   if (count == 1)
     cas_plot_line(plot, canvas, (double[]){band[0], band[1], band[0], band[2]}, 2, colour, 0);
   cas_draw_marker(canvas, cas_axis_pixel(&plot->x, mean[2 * count - 2]),
-                  cas_axis_pixel(&plot->y, fmax(mean[2 * count - 1], plot->y.min)), 3.2, style,
+                  cas_axis_pixel(&plot->y, CLAMP(mean[2 * count - 1], plot->y.min, plot->y.max)), 3.2, style,
                   colour);
 
-  gsize at = 0;
-  while (at + 1 < count && mean[2 * at + 2] <= cas_axis_value(&plot->x, canvas->pointer_x))
-    at++;
-  g_string_append_printf(readout, "\n%s: %.4g ± %.2g",
-                         curves->scene->side_by_side
-                             ? part_label(part)
-                             : cas_plan_entrant(curves->scene->study->plan, entrant)->label,
-                         mean[2 * at + 1], g_array_index(series.sd, double, at));
+  gssize at = cas_plot_nearest(plot, canvas, mean, (int)count, 2);
+  if (at >= 0)
+    cas_plot_reading(plot, canvas, mean[2 * at], mean[2 * at + 1], colour, "%s: %.4g ± %.2g",
+                     curves->scene->side_by_side
+                         ? part_label(part)
+                         : cas_plan_entrant(curves->scene->study->plan, entrant)->label,
+                     mean[2 * at + 1], g_array_index(series.sd, double, at));
 }
 
 /* The entrants from `first` to before `end`, in one plot. */
 static void draw_plot(const Curves *curves, CasPlot plot, CasCanvas *canvas, guint first,
                       guint end) {
   cas_plot_begin(&plot, canvas);
-  g_autoptr(GString) readout = g_string_new(NULL);
-  g_string_printf(readout, "%s: %.3g", plot.x.title, cas_axis_value(&plot.x, canvas->pointer_x));
   for (guint i = first; i < end; i++)
     for (int part = 0; part < CAS_N_PARTS; part++) {
       int entrant = g_array_index(curves->entrants, int, i);
       if (shows_part(curves, part))
         draw_series(curves, &plot, canvas, entrant, part,
-                    curves->scene->side_by_side ? part : entrant, readout);
+                    curves->scene->side_by_side ? part : cas_entrant_style(curves->scene, entrant));
     }
-  if (cas_pointer_in(canvas, plot.area)) {
-    cas_plot_vertical(&plot, canvas, cas_axis_value(&plot.x, canvas->pointer_x),
-                      canvas->theme->muted);
-    cas_set_readout(canvas, "%s", readout->str);
-  }
 }
 
 static void draw_legend(const Curves *curves, CasCanvas *canvas) {
@@ -263,14 +267,15 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
   CasLegendEntry legend[CAS_MAX_ENTRANTS + 1];
   int count = 0;
   for (int i = 0; i < (panels ? CAS_N_PARTS : (int)curves->entrants->len); i++) {
-    int style = panels ? i : g_array_index(curves->entrants, int, i);
+    int entrant = panels ? 0 : g_array_index(curves->entrants, int, i);
+    int style = panels ? i : cas_entrant_style(curves->scene, entrant);
     if (!panels || shows_part(curves, i))
       legend[count++] = (CasLegendEntry){
-          panels ? part_label(i) : cas_plan_entrant(curves->scene->study->plan, style)->label,
-          CAS_SWATCH_MARKED_LINE, cas_entrant_colour(canvas->theme, style), style};
+          panels ? part_label(i) : cas_plan_entrant(curves->scene->study->plan, entrant)->label,
+          CAS_SWATCH_MARKED_LINE, cas_style_colour(canvas->theme, style), style};
   }
   legend[count++] = (CasLegendEntry){panels ? _("Mean ± SD")
-                                            : captions[cas_setup_shown_part(setup_of(curves, 0))],
+                                            : captions[cas_study_data_shown_part(data_of(curves))],
                                      .swatch = CAS_SWATCH_NONE};
   cas_draw_legend(canvas, legend, count);
 }
@@ -293,9 +298,9 @@ void cas_paint_study_curves(CasCanvas *canvas, const CasScene *scene, CasCurveKi
 
 CasTextTable *cas_study_curve_numbers(const CasScene *scene, CasCurveKind kind) {
   g_auto(Curves) curves = gather(NULL, scene, kind);
-  const char *const headers[] = {_("Algorithm"), _("Rows"), x_title(&curves), y_title(&curves),
+  const char *const headers[] = {_("Algorithm"), _("Rows"), x_title(&curves), curves.y_title,
                                  _("SD")};
-  CasTextTable *table = cas_text_table_new(y_title(&curves));
+  CasTextTable *table = cas_text_table_new(curves.y_title);
   for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
     cas_text_table_add(table, headers[i]);
   cas_text_table_end_header(table);

@@ -1,10 +1,9 @@
 #include "figures/study/figures.h"
 
-#include "figures/labels.h"
 #include "figures/study/painters.h"
+#include "study/report/ranks.h"
+#include "study/report/sweep-table.h"
 #include "study/tables.h"
-
-#define PANEL_ASPECT 1.15
 
 #define DEFINE_CURVES(name, is_loss, course)                                                       \
   static void paint_##name(CasCanvas *canvas, const CasScene *scene) {                             \
@@ -37,35 +36,105 @@ static CasTextTable *run_numbers(const CasScene *scene) {
   return cas_study_runs_table(scene->study, scene->dataset);
 }
 
+static CasTextTable *rank_numbers(const CasScene *scene) {
+  return cas_study_ranks_table(scene->study);
+}
+
+static CasTextTable *sweep_numbers(const CasScene *scene) {
+  return cas_plan_kind(scene->study->plan) == CAS_STUDY_SWEEP
+             ? cas_sweep_table(scene->study, scene->dataset, G_MAXINT)
+             : run_numbers(scene);
+}
+
+static const char *needs_sweep(const CasScene *scene) {
+  return scene->study->plan->axes->len > 0 ? NULL : _("it sweeps no setting");
+}
+
+static const char *needs_ranks(const CasScene *scene) {
+  g_autoptr(CasRanks) ranks = cas_ranks_new(scene->study);
+  return ranks ? NULL : _("ranks need test errors of two algorithms on two data sets");
+}
+
+static const char *needs_surfaces(const CasScene *scene) {
+  g_autoptr(GArray) entrants = cas_scene_trained_entrants(NULL, scene);
+  const char *objection = _("it has no trained network");
+  for (guint i = 0; objection && i < entrants->len; i++)
+    objection = cas_figure_objection(
+        cas_figure_find("surface", NULL),
+        cas_scene_typical_trial(scene, g_array_index(entrants, int, i))->result->setup);
+  return objection;
+}
+
+static gboolean has_sweep(const CasScene *scene) {
+  return !needs_sweep(scene);
+}
+
+static gboolean has_ranks(const CasScene *scene) {
+  return !needs_ranks(scene);
+}
+
+static gboolean has_surfaces(const CasScene *scene) {
+  return !needs_surfaces(scene);
+}
+
+#define CURVES(id, name, title, regression_title, sentence)                                        \
+  {                                                                                                \
+    {id, title, regression_title, paint_##name, .help = (sentence)}, name##_numbers,               \
+        .has_panels = TRUE                                                                         \
+  }
+
 static const CasStudyFigure figures[] = {
-    {{"error", N_("Error"), .draw = paint_error}, run_numbers, FALSE},
-    {{"hidden-units", N_("Hidden units"), .draw = paint_units}, run_numbers, FALSE},
-    {{"connections", N_("Connections"), .draw = paint_connections}, run_numbers, FALSE},
+    {{"error", N_("Error"), .draw = paint_error,
+      .help = N_("Each dot is one run, and further left is better; boxes that overlap much may "
+                 "differ only by chance.")},
+     .numbers = run_numbers},
+    {{"hidden-units", N_("Hidden units"), .draw = paint_units,
+      .help = N_("Each dot is the number of hidden units that one run ended with.")},
+     .numbers = run_numbers},
+    {{"connections", N_("Connections"), .draw = paint_connections,
+      .help = N_("Each dot is the number of weights, biases included, that one run ended with.")},
+     .numbers = run_numbers},
     {{"error-by-connections", N_("Error against connections"),
-      .draw = cas_paint_error_by_connections},
-     run_numbers,
-     FALSE},
-    {{"topology", N_("Typical networks"), .draw = cas_paint_typical_networks, .is_large = TRUE},
-     cas_typical_network_numbers,
-     FALSE},
-    {{"loss", N_("Loss by epoch"), .draw = paint_loss}, loss_numbers, TRUE},
-    {{"accuracy", N_("Accuracy by epoch"), N_("Fit by epoch"), .draw = paint_accuracy},
-     accuracy_numbers,
-     TRUE},
-    {{"loss-by-units", N_("Loss by size"), .draw = paint_loss_by_units},
-     loss_by_units_numbers,
-     TRUE},
-    {{"accuracy-by-units", N_("Accuracy by size"), N_("Fit by size"),
-      .draw = paint_accuracy_by_units},
-     accuracy_by_units_numbers,
-     TRUE},
-    {{"loss-by-seconds", N_("Loss by time"), .draw = paint_loss_by_seconds},
-     loss_by_seconds_numbers,
-     TRUE},
-    {{"accuracy-by-seconds", N_("Accuracy by time"), N_("Fit by time"),
-      .draw = paint_accuracy_by_seconds},
-     accuracy_by_seconds_numbers,
-     TRUE},
+      .draw = cas_paint_error_by_connections,
+      .help = N_("Each mark is one run; those at the lower left are both accurate and small.")},
+     .numbers = run_numbers},
+    {{"topology", N_("Typical networks"), .draw = cas_paint_typical_networks, .is_large = TRUE,
+      .help = N_("Each algorithm’s run of median size, with stronger lines for larger weights.")},
+     .numbers = cas_typical_network_numbers},
+    CURVES("loss", loss, N_("Loss by epoch"), NULL,
+           N_("How the loss falls with passes over the data, as a mean over the runs; lower is "
+              "better.")),
+    CURVES("accuracy", accuracy, N_("Accuracy by epoch"), N_("R² by epoch"),
+           N_("How the score rises with passes over the data, as a mean over the runs; higher is "
+              "better.")),
+    CURVES("loss-by-units", loss_by_units, N_("Loss by hidden units"), NULL,
+           N_("What each added unit does to the loss; an algorithm that does not grow is a single "
+              "point.")),
+    CURVES("accuracy-by-units", accuracy_by_units, N_("Accuracy by hidden units"),
+           N_("R² by hidden units"),
+           N_("What each added unit does to the score; an algorithm that does not grow is a single "
+              "point.")),
+    CURVES("loss-by-seconds", loss_by_seconds, N_("Loss by training time"), NULL,
+           N_("How the loss falls with seconds of training; the line that drops first learns "
+              "fastest.")),
+    CURVES("accuracy-by-seconds", accuracy_by_seconds, N_("Accuracy by training time"),
+           N_("R² by training time"),
+           N_("How the score rises with seconds of training; the line that climbs first learns "
+              "fastest.")),
+    {{"surface", N_("Decision surfaces"), N_("Fitted functions"), cas_paint_typical_surfaces,
+      .applies = has_surfaces, .is_large = TRUE,
+      .help = N_("What each algorithm’s run of median size predicts, under its training rows.")},
+     .objection = needs_surfaces},
+    {{"sweep", N_("Sweep"), .draw = cas_paint_sweep, .applies = has_sweep,
+      .help = N_("How the result depends on what was varied, as a mean over the runs; lower is "
+                 "better.")},
+     .numbers = sweep_numbers,
+     .objection = needs_sweep},
+    {{"ranks", N_("Mean ranks"), .draw = cas_paint_ranks, .applies = has_ranks, .of_all_data = TRUE,
+      .help = N_("Further left is better, and algorithms that a thick bar joins do not differ "
+                 "significantly.")},
+     .numbers = rank_numbers,
+     .objection = needs_ranks},
 };
 
 const CasStudyFigure *cas_study_figure_at(int index) {
@@ -84,48 +153,20 @@ const CasStudyFigure *cas_study_figure_find(const char *id, GError **error) {
   return NULL;
 }
 
-GArray *cas_scene_entrants(CasCanvas *canvas, const CasScene *scene) {
-  GArray *entrants = g_array_new(FALSE, FALSE, sizeof(int));
-  for (int entrant = 0; entrant < (int)scene->study->plan->entrants->len; entrant++)
-    if (cas_study_summary(scene->study, scene->dataset, entrant, CAS_METRIC_UNITS).count > 0)
-      g_array_append_val(entrants, entrant);
-  if (canvas && entrants->len == 0)
-    cas_draw_placeholder(canvas, _("No run on this data has a result yet."));
-  return entrants;
+const char *cas_study_figure_objection(const CasStudyFigure *entry, const CasStudy *study,
+                                       int dataset) {
+  return entry->objection ? entry->objection(&(CasScene){.study = study, .dataset = dataset})
+                          : NULL;
 }
 
-CasColour cas_entrant_colour(const CasTheme *theme, int entrant) {
-  return theme->series[entrant % CAS_N_SERIES];
+const CasStudyFigure *cas_study_main_figure(const CasStudy *study) {
+  const CasScene scene = {.study = study};
+  return cas_study_figure_find(has_sweep(&scene) ? "sweep" : has_ranks(&scene) ? "ranks" : "error",
+                               NULL);
 }
 
-void cas_begin_panel(CasCanvas *canvas, CasRect area, const CasScene *scene, const GArray *entrants,
-                     int index) {
-  int count = (int)entrants->len;
-  const char *titles[CAS_MAX_ENTRANTS] = {0};
-  for (int i = 0; i < count; i++)
-    titles[i] = cas_plan_entrant(scene->study->plan, g_array_index(entrants, int, i))->label;
-  int columns = cas_rect_best_columns(area, count, PANEL_ASPECT);
-  int row = index / columns;
-  double width = area.width / columns;
-  double height = area.height / ceil((double)count / columns);
-  canvas->area = cas_rect_inset(
-      (CasRect){area.x + index % columns * width, area.y + row * height, width, height}, 0, 2, 4,
-      0);
-  CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT - 2);
-  cas_draw_label(canvas, line.x + line.width / 2, line.y, titles, count, index,
-                 (CasTextStyle){0.5, 0, .max_width = line.width, .bold = TRUE});
-}
-
-void cas_offer_trial(CasCanvas *canvas, const CasScene *scene, CasRect area, int entrant,
-                     int trial) {
-  const CasStudyPlan *plan = scene->study->plan;
-  const CasTrial *result = cas_study_trial(scene->study, (CasJob){scene->dataset, entrant, trial});
-  if (cas_add_target(canvas, area, 1 + trial * (int)plan->entrants->len + entrant))
-    cas_set_readout(
-        canvas,
-        _("%s, seed %lld\n%s: %.4g\nHidden units: %.0f, connections: %.0f\nClick to open this run"),
-        cas_plan_entrant(plan, entrant)->label, (long long)result->result->setup->seed,
-        cas_metric_title(cas_plan_data(plan, scene->dataset), CAS_METRIC_ERROR),
-        result->metrics[CAS_METRIC_ERROR], result->metrics[CAS_METRIC_UNITS],
-        result->metrics[CAS_METRIC_CONNECTIONS]);
+int cas_study_count_shown(const CasStudy *study, int dataset) {
+  g_autoptr(GArray) entrants =
+      cas_scene_entrants(NULL, &(CasScene){.study = study, .dataset = dataset}, CAS_METRIC_ERROR);
+  return MAX((int)entrants->len, 1);
 }

@@ -5,15 +5,9 @@
 #include "figures/thumbnail.h"
 #include "network/members.h"
 
-static const CasTrial *typical_of(const CasScene *scene, int entrant) {
-  return cas_study_trial(scene->study,
-                         (CasJob){scene->dataset, entrant,
-                                  cas_study_typical_trial(scene->study, scene->dataset, entrant)});
-}
-
 void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
   const CasTheme *theme = canvas->theme;
-  g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene);
+  g_autoptr(GArray) entrants = cas_scene_trained_entrants(canvas, scene);
   if (entrants->len == 0)
     return;
   const CasLegendEntry legend[] = {
@@ -24,11 +18,10 @@ void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
   CasRect area = canvas->area;
   for (guint i = 0; i < entrants->len; i++) {
     int entrant = g_array_index(entrants, int, i);
-    const CasTrial *trial = typical_of(scene, entrant);
+    const CasTrial *trial = cas_scene_typical_trial(scene, entrant);
     cas_begin_panel(canvas, area, scene, entrants, (int)i);
-    g_autofree char *size =
-        g_strdup_printf(_("%.0f hidden, %.0f connections"), trial->metrics[CAS_METRIC_UNITS],
-                        trial->metrics[CAS_METRIC_CONNECTIONS]);
+    gulong connections = (gulong)trial->metrics[CAS_METRIC_CONNECTIONS];
+    g_autofree char *size = g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%.0f hidden, %lu connection", "%.0f hidden, %lu connections", connections), trial->metrics[CAS_METRIC_UNITS], connections);
     CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
     cas_draw_text(canvas, line.x + line.width / 2, line.y + 1, size,
                   (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, line.width, .colour = &theme->muted});
@@ -53,10 +46,10 @@ CasTextTable *cas_typical_network_numbers(const CasScene *scene) {
   for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
     cas_text_table_add(table, headers[i]);
   cas_text_table_end_header(table);
-  g_autoptr(GArray) entrants = cas_scene_entrants(NULL, scene);
+  g_autoptr(GArray) entrants = cas_scene_trained_entrants(NULL, scene);
   for (guint i = 0; i < entrants->len; i++) {
     int entrant = g_array_index(entrants, int, i);
-    const CasTrial *trial = typical_of(scene, entrant);
+    const CasTrial *trial = cas_scene_typical_trial(scene, entrant);
     g_autoptr(CasDiagram) diagram = cas_thumbnail_diagram(
         trial->result->setup->encoding, cas_run_last_frame(trial->result)->event.network,
         CAS_THUMBNAIL_MAX_BANDS);

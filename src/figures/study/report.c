@@ -20,7 +20,7 @@ static gboolean write_figure(const CasStudyFigure *entry, const CasScene *scene,
   /* Panels need the width of the page. */
   if (scene->side_by_side || entry->figure.is_large) {
     own.width_mm = fmax(own.width_mm, CAS_TWO_COLUMNS_MM);
-    own.height_mm = 18 + 58 * ceil(scene->study->plan->entrants->len / 3.0);
+    own.height_mm = 18 + 58 * ceil(cas_study_count_shown(scene->study, scene->dataset) / 3.0);
   }
   for (gsize i = 0; i < G_N_ELEMENTS(extensions); i++) {
     g_autofree char *name = g_strconcat(stem, extensions[i], NULL);
@@ -28,8 +28,8 @@ static gboolean write_figure(const CasStudyFigure *entry, const CasScene *scene,
     if (!cas_figure_write(&entry->figure, scene, &own, path, error))
       return FALSE;
   }
-  g_autoptr(CasTextTable) numbers = entry->numbers(scene);
-  return write_text(folder, stem, ".csv", cas_text_table_to_csv(numbers), error);
+  g_autoptr(CasTextTable) numbers = entry->numbers ? entry->numbers(scene) : NULL;
+  return !numbers || write_text(folder, stem, ".csv", cas_text_table_to_csv(numbers), error);
 }
 
 static gboolean write_figures(const CasStudy *study, int dataset, const CasPage *page,
@@ -38,14 +38,19 @@ static gboolean write_figures(const CasStudy *study, int dataset, const CasPage 
   g_autofree char *plain = g_str_to_ascii(cas_plan_data(study->plan, dataset)->name, "C");
   g_autofree char *name = g_strdup_printf(
       "%d-%.40s", dataset + 1, g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-'));
-  g_autofree char *folder = g_build_filename(report, "figures", name, NULL);
+  g_autofree char *figures = g_build_filename(report, "figures", NULL);
+  g_autofree char *folder = g_build_filename(figures, name, NULL);
   gboolean written = cas_file_make_folder(folder, error);
-  for (int i = 0; written && cas_study_figure_at(i); i++)
-    for (int panels = 0; written && panels <= cas_study_figure_at(i)->has_panels; panels++)
+  for (int i = 0; written && cas_study_figure_at(i); i++) {
+    const CasStudyFigure *entry = cas_study_figure_at(i);
+    gboolean of_all = entry->figure.of_all_data;
+    if (cas_study_figure_objection(entry, study, dataset) || (of_all && dataset > 0))
+      continue;
+    for (int panels = 0; written && panels <= entry->has_panels; panels++)
       written =
-          write_figure(cas_study_figure_at(i),
-                       &(CasScene){.study = study, .dataset = dataset, .side_by_side = panels},
-                       page, folder, error);
+          write_figure(entry, &(CasScene){.study = study, .dataset = dataset, .side_by_side = panels},
+                       page, of_all ? figures : folder, error);
+  }
   return written;
 }
 

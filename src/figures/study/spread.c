@@ -24,7 +24,7 @@ static void draw_box(const CasPlot *plot, CasCanvas *canvas, const CasScene *sce
   int count = cas_plan_trials(scene->study->plan, scene->dataset);
   g_autofree double *values = cas_study_values(scene->study, scene->dataset, entrant, metric);
   CasSummary summary = cas_summarise(values, count);
-  CasColour colour = cas_entrant_colour(canvas->theme, entrant);
+  CasColour colour = cas_style_colour(canvas->theme, cas_entrant_style(scene, entrant));
   double reach = WHISKER_REACH * (summary.upper_quartile - summary.lower_quartile);
   double whiskers[2] = {summary.lower_quartile, summary.upper_quartile};
   for (int i = 0; i < count; i++)
@@ -46,6 +46,10 @@ static void draw_box(const CasPlot *plot, CasCanvas *canvas, const CasScene *sce
   cas_draw_line(canvas, cas_axis_pixel(&plot->x, summary.median), box.y,
                 cas_axis_pixel(&plot->x, summary.median), box.y + height, 2.5);
 
+  if (cas_pointer_in(canvas, (CasRect){plot->area.x, box.y, plot->area.width, height}))
+    cas_set_readout(canvas, _("%s\nMean: %.4g ± %.2g\nMedian: %.4g\nRange: %.4g to %.4g"),
+                    cas_plan_entrant(scene->study->plan, entrant)->label, summary.mean, summary.sd,
+                    summary.median, summary.min, summary.max);
   for (int i = 0; i < count; i++) {
     double x = cas_axis_pixel(&plot->x, values[i]);
     double jittered = y + 0.7 * height * (fmod(0.5 + i * GOLDEN_RATIO, 1) - 0.5);
@@ -79,7 +83,7 @@ static double draw_baseline_legend(CasCanvas *canvas, const CasScene *scene) {
 
 /* The boxes lie on their sides, which leaves room for long names. */
 void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric) {
-  g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene);
+  g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene, metric);
   if (entrants->len == 0)
     return;
   const CasLegendEntry legend[] = {{_("Run"), CAS_SWATCH_MARKER, canvas->theme->muted, 0},
@@ -123,14 +127,15 @@ void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric)
 void cas_paint_error_by_connections(CasCanvas *canvas, const CasScene *scene) {
   const CasStudyPlan *plan = scene->study->plan;
   const CasStudyData *data = cas_plan_data(plan, scene->dataset);
-  g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene);
+  g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene, CAS_METRIC_CONNECTIONS);
   if (entrants->len == 0)
     return;
   CasLegendEntry legend[CAS_MAX_ENTRANTS];
   for (guint i = 0; i < entrants->len; i++) {
     int entrant = g_array_index(entrants, int, i);
+    int style = cas_entrant_style(scene, entrant);
     legend[i] = (CasLegendEntry){cas_plan_entrant(plan, entrant)->label, CAS_SWATCH_MARKER,
-                                 cas_entrant_colour(canvas->theme, entrant), entrant};
+                                 cas_style_colour(canvas->theme, style), style};
   }
   cas_draw_legend(canvas, legend, (int)entrants->len);
   CasPlot plot = {.x = {_("Connections"), CAS_EMPTY_RANGE, .whole_numbers = TRUE},
@@ -141,14 +146,15 @@ void cas_paint_error_by_connections(CasCanvas *canvas, const CasScene *scene) {
   cas_plot_begin(&plot, canvas);
 
   for (int i = 0; i < cas_plan_trials(plan, scene->dataset); i++)
-    for (int entrant = 0; entrant < (int)plan->entrants->len; entrant++) {
+    for (guint e = 0; e < entrants->len; e++) {
+      int entrant = g_array_index(entrants, int, e);
       const CasTrial *trial = cas_study_trial(scene->study, (CasJob){scene->dataset, entrant, i});
-      if (!trial || trial->failure)
+      if (!trial || isnan(trial->metrics[CAS_METRIC_CONNECTIONS] + trial->metrics[CAS_METRIC_ERROR]))
         continue;
       double x = cas_axis_pixel(&plot.x, trial->metrics[CAS_METRIC_CONNECTIONS]);
       double y = cas_axis_pixel(&plot.y, trial->metrics[CAS_METRIC_ERROR]);
-      cas_draw_marker(canvas, x, y, 3.6, entrant, canvas->theme->paper);
-      cas_draw_marker(canvas, x, y, 3, entrant, cas_entrant_colour(canvas->theme, entrant));
+      cas_draw_marker(canvas, x, y, 3.6, legend[e].variant, canvas->theme->paper);
+      cas_draw_marker(canvas, x, y, 3, legend[e].variant, legend[e].colour);
       cas_offer_trial(canvas, scene, (CasRect){x - 5, y - 5, 10, 10}, entrant, i);
     }
 }

@@ -1,18 +1,32 @@
+#include "study/report/methods.h"
+
 #include "core/error.h"
+#include "study/notes.h"
 #include "study/papers/gedeon.h"
 #include "study/report/contents.h"
+#include "study/report/ranks.h"
+#include "study/wording.h"
 
-static void describe_data(GString *text, const CasStudyPlan *plan, const CasStudyData *data) {
-  g_autofree char *name = cas_escape_markdown(data->name);
+#define MAX_NAMED 12
+
+char *cas_study_targets(const CasStudy *study, int dataset) {
+  for (int e = 0; e < (int)study->plan->entrants->len; e++) {
+    g_autoptr(GPtrArray) setups = cas_study_setups(study, dataset, e);
+    if (setups->len > 0)
+      return cas_describe_targets(((const CasSetup *)setups->pdata[0])->encoding);
+  }
+  return NULL;
+}
+
+char *cas_describe_targets(const CasEncoding *encoding) {
+  g_autoptr(GPtrArray) names = cas_sentences_new();
+  for (int o = 0; o < (encoding->classes->len > 0 ? 1 : (int)encoding->outputs->len); o++)
+    cas_say(names, _("“%s”"), cas_encoding_output(encoding, o)->column);
+  return cas_join_names(names, 4);
+}
+
+static void describe_rows(GString *text, const CasStudyPlan *plan, const CasStudyData *data) {
   const int *rows = data->n_rows;
-  g_string_append_printf(text,
-                         data->task == CAS_TASK_REGRESSION ? _("The regression data %s")
-                                                           : _("The classification data %s"),
-                         name);
-  if (data->sha256)
-    g_string_append_printf(text, _(" (SHA-256 %s)"), data->sha256);
-  else if (data->content)
-    g_string_append_printf(text, _(" (SHA-256 of its values %s)"), data->content);
   g_string_append_printf(text, _(" had %d training, %d validation and %d test rows"),
                          rows[CAS_TRAIN], rows[CAS_VALIDATION], rows[CAS_TEST]);
   if (plan->folds == CAS_LEAVE_ONE_GROUP_OUT)
@@ -21,55 +35,49 @@ static void describe_data(GString *text, const CasStudyPlan *plan, const CasStud
   else if (plan->folds > 0)
     g_string_append_printf(text, _(" in the first fold of %d-fold cross-validation"),
                            data->n_folds);
-  else if (plan->command)
+  /* A sweep's sentence on its split says what varies. */
+  else if (plan->command && cas_plan_kind(plan) != CAS_STUDY_SWEEP)
     g_string_append(text, data->resampled ? _(", drawn anew for each seed")
                                           : _(", the same for every seed"));
   if (data->is_grouped && !data->split)
     g_string_append(text, _("; no group had rows in two parts"));
   else if (!data->split && data->resampled && data->task == CAS_TASK_CLASSIFICATION)
     g_string_append(text, _(", stratified by class"));
-  g_string_append(text, ". ");
 }
 
-static const CasSetup *first_setup(const CasStudy *study, int dataset, int entrant) {
-  int typical = cas_study_typical_trial(study, dataset, entrant);
-  return typical < 0 ? NULL
-                     : cas_study_trial(study, (CasJob){dataset, entrant, typical})->result->setup;
+char *cas_methods_of_data(const CasStudy *study, int dataset) {
+  const CasStudyData *data = cas_plan_data(study->plan, dataset);
+  GString *text = g_string_new(NULL);
+  g_string_printf(text,
+                  data->task == CAS_TASK_REGRESSION ? _("The regression data %s")
+                                                    : _("The classification data %s"),
+                  data->name);
+  describe_rows(text, study->plan, data);
+  g_string_append(text, ". ");
+  g_autofree char *description = cas_study_describe_data(data);
+  g_autofree char *targets = cas_study_targets(study, dataset);
+  if (description)
+    g_string_append(text, description);
+  else if (targets)
+    g_string_append_printf(text, _("The networks predicted %s."), targets);
+  return g_strchomp(g_string_free(text, FALSE));
+}
+
+char *cas_describe_checksum(const CasStudyData *data) {
+  if (data->sha256)
+    return g_strdup_printf(_("SHA-256 of the file: %s"), data->sha256);
+  return data->content ? g_strdup_printf(_("SHA-256 of the values: %s"), data->content) : NULL;
 }
 
 static char *list_devices(const CasStudy *study) {
-  GString *devices = g_string_new(NULL);
+  g_autoptr(GPtrArray) devices = g_ptr_array_new();
   for (guint slot = 0; slot < study->trials->len; slot++) {
     const CasTrial *trial = study->trials->pdata[slot];
-    if (trial && trial->result && !strstr(devices->str, trial->result->setup->device_name))
-      g_string_append_printf(devices, "%s%s", devices->len > 0 ? ", " : "",
-                             trial->result->setup->device_name);
+    char *name = trial && trial->result ? trial->result->setup->device_name : NULL;
+    if (name && !g_ptr_array_find_with_equal_func(devices, name, g_str_equal, NULL))
+      g_ptr_array_add(devices, name);
   }
-  g_autofree char *plain = g_string_free(devices, FALSE);
-  return cas_escape_markdown(*plain ? plain : study->plan->device);
-}
-
-/* Automatic settings may differ by data set, so each different set is listed. */
-static void list_settings(GString *text, const CasStudy *study, int entrant) {
-  const CasEntrant *who = cas_plan_entrant(study->plan, entrant);
-  g_autofree char *escaped = cas_escape_markdown(who->label);
-  g_autofree char *label = cas_algorithm_cite(who->algorithm, escaped);
-  g_autoptr(GString) previous = g_string_new(NULL);
-  for (int d = 0; d < (int)study->plan->datasets->len; d++) {
-    const CasSetup *setup = first_setup(study, d, entrant);
-    g_autoptr(GString) settings = g_string_new(NULL);
-    for (const CasSettingSpec *spec = setup ? setup->algorithm->settings : NULL; spec && spec->key;
-         spec++)
-      g_string_append_printf(settings, "%s%s=%s", settings->len > 0 ? ", " : "", spec->key,
-                             cas_settings_text(setup->settings, spec->key));
-    g_autofree char *name = cas_escape_markdown(cas_plan_data(study->plan, d)->name);
-    if (setup && g_string_equal(settings, previous))
-      g_string_append_printf(text, _("  - on %s: the same\n"), name);
-    else if (setup)
-      g_string_append_printf(text, _("- %s on %s: %s\n"), label, name, settings->str);
-    if (setup)
-      g_string_assign(previous, settings->str);
-  }
+  return devices->len > 0 ? cas_join_names(devices, MAX_NAMED) : g_strdup(study->plan->device);
 }
 
 static gboolean any_cross_validates(const CasStudyPlan *plan) {
@@ -90,42 +98,128 @@ static gboolean any_retrains(const CasStudy *study) {
   return FALSE;
 }
 
-char *cas_study_methods(const CasStudy *study) {
+static char *describe_training(const CasStudy *study) {
   const CasStudyPlan *plan = study->plan;
+  g_autoptr(GPtrArray) out = cas_sentences_new();
   g_autofree char *devices = list_devices(study);
-  g_autofree char *version = cas_escape_markdown(plan->version);
-  GString *text = g_string_new(NULL);
-  g_string_printf(text, _("# Methods\n\nThe networks were trained with Cascade Lab %s on %s. "),
-                  version, devices);
-  for (int d = 0; d < (int)plan->datasets->len; d++)
-    describe_data(text, plan, cas_plan_data(plan, d));
-  if (plan->command)
-    g_string_append_printf(
-        text, _("Every algorithm got the same splits and the seeds %lld to %lld. "),
-        (long long)plan->first_seed, (long long)(plan->first_seed + plan->n_seeds - 1));
+  cas_say(out, _("The networks were trained with Cascade Lab %s on %s."), plan->version, devices);
+  if (!plan->command)
+    cas_say(out, _("The runs were made one at a time, each with its own seed."));
+  else if (plan->n_seeds == 1)
+    cas_say(out, _("Every algorithm got the same splits and the seed %lld."),
+            (long long)plan->first_seed);
   else
-    g_string_append(text, _("The runs were made one at a time; runs.csv gives their seeds. "));
-  g_string_append(text, _("Scaling, imputation and category coding were fitted on each split's "
-                          "training rows, and sizes were chosen on its validation rows, or "
-                          "without any on the training rows. "));
+    cas_say(out, _("Every algorithm got the same splits and the seeds %lld to %lld."),
+            (long long)plan->first_seed, (long long)(plan->first_seed + plan->n_seeds - 1));
+  cas_say(out, _("Scaling, imputation and category coding were fitted on each split's training "
+                 "rows, and sizes were chosen on its validation rows, or without any on the "
+                 "training rows."));
   if (any_cross_validates(plan))
-    g_string_append(text,
-                    _("Auto learnt from the training and validation rows together, and made its "
-                      "choices by cross-validation on them, unless it took mini-batches. "));
+    cas_say(out, _("Auto learnt from the training and validation rows together, and made its "
+                   "choices by cross-validation on them, unless it took mini-batches."));
   if (any_retrains(study))
-    g_string_append(text, _("EPNet's last epochs trained on the validation rows too. "));
-  g_autoptr(CasTextTable) errors = cas_study_table(study, CAS_METRIC_ERROR);
-  for (guint i = 0; i < errors->notes->len; i++) {
-    g_autofree char *note = cas_escape_markdown(errors->notes->pdata[i]);
-    g_string_append_printf(text, "%s ", note);
-  }
+    cas_say(out, _("EPNet's last epochs trained on the validation rows too."));
+  for (int d = 0; d < (int)plan->datasets->len; d++)
+    if (cas_plan_data(plan, d)->task == CAS_TASK_REGRESSION) {
+      cas_say(out, _("For regression the outputs were linear and the loss was the squared error; "
+                     "the RMSE is in the target's own units."));
+      break;
+    }
   int failures = 0;
   for (guint slot = 0; slot < study->trials->len; slot++)
     failures += study->trials->pdata[slot] && ((CasTrial *)study->trials->pdata[slot])->failure;
-  g_string_append_printf(text, _("Of %d runs, %d failed.\n\n## Settings\n\n"), study->n_done,
-                         failures);
-  for (int e = 0; e < (int)plan->entrants->len; e++)
-    list_settings(text, study, e);
+  cas_say(out,
+          g_dngettext(GETTEXT_PACKAGE, "Of %d run, %d failed.", "Of %d runs, %d failed.",
+                      study->n_done),
+          study->n_done, failures);
+  return cas_join_sentences(out);
+}
+
+static void describe_sweep(GPtrArray *out, const CasStudyPlan *plan) {
+  for (int a = 0; a < (int)plan->axes->len; a++) {
+    const CasSweepAxis *axis = cas_plan_axis(plan, a);
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    for (int i = 0; i < axis->n_values; i++)
+      g_ptr_array_add(values, axis->values[i]);
+    g_autofree char *list = cas_join_names(values, 2 * MAX_NAMED);
+    if (a == cas_plan_rows_axis(plan))
+      cas_say(out, _("The training rows were cut to %s."), list);
+    else
+      cas_say(out, _("The setting “%s” took the values %s."), axis->key, list);
+  }
+  if (cas_plan_kind(plan) != CAS_STUDY_SWEEP)
+    return;
+  cas_say(out, _("The combination with the lowest mean loss on the validation rows was chosen: "
+                 "that is the Brier score for classes, and the RMSE for numbers."));
+  if (plan->halves)
+    cas_say(out, _("By successive halving, every combination got one run, the better half two, the "
+                   "better half of those four, and so on."));
+}
+
+GPtrArray *cas_methods_of_study(const CasStudy *study) {
+  GPtrArray *paragraphs = cas_sentences_new();
+  g_ptr_array_add(paragraphs, describe_training(study));
+  g_autoptr(GPtrArray) out = cas_sentences_new();
+  g_autoptr(CasRanks) ranks = cas_ranks_new(study);
+  describe_sweep(out, study->plan);
+  cas_study_note_tests(out, study);
+  if (ranks)
+    cas_say(out, ranks->count == 2
+                     ? _("Over the data sets, the two were compared by the exact sign test.")
+                     : _("Over the data sets, the algorithms were ranked by their mean test error, "
+                         "and compared by Friedman's test, corrected for ties, and then in pairs "
+                         "by Nemenyi's."));
+  if (out->len > 0)
+    g_ptr_array_add(paragraphs, cas_join_sentences(out));
+  return paragraphs;
+}
+
+GPtrArray *cas_methods_algorithms(const CasStudyPlan *plan) {
+  GPtrArray *algorithms = g_ptr_array_new();
+  for (int e = 0; e < (int)plan->entrants->len; e++) {
+    const CasEntrant *entrant = cas_plan_entrant(plan, e);
+    if (!entrant->is_outside && !g_ptr_array_find(algorithms, entrant->algorithm, NULL))
+      g_ptr_array_add(algorithms, (gpointer)entrant->algorithm);
+  }
+  return algorithms;
+}
+
+char *cas_describe_algorithm(const CasAlgorithm *algorithm) {
+  g_autofree char *name = cas_algorithm_cite(algorithm, _(algorithm->name));
+  return g_strdup_printf(_("%s. %s"), name, _(algorithm->summary));
+}
+
+/* Takes the text, which may be NULL. */
+static void append_markdown(GString *out, const char *before, char *text, const char *after) {
+  g_autofree char *plain = text;
+  g_autofree char *escaped = plain ? cas_escape_markdown(plain) : NULL;
+  if (escaped)
+    g_string_append_printf(out, "%s%s%s", before, escaped, after);
+}
+
+char *cas_study_methods(const CasStudy *study) {
+  const CasStudyPlan *plan = study->plan;
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "# %s\n", _("Methods"));
+  for (int d = 0; d < (int)plan->datasets->len; d++) {
+    append_markdown(text, "\n", cas_methods_of_data(study, d), "\n");
+    append_markdown(text, "", cas_describe_checksum(cas_plan_data(plan, d)), "\n");
+  }
+  g_autoptr(GPtrArray) paragraphs = cas_methods_of_study(study);
+  g_autoptr(GPtrArray) caveats = cas_sentences_new();
+  cas_study_note_caveats(caveats, study);
+  for (guint i = 0; i < paragraphs->len; i++)
+    append_markdown(text, "\n", g_strdup(paragraphs->pdata[i]), "\n");
+  append_markdown(text, "\n", caveats->len > 0 ? cas_join_sentences(caveats) : NULL, "\n");
+
+  g_string_append_printf(text, "\n## %s\n\n", _("Algorithms"));
+  g_autoptr(GPtrArray) algorithms = cas_methods_algorithms(plan);
+  for (guint i = 0; i < algorithms->len; i++)
+    append_markdown(text, "- ", cas_describe_algorithm(algorithms->pdata[i]), "\n");
+  g_string_append_printf(text, "\n## %s\n\n", _("Settings"));
+  g_autoptr(GPtrArray) settings = cas_methods_settings(study);
+  for (guint i = 0; i < settings->len; i++)
+    append_markdown(text, i % 2 ? ": " : "- ", g_strdup(settings->pdata[i]), i % 2 ? "\n" : "");
   if (cas_is_gedeon_study(study))
     g_string_append_printf(text, _("\n## Differences from the paper's protocol\n\n%s"),
                            cas_gedeon_differences());

@@ -2,9 +2,6 @@
 
 #include "core/error.h"
 
-/* Errors are counted in single precision, so means this close, as a share, are equal. */
-#define TIE 1e-6
-
 /* With fewer data sets, chi-squared is a rough guide to Friedman's statistic. */
 #define ENOUGH_DATASETS 10
 
@@ -51,7 +48,7 @@ static void rank_all(CasRanks *ranks, const CasStudy *study) {
     for (int i = 0; i < ranks->count; i++) {
       errors[i] = mean_error(study, dataset_at(ranks, d), ranks->entrants[i]);
       for (int other = 0; other < i; other++)
-        if (fabs(errors[i] - errors[other]) <= TIE * fmin(errors[i], errors[other]))
+        if (fabs(errors[i] - errors[other]) <= CAS_TIE * fmin(errors[i], errors[other]))
           errors[i] = errors[other];
     }
     double *row = ranks->ranks + (gsize)d * ranks->count;

@@ -7,6 +7,9 @@
 #include "core/text-table.h"
 #include "study/study.h"
 
+/* Errors are counted in single precision, so means this close, as a share, are equal. */
+#define CAS_TIE 1e-6
+
 typedef struct {
   int count;                      /* of entrants */
   int entrants[CAS_MAX_ENTRANTS]; /* in the plan, the best first; the rest follows this order */
