@@ -50,6 +50,12 @@ gboolean cas_cli_draw_study(const CasFigureArguments *arguments, const char *fol
                       : study->plan->is_race)
     return draw_race(arguments, study, scene.dataset, error);
   const CasStudyFigure *figure =
-      cas_study_figure_find(arguments->kind ? arguments->kind : "error", error);
+      arguments->kind
+          ? cas_study_figure_find(arguments->kind, error)
+          : cas_study_figure_find(study->plan->axes->len > 0 ? "sweep" : "error", error);
+  const char *objection = figure ? cas_study_figure_objection(figure, study, scene.dataset) : NULL;
+  if (objection)
+    return cas_fail(error, CAS_ERROR_FIGURE, _("This study has no “%s” figure: %s."),
+                    figure->figure.id, objection);
   return figure && cas_cli_write_figure(arguments, &figure->figure, &scene, error);
 }

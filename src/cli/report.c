@@ -1,8 +1,8 @@
+#include "report/report.h"
 #include "cli/run-summary.h"
 #include "cli/signals.h"
 #include "cli/studies.h"
 #include "figures/study/figures.h"
-#include "report/report.h"
 #include "run/run-file.h"
 #include "study/folder.h"
 
@@ -18,7 +18,8 @@ typedef struct {
 
 static const CasOption options[] = {
     {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output),
-     N_("Write the report as one file, or as a folder of figures and tables"), N_("FILE.{html,pdf}|DIR")},
+     N_("Write the report as one file, or as a folder of figures and tables"),
+     N_("FILE.{html,pdf}|DIR")},
     CAS_OPTIONS_OF_PAGE,
     {"all-metrics", 0, G_OPTION_ARG_NONE, offsetof(Arguments, all_metrics),
      N_("Also print seconds, balanced accuracy and F1"), NULL},
@@ -33,7 +34,8 @@ static gboolean check_file(const char *output, const char *source, GError **erro
   if (g_stat(output, &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0 &&
       !cas_is_report_file(output))
     return cas_fail(error, CAS_ERROR_DATA,
-                    _("“%s” exists and is not a report of this program. Choose another name."), shown);
+                    _("“%s” exists and is not a report of this program. Choose another name."),
+                    shown);
   return cas_cli_check_output(output, source, error);
 }
 
@@ -58,7 +60,8 @@ static gboolean report_study(const Arguments *arguments, const char *folder, GEr
   gboolean is_file =
       output && cas_report_names_a_file(output) && !g_file_test(output, G_FILE_TEST_IS_DIR);
   g_autofree char *methods = output ? g_build_filename(output, "methods.md", NULL) : NULL;
-  if (output && !(is_file ? check_file(output, folder, error) : cas_cli_may_replace(methods, error)))
+  if (output &&
+      !(is_file ? check_file(output, folder, error) : cas_cli_may_replace(methods, error)))
     return FALSE;
   g_autoptr(CasStudy) study = cas_study_open(folder, error);
   if (!study)
@@ -77,7 +80,8 @@ static gboolean run(const CasCall *call, GError **error) {
   const char *source = call->operands[0];
   if (arguments->size && !cas_page_parse_size(&arguments->page, arguments->size, error))
     return FALSE;
-  return (g_file_test(source, G_FILE_TEST_IS_REGULAR) ? report_run : report_study)(arguments, source, error);
+  return (g_file_test(source, G_FILE_TEST_IS_REGULAR) ? report_run : report_study)(arguments,
+                                                                                   source, error);
 }
 
 const CasCommand cas_command_report = {

@@ -5,6 +5,7 @@
 #include "model/score-text.h"
 #include "study/folder.h"
 #include "study/report/contents.h"
+#include "study/report/ranks.h"
 #include "study/standings.h"
 #include "study/sweep.h"
 
@@ -233,5 +234,6 @@ void cas_cli_print_study(const CasStudy *study, gboolean as_json, gboolean all_m
         add_result(json, study, dataset, entrant,
                    verdicts[dataset * plan->entrants->len + entrant]);
   json_builder_end_array(json);
+  cas_study_write_ranks(study, json);
   cas_cli_print_json(json);
 }

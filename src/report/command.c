@@ -30,7 +30,8 @@ static void append_word(GString *text, const char *word) {
     const char *end = start + strlen(start);
     g_autofree char *piece = quote(start, end);
     while (cas_text_columns(piece) > PIECE_COLUMNS) {
-      end = g_utf8_offset_to_pointer(start, MIN(g_utf8_pointer_to_offset(start, end) - 1, PIECE_COLUMNS));
+      end = g_utf8_offset_to_pointer(start,
+                                     MIN(g_utf8_pointer_to_offset(start, end) - 1, PIECE_COLUMNS));
       g_free(piece);
       piece = quote(start, end);
     }

@@ -67,7 +67,8 @@ void cas_document_begin_figures(CasDocument *document, double height) {
   g_array_append_val(document->blocks, block);
 }
 
-void cas_document_add_figure(CasDocument *document, const CasFigure *figure, const CasScene *scene) {
+void cas_document_add_figure(CasDocument *document, const CasFigure *figure,
+                             const CasScene *scene) {
   g_autofree char *title = cas_scene_title(figure, scene);
   CasPlate plate = {figure, cas_scene_hold(scene),
                     document->is_one_page

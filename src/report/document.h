@@ -1,7 +1,7 @@
 #pragma once
 
-/* A document, as a list of blocks, apart from its format. All its text is plain text. Lengths are in
- * pixels at 96 to the inch. */
+/* A document, as a list of blocks, apart from its format. All its text is plain text. Lengths are
+ * in pixels at 96 to the inch. */
 
 #include "core/text-table.h"
 #include "figures/export.h"
@@ -74,7 +74,8 @@ static inline const CasBlock *cas_document_block(const CasDocument *document, gu
 double cas_plate_width(const CasBlock *block, double text_width);
 double cas_plate_scale(const CasBlock *block);
 
-GBytes *cas_document_to_html(const CasDocument *document, GCancellable *cancellable, GError **error);
+GBytes *cas_document_to_html(const CasDocument *document, GCancellable *cancellable,
+                             GError **error);
 GBytes *cas_document_to_pdf(const CasDocument *document, GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasDocument, cas_document_free)

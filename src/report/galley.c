@@ -46,7 +46,8 @@ static CasStrip *strip_at(const Galley *galley, guint index) {
 
 /* The pointer holds until the next is added. */
 static CasStrip *add_strip(Galley *galley, double gap, double height, gboolean keeps_next) {
-  CasStrip strip = {gap, height, keeps_next, -1, .marks = g_array_new(FALSE, FALSE, sizeof(CasMark))};
+  CasStrip strip = {gap, height, keeps_next, -1,
+                    .marks = g_array_new(FALSE, FALSE, sizeof(CasMark))};
   g_array_set_clear_func(strip.marks, clear_mark);
   g_array_append_val(galley->strips, strip);
   return strip_at(galley, galley->strips->len - 1);
@@ -62,11 +63,13 @@ static void add_box(CasStrip *strip, CasRect area, CasColour colour) {
 static PangoLayout *set_text(const Galley *galley, const char *text, Type type, double width) {
   PangoLayout *layout = pango_layout_new(galley->context);
   PangoAttrList *attributes = pango_attr_list_new();
-  pango_attr_list_insert(attributes, pango_attr_family_new(type.is_code ? "DejaVu Sans Mono, Monospace"
-                                                                        : "Cantarell, Sans"));
-  pango_attr_list_insert(attributes, pango_attr_size_new_absolute(pango_units_from_double(type.size)));
+  pango_attr_list_insert(
+      attributes,
+      pango_attr_family_new(type.is_code ? "DejaVu Sans Mono, Monospace" : "Cantarell, Sans"));
   pango_attr_list_insert(attributes,
-                         pango_attr_weight_new(type.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL));
+                         pango_attr_size_new_absolute(pango_units_from_double(type.size)));
+  pango_attr_list_insert(
+      attributes, pango_attr_weight_new(type.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL));
   pango_attr_list_insert(attributes, pango_attr_font_features_new("liga 0, calt 0"));
   pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
   pango_layout_set_attributes(layout, attributes);
@@ -89,7 +92,8 @@ static double text_width(const Galley *galley, const char *text, Type type) {
   return line_width(layout, 0) + 0.5;
 }
 
-static void add_line(CasStrip *strip, PangoLayout *layout, int line, Type type, double x, double top) {
+static void add_line(CasStrip *strip, PangoLayout *layout, int line, Type type, double x,
+                     double top) {
   CasMark mark = {{.x = x, .y = top + 1.03 * type.size},
                   type.colour ? *type.colour : ink,
                   g_object_ref(layout),
@@ -98,10 +102,12 @@ static void add_line(CasStrip *strip, PangoLayout *layout, int line, Type type, 
 }
 
 /* All of its lines in one strip, which grows to hold them. */
-static void add_lines(CasStrip *strip, PangoLayout *layout, Type type, CasRect box, gboolean to_right) {
+static void add_lines(CasStrip *strip, PangoLayout *layout, Type type, CasRect box,
+                      gboolean to_right) {
   int count = MIN(pango_layout_get_line_count(layout), MAX_CELL_LINES);
   for (int line = 0; line < count; line++)
-    add_line(strip, layout, line, type, to_right ? box.x + box.width - line_width(layout, line) : box.x,
+    add_line(strip, layout, line, type,
+             to_right ? box.x + box.width - line_width(layout, line) : box.x,
              box.y + line * LEADING * type.size);
   strip->height = fmax(strip->height, box.y + count * LEADING * type.size);
 }
@@ -154,7 +160,8 @@ static void add_panel(Galley *galley, const char *text, Type type, CasColour gro
 
 static void add_answer(Galley *galley, const char *text) {
   CasColour edge = galley->document->greyscale ? muted : (CasColour){0, 0.447, 0.698};
-  add_panel(galley, text, (Type){.size = 14}, cas_colour_mix((CasColour){1, 1, 1}, edge, 0.07), &edge);
+  add_panel(galley, text, (Type){.size = 14}, cas_colour_mix((CasColour){1, 1, 1}, edge, 0.07),
+            &edge);
 }
 
 static void add_items(Galley *galley, const CasBlock *block) {
@@ -183,11 +190,15 @@ static void add_facts(Galley *galley, const GPtrArray *texts) {
     left = fmax(left, fmin(text_width(galley, texts->pdata[i], bold), MAX_TERM_WIDTH) + 12);
   for (guint i = 0; i + 1 < texts->len; i += 2) {
     g_autoptr(PangoLayout) term = set_text(galley, texts->pdata[i], bold, left - 12);
-    g_autoptr(PangoLayout) text = set_text(galley, texts->pdata[i + 1], plain, galley->width - left);
+    g_autoptr(PangoLayout) text =
+        set_text(galley, texts->pdata[i + 1], plain, galley->width - left);
     int count = MAX(pango_layout_get_line_count(term), pango_layout_get_line_count(text));
     for (int line = 0; line < count; line++) {
-      CasStrip *strip = add_strip(galley, line > 0 ? 0 : i == 0 ? 8 : 3, LEADING * TABLE_TEXT,
-                                  line < count - 1);
+      CasStrip *strip = add_strip(galley,
+                                  line > 0 ? 0
+                                  : i == 0 ? 8
+                                           : 3,
+                                  LEADING * TABLE_TEXT, line < count - 1);
       if (line < pango_layout_get_line_count(term))
         add_line(strip, term, line, bold, 0, 0);
       if (line < pango_layout_get_line_count(text))
@@ -207,8 +218,9 @@ static double measure_columns(const Galley *galley, const CasTextTable *table, d
     for (char **word = words; *word; word++)
       widths[column] = fmax(widths[column], text_width(galley, *word, (Type){size, .bold = TRUE}));
     for (int row = 1; row < cas_text_table_rows(table); row++)
-      widths[column] = fmax(widths[column], text_width(galley, cas_text_table_cell(table, row, column)->text,
-                                                       (Type){.size = size}));
+      widths[column] =
+          fmax(widths[column], text_width(galley, cas_text_table_cell(table, row, column)->text,
+                                          (Type){.size = size}));
     widths[column] += 2 * CELL_PADDING;
     total += widths[column];
   }
@@ -267,7 +279,8 @@ static void add_row(Galley *galley, const CasTextTable *table, int row, const do
 static void add_table(Galley *galley, const CasTextTable *table) {
   g_autofree double *widths = g_new0(double, table->n_columns);
   double size = fit_columns(galley, table, widths);
-  keep_from(galley, add_paragraph(galley, table->title, (Type){TABLE_TEXT, .bold = TRUE}, 13, 0, 0));
+  keep_from(galley,
+            add_paragraph(galley, table->title, (Type){TABLE_TEXT, .bold = TRUE}, 13, 0, 0));
   guint header = galley->strips->len;
   for (int row = 0; row < cas_text_table_rows(table); row++) {
     add_row(galley, table, row, widths, size);
@@ -275,7 +288,8 @@ static void add_table(Galley *galley, const CasTextTable *table) {
   }
   strip_at(galley, galley->strips->len - 1)->keeps_next = table->notes->len > 0;
   for (guint i = 0; i < table->notes->len; i++)
-    add_paragraph(galley, table->notes->pdata[i], (Type){SMALL, .colour = &muted}, i == 0 ? 5 : 2, 0, 0);
+    add_paragraph(galley, table->notes->pdata[i], (Type){SMALL, .colour = &muted}, i == 0 ? 5 : 2,
+                  0, 0);
 }
 
 static void add_figures(Galley *galley, const CasBlock *block) {
@@ -287,8 +301,8 @@ static void add_figures(Galley *galley, const CasBlock *block) {
   for (guint i = 0; i < block->plates->len; i++) {
     const CasPlate *plate = &g_array_index(block->plates, CasPlate, i);
     CasRect area = {i * (width + CAS_FIGURE_GAP), 0, width, block->height};
-    g_array_append_vals(strip->marks, &(CasMark){area, .plate = plate, .scale = cas_plate_scale(block)},
-                        1);
+    g_array_append_vals(strip->marks,
+                        &(CasMark){area, .plate = plate, .scale = cas_plate_scale(block)}, 1);
     g_autofree char *caption =
         g_strjoin(" ", plate->title, plate->figure->help ? _(plate->figure->help) : NULL, NULL);
     g_autoptr(PangoLayout) layout = set_text(galley, caption, type, width);

@@ -2,12 +2,15 @@
 #include "core/error.h"
 #include "figures/explain/figures.h"
 #include "model/score-text.h"
+#include "model/scores.h"
 #include "report/sections.h"
 #include "run/assessment.h"
+#include "run/threshold.h"
 #include "study/report/methods.h"
 #include "study/wording.h"
 
 #define MAX_NAMES 12
+#define INTERVAL_LEVEL 90
 #define FIGURE_HEIGHT 200
 
 static void add_answer(CasDocument *document, const CasRun *run, const CasAssessment *assessment) {
@@ -50,7 +53,28 @@ static char *list_inputs(const CasEncoding *encoding) {
   return cas_join_names(names, MAX_NAMES);
 }
 
-static void add_facts(CasDocument *document, const CasRun *run, const CasAssessment *assessment) {
+static char *describe_threshold(const CasRun *run, const CasAssessment *assessment) {
+  if (run->setup->encoding->classes->len != 2)
+    return NULL;
+  int positive = cas_run_positive_class(run);
+  g_autofree char *rates = cas_run_describe_rates(run, assessment->part, positive);
+  g_autofree char *usual = g_strdup_printf(_("Predicts “%s” where that is the likelier class."),
+                                           (char *)run->setup->encoding->classes->pdata[positive]);
+  return g_strjoin(" ", assessment->threshold ? assessment->threshold : usual, rates, NULL);
+}
+
+static char *describe_intervals(const CasRun *run, const CasExplainedRows *rows) {
+  g_autofree char *source = cas_run_describe_intervals(run);
+  g_autofree char *coverage =
+      source && rows && rows->part == CAS_TEST &&
+              cas_model_check_level(rows->model, INTERVAL_LEVEL, NULL)
+          ? cas_prediction_describe_coverage(rows->prediction, 0, INTERVAL_LEVEL)
+          : NULL;
+  return coverage ? g_strdup_printf(_("%s On test rows, %s."), source, coverage) : g_strdup(source);
+}
+
+static void add_facts(CasDocument *document, const CasRun *run, const CasAssessment *assessment,
+                      const CasExplainedRows *rows) {
   const CasSetup *setup = run->setup;
   const CasEncoding *encoding = setup->encoding;
   g_autoptr(GPtrArray) setups = g_ptr_array_new();
@@ -61,8 +85,8 @@ static void add_facts(CasDocument *document, const CasRun *run, const CasAssessm
   add_fact(facts, _("Classes"),
            encoding->classes->len > 0 ? cas_join_names(encoding->classes, MAX_NAMES) : NULL);
   add_fact(facts, _("Split"), setup->split ? cas_drop_hints(setup->split) : NULL);
-  add_fact(facts, _("Threshold"), g_strdup(assessment->threshold));
-  add_fact(facts, _("Intervals"), cas_run_describe_intervals(run));
+  add_fact(facts, _("Threshold"), describe_threshold(run, assessment));
+  add_fact(facts, _("Intervals"), describe_intervals(run, rows));
   add_fact(facts, _("Settings"), cas_describe_settings(setups));
   cas_document_take_list(document, CAS_BLOCK_FACTS, facts);
 }
@@ -86,9 +110,10 @@ static CasTextTable *scores_of(const CasRun *run) {
     cas_text_table_add_number(table, setup->n_rows[part], 0);
     cas_text_table_add_number(table, score->error, cas_error_decimals(task, score->error));
     cas_text_table_add_number(table, score->baseline, cas_error_decimals(task, score->baseline));
-    cas_text_table_add_number(
-        table, classify ? score->balanced_accuracy : cas_setup_score(setup, &kept->event.measures, part),
-        classify ? 2 : 3);
+    cas_text_table_add_number(table,
+                              classify ? score->balanced_accuracy
+                                       : cas_setup_score(setup, &kept->event.measures, part),
+                              classify ? 2 : 3);
   }
   return table;
 }
@@ -116,12 +141,9 @@ static gboolean add_row_figure(CasDocument *document, CasExplainedRows *rows, co
 }
 
 /* A run that keeps no rows, or too few, shows how it trained instead. */
-static void add_figures(CasDocument *document, const CasRun *run, GCancellable *cancellable) {
+static void add_figures(CasDocument *document, const CasRun *run, CasExplainedRows *rows,
+                        GCancellable *cancellable) {
   gboolean classify = run->setup->encoding->task == CAS_TASK_CLASSIFICATION;
-  int part = cas_run_explained_part(run);
-  g_autoptr(CasModel) model = cas_run_model(run);
-  g_autoptr(CasExplainedRows) rows =
-      part < 0 ? NULL : cas_explained_rows_of_part((CasRun *)run, model, part, cancellable, NULL);
   cas_document_begin_figures(document, FIGURE_HEIGHT);
   add_run_figure(document, run, classify ? "confusion" : "predicted");
   if (!add_row_figure(document, rows, "importance", cancellable))
@@ -136,14 +158,16 @@ static GPtrArray *limits_of(const CasRun *run, const CasAssessment *assessment) 
   for (guint i = 0; i < assessment->warnings->len; i++)
     g_ptr_array_add(limits, cas_drop_hints(assessment->warnings->pdata[i]));
   if (setup->target_guessed)
-    cas_say(limits, _("The target was guessed from the file. Check that it is the column you mean."));
-  cas_say(limits,
-          setup->split_by == CAS_SPLIT_TIME
-              ? _("The scores are of the period that followed the training rows of %s. Later "
-                  "periods may differ more.")
-              : _("The scores hold for rows like those of %s. Other sources, later times, and values "
-                  "outside the training range may do worse."),
-          setup->data_name);
+    cas_say(limits,
+            _("The target was guessed from the file. Check that it is the column you mean."));
+  cas_say(
+      limits,
+      setup->split_by == CAS_SPLIT_TIME
+          ? _("The scores are of the period that followed the training rows of %s. Later "
+              "periods may differ more.")
+          : _("The scores hold for rows like those of %s. Other sources, later times, and values "
+              "outside the training range may do worse."),
+      setup->data_name);
   cas_say(limits, _("It has learnt what goes together in the data, with any bias there; that does "
                     "not show what causes what."));
   return limits;
@@ -156,16 +180,21 @@ CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable 
     cas_error_set(error, CAS_ERROR_USAGE, _("A run gets a model card once it has ended."));
     return NULL;
   }
+  int part = cas_run_explained_part(run);
+  g_autoptr(CasModel) model = cas_run_model(run);
+  g_autoptr(CasExplainedRows) rows =
+      part < 0 ? NULL : cas_explained_rows_of_part((CasRun *)run, model, part, cancellable, NULL);
   g_auto(CasAssessment) assessment = cas_run_assess(run);
-  g_autofree char *title = g_strdup_printf(_("%s on %s"), setup->algorithm->short_name, setup->data_name);
+  g_autofree char *title =
+      g_strdup_printf(_("%s on %s"), setup->algorithm->short_name, setup->data_name);
   g_autofree char *subtitle =
       g_strdup_printf(_("Model card · seed %lld · Cascade Lab"), (long long)setup->seed);
   CasDocument *document = cas_document_new(title, subtitle, greyscale);
   document->is_one_page = TRUE;
   add_answer(document, run, &assessment);
-  add_facts(document, run, &assessment);
+  add_facts(document, run, &assessment, rows);
   cas_document_take_table(document, scores_of(run));
-  add_figures(document, run, cancellable);
+  add_figures(document, run, rows, cancellable);
   cas_document_add(document, CAS_BLOCK_SUBHEADING, _("Limits of use"));
   cas_document_take_list(document, CAS_BLOCK_BULLETS, limits_of(run, &assessment));
   g_autofree char *command = cas_printable_command(setup->command, FALSE);

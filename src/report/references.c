@@ -41,9 +41,10 @@ static const struct {
     {"Prechelt, 1994",
      "Prechelt, L. (1994). Proben1: a set of neural network benchmark problems and benchmarking "
      "rules. Technical Report 21/94, University of Karlsruhe."},
-    {"rprop", "Riedmiller, M. and Braun, H. (1993). A direct adaptive method for faster "
-              "backpropagation learning: the RPROP algorithm. Proceedings of the IEEE International "
-              "Conference on Neural Networks, 586–591."},
+    {"rprop",
+     "Riedmiller, M. and Braun, H. (1993). A direct adaptive method for faster "
+     "backpropagation learning: the RPROP algorithm. Proceedings of the IEEE International "
+     "Conference on Neural Networks, 586–591."},
     {"Rumelhart, Hinton and Williams, 1986",
      "Rumelhart, D. E., Hinton, G. E. and Williams, R. J. (1986). Learning representations by "
      "back-propagating errors. Nature 323, 533–536."},

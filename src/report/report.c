@@ -13,7 +13,11 @@ gboolean cas_report_names_a_file(const char *path) {
 }
 
 static gboolean holds(const char *bytes, gsize size, const char *text) {
-  return memmem(bytes, size, text, strlen(text)) != NULL;
+  gsize length = strlen(text);
+  for (gsize at = 0; at + length <= size; at++)
+    if (bytes[at] == *text && memcmp(bytes + at, text, length) == 0)
+      return TRUE;
+  return FALSE;
 }
 
 gboolean cas_is_report_file(const char *path) {
@@ -35,9 +39,9 @@ static gboolean check_name(const char *path, GError **error) {
 
 static gboolean write_document(const CasDocument *document, const char *path,
                                GCancellable *cancellable, GError **error) {
-  g_autoptr(GBytes) bytes = (cas_file_has_extension(path, ".pdf") ? cas_document_to_pdf
-                                                                  : cas_document_to_html)(
-      document, cancellable, error);
+  g_autoptr(GBytes) bytes =
+      (cas_file_has_extension(path, ".pdf") ? cas_document_to_pdf
+                                            : cas_document_to_html)(document, cancellable, error);
   return bytes &&
          cas_file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }

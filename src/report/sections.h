@@ -17,6 +17,6 @@ GPtrArray *cas_study_references(const CasStudy *study);
 GPtrArray *cas_run_references(const CasSetup *setup);
 
 /* A recorded command in lines that fit a page, and still work when copied from it. It loses the
- * options that only say where results go, with which it would resume or overwrite. NULL if it is not
- * a command. */
+ * options that only say where results go, with which it would resume or overwrite. NULL if it is
+ * not a command. */
 char *cas_printable_command(const char *command, gboolean keeps_output);

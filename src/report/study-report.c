@@ -90,7 +90,8 @@ static void add_repeating(CasDocument *document, const CasStudy *study) {
   add_command(document, introduction, plan->command, plan->paper != NULL);
   for (int e = 0; e < (int)plan->entrants->len; e++)
     if (cas_plan_entrant(plan, e)->is_outside) {
-      cas_document_add(document, CAS_BLOCK_SMALL_PRINT, _("It does not repeat results from other tools."));
+      cas_document_add(document, CAS_BLOCK_SMALL_PRINT,
+                       _("It does not repeat results from other tools."));
       break;
     }
   for (int d = 0; d < (int)plan->datasets->len; d++) {

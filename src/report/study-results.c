@@ -4,9 +4,9 @@
 #include "figures/study/figures.h"
 #include "report/sections.h"
 #include "study/notes.h"
+#include "study/papers/gedeon.h"
 #include "study/report/ranks.h"
 #include "study/report/sweep-table.h"
-#include "study/papers/gedeon.h"
 #include "study/tables.h"
 
 #define PAIR_HEIGHT 205
@@ -111,7 +111,9 @@ static gboolean has_networks(const CasStudy *study, int dataset) {
 }
 
 static double sweep_height(const CasStudyPlan *plan) {
-  return plan->axes->len > 2 ? 120 + 17 * MIN(plan->entrants->len, 20) : plan->axes->len == 2 ? 340 : 300;
+  return plan->axes->len > 2    ? 120 + 17 * MIN(plan->entrants->len, 20)
+         : plan->axes->len == 2 ? 340
+                                : 300;
 }
 
 static void add_figures(CasDocument *document, const CasStudy *study, int dataset) {
@@ -129,7 +131,8 @@ static void add_figures(CasDocument *document, const CasStudy *study, int datase
     add_row(document, study, dataset, pair, "error", "loss");
   } else {
     gboolean has_led = dataset == 0 && !cas_study_main_figure(study)->objection;
-    add_row(document, study, dataset, pair, has_led ? "hidden-units" : "error", "error-by-connections");
+    add_row(document, study, dataset, pair, has_led ? "hidden-units" : "error",
+            "error-by-connections");
     add_row(document, study, dataset, pair, "loss", "accuracy");
     add_row(document, study, dataset, pair, "loss-by-units", "loss-by-seconds");
   }

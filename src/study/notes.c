@@ -42,40 +42,38 @@ void cas_study_note_tests(GPtrArray *notes, const CasStudy *study) {
   }
   if (is_resampled || is_fixed || is_in_time)
     cas_say(notes,
-                        _("Verdicts are against %s at the 5%% level; p is two-sided and adjusted "
-                          "by Holm's method over the whole table."),
-                        cas_plan_entrant(plan, 0)->label);
+            _("Verdicts are against %s at the 5%% level; p is two-sided and adjusted "
+              "by Holm's method over the whole table."),
+            cas_plan_entrant(plan, 0)->label);
   if (is_resampled)
     cas_say(
         notes,
         _("Where the split varies, the test is Nadeau and Bengio's corrected resampled t-test."));
   if (is_fixed)
     cas_say(notes, _("On a fixed split it is a paired t-test over seeds, which "
-                                 "speaks only for those test rows."));
+                     "speaks only for those test rows."));
   if (is_in_time)
     cas_say(notes, _("A split by time gives every seed the same test rows, so a "
-                                 "verdict must pass paired t-tests both over the runs and over "
-                                 "stretches of time."));
+                     "verdict must pass paired t-tests both over the runs and over "
+                     "stretches of time."));
 }
 
 static void note_rows(GPtrArray *notes, const CasStudyPlan *plan, int dataset) {
   const CasStudyData *data = cas_plan_data(plan, dataset);
   CasPart part = cas_study_data_shown_part(data);
   if (part == CAS_TRAIN && data->split)
-    cas_say(notes,
-                        _("%s has no test rows, so nothing shows how the models do on new rows."),
-                        data->name);
+    cas_say(notes, _("%s has no test rows, so nothing shows how the models do on new rows."),
+            data->name);
   if (part == CAS_VALIDATION)
-    cas_say(
-        notes, _("%s has no test rows, and rows that chose a model make it look too good."),
-        data->name);
+    cas_say(notes, _("%s has no test rows, and rows that chose a model make it look too good."),
+            data->name);
 }
 
 static void warn(GPtrArray *notes, const CasStudyPlan *plan, int dataset, int entrant,
                  const char *sentence) {
   if (sentence)
     cas_say(notes, _("%s on %s: %s"), cas_plan_entrant(plan, entrant)->label,
-                        cas_plan_data(plan, dataset)->name, sentence);
+            cas_plan_data(plan, dataset)->name, sentence);
 }
 
 static void note_entrant(GPtrArray *notes, const CasStudy *study, int dataset, int entrant) {
@@ -86,8 +84,9 @@ static void note_entrant(GPtrArray *notes, const CasStudy *study, int dataset, i
   int typical = cas_study_typical_trial(study, dataset, entrant);
   const CasTrial *trial =
       typical < 0 ? NULL : cas_study_trial(study, (CasJob){dataset, entrant, typical});
-  CasRowUse use = trial ? cas_setup_row_use(trial->result->setup, cas_study_data_shown_part(data), TRUE)
-                        : CAS_USE_TEST;
+  CasRowUse use =
+      trial ? cas_setup_row_use(trial->result->setup, cas_study_data_shown_part(data), TRUE)
+            : CAS_USE_TEST;
   if (use == CAS_USE_FOLDS || use == CAS_USE_CHOICE_FIRST) {
     g_autofree char *rows = g_strdup_printf(_("The figures are of %s."), cas_row_use_describe(use));
     warn(notes, plan, dataset, entrant, rows);
@@ -106,8 +105,7 @@ static void note_entrant(GPtrArray *notes, const CasStudy *study, int dataset, i
 }
 
 /* The splits are the same for all entrants, so the first that has results speaks for them. */
-static void note_classes(GPtrArray *notes, const CasStudy *study, int dataset,
-                         CasMetric metric) {
+static void note_classes(GPtrArray *notes, const CasStudy *study, int dataset, CasMetric metric) {
   const CasStudyData *data = cas_plan_data(study->plan, dataset);
   const CasEncoding *encoding = NULL;
   g_autofree CasClassCount *counts = NULL;
@@ -124,7 +122,7 @@ static void note_classes(GPtrArray *notes, const CasStudy *study, int dataset,
     n_present += counts[c].actual > 0;
   if (metric == CAS_METRIC_BALANCED_ACCURACY && n_present > 1)
     cas_say(notes, _("On %s, always naming one class scores %.2f%%."), data->name,
-                        100.0 / n_present);
+            100.0 / n_present);
 }
 
 void cas_study_note_caveats(GPtrArray *notes, const CasStudy *study) {
@@ -170,7 +168,8 @@ void cas_study_add_notes(CasTextTable *table, const CasStudy *study, CasMetric m
   if (metric != CAS_METRIC_BALANCED_ACCURACY && metric != CAS_METRIC_F1)
     return;
   if (plan->folds != 0)
-    cas_say(table->notes, _("The folds of a seed count as one run, with their predictions pooled."));
+    cas_say(table->notes,
+            _("The folds of a seed count as one run, with their predictions pooled."));
   for (int d = 0; d < (int)plan->datasets->len; d++)
     note_classes(table->notes, study, d, metric);
 }

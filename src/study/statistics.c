@@ -92,14 +92,6 @@ void cas_holm_adjust(double *p_values, int count) {
   }
 }
 
-void cas_rank(const double *values, int count, double *ranks) {
-  for (int i = 0; i < count; i++) {
-    ranks[i] = 0.5;
-    for (int other = 0; other < count; other++)
-      ranks[i] += values[other] < values[i] ? 1 : values[other] == values[i] ? 0.5 : 0;
-  }
-}
-
 /* For whole degrees the tail is a finite sum (DLMF 8.4.10 and 8.4.11). */
 double cas_chi_squared_tail(double x, int degrees) {
   if (x <= 0)

@@ -22,13 +22,10 @@ double cas_paired_test(const double *a, const double *b, int count, double overl
 /* Holm's step-down adjustment, in place. NaNs are not counted. */
 void cas_holm_adjust(double *p_values, int count);
 
-/* Ranks from 1 for the least value. Equal values share the mean of their ranks. */
-void cas_rank(const double *values, int count, double *ranks);
-
 /* The chance that chi-squared with `degrees` of freedom is at least `x`. */
 double cas_chi_squared_tail(double x, int degrees);
 
-/* Friedman's chi-squared, corrected for ties, from `n_blocks` rows of `count` ranks. It has
+/* Friedman's chi-squared, corrected for ties, from `n_blocks` rows of `count` ranks from 1. It has
  * count - 1 degrees of freedom, and is 0 if all are tied. */
 double cas_friedman_statistic(const double *ranks, int n_blocks, int count);
 

@@ -35,7 +35,8 @@ static void begin_row(CasTextTable *table, const CasStudyPlan *plan, int dataset
   cas_text_table_add(table, data->name);
   cas_text_table_add(table, who ? who->label : cas_baseline_label(data));
   if (cas_plan_rows_axis(plan) >= 0)
-    cas_text_table_add_number(table, who ? (double)cas_plan_training_rows(plan, dataset, entrant) : NAN, 0);
+    cas_text_table_add_number(
+        table, who ? (double)cas_plan_training_rows(plan, dataset, entrant) : NAN, 0);
 }
 
 const char *cas_baseline_label(const CasStudyData *data) {

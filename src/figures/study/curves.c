@@ -62,12 +62,14 @@ static char *y_title(const Curves *curves) {
     return g_strdup(cas_loss_measure_title(curves->measure));
   const CasTrial *trial =
       cas_scene_typical_trial(curves->scene, g_array_index(curves->entrants, int, 0));
-  return g_strdup_printf(_("RMSE of %s"), cas_encoding_output(trial->result->setup->encoding, 0)->column);
+  return g_strdup_printf(_("RMSE of %s"),
+                         cas_encoding_output(trial->result->setup->encoding, 0)->column);
 }
 
 static Curves gather(CasCanvas *canvas, const CasScene *scene, CasCurveKind kind) {
   Curves curves = {scene, kind, cas_scene_trained_entrants(canvas, scene),
-                   g_array_new(FALSE, FALSE, sizeof(double)), .measure = cas_study_loss_measure(scene->study, scene->dataset)};
+                   g_array_new(FALSE, FALSE, sizeof(double)),
+                   .measure = cas_study_loss_measure(scene->study, scene->dataset)};
   curves.y_title = y_title(&curves);
   double shortest = G_MAXDOUBLE;
   double longest = 0;
@@ -172,7 +174,8 @@ static gboolean shows_part(const Curves *curves, CasPart part) {
  * far beyond the worst ending, or beyond what ignoring the inputs gives. */
 static void limit_range(const Curves *curves, CasAxis *y, CasAxis ends) {
   const CasStudyData *data = data_of(curves);
-  double baseline = cas_summarise((const double *)data->baseline->data, (int)data->baseline->len).mean;
+  double baseline =
+      cas_summarise((const double *)data->baseline->data, (int)data->baseline->len).mean;
   if (ends.min > ends.max)
     return;
   if (curves->kind.is_loss && data->task == CAS_TASK_REGRESSION) {
@@ -191,7 +194,8 @@ static CasPlot shared_axes(const Curves *curves) {
   CasPlot plot = {.x = {x_title(curves), CAS_EMPTY_RANGE, .logarithmic = !by_units,
                         .whole_numbers = by_units, .tight = TRUE},
                   .y = {curves->y_title, CAS_EMPTY_RANGE,
-                        .logarithmic = curves->kind.is_loss && !curves->scene->linear_loss && curves->measure != CAS_MEASURE_ERROR}};
+                        .logarithmic = curves->kind.is_loss && !curves->scene->linear_loss &&
+                                       curves->measure != CAS_MEASURE_ERROR}};
   CasAxis ends = {CAS_EMPTY_RANGE};
   for (guint i = 0; i < CAS_N_PARTS * curves->entrants->len; i++) {
     if (!shows_part(curves, i % CAS_N_PARTS))
@@ -234,8 +238,8 @@ static void draw_series(const Curves *curves, const CasPlot *plot, CasCanvas *ca
   if (count == 1)
     cas_plot_line(plot, canvas, (double[]){band[0], band[1], band[0], band[2]}, 2, colour, 0);
   cas_draw_marker(canvas, cas_axis_pixel(&plot->x, mean[2 * count - 2]),
-                  cas_axis_pixel(&plot->y, CLAMP(mean[2 * count - 1], plot->y.min, plot->y.max)), 3.2, style,
-                  colour);
+                  cas_axis_pixel(&plot->y, CLAMP(mean[2 * count - 1], plot->y.min, plot->y.max)),
+                  3.2, style, colour);
 
   gssize at = cas_plot_nearest(plot, canvas, mean, (int)count, 2);
   if (at >= 0)

@@ -161,7 +161,9 @@ const char *cas_study_figure_objection(const CasStudyFigure *entry, const CasStu
 
 const CasStudyFigure *cas_study_main_figure(const CasStudy *study) {
   const CasScene scene = {.study = study};
-  return cas_study_figure_find(has_sweep(&scene) ? "sweep" : has_ranks(&scene) ? "ranks" : "error",
+  return cas_study_figure_find(has_sweep(&scene)   ? "sweep"
+                               : has_ranks(&scene) ? "ranks"
+                                                   : "error",
                                NULL);
 }
 

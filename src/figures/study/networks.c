@@ -21,7 +21,10 @@ void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
     const CasTrial *trial = cas_scene_typical_trial(scene, entrant);
     cas_begin_panel(canvas, area, scene, entrants, (int)i);
     gulong connections = (gulong)trial->metrics[CAS_METRIC_CONNECTIONS];
-    g_autofree char *size = g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%.0f hidden, %lu connection", "%.0f hidden, %lu connections", connections), trial->metrics[CAS_METRIC_UNITS], connections);
+    g_autofree char *size =
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%.0f hidden, %lu connection",
+                                    "%.0f hidden, %lu connections", connections),
+                        trial->metrics[CAS_METRIC_UNITS], connections);
     CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
     cas_draw_text(canvas, line.x + line.width / 2, line.y + 1, size,
                   (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, line.width, .colour = &theme->muted});

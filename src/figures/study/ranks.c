@@ -22,7 +22,8 @@ typedef struct {
 } Diagram;
 
 static double x_of(const Diagram *diagram, double rank) {
-  return diagram->left + (rank - 1) / (diagram->ranks->count - 1) * (diagram->right - diagram->left);
+  return diagram->left +
+         (rank - 1) / (diagram->ranks->count - 1) * (diagram->right - diagram->left);
 }
 
 /* The last place that the bar from `first` reaches; `first` if no bar starts there. */
@@ -129,7 +130,8 @@ static void draw_entrant(const Diagram *diagram, CasCanvas *canvas, int place) {
                  (CasTextStyle){on_left, 0.5, size, .max_width = diagram->label_width});
   double start = on_left ? canvas->area.x : x;
   double width = on_left ? x - start : canvas->area.x + canvas->area.width - x;
-  if (cas_pointer_in(canvas, (CasRect){start, y - diagram->row_pitch / 2, width, diagram->row_pitch}) ||
+  if (cas_pointer_in(canvas,
+                     (CasRect){start, y - diagram->row_pitch / 2, width, diagram->row_pitch}) ||
       cas_pointer_in(canvas, (CasRect){x - 5, diagram->axis - 5, 10, 10}))
     read_out(diagram, canvas, place);
 }

@@ -47,9 +47,9 @@ static gboolean write_figures(const CasStudy *study, int dataset, const CasPage 
     if (cas_study_figure_objection(entry, study, dataset) || (of_all && dataset > 0))
       continue;
     for (int panels = 0; written && panels <= entry->has_panels; panels++)
-      written =
-          write_figure(entry, &(CasScene){.study = study, .dataset = dataset, .side_by_side = panels},
-                       page, of_all ? figures : folder, error);
+      written = write_figure(
+          entry, &(CasScene){.study = study, .dataset = dataset, .side_by_side = panels}, page,
+          of_all ? figures : folder, error);
   }
   return written;
 }

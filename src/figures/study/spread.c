@@ -149,7 +149,8 @@ void cas_paint_error_by_connections(CasCanvas *canvas, const CasScene *scene) {
     for (guint e = 0; e < entrants->len; e++) {
       int entrant = g_array_index(entrants, int, e);
       const CasTrial *trial = cas_study_trial(scene->study, (CasJob){scene->dataset, entrant, i});
-      if (!trial || isnan(trial->metrics[CAS_METRIC_CONNECTIONS] + trial->metrics[CAS_METRIC_ERROR]))
+      if (!trial ||
+          isnan(trial->metrics[CAS_METRIC_CONNECTIONS] + trial->metrics[CAS_METRIC_ERROR]))
         continue;
       double x = cas_axis_pixel(&plot.x, trial->metrics[CAS_METRIC_CONNECTIONS]);
       double y = cas_axis_pixel(&plot.y, trial->metrics[CAS_METRIC_ERROR]);

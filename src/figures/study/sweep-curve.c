@@ -59,13 +59,18 @@ static CasAxis choose_x_axis(Curve *curve) {
   qsort(sorted, are_numbers ? count : 0, sizeof(double), compare_first);
   /* No scale holds both a zero and powers of ten. */
   curve->is_category = !are_numbers || (sorted[0] == 0 && is_geometric(sorted + 1, count - 1));
-  const char *title = g_str_equal(curve->axis->key, CAS_ROWS_KEY) ? _("Training rows") : curve->axis->key;
+  const char *title =
+      g_str_equal(curve->axis->key, CAS_ROWS_KEY) ? _("Training rows") : curve->axis->key;
   for (int i = 0; curve->is_category && i < count; i++)
     curve->places[i] = cas_category_value(i, count);
   if (curve->is_category)
     return cas_category_axis(title);
-  CasAxis axis = {title,        sorted[0], sorted[count - 1], is_geometric(sorted, count),
-                  .tight = TRUE, .whole_numbers = TRUE};
+  CasAxis axis = {title,
+                  sorted[0],
+                  sorted[count - 1],
+                  is_geometric(sorted, count),
+                  .tight = TRUE,
+                  .whole_numbers = TRUE};
   for (int i = 0; i < count; i++)
     axis.whole_numbers &= sorted[i] == floor(sorted[i]);
   double margin = axis.logarithmic ? 0 : 0.04 * (axis.max - axis.min);
@@ -79,8 +84,10 @@ static double place_of(const Curve *curve, const CasStanding *standing) {
   const CasStudyPlan *plan = curve->view->plan;
   const CasEntrant *entrant = cas_plan_entrant(plan, standing->entrant);
   int level = entrant->levels[curve->view->axes[0]];
-  double step = cas_category_value(1, curve->axis->n_values) - cas_category_value(0, curve->axis->n_values);
-  double aside = curve->is_ordered ? 0 : 0.5 * step * ((entrant->base + 0.5) / plan->bases->len - 0.5);
+  double step =
+      cas_category_value(1, curve->axis->n_values) - cas_category_value(0, curve->axis->n_values);
+  double aside =
+      curve->is_ordered ? 0 : 0.5 * step * ((entrant->base + 0.5) / plan->bases->len - 0.5);
   return level < 0 ? NAN : curve->places[level] + aside;
 }
 
@@ -88,13 +95,15 @@ typedef struct {
   double x, mean, low, high;
 } Point;
 
-/* An algorithm without the setting is level across the plot. */
+/* An algorithm without the setting is level across the plot. What halving dropped is of other
+ * runs, and stays off the line. */
 static GArray *points_of(const Curve *curve, int base) {
   const CasSweepView *view = curve->view;
   GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
   for (guint i = 0; i < view->standings->len; i++) {
     const CasStanding *standing = cas_view_standing(view, i);
-    if (cas_plan_entrant(view->plan, standing->entrant)->base != base || standing->loss.count == 0)
+    if (cas_plan_entrant(view->plan, standing->entrant)->base != base ||
+        standing->loss.count == 0 || standing->is_dropped)
       continue;
     CasInterval band = cas_standing_band(standing);
     Point point = {place_of(curve, standing), standing->loss.mean, band.low, band.high};
@@ -122,8 +131,8 @@ static void draw_line(const Curve *curve, CasCanvas *canvas, int base) {
     g_array_append_vals(line, ((double[]){point->x, point->mean}), 2);
     g_array_append_vals(band, ((double[]){point->x, point->low, point->high}), 3);
     if (!is_level && (!curve->is_ordered || count == 1))
-      cas_plot_line(plot, canvas, (double[]){point->x, point->low, point->x, point->high}, 2, colour,
-                    0);
+      cas_plot_line(plot, canvas, (double[]){point->x, point->low, point->x, point->high}, 2,
+                    colour, 0);
   }
   if (count < 2 || !(curve->is_ordered || is_level))
     return;

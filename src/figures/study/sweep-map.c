@@ -10,7 +10,7 @@
 /* Stronger is better, so that the eye goes to the best. `place` is 0 for the least loss. */
 static CasColour colour_at(const CasTheme *theme, double place) {
   return cas_colour_mix(theme->paper, theme->is_grey ? theme->ink : theme->positive,
-                        0.95 - 0.88 * CLAMP(place, 0, 1));
+                        0.95 - 0.78 * CLAMP(place, 0, 1));
 }
 
 static void draw_scale(CasCanvas *canvas, CasRect room, CasAxis scale) {
@@ -43,10 +43,10 @@ static CasPlot begin_map(CasCanvas *canvas, const CasSweepAxis *across, const Ca
   cas_draw_x_categories(canvas, &plot, across);
   int stride = (int)ceil(MIN_LABEL_PITCH * up->n_values / plot.area.height);
   for (int i = 0; i < up->n_values; i += stride)
-    cas_draw_label(canvas, plot.area.x - 5,
-                   cas_axis_pixel(&plot.y, cas_category_value(i, up->n_values)),
-                   (const char *const *)up->values, up->n_values, i,
-                   (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, width, .colour = &canvas->theme->muted});
+    cas_draw_label(
+        canvas, plot.area.x - 5, cas_axis_pixel(&plot.y, cas_category_value(i, up->n_values)),
+        (const char *const *)up->values, up->n_values, i,
+        (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, width, .colour = &canvas->theme->muted});
   cas_draw_text(canvas, left, plot.area.y + plot.area.height / 2, up->key,
                 (CasTextStyle){0.5, 0, .max_width = plot.area.height, .angle = -G_PI_2});
   return plot;
@@ -59,21 +59,20 @@ static CasRect cell_of(const CasSweepView *view, CasRect area, const CasStanding
   int row = levels[view->axes[1]];
   double width = area.width / (column < 0 ? 1 : cas_plan_axis(view->plan, view->axes[0])->n_values);
   double height = area.height / (row < 0 ? 1 : cas_plan_axis(view->plan, view->axes[1])->n_values);
-  return (CasRect){area.x + MAX(column, 0) * width, area.y + area.height - (MAX(row, 0) + 1) * height,
-                   width, height};
+  return (CasRect){area.x + MAX(column, 0) * width,
+                   area.y + area.height - (MAX(row, 0) + 1) * height, width, height};
 }
 
-static void mark_corner(CasCanvas *canvas, CasRect cell) {
-  double side = fmin(fmin(cell.width, cell.height) * 0.45, 11);
-  cairo_move_to(canvas->cr, cell.x + cell.width - side, cell.y);
-  cairo_rel_line_to(canvas->cr, side, 0);
-  cairo_rel_line_to(canvas->cr, 0, side);
-  cas_set_colour(canvas, canvas->theme->muted, 1);
-  cairo_fill(canvas->cr);
+/* Seeds differ in how hard they are, so a mean of fewer runs has no place on the scale. */
+static CasColour dropped_colour(const CasSweepView *view, const CasTheme *theme,
+                                const CasStanding *standing) {
+  double share =
+      log(standing->n_runs) / log(MAX(cas_plan_trials(view->plan, view->scene->dataset), 2));
+  return cas_colour_mix(theme->paper, theme->muted, 0.08 + 0.3 * share);
 }
 
-static void draw_cell(CasCanvas *canvas, const CasAxis *scale, const CasStanding *standing,
-                      CasRect cell) {
+static void draw_cell(CasCanvas *canvas, const CasSweepView *view, const CasAxis *scale,
+                      const CasStanding *standing, CasRect cell) {
   const CasTheme *theme = canvas->theme;
   double gap = fmin(cell.width, cell.height) > 8 ? 1 : 0;
   cell = cas_rect_inset(cell, gap, 0, 0, gap);
@@ -84,16 +83,17 @@ static void draw_cell(CasCanvas *canvas, const CasAxis *scale, const CasStanding
     return;
   }
   double place = cas_axis_pixel(scale, standing->loss.mean);
-  cas_fill_rect(canvas, cell, colour_at(theme, place));
-  if (standing->is_dropped)
-    mark_corner(canvas, cell);
-  if (cell.height < MIN_LABEL_PITCH || cell.width < 42)
+  cas_fill_rect(canvas, cell,
+                standing->is_dropped ? dropped_colour(view, theme, standing)
+                                     : colour_at(theme, place));
+  if (standing->is_dropped || cell.height < MIN_LABEL_PITCH || cell.width < 42)
     return;
   g_autofree char *text =
       g_strdup_printf(standing->loss.mean >= 1e3 && standing->loss.mean < 1e7 ? "%.0f" : "%.3g",
                       standing->loss.mean);
   cas_draw_text(canvas, x, y, text,
-                (CasTextStyle){0.5, 0.5, CAS_SMALL_TEXT_SIZE, cell.width, .bold = standing->is_chosen,
+                (CasTextStyle){0.5, 0.5, CAS_SMALL_TEXT_SIZE, cell.width,
+                               .bold = standing->is_chosen,
                                .colour = place < 0.3 ? &theme->paper : NULL});
 }
 
@@ -106,7 +106,7 @@ static void draw_map(CasCanvas *canvas, const CasSweepView *view, const CasAxis 
     if (cas_plan_entrant(view->plan, standing->entrant)->base != base)
       continue;
     CasRect cell = cell_of(view, plot.area, standing);
-    draw_cell(canvas, scale, standing, cell);
+    draw_cell(canvas, view, scale, standing, cell);
     cas_offer_standing(canvas, view, standing, cell);
     if (standing->is_chosen) {
       cairo_rectangle(canvas->cr, cell.x + 1, cell.y, cell.width - 1, cell.height - 1);
@@ -119,7 +119,10 @@ static void draw_map(CasCanvas *canvas, const CasSweepView *view, const CasAxis 
 
 void cas_draw_sweep_map(CasCanvas *canvas, const CasSweepView *view) {
   cas_draw_sweep_legend(canvas, view, TRUE);
-  CasAxis scale = cas_sweep_loss_axis(view, view->standings->len, FALSE);
+  guint n_kept = 0;
+  while (n_kept < view->standings->len && !cas_view_standing(view, n_kept)->is_dropped)
+    n_kept++;
+  CasAxis scale = cas_sweep_loss_axis(view, n_kept, FALSE);
   scale.tight = TRUE;
   cas_axis_fit(&scale, 0, 1, 34 / canvas->area.height);
   draw_scale(canvas, cas_rect_take_right(&canvas->area, CAS_COLOUR_BAR_WIDTH + 4), scale);

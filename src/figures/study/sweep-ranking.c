@@ -49,10 +49,10 @@ static void draw_cells(CasCanvas *canvas, const CasSweepView *view, const double
     g_autofree char *text = cell_text(view, row, column);
     if (widths[column] > 0)
       cas_draw_text(canvas, x, y, text,
-                    (CasTextStyle){0, 0.5, CAS_SMALL_TEXT_SIZE, fmax(widths[column] - 3, 1),
-                                   .bold = !standing || standing->is_chosen,
-                                   .colour = standing && standing->is_dropped ? &canvas->theme->muted
-                                                                              : NULL});
+                    (CasTextStyle){
+                        0, 0.5, CAS_SMALL_TEXT_SIZE, fmax(widths[column] - 3, 1),
+                        .bold = !standing || standing->is_chosen,
+                        .colour = standing && standing->is_dropped ? &canvas->theme->muted : NULL});
   }
 }
 
@@ -63,8 +63,9 @@ static void draw_loss(CasCanvas *canvas, const CasSweepView *view, const CasPlot
     return;
   }
   CasInterval band = cas_standing_band(standing);
-  cas_set_colour(
-      canvas, cas_style_colour(canvas->theme, cas_entrant_style(view->scene, standing->entrant)), 1);
+  cas_set_colour(canvas,
+                 cas_style_colour(canvas->theme, cas_entrant_style(view->scene, standing->entrant)),
+                 1);
   cas_draw_line(canvas, cas_axis_pixel(&plot->x, band.low), y, cas_axis_pixel(&plot->x, band.high),
                 y, 1.4);
   cas_draw_standing(canvas, view, standing, cas_axis_pixel(&plot->x, standing->loss.mean), y);
@@ -77,7 +78,8 @@ void cas_draw_sweep_ranking(CasCanvas *canvas, const CasSweepView *view) {
   int n_rows = (int)CLAMP((canvas->area.height - frame) / MIN_PITCH, 1, view->standings->len);
   canvas->area.height = fmin(canvas->area.height, frame + n_rows * MAX_PITCH);
   double widths[2 + CAS_MAX_AXES] = {0};
-  canvas->area = cas_rect_inset(canvas->area, measure_columns(canvas, view, n_rows, widths), 0, 0, 0);
+  canvas->area =
+      cas_rect_inset(canvas->area, measure_columns(canvas, view, n_rows, widths), 0, 0, 0);
   CasPlot plot = {cas_sweep_loss_axis(view, n_rows, TRUE), {"", 0, .max = 1}, .bare_y = TRUE};
   cas_plot_begin(&plot, canvas);
   draw_cells(canvas, view, widths, -1, header.x, header.y + 11);

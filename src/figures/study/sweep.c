@@ -99,7 +99,8 @@ void cas_draw_sweep_legend(CasCanvas *canvas, const CasSweepView *view, gboolean
     any_failed |= cas_view_standing(view, i)->loss.count == 0;
   }
   g_autofree char *winner = describe_winner(view, of_cells);
-  const char *dropped = of_cells ? _("Grey corner: dropped by halving") : _("Hollow: dropped by halving");
+  const char *dropped = of_cells ? _("Pale grey, with no number: dropped by halving")
+                                 : _("Hollow: dropped by halving, so of fewer runs");
   const char *const captions[] = {of_cells ? NULL : _("Mean ± SD"), winner,
                                   any_dropped ? dropped : NULL};
   for (gsize i = 0; i < G_N_ELEMENTS(captions); i++)
@@ -110,7 +111,8 @@ void cas_draw_sweep_legend(CasCanvas *canvas, const CasSweepView *view, gboolean
   cas_draw_legend(canvas, legend, count);
 }
 
-void cas_read_out_standing(CasCanvas *canvas, const CasSweepView *view, const CasStanding *standing) {
+void cas_read_out_standing(CasCanvas *canvas, const CasSweepView *view,
+                           const CasStanding *standing) {
   const CasSummary *loss = &standing->loss;
   g_autoptr(GString) text = g_string_new(cas_plan_entrant(view->plan, standing->entrant)->label);
   if (loss->count > 0) {

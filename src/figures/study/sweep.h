@@ -43,7 +43,8 @@ void cas_draw_standing(CasCanvas *canvas, const CasSweepView *view, const CasSta
 /* The algorithms, the winner with its test error, and the meaning of the marks. */
 void cas_draw_sweep_legend(CasCanvas *canvas, const CasSweepView *view, gboolean of_cells);
 
-void cas_read_out_standing(CasCanvas *canvas, const CasSweepView *view, const CasStanding *standing);
+void cas_read_out_standing(CasCanvas *canvas, const CasSweepView *view,
+                           const CasStanding *standing);
 
 /* Makes a combination selectable, with a read-out. */
 void cas_offer_standing(CasCanvas *canvas, const CasSweepView *view, const CasStanding *standing,

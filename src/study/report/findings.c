@@ -74,8 +74,9 @@ static void say_verdicts(GPtrArray *out, const CasStudy *study, int dataset) {
     guint n = labels->len;
     if (n > 0)
       cas_say(out,
-              directions[i] < 0 ? g_dngettext(GETTEXT_PACKAGE, "%s is significantly better than %s.",
-                                              "%s are significantly better than %s.", n)
+              directions[i] < 0
+                  ? g_dngettext(GETTEXT_PACKAGE, "%s is significantly better than %s.",
+                                "%s are significantly better than %s.", n)
               : directions[i] > 0
                   ? g_dngettext(GETTEXT_PACKAGE, "%s is significantly worse than %s.",
                                 "%s are significantly worse than %s.", n)
@@ -110,8 +111,9 @@ static void say_rank_tests(GPtrArray *out, const CasStudy *study, const CasRanks
   for (int place = 0; differ && ranks->count > 2 && place < ranks->count; place++)
     any_pair |= say_beaten(out, study, ranks, place);
   if (differ && ranks->count > 2)
-    cas_say(out, any_pair ? _("No other pair differs significantly.")
-                          : _("Even so, no single pair is far enough apart to be told from chance."));
+    cas_say(out, any_pair
+                     ? _("No other pair differs significantly.")
+                     : _("Even so, no single pair is far enough apart to be told from chance."));
 }
 
 static void answer_ranks(GPtrArray *out, const CasStudy *study, const CasRanks *ranks) {
@@ -171,8 +173,9 @@ static void answer_learning_curve(GPtrArray *out, const CasStudy *study, int dat
   g_autofree char *first = cas_format_error(data->task, errors[0]);
   g_autofree char *last = cas_format_error(data->task, errors[1]);
   if (rows[0] < rows[1])
-    cas_say(out, _("On %s, the mean %s of %s goes from %s to %s as the training rows go from %d to "
-                   "%d."),
+    cas_say(out,
+            _("On %s, the mean %s of %s goes from %s to %s as the training rows go from %d to "
+              "%d."),
             data->name, error_name(data), cas_plan_base(plan, base)->label, first, last, rows[0],
             rows[1]);
   else if (rows[0] == rows[1])
@@ -201,8 +204,8 @@ char *cas_study_answer(const CasStudy *study) {
   g_autoptr(CasRanks) ranks = cas_ranks_new(study);
   if (ranks)
     answer_ranks(out, study, ranks);
-  for (int d = 0; !ranks && study->n_done > 0 && d < MIN((int)study->plan->datasets->len, MAX_ANSWERED);
-       d++)
+  for (int d = 0;
+       !ranks && study->n_done > 0 && d < MIN((int)study->plan->datasets->len, MAX_ANSWERED); d++)
     answer_dataset(out, study, d);
   if (study->n_done < study->n_jobs)
     cas_say(out, _("Only %d of the %d runs are in."), study->n_done, study->n_jobs);
@@ -218,18 +221,22 @@ static void say_runners_up(GPtrArray *out, const CasStudy *study, int dataset) {
     return;
   double error = best.sd / sqrt(best.count);
   int n_close = 0;
-  for (int e = 0; e < (int)plan->entrants->len; e++)
-    n_close += e != winner && cas_sweep_loss(study, dataset, e).mean <= best.mean + error;
+  g_autoptr(GArray) standings = cas_sweep_standings(study, dataset);
+  for (guint i = 0; i < standings->len; i++) {
+    const CasStanding *other = &g_array_index(standings, CasStanding, i);
+    n_close +=
+        other->entrant != winner && !other->is_dropped && other->loss.mean <= best.mean + error;
+  }
   g_autofree char *mean = format_loss(best.mean);
   g_autofree char *margin = format_loss(error);
   g_autofree char *others =
       n_close == 0
           ? g_strdup(_("No other combination comes within that of it."))
-          : g_strdup_printf(g_dngettext(GETTEXT_PACKAGE,
-                                        "%d other combination comes within that, and may be as good.",
-                                        "%d other combinations come within that, and may be as good.",
-                                        n_close),
-                            n_close);
+          : g_strdup_printf(
+                g_dngettext(GETTEXT_PACKAGE,
+                            "%d other combination comes within that, and may be as good.",
+                            "%d other combinations come within that, and may be as good.", n_close),
+                n_close);
   cas_say(out, _("On %s, the winner's validation loss is %s, with a standard error of %s. %s"),
           cas_plan_data(plan, dataset)->name, mean, margin, others);
 }
@@ -239,12 +246,13 @@ static void say_verdict(GPtrArray *out, const CasStudy *study, int dataset, int 
   const CasStudyData *data = cas_plan_data(study->plan, dataset);
   g_autofree char *own = cas_format_error(data->task, mean_error(study, dataset, entrant));
   g_autofree char *first = cas_format_error(data->task, mean_error(study, dataset, 0));
-  cas_say(out,
-          verdict.direction < 0 ? _("On %s, %s (%s) is significantly better than %s (%s), p = %.2g.")
-          : verdict.direction > 0
-              ? _("On %s, %s (%s) is significantly worse than %s (%s), p = %.2g.")
-              : _("On %s, the difference between %s (%s) and %s (%s) is not significant, p = %.2g."),
-          data->name, label_of(study, entrant), own, label_of(study, 0), first, verdict.p);
+  cas_say(
+      out,
+      verdict.direction < 0 ? _("On %s, %s (%s) is significantly better than %s (%s), p = %.2g.")
+      : verdict.direction > 0
+          ? _("On %s, %s (%s) is significantly worse than %s (%s), p = %.2g.")
+          : _("On %s, the difference between %s (%s) and %s (%s) is not significant, p = %.2g."),
+      data->name, label_of(study, entrant), own, label_of(study, 0), first, verdict.p);
 }
 
 /* One data set gets a sentence for each verdict, and several get a paragraph each. */
@@ -292,9 +300,11 @@ GPtrArray *cas_study_significance(const CasStudy *study) {
   } else if (cas_plan_kind(plan) == CAS_STUDY_LEARNING_CURVE) {
     cas_say(out, _("A learning curve makes no test. Its bands show how much the runs vary."));
   } else if (!plan->command) {
-    cas_say(out, _("Nothing is tested: runs that were made one at a time may have different splits."));
+    cas_say(out,
+            _("Nothing is tested: runs that were made one at a time may have different splits."));
   } else if (out->len == 0) {
-    cas_say(out, _("Nothing is tested: that takes test rows, two algorithms, and two runs of each."));
+    cas_say(out,
+            _("Nothing is tested: that takes test rows, two algorithms, and two runs of each."));
   }
   return out;
 }

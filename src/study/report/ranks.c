@@ -1,6 +1,7 @@
 #include "study/report/ranks.h"
 
 #include "core/error.h"
+#include "data/survey.h"
 
 /* With fewer data sets, chi-squared is a rough guide to Friedman's statistic. */
 #define ENOUGH_DATASETS 10
@@ -51,10 +52,11 @@ static void rank_all(CasRanks *ranks, const CasStudy *study) {
         if (fabs(errors[i] - errors[other]) <= CAS_TIE * fmin(errors[i], errors[other]))
           errors[i] = errors[other];
     }
-    double *row = ranks->ranks + (gsize)d * ranks->count;
-    cas_rank(errors, ranks->count, row);
-    for (int i = 0; i < ranks->count; i++)
-      ranks->means[i] += row[i];
+    g_autofree double *from_half = cas_rank(errors, ranks->count);
+    for (int i = 0; i < ranks->count; i++) {
+      ranks->ranks[d * ranks->count + i] = from_half[i] + 0.5;
+      ranks->means[i] += from_half[i] + 0.5;
+    }
   }
   for (int i = 0; i < ranks->count; i++)
     ranks->means[i] /= ranks->datasets->len;
@@ -135,10 +137,8 @@ char *cas_ranks_describe_test(const CasRanks *ranks) {
 static void note_test(CasTextTable *table, const CasRanks *ranks) {
   int n_datasets = (int)ranks->datasets->len;
   g_autofree char *test = cas_ranks_describe_test(ranks);
-  cas_text_table_note(table,
-                      ranks->p < CAS_SIGNIFICANCE ? _("%s: significant.")
-                                                  : _("%s: not significant."),
-                      test);
+  cas_text_table_note(
+      table, ranks->p < CAS_SIGNIFICANCE ? _("%s: significant.") : _("%s: not significant."), test);
   if (ranks->count > 2)
     cas_text_table_note(table,
                         _("By Nemenyi's test, which allows for all pairs, mean ranks must differ "

@@ -8,9 +8,9 @@ char *cas_standing_describe(const CasStanding *standing) {
   if (standing->is_chosen)
     return g_strdup(_("chosen"));
   if (standing->failures > 0)
-    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d run failed", "%d runs failed",
-                                       standing->failures),
-                           standing->failures);
+    return g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%d run failed", "%d runs failed", standing->failures),
+        standing->failures);
   if (standing->is_dropped)
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "dropped after %d run",
                                        "dropped after %d runs", standing->n_runs),
@@ -56,9 +56,10 @@ static void add_dataset(CasTextTable *table, const CasStudy *study, int dataset,
     cas_text_table_note(table, _("On %s, these are the best %d of %d combinations."), name, most,
                         n_run);
   if (n_dropped > 0)
-    cas_text_table_note(
-        table, _("On %s, halving dropped %d of the %u combinations; their means are of fewer runs."),
-        name, n_dropped, standings->len);
+    cas_text_table_note(table,
+                        _("On %s, halving dropped %d of the %u combinations; their means are of "
+                          "fewer runs, and compare only with those of as many."),
+                        name, n_dropped, standings->len);
 }
 
 static char *title_of(const CasStudyPlan *plan, int first, int end) {
