@@ -70,8 +70,7 @@ static gboolean draw(const CasCall *call, GError **error) {
       !cas_figure_check_path(arguments->output, error) ||
       !cas_cli_check_output(arguments->output, source, error))
     return FALSE;
-  if ((arguments->rows.data && !cas_cli_maps_units(arguments->kind)) ||
-      (arguments->kind && cas_row_figure_find(arguments->kind)))
+  if (cas_cli_wants_rows(arguments) && !cas_cli_maps_units(arguments->kind))
     return cas_cli_draw_rows(arguments, source, error);
   return (g_file_test(source, G_FILE_TEST_IS_DIR) ? cas_cli_draw_study
                                                   : cas_cli_draw_run)(arguments, source, error);
@@ -90,6 +89,7 @@ const CasCommand cas_command_figure = {
             .at = INFINITY, .units = -1, .generation = -1, .page = {.dpi = CAS_USUAL_DPI}},
     .options = {{options, 0},
                 {cas_row_figure_options, offsetof(Arguments, rows)},
+                {cas_explain_options, offsetof(Arguments, rows.explaining)},
                 {cas_reading_options, offsetof(Arguments, rows.reading)}},
     .run = draw,
 };

@@ -2,18 +2,17 @@
 
 /* The `figure` command: figure.c has its options, and each subject a file of its own. */
 
-#include "cli/cli.h"
-#include "cli/data-arguments.h"
+#include "cli/explaining.h"
 #include "figures/export.h"
 
 /* For the figures that need rows. */
 typedef struct {
   char *data;
   char *part;
-  char *class_name, *target;
   char **columns;
   int row;
   char **values;
+  CasExplainArguments explaining;
   CasDataArguments reading;
 } CasRowFigureArguments;
 
@@ -36,6 +35,9 @@ typedef struct {
 
 /* Whether that kind, which may be NULL, is a run's figure that can take its rows from --data. */
 gboolean cas_cli_maps_units(const char *kind);
+
+/* Whether the kind, or an option, asks for a figure that is worked out on rows. */
+gboolean cas_cli_wants_rows(const CasFigureArguments *arguments);
 
 gboolean cas_cli_draw_run(const CasFigureArguments *arguments, const char *source, GError **error);
 gboolean cas_cli_draw_rows(const CasFigureArguments *arguments, const char *source, GError **error);

@@ -5,6 +5,8 @@ cli_sources = files(
   'complete.c',
   'data-arguments.c',
   'devices.c',
+  'explain.c',
+  'explaining.c',
   'export.c',
   'extract.c',
   'figure-of-rows.c',

@@ -1,3 +1,16 @@
 engine_sources += files(
+  'background.c',
+  'balance.c',
+  'contributions.c',
+  'dependence.c',
+  'errors.c',
   'explained-rows.c',
+  'groups.c',
+  'outputs.c',
+  'ranking.c',
+  'secant.c',
+  'shapley.c',
+  'sweep.c',
+  'what-if.c',
+  'wording.c',
 )

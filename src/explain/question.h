@@ -12,5 +12,4 @@ typedef struct {
   int column, other_column;  /* inputs; -1 for the usual ones */
   int row;                   /* among the rows, from 0 */
   const double *values;      /* one an input, in place of that row's own; or NULL */
-  gboolean is_hurried;       /* someone is waiting, so a large model gets fewer rows */
 } CasQuestion;

@@ -2,13 +2,10 @@
 #include "figures/importance.h"
 
 #include "core/error.h"
-#include "figures/labels.h"
+#include "figures/labelled-rows.h"
 #include "figures/legend.h"
-#include "figures/plot.h"
 
 #define LEAST_PITCH 14
-#define MOST_PITCH 44
-#define LABEL_GAP 6
 
 static const CasRise *rise_at(const CasImportance *importance, int rank) {
   return &g_array_index(importance->rises, CasRise, rank);
@@ -31,16 +28,14 @@ static void draw_legend(CasCanvas *canvas, const CasImportance *importance) {
   cas_draw_legend(canvas, entries, G_N_ELEMENTS(entries));
 }
 
-static void draw_bar(CasCanvas *canvas, const CasPlot *plot, const CasRise *rise, CasRect row) {
-  double zero = cas_axis_pixel(&plot->x, 0);
-  double tip = cas_axis_pixel(&plot->x, rise->mean);
+static void draw_bar(CasCanvas *canvas, const CasLabelledRows *rows, const CasRise *rise,
+                     int rank) {
+  const CasPlot *plot = &rows->plot;
+  CasRect row = cas_labelled_row(rows, rank);
   double low = cas_axis_pixel(&plot->x, rise->mean - rise->deviation);
   double high = cas_axis_pixel(&plot->x, rise->mean + rise->deviation);
   double middle = row.y + row.height / 2;
-  cas_fill_rect(
-      canvas,
-      (CasRect){fmin(zero, tip), row.y + 0.17 * row.height, fabs(tip - zero), 0.66 * row.height},
-      bar_colour(canvas));
+  cas_draw_labelled_bar(rows, canvas, rank, rise->mean, bar_colour(canvas));
   cas_set_colour(canvas, canvas->theme->ink, 1);
   cas_draw_line(canvas, low, middle, high, middle, 1);
   cas_draw_line(canvas, low, middle - 3, low, middle + 3, 1);
@@ -49,47 +44,37 @@ static void draw_bar(CasCanvas *canvas, const CasPlot *plot, const CasRise *rise
 
 static void paint(CasCanvas *canvas, const CasScene *scene) {
   const CasImportance *importance = scene->subject;
-  int n_inputs = (int)importance->rises->len;
+  int n_inputs = (int)importance->model->inputs->len;
   draw_legend(canvas, importance);
-  double room = canvas->area.height - 3 * CAS_LINE_HEIGHT;
-  int shown = (int)CLAMP(room / LEAST_PITCH, 1, n_inputs);
+  int shown = cas_count_fitting_rows(canvas, (int)importance->rises->len, LEAST_PITCH);
   if (shown < n_inputs) {
     shown = MAX(shown - 1, 1);
     g_autofree char *note = g_strdup_printf(_("The first %d of %d inputs"), shown, n_inputs);
     cas_draw_legend(canvas, &(CasLegendEntry){note, .swatch = CAS_SWATCH_NONE}, 1);
   }
-  canvas->area.height = fmin(canvas->area.height, shown * MOST_PITCH + 3 * CAS_LINE_HEIGHT);
-
-  CasPlot plot = {.x = {.title = cas_importance_measure(importance)}, .bare_y = TRUE};
-  double labels = 0;
   g_autofree const char **names = g_new0(const char *, shown);
+  CasLabelledRows rows = {
+      {.x = {.title = cas_importance_measure(importance)}}, shown, .labels = names};
   for (int rank = 0; rank < shown; rank++) {
     names[rank] = name_at(importance, rank);
     const CasRise *rise = rise_at(importance, rank);
-    cas_axis_include(&plot.x, rise->mean - rise->deviation);
-    cas_axis_include(&plot.x, rise->mean + rise->deviation);
-    labels = fmax(labels, cas_text_width(canvas, name_at(importance, rank), CAS_SMALL_TEXT_SIZE));
+    cas_axis_include(&rows.plot.x, rise->mean - rise->deviation);
+    cas_axis_include(&rows.plot.x, rise->mean + rise->deviation);
   }
-  labels = fmin(labels + 2, 0.35 * canvas->area.width);
-  double left = canvas->area.x;
-  canvas->area = cas_rect_inset(canvas->area, labels + LABEL_GAP, 0, 0, 0);
-  cas_plot_begin(&plot, canvas);
-
-  double pitch = plot.area.height / shown;
+  cas_labelled_rows_begin(&rows, canvas);
   for (int rank = 0; rank < shown; rank++) {
     const CasRise *rise = rise_at(importance, rank);
-    CasRect row = {left, plot.area.y + rank * pitch, plot.area.x + plot.area.width - left, pitch};
-    cas_draw_label(canvas, plot.area.x - LABEL_GAP, row.y + pitch / 2, names, shown, rank,
-                   (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, .max_width = labels});
+    if (cas_offer_labelled_row(&rows, canvas, rank, rise->input, scene->part))
+      cas_set_readout(canvas, "%s\n%.4g ± %.2g", names[rank], rise->mean, rise->deviation);
     if (isfinite(rise->mean + rise->deviation))
-      draw_bar(canvas, &plot, rise, row);
-    if (cas_pointer_in(canvas, row))
-      cas_set_readout(canvas, "%s\n%.4g ± %.2g", name_at(importance, rank), rise->mean,
-                      rise->deviation);
+      draw_bar(canvas, &rows, rise, rank);
   }
 }
 
-const CasFigure cas_importance_figure = {"importance", N_("Permutation importance"), .draw = paint};
+const CasFigure cas_importance_figure = {
+    "importance", N_("Permutation importance"), .draw = paint, .picks = CAS_PICKS_PART,
+    .help = N_("The longer a bar, the worse the model does when that input is shuffled among the "
+               "rows, so the more it relies on it.")};
 
 const CasSubjectType cas_importance_type = {g_atomic_rc_box_acquire,
                                             (GDestroyNotify)cas_importance_unref, NULL};
@@ -98,5 +83,6 @@ CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance
   CasScene scene = cas_scene_new(run);
   scene.subject_type = &cas_importance_type;
   scene.subject = importance;
+  scene.part = -1;
   return scene;
 }

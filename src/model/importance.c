@@ -11,16 +11,19 @@
 #define FEWEST_SHUFFLES 2
 #define MOST_ROWS 5000
 #define FEWEST_ROWS 64
-/* Multiplications in all, which is a few seconds' work. Shuffles give way first, then rows. */
+/* Multiplications in all, which is about a second's work. Shuffles give way first, then rows. */
 #define BUDGET 2e10
 #define BLOCK_ROWS 64
+/* Of the largest rise, for an input to be named beside it. */
+#define LEAST_NAMED 0.05
 
 typedef struct {
   const CasPrediction *prediction;
   CasImportance *importance;
   const int *rows;
-  float *inputs;  /* the rows, encoded */
-  double *wanted; /* for each row: its class, or its targets as the network gives them */
+  const int *measured; /* the inputs; NULL for all */
+  float *inputs;       /* the rows, encoded */
+  double *wanted;      /* for each row: its class, or its targets as the network gives them */
   double usual_error;
   GCancellable *cancellable;
 } Work;
@@ -29,7 +32,7 @@ static double row_error(const Work *work, int index, const float *outputs) {
   const CasModel *model = work->prediction->model;
   int n_outputs = model->network->n_outputs;
   if (model->n_classes > 0)
-    return cas_class_of(outputs, n_outputs) != work->wanted[index];
+    return cas_model_class_of(model, outputs) != work->wanted[index];
   double squares = 0;
   for (int o = 0; o < n_outputs; o++)
     squares += pow(outputs[o] - work->wanted[(gsize)index * n_outputs + o], 2);
@@ -62,8 +65,9 @@ static double error_with(const Work *work, const CasField *input, const int *ord
   return sqrt(total / n_rows) / factor;
 }
 
-static void measure_input(int input, G_GNUC_UNUSED int member, gpointer data) {
+static void measure_input(int index, G_GNUC_UNUSED int member, gpointer data) {
   const Work *work = data;
+  int input = work->measured ? work->measured[index] : index;
   const CasImportance *importance = work->importance;
   CasRandom random = cas_random_new(input + 1, CAS_STREAM_SAMPLE);
   g_autofree int *order = g_new(int, importance->n_rows);
@@ -80,7 +84,7 @@ static void measure_input(int input, G_GNUC_UNUSED int member, gpointer data) {
     mean += change / n;
     squares += change * (rise - mean);
   }
-  g_array_index(importance->rises, CasRise, input) =
+  g_array_index(importance->rises, CasRise, index) =
       (CasRise){input, mean, sqrt(squares / (importance->n_shuffles - 1))};
 }
 
@@ -114,7 +118,7 @@ static int compare_rises(gconstpointer a, gconstpointer b) {
   return (first < second) - (first > second);
 }
 
-static void measure(Work *work) {
+static void measure(Work *work, int n_inputs) {
   const CasModel *model = work->prediction->model;
   gsize n_rows = work->importance->n_rows;
   gsize n_targets = model->targets->len;
@@ -129,13 +133,13 @@ static void measure(Work *work) {
   work->wanted = wanted;
   work->usual_error = error_with(work, NULL, NULL);
   g_autoptr(CasTeam) team = cas_team_new(0);
-  g_array_set_size(work->importance->rises, model->inputs->len);
-  cas_team_run(team, (int)model->inputs->len, measure_input, work);
+  g_array_set_size(work->importance->rises, n_inputs);
+  cas_team_run(team, n_inputs, measure_input, work);
   g_array_sort(work->importance->rises, compare_rises);
 }
 
-CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
-                                  GError **error) {
+CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const int *inputs,
+                                        int n_inputs, GCancellable *cancellable, GError **error) {
   CasModel *model = prediction->cases->model;
   g_autoptr(GArray) scored = usable_rows(prediction, TRUE);
   g_autoptr(GArray) rows = scored->len > 1 ? g_array_ref(scored) : usable_rows(prediction, FALSE);
@@ -144,7 +148,7 @@ CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable 
                   _("Importance is found by shuffling rows, so it needs at least two."));
     return NULL;
   }
-  double affordable = BUDGET / model->inputs->len / model->network->n_weights;
+  double affordable = BUDGET / n_inputs / model->network->n_weights;
   int n_rows =
       MIN((int)rows->len, (int)CLAMP(affordable / FEWEST_SHUFFLES, FEWEST_ROWS, MOST_ROWS));
   g_autoptr(CasImportance) importance = g_atomic_rc_box_new(CasImportance);
@@ -156,10 +160,17 @@ CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable 
                                 g_array_new(FALSE, TRUE, sizeof(CasRise))};
   CasRandom random = cas_random_new(0, CAS_STREAM_SAMPLE);
   cas_random_shuffle(&random, &g_array_index(rows, int, 0), (int)rows->len);
-  measure(
-      &(Work){prediction, importance, &g_array_index(rows, int, 0), .cancellable = cancellable});
+  measure(&(Work){prediction, importance, &g_array_index(rows, int, 0), inputs,
+                  .cancellable = cancellable},
+          n_inputs);
   return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL
                                                                   : g_steal_pointer(&importance);
+}
+
+CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
+                                  GError **error) {
+  return cas_importance_of_inputs(prediction, NULL, (int)prediction->model->inputs->len,
+                                  cancellable, error);
 }
 
 CasImportance *cas_importance_ref(CasImportance *importance) {
@@ -186,6 +197,22 @@ const char *cas_importance_measure(const CasImportance *importance) {
     return importance->has_targets ? _("Rise in RMSE of the scaled targets")
                                    : _("RMS change in the scaled predictions");
   return importance->has_targets ? _("Rise in RMSE") : _("RMS change in the prediction");
+}
+
+char *cas_importance_describe(const CasImportance *importance) {
+  const CasRise *rises = (const CasRise *)importance->rises->data;
+  const char *names[3] = {0};
+  for (guint i = 0; i < MIN(importance->rises->len, G_N_ELEMENTS(names)); i++)
+    if (rises[i].mean > fmax(rises[i].deviation, LEAST_NAMED * rises[0].mean) &&
+        (i == 0 || names[i - 1]))
+      names[i] = cas_model_input(importance->model, rises[i].input)->name;
+  if (names[2])
+    return g_strdup_printf(_("The model relies most on “%s”, then on “%s” and “%s”."), names[0],
+                           names[1], names[2]);
+  if (names[1])
+    return g_strdup_printf(_("The model relies most on “%s”, then on “%s”."), names[0], names[1]);
+  return names[0] ? g_strdup_printf(_("The model relies most on “%s”."), names[0])
+                  : g_strdup(_("No single input clearly matters on these rows."));
 }
 
 char *cas_importance_to_csv(const CasImportance *importance) {

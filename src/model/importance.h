@@ -25,11 +25,17 @@ typedef struct {
 /* The same rows always give the same result. It works on all processors. */
 CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
                                   GError **error);
+/* For some of the inputs only. */
+CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const int *inputs,
+                                        int n_inputs, GCancellable *cancellable, GError **error);
 CasImportance *cas_importance_ref(CasImportance *importance);
 void cas_importance_unref(CasImportance *importance);
 
 /* What the rises measure, as an axis title. */
 const char *cas_importance_measure(const CasImportance *importance);
+
+/* A sentence that names the inputs which matter most. */
+char *cas_importance_describe(const CasImportance *importance);
 
 char *cas_importance_to_csv(const CasImportance *importance);
 

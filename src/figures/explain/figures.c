@@ -1,15 +1,65 @@
 #include "figures/explain/figures.h"
 
+#include "explain/contributions.h"
+#include "explain/dependence.h"
+#include "explain/errors.h"
+#include "explain/outputs.h"
+#include "figures/explain/views.h"
 #include "figures/importance.h"
+
+/* Where inputs x multiplications a row pass this, only the most influential inputs are shuffled. */
+#define MOST_SHUFFLED_COST 2e8
+#define SHORTLIST 48
 
 static gboolean prepare_importance(const CasQuestion *question, CasScene *scene,
                                    GCancellable *cancellable, GError **error) {
-  return cas_row_scene_take(scene, question->rows, &cas_importance_type,
-                            cas_importance_new(question->rows->prediction, cancellable, error));
+  const CasPrediction *prediction = question->rows->prediction;
+  guint n_inputs = prediction->model->inputs->len;
+  if (n_inputs <= SHORTLIST ||
+      n_inputs * cas_evaluation_cost(prediction->model) < MOST_SHUFFLED_COST)
+    return cas_row_scene_take(scene, question->rows, &cas_importance_type,
+                              cas_importance_new(prediction, cancellable, error));
+  g_autoptr(CasBackground) background =
+      question->background ? cas_background_ref(question->background)
+                           : cas_background_new(question->rows, cancellable, error);
+  return background && cas_row_scene_take(scene, question->rows, &cas_importance_type,
+                                          cas_importance_of_inputs(prediction, background->ranked,
+                                                                   SHORTLIST, cancellable, error));
+}
+
+static gboolean prepare_response(const CasQuestion *question, CasScene *scene,
+                                 GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(scene, question->rows, &cas_dependence_type,
+                            cas_response_curves_new(question, cancellable, error));
+}
+
+static gboolean prepare_pair(const CasQuestion *question, CasScene *scene,
+                             GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(scene, question->rows, &cas_dependence_type,
+                            cas_pair_map_new(question, cancellable, error));
+}
+
+static gboolean prepare_waterfall(const CasQuestion *question, CasScene *scene,
+                                  GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(scene, question->rows, &cas_contributions_type,
+                            cas_contributions_new(question, cancellable, error));
+}
+
+static gboolean prepare_errors(const CasQuestion *question, CasScene *scene,
+                               GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(scene, question->rows, &cas_errors_type,
+                            cas_errors_new(question, cancellable, error));
 }
 
 static const CasRowFigure figures[] = {
-    {&cas_importance_figure, prepare_importance, FALSE},
+    {&cas_importance_figure, .prepare = prepare_importance},
+    {&cas_response_figure, prepare_response, .needs_background = TRUE},
+    {&cas_pair_figure, prepare_pair, .needs_background = TRUE},
+    {&cas_waterfall_figure, prepare_waterfall, .needs_background = TRUE, .is_of_one_row = TRUE},
+    {&cas_residuals_figure, .prepare = prepare_errors},
+    {&cas_row_confusion_figure, .prepare = prepare_errors},
+    {&cas_error_groups_figure, .prepare = prepare_errors},
+    {&cas_worst_rows_figure, .prepare = prepare_errors},
 };
 
 const CasRowFigure *cas_row_figure_at(int index) {
@@ -30,5 +80,6 @@ gboolean cas_row_scene_take(CasScene *scene, const CasExplainedRows *rows,
   *scene = cas_scene_new(cas_run_ref(rows->run));
   scene->subject_type = type;
   scene->subject = subject;
+  scene->part = -1;
   return TRUE;
 }

@@ -2,7 +2,7 @@
 
 /* The figures that need rows to be worked out, beside a run. */
 
-#include "explain/question.h"
+#include "explain/background.h"
 #include "figures/export.h"
 
 /* Works the subject out, on any thread. The scene is then the caller's, for cas_scene_release(). */
@@ -13,6 +13,7 @@ typedef struct {
   const CasFigure *figure;
   CasPreparer *prepare;
   gboolean needs_background;
+  gboolean is_of_one_row;
 } CasRowFigure;
 
 /* The registry; NULL past the last, and for an unknown id. */
