@@ -37,7 +37,7 @@ static char *write_rounded(double value, double range) {
   return g_string_free(g_string_prepend(text, value < 0 && size > 0 ? "−" : ""), FALSE);
 }
 
-char *cas_input_title(const CasModel *model, int input) {
+char *cas_column_title(const CasModel *model, int input) {
   const CasField *field = cas_model_input(model, input);
   return field->categories ? g_strdup(field->name) : title_of(field->name, &field->notation);
 }

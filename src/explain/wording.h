@@ -5,7 +5,7 @@
 #include "model/cases.h"
 
 /* With any unit, such as "weight (kg)". */
-char *cas_input_title(const CasModel *model, int input);
+char *cas_column_title(const CasModel *model, int input);
 
 /* A category's name, a date, an amount with its unit, or "missing". */
 char *cas_input_text(const CasModel *model, int input, double value);

@@ -24,7 +24,7 @@ static void clear_side(Side *side) {
 }
 
 static Side side_of(const CasModel *model, const CasSweep *sweep) {
-  Side side = {sweep, cas_input_title(model, sweep->input),
+  Side side = {sweep, cas_column_title(model, sweep->input),
                .labels =
                    cas_sweep_has_labels(model, sweep) ? cas_sweep_labels(model, sweep) : NULL};
   side.axis = side.labels ? (CasAxis){side.title, 0, sweep->count, .tight = TRUE}

@@ -121,7 +121,7 @@ static void draw_range(const View *view, const CasAxis *axis, int point, CasRect
 
 static void draw_alone(const View *view, CasAxis output) {
   const CasSweep *sweep = &view->curve->sweep;
-  g_autofree char *title = cas_input_title(view->model, sweep->input);
+  g_autofree char *title = cas_column_title(view->model, sweep->input);
   include_curve(view, &output);
   if (!cas_sweep_has_labels(view->model, sweep)) {
     CasPlot plot = {cas_sweep_axis(view->model, sweep, title), .y = output};
@@ -176,7 +176,7 @@ static void draw_small_curve(const View *view, CasPlot *plot, const char *title)
 
 static void draw_panel(const View *view, CasAxis output, CasRect cell, gboolean has_scale) {
   CasCanvas *canvas = view->canvas;
-  g_autofree char *title = cas_input_title(view->model, view->curve->sweep.input);
+  g_autofree char *title = cas_column_title(view->model, view->curve->sweep.input);
   CasPlot plot = {.y = output,
                   .area = cas_rect_inset(cell, 0, CAS_LINE_HEIGHT + 3, PANEL_GAP, CAS_LINE_HEIGHT)};
   CasRect area = plot.area;

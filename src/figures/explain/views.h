@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "figures/figure.h"
 
-/* CasContributions. A part is an input. */
+/* CasContributions. */
 extern const CasFigure cas_waterfall_figure;
 extern const CasSubjectType cas_contributions_type;
 

@@ -124,7 +124,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
   cas_labelled_rows_begin(&rows, canvas);
   for (int i = 0; i < steps.count; i++) {
     const Line *line = &steps.lines[i];
-    if (line->input >= 0 && cas_offer_labelled_row(&rows, canvas, i, line->input, scene->part))
+    if (line->input >= 0 && cas_pointer_in(canvas, cas_labelled_row(&rows, i)))
       cas_set_readout(canvas, "%s\n%s\n%s", steps.labels[i], steps.notes[i], line->amount);
     draw_line(canvas, &rows, line, i, scale);
     g_free(line->amount);
@@ -134,7 +134,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
 }
 
 const CasFigure cas_waterfall_figure = {
-    "waterfall", N_("Why this prediction"), .draw = paint, .picks = CAS_PICKS_PART,
+    "waterfall", N_("Why this prediction"), .draw = paint, .is_large = TRUE,
     .help = N_("Read it from the top: starting at the average prediction, each of the row’s values "
                "pushes it up or down by its fair share, and together they reach the row’s own.")};
 
