@@ -23,8 +23,9 @@ static char *quote(const char *start, const char *end) {
   return g_strdup(quoted->str + 1);
 }
 
-/* A word that fits no line goes on after a backslash, with each piece quoted by itself. */
-static void append_word(GString *text, const char *word) {
+/* A word that fits no line goes on after a backslash, with each piece quoted by itself. It
+ * starts a new line unless it leaves `spare` columns on this one. */
+static void append_word(GString *text, const char *word, int spare) {
   const char *start = word;
   do {
     const char *end = start + strlen(start);
@@ -38,7 +39,9 @@ static void append_word(GString *text, const char *word) {
     const char *line = strrchr(text->str, '\n');
     if (start > word)
       g_string_append(text, "\\\n");
-    else if (cas_text_columns(line ? line : text->str) + cas_text_columns(piece) + 3 > LINE_COLUMNS)
+    else if (text->len > 0 &&
+             cas_text_columns(line ? line : text->str) + cas_text_columns(piece) + spare + 3 >
+                 LINE_COLUMNS)
       g_string_append(text, " \\\n  ");
     else if (text->len > 0)
       g_string_append_c(text, ' ');
@@ -57,8 +60,9 @@ char *cas_printable_command(const char *command, gboolean keeps_output) {
   for (char **word = words; *word;) {
     in_options &= !g_str_equal(*word, "--");
     int skipped = in_options ? count_output_words(word) : 0;
+    gboolean has_value = **word == '-' && word[1] && *word[1] != '-' && !strchr(*word, '=');
     if (skipped == 0)
-      append_word(text, *word);
+      append_word(text, *word, has_value ? cas_text_columns(word[1]) + 1 : 0);
     word += MAX(skipped, 1);
   }
   return g_string_free(text, FALSE);

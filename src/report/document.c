@@ -77,6 +77,11 @@ void cas_document_add_figure(CasDocument *document, const CasFigure *figure,
   g_array_append_val(cas_document_block(document, document->blocks->len - 1)->plates, plate);
 }
 
+gboolean cas_row_starts_group(const CasTextTable *table, int row) {
+  return row > 1 && !g_str_equal(cas_text_table_cell(table, row, 0)->text,
+                                 cas_text_table_cell(table, row - 1, 0)->text);
+}
+
 double cas_plate_width(const CasBlock *block, double text_width) {
   return (text_width + CAS_FIGURE_GAP) / block->plates->len - CAS_FIGURE_GAP;
 }

@@ -70,6 +70,9 @@ static inline const CasBlock *cas_document_block(const CasDocument *document, gu
   return &g_array_index(document->blocks, CasBlock, index);
 }
 
+/* Rows that start alike are a group, and every second group is shaded. FALSE for the first. */
+gboolean cas_row_starts_group(const CasTextTable *table, int row);
+
 /* The width of each plate on the page, and the factor by which it is drawn smaller than usual. */
 double cas_plate_width(const CasBlock *block, double text_width);
 double cas_plate_scale(const CasBlock *block);

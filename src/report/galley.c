@@ -194,11 +194,12 @@ static void add_facts(Galley *galley, const GPtrArray *texts) {
         set_text(galley, texts->pdata[i + 1], plain, galley->width - left);
     int count = MAX(pango_layout_get_line_count(term), pango_layout_get_line_count(text));
     for (int line = 0; line < count; line++) {
-      CasStrip *strip = add_strip(galley,
-                                  line > 0 ? 0
-                                  : i == 0 ? 8
-                                           : 3,
-                                  LEADING * TABLE_TEXT, line < count - 1);
+      CasStrip *strip =
+          add_strip(galley,
+                    line > 0 ? 0
+                    : i == 0 ? 8
+                             : 3,
+                    LEADING * TABLE_TEXT, line < count - 1 && (count <= 5 || line < 2));
       if (line < pango_layout_get_line_count(term))
         add_line(strip, term, line, bold, 0, 0);
       if (line < pango_layout_get_line_count(text))
@@ -272,8 +273,6 @@ static void add_row(Galley *galley, const CasTextTable *table, int row, const do
     add_box(strip, (CasRect){0, 0, galley->width, 1.1}, ink);
   if (row == 0 || is_last)
     add_box(strip, (CasRect){0, strip->height - 0.9, galley->width, is_last ? 1.1 : 0.7}, ink);
-  if (row > 0 && row % 2 == 0)
-    add_box(strip, (CasRect){0, 0, galley->width, strip->height}, shade);
 }
 
 static void add_table(Galley *galley, const CasTextTable *table) {
@@ -282,9 +281,14 @@ static void add_table(Galley *galley, const CasTextTable *table) {
   keep_from(galley,
             add_paragraph(galley, table->title, (Type){TABLE_TEXT, .bold = TRUE}, 13, 0, 0));
   guint header = galley->strips->len;
+  gboolean is_shaded = FALSE;
   for (int row = 0; row < cas_text_table_rows(table); row++) {
     add_row(galley, table, row, widths, size);
-    strip_at(galley, header + row)->header = row > 0 ? (int)header : -1;
+    CasStrip *strip = strip_at(galley, header + row);
+    strip->header = row > 0 ? (int)header : -1;
+    is_shaded ^= cas_row_starts_group(table, row);
+    if (is_shaded)
+      add_box(strip, (CasRect){0, 0, galley->width, strip->height}, shade);
   }
   strip_at(galley, galley->strips->len - 1)->keeps_next = table->notes->len > 0;
   for (guint i = 0; i < table->notes->len; i++)

@@ -25,13 +25,13 @@ static const char style[] =
     "font-variant-numeric:tabular-nums;border:solid #1d1d20;border-width:1.5px 0}"
     "th,td{padding:.25rem .45rem;text-align:left;vertical-align:top}"
     "th{border-bottom:1px solid #1d1d20;vertical-align:bottom}"
-    "tbody tr:nth-child(even){background:#f5f5f7}"
+    ".shaded{background:#f5f5f7}"
     ".n{text-align:right}td.n{white-space:nowrap}"
     ".figures{display:flex;flex-wrap:wrap;gap:1rem;margin:1.2rem 0}"
     "figure{flex:1 1 15rem;min-width:0;margin:0;break-inside:avoid}"
     "svg{display:block;width:100%;height:auto}"
     "dl{display:grid;grid-template-columns:fit-content(25%) 1fr;gap:.3rem 1rem;font-size:.92rem}"
-    "dt{font-weight:bold}dd{margin:0}"
+    "dt{font-weight:bold}dd{margin:0;white-space:pre-line}"
     "li{margin:.25rem 0}ol{font-size:.92rem}"
     "pre{font:.85rem/1.45 'DejaVu Sans Mono',monospace;background:#f5f5f7;padding:.7rem .9rem;"
     "overflow-x:auto}"
@@ -61,9 +61,11 @@ static void put_table(GString *html, const CasTextTable *table) {
     is_numeric[column] = cas_text_table_is_numeric(table, column);
   put(html, "<p class=\"caption\">%s</p>\n<div class=\"scroll\"><table aria-label=\"%s\">\n<thead>",
       table->title, table->title);
+  gboolean is_shaded = FALSE;
   for (int row = 0; row < cas_text_table_rows(table); row++) {
     const char *tag = row == 0 ? "th" : "td";
-    g_string_append(html, "<tr>");
+    is_shaded ^= cas_row_starts_group(table, row);
+    g_string_append(html, is_shaded ? "<tr class=\"shaded\">" : "<tr>");
     for (int column = 0; column < table->n_columns; column++)
       put(html, is_numeric[column] ? "<%s class=\"n\">%s</%s>" : "<%s>%s</%s>", tag,
           cas_text_table_cell(table, row, column)->text, tag);

@@ -11,7 +11,7 @@
 
 #define MAX_NAMES 12
 #define INTERVAL_LEVEL 90
-#define FIGURE_HEIGHT 200
+#define FIGURE_HEIGHT 215
 
 static void add_answer(CasDocument *document, const CasRun *run, const CasAssessment *assessment) {
   g_autofree char *targets = cas_describe_targets(run->setup->encoding);

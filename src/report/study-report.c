@@ -13,8 +13,16 @@
 static char *title_of(const CasStudyPlan *plan) {
   g_autoptr(GPtrArray) labels = g_ptr_array_new();
   const GPtrArray *entrants = plan->axes->len > 0 ? plan->bases : plan->entrants;
-  for (guint e = 0; e < entrants->len; e++)
-    g_ptr_array_add(labels, ((CasEntrant *)entrants->pdata[e])->label);
+  /* Settings are named only where they tell entrants apart. */
+  for (guint e = 0; e < entrants->len; e++) {
+    const CasEntrant *entrant = entrants->pdata[e];
+    int n_alike = 0;
+    for (guint other = 0; other < entrants->len; other++)
+      n_alike += ((CasEntrant *)entrants->pdata[other])->algorithm == entrant->algorithm;
+    g_ptr_array_add(labels, entrant->is_outside || n_alike > 1
+                                ? entrant->label
+                                : (char *)entrant->algorithm->short_name);
+  }
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (int d = 0; d < (int)plan->datasets->len; d++)
     g_ptr_array_add(names, cas_plan_data(plan, d)->name);

@@ -42,7 +42,9 @@ static void take_tidied(CasDocument *document, const CasStudy *study, CasTextTab
 
 static void add_mean(CasTextTable *table, const CasStudyData *data, CasMetric metric,
                      CasSummary summary) {
-  int decimals = cas_metric_decimals(data, metric, summary.mean);
+  int decimals = metric == CAS_METRIC_SECONDS && summary.mean < 0.01
+                     ? 4
+                     : cas_metric_decimals(data, metric, summary.mean);
   cas_text_table_add_number(table, summary.mean, decimals);
   if (summary.count < 2)
     return;
@@ -133,8 +135,11 @@ static void add_figures(CasDocument *document, const CasStudy *study, int datase
     gboolean has_led = dataset == 0 && !cas_study_main_figure(study)->objection;
     add_row(document, study, dataset, pair, has_led ? "hidden-units" : "error",
             "error-by-connections");
-    add_row(document, study, dataset, pair, "loss", "accuracy");
-    add_row(document, study, dataset, pair, "loss-by-units", "loss-by-seconds");
+    add_row(document, study, dataset, pair, "loss", "loss-by-units");
+    /* Accuracy would only mirror a loss that is the error. */
+    gboolean is_error = cas_study_loss_measure(study, dataset) == CAS_MEASURE_ERROR;
+    add_row(document, study, dataset, pair, "loss-by-seconds",
+            is_error ? "connections" : "accuracy");
   }
   if (is_detailed) {
     add_row(document, study, dataset, panels, "surface", NULL);

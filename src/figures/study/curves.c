@@ -9,6 +9,7 @@
 #define N_STATIONS 70
 #define FIRST_EPOCH 5
 #define BEYOND_BASELINE 1.25
+#define MAX_LINEAR_RATIO 10
 #define LEAST_R2 (-1)
 
 typedef struct {
@@ -181,6 +182,10 @@ static void limit_range(const Curves *curves, CasAxis *y, CasAxis ends) {
   if (curves->kind.is_loss && data->task == CAS_TASK_REGRESSION) {
     double ignorant = curves->measure == CAS_MEASURE_RMSE ? baseline : 1;
     y->max = fmin(y->max, fmax(BEYOND_BASELINE * ignorant, 1.1 * ends.max));
+    y->logarithmic &= y->max > MAX_LINEAR_RATIO * y->min;
+  } else if (curves->kind.is_loss && curves->measure == CAS_MEASURE_ERROR) {
+    if (curves->kind.course != CAS_BY_UNITS && ends.max > y->min)
+      y->max = fmin(y->max, ends.max + 3 * (ends.max - y->min));
   } else if (!curves->kind.is_loss) {
     if (curves->kind.course != CAS_BY_UNITS && ends.min < y->max)
       y->min = fmax(y->min, ends.min - 3 * (y->max - ends.min));

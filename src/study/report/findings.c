@@ -277,7 +277,7 @@ static void say_all_verdicts(GPtrArray *out, const CasStudy *study) {
     cas_say(out, _("A difference that is not significant may still be real: these runs cannot tell "
                    "it from chance."));
   if (out->len > 0 && n_entrants > 2)
-    cas_say(out, _("On a single data set, each algorithm is tested only against %s."),
+    cas_say(out, _("Within a data set, each algorithm is tested only against %s."),
             label_of(study, 0));
 }
 

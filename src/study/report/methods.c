@@ -49,8 +49,8 @@ char *cas_methods_of_data(const CasStudy *study, int dataset) {
   const CasStudyData *data = cas_plan_data(study->plan, dataset);
   GString *text = g_string_new(NULL);
   g_string_printf(text,
-                  data->task == CAS_TASK_REGRESSION ? _("The regression data %s")
-                                                    : _("The classification data %s"),
+                  data->task == CAS_TASK_REGRESSION ? _("The regression data “%s”")
+                                                    : _("The classification data “%s”"),
                   data->name);
   describe_rows(text, study->plan, data);
   g_string_append(text, ". ");
@@ -218,8 +218,12 @@ char *cas_study_methods(const CasStudy *study) {
     append_markdown(text, "- ", cas_describe_algorithm(algorithms->pdata[i]), "\n");
   g_string_append_printf(text, "\n## %s\n\n", _("Settings"));
   g_autoptr(GPtrArray) settings = cas_methods_settings(study);
-  for (guint i = 0; i < settings->len; i++)
-    append_markdown(text, i % 2 ? ": " : "- ", g_strdup(settings->pdata[i]), i % 2 ? "\n" : "");
+  for (guint i = 0; i < settings->len; i += 2) {
+    g_auto(GStrv) lines = g_strsplit(settings->pdata[i + 1], "\n", -1);
+    append_markdown(text, "- ", g_strdup(settings->pdata[i]), ": ");
+    for (char **line = lines; *line; line++)
+      append_markdown(text, line == lines ? "" : "  - ", g_strdup(*line), "\n");
+  }
   if (cas_is_gedeon_study(study))
     g_string_append_printf(text, _("\n## Differences from the paper's protocol\n\n%s"),
                            cas_gedeon_differences());

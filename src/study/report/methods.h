@@ -27,7 +27,7 @@ char *cas_describe_algorithm(const CasAlgorithm *algorithm);
 /* Paragraphs on the program, the seeds, what chose what, and the statistics. */
 GPtrArray *cas_methods_of_study(const CasStudy *study);
 
-/* Pairs of texts: an entrant with the data that it ran on, and its settings there. */
+/* Pairs of texts: an entrant, and its settings, with a line for each data set where some differ. */
 GPtrArray *cas_methods_settings(const CasStudy *study);
 
 /* "key=value, …" for the settings that had a bearing on these runs (CasSetup) of one algorithm, as

@@ -37,15 +37,30 @@ static char *describe_value(const GPtrArray *setups, const CasSettingSpec *spec)
   return g_strdup_printf(is_number ? _("%s to %s") : _("%s or %s"), least, most);
 }
 
-char *cas_describe_settings(const GPtrArray *setups) {
+/* "key=value" for each of the algorithm's settings; empty for one that has no bearing. */
+static GPtrArray *list_settings(const GPtrArray *setups) {
   const CasSetup *first = setups->pdata[0];
-  GString *text = g_string_new(NULL);
+  GPtrArray *texts = cas_sentences_new();
   for (const CasSettingSpec *spec = first->algorithm->settings; spec->key; spec++) {
     g_autofree char *value = has_bearing(first, spec) ? describe_value(setups, spec) : NULL;
-    if (value)
-      g_string_append_printf(text, "%s%s=%s", text->len > 0 ? ", " : "", spec->key, value);
+    g_ptr_array_add(texts, value ? g_strconcat(spec->key, "=", value, NULL) : g_strdup(""));
   }
-  return g_string_free(text, FALSE);
+  return texts;
+}
+
+/* Those whose flag in `varies`, which may be NULL, is as wanted. */
+static char *join_settings(const GPtrArray *texts, const gboolean *varies, gboolean wanted) {
+  GString *joined = g_string_new(NULL);
+  for (guint i = 0; i < texts->len; i++)
+    if (*(const char *)texts->pdata[i] && (!varies || varies[i] == wanted))
+      g_string_append_printf(joined, "%s%s", joined->len > 0 ? ", " : "",
+                             (const char *)texts->pdata[i]);
+  return g_string_free(joined, FALSE);
+}
+
+char *cas_describe_settings(const GPtrArray *setups) {
+  g_autoptr(GPtrArray) texts = list_settings(setups);
+  return join_settings(texts, NULL, FALSE);
 }
 
 GPtrArray *cas_study_setups(const CasStudy *study, int dataset, int entrant) {
@@ -60,24 +75,34 @@ GPtrArray *cas_study_setups(const CasStudy *study, int dataset, int entrant) {
   return setups;
 }
 
-/* Automatic settings may differ by data set. Neighbours that agree share an entry. */
+/* Automatic settings may differ by data set, and are then listed for each. */
 static void list_entrant(GPtrArray *pairs, const CasStudy *study, int entrant) {
-  const CasStudyPlan *plan = study->plan;
+  g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  for (int d = 0; d < (int)plan->datasets->len; d++) {
+  for (int d = 0; d < (int)study->plan->datasets->len; d++) {
     g_autoptr(GPtrArray) setups = cas_study_setups(study, d, entrant);
     if (setups->len == 0)
       continue;
-    char *settings = cas_describe_settings(setups);
-    if (names->len > 0 && g_str_equal(settings, pairs->pdata[pairs->len - 1]))
-      g_ptr_array_set_size(pairs, (int)pairs->len - 2);
-    else
-      g_ptr_array_set_size(names, 0);
-    g_ptr_array_add(names, cas_plan_data(plan, d)->name);
-    g_autofree char *data = cas_join_names(names, G_MAXUINT);
-    cas_say(pairs, _("%s on %s"), cas_plan_entrant(plan, entrant)->label, data);
-    g_ptr_array_add(pairs, settings);
+    g_ptr_array_add(lists, list_settings(setups));
+    g_ptr_array_add(names, cas_plan_data(study->plan, d)->name);
   }
+  if (lists->len == 0)
+    return;
+  const GPtrArray *first = lists->pdata[0];
+  g_autofree gboolean *varies = g_new0(gboolean, first->len);
+  for (guint d = 1; d < lists->len; d++)
+    for (guint i = 0; i < first->len; i++)
+      varies[i] |= !g_str_equal(first->pdata[i], ((GPtrArray *)lists->pdata[d])->pdata[i]);
+  g_autofree char *shared = join_settings(first, varies, FALSE);
+  GString *text = g_string_new(shared);
+  for (guint d = 0; d < lists->len; d++) {
+    g_autofree char *own = join_settings(lists->pdata[d], varies, TRUE);
+    if (*own)
+      g_string_append_printf(g_string_append_c(text, '\n'), _("On %s: %s"),
+                             (const char *)names->pdata[d], own);
+  }
+  g_ptr_array_add(pairs, g_strdup(cas_plan_entrant(study->plan, entrant)->label));
+  g_ptr_array_add(pairs, g_string_free(text, FALSE));
 }
 
 GPtrArray *cas_methods_settings(const CasStudy *study) {
