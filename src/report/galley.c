@@ -335,6 +335,7 @@ static void add_block(Galley *galley, const CasBlock *block) {
     add_paragraph(galley, text, (Type){SMALL, .colour = &muted}, 4, 0, 0);
     break;
   case CAS_BLOCK_CODE:
+    keep_from(galley, galley->strips->len - 1);
     add_panel(galley, text, (Type){11.5, .is_code = TRUE}, shade, NULL);
     break;
   case CAS_BLOCK_BULLETS:

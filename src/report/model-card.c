@@ -131,7 +131,7 @@ static gboolean add_run_figure(CasDocument *document, const CasRun *run, const c
 static gboolean add_row_figure(CasDocument *document, CasExplainedRows *rows, const char *id,
                                GCancellable *cancellable) {
   const CasRowFigure *entry = rows ? cas_row_figure_find(id) : NULL;
-  CasQuestion question = {rows, .output = -1, .column = -1, .other_column = -1, .is_hurried = TRUE};
+  CasQuestion question = {rows, .output = -1, .column = -1, .other_column = -1};
   CasScene scene = {0};
   if (!entry || !entry->prepare(&question, &scene, cancellable, NULL))
     return FALSE;

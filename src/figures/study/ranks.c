@@ -6,7 +6,7 @@
 #include "figures/study/painters.h"
 
 #define MAX_LABEL_SHARE 0.27
-#define MAX_ROW_PITCH 26
+#define MAX_ROW_PITCH 32
 #define MAX_BAR_PITCH 9
 #define ELBOW 16
 #define ABOVE_AXIS 50

@@ -52,6 +52,14 @@ static gboolean read_places(Curve *curve) {
   return TRUE;
 }
 
+/* Whether each value, as given, is the same multiple of the last. */
+static gboolean has_one_ratio(const double *values, int count) {
+  for (int i = 2; i < count; i++)
+    if (fabs(values[i] / values[i - 1] / (values[1] / values[0]) - 1) > 1e-3)
+      return FALSE;
+  return values[1] > values[0];
+}
+
 static CasAxis choose_x_axis(Curve *curve) {
   int count = curve->axis->n_values;
   gboolean are_numbers = read_places(curve);
@@ -59,8 +67,11 @@ static CasAxis choose_x_axis(Curve *curve) {
   qsort(sorted, are_numbers ? count : 0, sizeof(double), compare_first);
   /* No scale holds both a zero and powers of ten. */
   curve->is_category = !are_numbers || (sorted[0] == 0 && is_geometric(sorted + 1, count - 1));
-  const char *title =
-      g_str_equal(curve->axis->key, CAS_ROWS_KEY) ? _("Training rows") : curve->axis->key;
+  gboolean is_rows = g_str_equal(curve->axis->key, CAS_ROWS_KEY);
+  /* Even steps are then a logarithmic axis whose ticks are the values themselves. */
+  curve->is_category |=
+      !is_rows && is_geometric(sorted, count) && has_one_ratio(curve->places, count);
+  const char *title = is_rows ? _("Training rows") : curve->axis->key;
   for (int i = 0; curve->is_category && i < count; i++)
     curve->places[i] = cas_category_value(i, count);
   if (curve->is_category)

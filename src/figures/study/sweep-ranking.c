@@ -66,8 +66,8 @@ static void draw_loss(CasCanvas *canvas, const CasSweepView *view, const CasPlot
   cas_set_colour(canvas,
                  cas_style_colour(canvas->theme, cas_entrant_style(view->scene, standing->entrant)),
                  1);
-  cas_draw_line(canvas, cas_axis_pixel(&plot->x, band.low), y, cas_axis_pixel(&plot->x, band.high),
-                y, 1.4);
+  cas_draw_line(canvas, cas_axis_pixel(&plot->x, fmax(band.low, plot->x.min)), y,
+                cas_axis_pixel(&plot->x, band.high), y, 1.4);
   cas_draw_standing(canvas, view, standing, cas_axis_pixel(&plot->x, standing->loss.mean), y);
 }
 

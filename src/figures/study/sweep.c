@@ -21,16 +21,17 @@ CasInterval cas_standing_band(const CasStanding *standing) {
 
 CasAxis cas_sweep_loss_axis(const CasSweepView *view, guint count, gboolean with_spread) {
   CasAxis axis = {view->measure, CAS_EMPTY_RANGE};
-  for (guint i = 0; i < count; i++) {
-    const CasStanding *standing = cas_view_standing(view, i);
-    cas_axis_include(&axis, standing->loss.mean);
-    if (with_spread) {
-      cas_axis_include(&axis, cas_standing_band(standing).low);
-      cas_axis_include(&axis, cas_standing_band(standing).high);
-    }
-  }
+  for (guint i = 0; i < count; i++)
+    cas_axis_include(&axis, cas_view_standing(view, i)->loss.mean);
   axis.logarithmic =
       !view->scene->linear_loss && axis.min > 0 && axis.max > MAX_LINEAR_RATIO * axis.min;
+  /* A band that reaches nearly to zero would take most of a logarithmic axis. */
+  double least = axis.logarithmic ? axis.min / 4 : 0;
+  for (guint i = 0; with_spread && i < count; i++) {
+    CasInterval band = cas_standing_band(cas_view_standing(view, i));
+    cas_axis_include(&axis, band.low < least ? least : band.low);
+    cas_axis_include(&axis, band.high);
+  }
   return axis;
 }
 
