@@ -76,6 +76,7 @@ app_libraries = [
   engine,
   dependency('gtk4', version: '>= 4.8', include_type: 'system'),
   dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+  dependency('md4c', version: '>= 0.4', include_type: 'system'),
 ]
 app = declare_dependency(
   link_with: static_library('app', app_sources, ui_resources, dependencies: app_libraries),

@@ -8,6 +8,7 @@
     <file>data/data-columns.ui</file>
     <file>data/data-form.ui</file>
     <file>data/data-page.ui</file>
+    <file>draw/draw-page.ui</file>
     <file>explain/answer-panel.ui</file>
     <file>explain/chooser-item.ui</file>
     <file>explain/errors-view.ui</file>
@@ -15,6 +16,7 @@
     <file>explain/inputs-view.ui</file>
     <file>explain/what-if-form.ui</file>
     <file>explain/why-view.ui</file>
+    <file>help/help-window.ui</file>
     <file>predict/predict-page.ui</file>
     <file>predict/predict-row.ui</file>
     <file>predict/predict-view.ui</file>

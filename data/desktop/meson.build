@@ -46,4 +46,16 @@ foreach shell : [
   install_data(shell[0], rename: shell[1], install_dir: datadir)
 endforeach
 
+# Help reads the manual's own files: installed, or through links in the build folder.
+help_dir = datadir / meson.project_name() / 'help'
+install_subdir(meson.project_source_root() / 'docs', install_dir: help_dir)
+foreach page : ['README.md', 'data/samples/README.md']
+  install_data(meson.project_source_root() / page, rename: page, install_dir: help_dir)
+endforeach
+help_links = meson.project_build_root() / 'help'
+run_command('mkdir', '-p', help_links, check: true)
+foreach name : ['README.md', 'docs', 'data']
+  run_command('ln', '-sfn', meson.project_source_root() / name, help_links / name, check: true)
+endforeach
+
 meson.add_install_script('refresh-caches', get_option('prefix') / datadir)

@@ -157,3 +157,15 @@ void cas_draw_readout(CasCanvas *canvas) {
   if (canvas->readout)
     cas_draw_text(canvas, box.x, box.y, canvas->readout, style);
 }
+
+char *cas_describe_readout(const CasCanvas *canvas) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; canvas->readings && i < canvas->readings->len; i++) {
+    const Reading *reading = &g_array_index(canvas->readings, Reading, i);
+    if (i == 0)
+      g_string_append_printf(text, "%s\n", reading->heading);
+    g_string_append_printf(text, "%s\n", reading->text);
+  }
+  g_string_append(text, canvas->readout ? canvas->readout : "");
+  return g_string_free(text, FALSE);
+}

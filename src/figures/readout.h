@@ -21,3 +21,6 @@ void cas_plot_reading(const CasPlot *plot, CasCanvas *canvas, double x, double y
 
 /* Paints the cross-hair and the box. */
 void cas_draw_readout(CasCanvas *canvas);
+
+/* What the box says, as lines of text. */
+char *cas_describe_readout(const CasCanvas *canvas);

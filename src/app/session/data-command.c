@@ -61,3 +61,23 @@ char *cas_data_choices_as_options(const CasDataChoices *choices) {
                            g_ascii_dtostr(share, sizeof share, choices->split[part]));
   return g_string_free(command, FALSE);
 }
+
+char *cas_training_command(const CasDataChoices *choices, const CasExperiment *experiment) {
+  const CasAlgorithm *algorithm = experiment->algorithm;
+  g_autofree char *options = cas_data_choices_as_options(choices);
+  GString *command = g_string_append(g_string_new("cascade-lab-cli train"), options);
+  add(command, "algorithm", algorithm->id);
+  add(command, "preset", experiment->preset);
+  g_autoptr(CasSettings) usual =
+      cas_algorithm_settings(algorithm, experiment->preset, experiment->problem->task, NULL);
+  for (const CasSettingSpec *spec = algorithm->settings; spec->key; spec++) {
+    const char *value = cas_settings_text(experiment->settings, spec->key);
+    g_autofree char *assignment = g_strjoin("=", spec->key, value, NULL);
+    if (!cas_settings_is(usual, spec->key, value))
+      add(command, "set", assignment);
+  }
+  g_string_append_printf(command, " --seed=%" G_GUINT64_FORMAT, experiment->seed);
+  if (g_strcmp0(experiment->device, "auto") != 0)
+    add(command, "device", experiment->device);
+  return g_string_free(command, FALSE);
+}

@@ -8,6 +8,7 @@ struct _CasMethod {
   GObject parent;
   const CasAlgorithm *algorithm;
   const CasAlgorithm *suggested; /* until the user picks another */
+  const char *suggested_assignment;
   const CasPreset *preset;
   CasTask task;
   CasSettings *settings;
@@ -59,11 +60,17 @@ void cas_method_choose(CasMethod *self, const CasAlgorithm *algorithm, const Cas
           cas_algorithm_settings(algorithm, preset ? preset->id : NULL, self->task, NULL));
 }
 
-void cas_method_suggest(CasMethod *self, const CasAlgorithm *algorithm) {
-  if (self->algorithm != self->suggested || self->preset || algorithm == self->algorithm)
+void cas_method_suggest(CasMethod *self, const CasAlgorithm *algorithm, const char *assignment) {
+  gboolean keeps_settings =
+      assignment == self->suggested_assignment || g_hash_table_size(self->typed) > 0;
+  if (self->algorithm != self->suggested || self->preset ||
+      (algorithm == self->algorithm && keeps_settings))
     return;
   self->suggested = algorithm;
-  cas_method_choose(self, algorithm, NULL);
+  self->suggested_assignment = assignment;
+  CasSettings *settings = cas_algorithm_settings(algorithm, NULL, self->task, NULL);
+  cas_settings_assign(settings, (const char *[]){assignment, NULL}, NULL);
+  replace(self, algorithm, NULL, settings);
 }
 
 void cas_method_set_task(CasMethod *self, CasTask task) {

@@ -24,8 +24,9 @@ void cas_method_set_device(CasMethod *self, const char *id);
 /* Starts afresh from the settings of the preset, which may be NULL. */
 void cas_method_choose(CasMethod *self, const CasAlgorithm *algorithm, const CasPreset *preset);
 
-/* Chooses the algorithm, unless the user has made a choice. */
-void cas_method_suggest(CasMethod *self, const CasAlgorithm *algorithm);
+/* Chooses the algorithm, unless the user has made a choice. `assignment` is a static "key=value",
+ * or NULL. */
+void cas_method_suggest(CasMethod *self, const CasAlgorithm *algorithm, const char *assignment);
 
 /* A preset may differ by task. */
 void cas_method_set_task(CasMethod *self, CasTask task);

@@ -1,6 +1,7 @@
 #include "app/session/session.h"
 
 #include "app/session/background.h"
+#include "app/session/data-command.h"
 #include "app/session/training-note.h"
 #include "core/error.h"
 #include "data/samples.h"
@@ -10,6 +11,9 @@
 
 /* For a worker that hangs in a driver. */
 #define WORKER_PATIENCE_SECONDS 10
+
+/* With sigmoids, Casper often gives up on a curve of several waves. */
+#define SETTING_FOR_DRAWINGS "activation=gaussian"
 
 enum { PAGE = 1, SHOWN_RUN, TRAINING, INTERRUPTED };
 
@@ -29,6 +33,7 @@ struct _CasSession {
   GCancellable *opening; /* while it is not known what a source is */
   char *training_note;   /* of the latest run that was started */
   gboolean is_restoring; /* the data being opened comes with recovered runs and settings */
+  char *drawing;         /* the file being opened, if it is to be trained on at once */
   gboolean is_closed;
   guint patience; /* a timer that holds the application, once closed */
 };
@@ -211,6 +216,9 @@ void cas_session_train(CasSession *self, gboolean stepping) {
     cas_messages_error(self->messages, _("Check the Settings"), error->message);
     return;
   }
+  g_autofree char *command =
+      cas_training_command(cas_data_model_get_state(self->data)->choices, &experiment);
+  experiment.command = command;
   set_interrupted(self, FALSE);
   g_free(self->training_note);
   self->training_note =
@@ -287,12 +295,22 @@ static void on_read(gpointer session, gpointer data, const GError *error) {
 void cas_session_open(CasSession *self, const char *source) {
   g_cancellable_cancel(self->opening);
   g_clear_object(&self->opening);
+  g_clear_pointer(&self->drawing, g_free);
   self->opening = g_cancellable_new();
   cas_data_model_cancel(self->data);
   FileJob job = {g_strdup(source), .wanted = g_object_ref(self->opening)};
   cas_background_run(
       self, (CasBackgroundJob){read_file, on_read, g_memdup2(&job, sizeof job), free_file_job});
   update(self);
+}
+
+void cas_session_train_on_drawing(CasSession *self, CasDataChoices *choices) {
+  g_cancellable_cancel(self->opening);
+  g_clear_object(&self->opening);
+  g_free(self->drawing);
+  self->drawing = g_strdup(choices->source);
+  choices->for_preset = cas_method_get_preset(self->method) != NULL;
+  cas_data_model_open_with(self->data, choices);
 }
 
 gboolean cas_session_is_opening(CasSession *self) {
@@ -346,16 +364,21 @@ static void on_data_changed(CasSession *self) {
 static void on_data_opened(CasSession *self) {
   const CasDataState *state = cas_data_model_get_state(self->data);
   gboolean is_sample = g_str_has_prefix(state->choices->source, CAS_SAMPLE_PREFIX);
+  g_autofree char *drawing = g_steal_pointer(&self->drawing);
+  gboolean is_drawing = g_strcmp0(drawing, state->choices->source) == 0 && !self->is_closed;
   gboolean needs_a_look = !state->draft || state->draft->misread ||
                           (cas_is_pasted(state->choices->source) && !self->is_restoring);
   cas_session_set_page(self, needs_a_look ? "data" : "train");
   if (!self->is_restoring) {
     cas_session_set_shown_run(self, NULL);
-    cas_method_suggest(self->method, cas_algorithm_default(is_sample));
+    cas_method_suggest(self->method, cas_algorithm_default(is_sample || is_drawing),
+                       is_drawing ? SETTING_FOR_DRAWINGS : NULL);
   }
   self->is_restoring = FALSE;
   if (!is_sample)
     g_signal_emit_by_name(self, "file-used", state->choices->source);
+  if (is_drawing && cas_session_can_train(self))
+    cas_session_train(self, FALSE);
 }
 
 static void on_data_refused(CasSession *self) {
@@ -445,6 +468,7 @@ static void finalize(GObject *object) {
   g_clear_object(&self->training);
   g_clear_object(&self->opening);
   g_free(self->training_note);
+  g_free(self->drawing);
   G_OBJECT_CLASS(cas_session_parent_class)->finalize(object);
 }
 

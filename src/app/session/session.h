@@ -45,6 +45,10 @@ gboolean cas_session_is_opening(CasSession *self);
 gboolean cas_session_can_train(CasSession *self);
 void cas_session_train(CasSession *self, gboolean stepping);
 
+/* Takes the choices, opens their source and trains on it at once. Unless the user has chosen a
+ * method, it is one that shows a single network growing. */
+void cas_session_train_on_drawing(CasSession *self, CasDataChoices *choices);
+
 /* These need a finished run. */
 void cas_session_save_run(CasSession *self, CasPlayback *playback, const char *path);
 void cas_session_remove_run(CasSession *self, CasPlayback *playback);

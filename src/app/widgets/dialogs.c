@@ -153,7 +153,7 @@ void cas_ask_to_save_run(GtkWindow *window, const char *title, const char *stem,
 }
 
 void cas_show_error(GtkWindow *window, const char *heading, const char *message) {
-  g_autofree char *valid = g_utf8_make_valid(message, -1);
+  g_autofree char *valid = cas_without_options(message);
   GtkWidget *dialog = adw_message_dialog_new(window, heading, valid);
   adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
   adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
@@ -162,7 +162,7 @@ void cas_show_error(GtkWindow *window, const char *heading, const char *message)
 
 void cas_offer_remedy(GtkWindow *window, const char *heading, const char *message, const char *verb,
                       GCallback accepted, gpointer object) {
-  g_autofree char *valid = g_utf8_make_valid(message, -1);
+  g_autofree char *valid = cas_without_options(message);
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, heading, valid));
   adw_message_dialog_add_responses(dialog, "close", _("_Close"), "remedy", verb, NULL);
   adw_message_dialog_set_default_response(dialog, "close");

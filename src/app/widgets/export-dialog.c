@@ -24,17 +24,19 @@ struct _CasExportDialog {
   const CasFigure *figure;
   CasScene scene;
   gboolean updating;
+  gboolean is_previewing, is_preview_stale;
 };
 
 G_DEFINE_FINAL_TYPE(CasExportDialog, cas_export_dialog, ADW_TYPE_WINDOW)
 
-/* An export on its way to a file or, with no path, to the clipboard. */
+/* An export on its way to a file or, with no path, to the clipboard or the preview. */
 typedef struct {
   const CasFigure *figure;
   CasScene scene;
   CasPage page;
   char *path;
   GBytes *png;
+  GdkTexture *texture; /* of a preview */
 } Export;
 
 static CasPage chosen_page(CasExportDialog *self) {
@@ -43,6 +45,44 @@ static CasPage chosen_page(CasExportDialog *self) {
                    gtk_switch_get_active(self->greyscale), !gtk_switch_get_active(self->titled)};
 }
 
+static void free_export(gpointer data) {
+  Export *export = data;
+  cas_scene_release(&export->scene);
+  g_free(export->path);
+  g_clear_pointer(&export->png, g_bytes_unref);
+  g_clear_object(&export->texture);
+  g_free(export);
+}
+
+static gboolean render(gpointer data, GError **error) {
+  Export *export = data;
+  if (export->path)
+    return cas_figure_write(export->figure, &export->scene, &export->page, export->path, error);
+  export->png = cas_figure_render(export->figure, &export->scene, &export->page, ".png", error);
+  return export->png != NULL;
+}
+
+static gboolean render_preview(gpointer data, GError **error) {
+  Export *export = data;
+  export->texture = render(export, error) ? gdk_texture_new_from_bytes(export->png, error) : NULL;
+  return export->texture != NULL;
+}
+
+static void refresh(CasExportDialog *self);
+
+static void on_previewed(gpointer dialog, gpointer data, const GError *error) {
+  CasExportDialog *self = dialog;
+  self->is_previewing = FALSE;
+  if (!gtk_widget_get_visible(dialog))
+    return;
+  gtk_picture_set_paintable(self->preview, GDK_PAINTABLE(((Export *)data)->texture));
+  if (error)
+    gtk_label_set_text(self->dimensions, error->message);
+  if (self->is_preview_stale)
+    refresh(self);
+}
+
+/* One preview is drawn at a time, and what changes meanwhile goes into the next. */
 static void refresh(CasExportDialog *self) {
   if (self->updating || !self->figure)
     return;
@@ -50,13 +90,16 @@ static void refresh(CasExportDialog *self) {
   g_autofree char *text = g_strdup_printf(
       _("%.0f × %.0f mm; as PNG, %.0f × %.0f pixels"), page.width_mm, page.height_mm,
       page.width_mm / 25.4 * page.dpi, page.height_mm / 25.4 * page.dpi);
+  gtk_label_set_text(self->dimensions, text);
+  self->is_preview_stale = self->is_previewing;
+  if (self->is_previewing)
+    return;
+  self->is_previewing = TRUE;
   page.dpi = (int)CLAMP(PREVIEW_PIXELS * 25.4 / fmax(page.width_mm, page.height_mm), CAS_MIN_DPI,
                         CAS_USUAL_DPI);
-  g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) png = cas_figure_render(self->figure, &self->scene, &page, ".png", &error);
-  g_autoptr(GdkTexture) texture = png ? gdk_texture_new_from_bytes(png, &error) : NULL;
-  gtk_picture_set_paintable(self->preview, GDK_PAINTABLE(texture));
-  gtk_label_set_text(self->dimensions, error ? error->message : text);
+  Export export = {self->figure, cas_scene_hold(&self->scene), .page = page};
+  cas_background_run(self, (CasBackgroundJob){render_preview, on_previewed,
+                                              g_memdup2(&export, sizeof export), free_export});
 }
 
 static void on_size_chosen(CasExportDialog *self) {
@@ -78,14 +121,6 @@ static void on_side_typed(CasExportDialog *self) {
   refresh(self);
 }
 
-static gboolean render(gpointer data, GError **error) {
-  Export *export = data;
-  if (export->path)
-    return cas_figure_write(export->figure, &export->scene, &export->page, export->path, error);
-  export->png = cas_figure_render(export->figure, &export->scene, &export->page, ".png", error);
-  return export->png != NULL;
-}
-
 static void on_rendered(gpointer widget, gpointer data, const GError *error) {
   const Export *export = data;
   if (!gtk_widget_get_visible(widget))
@@ -104,18 +139,10 @@ static void on_rendered(gpointer widget, gpointer data, const GError *error) {
   }
 }
 
-static void free_export(gpointer data) {
-  Export *export = data;
-  cas_scene_release(&export->scene);
-  g_free(export->path);
-  g_clear_pointer(&export->png, g_bytes_unref);
-  g_free(export);
-}
-
 static void export_to(GtkWindow *window, const char *path, G_GNUC_UNUSED gpointer unused) {
   CasExportDialog *self = CAS_EXPORT_DIALOG(window);
-  Export export = {self->figure, cas_scene_hold(&self->scene), chosen_page(self), g_strdup(path),
-                   NULL};
+  Export export = {self->figure, cas_scene_hold(&self->scene), chosen_page(self),
+                   .path = g_strdup(path)};
   gtk_widget_set_sensitive(GTK_WIDGET(self), FALSE);
   cas_background_run(self, (CasBackgroundJob){render, on_rendered,
                                               g_memdup2(&export, sizeof export), free_export});

@@ -68,6 +68,15 @@ static void show_caption(CasFigurePanel *self) {
   set_text(self->help, figure->help ? _(figure->help) : "");
 }
 
+static const char *title_of(const CasFigure *figure, const CasScene *scene) {
+  if (scene->run)
+    return cas_figure_title(figure, scene->run->setup);
+  gboolean is_regression =
+      scene->study &&
+      cas_plan_data(scene->study->plan, scene->dataset)->task == CAS_TASK_REGRESSION;
+  return _(is_regression && figure->regression_title ? figure->regression_title : figure->title);
+}
+
 /* Returns the tab to show, or -1. */
 static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
   int shown = -1;
@@ -76,9 +85,8 @@ static int offer_tabs(CasFigurePanel *self, const CasScene *scene) {
     GtkButton *button = self->buttons->pdata[tab];
     gboolean applies = applies_to(figure, scene);
     gtk_widget_set_visible(GTK_WIDGET(button), applies);
-    const char *label = tab_at(self, tab)->label ? _(tab_at(self, tab)->label)
-                        : !scene->run            ? _(figure->title)
-                                                 : cas_figure_title(figure, scene->run->setup);
+    const char *label =
+        tab_at(self, tab)->label ? _(tab_at(self, tab)->label) : title_of(figure, scene);
     GtkLabel *child = GTK_LABEL(gtk_button_get_child(button));
     if (set_text(child, label) && figure->help)
       gtk_widget_set_tooltip_text(GTK_WIDGET(button), _(figure->help));

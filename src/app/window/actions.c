@@ -38,7 +38,25 @@ static void on_view(Actions *self, GVariant *name) {
     cas_session_set_page(self->session, g_variant_get_string(name, NULL));
 }
 
+static gboolean is_on_page(const Actions *self, const char *name) {
+  return g_strcmp0(cas_session_get_page(self->session), name) == 0;
+}
+
+/* There, the keys that train and save are the drawing's. */
+static gboolean act_on_draw_page(Actions *self, const char *action) {
+  gboolean is_there = is_on_page(self, "draw");
+  if (is_there)
+    gtk_widget_activate_action(adw_view_stack_get_visible_child(self->views), action, NULL);
+  return is_there;
+}
+
+static void on_draw(Actions *self) {
+  cas_session_set_page(self->session, "draw");
+}
+
 static void on_save(Actions *self) {
+  if (act_on_draw_page(self, "draw.save"))
+    return;
   CasPlayback *playback = cas_session_get_shown_run(self->session);
   const CasSetup *setup = cas_playback_get_run(playback)->setup;
   g_autofree char *stem = g_strjoin("-", setup->data_name, setup->algorithm->id, NULL);
@@ -54,7 +72,8 @@ static void on_export(Actions *self, GVariant *id) {
 }
 
 static void on_train(Actions *self) {
-  cas_session_train(self->session, FALSE);
+  if (!act_on_draw_page(self, "draw.train"))
+    cas_session_train(self->session, FALSE);
 }
 
 static void on_step(Actions *self) {
@@ -70,10 +89,6 @@ static void on_step(Actions *self) {
 
 static void on_pause(Actions *self) {
   cas_playback_toggle_pause(cas_session_get_training(self->session));
-}
-
-static gboolean is_on_page(const Actions *self, const char *name) {
-  return g_strcmp0(cas_session_get_page(self->session), name) == 0;
 }
 
 /* Where several things are under way, it stops the one on the page that is shown. */
@@ -143,7 +158,7 @@ static void update(Actions *self) {
   gboolean at_start = !has_run || cas_playback_get_moment(shown) == 0;
   gboolean at_end = !has_run || (cas_playback_get_moment(shown) == cas_playback_get_end(shown) &&
                                  shown != training);
-  enable(self, "train", cas_session_can_train(self->session));
+  enable(self, "train", cas_session_can_train(self->session) || is_on_page(self, "draw"));
   enable(self, "step", cas_session_can_train(self->session) || training);
   enable(self, "pause", training != NULL);
   enable(self, "stop",
@@ -156,7 +171,7 @@ static void update(Actions *self) {
   enable(self, "next-size", !at_end);
   enable(self, "go-to-end", !at_end);
   enable(self, "export", has_run && is_on_page(self, "train"));
-  enable(self, "save", shown && cas_playback_get_result(shown));
+  enable(self, "save", (shown && cas_playback_get_result(shown)) || is_on_page(self, "draw"));
 }
 
 static void add(Actions *self, const char *name, const GVariantType *parameter, GCallback handler) {
@@ -172,6 +187,7 @@ void cas_actions_add(GtkApplicationWindow *window, CasSession *session, AdwViewS
   add(self, "open", NULL, G_CALLBACK(on_open));
   add(self, "open-source", G_VARIANT_TYPE_BYTESTRING, G_CALLBACK(on_open_source));
   add(self, "open-folder", NULL, G_CALLBACK(on_open_folder));
+  add(self, "draw", NULL, G_CALLBACK(on_draw));
   add(self, "cancel-reading", NULL, G_CALLBACK(on_cancel_reading));
   add(self, "view", G_VARIANT_TYPE_STRING, G_CALLBACK(on_view));
   add(self, "save", NULL, G_CALLBACK(on_save));

@@ -1,9 +1,13 @@
 #include "app/window/sources.h"
 
+#include "app/session/background.h"
 #include "core/error.h"
 #include "data/samples.h"
 
 #define ACTION "win.open-source"
+/* GTK's file chooser lists all that it is used for under this program's name, exports too. */
+#define GROUP "cascade-lab-sources"
+#define LATEST_SEARCH_KEY "cas-recent-search"
 #define MAX_RECENT 5
 #define SHORT_TEXT 12
 
@@ -12,16 +16,45 @@ static int newest_first(gconstpointer a, gconstpointer b) {
                              gtk_recent_info_get_modified((GtkRecentInfo *)a));
 }
 
-static GPtrArray *recent_paths(void) {
-  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+typedef struct {
+  GPtrArray *paths;
+  void (*found)(gpointer owner, const GPtrArray *paths);
+} Search;
+
+static gboolean drop_missing(gpointer data, G_GNUC_UNUSED GError **error) {
+  GPtrArray *paths = ((Search *)data)->paths;
+  for (guint i = 0; i < paths->len;)
+    if (i < MAX_RECENT && g_file_test(paths->pdata[i], G_FILE_TEST_EXISTS))
+      i++;
+    else
+      g_ptr_array_remove_index(paths, i);
+  return TRUE;
+}
+
+static void on_searched(gpointer owner, gpointer data, G_GNUC_UNUSED const GError *error) {
+  const Search *search = data;
+  if (g_object_get_data(owner, LATEST_SEARCH_KEY) == search)
+    search->found(owner, search->paths);
+}
+
+static void free_search(gpointer search) {
+  g_ptr_array_unref(((Search *)search)->paths);
+  g_free(search);
+}
+
+void cas_sources_find_recent(gpointer owner,
+                             void (*found)(gpointer owner, const GPtrArray *paths)) {
+  Search *search = g_new(Search, 1);
+  *search = (Search){g_ptr_array_new_with_free_func(g_free), found};
   GList *items =
       g_list_sort(gtk_recent_manager_get_items(gtk_recent_manager_get_default()), newest_first);
-  for (GList *item = items; item && paths->len < MAX_RECENT; item = item->next)
-    if (gtk_recent_info_has_application(item->data, g_get_application_name()) &&
-        gtk_recent_info_exists(item->data))
-      g_ptr_array_add(paths, g_filename_from_uri(gtk_recent_info_get_uri(item->data), NULL, NULL));
+  for (GList *item = items; item; item = item->next)
+    if (gtk_recent_info_has_group(item->data, GROUP) && gtk_recent_info_is_local(item->data))
+      g_ptr_array_add(search->paths,
+                      g_filename_from_uri(gtk_recent_info_get_uri(item->data), NULL, NULL));
   g_list_free_full(items, (GDestroyNotify)gtk_recent_info_unref);
-  return paths;
+  g_object_set_data(owner, LATEST_SEARCH_KEY, search);
+  cas_background_run(owner, (CasBackgroundJob){drop_missing, on_searched, search, free_search});
 }
 
 static void add_row(GtkListBox *list, const char *title, const char *subtitle, const char *source) {
@@ -44,17 +77,15 @@ void cas_sources_fill_samples(GtkListBox *list) {
   }
 }
 
-guint cas_sources_fill_recent(GtkListBox *list) {
+void cas_sources_fill_recent(GtkListBox *list, const GPtrArray *paths) {
   while (gtk_list_box_get_row_at_index(list, 0))
     gtk_list_box_remove(list, GTK_WIDGET(gtk_list_box_get_row_at_index(list, 0)));
-  g_autoptr(GPtrArray) paths = recent_paths();
   for (guint i = 0; i < paths->len; i++) {
     g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
     g_autofree char *folder = g_path_get_dirname(paths->pdata[i]);
     g_autofree char *place = g_filename_display_name(folder);
     add_row(list, name, place, paths->pdata[i]);
   }
-  return paths->len;
 }
 
 static void add_item(GMenu *menu, const char *label, const char *source) {
@@ -66,9 +97,8 @@ static void add_item(GMenu *menu, const char *label, const char *source) {
   g_menu_append_item(menu, item);
 }
 
-GMenuModel *cas_sources_new_menu(void) {
+GMenuModel *cas_sources_new_menu(const GPtrArray *paths) {
   g_autoptr(GMenu) recent = g_menu_new();
-  g_autoptr(GPtrArray) paths = recent_paths();
   for (guint i = 0; i < paths->len; i++) {
     g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
     add_item(recent, name, paths->pdata[i]);
@@ -81,6 +111,7 @@ GMenuModel *cas_sources_new_menu(void) {
   GMenu *menu = g_menu_new();
   g_menu_append(menu, _("Open a _Folder of Samples…"), "win.open-folder");
   g_menu_append(menu, _("_Paste Cells"), "win.paste");
+  g_menu_append(menu, _("_Draw Your Own Data"), "win.draw");
   if (paths->len > 0)
     g_menu_append_section(menu, _("Recent"), G_MENU_MODEL(recent));
   g_menu_append_section(menu, _("Samples"), G_MENU_MODEL(samples));
@@ -93,6 +124,7 @@ void cas_sources_remember(const char *path) {
   g_autofree char *type = g_content_type_guess(path, NULL, 0, NULL);
   GtkRecentData data = {.mime_type = type,
                         .app_name = (char *)g_get_application_name(),
-                        .app_exec = "cascade-lab %f"};
+                        .app_exec = "cascade-lab %f",
+                        .groups = (char *[]){GROUP, NULL}};
   gtk_recent_manager_add_full(gtk_recent_manager_get_default(), uri, &data);
 }
