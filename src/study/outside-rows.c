@@ -13,7 +13,8 @@ const CasColumn *cas_outside_column(const CasOutsideRows *rows, const char *name
 gboolean cas_outside_rows_load(CasOutsideRows *rows, const CasStudyPlan *plan, const char *path,
                                GCancellable *cancellable, GError **error) {
   /* The cells stay as typed, since "NA" or "01" may be a class. */
-  CasReadOptions options = {.header = CAS_HEADER_YES, .training = &(CasConventions){0}};
+  CasReadOptions options = {
+      .header = CAS_HEADER_YES, .uneven_rows = CAS_UNEVEN_GAPS, .training = &(CasConventions){0}};
   *rows = (CasOutsideRows){plan, .table = cas_table_load(path, &options, cancellable, error)};
   if (!rows->table)
     return FALSE;

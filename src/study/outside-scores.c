@@ -222,6 +222,8 @@ static gboolean score_predictions(const Scorer *scorer, const GArray *entries, C
   const int *groups = splits->has_groups || splits->has_moments ? keys : NULL;
   if (scorer->part != CAS_TRAIN)
     trial->score.effective_rows = cas_effective_rows(scorer->data->task, losses, groups, n_rows);
+  if (groups && scorer->part == CAS_TEST && scorer->data->split_by == CAS_SPLIT_TIME)
+    trial->stretches = cas_mean_by_stretch(losses, groups, n_rows);
   return TRUE;
 }
 

@@ -5,6 +5,9 @@ foreach name : [
   'study-scores',
   'reports',
   'threads',
+  'kept',
+  'outside',
+  'sweeps',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   programs += {name: program}
