@@ -100,6 +100,12 @@ static int find_dataset(const CasOutsideRows *rows, int row) {
     if (g_str_equal(name, own) || (*name == '\'' && g_str_equal(name + 1, own)))
       return dataset;
   }
+  g_autofree char *key = cas_label_key(name);
+  for (int dataset = 0; dataset < (int)rows->plan->datasets->len; dataset++) {
+    g_autofree char *own = cas_label_key(cas_plan_data(rows->plan, dataset)->name);
+    if (g_str_equal(key, own))
+      return dataset;
+  }
   return -1;
 }
 

@@ -249,13 +249,25 @@ static gboolean read_metrics(const Scorer *scorer, int row, CasTrial *trial, GEr
   return TRUE;
 }
 
+/* A share of 0.2 would pass for 0.2 percent, but for being less than one wrong row. */
+static gboolean check_is_percent(const Scorer *scorer, const CasTrial *trial, GError **error) {
+  double percent = trial->metrics[CAS_METRIC_ERROR];
+  int n_rows = scorer->data->n_rows[scorer->part];
+  return !scorer->error || scorer->splits->classes->len == 0 || scorer->splits->has_groups ||
+         percent == 0 || percent * n_rows / 100 >= 0.5 ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("An error of %g percent is less than one of %d rows. Give a percentage, not a "
+                    "share."),
+                  percent, n_rows);
+}
+
 static gboolean score_trial(const Scorer *scorer, int number, CasTrial *trial, GError **error) {
   GArray *entries = scorer->trials->pdata[number];
   int first = entries->len > 0 ? g_array_index(entries, Entry, 0).row : NO_ROW;
   if (!check_entries(scorer, number, entries, error) ||
       (scorer->row && !score_predictions(scorer, entries, trial, error)))
     return FALSE;
-  if (!read_metrics(scorer, first, trial, error))
+  if (!read_metrics(scorer, first, trial, error) || !check_is_percent(scorer, trial, error))
     return blame(scorer, first, error);
   const GArray *baseline = scorer->data->baseline;
   trial->score.error = trial->metrics[CAS_METRIC_ERROR];

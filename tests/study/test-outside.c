@@ -139,8 +139,9 @@ static void test_what_does_not_fit_is_refused(void) {
       {"trial,accuracy\n1,0.9\n", "or the column “error”"},
       {"trial,error\n1,140\n", "from 0 to 100"},
       {"trial,error\n1,12%\n", "must be a number, not “12%”"},
+      {"trial,error\n1,0.5\n", "Give a percentage, not a share"},
       {"trial,error\n1,nan\n", "must be a number"},
-      {"trial,error\n1,3\n1,4\n", "Line 3 repeats line 2"},
+      {"trial,error\n1,50\n1,0\n", "Line 3 repeats line 2"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     assert_refused(cases[i][0], NULL, cases[i][1]);
@@ -161,10 +162,10 @@ static void test_scores_stand_in_the_tests(void) {
                  "Trial 1 of wine is missing");
   g_free(cas_test_write("mine.csv",
                         "dataset;trial;error;connections\nwine;1;90,5;7\nwine;3;91,5;7\n"
-                        "wine;2;91;\niris;1;1;5\niris;2;2;5\niris;3;6;5\n"));
+                        "wine;2;91;\nIris;1;0;5\niris;2;10;5\niris;3;20;5\n"));
   g_autoptr(JsonNode) json = cas_command_json("import study mine.csv --name <b>a_b% --json");
   cas_assert_json(json, "$.results[1].algorithm", "\"<b>a_b%\"");
-  cas_assert_json(json, "$.results[1].test_error_percent.mean", "3.0");
+  cas_assert_json(json, "$.results[1].test_error_percent.mean", "10.0");
   cas_assert_json(json, "$.results[1].hidden_units.mean", "null");
   cas_assert_json(json, "$.results[3].test_error_percent.mean", "91.0");
   cas_assert_json(json, "$.results[3].connections.mean", "7.0");
