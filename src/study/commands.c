@@ -26,7 +26,7 @@ static void append_data_options(GString *command, char **words) {
   static const char *const own[] = {"--algorithms", "--sweep",   "--folds",  "--preset", "--set",
                                     "--seed",       "--runs",    "--output", "-o",       "--shard",
                                     "--device",     "--threads", NULL};
-  for (char **word = words; *word; word++) {
+  for (char **word = words; *word && !g_str_equal(*word, "&&"); word++) {
     if (**word != '-' || g_strv_contains(switches, *word))
       continue;
     g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
@@ -39,6 +39,19 @@ static void append_data_options(GString *command, char **words) {
     if (is_kept)
       cas_command_append(command, *word);
   }
+}
+
+/* Data sets that were read in different ways have a command each, joined by &&. */
+static char **find_command(char **words, const char *source) {
+  char **start = words;
+  for (char **word = words; *word; word++) {
+    if (g_str_equal(*word, "&&"))
+      start = word + 1;
+    gboolean is_value = word > words && g_str_has_prefix(word[-1], "--") && !strchr(word[-1], '=');
+    if (g_str_equal(*word, source) && !is_value)
+      return start;
+  }
+  return words;
 }
 
 /* A preset has the rows split at random, for the other entrants too. */
@@ -59,7 +72,7 @@ char *cas_sweep_train_command(const CasStudyPlan *plan, int dataset, int entrant
   GString *command = g_string_new("cascade-lab-cli train");
   g_autofree char *source = g_strconcat(*data->source == '-' ? "./" : "", data->source, NULL);
   cas_command_append(command, source);
-  append_data_options(command, words);
+  append_data_options(command, find_command(words, data->source));
   if (owes_split_to_preset(plan, data, who) && !strstr(command->str, " --split-by"))
     g_string_append(command, " --split-by random");
   g_string_append_printf(command, " --algorithm %s", who->algorithm->id);

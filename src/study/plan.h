@@ -147,6 +147,11 @@ static inline int cas_plan_trials(const CasStudyPlan *plan, int dataset) {
   return plan->n_seeds * cas_plan_data(plan, dataset)->n_folds;
 }
 
+/* Studies saved before 0.3 scored each fold on its own, and keep those figures. */
+static inline gboolean cas_plan_pools_folds(const CasStudyPlan *plan, int dataset) {
+  return cas_plan_data(plan, dataset)->split != NULL;
+}
+
 static inline gboolean cas_plan_enters(const CasStudyPlan *plan, int dataset, int entrant) {
   int only = cas_plan_data(plan, dataset)->only_entrant;
   return only < 0 || only == entrant;

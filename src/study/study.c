@@ -134,7 +134,8 @@ double *cas_study_values(const CasStudy *study, int dataset, int entrant, CasMet
     const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
     values[i] = trial && is_shown ? trial->metrics[metric] : NAN;
   }
-  if (metric == CAS_METRIC_BALANCED_ACCURACY || metric == CAS_METRIC_F1)
+  if ((metric == CAS_METRIC_BALANCED_ACCURACY || metric == CAS_METRIC_F1) &&
+      cas_plan_pools_folds(study->plan, dataset))
     pool_folds(study, dataset, entrant, metric, values);
   return values;
 }

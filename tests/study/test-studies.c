@@ -204,6 +204,16 @@ static void test_version_1_opens(void) {
                                  200 / 3.0, 1e-9);
 }
 
+/* As release 0.1.0 printed them for this study. */
+static void test_version_1_keeps_its_figures_by_fold(void) {
+  g_autoptr(JsonNode) json =
+      cas_command_json("report " CAS_SOURCE_DIR "/tests/files/v1-folds --json");
+  g_assert_cmpfloat_with_epsilon(cas_json_number_at(json, "$.results[0].f1_percent.mean"),
+                                 82.3429818, 1e-6);
+  g_assert_cmpfloat_with_epsilon(cas_json_number_at(json, "$.results[0].f1_percent.sd"), 3.8143290,
+                                 1e-6);
+}
+
 static void test_runs_made_by_hand(void) {
   g_autoptr(CasProblem) problem = cas_test_problem("sample:iris", NULL);
   g_autoptr(CasRun) a = cas_test_train(problem, (CasTestPlan){"cascor", .seed = 1});
@@ -253,6 +263,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/studies/failures", test_failed_runs_are_counted);
   g_test_add_func("/studies/wrong-usage", test_wrong_usage);
   g_test_add_func("/studies/version-1", test_version_1_opens);
+  g_test_add_func("/studies/version-1-folds", test_version_1_keeps_its_figures_by_fold);
   g_test_add_func("/studies/by-hand", test_runs_made_by_hand);
   g_test_add_func("/studies/automatic-settings", test_only_chosen_settings_are_named);
   return g_test_run();

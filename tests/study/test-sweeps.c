@@ -248,6 +248,21 @@ static void test_only_the_winner_shows_its_test_figures(void) {
   }
 }
 
+static void test_each_data_set_has_its_own_options(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:iris", NULL);
+  g_autoptr(CasStudyPlan) plan = plan_sweep("mlp:epochs=5", "hidden=3x2", 1, 0);
+  g_assert_nonnull(cas_study_plan_add_data(plan, "a.csv", problem, NULL));
+  g_assert_nonnull(cas_study_plan_add_data(plan, "b c.csv", problem, NULL));
+  plan->command = g_strdup("cli compare a.csv --test 'b c.csv' --halving --missing -9 -o x && "
+                           "cli compare 'b c.csv' --target=z --runs 2");
+  g_autofree char *first = cas_sweep_train_command(plan, 0, 0);
+  g_autofree char *second = cas_sweep_train_command(plan, 1, 0);
+  g_assert_cmpstr(first, ==,
+                  "cascade-lab-cli train a.csv --test 'b c.csv' --missing -9 --algorithm mlp "
+                  "--set epochs=5 --set hidden=3,2 --seed 3 --device cpu");
+  cas_assert_contains(second, "train 'b c.csv' --target=z --algorithm");
+}
+
 static void test_shards_make_the_same_sweep(void) {
   g_autoptr(CasStudy) whole = run_study("sample:iris " GRID "--runs 2", "whole");
   g_autoptr(CasStudy) half = run_study("sample:iris " GRID "--runs 2 --shard 1/2", "shards");
@@ -456,6 +471,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/sweeps/test-rows", test_no_trial_touches_the_test_rows);
   g_test_add_func("/sweeps/flipped-targets", test_flipping_the_test_targets_changes_no_choice);
   g_test_add_func("/sweeps/winner", test_only_the_winner_shows_its_test_figures);
+  g_test_add_func("/sweeps/train-command", test_each_data_set_has_its_own_options);
   g_test_add_func("/sweeps/shards", test_shards_make_the_same_sweep);
   g_test_add_func("/sweeps/one-loss", test_one_loss_for_all);
   g_test_add_func("/sweeps/honest-loss", test_learning_from_validation_rows_gains_nothing);
