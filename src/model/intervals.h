@@ -6,6 +6,8 @@
 
 #include "network/network.h"
 
+#define CAS_USUAL_LEVEL 90
+
 /* Of more rows than this, evenly spaced scores are kept. */
 #define CAS_MAX_INTERVAL_SCORES 1000
 

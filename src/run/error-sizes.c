@@ -21,6 +21,10 @@
 /* Of the loss. Less than this may be chance. */
 #define MIN_GAIN 0.005
 
+#define LEAST_STRETCH 0.8
+#define MOST_STRETCH 1.6
+#define STRETCH_STEPS 8
+
 /* Added to each error, as a share of the median one. The luckiest would otherwise rule the
  * logarithms. */
 #define CUSHION 0.1f
@@ -161,6 +165,33 @@ static int cross_fit(const CasBoosting *boosting, guint64 seed, float *best) {
   return n_best;
 }
 
+/* Few trees, fitted to logarithms, make the sizes more alike than the errors are. This stretches
+ * one output's about their mean, by the factor under which the errors are likeliest (Laplace). */
+static void stretch(const GArray *rows, gsize output, float *unseen, CasNetwork *sizes) {
+  gsize stride = sizes->n_outputs;
+  double mean = 0;
+  for (gsize r = 0; r < rows->len; r++)
+    mean += (double)unseen[r * stride + output] / rows->len;
+  double best = 1;
+  double least = INFINITY;
+  for (int step = 0; step <= STRETCH_STEPS; step++) {
+    double factor = LEAST_STRETCH + (MOST_STRETCH - LEAST_STRETCH) * step / STRETCH_STEPS;
+    double total = 0;
+    for (gsize r = 0; r < rows->len; r++)
+      total +=
+          error_of(row_at(rows, r), output) * exp(factor * (mean - unseen[r * stride + output]));
+    best = total < least ? factor : best;
+    least = fmin(least, total);
+  }
+  for (gsize r = 0; r < rows->len; r++)
+    unseen[r * stride + output] = (float)(mean + best * (unseen[r * stride + output] - mean));
+  int node = sizes->n_nodes - sizes->n_outputs + (int)output;
+  float *weights = cas_network_weights_into(sizes, node);
+  weights[0] = (float)(mean + best * (weights[0] - mean));
+  for (int source = 1; source <= cas_network_group_of(sizes, node)->n_sources; source++)
+    weights[source] *= (float)best;
+}
+
 CasIntervals *cas_fit_intervals(const GArray *rows, int n_inputs, int n_outputs, guint64 seed) {
   g_autoptr(CasIntervals) intervals = cas_intervals_new();
   intervals->n_rows = (int)rows->len;
@@ -182,6 +213,8 @@ CasIntervals *cas_fit_intervals(const GArray *rows, int n_inputs, int n_outputs,
 
   g_autofree float *scores = g_new0(float, rows->len);
   for (gsize o = 0; o < (gsize)n_outputs; o++) {
+    if (n_trees > 0)
+      stretch(rows, o, unseen, intervals->sizes);
     for (gsize r = 0; r < rows->len; r++)
       scores[r] = bounded(error_of(row_at(rows, r), o) / expf(unseen[r * n_outputs + o]));
     cas_intervals_add_scores(intervals, scores);

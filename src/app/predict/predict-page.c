@@ -85,16 +85,20 @@ static void use_run(CasPredictPage *self, CasRun *run) {
   g_autofree char *score = g_strjoin("\n", assessment.headline, assessment.context, NULL);
   guint n_inputs = self->model->inputs->len;
   g_autofree char *summary =
-      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts “%s” from %u column\n%s",
-                                  "Predicts “%s” from %u columns\n%s", n_inputs),
-                      cas_model_target(self->model, 0)->name, n_inputs, score);
+      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts “%s” from %u column of “%s”\n%s",
+                                  "Predicts “%s” from %u columns of “%s”\n%s", n_inputs),
+                      cas_model_target(self->model, 0)->name, n_inputs, self->model->name, score);
   g_ptr_array_insert(assessment.warnings, 0, g_steal_pointer(&summary));
   if (assessment.choice)
     g_ptr_array_add(assessment.warnings, g_strdup(assessment.choice));
+  if (assessment.threshold)
+    g_ptr_array_add(assessment.warnings, g_strdup(assessment.threshold));
+  if (self->model->intervals)
+    g_ptr_array_add(assessment.warnings, cas_run_describe_intervals(run));
   if (run->setup->split)
     g_ptr_array_add(assessment.warnings, g_strdup(run->setup->split));
   cas_show_sentences(self->model_summary, assessment.warnings);
-  cas_predict_view_set_model(self->view, run, self->model);
+  cas_predict_view_set_model(self->view, self->model);
   apply(self);
 }
 
@@ -117,9 +121,7 @@ static void list_runs(CasPredictPage *self) {
     g_autoptr(CasPlayback) playback = g_list_model_get_item(runs, i);
     if (!cas_playback_get_result(playback))
       continue;
-    /* Numbered from the oldest, since titles repeat. */
-    gtk_string_list_take(titles, g_strdup_printf(_("%s (%u)"), cas_playback_get_title(playback),
-                                                 g_list_model_get_n_items(runs) - i));
+    gtk_string_list_append(titles, cas_playback_get_title(playback));
     selected = playback == self->preferred ? self->listed->len : selected;
     g_ptr_array_add(self->listed, g_steal_pointer(&playback));
   }
@@ -232,6 +234,7 @@ static void save_csv(GtkWidget *page, G_GNUC_UNUSED const char *name, GVariant *
   g_autofree char *stem = g_strdup_printf(_("%s-predictions"), prediction->cases->table->name);
   ask_to_write(page, _("Save Predictions"), stem, (CasFileType){_("CSV files"), ".csv"},
                (CasPredictWork){.prediction = cas_prediction_ref(prediction),
+                                .level = cas_predict_view_get_level(CAS_PREDICT_PAGE(page)->view),
                                 .with_data = g_variant_get_boolean(with_data)});
 }
 

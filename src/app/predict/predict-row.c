@@ -14,10 +14,11 @@
 struct _CasPredictRow {
   AdwBin parent;
   GtkListBox *fields;
-  GtkLabel *answer_title, *answer, *answer_flags;
+  GtkLabel *answer_title, *answer, *answer_interval, *answer_source, *answer_flags;
   GtkGrid *details;
 
   CasModel *model;
+  double level;
 };
 
 G_DEFINE_FINAL_TYPE(CasPredictRow, cas_predict_row, ADW_TYPE_BIN)
@@ -49,6 +50,17 @@ static void show_probabilities(CasPredictRow *self, const float *outputs) {
   }
 }
 
+/* NULL for a classifier, and without an answer. */
+static char *describe_interval(const CasPredictRow *self, const CasPrediction *prediction) {
+  if (!prediction || self->model->n_classes > 0 || !cas_prediction_outputs(prediction, 0))
+    return NULL;
+  g_autoptr(GError) why_none = NULL;
+  if (!cas_model_check_level(self->model, self->level, &why_none))
+    return g_strdup(why_none->message);
+  g_autofree char *interval = cas_prediction_describe_interval(prediction, 0, 0, self->level);
+  return g_strdup_printf(_("%g%% interval: %s"), self->level, interval);
+}
+
 static void show_answer(CasPredictRow *self, const CasPrediction *prediction, const char *trouble) {
   const CasModel *model = self->model;
   while (gtk_widget_get_first_child(GTK_WIDGET(self->details)))
@@ -59,6 +71,11 @@ static void show_answer(CasPredictRow *self, const CasPrediction *prediction, co
   g_autofree char *answer = outputs ? cas_prediction_label(prediction, 0, 0) : g_strdup("–");
   gtk_label_set_text(self->answer_title, title);
   gtk_label_set_text(self->answer, answer);
+  g_autofree char *interval = describe_interval(self, prediction);
+  gtk_label_set_text(self->answer_interval, interval ? interval : "");
+  gtk_widget_set_visible(GTK_WIDGET(self->answer_interval), interval != NULL);
+  g_autofree char *source = g_strdup_printf(_("By a model that learnt from “%s”"), model->name);
+  gtk_label_set_text(self->answer_source, source);
   gtk_label_set_text(self->answer_flags, trouble);
   gtk_widget_set_visible(GTK_WIDGET(self->answer_flags), *trouble != '\0');
   if (outputs && model->n_classes > 0)
@@ -66,7 +83,9 @@ static void show_answer(CasPredictRow *self, const CasPrediction *prediction, co
   for (int target = 1; outputs && target < MIN((int)model->targets->len, MAX_FIELDS); target++) {
     g_autofree char *name = cas_model_output_name(model, target);
     g_autofree char *value = cas_prediction_label(prediction, 0, target);
-    add_detail(self, target - 1, name, value);
+    g_autofree char *range = cas_prediction_describe_interval(prediction, 0, target, self->level);
+    g_autofree char *both = *range ? g_strdup_printf("%s (%s)", value, range) : NULL;
+    add_detail(self, target - 1, name, both ? both : value);
   }
 }
 
@@ -132,14 +151,23 @@ static GtkWidget *new_choice(CasPredictRow *self, const CasField *input) {
   return row;
 }
 
-/* As the column's cells were written; a number to about a thousandth of the training range. */
-static char *format_value(const CasField *input, const CasFeature *feature, double value) {
+/* To about a thousandth of the training range, but never past its ends: what is shown beside a
+ * field must not be flagged when it is typed in. As floats, like the flags. */
+static double round_within(const CasFeature *feature, double value, gboolean is_date) {
   double range = feature->high > feature->low ? feature->high - feature->low : fabs(value);
-  double step = range > 0 ? fmin(pow(10, floor(log10(range)) - 2), 1) : 1;
-  double rounded = round(value / step) * step + 0.0;
+  double step = range > 0 && !is_date ? fmin(pow(10, floor(log10(range)) - 2), 1) : 1;
+  double rounded = round(value / step) * step;
+  if ((float)rounded > (float)feature->high)
+    rounded -= step;
+  if ((float)rounded < (float)feature->low)
+    rounded += step;
+  return (float)rounded > (float)feature->high ? value : rounded + 0.0;
+}
+
+/* As the column's cells were written. */
+static char *format_value(const CasField *input, double rounded) {
   if (input->notation.form == CAS_FORM_DATE || input->notation.form == CAS_FORM_DURATION)
-    return cas_notation_write_value(&input->notation,
-                                    input->notation.form == CAS_FORM_DATE ? value : rounded);
+    return cas_notation_write_value(&input->notation, rounded);
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(text, sizeof text, "%.12g", rounded);
   /* Where commas mark decimals, 1.514 would be read as a thousand and more. */
@@ -156,13 +184,13 @@ static GtkWidget *new_entry(CasPredictRow *self, const CasField *input, const Ca
     gtk_editable_set_text(GTK_EDITABLE(row), input->categories->pdata[0]);
     return row;
   }
-  g_autofree char *start = format_value(input, feature, is_date ? feature->high : feature->fill);
+  g_autofree char *start =
+      format_value(input, is_date ? feature->high : round_within(feature, feature->fill, FALSE));
   gtk_editable_set_text(GTK_EDITABLE(row), start);
   if (isnan(feature->low))
     return row;
-  g_autofree char *low = format_value(input, feature, is_date ? floor(feature->low) : feature->low);
-  g_autofree char *high =
-      format_value(input, feature, is_date ? floor(feature->high) : feature->high);
+  g_autofree char *low = format_value(input, round_within(feature, feature->low, is_date));
+  g_autofree char *high = format_value(input, round_within(feature, feature->high, is_date));
   g_autofree char *bare = g_strdup_printf(_("%s to %s"), low, high);
   g_autofree char *range = g_strjoin(" ", bare, input->notation.unit, NULL);
   adw_entry_row_add_suffix(ADW_ENTRY_ROW(row),
@@ -218,6 +246,11 @@ void cas_predict_row_set_model(CasPredictRow *self, CasModel *model) {
   update(self);
 }
 
+void cas_predict_row_set_level(CasPredictRow *self, double level) {
+  self->level = level;
+  update(self);
+}
+
 static void dispose(GObject *object) {
   g_clear_pointer(&CAS_PREDICT_ROW(object)->model, cas_model_unref);
   G_OBJECT_CLASS(cas_predict_row_parent_class)->dispose(object);
@@ -230,6 +263,8 @@ static void cas_predict_row_class_init(CasPredictRowClass *class) {
   gtk_widget_class_bind_template_child(widget, CasPredictRow, fields);
   gtk_widget_class_bind_template_child(widget, CasPredictRow, answer_title);
   gtk_widget_class_bind_template_child(widget, CasPredictRow, answer);
+  gtk_widget_class_bind_template_child(widget, CasPredictRow, answer_interval);
+  gtk_widget_class_bind_template_child(widget, CasPredictRow, answer_source);
   gtk_widget_class_bind_template_child(widget, CasPredictRow, answer_flags);
   gtk_widget_class_bind_template_child(widget, CasPredictRow, details);
 }

@@ -9,3 +9,6 @@ G_DECLARE_FINAL_TYPE(CasPredictRow, cas_predict_row, CAS, PREDICT_ROW, AdwBin)
 
 /* What was typed stays if the new model was trained on the same data. */
 void cas_predict_row_set_model(CasPredictRow *self, CasModel *model);
+
+/* Of a regression's intervals, in percent. */
+void cas_predict_row_set_level(CasPredictRow *self, double level);

@@ -15,6 +15,7 @@ struct _CasPredictedRows {
   GObject parent;
   CasPrediction *prediction;
   gboolean flagged_only;
+  double level;
 };
 
 static GType get_item_type(G_GNUC_UNUSED GListModel *list) {
@@ -50,7 +51,8 @@ static void cas_predicted_rows_class_init(CasPredictedRowsClass *class) {
 
 static void cas_predicted_rows_init(G_GNUC_UNUSED CasPredictedRows *self) {}
 
-/* `index` is a target, or a column of the file. The text may be NULL. */
+/* `index` is a target, or a column of the file. The text may be NULL. A column without
+ * such a function shows intervals. */
 typedef char *CellText(const CasPrediction *prediction, int row, int index);
 
 static char *number_text(G_GNUC_UNUSED const CasPrediction *prediction, int row,
@@ -115,7 +117,10 @@ static void bind_cell(const Column *column, GtkListItem *item) {
   if (column->rows->flagged_only)
     row = g_array_index(prediction->flagged, int, row);
   GtkWidget *label = gtk_list_item_get_child(item);
-  g_autofree char *text = column->text(prediction, row, column->index);
+  g_autofree char *text =
+      column->text
+          ? column->text(prediction, row, column->index)
+          : cas_prediction_describe_interval(prediction, row, column->index, column->rows->level);
   glong length = text ? g_utf8_strlen(text, -1) : 0;
   gtk_label_set_text(GTK_LABEL(label), text ? text : "");
   gtk_widget_set_tooltip_text(label,
@@ -154,13 +159,17 @@ static void add_target(GtkColumnView *view, CasPredictedRows *rows, int target) 
   g_autofree char *title =
       model->targets->len > 1 ? cas_model_output_name(model, target) : g_strdup(_("Prediction"));
   add_column(view, title, (Column){cas_prediction_label, target, "heading", numeric, rows});
+  g_autofree char *interval = g_strdup_printf(_("%g%% Interval"), rows->level);
+  if (rows->level > 0)
+    add_column(view, interval, (Column){NULL, target, "numeric", TRUE, rows});
   if (!numeric)
     add_column(view, _("Probability"), (Column){probability_text, 0, "numeric", TRUE, rows});
   if (cas_prediction_has_actual(rows->prediction, target))
     add_column(view, _("Actual"), (Column){actual_text, target, "numeric", numeric, rows});
 }
 
-void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboolean flagged_only) {
+void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboolean flagged_only,
+                            double level) {
   GListModel *columns = gtk_column_view_get_columns(view);
   gtk_column_view_set_model(view, NULL);
   while (g_list_model_get_n_items(columns) > 0) {
@@ -172,6 +181,7 @@ void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboo
   CasPredictedRows *rows = g_object_new(cas_predicted_rows_get_type(), NULL);
   rows->prediction = cas_prediction_ref(prediction);
   rows->flagged_only = flagged_only;
+  rows->level = level;
   add_column(view, _("Row"), (Column){number_text, 0, "dim-label", TRUE, rows});
   for (int target = 0; target < MIN((int)prediction->model->targets->len, MAX_TARGETS); target++)
     add_target(view, rows, target);

@@ -5,84 +5,85 @@
 #include "app/predict/predict-work.h"
 #include "app/session/background.h"
 #include "app/session/data-model.h"
-#include "app/widgets/figure-panel.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
-#include "figures/importance.h"
 #include "model/scores.h"
 
 #define MAX_SENTENCES 50
 
 struct _CasPredictView {
   AdwBin parent;
-  GtkStack *sections, *file_stack, *importance_stack;
-  AdwStatusPage *file_status, *importance_status;
+  GtkStack *sections, *file_stack;
+  AdwStatusPage *file_status;
   GtkToggleButton *flagged_only;
-  GtkWidget *save_csv_button;
-  GtkLabel *scores, *remarks;
+  GtkWidget *save_csv_button, *level_bar;
+  GtkSpinButton *level;
+  GtkLabel *source, *scores, *coverage, *remarks;
   GtkColumnView *table;
-  CasFigurePanel *importance_panel;
   CasPredictRow *row;
 
-  CasRun *run; /* that the model came from */
+  CasModel *model;
   CasPrediction *prediction;
-  GCancellable *ranking; /* set once the prediction's importance has been asked for */
+  GCancellable *covering; /* while the intervals are set against the file's own values */
 };
 
 G_DEFINE_FINAL_TYPE(CasPredictView, cas_predict_view, ADW_TYPE_BIN)
 
-static void show_status(GtkStack *stack, AdwStatusPage *status, const char *title,
-                        const char *description) {
-  g_autofree char *markup = g_markup_escape_text(description, -1);
-  adw_status_page_set_title(status, title);
-  adw_status_page_set_description(status, markup);
-  gtk_stack_set_visible_child_name(stack, "status");
-}
-
-static void on_ranked(gpointer view, gpointer data, const GError *error) {
-  CasPredictView *self = view;
-  const CasPredictWork *work = data;
-  if (g_cancellable_is_cancelled(work->wanted))
-    return;
-  if (error) {
-    show_status(self->importance_stack, self->importance_status, _("No Importance"),
-                error->message);
-    return;
-  }
-  CasScene scene = cas_importance_scene(self->run, work->importance);
-  cas_figure_panel_show(self->importance_panel, &scene);
-  gtk_stack_set_visible_child_name(self->importance_stack, "result");
-}
-
 static void on_section(CasPredictView *self) {
   if (!self->table)
     return;
-  const char *section = gtk_stack_get_visible_child_name(self->sections);
-  gboolean has_rows = self->prediction && g_strcmp0(section, "file") == 0;
+  gboolean is_file = g_strcmp0(gtk_stack_get_visible_child_name(self->sections), "file") == 0;
+  gboolean has_rows = self->prediction && is_file;
   gtk_widget_set_visible(self->save_csv_button, has_rows);
   gtk_widget_set_visible(GTK_WIDGET(self->flagged_only),
                          has_rows && self->prediction->flagged->len > 0);
-  if (!self->prediction || self->ranking || g_strcmp0(section, "importance") != 0)
-    return;
-  self->ranking = g_cancellable_new();
-  show_status(self->importance_stack, self->importance_status, _("Measuring…"),
-              _("Each input is shuffled in turn, to see how much the model relies on it."));
-  CasPredictWork *work = cas_predict_work_new((CasPredictWork){
-      g_object_ref(self->ranking), .prediction = cas_prediction_ref(self->prediction)});
-  cas_background_run(
-      self, (CasBackgroundJob){cas_predict_work_rank, on_ranked, work, cas_predict_work_free});
+  gtk_widget_set_visible(self->level_bar,
+                         self->model && self->model->intervals && (has_rows || !is_file));
+}
+
+double cas_predict_view_get_level(CasPredictView *self) {
+  double level = gtk_spin_button_get_value(self->level);
+  return self->model && cas_model_check_level(self->model, level, NULL) ? level : 0;
 }
 
 static void fill_table(CasPredictView *self) {
   gboolean flagged_only = self->prediction && self->prediction->flagged->len > 0 &&
                           gtk_toggle_button_get_active(self->flagged_only);
-  cas_predict_table_fill(self->table, self->prediction, flagged_only);
+  cas_predict_table_fill(self->table, self->prediction, flagged_only,
+                         cas_predict_view_get_level(self));
+}
+
+static void stop_covering(CasPredictView *self) {
+  g_cancellable_cancel(self->covering);
+  g_clear_object(&self->covering);
 }
 
 static void forget_prediction(CasPredictView *self) {
-  g_cancellable_cancel(self->ranking);
-  g_clear_object(&self->ranking);
+  stop_covering(self);
   g_clear_pointer(&self->prediction, cas_prediction_unref);
+}
+
+static void on_covered(gpointer view, gpointer data, G_GNUC_UNUSED const GError *error) {
+  const CasPredictWork *work = data;
+  if (!g_cancellable_is_cancelled(work->wanted))
+    cas_show_sentences(CAS_PREDICT_VIEW(view)->coverage, work->scores);
+}
+
+static void on_level(CasPredictView *self) {
+  if (!self->model)
+    return;
+  double level = gtk_spin_button_get_value(self->level);
+  cas_predict_row_set_level(self->row, level);
+  fill_table(self);
+  stop_covering(self);
+  if (!self->prediction || self->model->n_classes > 0)
+    return;
+  self->covering = g_cancellable_new();
+  CasPredictWork *work = cas_predict_work_new(
+      (CasPredictWork){g_object_ref(self->covering),
+                       .prediction = cas_prediction_ref(self->prediction), .level = level});
+  cas_background_run(
+      self, (CasBackgroundJob){cas_predict_work_cover, on_covered, work, cas_predict_work_free});
 }
 
 void cas_show_sentences(GtkLabel *label, const GPtrArray *sentences) {
@@ -106,7 +107,13 @@ void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
   pango_attr_list_insert(styles, plain);
   gtk_label_set_attributes(self->scores, styles);
   cas_show_sentences(self->remarks, remarks);
-  fill_table(self);
+  g_autofree char *source = g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "%d row of “%s”, by a model that learnt from “%s”",
+                  "%d rows of “%s”, by a model that learnt from “%s”", prediction->n_rows),
+      prediction->n_rows, prediction->cases->table->name, prediction->model->name);
+  gtk_label_set_text(self->source, source);
+  gtk_widget_hide(GTK_WIDGET(self->coverage));
+  on_level(self);
   gtk_stack_set_visible_child_name(self->file_stack, "result");
   on_section(self);
 }
@@ -115,14 +122,16 @@ void cas_predict_view_show_status(CasPredictView *self, const char *title,
                                   const char *description) {
   forget_prediction(self);
   fill_table(self);
-  show_status(self->file_stack, self->file_status, title, description);
-  show_status(self->importance_stack, self->importance_status, title, description);
+  g_autofree char *markup = g_markup_escape_text(description, -1);
+  adw_status_page_set_title(self->file_status, title);
+  adw_status_page_set_description(self->file_status, markup);
+  gtk_stack_set_visible_child_name(self->file_stack, "status");
   on_section(self);
 }
 
-void cas_predict_view_set_model(CasPredictView *self, CasRun *run, CasModel *model) {
-  g_clear_pointer(&self->run, cas_run_unref);
-  self->run = cas_run_ref(run);
+void cas_predict_view_set_model(CasPredictView *self, CasModel *model) {
+  g_clear_pointer(&self->model, cas_model_unref);
+  self->model = cas_model_ref(model);
   cas_predict_row_set_model(self->row, model);
 }
 
@@ -133,7 +142,7 @@ CasPrediction *cas_predict_view_get_prediction(CasPredictView *self) {
 static void dispose(GObject *object) {
   CasPredictView *self = CAS_PREDICT_VIEW(object);
   forget_prediction(self);
-  g_clear_pointer(&self->run, cas_run_unref);
+  g_clear_pointer(&self->model, cas_model_unref);
   self->table = NULL;
   G_OBJECT_CLASS(cas_predict_view_parent_class)->dispose(object);
 }
@@ -141,26 +150,27 @@ static void dispose(GObject *object) {
 static void cas_predict_view_class_init(CasPredictViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
-  g_type_ensure(cas_figure_panel_get_type());
   g_type_ensure(cas_predict_row_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("predict/predict-view"));
   gtk_widget_class_bind_template_child(widget, CasPredictView, sections);
   gtk_widget_class_bind_template_child(widget, CasPredictView, file_stack);
-  gtk_widget_class_bind_template_child(widget, CasPredictView, importance_stack);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, level_bar);
   gtk_widget_class_bind_template_child(widget, CasPredictView, file_status);
-  gtk_widget_class_bind_template_child(widget, CasPredictView, importance_status);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, level);
   gtk_widget_class_bind_template_child(widget, CasPredictView, flagged_only);
   gtk_widget_class_bind_template_child(widget, CasPredictView, save_csv_button);
   gtk_widget_class_bind_template_child(widget, CasPredictView, scores);
   gtk_widget_class_bind_template_child(widget, CasPredictView, remarks);
   gtk_widget_class_bind_template_child(widget, CasPredictView, table);
-  gtk_widget_class_bind_template_child(widget, CasPredictView, importance_panel);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, coverage);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, source);
   gtk_widget_class_bind_template_child(widget, CasPredictView, row);
   gtk_widget_class_bind_template_callback(widget, fill_table);
   gtk_widget_class_bind_template_callback(widget, on_section);
+  gtk_widget_class_bind_template_callback(widget, on_level);
 }
 
 static void cas_predict_view_init(CasPredictView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  cas_figure_panel_add_figure(self->importance_panel, &cas_importance_figure, NULL);
+  cas_predict_row_set_level(self->row, gtk_spin_button_get_value(self->level));
 }

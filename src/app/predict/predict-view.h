@@ -1,15 +1,13 @@
 #pragma once
 
 #include "model/prediction.h"
-#include "run/run.h"
 
 #include <adwaita.h>
 
-/* The main part of the Predict page: a file's predictions, the importance of the inputs, which is
- * measured when it is first looked at, and one typed row. */
+/* The main part of the Predict page: a file's predictions, and one typed row. */
 G_DECLARE_FINAL_TYPE(CasPredictView, cas_predict_view, CAS, PREDICT_VIEW, AdwBin)
 
-void cas_predict_view_set_model(CasPredictView *self, CasRun *run, CasModel *model);
+void cas_predict_view_set_model(CasPredictView *self, CasModel *model);
 
 /* `scores` are sentences. */
 void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
@@ -20,6 +18,9 @@ void cas_predict_view_show_status(CasPredictView *self, const char *title, const
 
 /* NULL while there is a status. */
 CasPrediction *cas_predict_view_get_prediction(CasPredictView *self);
+
+/* Of the intervals in view, in percent; 0 if there are none. */
+double cas_predict_view_get_level(CasPredictView *self);
 
 /* A line for each, without hints at the command line. No sentences hide the label. */
 void cas_show_sentences(GtkLabel *label, const GPtrArray *sentences);

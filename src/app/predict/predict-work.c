@@ -16,7 +16,6 @@ void cas_predict_work_free(gpointer work) {
   g_strfreev(self->sheets);
   g_clear_pointer(&self->prediction, cas_prediction_unref);
   g_clear_pointer(&self->scores, g_ptr_array_unref);
-  g_clear_pointer(&self->importance, cas_importance_unref);
   g_free(self->path);
   g_free(self);
 }
@@ -34,16 +33,25 @@ gboolean cas_predict_work_apply(gpointer work, GError **error) {
   return self->prediction != NULL;
 }
 
-gboolean cas_predict_work_rank(gpointer work, GError **error) {
+gboolean cas_predict_work_cover(gpointer work, G_GNUC_UNUSED GError **error) {
   CasPredictWork *self = work;
-  self->importance = cas_importance_new(self->prediction, self->wanted, error);
-  return self->importance != NULL;
+  const CasModel *model = self->prediction->model;
+  self->scores = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GError) why_none = NULL;
+  if (!cas_model_check_level(model, self->level, &why_none))
+    g_ptr_array_add(self->scores, g_strdup(why_none->message));
+  for (int target = 0; !why_none && target < (int)model->targets->len; target++) {
+    char *sentence = cas_prediction_describe_coverage(self->prediction, target, self->level);
+    if (sentence)
+      g_ptr_array_add(self->scores, sentence);
+  }
+  return TRUE;
 }
 
 gboolean cas_predict_work_write(gpointer work, GError **error) {
   const CasPredictWork *self = work;
   if (self->format)
     return cas_model_export(self->model, self->format, CAS_USUAL_PREFIX, self->path, error);
-  g_autofree char *csv = cas_prediction_to_csv(self->prediction, self->with_data, 0);
+  g_autofree char *csv = cas_prediction_to_csv(self->prediction, self->with_data, self->level);
   return cas_file_write(self->path, csv, strlen(csv), error);
 }

@@ -4,7 +4,7 @@
 
 #include "app/session/data-choices.h"
 #include "model/export.h"
-#include "model/importance.h"
+#include "model/prediction.h"
 
 /* It owns all that it points to but the format. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
   GStrv sheets;
   CasPrediction *prediction;
   GPtrArray *scores; /* sentences */
-  CasImportance *importance;
+  double level;      /* of the intervals; 0 for none */
   const CasModelFormat *format;
   gboolean with_data;
   char *path;
@@ -27,8 +27,8 @@ void cas_predict_work_free(gpointer work);
 /* From the model and the choices to the kind, the sheets, the prediction and its scores. */
 gboolean cas_predict_work_apply(gpointer work, GError **error);
 
-/* From the prediction to the importance. */
-gboolean cas_predict_work_rank(gpointer work, GError **error);
+/* From the prediction and the level to sentences on the intervals, as `scores`. */
+gboolean cas_predict_work_cover(gpointer work, GError **error);
 
 /* Writes the model in the format or, without one, the prediction as CSV. */
 gboolean cas_predict_work_write(gpointer work, GError **error);
