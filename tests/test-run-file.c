@@ -2,11 +2,13 @@
 #include "core/zip.h"
 #include "figures/figure.h"
 #include "model/results.h"
+#include "model/scores.h"
 #include "network/members.h"
 #include "network/metrics.h"
 #include "network/sketch.h"
 #include "run/assessment.h"
 #include "run/run-file.h"
+#include "run/threshold.h"
 #include "tests/support/support.h"
 
 #define SAMPLE(name) CAS_SOURCE_DIR "/tests/files/" name ".cascade"
@@ -69,7 +71,8 @@ static void test_version_1_opens(void) {
   assert_sample(SAMPLE("v1-epnet-iris"), "sample:iris", "epnet", 2);
 }
 
-/* Beside each sample is what `predict --with-data` gave in the release that saved it. */
+/* Beside each sample is what `predict --with-data` gave in the release that saved it, with
+ * `--interval 90` where it could. */
 static void assert_predicts_as_recorded(const CasRun *run, const char *name) {
   g_autofree char *path =
       g_strconcat(CAS_SOURCE_DIR "/tests/files/predictions/", name, ".csv", NULL);
@@ -78,7 +81,7 @@ static void assert_predicts_as_recorded(const CasRun *run, const char *name) {
       cas_predict(cas_cases_load(model, path, &(CasReadOptions){0}, NULL, NULL), NULL, NULL);
   g_autofree char *recorded = NULL;
   g_assert_true(g_file_get_contents(path, &recorded, NULL, NULL));
-  g_autofree char *csv = cas_prediction_to_csv(prediction, FALSE, 0);
+  g_autofree char *csv = cas_prediction_to_csv(prediction, FALSE, model->intervals ? 90 : 0);
   g_auto(GStrv) wanted = g_strsplit(recorded, "\n", -1);
   g_auto(GStrv) got = g_strsplit(csv, "\n", -1);
   g_assert_cmpuint(g_strv_length(got), ==, g_strv_length(wanted));
@@ -103,7 +106,7 @@ static void test_samples_predict_the_same(void) {
       "v1-epnet-iris",          "v1-mlp-mixed",           "v1-study/runs/d1-a1-t1",
       "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1", "v1-study/runs/d1-a2-t2",
       "v2-casper-mixed",        "v3-cascor-sales",        "v3-auto-iris",
-      "v3-auto-committee"};
+      "v3-auto-committee", "v4-auto-prices", "v4-cascor-faults"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_strconcat(CAS_SOURCE_DIR "/tests/files/", names[i], ".cascade", NULL);
     g_autofree char *name = g_path_get_basename(names[i]);
@@ -129,6 +132,26 @@ static void test_samples_say_the_same(void) {
   g_auto(CasAssessment) bare = cas_run_assess(old);
   cas_assert_contains(bare.headline, "test rows");
   g_assert_null(bare.context);
+}
+
+static void test_version_4_opens(void) {
+  g_autoptr(CasRun) prices = cas_run_load(SAMPLE("v4-auto-prices"), NULL);
+  g_autoptr(CasModel) model = cas_run_model(prices);
+  g_autoptr(CasPrediction) prediction =
+      cas_predict(cas_kept_rows_cases(prices->setup->kept[CAS_TEST], model), NULL, NULL);
+  g_assert_cmpint(prediction->n_rows, ==, prices->setup->n_rows[CAS_TEST]);
+  g_assert_cmpfloat_with_epsilon(cas_prediction_scores(prediction, 0).rmse, prices->rmse[CAS_TEST],
+                                 1e-3);
+  g_autoptr(CasRun) faults = cas_run_load(SAMPLE("v4-cascor-faults"), NULL);
+  g_auto(CasAssessment) assessment = cas_run_assess(faults);
+  cas_assert_contains(assessment.threshold, "for the best F1");
+  g_autoptr(CasRun) again = cas_run_with_threshold(faults, faults->certainty.threshold, NULL);
+  g_assert_cmpint(again->certainty.threshold.step, ==, faults->certainty.threshold.step);
+  g_assert_cmpfloat(again->scores[CAS_TEST].error, ==, faults->scores[CAS_TEST].error);
+
+  g_autoptr(CasRun) old = cas_run_load(SAMPLE("v3-cascor-sales"), NULL);
+  g_assert_null(old->setup->kept[CAS_TRAIN]);
+  g_assert_null(old->certainty.intervals);
 }
 
 static CasRun *load_altered(GBytes *json, GBytes *numbers, GError **error) {
@@ -158,6 +181,8 @@ static void test_wrong_members_are_named(void) {
   static const char *const new = SAMPLE("v2-casper-mixed");
   static const char *const scored = SAMPLE("v3-auto-iris");
   static const char *const merged = SAMPLE("v3-auto-committee");
+  static const char *const prices = SAMPLE("v4-auto-prices");
+  static const char *const faults = SAMPLE("v4-cascor-faults");
   const struct {
     const char *path, *from, *to, *message;
   } changes[] = {
@@ -182,6 +207,11 @@ static void test_wrong_members_are_named(void) {
       {merged, "\"share\":", "\"share\":null,\"other\":", "“committee”"},
       {merged, "\"first_group\":", "\"first_group\":999,\"other\":", "“first_group”"},
       {merged, "\"shared_group\":-1", "\"shared_group\":99", "“shared_group”"},
+      {prices, "\"floats\":{", "\"floats\":{\"at\":0,\"count\":1},\"other\":{", "“kept_rows”"},
+      {prices, "\"words\":[\"", "\"words\":[],\"other\":[\"", "“words”"},
+      {prices, "\"intervals\":{\"rows\":", "\"intervals\":{\"rows\":9", "“intervals”"},
+      {faults, "\"step\":", "\"step\":0,\"other\":", "“step”"},
+      {faults, "\"probabilities\":{\"train", "\"probabilities\":{\"other", "“probabilities”"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
     g_autoptr(GError) error = NULL;
@@ -329,9 +359,18 @@ static void draw_everything(const CasRun *run) {
   cairo_surface_destroy(surface);
 }
 
+static void predict_kept_rows(const CasRun *run) {
+  const CasKeptRows *kept = run->setup->kept[CAS_TEST];
+  g_autoptr(CasModel) model = cas_run_model(run);
+  g_autoptr(CasPrediction) prediction =
+      kept ? cas_predict(cas_kept_rows_cases(kept, model), NULL, NULL) : NULL;
+  if (prediction)
+    g_free(cas_prediction_to_csv(prediction, TRUE, 90));
+}
+
 static void test_damage_is_refused_or_harmless(void) {
   static const char *const samples[] = {SAMPLE("v1-cascor-iris"), SAMPLE("v1-casper-surface"),
-                                        SAMPLE("v1-epnet-iris"), SAMPLE("v2-casper-mixed")};
+                                        SAMPLE("v1-epnet-iris"), SAMPLE("v2-casper-mixed"), SAMPLE("v4-auto-prices"), SAMPLE("v4-cascor-faults")};
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
   for (int trial = 0; trial < 240; trial++) {
     const char *path = samples[trial / 2 % G_N_ELEMENTS(samples)];
@@ -341,10 +380,12 @@ static void test_damage_is_refused_or_harmless(void) {
     g_autoptr(GError) error = NULL;
     g_autoptr(CasRun) run =
         load_altered(trial % 2 ? altered : json, trial % 2 ? numbers : altered, &error);
-    if (run)
+    if (run) {
       draw_everything(run);
-    else
+      predict_kept_rows(run);
+    } else {
       g_assert_error(error, CAS_ERROR, CAS_ERROR_RUN_FILE);
+    }
   }
 }
 
@@ -363,6 +404,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/run-file/round-trip", test_round_trip_is_whole);
   g_test_add_func("/run-file/version-1", test_version_1_opens);
+  g_test_add_func("/run-file/version-4", test_version_4_opens);
   g_test_add_func("/run-file/same-predictions", test_samples_predict_the_same);
   g_test_add_func("/run-file/committee", test_committee_keeps_its_members);
   g_test_add_func("/run-file/settings", test_settings_never_stop_a_run_opening);

@@ -10,10 +10,12 @@
     <file>data/data-page.ui</file>
     <file>draw/draw-page.ui</file>
     <file>explain/answer-panel.ui</file>
+    <file>explain/certainty-view.ui</file>
     <file>explain/chooser-item.ui</file>
     <file>explain/errors-view.ui</file>
     <file>explain/explain-page.ui</file>
     <file>explain/inputs-view.ui</file>
+    <file>explain/threshold-bar.ui</file>
     <file>explain/what-if-form.ui</file>
     <file>explain/why-view.ui</file>
     <file>help/help-window.ui</file>

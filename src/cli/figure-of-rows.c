@@ -16,6 +16,8 @@ const CasOption cas_row_figure_options[] = {
      N_("The row of a waterfall, by its number in the data (default: the first)"), "N"},
     {"value", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasRowFigureArguments, values),
      N_("What if that row had this value; repeatable"), N_("NAME=VALUE")},
+    {"interval", 0, G_OPTION_ARG_STRING, offsetof(CasRowFigureArguments, interval),
+     N_("The level of intervals and of their coverage (default: 90)"), N_("PERCENT")},
     {0},
 };
 
@@ -144,5 +146,6 @@ gboolean cas_cli_draw_rows(const CasFigureArguments *arguments, const char *sour
   CasQuestion question = {rows, .column = -1, .other_column = -1};
   return rows && cas_cli_find_output(&own->explaining, model, &question.output, error) &&
          find_columns(own->columns, &question, error) && find_row(own, &question, values, error) &&
+         (!own->interval || cas_parse_level(own->interval, &question.level, error)) &&
          answer(arguments, kind, question, error);
 }

@@ -12,6 +12,7 @@ typedef struct {
   char **columns;
   int row;
   char **values;
+  char *interval;
   CasExplainArguments explaining;
   CasDataArguments reading;
 } CasRowFigureArguments;

@@ -1,11 +1,13 @@
 engine_sources += files(
   'background.c',
   'balance.c',
+  'class-curves.c',
   'contributions.c',
   'dependence.c',
   'errors.c',
   'explained-rows.c',
   'groups.c',
+  'interval-check.c',
   'outputs.c',
   'ranking.c',
   'secant.c',

@@ -12,4 +12,5 @@ typedef struct {
   int column, other_column;  /* inputs; -1 for the usual ones */
   int row;                   /* among the rows, from 0 */
   const double *values;      /* one an input, in place of that row's own; or NULL */
+  double level;              /* of intervals, in percent; 0 for the usual one */
 } CasQuestion;

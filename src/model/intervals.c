@@ -8,6 +8,8 @@
 /* Keeps a product such as 0.9 x 10 from being rounded up past its exact value. */
 #define ROUNDING 1e-9
 #define MAX_LOG_SIZE 70.0f
+/* In standard errors of the coverage: about what it loses on rows that chose the network. */
+#define CHOICE_ALLOWANCE 0.5
 
 CasIntervals *cas_intervals_new(void) {
   CasIntervals *intervals = g_atomic_rc_box_new0(CasIntervals);
@@ -56,7 +58,10 @@ double cas_rows_for_level(double level) {
 double cas_intervals_reach(const CasIntervals *intervals, int output, double level) {
   if (intervals->n_rows < cas_rows_for_level(level))
     return NAN;
-  double rank = ceil((intervals->n_rows + 1.0) * level / 100 - ROUNDING);
+  double share = level / 100;
+  double allowance =
+      intervals->chose_network ? CHOICE_ALLOWANCE * sqrt(intervals->n_rows * share * (1 - share)) : 0;
+  double rank = ceil((intervals->n_rows + 1.0) * share + allowance - ROUNDING);
   int count = cas_intervals_n_scores(intervals);
   gint64 kept = move_rank((gint64)CLAMP(rank, 1, intervals->n_rows), intervals->n_rows, count);
   return g_array_index(intervals->scores, float, (gint64)output *count + kept - 1);

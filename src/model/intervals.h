@@ -18,6 +18,7 @@ typedef struct {
   /* From those and the network's outputs to the logarithm of each output's usual error. */
   CasNetwork *sizes;
   int n_rows;     /* that they were calibrated on */
+  gboolean chose_network; /* those rows did, so its errors on them are a little too small */
   GArray *scores; /* float: cas_intervals_n_scores() for each output in turn, ascending */
 } CasIntervals;
 

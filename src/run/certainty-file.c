@@ -10,6 +10,7 @@ void cas_write_certainty(CasRunWriter *writer, const CasCertainty *certainty) {
   if (certainty->intervals) {
     cas_json_begin_object(json, "intervals");
     cas_json_add_int(json, "rows", certainty->intervals->n_rows);
+    cas_json_add_int(json, "chose_network", certainty->intervals->chose_network);
     cas_write_array(writer, "inputs", certainty->intervals->inputs);
     cas_write_array(writer, "scores", certainty->intervals->scores);
     cas_write_network(writer, certainty->intervals->sizes);
@@ -37,6 +38,7 @@ static CasIntervals *read_intervals(CasRunReader *reader, JsonObject *object,
   CasJsonReader *json = &reader->json;
   CasIntervals *intervals = cas_intervals_new();
   intervals->n_rows = cas_json_int(json, object, "rows", 1, G_MAXINT);
+  intervals->chose_network = cas_json_int(json, object, "chose_network", 0, 1);
   g_array_unref(intervals->inputs);
   g_array_unref(intervals->scores);
   intervals->inputs = cas_read_array(reader, object, "inputs", sizeof(int));

@@ -100,9 +100,12 @@ static CasIntervals *find_intervals(const Evidence *evidence) {
                          rows->targets + row * data->n_outputs, rows->folds ? rows->folds[row] : 0};
     g_array_append_val(held, one);
   }
-  return held->len > 0
-             ? cas_fit_intervals(held, data->n_inputs, data->n_outputs, evidence->setup->seed)
-             : NULL;
+  CasIntervals *intervals =
+      held->len > 0 ? cas_fit_intervals(held, data->n_inputs, data->n_outputs, evidence->setup->seed) : NULL;
+  /* The folds' rows chose too, but their networks are weaker than the kept one by more than that. */
+  if (intervals)
+    intervals->chose_network = !evidence->point;
+  return intervals;
 }
 
 /* The first step that the probability is not above, by the very comparison that a model makes. */

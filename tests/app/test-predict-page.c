@@ -119,8 +119,8 @@ static void test_runs_just_trained(void) {
   cas_driver_click(page, "training_file_row");
   g_assert_cmpfloat(cas_prediction_scores(await_rows(page, 150), 0).error_percent, <, 10);
   cas_assert_contains(cas_driver_text(page, "scores"), "in 150 rows");
-  show_section(page, "importance");
-  cas_driver_export(window, "importance_panel", "importance.svg", "<?xml");
+  cas_assert_contains(cas_driver_text(page, "source"), "150 rows of “iris”");
+  g_assert_false(cas_driver_is_shown(page, "level_bar"));
 
   /* A new run takes over, and is applied to the same file. */
   cas_driver_choose_target(window, "petal length");
@@ -212,11 +212,44 @@ static void test_conventions_of_training(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static void test_intervals_and_ranges(void) {
+  g_autoptr(GString) text = g_string_new("size,price\n");
+  for (int row = 0; row < 200; row++)
+    g_string_append_printf(text, "%.1f,%d\n", 100.4 + row % 8 * 101.2, row % 8 * 100 + row * 7 % 23);
+  g_free(cas_test_write("flats.csv", text->str));
+  json_node_unref(cas_command_json("train flats.csv --algorithm linear --task regression "
+                                   "--split-by random -o flats.cascade --json"));
+  g_autofree char *run = cas_test_path("flats.cascade");
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_open(window, run);
+  cas_await(cas_driver_shown_run(window));
+  GtkWidget *page = show_page(window);
+  choose_file(page, "new.csv", "size,price\n201.6,111\n302.8,500\n");
+  await_rows(page, 2);
+  cas_await(strstr(cas_driver_text(page, "coverage"), "90% intervals of “price” hold 50.0% of 2"));
+  cas_assert_contains(cas_driver_text(page, "source"), "“new”, by a model that learnt from “flats”");
+  gtk_spin_button_set_value(cas_driver_find(page, "level"), 80);
+  save_and_compare(page, "save_csv_button", "out.csv", "predict flats.cascade new.csv --interval 80");
+
+  show_section(page, "row");
+  cas_assert_contains(cas_driver_text(page, "answer_interval"), "80% interval: ");
+  gtk_spin_button_set_value(cas_driver_find(page, "level"), 99);
+  cas_assert_contains(cas_driver_text(page, "answer_interval"), "need at least 99 held-out rows");
+  /* The training rows go from 100.4 to 808.8. */
+  g_assert_true(shows_text(cas_driver_find(page, "size"), "101 to 808"));
+  cas_driver_type(page, "size", "808");
+  g_assert_cmpstr(cas_driver_text(page, "answer_flags"), ==, "");
+  cas_driver_type(page, "size", "809");
+  cas_assert_contains(cas_driver_text(page, "answer_flags"), "above 808.8");
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/predict-page/saved-run", test_saved_run);
   g_test_add_func("/predict-page/runs-just-trained", test_runs_just_trained);
   g_test_add_func("/predict-page/one-row-as-typed", test_one_row_as_typed);
   g_test_add_func("/predict-page/conventions", test_conventions_of_training);
+  g_test_add_func("/predict-page/intervals-and-ranges", test_intervals_and_ranges);
   return g_test_run();
 }

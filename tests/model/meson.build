@@ -3,6 +3,9 @@ foreach name : [
   'export',
   'new-rows',
   'predict',
+  'intervals',
+  'kept-rows',
+  'threshold',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

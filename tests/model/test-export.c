@@ -6,6 +6,7 @@
 #include "model/export.h"
 #include "model/results.h"
 #include "run/run-file.h"
+#include "run/threshold.h"
 #include "tests/support/command.h"
 #include "tests/support/members.h"
 #include "tests/support/support.h"
@@ -258,6 +259,33 @@ static void test_kinds_of_output(void) {
   check_tasks("mlp", kinds, G_N_ELEMENTS(kinds));
 }
 
+/* With one output, and then with the same network behind two. */
+static void test_threshold(void) {
+  static const char *const stems[] = {"one-output", "two-outputs"};
+  g_autoptr(CasRun) plain = train_run("linear", &tasks[1]);
+  g_autoptr(CasRun) run =
+      cas_run_with_threshold(plain, (CasThreshold){CAS_GOAL_TYPED, 0, .wanted = 0.1}, NULL);
+  g_autoptr(CasModel) one = cas_run_model(run);
+  g_autoptr(CasNetwork) pair = cas_network_new(1, 2);
+  cas_network_add_group(pair, 2, CAS_ACTIVATION_LINEAR, 0, 1);
+  memcpy(pair->weights, (float[]){0.5f, -0.5f, 0, 0.5f}, 4 * sizeof(float));
+  g_autoptr(CasModel) two = cas_model_assemble(one->encoding, pair, one->network, "two");
+  two->threshold = one->threshold;
+  g_autoptr(GPtrArray) predictions =
+      g_ptr_array_new_with_free_func((GDestroyNotify)cas_prediction_unref);
+  for (int i = 0; i < 2; i++) {
+    CasPrediction *prediction = export_and_compile(i ? two : one, stems[i]);
+    int n_overruled = 0;
+    for (int row = 0; row < NEW_ROWS; row++)
+      n_overruled += cas_prediction_class(prediction, row) !=
+                     cas_class_of(cas_prediction_outputs(prediction, row), 1 + i);
+    g_assert_cmpint(n_overruled, >, 0);
+    g_ptr_array_add(predictions, prediction);
+  }
+  for (int i = run_onnx_runtime() ? 0 : 2; i < 2; i++)
+    assert_answers(predictions->pdata[i], stems[i], "onnx");
+}
+
 static void test_every_transform(void) {
   const Task large[] = {{"codes-to-classes", "6", "7-9", NULL, 900},
                         {"codes-to-values", "8,9", "6,7", NULL, 900},
@@ -385,6 +413,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func(path, cas_algorithm_at(i), test_algorithm);
   }
   g_test_add_func("/export/kinds-of-output", test_kinds_of_output);
+  g_test_add_func("/export/threshold", test_threshold);
   g_test_add_func("/export/every-transform", test_every_transform);
   g_test_add_func("/export/any-network", test_any_network);
   g_test_add_data_func("/export/members/classes", &tasks[0], test_members);

@@ -4,6 +4,8 @@
 #include "explain/dependence.h"
 #include "explain/errors.h"
 #include "explain/outputs.h"
+#include "figures/explain/class-curves.h"
+#include "figures/explain/intervals.h"
 #include "figures/explain/views.h"
 #include "figures/importance.h"
 
@@ -60,6 +62,11 @@ static const CasRowFigure figures[] = {
     {&cas_row_confusion_figure, .prepare = prepare_errors},
     {&cas_error_groups_figure, .prepare = prepare_errors},
     {&cas_worst_rows_figure, .prepare = prepare_errors},
+    {&cas_roc_figure, .prepare = cas_prepare_class_curves},
+    {&cas_precision_recall_figure, .prepare = cas_prepare_class_curves},
+    {&cas_calibration_figure, .prepare = cas_prepare_class_curves},
+    {&cas_intervals_figure, .prepare = cas_prepare_interval_check},
+    {&cas_coverage_figure, .prepare = cas_prepare_interval_check},
 };
 
 const CasRowFigure *cas_row_figure_at(int index) {
