@@ -49,10 +49,12 @@ gboolean cas_cli_draw_study(const CasFigureArguments *arguments, const char *fol
   if (arguments->kind ? g_ascii_strcasecmp(arguments->kind, cas_race_figure.id) == 0
                       : study->plan->is_race)
     return draw_race(arguments, study, scene.dataset, error);
+  /* A learning curve is a sweep too. */
+  gboolean of_sweep = study->plan->axes->len > 0 &&
+                      (!arguments->kind || g_ascii_strcasecmp(arguments->kind, "sweep") == 0);
   const CasStudyFigure *figure =
-      arguments->kind
-          ? cas_study_figure_find(arguments->kind, error)
-          : cas_study_figure_find(study->plan->axes->len > 0 ? "sweep" : "error", error);
+      of_sweep ? cas_study_main_figure(study)
+               : cas_study_figure_find(arguments->kind ? arguments->kind : "error", error);
   const char *objection = figure ? cas_study_figure_objection(figure, study, scene.dataset) : NULL;
   if (objection)
     return cas_fail(error, CAS_ERROR_FIGURE, _("This study has no “%s” figure: %s."),

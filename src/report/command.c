@@ -1,3 +1,4 @@
+#include "core/error.h"
 #include "report/sections.h"
 
 #define LINE_COLUMNS 84
@@ -66,4 +67,12 @@ char *cas_printable_command(const char *command, gboolean keeps_output) {
     word += MAX(skipped, 1);
   }
   return g_string_free(text, FALSE);
+}
+
+const char *cas_repeat_doubt(const CasRun *run) {
+  if (run->outcome == CAS_OUTCOME_STOPPED)
+    return _("Training was stopped by hand, where this command goes on to its end.");
+  if (cas_settings_common(run->setup->settings)->seconds > 0)
+    return _("With a time budget, the result depends on the speed of the machine.");
+  return NULL;
 }

@@ -46,6 +46,18 @@ void cas_document_take_list(CasDocument *document, CasBlockKind kind, GPtrArray 
     g_ptr_array_unref(texts);
 }
 
+void cas_drop_blank_column(CasTextTable *table, int column, const char *blank) {
+  int n_rows = cas_text_table_rows(table);
+  for (int row = 1; row < n_rows; row++) {
+    const char *text = cas_text_table_cell(table, row, column)->text;
+    if (*text && !g_str_equal(text, blank))
+      return;
+  }
+  for (int row = n_rows - 1; row >= 0; row--)
+    g_array_remove_index(table->cells, row * table->n_columns + column);
+  table->n_columns--;
+}
+
 void cas_document_take_table(CasDocument *document, CasTextTable *table) {
   if (!table)
     return;
@@ -53,6 +65,8 @@ void cas_document_take_table(CasDocument *document, CasTextTable *table) {
     cas_text_table_free(table);
     return;
   }
+  for (int column = table->n_columns - 1; column > 0; column--)
+    cas_drop_blank_column(table, column, "");
   g_autofree char *title = table->title;
   table->title = document->is_one_page
                      ? g_strdup(title)

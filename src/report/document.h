@@ -58,7 +58,10 @@ void cas_document_free(CasDocument *document);
 
 void cas_document_add(CasDocument *document, CasBlockKind kind, const char *text);
 
-/* These two take what they are given, and add nothing if that is empty. */
+/* Removes the column if its cells are all empty or `blank`. */
+void cas_drop_blank_column(CasTextTable *table, int column, const char *blank);
+
+/* These two take what they are given, and leave out what is empty. */
 void cas_document_take_list(CasDocument *document, CasBlockKind kind, GPtrArray *texts);
 void cas_document_take_table(CasDocument *document, CasTextTable *table);
 

@@ -9,6 +9,7 @@
 #define LEADING 1.38
 #define CELL_PADDING 5.0
 #define MAX_CELL_LINES 12
+#define MAX_COLUMN_SHARE 0.3
 #define MAX_TERM_WIDTH 150.0
 /* A table of no more rows than this is kept on one page. */
 #define SHORT_TABLE 14
@@ -208,13 +209,13 @@ static void add_facts(Galley *galley, const GPtrArray *texts) {
   }
 }
 
-/* The widths at which only headers wrap, and only between words. Returns their sum. */
+/* Tight columns wrap their headers between words, and their very long cells. Returns the sum. */
 static double measure_columns(const Galley *galley, const CasTextTable *table, double size,
-                              gboolean wraps_headers, double *widths) {
+                              gboolean is_tight, double *widths) {
   double total = 0;
   for (int column = 0; column < table->n_columns; column++) {
     g_auto(GStrv) words =
-        g_strsplit(cas_text_table_cell(table, 0, column)->text, " ", wraps_headers ? -1 : 1);
+        g_strsplit(cas_text_table_cell(table, 0, column)->text, " ", is_tight ? -1 : 1);
     widths[column] = 0;
     for (char **word = words; *word; word++)
       widths[column] = fmax(widths[column], text_width(galley, *word, (Type){size, .bold = TRUE}));
@@ -222,13 +223,14 @@ static double measure_columns(const Galley *galley, const CasTextTable *table, d
       widths[column] =
           fmax(widths[column], text_width(galley, cas_text_table_cell(table, row, column)->text,
                                           (Type){.size = size}));
+    widths[column] = fmin(widths[column], is_tight ? MAX_COLUMN_SHARE * galley->width : INFINITY);
     widths[column] += 2 * CELL_PADDING;
     total += widths[column];
   }
   return total;
 }
 
-/* A table that is too wide first wraps its headers, then gets smaller type, and last wraps its
+/* A table that is too wide first gets tight columns, then gets smaller type, and last wraps its
  * widest columns. Returns the size of the type. */
 static double fit_columns(const Galley *galley, const CasTextTable *table, double *widths) {
   double size = TABLE_TEXT;

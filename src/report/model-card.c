@@ -5,6 +5,7 @@
 #include "model/scores.h"
 #include "report/sections.h"
 #include "run/assessment.h"
+#include "run/choice.h"
 #include "run/threshold.h"
 #include "study/report/methods.h"
 #include "study/wording.h"
@@ -173,6 +174,18 @@ static GPtrArray *limits_of(const CasRun *run, const CasAssessment *assessment) 
   return limits;
 }
 
+static void add_repeating(CasDocument *document, const CasRun *run) {
+  g_autofree char *command = cas_printable_command(run->setup->command, FALSE);
+  if (!command)
+    return;
+  cas_document_add(document, CAS_BLOCK_SUBHEADING, _("To repeat it"));
+  cas_document_add(document, CAS_BLOCK_CODE, command);
+  cas_document_add(document, CAS_BLOCK_SMALL_PRINT, cas_repeat_doubt(run));
+  if (cas_run_has_choice(run) || run->certainty.threshold.goal != CAS_GOAL_LIKELIEST)
+    cas_document_add(document, CAS_BLOCK_SMALL_PRINT,
+                     _("A size or a threshold that was chosen after training must be chosen again."));
+}
+
 CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable *cancellable,
                             GError **error) {
   const CasSetup *setup = run->setup;
@@ -188,7 +201,7 @@ CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable 
   g_autofree char *title =
       g_strdup_printf(_("%s on %s"), setup->algorithm->short_name, setup->data_name);
   g_autofree char *subtitle =
-      g_strdup_printf(_("Model card · seed %lld · Cascade Lab"), (long long)setup->seed);
+      g_strdup_printf(_("Model card · seed %lld"), (long long)setup->seed);
   CasDocument *document = cas_document_new(title, subtitle, greyscale);
   document->is_one_page = TRUE;
   add_answer(document, run, &assessment);
@@ -197,11 +210,7 @@ CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable 
   add_figures(document, run, rows, cancellable);
   cas_document_add(document, CAS_BLOCK_SUBHEADING, _("Limits of use"));
   cas_document_take_list(document, CAS_BLOCK_BULLETS, limits_of(run, &assessment));
-  g_autofree char *command = cas_printable_command(setup->command, FALSE);
-  if (command) {
-    cas_document_add(document, CAS_BLOCK_SUBHEADING, _("To repeat it"));
-    cas_document_add(document, CAS_BLOCK_CODE, command);
-  }
+  add_repeating(document, run);
   g_autoptr(GPtrArray) references = cas_run_references(setup);
   cas_document_add(document, CAS_BLOCK_SUBHEADING, _("References"));
   for (guint i = 0; i < references->len; i++)

@@ -20,3 +20,6 @@ GPtrArray *cas_run_references(const CasSetup *setup);
  * options that only say where results go, with which it would resume or overwrite. NULL if it is
  * not a command. */
 char *cas_printable_command(const char *command, gboolean keeps_output);
+
+/* A sentence on why the same command may give another model than this run's; or NULL. */
+const char *cas_repeat_doubt(const CasRun *run);

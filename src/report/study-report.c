@@ -32,7 +32,13 @@ static char *title_of(const CasStudyPlan *plan) {
           ? cas_join_names(names, MAX_TITLE_NAMES)
           : g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u data set", "%u data sets", names->len),
                             names->len);
-  return g_strdup_printf(_("%s on %s"), who, data);
+  if (cas_plan_kind(plan) != CAS_STUDY_SWEEP)
+    return g_strdup_printf(_("%s on %s"), who, data);
+  g_autoptr(GPtrArray) keys = g_ptr_array_new();
+  for (int axis = 0; axis < (int)plan->axes->len; axis++)
+    g_ptr_array_add(keys, cas_plan_axis(plan, axis)->key);
+  g_autofree char *swept = cas_join_names(keys, MAX_TITLE_NAMES);
+  return g_strdup_printf(_("%s on %s, by %s"), who, data, swept);
 }
 
 static char *subtitle_of(const CasStudy *study) {
@@ -96,6 +102,12 @@ static void add_repeating(CasDocument *document, const CasStudy *study) {
         "times. Another version, or another kind of processor, may give others."),
       plan->version);
   add_command(document, introduction, plan->command, plan->paper != NULL);
+  const char *doubt = NULL;
+  for (guint slot = 0; !doubt && slot < study->trials->len; slot++) {
+    const CasTrial *trial = study->trials->pdata[slot];
+    doubt = trial && trial->result ? cas_repeat_doubt(trial->result) : NULL;
+  }
+  cas_document_add(document, CAS_BLOCK_SMALL_PRINT, doubt);
   for (int e = 0; e < (int)plan->entrants->len; e++)
     if (cas_plan_entrant(plan, e)->is_outside) {
       cas_document_add(document, CAS_BLOCK_SMALL_PRINT,

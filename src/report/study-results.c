@@ -14,29 +14,17 @@
 /* With more data sets than this, each gets only its chief figures. */
 #define MAX_DETAILED 2
 
-static gboolean is_blank(const CasTextTable *table, int column, const char *blank) {
-  for (int row = 1; row < cas_text_table_rows(table); row++) {
-    const char *text = cas_text_table_cell(table, row, column)->text;
-    if (*text && g_strcmp0(text, blank) != 0)
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* A page has no room for empty columns, nor for the name of the only data set in each row. */
+/* A page has no room for the name of the only data set in each row, nor for no failures. */
 static void take_tidied(CasDocument *document, const CasStudy *study, CasTextTable *table) {
   const CasStudyPlan *plan = study->plan;
-  const char *name = plan->datasets->len == 1 ? cas_plan_data(plan, 0)->name : NULL;
-  for (int column = table->n_columns - 1; column >= 0 && table->n_columns > 1; column--) {
-    gboolean is_failures = g_str_equal(cas_text_table_cell(table, 0, column)->text, _("Failed"));
-    if (!is_blank(table, column, column == 0 ? name : is_failures ? "0" : NULL))
-      continue;
-    for (int row = cas_text_table_rows(table) - 1; row >= 0; row--)
-      g_array_remove_index(table->cells, row * table->n_columns + column);
-    table->n_columns--;
+  for (int column = table->n_columns - 1; column > 0; column--)
+    if (g_str_equal(cas_text_table_cell(table, 0, column)->text, _("Failed")))
+      cas_drop_blank_column(table, column, "0");
+  if (plan->datasets->len == 1) {
+    g_autofree char *title = table->title;
+    table->title = g_strdup_printf(_("%s: %s"), title, cas_plan_data(plan, 0)->name);
+    cas_drop_blank_column(table, 0, cas_plan_data(plan, 0)->name);
   }
-  g_autofree char *title = table->title;
-  table->title = name ? g_strdup_printf(_("%s: %s"), title, name) : g_strdup(title);
   cas_document_take_table(document, table);
 }
 
@@ -122,14 +110,16 @@ static void add_figures(CasDocument *document, const CasStudy *study, int datase
   const CasStudyPlan *plan = study->plan;
   int count = cas_study_count_shown(study, dataset);
   double pair = PAIR_HEIGHT + 11 * MAX(count - 3, 0);
-  double panels = count == 1 ? 260 : count == 4 ? 460 : fmin(235 * ceil(count / 3.0), 720);
+  double panels = count == 4 ? 460 : fmin(235 * ceil(count / 3.0), 720);
   gboolean is_detailed = plan->datasets->len <= MAX_DETAILED;
   if (plan->datasets->len > 1 && (has_networks(study, dataset) || plan->axes->len > 0))
     cas_document_add(document, CAS_BLOCK_SUBHEADING, cas_plan_data(plan, dataset)->name);
-  add_row(document, study, dataset, sweep_height(plan), "sweep", NULL);
+  add_row(document, study, dataset, sweep_height(plan), "sweep", "learning-curve");
   if (!has_networks(study, dataset))
     return;
-  if (plan->axes->len > 0 || !is_detailed) {
+  if (plan->axes->len > 0) {
+    add_row(document, study, dataset, pair, "loss", "loss-by-seconds");
+  } else if (!is_detailed) {
     add_row(document, study, dataset, pair, "error", "loss");
   } else {
     gboolean has_led = dataset == 0 && !cas_study_main_figure(study)->objection;
@@ -141,7 +131,9 @@ static void add_figures(CasDocument *document, const CasStudy *study, int datase
     add_row(document, study, dataset, pair, "loss-by-seconds",
             is_error ? "connections" : "accuracy");
   }
-  if (is_detailed) {
+  if (is_detailed && count == 1) {
+    add_row(document, study, dataset, panels, "surface", "topology");
+  } else if (is_detailed) {
     add_row(document, study, dataset, panels, "surface", NULL);
     add_row(document, study, dataset, 0.85 * panels, "topology", NULL);
   }
@@ -158,7 +150,7 @@ void cas_add_main_figure(CasDocument *document, const CasStudy *study) {
   g_autoptr(CasRace) race = plan->is_race && study->folder ? cas_race_read(study, 0, NULL) : NULL;
   if (race) {
     CasScene scene = cas_race_scene(race);
-    cas_document_begin_figures(document, 540);
+    cas_document_begin_figures(document, 600);
     cas_document_add_figure(document, &cas_race_figure, &scene);
     return;
   }

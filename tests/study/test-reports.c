@@ -1,5 +1,7 @@
 #include "core/text-table.h"
 #include "figures/study/figures.h"
+#include "study/folder.h"
+#include "study/report/contents.h"
 #include "tests/support/command.h"
 #include "tests/support/support.h"
 
@@ -60,7 +62,7 @@ static void test_report(void) {
   for (int i = 0; cas_study_figure_at(i); i++) {
     static const char *const forms[][2] = {
         {"pdf", "%PDF"}, {"svg", "<svg"}, {"png", "PNG"}, {"csv", "\nCascor,"}};
-    for (gsize f = 0; f < G_N_ELEMENTS(forms); f++) {
+    for (gsize f = 0; f < G_N_ELEMENTS(forms) && !cas_study_figure_at(i)->objection; f++) {
       g_autofree char *name = g_strdup_printf("report/figures/1--1-1-a-b----c--50-/%s.%s",
                                               cas_study_figure_at(i)->figure.id, forms[f][0]);
       assert_file_has(name, f == 3 && i < 4 ? ",Cascor," : forms[f][1]);
@@ -71,6 +73,7 @@ static void test_report(void) {
   assert_file_has("report/methods.md", "seeds 1 to 3");
   assert_file_has("report/methods.md", "candidates=8");
   assert_file_has("report/tables/error.csv", "\n'" HOSTILE ",Cascor,3,");
+  assert_file_has("report/tables/error.tex", "& not significant &");
   assert_file_has("report/tables/f1.md", "\\<c\\>");
 
   run_shell("mv study first && PATH='" CAS_BUILD_DIR
@@ -109,6 +112,25 @@ static void test_a_report_costs_no_file(void) {
   assert_reports("a -o .", "methods.md");
   assert_file_has("methods.md", "edited");
   assert_file_has("runs.csv", "surface");
+}
+
+static void test_methods_of_a_regression(void) {
+  json_node_unref(cas_command_json(
+      "compare sample:surface --algorithms mlp --set epochs=5 --runs 2 -o fitted --json"));
+  g_autofree char *folder = cas_test_path("fitted");
+  g_autoptr(CasStudy) study = cas_study_open(folder, NULL);
+  g_autofree char *methods = cas_study_methods(study);
+  cas_assert_contains(methods, "“height”");
+  cas_assert_contains(methods, "outputs=linear");
+  g_assert_null(strstr(methods, "softmax"));
+  g_assert_null(strstr(methods, "encoder-epochs"));
+}
+
+static void test_methods_of_an_old_study(void) {
+  g_autoptr(CasStudy) study = cas_study_open(CAS_SOURCE_DIR "/tests/files/v1-study", NULL);
+  g_autofree char *methods = cas_study_methods(study);
+  cas_assert_contains(methods, "“species”");
+  g_assert_null(strstr(methods, "ridge=auto"));
 }
 
 static void test_page_size(void) {
@@ -181,6 +203,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/reports/text-stays-text", test_text_stays_text);
   g_test_add_func("/reports/report", test_report);
   g_test_add_func("/reports/costs-no-file", test_a_report_costs_no_file);
+  g_test_add_func("/reports/methods/regression", test_methods_of_a_regression);
+  g_test_add_func("/reports/methods/old-study", test_methods_of_an_old_study);
   g_test_add_func("/reports/page-size", test_page_size);
   if (g_test_slow())
     g_test_add_func("/reports/reproduce-gedeon", test_reproduce_gedeon);

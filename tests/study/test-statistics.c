@@ -1,4 +1,5 @@
-/* The expected values are SciPy 1.10's: stats.t.sf, stats.ttest_rel and numpy.percentile. */
+/* The expected values are SciPy 1.10's: stats.t, ttest_rel, chi2, studentized_range and binomtest,
+ * and numpy.percentile. */
 #include "network/metrics.h"
 #include "study/study.h"
 #include "tests/support/support.h"
@@ -44,6 +45,34 @@ static void test_holm(void) {
     g_assert_true(i == 1 ? isnan(p_values[i]) : fabs(p_values[i] - expected[i]) < 1e-12);
 }
 
+static void test_chi_squared(void) {
+  static const double cases[][3] = {{0.5, 1, 0.479500122187},    {3.84, 1, 0.0500435212487},
+                                    {6, 2, 0.0497870683679},     {7.53, 3, 0.0567926134412},
+                                    {40, 11, 3.57751245277e-05}, {200, 4, 3.75727673578e-42}, {0, 3, 1}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    assert_relative(cas_chi_squared_tail(cases[i][0], (int)cases[i][1]), cases[i][2]);
+}
+
+static void test_studentized_range(void) {
+  static const double tails[][3] = {{1, 2, 0.479500122187},     {3.3, 3, 0.0513109064182},
+                                    {0.5, 5, 0.996659683943},   {4.5, 12, 0.0648342912079},
+                                    {7, 6, 1.10108527459e-05}, {0, 4, 1}};
+  static const double critical[][2] = {
+      {2, 2.7718076487}, {3, 3.3144931554}, {5, 3.85765551038}, {12, 4.62165547187}};
+  for (gsize i = 0; i < G_N_ELEMENTS(tails); i++)
+    assert_relative(cas_range_tail(tails[i][0], (int)tails[i][1]), tails[i][2]);
+  for (gsize i = 0; i < G_N_ELEMENTS(critical); i++)
+    assert_relative(cas_range_quantile(0.05, (int)critical[i][0]), critical[i][1]);
+}
+
+static void test_sign(void) {
+  assert_relative(cas_sign_test(4, 0), 0.125);
+  assert_relative(cas_sign_test(9, 1), 0.021484375);
+  assert_relative(cas_sign_test(40, 60), 0.056887933641);
+  assert_relative(cas_sign_test(3, 3), 1);
+  assert_relative(cas_sign_test(0, 0), 1);
+}
+
 /* Class 2 is only ever predicted, and class 3 never occurs. */
 static void test_class_averages(void) {
   const CasConfusion cells[] = {{0, 0, 8}, {0, 1, 2}, {1, 1, 1}, {1, 2, 1}};
@@ -61,6 +90,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/statistics/paired", test_paired);
   g_test_add_func("/statistics/summary", test_summary);
   g_test_add_func("/statistics/holm", test_holm);
+  g_test_add_func("/statistics/chi-squared", test_chi_squared);
+  g_test_add_func("/statistics/studentized-range", test_studentized_range);
+  g_test_add_func("/statistics/sign", test_sign);
   g_test_add_func("/statistics/class-averages", test_class_averages);
   return g_test_run();
 }

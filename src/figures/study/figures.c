@@ -41,13 +41,23 @@ static CasTextTable *rank_numbers(const CasScene *scene) {
 }
 
 static CasTextTable *sweep_numbers(const CasScene *scene) {
-  return cas_plan_kind(scene->study->plan) == CAS_STUDY_SWEEP
-             ? cas_sweep_table(scene->study, scene->dataset, G_MAXINT)
-             : run_numbers(scene);
+  return cas_sweep_table(scene->study, scene->dataset, G_MAXINT);
+}
+
+static gboolean has_sweep(const CasScene *scene) {
+  return cas_plan_kind(scene->study->plan) == CAS_STUDY_SWEEP;
+}
+
+static gboolean has_learning_curve(const CasScene *scene) {
+  return cas_plan_kind(scene->study->plan) == CAS_STUDY_LEARNING_CURVE;
 }
 
 static const char *needs_sweep(const CasScene *scene) {
-  return scene->study->plan->axes->len > 0 ? NULL : _("it sweeps no setting");
+  return has_sweep(scene) ? NULL : _("it sweeps no setting");
+}
+
+static const char *needs_learning_curve(const CasScene *scene) {
+  return has_learning_curve(scene) ? NULL : _("it is no sweep of the training rows alone");
 }
 
 static const char *needs_ranks(const CasScene *scene) {
@@ -63,10 +73,6 @@ static const char *needs_surfaces(const CasScene *scene) {
         cas_figure_find("surface", NULL),
         cas_scene_typical_trial(scene, g_array_index(entrants, int, i))->result->setup);
   return objection;
-}
-
-static gboolean has_sweep(const CasScene *scene) {
-  return !needs_sweep(scene);
 }
 
 static gboolean has_ranks(const CasScene *scene) {
@@ -126,10 +132,13 @@ static const CasStudyFigure figures[] = {
       .help = N_("What each algorithm’s run of median size predicts, under its training rows.")},
      .objection = needs_surfaces},
     {{"sweep", N_("Sweep"), .draw = cas_paint_sweep, .applies = has_sweep,
-      .help = N_("How the result depends on what was varied, as a mean over the runs; lower is "
-                 "better.")},
+      .help = N_("The mean loss of each combination on the validation rows; the lowest is chosen, and only that is scored on the test rows.")},
      .numbers = sweep_numbers,
      .objection = needs_sweep},
+    {{"learning-curve", N_("Learning curve"), .draw = cas_paint_sweep, .applies = has_learning_curve,
+      .help = N_("The error with more and more training rows; while it still falls, more data would help.")},
+     .numbers = run_numbers,
+     .objection = needs_learning_curve},
     {{"ranks", N_("Mean ranks"), .draw = cas_paint_ranks, .applies = has_ranks, .of_all_data = TRUE,
       .help = N_("Further left is better, and algorithms that a thick bar joins do not differ "
                  "significantly.")},
@@ -161,10 +170,8 @@ const char *cas_study_figure_objection(const CasStudyFigure *entry, const CasStu
 
 const CasStudyFigure *cas_study_main_figure(const CasStudy *study) {
   const CasScene scene = {.study = study};
-  return cas_study_figure_find(has_sweep(&scene)   ? "sweep"
-                               : has_ranks(&scene) ? "ranks"
-                                                   : "error",
-                               NULL);
+  const char *id = has_sweep(&scene) ? "sweep" : has_learning_curve(&scene) ? "learning-curve" : has_ranks(&scene) ? "ranks" : "error";
+  return cas_study_figure_find(id, NULL);
 }
 
 int cas_study_count_shown(const CasStudy *study, int dataset) {

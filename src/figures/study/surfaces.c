@@ -1,6 +1,20 @@
 /* What each entrant's run of median size computes, next to the others. */
 #include "figures/figure.h"
+#include "figures/legend.h"
 #include "figures/study/painters.h"
+
+/* Panels have no room for the colour bar that a fit over a plane would get. */
+static void draw_legend(CasCanvas *canvas, const CasScene *scene) {
+  const CasEncoding *encoding = scene->run->setup->encoding;
+  cas_draw_surface_legend(canvas, scene);
+  if (encoding->task != CAS_TASK_REGRESSION || cas_encoding_axes(encoding, NULL) == 1)
+    return;
+  g_autofree char *low = g_strdup_printf(_("Low %s"), cas_encoding_output(encoding, 0)->column);
+  g_autofree char *high = g_strdup_printf(_("High %s"), cas_encoding_output(encoding, 0)->column);
+  const CasLegendEntry ends[] = {{low, CAS_SWATCH_BLOCK, cas_theme_diverging(canvas->theme, -1), 0},
+                                 {high, CAS_SWATCH_BLOCK, cas_theme_diverging(canvas->theme, 1), 0}};
+  cas_draw_legend(canvas, ends, G_N_ELEMENTS(ends));
+}
 
 void cas_paint_typical_surfaces(CasCanvas *canvas, const CasScene *scene) {
   const CasFigure *surface = cas_figure_find("surface", NULL);
@@ -9,7 +23,7 @@ void cas_paint_typical_surfaces(CasCanvas *canvas, const CasScene *scene) {
     CasScene own =
         cas_scene_new(cas_scene_typical_trial(scene, g_array_index(entrants, int, i))->result);
     if (!cas_figure_objection(surface, own.run->setup)) {
-      cas_draw_surface_legend(canvas, &own);
+      draw_legend(canvas, &own);
       break;
     }
   }

@@ -5,6 +5,9 @@
 
 static gboolean has_bearing(const CasSetup *setup, const CasSettingSpec *spec) {
   const CasCommonSettings *set = cas_settings_common(setup->settings);
+  /* A run settles all that it has, so this one came with a later version. */
+  if (cas_settings_is_auto(setup->settings, spec->key))
+    return FALSE;
   if (spec->offset == offsetof(CasCommonSettings, encoder_epochs) ||
       spec->offset == offsetof(CasCommonSettings, encoder_rate))
     return cas_encoder_code_size(setup->settings) > 0;
