@@ -182,8 +182,9 @@ static void add_repeating(CasDocument *document, const CasRun *run) {
   cas_document_add(document, CAS_BLOCK_CODE, command);
   cas_document_add(document, CAS_BLOCK_SMALL_PRINT, cas_repeat_doubt(run));
   if (cas_run_has_choice(run) || run->certainty.threshold.goal != CAS_GOAL_LIKELIEST)
-    cas_document_add(document, CAS_BLOCK_SMALL_PRINT,
-                     _("A size or a threshold that was chosen after training must be chosen again."));
+    cas_document_add(
+        document, CAS_BLOCK_SMALL_PRINT,
+        _("A size or a threshold that was chosen after training must be chosen again."));
 }
 
 CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable *cancellable,
@@ -200,8 +201,7 @@ CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable 
   g_auto(CasAssessment) assessment = cas_run_assess(run);
   g_autofree char *title =
       g_strdup_printf(_("%s on %s"), setup->algorithm->short_name, setup->data_name);
-  g_autofree char *subtitle =
-      g_strdup_printf(_("Model card · seed %lld"), (long long)setup->seed);
+  g_autofree char *subtitle = g_strdup_printf(_("Model card · seed %lld"), (long long)setup->seed);
   CasDocument *document = cas_document_new(title, subtitle, greyscale);
   document->is_one_page = TRUE;
   add_answer(document, run, &assessment);

@@ -8,6 +8,9 @@ foreach name : [
   'kept',
   'outside',
   'sweeps',
+  'documents',
+  'ranks',
+  'study-figures',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   programs += {name: program}

@@ -82,16 +82,23 @@ static char *repeat_from_pdf(const char *text) {
 static void test_study(void) {
   write_hostile_data();
   g_free(cas_test_write("theirs.csv", "trial,error\n1,4\n2,9\n"));
-  g_auto(CasCommandResult) first =
-      cas_command_run("compare '" FILE_NAME "' --algorithms cascor:max-hidden=2,linear --runs 2 -o study");
+  g_auto(CasCommandResult) first = cas_command_run(
+      "compare '" FILE_NAME "' --algorithms cascor:max-hidden=2,linear --runs 2 -o study");
   succeed("import study theirs.csv --name '<b>b</b>'");
   succeed("report study -o study.html");
   succeed("report study -o study.pdf");
   g_autofree char *html = read_file("study.html");
   assert_is_safe(html);
-  const char *const in_order[] = {"has the lowest mean test error", "<svg", "SHA-256", "seeds 1 to 2",
-                                  "<td>&lt;b&gt;b&lt;/b&gt;</td>", "Decision surfaces", "What is and is not significant",
-                                  "max-hidden=2, ", "cascade-lab-cli compare", "Holm, S. (1979)"};
+  const char *const in_order[] = {"has the lowest mean test error",
+                                  "<svg",
+                                  "SHA-256",
+                                  "seeds 1 to 2",
+                                  "<td>&lt;b&gt;b&lt;/b&gt;</td>",
+                                  "Decision surfaces",
+                                  "What is and is not significant",
+                                  "max-hidden=2, ",
+                                  "cascade-lab-cli compare",
+                                  "Holm, S. (1979)"};
   const char *rest = html;
   for (gsize i = 0; i < G_N_ELEMENTS(in_order); i++) {
     rest = strstr(rest, in_order[i]);
@@ -114,7 +121,8 @@ static void test_study(void) {
 static void test_model_card(void) {
   write_hostile_data();
   g_auto(CasCommandResult) first = cas_command_run(
-      "train '" FILE_NAME "' --algorithm cascor --set max-hidden=2 --threshold f1 --seed 5 -o run.cascade");
+      "train '" FILE_NAME
+      "' --algorithm cascor --set max-hidden=2 --threshold f1 --seed 5 -o run.cascade");
   succeed("report run.cascade -o card.html");
   succeed("report run.cascade -o card.pdf");
   g_autofree char *html = read_file("card.html");
@@ -167,7 +175,8 @@ static void test_costs_no_file(void) {
 static char *text_of_pdf(const CasDocument *document) {
   g_autoptr(GBytes) bytes = cas_document_to_pdf(document, NULL, NULL);
   g_autofree char *path = cas_test_path("made.pdf");
-  g_assert_true(g_file_set_contents(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), NULL));
+  g_assert_true(g_file_set_contents(path, g_bytes_get_data(bytes, NULL),
+                                    (gssize)g_bytes_get_size(bytes), NULL));
   return pdf_text("made.pdf");
 }
 

@@ -44,7 +44,8 @@ static void test_friedman_with_ties(void) {
                                   7, 8, 7, 8, 1,  4,  2,  3,  20, 25, 22, 21, 4,   6,   5,   6.5};
   static const int order[] = {0, 2, 1, 3};
   static const double means[] = {1.3125, 2.25, 2.875, 3.5625};
-  static const double p_values[] = {1, 0.4666087910800264, 0.07322205449086783, 0.0027631723368045646};
+  static const double p_values[] = {1, 0.4666087910800264, 0.07322205449086783,
+                                    0.0027631723368045646};
   g_autoptr(CasStudy) study = study_of(errors, 8, 4);
   g_autoptr(CasRanks) ranks = cas_ranks_new(study);
   assert_relative(ranks->statistic, 14.424657534246569);
@@ -97,7 +98,8 @@ static void test_command_line(void) {
       "--set epochs=60 --runs 1 -o study --json");
   cas_assert_json(json, "$.ranks.test", "\"friedman\"");
   g_assert_cmpfloat(cas_json_number_at(json, "$.ranks.mean_ranks.mlp"), <, 2);
-  g_assert_cmpfloat_with_epsilon(cas_json_number_at(json, "$.ranks.critical_difference"), 1.9136, 1e-4);
+  g_assert_cmpfloat_with_epsilon(cas_json_number_at(json, "$.ranks.critical_difference"), 1.9136,
+                                 1e-4);
   g_auto(CasCommandResult) text = cas_command_run("report study");
   cas_assert_contains(text.out, "Mean rank");
   g_auto(CasCommandResult) drawn = cas_command_run("figure study --kind ranks -o ranks.svg");

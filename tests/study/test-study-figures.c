@@ -35,7 +35,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drawn, clear_drawn)
 
 /* With the pointer in the middle of `at`. */
 static Drawn draw(const CasStudy *study, const char *id, int width, CasRect at) {
-  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, width * HEIGHT / WIDTH);
+  cairo_surface_t *image =
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, width * HEIGHT / WIDTH);
   cairo_t *cr = cairo_create(image);
   g_auto(CasCanvas) canvas;
   cas_canvas_init(&canvas, cr, cas_theme(TRUE), width, (double)width * HEIGHT / WIDTH);
@@ -69,15 +70,17 @@ static CasRect area_of(const Drawn *drawn, int entrant) {
 static void assert_winner_reads(const CasStudy *study, const Drawn *drawn) {
   int winner = cas_sweep_winner(study, 0);
   g_auto(Drawn) read = draw(study, "sweep", WIDTH, area_of(drawn, winner));
-  g_autofree char *loss = g_strdup_printf("Validation Brier score: %.4g", cas_sweep_loss(study, 0, winner).mean);
+  g_autofree char *loss =
+      g_strdup_printf("Validation Brier score: %.4g", cas_sweep_loss(study, 0, winner).mean);
   cas_assert_contains(read.readout, cas_plan_entrant(study->plan, winner)->label);
   cas_assert_contains(read.readout, loss);
   cas_assert_contains(read.readout, "chosen");
 }
 
 static void test_curve(void) {
-  g_autoptr(CasStudy) study =
-      run_study("curve", "sample:iris --algorithms mlp --set epochs=20 --sweep decay=0.001,0.1,0.01,1 --runs 2");
+  g_autoptr(CasStudy) study = run_study(
+      "curve",
+      "sample:iris --algorithms mlp --set epochs=20 --sweep decay=0.001,0.1,0.01,1 --runs 2");
   g_auto(Drawn) drawn = draw(study, "sweep", WIDTH, (CasRect){0});
   double decade = area_of(&drawn, 2).x - area_of(&drawn, 0).x;
   g_assert_cmpfloat(decade, >, 100);
@@ -97,24 +100,27 @@ static void test_curve(void) {
 
 static void test_heat_map(void) {
   g_autoptr(CasStudy) study = run_study(
-      "map", "sample:iris --algorithms mlp --sweep epochs=1,5,20 --sweep hidden=2,4x3 --halving --runs 2");
+      "map",
+      "sample:iris --algorithms mlp --sweep epochs=1,5,20 --sweep hidden=2,4x3 --halving --runs 2");
   g_auto(Drawn) drawn = draw(study, "sweep", WIDTH, (CasRect){0});
   g_assert_cmpuint(drawn.targets->len, ==, 6);
   g_assert_cmpfloat(area_of(&drawn, 0).height, >, HEIGHT / 3.0);
   assert_winner_reads(study, &drawn);
   g_autoptr(GArray) standings = cas_sweep_standings(study, 0);
-  g_auto(Drawn) last =
-      draw(study, "sweep", WIDTH, area_of(&drawn, g_array_index(standings, CasStanding, 5).entrant));
+  g_auto(Drawn) last = draw(study, "sweep", WIDTH,
+                            area_of(&drawn, g_array_index(standings, CasStanding, 5).entrant));
   cas_assert_contains(last.readout, "dropped after 1 run");
   draw_all(study);
 }
 
 static void test_ranking(void) {
-  g_autoptr(CasStudy) study = run_study(
-      "ranking", "sample:iris --algorithms mlp --sweep epochs=1..4 --sweep hidden=1..4 --sweep decay=0,1 --runs 1");
+  g_autoptr(CasStudy) study =
+      run_study("ranking", "sample:iris --algorithms mlp --sweep epochs=1..4 --sweep hidden=1..4 "
+                           "--sweep decay=0,1 --runs 1");
   g_auto(Drawn) drawn = draw(study, "sweep", WIDTH, (CasRect){0});
   g_assert_cmpuint(drawn.targets->len, <, 32);
-  g_assert_cmpint(g_array_index(drawn.targets, CasTarget, 0).id, ==, 1 + cas_sweep_winner(study, 0));
+  g_assert_cmpint(g_array_index(drawn.targets, CasTarget, 0).id, ==,
+                  1 + cas_sweep_winner(study, 0));
   assert_winner_reads(study, &drawn);
   g_autoptr(GPtrArray) brief = cas_study_tables(study, FALSE, NULL);
   g_autoptr(GPtrArray) all = cas_study_tables(study, TRUE, NULL);
@@ -151,14 +157,15 @@ static void test_regression_and_outsider(void) {
     g_string_append_printf(rows, "%d,%d\n", i, 1000 * i + 900 * (i % 7));
   g_free(cas_test_write("prices.csv", rows->str));
   g_free(cas_test_write("theirs.csv", "trial,error\n1,2000\n2,2500\n"));
-  cas_study_unref(run_study("prices", "prices.csv --algorithms mlp,linear --set epochs=40 --runs 2"));
+  cas_study_unref(
+      run_study("prices", "prices.csv --algorithms mlp,linear --set epochs=40 --runs 2"));
   json_node_unref(cas_command_json("import prices theirs.csv --json"));
   g_autoptr(CasStudy) study = open_study("prices");
   g_autoptr(CasTextTable) numbers = loss_numbers(study);
   g_assert_cmpstr(numbers->title, ==, "RMSE of price");
   double rmse = cas_study_summary(study, 0, 1, CAS_METRIC_ERROR).mean;
-  g_assert_cmpfloat_with_epsilon(cas_text_table_cell(numbers, cas_text_table_rows(numbers) - 1, 3)->number,
-                                 rmse, rmse / 100);
+  g_assert_cmpfloat_with_epsilon(
+      cas_text_table_cell(numbers, cas_text_table_rows(numbers) - 1, 3)->number, rmse, rmse / 100);
   g_auto(Drawn) boxes = draw(study, "error", WIDTH, (CasRect){WIDTH - 40, 0.76 * HEIGHT, 0, 0});
   cas_assert_contains(boxes.readout, "theirs");
   g_assert_cmpuint(boxes.targets->len, ==, 4);

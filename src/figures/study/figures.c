@@ -132,11 +132,14 @@ static const CasStudyFigure figures[] = {
       .help = N_("What each algorithm’s run of median size predicts, under its training rows.")},
      .objection = needs_surfaces},
     {{"sweep", N_("Sweep"), .draw = cas_paint_sweep, .applies = has_sweep,
-      .help = N_("The mean loss of each combination on the validation rows; the lowest is chosen, and only that is scored on the test rows.")},
+      .help = N_("The mean loss of each combination on the validation rows; the lowest is chosen, "
+                 "and only that is scored on the test rows.")},
      .numbers = sweep_numbers,
      .objection = needs_sweep},
-    {{"learning-curve", N_("Learning curve"), .draw = cas_paint_sweep, .applies = has_learning_curve,
-      .help = N_("The error with more and more training rows; while it still falls, more data would help.")},
+    {{"learning-curve", N_("Learning curve"), .draw = cas_paint_sweep,
+      .applies = has_learning_curve,
+      .help = N_("The error with more and more training rows; while it still falls, more data "
+                 "would help.")},
      .numbers = run_numbers,
      .objection = needs_learning_curve},
     {{"ranks", N_("Mean ranks"), .draw = cas_paint_ranks, .applies = has_ranks, .of_all_data = TRUE,
@@ -170,7 +173,10 @@ const char *cas_study_figure_objection(const CasStudyFigure *entry, const CasStu
 
 const CasStudyFigure *cas_study_main_figure(const CasStudy *study) {
   const CasScene scene = {.study = study};
-  const char *id = has_sweep(&scene) ? "sweep" : has_learning_curve(&scene) ? "learning-curve" : has_ranks(&scene) ? "ranks" : "error";
+  const char *id = has_sweep(&scene)            ? "sweep"
+                   : has_learning_curve(&scene) ? "learning-curve"
+                   : has_ranks(&scene)          ? "ranks"
+                                                : "error";
   return cas_study_figure_find(id, NULL);
 }
 

@@ -11,8 +11,9 @@ static void draw_legend(CasCanvas *canvas, const CasScene *scene) {
     return;
   g_autofree char *low = g_strdup_printf(_("Low %s"), cas_encoding_output(encoding, 0)->column);
   g_autofree char *high = g_strdup_printf(_("High %s"), cas_encoding_output(encoding, 0)->column);
-  const CasLegendEntry ends[] = {{low, CAS_SWATCH_BLOCK, cas_theme_diverging(canvas->theme, -1), 0},
-                                 {high, CAS_SWATCH_BLOCK, cas_theme_diverging(canvas->theme, 1), 0}};
+  const CasLegendEntry ends[] = {
+      {low, CAS_SWATCH_BLOCK, cas_theme_diverging(canvas->theme, -1), 0},
+      {high, CAS_SWATCH_BLOCK, cas_theme_diverging(canvas->theme, 1), 0}};
   cas_draw_legend(canvas, ends, G_N_ELEMENTS(ends));
 }
 
