@@ -3,6 +3,8 @@
 #include "report/document.h"
 
 #define MM_PER_PIXEL (25.4 / 96)
+/* A cell of more characters than this may wrap. */
+#define LONG_CELL 22
 
 static const char style[] =
     ":root{color-scheme:light}"
@@ -21,12 +23,12 @@ static const char style[] =
     "figcaption b,.caption{color:#1d1d20}"
     ".caption{font-size:.9rem;font-weight:bold;margin:1.3rem 0 .3rem}"
     ".scroll{overflow-x:auto}"
-    "table{border-collapse:collapse;width:100%;font-size:.9rem;overflow-wrap:normal;"
+    "table{border-collapse:collapse;width:100%;font-size:.86rem;overflow-wrap:normal;"
     "font-variant-numeric:tabular-nums;border:solid #1d1d20;border-width:1.5px 0}"
-    "th,td{padding:.25rem .45rem;text-align:left;vertical-align:top}"
+    "th,td{padding:.25rem .4rem;text-align:left;vertical-align:top}"
     "th{border-bottom:1px solid #1d1d20;vertical-align:bottom}"
     ".shaded{background:#f5f5f7}"
-    ".n{text-align:right}td.n{white-space:nowrap}"
+    ".n{text-align:right}td{white-space:nowrap}td.long{white-space:normal}"
     ".figures{display:flex;flex-wrap:wrap;gap:1rem;margin:1.2rem 0}"
     "figure{flex:1 1 15rem;min-width:0;margin:0;break-inside:avoid}"
     "svg{display:block;width:100%;height:auto}"
@@ -66,9 +68,14 @@ static void put_table(GString *html, const CasTextTable *table) {
     const char *tag = row == 0 ? "th" : "td";
     is_shaded ^= cas_row_starts_group(table, row);
     g_string_append(html, is_shaded ? "<tr class=\"shaded\">" : "<tr>");
-    for (int column = 0; column < table->n_columns; column++)
-      put(html, is_numeric[column] ? "<%s class=\"n\">%s</%s>" : "<%s>%s</%s>", tag,
-          cas_text_table_cell(table, row, column)->text, tag);
+    for (int column = 0; column < table->n_columns; column++) {
+      const char *text = cas_text_table_cell(table, row, column)->text;
+      put(html,
+          is_numeric[column]                   ? "<%s class=\"n\">%s</%s>"
+          : cas_text_columns(text) > LONG_CELL ? "<%s class=\"long\">%s</%s>"
+                                               : "<%s>%s</%s>",
+          tag, text, tag);
+    }
     g_string_append(html, row == 0 ? "</tr></thead>\n<tbody>\n" : "</tr>\n");
   }
   g_string_append(html, "</tbody></table></div>\n");

@@ -181,7 +181,8 @@ static void add_repeating(CasDocument *document, const CasRun *run) {
   cas_document_add(document, CAS_BLOCK_SUBHEADING, _("To repeat it"));
   cas_document_add(document, CAS_BLOCK_CODE, command);
   cas_document_add(document, CAS_BLOCK_SMALL_PRINT, cas_repeat_doubt(run));
-  if (cas_run_has_choice(run) || run->certainty.threshold.goal != CAS_GOAL_LIKELIEST)
+  if (cas_run_has_choice(run) ||
+      (run->certainty.threshold.goal != CAS_GOAL_LIKELIEST && !strstr(command, "--threshold")))
     cas_document_add(
         document, CAS_BLOCK_SMALL_PRINT,
         _("A size or a threshold that was chosen after training must be chosen again."));

@@ -53,7 +53,11 @@ static CasTextTable *other_metrics(const CasStudy *study) {
   cas_text_table_end_header(table);
   for (int d = 0; d < (int)plan->datasets->len; d++)
     for (int e = 0; e < (int)plan->entrants->len; e++) {
-      if (cas_study_summary(study, d, e, CAS_METRIC_ERROR).count == 0)
+      int count = 0;
+      for (int metric = CAS_METRIC_UNITS;
+           metric < CAS_N_METRICS && cas_study_shows_test(study, d, e); metric++)
+        count += cas_study_summary(study, d, e, metric).count;
+      if (count == 0)
         continue;
       cas_text_table_add(table, cas_plan_data(plan, d)->name);
       cas_text_table_add(table, cas_plan_entrant(plan, e)->label);
@@ -93,13 +97,6 @@ static void add_row(CasDocument *document, const CasStudy *study, int dataset, d
   }
 }
 
-static gboolean has_networks(const CasStudy *study, int dataset) {
-  for (int e = 0; e < (int)study->plan->entrants->len; e++)
-    if (cas_study_shows_test(study, dataset, e) && cas_study_typical_trial(study, dataset, e) >= 0)
-      return TRUE;
-  return FALSE;
-}
-
 static double sweep_height(const CasStudyPlan *plan) {
   return plan->axes->len > 2    ? 120 + 17 * MIN(plan->entrants->len, 20)
          : plan->axes->len == 2 ? 340
@@ -108,14 +105,14 @@ static double sweep_height(const CasStudyPlan *plan) {
 
 static void add_figures(CasDocument *document, const CasStudy *study, int dataset) {
   const CasStudyPlan *plan = study->plan;
-  int count = cas_study_count_shown(study, dataset);
+  int count = cas_study_count_panels(study, dataset);
   double pair = PAIR_HEIGHT + 11 * MAX(count - 3, 0);
   double panels = count == 4 ? 460 : fmin(235 * ceil(count / 3.0), 720);
   gboolean is_detailed = plan->datasets->len <= MAX_DETAILED;
-  if (plan->datasets->len > 1 && (has_networks(study, dataset) || plan->axes->len > 0))
+  if (plan->datasets->len > 1 && (count > 0 || plan->axes->len > 0))
     cas_document_add(document, CAS_BLOCK_SUBHEADING, cas_plan_data(plan, dataset)->name);
   add_row(document, study, dataset, sweep_height(plan), "sweep", "learning-curve");
-  if (!has_networks(study, dataset))
+  if (count == 0)
     return;
   if (plan->axes->len > 0) {
     add_row(document, study, dataset, pair, "loss", "loss-by-seconds");
@@ -155,7 +152,7 @@ void cas_add_main_figure(CasDocument *document, const CasStudy *study) {
     return;
   }
   const CasFigure *figure = &cas_study_main_figure(study)->figure;
-  int count = cas_study_count_shown(study, 0);
+  int count = (int)MIN(plan->entrants->len, CAS_MAX_ENTRANTS);
   cas_document_begin_figures(document, plan->axes->len > 0   ? sweep_height(plan)
                                        : figure->of_all_data ? 170 + 12 * count
                                                              : fmax(100 + 30 * count, 185));

@@ -167,7 +167,7 @@ void cas_study_add_notes(CasTextTable *table, const CasStudy *study, CasMetric m
   }
   if (metric != CAS_METRIC_BALANCED_ACCURACY && metric != CAS_METRIC_F1)
     return;
-  if (plan->folds != 0)
+  if (plan->folds != 0 && cas_plan_pools_folds(plan, 0))
     cas_say(table->notes,
             _("The folds of a seed count as one run, with their predictions pooled."));
   for (int d = 0; d < (int)plan->datasets->len; d++)

@@ -154,6 +154,17 @@ static void test_old_files(void) {
   cas_assert_contains(card, "Kramer");
 }
 
+static void test_sweep(void) {
+  succeed("report '" CAS_SOURCE_DIR "/tests/files/v2-sweep' -o sweep.html");
+  g_autofree char *html = read_file("sweep.html");
+  cas_assert_contains(html, "the validation rows choose");
+  cas_assert_contains(html, "cascade-lab-cli train");
+  g_assert_cmpint(count(html, "<td>chosen</td>"), ==, 1);
+  /* Its heading, the winner and the baseline. */
+  g_autofree char *test_errors = match(html, "<table aria-label=\"Table 1. Test(.*?)</table>");
+  g_assert_cmpint(count(test_errors, "<tr"), ==, 3);
+}
+
 static void test_costs_no_file(void) {
   g_autofree char *path = cas_test_write("essay.pdf", "%PDF-1.4 of my own");
   g_auto(CasCommandResult) refused = cas_command_run("report '" OLD_STUDY "' -o essay.pdf");
@@ -231,6 +242,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/documents/study", test_study);
   g_test_add_func("/documents/model-card", test_model_card);
   g_test_add_func("/documents/old-files", test_old_files);
+  g_test_add_func("/documents/sweep", test_sweep);
   g_test_add_func("/documents/costs-no-file", test_costs_no_file);
   g_test_add_func("/documents/tables-fit-and-continue", test_tables_fit_and_continue);
   g_test_add_func("/documents/long-commands", test_long_commands);

@@ -76,9 +76,10 @@ static void test_report(void) {
   assert_file_has("report/tables/error.tex", "& not significant &");
   assert_file_has("report/tables/f1.md", "\\<c\\>");
 
-  run_shell("mv study first && PATH='" CAS_BUILD_DIR
-            "/src':$PATH sh report/repeat.sh && cmp first/study.json study/study.json && "
-            "test \"$(ls first/runs)\" = \"$(ls study/runs)\"");
+  run_shell(
+      "mv study first && PATH='" CAS_BUILD_DIR "/src':$PATH sh report/repeat.sh && "
+      "test \"$(grep -v started first/study.json)\" = \"$(grep -v started study/study.json)\" && "
+      "test \"$(ls first/runs)\" = \"$(ls study/runs)\"");
   g_autofree char *latex = g_find_program_in_path("pdflatex");
   if (latex)
     run_shell("{ printf '%s\\n' '\\documentclass{article}\\begin{document}'; cat "

@@ -180,8 +180,8 @@ const CasStudyFigure *cas_study_main_figure(const CasStudy *study) {
   return cas_study_figure_find(id, NULL);
 }
 
-int cas_study_count_shown(const CasStudy *study, int dataset) {
+int cas_study_count_panels(const CasStudy *study, int dataset) {
   g_autoptr(GArray) entrants =
-      cas_scene_entrants(NULL, &(CasScene){.study = study, .dataset = dataset}, CAS_METRIC_ERROR);
-  return MAX((int)entrants->len, 1);
+      cas_scene_trained_entrants(NULL, &(CasScene){.study = study, .dataset = dataset});
+  return (int)entrants->len;
 }

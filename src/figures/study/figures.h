@@ -23,8 +23,8 @@ const char *cas_study_figure_objection(const CasStudyFigure *entry, const CasStu
 /* The figure that best answers the study's question. */
 const CasStudyFigure *cas_study_main_figure(const CasStudy *study);
 
-/* How many entrants a figure with a panel or a box for each shows. */
-int cas_study_count_shown(const CasStudy *study, int dataset);
+/* How many entrants get a panel in the figures that have one for each. */
+int cas_study_count_panels(const CasStudy *study, int dataset);
 
 /* Writes into `folder`, which is made if need be: every figure as PDF, SVG and PNG with its numbers
  * as CSV; every table as CSV, Markdown and LaTeX; runs.csv; methods.md; and repeat.sh. It replaces

@@ -20,7 +20,8 @@ static gboolean write_figure(const CasStudyFigure *entry, const CasScene *scene,
   /* Panels need the width of the page. */
   if (scene->side_by_side || entry->figure.is_large) {
     own.width_mm = fmax(own.width_mm, CAS_TWO_COLUMNS_MM);
-    own.height_mm = 18 + 58 * ceil(cas_study_count_shown(scene->study, scene->dataset) / 3.0);
+    own.height_mm =
+        18 + 58 * ceil(MAX(cas_study_count_panels(scene->study, scene->dataset), 1) / 3.0);
   }
   for (gsize i = 0; i < G_N_ELEMENTS(extensions); i++) {
     g_autofree char *name = g_strconcat(stem, extensions[i], NULL);

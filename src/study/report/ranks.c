@@ -130,7 +130,7 @@ char *cas_ranks_describe_test(const CasRanks *ranks) {
   if (ranks->count == 2)
     return g_strdup_printf(_("Sign test: %d to %d, p = %.2g"), count_rank(ranks, 1),
                            count_rank(ranks, 2), ranks->p);
-  return g_strdup_printf(_("Friedman test: χ²(%d) = %.2f, p = %.2g"), ranks->count - 1,
+  return g_strdup_printf(_("Friedman test: chi-squared(%d) = %.2f, p = %.2g"), ranks->count - 1,
                          ranks->statistic, ranks->p);
 }
 

@@ -31,7 +31,7 @@ double cas_ranks_pair_p(const CasRanks *ranks, int a, int b);
 /* Only if the test of all entrants finds a difference too. */
 gboolean cas_ranks_differ(const CasRanks *ranks, int a, int b);
 
-/* The test and its result, such as "Friedman test: χ²(2) = 7.60, p = 0.022". */
+/* The test and its result, such as "Friedman test: chi-squared(2) = 7.60, p = 0.022". */
 char *cas_ranks_describe_test(const CasRanks *ranks);
 
 /* A row for each data set, and the mean ranks. NULL if the study has no ranks. */
