@@ -5,8 +5,11 @@
 #include "figures/units/pool.h"
 #include "network/members.h"
 
-static char *narrate_result(const CasRun *run, const CasNetwork *network) {
+static char *narrate_result(const CasScene *scene, const CasNetwork *network) {
+  const CasRun *run = scene->run;
   int units = cas_network_hidden_units(network);
+  if (scene->unit > 0)
+    return g_strdup(_("Finished. The arrow keys go to other units, and Escape leaves this one."));
   if (cas_network_kind(network) == CAS_KIND_COMMITTEE)
     return g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "Finished: the model blends the answers of %d network.",
@@ -108,7 +111,7 @@ char *cas_narrate(const CasScene *scene) {
   const CasSetup *setup = scene->run->setup;
   const CasEvent *event = &cas_scene_frame(scene)->event;
   if (event->kind == CAS_EVENT_FINISHED)
-    return narrate_result(scene->run, event->network);
+    return narrate_result(scene, event->network);
   if (event->kind == CAS_EVENT_ENCODING)
     return g_strdup(_("An encoder learns to squeeze the inputs into a short code, and back."));
   if (event->population && event->kind == CAS_EVENT_MILESTONE)

@@ -72,7 +72,7 @@ static void draw_row(const View *view, CasCanvas *canvas, const CasErrors *error
   if (!view->classifies)
     radius *= effect->plane->n_axes == 2 ? fmax(sqrt(fmin(fabs(residual), 1)), 0.2) : 0.5;
   else if (cas_effect_is_wrong(effect, errors, row))
-    cas_draw_marker(canvas, x, y, radius + 0.9, shape, theme->ink);
+    cas_draw_marker(canvas, x, y, radius + 0.9, shape, theme->ink.red < 0.5 ? theme->ink : theme->paper);
   else
     radius *= 0.4;
   cas_draw_marker(canvas, x, y, radius, shape, colour);
