@@ -51,6 +51,7 @@ foreach name : [
   'run-file',
   'runner',
   'scores',
+  'watching',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, suite: name == 'published' ? 'slow' : [], kwargs: test_options)

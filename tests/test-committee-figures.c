@@ -3,10 +3,12 @@
 #include "figures/committee.h"
 #include "figures/figure.h"
 #include "figures/memo.h"
+#include "figures/readout.h"
 #include "figures/response.h"
 #include "figures/rule-text.h"
 #include "figures/rules.h"
 #include "figures/thumbnail.h"
+#include "figures/units/maps.h"
 #include "network/size-text.h"
 #include "tests/support/support.h"
 
@@ -288,7 +290,8 @@ static void test_thumbnails_lead_to_members(void) {
   /* The rules have the largest share of one member, but the cascades have more together. */
   g_assert_cmpint(cas_scene_member(&scene), ==, 1);
   g_auto(Drawing) drawing = draw("topology", &scene, 600, 400);
-  g_assert_cmpuint(drawing.canvas.targets->len, ==, 3);
+  /* The thumbnails come before the units of the member that is shown. */
+  g_assert_cmpuint(drawing.canvas.targets->len, ==, 3 + cas_scene_count_units(&scene));
   CasTarget targets[3];
   memcpy(targets, drawing.canvas.targets->data, sizeof targets);
   static const char *const names[] = {"Cascade of 8 units", "Layered network of 3 × 32 units",
@@ -338,7 +341,9 @@ static void test_curves_end_on_the_result(void) {
   static const char *const ids[] = {"accuracy", "accuracy-by-units"};
   for (gsize i = 0; i < G_N_ELEMENTS(ids); i++) {
     g_auto(Drawing) drawing = draw(ids[i], &scene, 600, 400);
-    cas_assert_contains(point_at(&drawing, ids[i], &scene, 570, 200), score);
+    point_at(&drawing, ids[i], &scene, 570, 200);
+    g_autofree char *readout = cas_describe_readout(&drawing.canvas);
+    cas_assert_contains(readout, score);
   }
 }
 

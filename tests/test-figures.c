@@ -3,6 +3,7 @@
 #include "figures/cascade-layout.h"
 #include "figures/export.h"
 #include "figures/labels.h"
+#include "figures/readout.h"
 #include "run/run-file.h"
 #include "tests/support/support.h"
 
@@ -176,7 +177,7 @@ static char *assert_fits(const CasFigure *figure, const CasScene *scene, int wid
   g_assert_cmpint(cairo_status(cr), ==, CAIRO_STATUS_SUCCESS);
   cairo_destroy(cr);
   cairo_surface_destroy(surface);
-  return g_strdup(canvas.readout);
+  return cas_describe_readout(&canvas);
 }
 
 static void test_nothing_is_clipped(void) {
@@ -187,11 +188,12 @@ static void test_nothing_is_clipped(void) {
     g_autoptr(CasRun) run =
         train_on_table(shape[0], shape[1], algorithms[s % G_N_ELEMENTS(algorithms)]);
     CasScene end = cas_scene_new(run);
-    CasScene start = {run, .zoom = 3, .pan_x = 1, .linear_loss = TRUE};
+    CasScene start = {run, .pan_x = 1, .linear_loss = TRUE};
     for (int i = 0; cas_figure_at(i); i++) {
       const CasFigure *figure = cas_figure_at(i);
       if (cas_figure_objection(figure, run->setup))
         continue;
+      start.zoom = figure->zooms ? 3 : 1;
       g_free(assert_fits(figure, &start, 400, 300));
       g_free(assert_fits(figure, &end, 260, 200));
       g_autofree char *readout = assert_fits(figure, &end, 700, 500);

@@ -24,6 +24,45 @@ static void test_stepping_changes_no_result(void) {
   g_assert_true(cas_test_same_network(cas_test_network(stepped), cas_test_network(straight)));
 }
 
+static const CasEvent *step(CasRunner *runner, CasRun **run) {
+  if (*run) {
+    cas_run_unref(*run);
+    cas_runner_step(runner);
+  }
+  while (!cas_runner_state(runner).paused)
+    g_assert_false(cas_runner_wait(runner, 200));
+  *run = cas_runner_snapshot(runner);
+  return &cas_run_last_frame(*run)->event;
+}
+
+static void test_strides(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:two-spirals", NULL);
+  CasTestPlan plan = {"cascor", .settings = "max-hidden=4 min-gain=0"};
+  g_autoptr(CasRunner) runner = cas_test_start(problem, plan, TRUE);
+  g_autoptr(CasRun) run = NULL;
+  step(runner, &run);
+  cas_runner_set_stride(runner, CAS_STRIDE_PHASE);
+  g_assert_cmpint(step(runner, &run)->kind, ==, CAS_EVENT_UNIT_ADDED);
+  int epoch = step(runner, &run)->epoch;
+  g_assert_cmpint(cas_run_last_frame(run)->event.kind, ==, CAS_EVENT_SIZE_TRAINED);
+  double size = cas_timeline_end(&run->history);
+
+  cas_runner_set_stride(runner, CAS_STRIDE_EPOCH);
+  for (int i = 1; i <= 5; i++)
+    g_assert_cmpint(step(runner, &run)->epoch, ==, epoch + i);
+  cas_runner_resume(runner);
+  g_autoptr(CasRun) stepped = cas_test_finish(runner);
+  g_autoptr(CasRun) straight = cas_test_train(problem, plan);
+  g_assert_true(cas_test_same_network(cas_test_network(stepped), cas_test_network(straight)));
+
+  const CasHistory *history = &stepped->history;
+  g_assert_cmpfloat(cas_timeline_next_step(history, size, CAS_STRIDE_EPOCH), ==, size + 1);
+  double added = cas_timeline_next_step(history, size, CAS_STRIDE_PHASE);
+  g_assert_cmpint(cas_history_frame(history, cas_timeline_locate(history, added).frame)->event.kind,
+                  ==, CAS_EVENT_UNIT_ADDED);
+  g_assert_cmpfloat(cas_timeline_previous_step(history, added, CAS_STRIDE_PHASE), ==, size);
+}
+
 static void test_stop_while_paused(void) {
   g_autoptr(CasProblem) problem = cas_test_problem("sample:surface", NULL);
   g_autoptr(CasRunner) runner = cas_test_start(problem, (CasTestPlan){.algorithm = "casper"}, TRUE);
@@ -160,6 +199,7 @@ static void test_a_team_changes_no_result(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/runner/stepping", test_stepping_changes_no_result);
+  g_test_add_func("/runner/strides", test_strides);
   g_test_add_func("/runner/stop-while-paused", test_stop_while_paused);
   g_test_add_func("/runner/divergence", test_divergence_recovers);
   g_test_add_func("/runner/borrows-nothing", test_a_runner_borrows_nothing);

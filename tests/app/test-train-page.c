@@ -230,6 +230,135 @@ static void test_choosing_a_size(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static CasWindow *open_spirals(const char *algorithm) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_open(window, "sample:two-spirals");
+  cas_driver_await_problem(window);
+  cas_driver_choose(cas_driver_find(window, "method_panel"), "algorithm", algorithm);
+  return window;
+}
+
+static void train_to_end(CasWindow *window) {
+  cas_driver_act(window, "train");
+  cas_driver_await_result(window);
+  cas_playback_go_to_end(cas_driver_shown_run(window));
+  cas_driver_await_paint(window);
+}
+
+static void assert_fits_small_screen(CasWindow *window) {
+  GtkWidget *page = cas_driver_find(window, "CasTrainPage");
+  int width = 0;
+  int height = 0;
+  gtk_widget_measure(page, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  g_assert_cmpint(width, <=, 1010);
+  gtk_widget_measure(page, GTK_ORIENTATION_VERTICAL, 1010, &height, NULL, NULL, NULL);
+  g_assert_cmpint(height, <=, 580);
+}
+
+static void test_selecting_a_unit(void) {
+  CasWindow *window = open_spirals("Casper");
+  assert_fits_small_screen(window);
+  cas_driver_type(window, "max-hidden", "6");
+  train_to_end(window);
+  g_assert_false(cas_driver_is_shown(window, "unit_panel"));
+  cas_assert_contains(cas_driver_text(window, "narration"), "Select one");
+  assert_fits_small_screen(window);
+  CasFigureView *network = view_of(window, "network_panel");
+  for (int i = 0; i < 5; i++)
+    press(network, GDK_KEY_Right);
+  cas_driver_await_paint(window);
+  CasFigureView *unit = view_of(window, "unit_panel");
+  g_assert_true(cas_driver_is_shown(window, "unit_panel"));
+  g_assert_cmpint(cas_figure_view_get_scene(unit)->unit, ==, 5);
+  assert_fits_small_screen(window);
+  press(unit, GDK_KEY_Left);
+  g_assert_cmpint(cas_figure_view_get_scene(network)->unit, ==, 4);
+  press(network, GDK_KEY_Escape);
+  cas_driver_await_paint(window);
+  g_assert_false(cas_driver_is_shown(window, "unit_panel"));
+  g_assert_true(cas_driver_is_shown(window, "result_panel"));
+
+  cas_driver_click(cas_driver_find(window, "network_panel"), "units");
+  cas_driver_await_paint(window);
+  press(network, GDK_KEY_Right);
+  g_assert_cmpint(cas_figure_view_get_scene(unit)->unit, ==, 1);
+  cas_driver_click(window, "leave_unit_button");
+  cas_await(!cas_driver_is_shown(window, "unit_panel"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_unit_of_an_individual(void) {
+  CasWindow *window = open_spirals("EPNet");
+  cas_driver_type(window, "generations", "1");
+  cas_driver_type(cas_driver_find(window, "method_panel"), "population", "3");
+  train_to_end(window);
+  assert_fits_small_screen(window);
+  press(view_of(window, "individual_panel"), GDK_KEY_Right);
+  cas_driver_await_paint(window);
+  g_assert_cmpint(cas_figure_view_get_scene(view_of(window, "unit_panel"))->unit, ==, 1);
+  assert_fits_small_screen(window);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static const CasEvent *await_step(CasWindow *window, const char *action) {
+  cas_driver_act(window, action);
+  CasPlayback *playback = cas_driver_shown_run(window);
+  cas_await(!cas_playback_is_playing(playback) && cas_playback_is_paused(playback));
+  CasScene scene = cas_playback_get_scene(playback);
+  return &cas_scene_frame(&scene)->event;
+}
+
+static void test_strides(void) {
+  CasWindow *window = open_spirals("Cascade-Correlation");
+  cas_driver_await_paint(window);
+  int side_bar = gtk_widget_get_width(cas_driver_find(window, "controls"));
+  gtk_drop_down_set_selected(cas_driver_find(window, "speed"), 5);
+  int epoch = await_step(window, "step")->epoch;
+  cas_assert_contains(cas_driver_text(window, "narration"), "With 1 hidden unit,");
+  cas_driver_await_paint(window);
+  g_assert_cmpint(gtk_widget_get_width(cas_driver_find(window, "controls")), ==, side_bar);
+
+  cas_driver_choose(window, "stride", "By epoch");
+  g_assert_cmpint(await_step(window, "step")->epoch, ==, epoch + 1);
+  cas_assert_contains(cas_driver_text(window, "narration"), "8 candidates compete");
+  cas_driver_choose(window, "stride", "By phase");
+  g_assert_cmpint(await_step(window, "next-size")->kind, ==, CAS_EVENT_UNIT_ADDED);
+  cas_assert_contains(cas_driver_text(window, "narration"), "joins the network as unit 2");
+  g_assert_cmpint(await_step(window, "previous-size")->epoch, ==, epoch);
+  cas_driver_act(window, "stop");
+  cas_driver_await_result(window);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_runs_name_their_data(void) {
+  CasWindow *window = open_spirals("Linear");
+  train_to_end(window);
+  train_to_end(window);
+  cas_assert_contains(cas_driver_text(window, "headline"), "Linear on two-spirals (2): ");
+  g_assert_false(cas_driver_is_shown(window, "other_data"));
+  g_assert_nonnull(cas_driver_find(cas_driver_find(window, "loss_panel"), "logarithmic"));
+  g_autoptr(CasPlayback) older = g_object_ref(cas_driver_shown_run(window));
+  cas_driver_open(window, "sample:iris");
+  cas_await(g_str_equal(cas_driver_await_problem(window)->table->name, "iris"));
+  cas_session_set_shown_run(cas_window_get_session(window), older);
+  cas_await(cas_driver_is_shown(window, "other_data"));
+  g_assert_cmpstr(cas_driver_text(window, "other_data"), ==,
+                  "This run is of “two-spirals”. The side bar sets up a new run on “iris”.");
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_settings_explain_themselves(void) {
+  CasWindow *window = open_spirals("Auto");
+  static const char *const rows[] = {"algorithm", "preset", "effort", "device", "settings"};
+  for (gsize i = 0; i < G_N_ELEMENTS(rows); i++)
+    g_assert_nonnull(gtk_widget_get_tooltip_text(
+        cas_driver_find(cas_driver_find(window, "method_panel"), rows[i])));
+  for (int i = 0; cas_algorithm_at(i); i++)
+    for (const CasSettingSpec *spec = cas_algorithm_at(i)->settings; spec->key; spec++)
+      g_assert_cmpuint(strlen(spec->help), >, strlen(spec->label));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/train-page/target", test_target);
@@ -240,5 +369,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/train-page/score", test_score_beside_baseline);
   g_test_add_func("/train-page/effort", test_effort);
   g_test_add_func("/train-page/size", test_choosing_a_size);
+  g_test_add_func("/train-page/unit", test_selecting_a_unit);
+  g_test_add_func("/train-page/unit-of-individual", test_unit_of_an_individual);
+  g_test_add_func("/train-page/strides", test_strides);
+  g_test_add_func("/train-page/names", test_runs_name_their_data);
+  g_test_add_func("/train-page/help", test_settings_explain_themselves);
   return g_test_run();
 }

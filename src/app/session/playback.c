@@ -6,11 +6,17 @@
 #include "run/checkpoint.h"
 #include "run/timeline.h"
 
+#include <time.h>
+
 #define TICK_MILLISECONDS 33
 #define ARRIVAL_SECONDS 0.4
 #define BLOCK_ARRIVAL_SECONDS 1
 /* After a stall the replay carries on where it was. */
 #define MAX_TICK_SECONDS 0.25
+/* While training has work for every processor, the window takes no more than this share of them,
+ * but still moves this often. */
+#define MAX_WINDOW_SHARE 0.05
+#define MAX_YIELD_SECONDS 0.5
 
 typedef enum {
   PLAYHEAD_HELD,
@@ -40,6 +46,7 @@ struct _CasPlayback {
   double arrival;
   guint ticker;
   gint64 last_tick;
+  double own_cpu, all_cpu; /* the seconds that this thread and the process had used by then */
 };
 
 G_DEFINE_FINAL_TYPE(CasPlayback, cas_playback, G_TYPE_OBJECT)
@@ -107,9 +114,29 @@ static gboolean poll_worker(CasPlayback *self) {
   return TRUE;
 }
 
+static double cpu_seconds(clockid_t clock) {
+  struct timespec time = {0};
+  clock_gettime(clock, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static gboolean yields_to_training(CasPlayback *self, double seconds) {
+  double own = cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - self->own_cpu;
+  double all = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - self->all_cpu;
+  double processors = g_get_num_processors();
+  if (self->runner && seconds < MAX_YIELD_SECONDS && all - own > (processors - 0.9) * seconds &&
+      own > MAX_WINDOW_SHARE * processors * seconds)
+    return TRUE;
+  self->own_cpu += own;
+  self->all_cpu += all;
+  return FALSE;
+}
+
 static gboolean on_tick(gpointer data) {
   g_autoptr(CasPlayback) self = g_object_ref(data);
   gint64 now = g_get_monotonic_time();
+  if (yields_to_training(self, (double)(now - self->last_tick) / G_USEC_PER_SEC))
+    return G_SOURCE_CONTINUE;
   CasRunnerState before = self->state;
   gboolean moving = self->run && (self->playhead != PLAYHEAD_HELD || self->arrival < 1);
   gboolean ended = self->runner && poll_worker(self);

@@ -8,6 +8,9 @@
 #include "core/error.h"
 #include "figures/narration.h"
 
+#define N_COLUMNS 7
+#define COLUMNS_BESIDE_UNIT 4
+
 struct _CasRunView {
   AdwBin parent;
   GtkStack *stack;
@@ -127,6 +130,12 @@ static void show_panels(CasRunView *self, CasScene scene) {
       gtk_widget_hide(self->panels->pdata[i]);
     else
       cas_figure_panel_show(self->panels->pdata[i], &scene);
+  /* A grid asks for the room of its empty columns too. */
+  GtkWidget *figures = gtk_widget_get_prev_sibling(GTK_WIDGET(self->unit_panel));
+  gtk_grid_layout_child_set_column_span(
+      GTK_GRID_LAYOUT_CHILD(gtk_layout_manager_get_layout_child(
+          gtk_widget_get_layout_manager(gtk_widget_get_parent(figures)), figures)),
+      scene.unit > 0 ? COLUMNS_BESIDE_UNIT : N_COLUMNS);
   if (scene.unit > 0)
     cas_figure_panel_show(self->unit_panel, &scene);
   else

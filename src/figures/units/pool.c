@@ -92,7 +92,7 @@ CasRect cas_draw_contest(CasCanvas *canvas, const CasScene *scene, const CasCont
   const CasEvent *event = contest->event;
   CasRect label = {area.x, area.y, area.width >= MIN_LABELLED_WIDTH ? LABEL_WIDTH : 0, area.height};
   area = cas_rect_inset(area, label.width + 2, 3, 0, 0);
-  int count = (int)CLAMP(area.width / MIN_PITCH, 1, event->n_scores);
+  int count = (int)CLAMP(area.width / fmax(MIN_PITCH, 0.6 * area.height), 1, event->n_scores);
   double pitch = fmin(area.width / count, 1.5 * area.height);
   double side = floor(fmax(fmin(pitch - GAP, area.height - BAR_HEIGHT - 3), 1));
   const CasMaps *maps = cas_contest_maps(canvas, scene, contest, side);
