@@ -411,8 +411,11 @@ static void test_frontier(void) {
   g_assert_cmpuint(drawing.canvas.targets->len, ==, 4);
   CasTarget second = g_array_index(drawing.canvas.targets, CasTarget, 1);
   g_assert_cmpint(second.id, ==, 1);
+  g_autofree char *expected =
+      g_strdup_printf("Cascade of 32 units\nConnections: 40, RMSE: %.4g",
+                      sqrt(0.6) / cas_encoding_output(run->setup->encoding, 0)->factor);
   g_assert_cmpstr(point_at(&drawing, "frontier", &scene, second.area.x + second.area.width / 2, 60),
-                  ==, "Cascade of 32 units\nConnections: 40, loss: 0.6");
+                  ==, expected);
 }
 
 int main(int argc, char **argv) {

@@ -12,6 +12,7 @@
 
 #define WIDTH 600
 #define HEIGHT 400
+#define AXIS_BYTES 200 /* of an image's row: those of the y axis's title and labels */
 
 static void open_canvas(CasCanvas *canvas, int width, int height) {
   cairo_surface_t *surface = cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, NULL);
@@ -355,6 +356,54 @@ static void test_curves(void) {
   }
 }
 
+static cairo_surface_t *paint(const char *kind, const CasRun *run) {
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+  CasCanvas canvas;
+  cas_canvas_init(&canvas, cairo_create(surface), cas_theme(FALSE), WIDTH, HEIGHT);
+  CasScene scene = cas_scene_new(run);
+  cas_figure_draw(cas_figure_find(kind, NULL), &canvas, &scene);
+  close_canvas(&canvas);
+  cairo_surface_flush(surface);
+  return surface;
+}
+
+/* However wild the first epochs are, the rest is drawn on the same axis. */
+static void test_wild_starts_leave_the_axes_sane(void) {
+  g_autofree char *path = write_step();
+  g_autoptr(CasRun) run = train(path, "mlp", "hidden=2 epochs=100");
+  static const char *const kinds[] = {"loss", "accuracy"};
+  for (gsize k = 0; k < G_N_ELEMENTS(kinds); k++) {
+    cairo_surface_t *images[2];
+    for (int i = 0; i < 2; i++) {
+      for (int point = 0; point < 3 * CAS_N_PARTS; point++)
+        g_array_index(run->history.points, CasPoint, point / CAS_N_PARTS)
+            .measures.parts[point % CAS_N_PARTS]
+            .loss = i ? 1600 : 16;
+      images[i] = paint(kinds[k], run);
+    }
+    for (gsize row = 0; row < (gsize)HEIGHT * WIDTH * 4; row += (gsize)WIDTH * 4)
+      g_assert_cmpmem(cairo_image_surface_get_data(images[0]) + row, AXIS_BYTES,
+                      cairo_image_surface_get_data(images[1]) + row, AXIS_BYTES);
+    cairo_surface_destroy(images[0]);
+    cairo_surface_destroy(images[1]);
+  }
+}
+
+static void test_one_connection(void) {
+  g_autofree char *path = write_step();
+  g_autoptr(CasRun) trained = train(path, "linear", NULL);
+  g_autoptr(CasNetwork) bias = cas_cascade_new(3, 1, CAS_ACTIVATION_LINEAR);
+  cas_network_add_mask(bias);
+  g_autoptr(CasRun) run = cas_run_of_individual(trained, &(CasIndividual){.trained = {bias}});
+  CasScene scene = cas_scene_new(run);
+  CasCanvas canvas;
+  open_canvas(&canvas, WIDTH, HEIGHT);
+  cas_figure_draw(cas_figure_find("topology", NULL), &canvas, &scene);
+  /* The caption is drawn last. */
+  g_assert_cmpstr(pango_layout_get_text(canvas.layout), ==, "0 hidden units, 1 connection");
+  close_canvas(&canvas);
+}
+
 static void test_links_to_the_output_stand_out(void) {
   g_autoptr(CasRun) run = train_spirals();
   g_autoptr(CasNetwork) network = cas_network_copy(cas_test_network(run));
@@ -387,6 +436,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/watching/large-pools", test_large_pools_keep_no_weights);
   g_test_add_func("/watching/every-algorithm", test_every_algorithm);
   g_test_add_func("/watching/curves", test_curves);
+  g_test_add_func("/watching/wild-starts", test_wild_starts_leave_the_axes_sane);
+  g_test_add_func("/watching/one-connection", test_one_connection);
   g_test_add_func("/watching/output-links", test_links_to_the_output_stand_out);
   return g_test_run();
 }

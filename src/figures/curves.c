@@ -33,7 +33,6 @@ typedef struct {
   int n_shown;
   GArray *stretches;     /* Stretch; none unless the run tries several kinds */
   gboolean ends_on_kept; /* the last point is the kept network, which is none of those before */
-  double scale;          /* of a regression: from an encoded RMSE to the one that is drawn */
   CasPlot plot;
 } Curves;
 
@@ -50,10 +49,8 @@ static double y_of(const Curves *curves, int index, CasPart part) {
   const CasMeasures *measures = &point_at(curves, index)->measures;
   if (setup->n_rows[part] == 0)
     return NAN;
-  if (!curves->is_loss)
-    return cas_setup_score(setup, measures, part);
-  double loss = measures->parts[part].loss;
-  return curves->scale > 0 ? curves->scale * sqrt(loss) : loss;
+  return curves->is_loss ? cas_shown_loss(setup, measures->parts[part].loss)
+                         : cas_setup_score(setup, measures, part);
 }
 
 /* Hidden units go on from a linear model, so the two make one stretch. */
@@ -160,7 +157,9 @@ static void include_part(Curves *curves, CasPart part) {
   else if (curves->is_loss && !curves->plot.y.logarithmic && outliers > 0)
     high = fmin(high, 2 * sorted[values->len - 1 - outliers]);
   const CasSetup *setup = curves->scene->run->setup;
-  double worst = WORST_RMSE * curves->scale * sqrt(setup->target_variance[part]);
+  double worst = setup->encoding->task == CAS_TASK_REGRESSION
+                     ? WORST_RMSE * cas_shown_loss(setup, setup->target_variance[part])
+                     : 0;
   if (curves->is_loss && low < worst)
     high = fmin(high, worst);
   else if (!curves->is_loss && high > LOWEST_R_SQUARED)
@@ -174,24 +173,11 @@ static void include_part(Curves *curves, CasPart part) {
     cas_axis_include(&curves->plot.y, y_of(curves, (int)curves->points->len - 1, part));
 }
 
-/* The loss is a mean over the targets, so it has their units only where all are scaled alike. */
-static char *scale_to_targets(Curves *curves) {
-  const CasEncoding *encoding = curves->scene->run->setup->encoding;
-  const CasFeature *first = cas_encoding_output(encoding, 0);
-  curves->scale = 1;
-  for (int o = 1; o < (int)encoding->outputs->len; o++)
-    if (cas_encoding_output(encoding, o)->factor != first->factor)
-      return g_strdup(_("RMSE of the scaled targets"));
-  curves->scale = 1 / fabs(first->factor);
-  return encoding->outputs->len > 1 ? g_strdup(_("RMSE"))
-                                    : g_strdup_printf(_("RMSE of %s"), first->column);
-}
-
-static const char *y_title(const Curves *curves) {
+static char *y_title(const Curves *curves) {
   const CasSetup *setup = curves->scene->run->setup;
   if (curves->is_loss)
-    return setup->cross_entropy ? _("Cross-entropy") : _("Mean squared error");
-  return setup->encoding->task == CAS_TASK_CLASSIFICATION ? _("Accuracy (%)") : _("R²");
+    return cas_shown_loss_title(setup);
+  return g_strdup(setup->encoding->task == CAS_TASK_CLASSIFICATION ? _("Accuracy (%)") : _("R²"));
 }
 
 static void choose_axes(Curves *curves, const char *title) {
@@ -426,8 +412,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene, gboolean is_loss, gb
     cas_draw_placeholder(canvas, _("Nothing has been measured yet."));
     return;
   }
-  gboolean is_rmse = is_loss && scene->run->setup->encoding->task == CAS_TASK_REGRESSION;
-  g_autofree char *title = is_rmse ? scale_to_targets(&curves) : g_strdup(y_title(&curves));
+  g_autofree char *title = y_title(&curves);
   choose_axes(&curves, title);
   draw_legend(&curves, canvas);
   cas_rect_take_top(&canvas->area, stretches->len > 1 ? 8 : 0);

@@ -30,6 +30,31 @@ void cas_draw_score(CasCanvas *canvas, const CasRun *run, const CasFrame *frame)
   cas_draw_legend(canvas, entries, count);
 }
 
+/* 0 where they differ. */
+static double common_factor(const CasEncoding *encoding) {
+  double factor = cas_encoding_output(encoding, 0)->factor;
+  for (int o = 1; o < (int)encoding->outputs->len; o++)
+    if (cas_encoding_output(encoding, o)->factor != factor)
+      return 0;
+  return fabs(factor);
+}
+
+double cas_shown_loss(const CasSetup *setup, double loss) {
+  if (setup->encoding->task != CAS_TASK_REGRESSION)
+    return loss;
+  double factor = common_factor(setup->encoding);
+  return sqrt(loss) / (factor > 0 ? factor : 1);
+}
+
+char *cas_shown_loss_title(const CasSetup *setup) {
+  const CasEncoding *encoding = setup->encoding;
+  if (encoding->task != CAS_TASK_REGRESSION)
+    return g_strdup(setup->cross_entropy ? _("Cross-entropy") : _("Mean squared error"));
+  if (encoding->outputs->len == 1)
+    return g_strdup_printf(_("RMSE of %s"), cas_encoding_output(encoding, 0)->column);
+  return g_strdup(common_factor(encoding) > 0 ? _("RMSE") : _("RMSE of the scaled targets"));
+}
+
 const char *cas_fitness_title(const CasSetup *setup) {
   return setup->n_rows[CAS_VALIDATION] > 0 ? _("Squared error on the rows that chose the model (%)")
                                            : _("Squared training error (%)");

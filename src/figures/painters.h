@@ -36,6 +36,11 @@ CasPainter cas_paint_steps;
 /* That of the surface, which a lane leaves out. */
 CasPainter cas_draw_surface_legend;
 
+/* A loss as figures show it. A regression's is the RMSE: in the targets' units if all are scaled
+ * alike, since the loss is a mean over them. */
+double cas_shown_loss(const CasSetup *setup, double loss);
+char *cas_shown_loss_title(const CasSetup *setup);
+
 /* It names the rows that fitness is measured on. */
 const char *cas_fitness_title(const CasSetup *setup);
 

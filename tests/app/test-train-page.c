@@ -339,7 +339,7 @@ static void test_runs_name_their_data(void) {
   g_assert_nonnull(cas_driver_find(cas_driver_find(window, "loss_panel"), "logarithmic"));
   g_autoptr(CasPlayback) older = g_object_ref(cas_driver_shown_run(window));
   cas_driver_open(window, "sample:iris");
-  cas_await(g_str_equal(cas_driver_await_problem(window)->table->name, "iris"));
+  cas_await(strstr(cas_driver_text(window, "sources"), "from 4"));
   cas_session_set_shown_run(cas_window_get_session(window), older);
   cas_await(cas_driver_is_shown(window, "other_data"));
   g_assert_cmpstr(cas_driver_text(window, "other_data"), ==,

@@ -73,7 +73,7 @@ static CasWindow *open_spirals(int n_rows, const char *epochs) {
   return window;
 }
 
-/* Without its memos' maps: each frame has another network, as in a replay. */
+/* Each frame has another network, as in a replay, so no map is remembered. */
 static double time_figure(CasFigureView *view, GArray *memos) {
   int width = gtk_widget_get_width(GTK_WIDGET(view));
   int height = gtk_widget_get_height(GTK_WIDGET(view));
