@@ -1,10 +1,16 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/cascadelab/CascadeLab">
+    <file>compare/axis-row.ui</file>
     <file>compare/compare-form.ui</file>
     <file>compare/compare-page.ui</file>
+    <file>compare/data-list.ui</file>
+    <file>compare/kept-list.ui</file>
+    <file>compare/race-view.ui</file>
+    <file>compare/result-view.ui</file>
     <file>compare/run-item.ui</file>
     <file>compare/study-view.ui</file>
+    <file>compare/sweep-form.ui</file>
     <file>data/data-columns.ui</file>
     <file>data/data-form.ui</file>
     <file>data/data-page.ui</file>

@@ -44,6 +44,7 @@ engine_sources += files(
   'race/curves.c',
   'race/lanes.c',
   'race/race.c',
+  'race/slice.c',
   'race/timeline.c',
   'readout.c',
   'response.c',

@@ -4,52 +4,69 @@
 #include "app/widgets/table-view.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
+#include "figures/study/figures.h"
 #include "study/report/contents.h"
+#include "study/report/findings.h"
+
+/* Each cell is a widget. */
+#define MAX_TABLE_ROWS 200
+
+enum { RESULT_PANEL, SCORE_PANEL, LOSS_PANEL, NETWORKS_PANEL, N_PANELS };
 
 struct _CasStudyView {
   AdwBin parent;
   GtkStack *sections;
-  GtkDropDown *dataset;
+  GtkLabel *answer;
+  GtkDropDown *measure;
   GtkToggleButton *side_by_side;
   GtkToggleButton *all_metrics;
   GtkBox *tables;
-  GtkListView *runs;
+  GtkStringList *run_lines;
+  CasFigurePanel *panels[N_PANELS];
 
   CasStudy *study;
-  GPtrArray *panels;
-  GtkStringList *run_lines;
+  int dataset;
   GArray *listed; /* CasJob, one a line */
-  gboolean updating;
 };
 
 G_DEFINE_FINAL_TYPE(CasStudyView, cas_study_view, ADW_TYPE_BIN)
 
+#define TAB(id)                                                                                    \
+  { .figure = (id) }
+
 static const struct {
   const char *id; /* in the template */
   CasFigureTab tabs[7];
-} panels[] = {
-    {"curves_panel",
-     {{"accuracy", N_("Score")},
-      {"accuracy-by-units", N_("by size")},
-      {"accuracy-by-seconds", N_("by time")},
-      {"loss", N_("Loss")},
-      {"loss-by-units", N_("by size")},
-      {"loss-by-seconds", N_("by time")}}},
-    {"error_panel", {{"error", NULL}, {"error-by-connections", N_("Against size")}}},
-    {"networks_panel", {{"topology", NULL}}},
-    {"size_panel", {{"hidden-units", NULL}, {"connections", NULL}}},
+} panels[N_PANELS] = {
+    {"result_panel",
+     {TAB("sweep"), TAB("ranks"), TAB("error"), TAB("error-by-connections"), TAB("hidden-units"),
+      TAB("connections")}},
+    {"score_panel", {TAB("accuracy"), TAB("accuracy-by-units"), TAB("accuracy-by-seconds")}},
+    {"study_loss_panel", {TAB("loss"), TAB("loss-by-units"), TAB("loss-by-seconds")}},
+    {"networks_panel", {TAB("topology"), TAB("surface")}},
 };
 
-static int chosen_dataset(CasStudyView *self) {
-  return (int)MIN(gtk_drop_down_get_selected(self->dataset), self->study->plan->datasets->len - 1);
+static void show_panel(CasStudyView *self, int panel) {
+  CasScene scene = {.study = self->study,
+                    .dataset = self->dataset,
+                    .side_by_side = gtk_toggle_button_get_active(self->side_by_side)};
+  cas_figure_panel_show(self->panels[panel], &scene);
 }
 
-static void show_figures(CasStudyView *self) {
-  CasScene scene = {.study = self->study,
-                    .dataset = chosen_dataset(self),
-                    .side_by_side = gtk_toggle_button_get_active(self->side_by_side)};
-  for (guint i = 0; i < self->panels->len; i++)
-    cas_figure_panel_show(self->panels->pdata[i], &scene);
+static void show_result(CasStudyView *self) {
+  g_autofree char *answer = cas_study_answer(self->study);
+  gtk_label_set_text(self->answer, answer);
+  show_panel(self, RESULT_PANEL);
+}
+
+static void show_curves(CasStudyView *self) {
+  gboolean is_loss = gtk_drop_down_get_selected(self->measure) > 0;
+  gtk_widget_set_visible(GTK_WIDGET(self->panels[is_loss ? SCORE_PANEL : LOSS_PANEL]), FALSE);
+  show_panel(self, is_loss ? LOSS_PANEL : SCORE_PANEL);
+}
+
+static void show_networks(CasStudyView *self) {
+  show_panel(self, NETWORKS_PANEL);
 }
 
 static void show_tables(CasStudyView *self) {
@@ -57,8 +74,20 @@ static void show_tables(CasStudyView *self) {
     gtk_box_remove(self->tables, gtk_widget_get_first_child(GTK_WIDGET(self->tables)));
   g_autoptr(GPtrArray) tables =
       cas_study_tables(self->study, gtk_toggle_button_get_active(self->all_metrics), NULL);
-  for (guint i = 0; i < tables->len; i++)
-    gtk_box_append(self->tables, cas_table_view_new(tables->pdata[i]));
+  for (guint i = 0; i < tables->len; i++) {
+    CasTextTable *table = tables->pdata[i];
+    if (cas_text_table_rows(table) > 1 + MAX_TABLE_ROWS) {
+      g_array_set_size(table->cells, (1 + MAX_TABLE_ROWS) * table->n_columns);
+      cas_text_table_note(table, _("These are the first %d rows. The folder for a paper has all."),
+                          MAX_TABLE_ROWS);
+    }
+    gtk_box_append(self->tables, cas_table_view_new(table));
+  }
+}
+
+/* Another tool's results have no run, and a sweep shows only its winners'. */
+static gboolean opens(const CasTrial *trial) {
+  return trial && (trial->result || trial->failure);
 }
 
 static char *describe_run(const CasStudy *study, CasJob job, const CasTrial *trial) {
@@ -87,14 +116,14 @@ static char *describe_run(const CasStudy *study, CasJob job, const CasTrial *tri
 
 static void show_runs(CasStudyView *self) {
   g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-  CasJob job = {.dataset = chosen_dataset(self)};
+  CasJob job = {.dataset = self->dataset};
   guint before = self->listed->len;
   g_array_set_size(self->listed, 0);
   for (job.entrant = 0; job.entrant < (int)self->study->plan->entrants->len; job.entrant++)
     for (job.trial = 0; job.trial < cas_plan_trials(self->study->plan, job.dataset); job.trial++) {
       const CasTrial *trial = cas_study_trial(self->study, job);
-      g_autofree char *line = trial ? describe_run(self->study, job, trial) : NULL;
-      if (trial) {
+      g_autofree char *line = opens(trial) ? describe_run(self->study, job, trial) : NULL;
+      if (line) {
         g_strv_builder_add(lines, line);
         g_array_append_val(self->listed, job);
       }
@@ -104,36 +133,37 @@ static void show_runs(CasStudyView *self) {
 }
 
 static void refresh(CasStudyView *self) {
-  if (!self->study || self->updating)
+  static const struct {
+    const char *name;
+    void (*show)(CasStudyView *self);
+  } sections[] = {{"result", show_result},
+                  {"curves", show_curves},
+                  {"networks", show_networks},
+                  {"tables", show_tables},
+                  {"runs", show_runs}};
+  if (!self->study)
     return;
   const char *section = gtk_stack_get_visible_child_name(self->sections);
-  gboolean figures = g_strcmp0(section, "figures") == 0;
-  gboolean tables = g_strcmp0(section, "tables") == 0;
-  gtk_widget_set_visible(GTK_WIDGET(self->side_by_side), figures);
-  gtk_widget_set_visible(GTK_WIDGET(self->all_metrics), tables);
-  gtk_widget_set_visible(GTK_WIDGET(self->dataset),
-                         !tables && self->study->plan->datasets->len > 1);
-  (figures ? show_figures : tables ? show_tables : show_runs)(self);
+  gtk_widget_set_visible(GTK_WIDGET(self->measure), g_strcmp0(section, "curves") == 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->side_by_side), g_strcmp0(section, "curves") == 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->all_metrics), g_strcmp0(section, "tables") == 0);
+  for (gsize i = 0; i < G_N_ELEMENTS(sections); i++)
+    if (g_strcmp0(section, sections[i].name) == 0)
+      sections[i].show(self);
 }
 
-static void begin_study(CasStudyView *self, const CasStudyPlan *plan) {
-  g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
-  for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
-    gtk_string_list_append(names, cas_plan_data(plan, dataset)->name);
-  self->updating = TRUE;
-  gtk_drop_down_set_model(self->dataset, G_LIST_MODEL(names));
-  if (plan->paper)
-    gtk_stack_set_visible_child_name(self->sections, "tables");
-  self->updating = FALSE;
-}
-
-void cas_study_view_show(CasStudyView *self, const CasStudy *study) {
-  if (self->study && self->study->plan == study->plan && self->study->n_done == study->n_done)
+void cas_study_view_show(CasStudyView *self, const CasStudy *study, int dataset) {
+  gboolean is_new = !self->study || self->study->plan != study->plan;
+  if (!is_new && self->study->n_done == study->n_done && self->dataset == dataset &&
+      !self->study->winners == !study->winners)
     return;
-  g_autoptr(CasStudy) previous = self->study;
+  g_clear_pointer(&self->study, cas_study_unref);
+  if (is_new) {
+    gtk_stack_set_visible_child_name(self->sections, study->plan->paper ? "tables" : "result");
+    cas_figure_panel_choose(self->panels[RESULT_PANEL], cas_study_main_figure(study)->figure.id);
+  }
   self->study = cas_study_copy(study);
-  if (!previous || previous->plan != study->plan)
-    begin_study(self, study->plan);
+  self->dataset = dataset;
   refresh(self);
 }
 
@@ -145,8 +175,9 @@ static void on_select(GtkWidget *widget, G_GNUC_UNUSED const char *action, GVari
   CasStudyView *self = CAS_STUDY_VIEW(widget);
   int n_entrants = (int)self->study->plan->entrants->len;
   int number = g_variant_get_int32(id) - 1;
-  CasJob job = {chosen_dataset(self), number % n_entrants, number / n_entrants};
-  if (job.trial < cas_plan_trials(self->study->plan, job.dataset))
+  CasJob job = {self->dataset, number % n_entrants, number / n_entrants};
+  if (job.trial < cas_plan_trials(self->study->plan, job.dataset) &&
+      opens(cas_study_trial(self->study, job)))
     g_signal_emit_by_name(self, "run-chosen", &job);
 }
 
@@ -156,7 +187,6 @@ static void dispose(GObject *object) {
 }
 
 static void finalize(GObject *object) {
-  g_ptr_array_unref(CAS_STUDY_VIEW(object)->panels);
   g_array_unref(CAS_STUDY_VIEW(object)->listed);
   G_OBJECT_CLASS(cas_study_view_parent_class)->finalize(object);
 }
@@ -171,11 +201,11 @@ static void cas_study_view_class_init(CasStudyViewClass *class) {
   gtk_widget_class_install_action(widget, "page.select", "i", on_select);
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("compare/study-view"));
   gtk_widget_class_bind_template_child(widget, CasStudyView, sections);
-  gtk_widget_class_bind_template_child(widget, CasStudyView, dataset);
+  gtk_widget_class_bind_template_child(widget, CasStudyView, answer);
+  gtk_widget_class_bind_template_child(widget, CasStudyView, measure);
   gtk_widget_class_bind_template_child(widget, CasStudyView, side_by_side);
   gtk_widget_class_bind_template_child(widget, CasStudyView, all_metrics);
   gtk_widget_class_bind_template_child(widget, CasStudyView, tables);
-  gtk_widget_class_bind_template_child(widget, CasStudyView, runs);
   gtk_widget_class_bind_template_child(widget, CasStudyView, run_lines);
   for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
     gtk_widget_class_bind_template_child_full(widget, panels[i].id, FALSE, 0);
@@ -185,12 +215,10 @@ static void cas_study_view_class_init(CasStudyViewClass *class) {
 
 static void cas_study_view_init(CasStudyView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->panels = g_ptr_array_new();
   self->listed = g_array_new(FALSE, FALSE, sizeof(CasJob));
   for (gsize i = 0; i < G_N_ELEMENTS(panels); i++) {
-    GObject *panel =
-        gtk_widget_get_template_child(GTK_WIDGET(self), G_OBJECT_TYPE(self), panels[i].id);
-    cas_figure_panel_set_tabs(CAS_FIGURE_PANEL(panel), panels[i].tabs);
-    g_ptr_array_add(self->panels, panel);
+    self->panels[i] = CAS_FIGURE_PANEL(
+        gtk_widget_get_template_child(GTK_WIDGET(self), G_OBJECT_TYPE(self), panels[i].id));
+    cas_figure_panel_set_tabs(self->panels[i], panels[i].tabs);
   }
 }

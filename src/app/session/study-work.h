@@ -2,33 +2,49 @@
 
 /* A study's reading and writing, as work for cas_background_run(). */
 
-#include "app/session/data-choices.h"
-#include "study/study.h"
+#include "app/session/study-request.h"
+#include "figures/race/race.h"
 
 typedef struct {
-  const char *failure_heading;
+  gconstpointer task; /* for its owner */
   char *path;
-  CasDataChoices *choices;
-  CasProblem *problem;
-  CasStudyPlan *plan; /* set where the study is to be run */
+  CasStudyRequest *request;
+  CasStudySource *source;
   CasStudy *study;
+  CasRace *race;
   CasJob job;
   CasRun *run;
-  char *report; /* the folder that was written */
+  gboolean is_to_run; /* the study has its data */
+  GCancellable *cancellable;
+  int progress; /* in thousandths, where the work can tell */
 } CasStudyWork;
 
 void cas_study_work_free(gpointer data);
 
-/* Adds `problem`, split anew if `choices` are for a preset, to `plan`, and gives `study` a folder
- * among the user's data. The folder is named after the plan, so the same comparison resumes. */
+/* These give `study` a folder among the kept ones: for `request`, and for Gedeon's tables on the
+ * Proben1 folder `path`. */
 gboolean cas_study_work_plan(gpointer data, GError **error);
-
-/* The same, for Gedeon's tables on the Proben1 folder `path`. */
 gboolean cas_study_work_gedeon(gpointer data, GError **error);
 
-/* These read `study`, or the `run` of `job`, from the folder `path`. */
+/* These read from the folder `path`: `study`, with its `race` if it is one; the same with its data,
+ * of which `source` may be one; and the `run` of `job`. */
 gboolean cas_study_work_open(gpointer data, GError **error);
+gboolean cas_study_work_resume(gpointer data, GError **error);
 gboolean cas_study_work_read_run(gpointer data, GError **error);
 
-/* Writes the report of `study` into a new folder inside `path`. */
+/* These make `source` the data in the file `path`, and that of the `study`'s `job`. */
+gboolean cas_study_work_read_data(gpointer data, GError **error);
+gboolean cas_study_work_find_data(gpointer data, GError **error);
+
+/* Adds another tool's results in the file `path` to `study`, under the file's name. */
+gboolean cas_study_work_add_outside(gpointer data, GError **error);
+char *cas_outside_name(const char *path);
+
+/* These write to `path`. The second makes a new folder inside it, and leaves `path` at that. */
 gboolean cas_study_work_report(gpointer data, GError **error);
+gboolean cas_study_work_report_folder(gpointer data, GError **error);
+gboolean cas_study_work_splits(gpointer data, GError **error);
+gboolean cas_study_work_animation(gpointer data, GError **error);
+
+/* For a file's name, such as "iris-report". */
+char *cas_study_file_stem(const CasStudyPlan *plan, const char *what);

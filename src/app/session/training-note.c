@@ -95,6 +95,16 @@ static CasDataChoices *unpack_choices(GVariant *packed) {
   return choices;
 }
 
+char *cas_data_choices_to_text(const CasDataChoices *choices) {
+  g_autoptr(GVariant) packed = g_variant_ref_sink(pack_choices(choices));
+  return g_variant_print(packed, FALSE);
+}
+
+CasDataChoices *cas_data_choices_from_text(const char *text) {
+  g_autoptr(GVariant) packed = g_variant_parse(G_VARIANT_TYPE(CHOICES), text, NULL, NULL, NULL);
+  return packed ? unpack_choices(packed) : NULL;
+}
+
 static gboolean apply_method(GVariant *packed, CasMethod *method, GError **error) {
   const char *algorithm = NULL;
   g_autofree const char **assignments = NULL;

@@ -8,6 +8,10 @@
 
 char *cas_training_note_new(const CasDataChoices *choices, const CasExperiment *experiment);
 
+/* The data choices alone, on one line, and back. NULL if the text is damaged. */
+char *cas_data_choices_to_text(const CasDataChoices *choices);
+CasDataChoices *cas_data_choices_from_text(const char *text);
+
 /* Opens the data and fills in the method. */
 gboolean cas_training_note_apply(const char *note, CasDataModel *data, CasMethod *method,
                                  GError **error);

@@ -115,6 +115,10 @@ static void act_on_compare_page(Actions *self, const char *action) {
   gtk_widget_activate_action(adw_view_stack_get_visible_child(self->views), action, NULL);
 }
 
+static void on_race(Actions *self) {
+  act_on_compare_page(self, "compare.race");
+}
+
 static void on_compare(Actions *self) {
   act_on_compare_page(self, "compare.start");
 }
@@ -133,16 +137,30 @@ static void on_details(Actions *self, GVariant *texts) {
 static const struct {
   const char *name;
   void (*move)(CasPlayback *playback);
+  void (*move_race)(CasReplay *replay);
 } playhead_actions[] = {
-    {"play", cas_playback_toggle_play},        {"go-to-start", cas_playback_go_to_start},
-    {"previous-size", cas_playback_step_back}, {"next-size", cas_playback_step},
-    {"go-to-end", cas_playback_go_to_end},
+    {"play", cas_playback_toggle_play, cas_replay_toggle_play},
+    {"go-to-start", cas_playback_go_to_start, cas_replay_go_to_start},
+    {"previous-size", cas_playback_step_back, cas_replay_step_back},
+    {"next-size", cas_playback_step, cas_replay_step},
+    {"go-to-end", cas_playback_go_to_end, cas_replay_go_to_end},
 };
 
+/* NULL unless the Compare page is in view, and has a race. */
+static CasReplay *shown_replay(const Actions *self) {
+  CasReplay *replay = cas_study_model_get_replay(cas_session_get_study(self->session));
+  return is_on_page(self, "compare") && cas_replay_get_race(replay) ? replay : NULL;
+}
+
 static void on_playhead(Actions *self, G_GNUC_UNUSED GVariant *parameter, GAction *action) {
-  for (gsize i = 0; i < G_N_ELEMENTS(playhead_actions); i++)
-    if (g_str_equal(playhead_actions[i].name, g_action_get_name(action)))
+  for (gsize i = 0; i < G_N_ELEMENTS(playhead_actions); i++) {
+    if (!g_str_equal(playhead_actions[i].name, g_action_get_name(action)))
+      continue;
+    if (shown_replay(self))
+      playhead_actions[i].move_race(shown_replay(self));
+    else
       playhead_actions[i].move(cas_session_get_shown_run(self->session));
+  }
 }
 
 static void enable(Actions *self, const char *action, gboolean enabled) {
@@ -155,6 +173,7 @@ static void update(Actions *self) {
   CasPlayback *shown = cas_session_get_shown_run(self->session);
   CasPlayback *training = cas_session_get_training(self->session);
   gboolean has_run = shown && cas_playback_get_run(shown);
+  gboolean has_race = shown_replay(self) != NULL;
   gboolean at_start = !has_run || cas_playback_get_moment(shown) == 0;
   gboolean at_end = !has_run || (cas_playback_get_moment(shown) == cas_playback_get_end(shown) &&
                                  shown != training);
@@ -165,11 +184,11 @@ static void update(Actions *self) {
          training || cas_study_model_is_running(cas_session_get_study(self->session)) ||
              cas_data_model_is_busy(cas_session_get_data(self->session)));
   enable(self, "close-run", shown && shown != training);
-  enable(self, "play", has_run);
-  enable(self, "go-to-start", !at_start);
-  enable(self, "previous-size", !at_start);
-  enable(self, "next-size", !at_end);
-  enable(self, "go-to-end", !at_end);
+  enable(self, "play", has_race || has_run);
+  enable(self, "go-to-start", has_race || !at_start);
+  enable(self, "previous-size", has_race || !at_start);
+  enable(self, "next-size", has_race || !at_end);
+  enable(self, "go-to-end", has_race || !at_end);
   enable(self, "export", has_run && is_on_page(self, "train"));
   enable(self, "save", (shown && cas_playback_get_result(shown)) || is_on_page(self, "draw"));
 }
@@ -197,6 +216,7 @@ void cas_actions_add(GtkApplicationWindow *window, CasSession *session, AdwViewS
   add(self, "pause", NULL, G_CALLBACK(on_pause));
   add(self, "stop", NULL, G_CALLBACK(on_stop));
   add(self, "close-run", NULL, G_CALLBACK(on_close_run));
+  add(self, "race", NULL, G_CALLBACK(on_race));
   add(self, "compare", NULL, G_CALLBACK(on_compare));
   add(self, "report", NULL, G_CALLBACK(on_report));
   add(self, "details", G_VARIANT_TYPE("(ss)"), G_CALLBACK(on_details));

@@ -32,6 +32,7 @@ static const Shortcut shortcuts[] = {
     {N_("Train one more unit"), "win.step", {"<Control>n"}},
     {N_("Pause or resume"), "win.pause", {"<Control>p"}},
     {N_("Stop"), "win.stop", {"<Control>period"}},
+    {N_("Race algorithms"), "win.race", {"<Control>r"}},
     {N_("Compare algorithms"),
      "win.compare",
      {"<Control><Shift>Return", "<Control><Shift>KP_Enter"}},

@@ -1,9 +1,10 @@
 /* The race's figure: a lane for each racer, with its network and its answers, over the curves. */
 #include "figures/committee.h"
-#include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/race/curves.h"
+#include "figures/race/slice.h"
 #include "figures/thumbnail.h"
+#include "figures/units/maps.h"
 #include "model/score-text.h"
 #include "network/members.h"
 
@@ -19,6 +20,7 @@
 /* Of a lane's height or, where they stand side by side, its width. */
 #define ANSWERS_SHARE 0.6
 #define ANSWERS_SHARE_BESIDE 0.48
+#define MAPS_KEY_SHARE 0.5
 #define BESIDE_ASPECT 1.35
 
 static char *describe_progress(const CasRacer *racer, const CasFrame *frame) {
@@ -114,19 +116,30 @@ static void draw_network(CasCanvas *canvas, const CasScene *scene) {
                               encoding, event->network);
 }
 
-/* The same for all racers. A plane shows little of a regression on many inputs. */
-static const CasFigure *figure_of_answers(const CasRace *race) {
-  const CasFigure *surface = cas_figure_find("surface", NULL);
-  gboolean classifies =
-      cas_plan_data(race->study->plan, race->dataset)->task == CAS_TASK_CLASSIFICATION;
-  for (const CasRacer *racer = race->racers; racer < race->racers + race->n_racers; racer++)
-    if (racer->run && (cas_figure_objection(surface, racer->run->setup) ||
-                       (!classifies && cas_encoding_axes(racer->run->setup->encoding, NULL) == 0)))
-      return cas_figure_find(classifies ? "confusion" : "predicted", NULL);
-  return surface;
+/* A plane shows little of a regression on many inputs, or of more classes than there are colours.
+ */
+static gboolean suits_slice(CasCanvas *canvas, const CasRun *run) {
+  return run->setup->encoding->classes->len <= CAS_N_SERIES &&
+         cas_plane_of(canvas, run)->n_axes == 2 && !cas_run_last_frame(run)->event.network->sketch;
 }
 
-static void draw_body(CasCanvas *canvas, const CasScene *scene, const CasFigure *answers) {
+/* The same for all racers. */
+static CasPainter *painter_of_answers(CasCanvas *canvas, const CasRace *race) {
+  gboolean classifies =
+      cas_plan_data(race->study->plan, race->dataset)->task == CAS_TASK_CLASSIFICATION;
+  gboolean is_whole = TRUE;
+  gboolean is_sliced = classifies;
+  for (const CasRacer *racer = race->racers; racer < race->racers + race->n_racers; racer++)
+    if (racer->run) {
+      is_whole &= !cas_figure_objection(cas_figure_find("surface", NULL), racer->run->setup);
+      is_sliced = is_sliced && suits_slice(canvas, racer->run);
+    }
+  if (is_whole || is_sliced)
+    return is_whole ? cas_paint_surface : cas_paint_slice;
+  return classifies ? cas_paint_confusion : cas_paint_predicted;
+}
+
+static void draw_body(CasCanvas *canvas, const CasScene *scene, CasPainter *answers) {
   CasRect network = canvas->area;
   guint n_targets = canvas->targets->len;
   canvas->area =
@@ -134,7 +147,7 @@ static void draw_body(CasCanvas *canvas, const CasScene *scene, const CasFigure 
           ? cas_rect_take_right(&network,
                                 fmin(ANSWERS_SHARE_BESIDE * network.width, network.height))
           : cas_rect_take_bottom(&network, fmin(ANSWERS_SHARE * network.height, network.width));
-  answers->draw(canvas, scene);
+  answers(canvas, scene);
   canvas->area = network;
   draw_network(canvas, scene);
   /* Units and members are selected on the Train page. */
@@ -174,22 +187,27 @@ static void draw_lane(CasCanvas *canvas, CasRect lane, const CasScene *scene, in
   CasScene own = cas_racer_scene(racer, scene->epoch);
   own.arrival = fmax(own.arrival, scene->arrival);
   draw_heading(canvas, heading, racer, index, cas_scene_frame(&own));
-  draw_body(canvas, &own, figure_of_answers(race));
+  draw_body(canvas, &own, painter_of_answers(canvas, race));
 }
 
+/* What the lanes' pictures mean, said once for all. */
 static void draw_key(CasCanvas *canvas, const CasRace *race) {
-  const CasTheme *theme = canvas->theme;
-  const CasLegendEntry signs[] = {{_("Positive weight"), CAS_SWATCH_LINE, theme->positive, 0},
-                                  {_("Negative weight"), CAS_SWATCH_LINE, theme->negative, 0}};
   const CasRacer *racer = race->racers;
   while (racer < race->racers + race->n_racers - 1 && !racer->run)
     racer++;
-  if (!racer->run || figure_of_answers(race)->draw != cas_paint_surface) {
-    cas_draw_legend(canvas, signs, G_N_ELEMENTS(signs));
-    return;
+  CasRect rest = canvas->area;
+  CasRect line = cas_rect_take_top(&rest, CAS_LINE_HEIGHT);
+  CasPainter *answers = painter_of_answers(canvas, race);
+  if (racer->run && (answers == cas_paint_surface || answers == cas_paint_slice)) {
+    CasScene scene = cas_scene_new(racer->run);
+    cas_rect_take_right(&canvas->area, MAPS_KEY_SHARE * line.width);
+    cas_draw_surface_legend(canvas, &scene);
+    line = cas_rect_take_right(&line, MAPS_KEY_SHARE * line.width);
+    rest = (CasRect){rest.x, canvas->area.y, rest.width, canvas->area.height};
   }
-  CasScene scene = cas_scene_new(racer->run);
-  cas_draw_surface_legend(canvas, &scene);
+  if (racer->run)
+    cas_draw_maps_caption(canvas, line, cas_plane_of(canvas, racer->run), NULL);
+  canvas->area = rest;
 }
 
 static void paint(CasCanvas *canvas, const CasScene *scene) {

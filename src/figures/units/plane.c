@@ -189,7 +189,7 @@ void cas_plane_encode(const CasPlane *plane, double across, double up, float *in
   }
 }
 
-static char *title_of(const CasPlane *plane, int axis) {
+char *cas_plane_title(const CasPlane *plane, int axis) {
   return plane->directions
              ? g_strdup_printf(_("principal component %d"), axis + 1)
              : cas_input_title(cas_encoding_input(plane->encoding, plane->inputs[axis]));
@@ -199,10 +199,10 @@ char *cas_plane_describe(const CasPlane *plane, gboolean in_full) {
   if (plane->directions)
     return g_strdup(in_full ? _("the inputs’ first two principal components")
                             : _("principal components"));
-  g_autofree char *across = title_of(plane, 0);
+  g_autofree char *across = cas_plane_title(plane, 0);
   if (plane->n_axes == 1)
     return g_strdup_printf(_("%s across"), across);
-  g_autofree char *up = title_of(plane, 1);
+  g_autofree char *up = cas_plane_title(plane, 1);
   if (!in_full || plane->kind == CAS_PLANE_WHOLE)
     return g_strdup_printf(_("%s across, %s up"), across, up);
   return g_strdup_printf(plane->kind == CAS_PLANE_SLICE
@@ -214,7 +214,7 @@ char *cas_plane_describe(const CasPlane *plane, gboolean in_full) {
 char *cas_plane_describe_place(const CasPlane *plane, double across, double up) {
   GString *text = g_string_new(NULL);
   for (int axis = 0; axis < plane->n_axes; axis++) {
-    g_autofree char *title = title_of(plane, axis);
+    g_autofree char *title = cas_plane_title(plane, axis);
     const CasFeature *feature = cas_encoding_input(plane->encoding, plane->inputs[axis]);
     CasAxis scale = {title, plane->low[axis], plane->high[axis],
                      .is_date = !plane->directions && feature->kind == CAS_FEATURE_TREND};

@@ -31,6 +31,8 @@ const CasPlane *cas_plane_of(CasCanvas *canvas, const CasRun *run);
 /* Fills a row of inputs for a place from 0 to 1 along each axis. */
 void cas_plane_encode(const CasPlane *plane, double across, double up, float *inputs);
 
+char *cas_plane_title(const CasPlane *plane, int axis);
+
 /* Such as "x across, y up". In full, it also says why these, and what the other inputs are. */
 char *cas_plane_describe(const CasPlane *plane, gboolean in_full);
 
