@@ -52,6 +52,7 @@ foreach name : [
   'runner',
   'scores',
   'watching',
+  'race',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, suite: name == 'published' ? 'slow' : [], kwargs: test_options)

@@ -35,6 +35,7 @@ static GtkWidget *tab_to(CasWindow *window, const char *name) {
             gtk_widget_is_sensitive(cas_driver_find(page, name)));
   cas_driver_await_paint(window);
   GtkWidget *wanted = cas_driver_find(page, name);
+  gtk_window_set_focus(GTK_WINDOW(window), NULL);
   for (int i = 0; i < MAX_TABS; i++) {
     g_signal_emit_by_name(window, "move-focus", GTK_DIR_TAB_FORWARD);
     GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
@@ -125,6 +126,11 @@ static CasWindow *open_table(const char *name) {
   return window;
 }
 
+static int count_kept(void) {
+  g_autoptr(GPtrArray) kept = cas_kept_studies();
+  return (int)kept->len;
+}
+
 static GtkListBox *await_kept(CasWindow *window, int count) {
   GtkListBox *list = cas_driver_find(window, "kept_studies");
   cas_await(gtk_list_box_get_row_at_index(list, count - 1) &&
@@ -176,6 +182,7 @@ static void test_clicks_to_race_and_report(void) {
 }
 
 static void test_race_by_keyboard(void) {
+  int n_kept = count_kept();
   CasWindow *window = open_table("ripples.csv");
   enter(window, "casper");
   await_text(window, "estimate_text", "two to four");
@@ -203,7 +210,7 @@ static void test_race_by_keyboard(void) {
   /* It is kept, with its replays, and each racer opens in the Train page. */
   guint n_frames = cas_replay_get_race(replay_of(window))->racers[0].run->history.frames->len;
   enter(window, "list_button");
-  cas_await(gtk_list_box_get_row_at_index(cas_driver_find(window, "kept_studies"), 0));
+  await_kept(window, n_kept + 1);
   enter(window, "kept_studies");
   cas_await(cas_driver_is_shown(window, "race_panel"));
   g_assert_cmpfloat(share_shown(window), ==, 1);
@@ -393,7 +400,7 @@ static void test_data_sets_and_outside_results(void) {
 }
 
 static void test_kept_studies(void) {
-  g_autoptr(GPtrArray) before = cas_kept_studies();
+  int n_kept = count_kept();
   CasWindow *window = open_table("kept.csv");
   CasStudyModel *model = cas_driver_study(window);
   cas_driver_choose_target(window, "height");
@@ -416,7 +423,7 @@ static void test_kept_studies(void) {
   await_text(window, "study_title", "iris");
   await_study(window, 2);
   enter(window, "list_button");
-  GtkListBox *list = await_kept(window, (int)before->len + 2);
+  GtkListBox *list = await_kept(window, n_kept + 2);
   g_assert_cmpstr(kept_title(list, 0), ==, "Comparison on iris");
   g_assert_cmpstr(kept_title(list, 1), ==, "Comparison on kept");
 
@@ -436,7 +443,7 @@ static void test_kept_studies(void) {
              "unfinished"));
   cas_driver_click(gtk_list_box_get_row_at_index(list, 1), "delete_study_button");
   cas_driver_answer_message("Comparison on kept", "confirm");
-  await_kept(window, (int)before->len + 1);
+  await_kept(window, n_kept + 1);
   g_assert_false(g_file_test(folder, G_FILE_TEST_EXISTS));
   g_assert_null(cas_study_model_get_study(model));
   gtk_window_destroy(GTK_WINDOW(window));

@@ -2,6 +2,7 @@
 
 #include "app/compare/race-view.h"
 #include "app/compare/study-view.h"
+#include "app/session/data-model.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
 #include "study/kept.h"
@@ -45,7 +46,8 @@ static char *describe(const CasStudy *study, int dataset) {
           ? g_strdup_printf(_("%d of %d runs"), study->n_done, study->n_jobs)
           : g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d run", "%d runs", study->n_done),
                             study->n_done);
-  return g_strjoin(" · ", name, runs, data->question, NULL);
+  g_autofree char *question = data->question ? cas_without_options(data->question) : NULL;
+  return g_strjoin(" · ", name, runs, question, NULL);
 }
 
 static void refresh(CasResultView *self) {

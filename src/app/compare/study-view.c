@@ -4,7 +4,6 @@
 #include "app/widgets/table-view.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
-#include "figures/study/figures.h"
 #include "study/report/contents.h"
 #include "study/report/findings.h"
 
@@ -160,7 +159,8 @@ void cas_study_view_show(CasStudyView *self, const CasStudy *study, int dataset)
   g_clear_pointer(&self->study, cas_study_unref);
   if (is_new) {
     gtk_stack_set_visible_child_name(self->sections, study->plan->paper ? "tables" : "result");
-    cas_figure_panel_choose(self->panels[RESULT_PANEL], cas_study_main_figure(study)->figure.id);
+    /* It then shows the first tab that applies, which may change as the results come in. */
+    cas_figure_panel_choose(self->panels[RESULT_PANEL], panels[RESULT_PANEL].tabs[0].figure);
   }
   self->study = cas_study_copy(study);
   self->dataset = dataset;

@@ -99,22 +99,24 @@ static void lay_by_units(CasRacer *racer) {
     spread_frames(racer, last, last_place(racer) + FINISH_UNITS);
 }
 
-/* Only frames are timed, so a point lies between its neighbours, by its epoch. */
+/* Only frames are timed, so a point lies between its neighbours, by its epoch. A size ends on its
+ * best weights, which need not be those of its last point. */
 static void trace_between_frames(CasRacer *racer) {
   const CasHistory *history = &racer->run->history;
-  int last = count_frames(racer) - 1;
-  for (int i = 0, frame = 0; i < (int)history->points->len; i++) {
-    const CasPoint *point = cas_history_point(history, i);
-    while (frame < last && event_at(racer, frame)->epoch < point->epoch)
-      frame++;
+  for (int frame = 0, i = 0; frame < count_frames(racer); frame++) {
+    const CasEvent *event = event_at(racer, frame);
     double before = frame > 0 ? event_at(racer, frame - 1)->epoch : 0;
     double from = frame > 0 ? cas_racer_place(racer, frame - 1) : 0;
-    double share = (point->epoch - before) / fmax(event_at(racer, frame)->epoch - before, 1);
-    add_point(racer, from + CLAMP(share, 0, 1) * (cas_racer_place(racer, frame) - from),
-              &point->measures);
+    double to = cas_racer_place(racer, frame);
+    for (; i < (int)history->points->len && cas_history_point(history, i)->epoch <= event->epoch;
+         i++) {
+      const CasPoint *point = cas_history_point(history, i);
+      double share = (point->epoch - before) / fmax(event->epoch - before, 1);
+      add_point(racer, fmin(from + fmax(share, 0) * (to - from), to), &point->measures);
+    }
+    if (event->kind >= CAS_EVENT_SIZE_TRAINED)
+      add_point(racer, to, &event->measures);
   }
-  if (event_at(racer, last)->kind == CAS_EVENT_FINISHED)
-    add_point(racer, last_place(racer), &event_at(racer, last)->measures);
 }
 
 static void lay_by_time(CasRacer *racer, CasCourse course) {
