@@ -153,8 +153,9 @@ static void refresh(CasStudyView *self) {
 
 void cas_study_view_show(CasStudyView *self, const CasStudy *study, int dataset) {
   gboolean is_new = !self->study || self->study->plan != study->plan;
-  if (!is_new && self->study->n_done == study->n_done && self->dataset == dataset &&
-      !self->study->winners == !study->winners)
+  if (!is_new && self->dataset == dataset && !self->study->winners == !study->winners &&
+      memcmp(self->study->trials->pdata, study->trials->pdata,
+             study->trials->len * sizeof(gpointer)) == 0)
     return;
   g_clear_pointer(&self->study, cas_study_unref);
   if (is_new) {
