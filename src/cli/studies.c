@@ -212,6 +212,34 @@ static void add_result(JsonBuilder *json, const CasStudy *study, int dataset, in
   json_builder_end_object(json);
 }
 
+/* A result at a time: as one tree, those of a large sweep would outweigh the sweep itself. */
+static void print_json(const CasStudy *study) {
+  const CasStudyPlan *plan = study->plan;
+  g_autofree CasVerdict *verdicts = cas_study_verdicts(study);
+  printf("{\n  \"complete\" : %s,\n  \"results\" : [",
+         study->n_done == study->n_jobs ? "true" : "false");
+  const char *comma = "";
+  for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
+    for (int entrant = 0; entrant < (int)plan->entrants->len; entrant++) {
+      if (!cas_plan_enters(plan, dataset, entrant))
+        continue;
+      g_autoptr(JsonBuilder) json = json_builder_new();
+      add_result(json, study, dataset, entrant, verdicts[dataset * plan->entrants->len + entrant]);
+      g_autofree char *result = cas_json_to_text(json, TRUE);
+      g_auto(GStrv) lines = g_strsplit(result, "\n", -1);
+      g_autofree char *indented = g_strjoinv("\n    ", lines);
+      printf("%s\n    %s", comma, indented);
+      comma = ",";
+    }
+  g_autoptr(JsonBuilder) json = json_builder_new();
+  cas_json_begin_object(json, NULL);
+  cas_study_write_ranks(study, json);
+  json_builder_end_object(json);
+  g_autofree char *rest = cas_json_to_text(json, TRUE);
+  gboolean has_more = strchr(rest, '"') != NULL;
+  printf("\n  ]%s%s\n", has_more ? "," : "\n}", has_more ? rest + 1 : "");
+}
+
 void cas_cli_print_study(const CasStudy *study, gboolean as_json, gboolean all_metrics) {
   const CasStudyPlan *plan = study->plan;
   if (!as_json) {
@@ -223,17 +251,5 @@ void cas_cli_print_study(const CasStudy *study, gboolean as_json, gboolean all_m
     print_train_commands(study);
     return;
   }
-  g_autofree CasVerdict *verdicts = cas_study_verdicts(study);
-  g_autoptr(JsonBuilder) json = json_builder_new();
-  cas_json_begin_object(json, NULL);
-  cas_json_add_flag(json, "complete", study->n_done == study->n_jobs);
-  cas_json_begin_array(json, "results");
-  for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
-    for (int entrant = 0; entrant < (int)plan->entrants->len; entrant++)
-      if (cas_plan_enters(plan, dataset, entrant))
-        add_result(json, study, dataset, entrant,
-                   verdicts[dataset * plan->entrants->len + entrant]);
-  json_builder_end_array(json);
-  cas_study_write_ranks(study, json);
-  cas_cli_print_json(json);
+  print_json(study);
 }

@@ -9,6 +9,7 @@
 #define MAX_SAMPLES_A_KIND 8
 /* No more than this share of the runs is made twice. */
 #define MAX_SAMPLED_SHARE 0.02
+#define FEW_ROWS 100
 #define POLL_MICROSECONDS 20000
 #define GOLDEN_SECTION 0.6180339887
 
@@ -16,13 +17,20 @@ static double seconds_since(gint64 start) {
   return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 }
 
-/* A run that does not end in time is judged by how far it got. */
-static double time_job(const CasStudyPlan *plan, CasJob job, double allowed,
-                       GCancellable *cancellable, gboolean *is_rough) {
+typedef struct {
+  const CasStudyPlan *plan;
+  double allowed; /* the seconds of each kind */
+  GCancellable *cancellable;
+  CasEstimate estimate;
+} Timer;
+
+/* A run that does not end in time is judged by its budget, or by how far it got. NaN if it has
+ * neither. */
+static double time_run(Timer *timer, CasJob job, const CasSplit *split) {
   gint64 start = g_get_monotonic_time();
-  g_autoptr(CasRunner) runner = cas_job_start(plan, job, 1, NULL);
+  g_autoptr(CasRunner) runner = cas_job_start(timer->plan, job, split, 1, NULL);
   while (!cas_runner_wait(runner, POLL_MICROSECONDS))
-    if (seconds_since(start) > allowed || g_cancellable_is_cancelled(cancellable))
+    if (seconds_since(start) > timer->allowed || g_cancellable_is_cancelled(timer->cancellable))
       break;
   gboolean is_done = cas_runner_state(runner).done;
   g_autoptr(CasRun) run = cas_runner_snapshot(runner);
@@ -30,29 +38,44 @@ static double time_job(const CasStudyPlan *plan, CasJob job, double allowed,
   /* The worker must not outlive a program that only wanted the estimate. */
   cas_runner_stop(runner);
   cas_runner_wait(runner, -1);
-  *is_rough |= !is_done;
-  if (is_done)
+  if (is_done || (run && run->outcome != CAS_OUTCOME_RUNNING))
     return seconds;
-  double share = run && run->outcome == CAS_OUTCOME_RUNNING ? cas_run_share_done(run) : 0;
-  return share > 0 ? seconds + run->seconds * (1 / fmin(share, 1) - 1) : NAN;
+  timer->estimate.is_rough = TRUE;
+  double budget = run ? cas_settings_common(run->setup->settings)->seconds : 0;
+  double share = run ? cas_run_share_done(run) : 0;
+  return budget > 0 ? budget : share > 0 ? seconds + run->seconds * (1 / fmin(share, 1) - 1) : NAN;
 }
 
-/* The mean for a run of `count` entrants from the job's on; NaN if none could be timed. */
-static double time_kind(const CasStudyPlan *plan, CasJob first, int count, double allowed,
-                        GCancellable *cancellable, gboolean *is_rough) {
+/* Failing that, it is timed on a few rows, and taken to cost in proportion to the rows. */
+static double time_job(Timer *timer, CasJob job) {
+  g_autoptr(CasSplit) split = cas_plan_job_split(timer->plan, job);
+  double seconds = time_run(timer, job, split);
+  double factor = fmax(split->rows[CAS_TRAIN]->len / (double)FEW_ROWS, 1);
+  if (!isnan(seconds))
+    return seconds;
+  if (factor > 1 && !g_cancellable_is_cancelled(timer->cancellable)) {
+    g_autoptr(CasSplit) few = cas_plan_job_split(timer->plan, job);
+    cas_split_shrink(few, cas_plan_data(timer->plan, job.dataset)->problem, FEW_ROWS, 0);
+    g_array_set_size(few->rows[CAS_TEST], (guint)ceil(few->rows[CAS_TEST]->len / factor));
+    seconds = time_run(timer, job, few) * factor;
+  }
+  timer->estimate.is_least |= isnan(seconds);
+  return fmax(seconds, timer->allowed);
+}
+
+/* The mean for a run of `count` entrants, from the job's on. */
+static double time_kind(Timer *timer, CasJob first, int count) {
   gint64 start = g_get_monotonic_time();
-  double n_samples = CLAMP(MAX_SAMPLED_SHARE * count * cas_plan_trials(plan, first.dataset), 1,
-                           MAX_SAMPLES_A_KIND);
+  double wanted = fmin(MAX_SAMPLED_SHARE * count * cas_plan_trials(timer->plan, first.dataset),
+                       MAX_SAMPLES_A_KIND);
   double total = 0;
   int timed = 0;
-  for (int i = 0; i < n_samples && seconds_since(start) < allowed * (i > 0 ? 0.5 : 1); i++) {
+  do {
     CasJob job = first;
-    job.entrant += (int)(fmod(0.5 + i * GOLDEN_SECTION, 1) * count);
-    double seconds = time_job(plan, job, allowed - seconds_since(start), cancellable, is_rough);
-    total += isnan(seconds) ? 0 : seconds;
-    timed += !isnan(seconds);
-  }
-  return timed > 0 ? total / timed : NAN;
+    job.entrant += (int)(fmod(0.5 + timed * GOLDEN_SECTION, 1) * count);
+    total += time_job(timer, job);
+  } while (++timed < wanted && seconds_since(start) < timer->allowed / 2);
+  return total / timed;
 }
 
 static int count_of_kind(const CasStudyPlan *plan, int first) {
@@ -64,27 +87,25 @@ static int count_of_kind(const CasStudyPlan *plan, int first) {
 }
 
 CasEstimate cas_study_estimate(const CasStudyPlan *plan, int threads, GCancellable *cancellable) {
-  CasEstimate estimate = {.n_runs = cas_plan_count_runs(plan)};
+  int n_runs = cas_plan_count_runs(plan);
   guint n_kinds = plan->datasets->len * (plan->axes->len > 0 ? plan->bases : plan->entrants)->len;
-  double allowed = fmax(SECONDS_IN_ALL / n_kinds, MIN_SECONDS_A_KIND);
+  Timer timer = {plan, fmax(SECONDS_IN_ALL / n_kinds, MIN_SECONDS_A_KIND), cancellable,
+                 .estimate.n_runs = n_runs};
   double seconds = 0;
   double n_jobs = 0;
   for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++)
     for (int e = 0; e < (int)plan->entrants->len; e += count_of_kind(plan, e)) {
       if (g_cancellable_is_cancelled(cancellable))
-        return (CasEstimate){estimate.n_runs, .seconds = NAN};
+        return (CasEstimate){n_runs, .seconds = NAN};
       if (!cas_plan_enters(plan, dataset, e) || cas_plan_entrant(plan, e)->is_outside)
         continue;
       double count = (double)count_of_kind(plan, e) * cas_plan_trials(plan, dataset);
-      double each = time_kind(plan, (CasJob){dataset, e, 0}, count_of_kind(plan, e), allowed,
-                              cancellable, &estimate.is_rough);
-      estimate.is_least |= isnan(each);
-      seconds += count * (isnan(each) ? allowed : each);
+      seconds += count * time_kind(&timer, (CasJob){dataset, e, 0}, count_of_kind(plan, e));
       n_jobs += count;
     }
   int at_once = MIN(cas_job_threads(plan, threads), (int)g_get_num_processors());
-  estimate.seconds = seconds * estimate.n_runs / n_jobs / MIN(at_once, MAX(estimate.n_runs, 1));
-  return estimate;
+  timer.estimate.seconds = seconds * n_runs / n_jobs / MIN(at_once, MAX(n_runs, 1));
+  return timer.estimate;
 }
 
 char *cas_describe_seconds(double seconds) {

@@ -11,7 +11,7 @@ typedef struct {
   gboolean is_least; /* one did not get far enough even for that */
 } CasEstimate;
 
-/* Times a few of the runs, for about a second in all and on the calling thread. The plan must have
+/* Times a few of the runs, for a second or two in all and on the calling thread. The plan must have
  * its data. `threads` is 0 for one a processor. */
 CasEstimate cas_study_estimate(const CasStudyPlan *plan, int threads, GCancellable *cancellable);
 

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "run/run-file.h"
+#include "study/job.h"
 #include "study/splits-file.h"
 #include "study/standings.h"
 
@@ -71,7 +72,7 @@ CasRun *cas_study_read_run(const char *folder, CasJob job, GError **error) {
 static CasTrial *read_trial(const char *folder, CasJob job, gboolean is_brief) {
   g_autoptr(CasRun) run = cas_study_read_run(folder, job, NULL);
   if (run)
-    return is_brief ? cas_trial_new_brief(run) : cas_trial_new(run);
+    return cas_job_trial(job, run, is_brief);
   g_autofree char *path = job_path(folder, job, FAILURE_EXTENSION);
   g_autofree char *text = NULL;
   if (!g_file_get_contents(path, &text, NULL, NULL))

@@ -2,16 +2,17 @@
 
 /* Enough for a replay, and little enough that saving does not take longer than training. */
 #define PLAIN_FRAMES_KEPT 60
+/* Rows outweigh the rest of a trial, and figures draw only a typical one with them. */
+#define TRIALS_WITH_ROWS 30
 /* A small network keeps one work-group busy, so a GPU is given several at a time. */
 #define MIN_OPENCL_THREADS 8
 
-CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, int threads,
+CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, const CasSplit *split, int threads,
                          CasEncoderCache *encoders) {
   const CasStudyData *data = cas_plan_data(plan, job.dataset);
   const CasEntrant *entrant = cas_plan_entrant(plan, job.entrant);
   g_autoptr(CasSettings) settings = cas_entrant_settings(entrant, data->task, NULL);
   ((CasCommonSettings *)cas_settings_edit(settings))->is_swept = plan->axes->len > 0;
-  g_autoptr(CasSplit) split = cas_plan_job_split(plan, job);
   CasExperiment experiment = {.problem = data->problem,
                               .algorithm = entrant->algorithm,
                               .preset = entrant->preset,
@@ -42,6 +43,19 @@ CasRun *cas_job_record(const CasStudyPlan *plan, const CasRun *run) {
   thin_replay(record);
   cas_run_drop_frontier(record);
   return record;
+}
+
+CasTrial *cas_job_trial(CasJob job, const CasRun *run, gboolean is_brief) {
+  if (is_brief)
+    return cas_trial_new_brief(run);
+  if (job.trial < TRIALS_WITH_ROWS || !run->setup->kept[CAS_TRAIN])
+    return cas_trial_new(run);
+  g_autoptr(CasRun) bare = cas_run_with_few_rows(run);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_clear_pointer(&bare->setup->kept[part], cas_kept_rows_unref);
+  CasTrial *trial = cas_trial_new(bare);
+  trial->has_lost_rows = TRUE;
+  return trial;
 }
 
 int cas_job_threads(const CasStudyPlan *plan, int threads) {

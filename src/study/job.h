@@ -4,7 +4,7 @@
 #include "study/plan.h"
 
 /* Starts one run of a plan that has its data. `encoders` may be NULL. */
-CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, int threads,
+CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, const CasSplit *split, int threads,
                          CasEncoderCache *encoders);
 
 /* What a study saves of a finished run. But for a race, that is a thinned replay, a few rows and
@@ -13,3 +13,6 @@ CasRun *cas_job_record(const CasStudyPlan *plan, const CasRun *run);
 
 /* How many runs train at a time if `threads` are asked for, which may be 0. */
 int cas_job_threads(const CasStudyPlan *plan, int threads);
+
+/* What a study holds of it in memory. `is_brief` is for all but the winners of a sweep. */
+CasTrial *cas_job_trial(CasJob job, const CasRun *run, gboolean is_brief);

@@ -78,7 +78,9 @@ static CasRun *see_through(CasStudyRunner *self, CasJob job, CasRunner *runner) 
 
 /* NULL if it was stopped, or if its result could not be written. */
 static CasTrial *run_job(CasStudyRunner *self, CasJob job, GError **error) {
-  g_autoptr(CasRunner) runner = cas_job_start(self->plan, job, self->threads_a_run, self->encoders);
+  g_autoptr(CasSplit) split = cas_plan_job_split(self->plan, job);
+  g_autoptr(CasRunner) runner =
+      cas_job_start(self->plan, job, split, self->threads_a_run, self->encoders);
   g_autoptr(CasRun) run = see_through(self, job, runner);
   const GError *failure = cas_runner_error(runner);
   if (!run && (!failure || g_error_matches(failure, CAS_ERROR, CAS_ERROR_STOPPED)))
@@ -88,7 +90,7 @@ static CasTrial *run_job(CasStudyRunner *self, CasJob job, GError **error) {
     return NULL;
   if (!run)
     return cas_trial_new_failed(failure->message);
-  return keeps_briefly(self) ? cas_trial_new_brief(run) : cas_trial_new(run);
+  return cas_job_trial(job, run, keeps_briefly(self));
 }
 
 static CasTrial *read_job(CasStudyRunner *self, CasJob job) {
@@ -97,7 +99,7 @@ static CasTrial *read_job(CasStudyRunner *self, CasJob job) {
     return NULL;
   if (self->racers)
     cas_racers_leave(self->racers, job.entrant, run);
-  return keeps_briefly(self) ? cas_trial_new_brief(run) : cas_trial_new(run);
+  return cas_job_trial(job, run, keeps_briefly(self));
 }
 
 static gpointer work(gpointer data) {

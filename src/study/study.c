@@ -185,7 +185,7 @@ int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant) {
   double least[2] = {INFINITY, INFINITY};
   for (int i = 0; i < cas_plan_trials(study->plan, dataset); i++) {
     const CasTrial *trial = cas_study_trial(study, (CasJob){dataset, entrant, i});
-    if (!trial || !trial->result)
+    if (!trial || !trial->result || (trial->has_lost_rows && typical >= 0))
       continue;
     double off[2] = {fabs(trial->metrics[CAS_METRIC_CONNECTIONS] - size),
                      fabs(trial->metrics[CAS_METRIC_ERROR] - error)};

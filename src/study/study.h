@@ -49,7 +49,8 @@ CasScore cas_study_score(const CasStudy *study, int dataset, int entrant);
 CasClassCount *cas_study_pool(const CasStudy *study, CasJob first, int count,
                               const CasEncoding **encoding);
 
-/* The trial of median size, and of median error among those; -1 if none has a `result`. */
+/* The trial of median size, and of median error among those; -1 if none has a `result`. Of many
+ * trials, it is the nearest to that among the first, which keep their rows. */
 int cas_study_typical_trial(const CasStudy *study, int dataset, int entrant);
 
 /* What the loss curves of all entrants on the data set are drawn in: their own measure if they

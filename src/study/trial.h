@@ -44,6 +44,7 @@ typedef struct {
   GArray *stretches;             /* as in CasRun */
   double validation_loss;        /* as in CasRun */
   CasLossMeasure measure;
+  gboolean has_lost_rows; /* its run's kept rows were left out of `result` */
 } CasTrial;
 
 /* A run that diverged counts as a failure. */
