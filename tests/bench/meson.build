@@ -8,3 +8,4 @@ endif
 executable('loading', 'loading.c', 'bench.c', dependencies: engine, build_by_default: false)
 executable('live-window', 'live-window.c', window_driver, dependencies: [support, app], build_by_default: false)
 executable('threads', 'threads.c', 'bench.c', dependencies: engine, build_by_default: false)
+executable('sweep', 'sweep.c', 'bench.c', dependencies: engine, build_by_default: false)

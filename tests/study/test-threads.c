@@ -1,7 +1,9 @@
 /* What threads share, driven within one process so that ThreadSanitizer sees it. */
 #include "devices/devices.h"
 #include "study/folder.h"
+#include "study/standings.h"
 #include "study/study-runner.h"
+#include "study/sweep.h"
 #include "tests/support/support.h"
 
 #define N_THREADS 4
@@ -48,6 +50,47 @@ static void test_a_study_on_several_threads(void) {
     const CasRun *run = cas_study_trial(resumed, g_array_index(jobs, CasJob, i))->result;
     g_assert_true(cas_test_same_network(cas_test_network(run), cas_test_network(wanted)));
   }
+}
+
+static void add_iris(CasStudyPlan *plan) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:iris", NULL);
+  g_assert_nonnull(cas_study_plan_add_data(plan, "sample:iris", problem, NULL));
+}
+
+static void test_the_rounds_of_a_sweep(void) {
+  g_autoptr(CasStudyPlan) plan = cas_study_plan_new(3, 1, 0, "cpu");
+  g_assert_true(cas_study_plan_add_entrant(plan, "mlp:epochs=15", NULL, NULL, NULL));
+  g_assert_true(cas_study_plan_sweep(plan, (const char *const[]){"hidden=1..6", NULL}, TRUE, NULL));
+  add_iris(plan);
+  g_autofree char *folder = cas_test_path("sweep");
+  g_autoptr(CasStudy) alone = run_study(plan, NULL, 1, G_MAXINT);
+  cas_study_unref(run_study(plan, folder, N_THREADS, 7));
+  g_autoptr(CasStudy) resumed = run_study(plan, folder, N_THREADS, G_MAXINT);
+  int winner = cas_sweep_winner(alone, 0);
+  g_assert_cmpint(resumed->n_done, ==, 6 + 3 + 2);
+  g_assert_cmpint(cas_sweep_winner(resumed, 0), ==, winner);
+  g_assert_nonnull(cas_study_trial(resumed, (CasJob){0, winner, 2})->result);
+}
+
+static void test_watching_a_race(void) {
+  g_autoptr(CasStudyPlan) plan = cas_study_plan_new(1, 1, 0, "cpu");
+  static const char *const entrants[] = {"cascor:max-hidden=3", "casper:max-hidden=3", "mlp"};
+  plan->is_race = TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS(entrants); i++)
+    g_assert_true(cas_study_plan_add_entrant(plan, entrants[i], NULL, NULL, NULL));
+  add_iris(plan);
+  g_autoptr(CasStudy) study = cas_study_new(plan, NULL);
+  g_autoptr(CasStudyRunner) runner = cas_study_runner_start(study, (CasStudyOptions){.threads = 2});
+  guint versions[G_N_ELEMENTS(entrants)] = {0};
+  int ended = 0;
+  for (gboolean finished = FALSE; !finished;) {
+    finished = cas_study_runner_collect(runner, study, 200).finished;
+    for (int e = 0; e < (int)G_N_ELEMENTS(entrants); e++) {
+      g_autoptr(CasRun) run = cas_study_runner_watch(runner, e, &versions[e]);
+      ended |= (run && run->outcome != CAS_OUTCOME_RUNNING) << e;
+    }
+  }
+  g_assert_cmpint(ended, ==, 7);
 }
 
 static void test_runs_share_an_encoder(void) {
@@ -98,6 +141,8 @@ static void test_device_checks_are_shared(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/threads/study", test_a_study_on_several_threads);
+  g_test_add_func("/threads/sweep", test_the_rounds_of_a_sweep);
+  g_test_add_func("/threads/race", test_watching_a_race);
   g_test_add_func("/threads/encoder-cache", test_runs_share_an_encoder);
   g_test_add_func("/threads/device-checks", test_device_checks_are_shared);
   return g_test_run();
