@@ -15,7 +15,7 @@
 
 /* Multiplications for one explained row. */
 #define BUDGET 4e9
-#define MOST_DRAWS 1024
+#define MOST_DRAWS 512
 #define FEWEST_DRAWS 48
 /* Up to this many inputs are permuted whatever it costs. */
 #define ALWAYS_PERMUTED 64
@@ -205,11 +205,9 @@ CasBackground *cas_background_of_rows(const CasExplainedRows *rows, GCancellable
   const CasPrediction *prediction = rows->prediction;
   Source sources[2] = {{prediction->cases, MIN(prediction->n_rows, most_rows(rows->model))}};
   CasBackground *background = new_background(rows->model, sources, cancellable, error);
-  if (background && background->n_rows < prediction->n_rows)
+  if (background)
     background->description =
-        g_strdup_printf(_("%d of the %s"), background->n_rows, rows->description);
-  else if (background)
-    background->description = g_strdup(rows->description);
+        cas_describe_some_rows(background->n_rows, prediction->n_rows, rows->description);
   return background;
 }
 

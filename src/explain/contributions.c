@@ -108,14 +108,17 @@ char *cas_contributions_headline(const CasContributions *contributions) {
   int number = cas_explained_row_number(contributions->rows, contributions->row);
   g_autofree char *name = cas_model_output_name(model, output);
   g_autofree char *value = cas_output_text(model, output, contributions->prediction);
+  g_autofree char *row =
+      g_strdup_printf(contributions->is_edited ? _("Row %d, changed") : _("Row %d"), number);
   g_autofree char *base = cas_output_text(model, output, contributions->base);
-  g_autofree char *row = g_strdup_printf(
-      contributions->is_edited ? _("row %d with your changes") : _("row %d"), number);
-  return g_strdup_printf(
-      model->n_classes > 0
-          ? _("For %1$s, the model gives “%2$s” a probability of %3$s, where the average is %4$s.")
-          : _("For %1$s, the model puts “%2$s” at %3$s, where the average is %4$s."),
-      row, name, value, base);
+  if (model->n_classes > 0)
+    return g_strdup_printf(_("%s: “%s” is %s likely, against %s on average."), row, name, value,
+                           base);
+  double excess = contributions->prediction - contributions->base;
+  g_autofree char *size = cas_difference_text(model, output, excess);
+  return g_strdup_printf(excess < 0 ? _("%s: predicted “%s” is %s, or %s below average.")
+                                    : _("%s: predicted “%s” is %s, or %s above average."),
+                         row, name, value, size);
 }
 
 static void mention_largest(GString *text, const CasContributions *contributions, double sign) {

@@ -72,7 +72,7 @@ static double *average(const double *values, gsize n_rows, gsize n_points) {
   return mean;
 }
 
-/* Returns how far the mean moves, over the middle of its points. */
+/* Returns how far the mean moves, its extremes aside. */
 static double summarise(CasResponseCurve *curve, int n_rows) {
   gsize n_points = curve->sweep.count;
   curve->mean = average(curve->lines, n_rows, n_points);

@@ -84,3 +84,8 @@ int cas_explained_rows_find(const CasExplainedRows *rows, int number) {
       return row;
   return -1;
 }
+
+char *cas_describe_some_rows(int count, int total, const char *description) {
+  return count < total ? g_strdup_printf(_("%d of the %s"), count, description)
+                       : g_strdup(description);
+}

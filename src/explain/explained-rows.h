@@ -32,4 +32,7 @@ int cas_explained_row_number(const CasExplainedRows *rows, int row);
 /* The row with that number, or -1. */
 int cas_explained_rows_find(const CasExplainedRows *rows, int number);
 
+/* Such as "64 of the 200 test rows of houses", or just the description if they are all. */
+char *cas_describe_some_rows(int count, int total, const char *description);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasExplainedRows, cas_explained_rows_unref)

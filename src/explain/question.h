@@ -13,4 +13,5 @@ typedef struct {
   int row;                   /* among the rows, from 0 */
   const double *values;      /* one an input, in place of that row's own; or NULL */
   double level;              /* of intervals, in percent; 0 for the usual one */
+  gboolean is_hurried;       /* someone is waiting, so a large model is shuffled on fewer rows */
 } CasQuestion;

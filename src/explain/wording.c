@@ -56,10 +56,16 @@ static const CasNotation *notation_of(const CasModel *model, int output) {
   return cas_model_notation(model, (int)model->inputs->len + output);
 }
 
-char *cas_output_title(const CasModel *model, int output) {
-  g_autofree char *name = cas_model_output_name(model, output);
-  return model->n_classes > 0 ? g_strdup_printf(_("Probability of “%s” (%%)"), name)
-                              : title_of(name, notation_of(model, output));
+char *cas_output_title(const CasModel *model, int target) {
+  g_autofree char *name = cas_model_output_name(model, target);
+  return title_of(name, notation_of(model, target));
+}
+
+char *cas_prediction_title(const CasModel *model, int output) {
+  g_autofree char *name =
+      (model->n_classes > 0 ? cas_model_output_name : cas_output_title)(model, output);
+  return g_strdup_printf(model->n_classes > 0 ? _("Probability of “%s” (%%)") : _("Predicted %s"),
+                         name);
 }
 
 double cas_output_scale(const CasModel *model) {

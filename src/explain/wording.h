@@ -10,8 +10,11 @@ char *cas_column_title(const CasModel *model, int input);
 /* A category's name, a date, an amount with its unit, or "missing". */
 char *cas_input_text(const CasModel *model, int input, double value);
 
-/* Such as "price ($)" or "Probability of “yes” (%)". */
-char *cas_output_title(const CasModel *model, int output);
+/* Such as "Predicted price ($)" or "Probability of “yes” (%)". */
+char *cas_prediction_title(const CasModel *model, int output);
+
+/* Of a regression, such as "price ($)". */
+char *cas_output_title(const CasModel *model, int target);
 
 /* What an output is multiplied by on an axis: 100 for a probability. */
 double cas_output_scale(const CasModel *model);

@@ -21,10 +21,8 @@ static CasColour bar_colour(const CasCanvas *canvas) {
 
 static void draw_legend(CasCanvas *canvas, const CasImportance *importance) {
   g_autofree char *bars = g_strdup_printf(_("Mean ± SD of %d shuffles"), importance->n_shuffles);
-  g_autofree char *rows =
-      g_strdup_printf(_("%d rows of %s"), importance->n_rows, importance->data_name);
   const CasLegendEntry entries[] = {{bars, CAS_SWATCH_BLOCK, bar_colour(canvas), 0},
-                                    {rows, .swatch = CAS_SWATCH_NONE}};
+                                    {importance->rows, .swatch = CAS_SWATCH_NONE}};
   cas_draw_legend(canvas, entries, G_N_ELEMENTS(entries));
 }
 

@@ -139,7 +139,8 @@ static void measure(Work *work, int n_inputs) {
 }
 
 CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const int *inputs,
-                                        int n_inputs, GCancellable *cancellable, GError **error) {
+                                        int n_inputs, double row_cost, GCancellable *cancellable,
+                                        GError **error) {
   CasModel *model = prediction->cases->model;
   g_autoptr(GArray) scored = usable_rows(prediction, TRUE);
   g_autoptr(GArray) rows = scored->len > 1 ? g_array_ref(scored) : usable_rows(prediction, FALSE);
@@ -148,16 +149,17 @@ CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const i
                   _("Importance is found by shuffling rows, so it needs at least two."));
     return NULL;
   }
-  double affordable = BUDGET / n_inputs / model->network->n_weights;
+  double affordable = BUDGET / n_inputs / row_cost;
   int n_rows =
       MIN((int)rows->len, (int)CLAMP(affordable / FEWEST_SHUFFLES, FEWEST_ROWS, MOST_ROWS));
   g_autoptr(CasImportance) importance = g_atomic_rc_box_new(CasImportance);
-  *importance = (CasImportance){cas_model_ref(model),
-                                g_strdup(prediction->cases->table->name),
-                                rows == scored,
-                                n_rows,
-                                (int)CLAMP(affordable / n_rows, FEWEST_SHUFFLES, MOST_SHUFFLES),
-                                g_array_new(FALSE, TRUE, sizeof(CasRise))};
+  *importance =
+      (CasImportance){cas_model_ref(model),
+                      g_strdup_printf(_("%d rows of %s"), n_rows, prediction->cases->table->name),
+                      rows == scored,
+                      n_rows,
+                      (int)CLAMP(affordable / n_rows, FEWEST_SHUFFLES, MOST_SHUFFLES),
+                      g_array_new(FALSE, TRUE, sizeof(CasRise))};
   CasRandom random = cas_random_new(0, CAS_STREAM_SAMPLE);
   cas_random_shuffle(&random, &g_array_index(rows, int, 0), (int)rows->len);
   measure(&(Work){prediction, importance, &g_array_index(rows, int, 0), inputs,
@@ -170,7 +172,7 @@ CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const i
 CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
                                   GError **error) {
   return cas_importance_of_inputs(prediction, NULL, (int)prediction->model->inputs->len,
-                                  cancellable, error);
+                                  prediction->model->network->n_weights, cancellable, error);
 }
 
 CasImportance *cas_importance_ref(CasImportance *importance) {
@@ -180,7 +182,7 @@ CasImportance *cas_importance_ref(CasImportance *importance) {
 static void clear(gpointer data) {
   CasImportance *importance = data;
   cas_model_unref(importance->model);
-  g_free(importance->data_name);
+  g_free(importance->rows);
   g_array_unref(importance->rises);
 }
 

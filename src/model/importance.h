@@ -13,7 +13,7 @@ typedef struct {
 /* Reference-counted and never changed. */
 typedef struct {
   CasModel *model;
-  char *data_name;
+  char *rows; /* such as "200 rows of houses" */
   gboolean has_targets;
   int n_rows; /* that were used; a large job takes a sample */
   int n_shuffles;
@@ -25,9 +25,11 @@ typedef struct {
 /* The same rows always give the same result. It works on all processors. */
 CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
                                   GError **error);
-/* For some of the inputs only. */
+/* For the listed inputs, or with NULL the first ones. `row_cost` is what one row through the
+ * network counts as against the budget, in multiplications. */
 CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const int *inputs,
-                                        int n_inputs, GCancellable *cancellable, GError **error);
+                                        int n_inputs, double row_cost, GCancellable *cancellable,
+                                        GError **error);
 CasImportance *cas_importance_ref(CasImportance *importance);
 void cas_importance_unref(CasImportance *importance);
 

@@ -2,6 +2,7 @@ foreach name : [
   'cli',
   'saving',
   'signals',
+  'explain',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

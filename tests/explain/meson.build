@@ -1,5 +1,7 @@
 foreach name : [
   'class-curves',
+  'responses',
+  'shapley',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

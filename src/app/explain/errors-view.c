@@ -126,7 +126,7 @@ static void ask(CasErrorsView *self) {
 void cas_errors_view_show(CasErrorsView *self, const CasQuestion *question) {
   if (!cas_questions_share_columns(&self->question, question)) {
     self->filling = TRUE;
-    cas_chooser_fill_inputs(self->group_chooser, question->rows->model, _("Most Telling"), -1);
+    cas_chooser_fill_inputs(self->group_chooser, question->rows->model, _("Automatic"), -1);
     self->filling = FALSE;
   }
   if (cas_question_follow(&self->question, question))

@@ -388,6 +388,7 @@ static void cas_explain_page_class_init(CasExplainPageClass *class) {
 }
 
 static void cas_explain_page_init(CasExplainPage *self) {
+  self->question.is_hurried = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
   cas_reading_form_follow_model(self->explain_reading);
   g_signal_connect_after(self, "map", G_CALLBACK(follow_run), NULL);

@@ -1,6 +1,5 @@
 #include "figures/explain/axes.h"
 
-#include "core/error.h"
 #include "explain/wording.h"
 
 CasAxis cas_output_axis(const CasModel *model, int output, const char *title) {
@@ -28,7 +27,5 @@ GStrv cas_sweep_labels(const CasModel *model, const CasSweep *sweep) {
 
 char *cas_describe_swept_rows(const CasDependence *dependence) {
   const CasBackground *background = dependence->background;
-  return dependence->n_rows < background->n_rows
-             ? g_strdup_printf(_("%d of the %s"), dependence->n_rows, background->description)
-             : g_strdup(background->description);
+  return cas_describe_some_rows(dependence->n_rows, background->n_rows, background->description);
 }

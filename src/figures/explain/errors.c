@@ -63,8 +63,7 @@ static void paint_residuals(CasCanvas *canvas, const CasScene *scene) {
   draw_legend(canvas, errors,
               (CasLegendEntry){_("Predicted too low"), CAS_SWATCH_MARKER, theme->positive, 0},
               (CasLegendEntry){_("Too high"), CAS_SWATCH_MARKER, theme->negative, 0});
-  g_autofree char *name = cas_output_title(model_of(scene), errors->target);
-  g_autofree char *title = g_strdup_printf(_("Predicted %s"), name);
+  g_autofree char *title = cas_prediction_title(model_of(scene), errors->target);
   CasPlot plot = {cas_output_axis(model_of(scene), errors->target, title),
                   .y = {.title = _("Actual − predicted")}};
   g_autoptr(GArray) drawn = g_array_new(FALSE, FALSE, sizeof(int));

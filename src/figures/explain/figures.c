@@ -13,20 +13,31 @@
 #define MOST_SHUFFLED_COST 2e8
 #define SHORTLIST 48
 
-static gboolean prepare_importance(const CasQuestion *question, CasScene *scene,
-                                   GCancellable *cancellable, GError **error) {
+static CasImportance *measure_importance(const CasQuestion *question, GCancellable *cancellable,
+                                         GError **error) {
   const CasPrediction *prediction = question->rows->prediction;
-  guint n_inputs = prediction->model->inputs->len;
-  if (n_inputs <= SHORTLIST ||
-      n_inputs * cas_evaluation_cost(prediction->model) < MOST_SHUFFLED_COST)
-    return cas_row_scene_take(scene, question->rows, &cas_importance_type,
-                              cas_importance_new(prediction, cancellable, error));
+  int n_inputs = (int)prediction->model->inputs->len;
+  double cost = question->is_hurried ? cas_evaluation_cost(prediction->model)
+                                     : prediction->model->network->n_weights;
+  if (n_inputs <= SHORTLIST || n_inputs * cost < MOST_SHUFFLED_COST)
+    return cas_importance_of_inputs(prediction, NULL, n_inputs, cost, cancellable, error);
   g_autoptr(CasBackground) background =
       question->background ? cas_background_ref(question->background)
                            : cas_background_new(question->rows, cancellable, error);
-  return background && cas_row_scene_take(scene, question->rows, &cas_importance_type,
-                                          cas_importance_of_inputs(prediction, background->ranked,
-                                                                   SHORTLIST, cancellable, error));
+  return background ? cas_importance_of_inputs(prediction, background->ranked, SHORTLIST, cost,
+                                               cancellable, error)
+                    : NULL;
+}
+
+static gboolean prepare_importance(const CasQuestion *question, CasScene *scene,
+                                   GCancellable *cancellable, GError **error) {
+  CasImportance *importance = measure_importance(question, cancellable, error);
+  if (importance) {
+    g_free(importance->rows);
+    importance->rows = cas_describe_some_rows(
+        importance->n_rows, question->rows->prediction->n_rows, question->rows->description);
+  }
+  return cas_row_scene_take(scene, question->rows, &cas_importance_type, importance);
 }
 
 static gboolean prepare_response(const CasQuestion *question, CasScene *scene,

@@ -188,7 +188,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
       {rows, .swatch = CAS_SWATCH_NONE}};
   cas_draw_legend(canvas, entries, G_N_ELEMENTS(entries));
 
-  g_autofree char *title = cas_output_title(model, self->output);
+  g_autofree char *title = cas_prediction_title(model, self->output);
   CasAxis scale = cas_output_axis(model, self->output, title);
   for (int i = 0; i < self->pair[0].count * self->pair[1].count; i++)
     cas_axis_include(&scale, cas_output_scale(model) * self->map[i]);

@@ -267,7 +267,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
   const CasDependence *dependence = scene->subject;
   const CasModel *model = dependence->background->model;
   View view = {canvas, dependence, model, dependence->curves, cas_output_scale(model)};
-  g_autofree char *title = cas_output_title(model, dependence->output);
+  g_autofree char *title = cas_prediction_title(model, dependence->output);
   draw_legend(&view);
   if (dependence->n_curves == 1)
     draw_alone(&view, cas_output_axis(model, dependence->output, title));

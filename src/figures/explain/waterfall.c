@@ -111,7 +111,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
   list_steps(&steps, self, CLAMP(n_lines - 2, 1, (int)model->inputs->len));
 
   double scale = cas_output_scale(model);
-  g_autofree char *title = cas_output_title(model, self->output);
+  g_autofree char *title = cas_prediction_title(model, self->output);
   CasLabelledRows rows = {{.x = cas_output_axis(model, self->output, title)},
                           steps.count,
                           (const char *const *)steps.labels,
