@@ -76,11 +76,3 @@ const CasFigure cas_importance_figure = {
 
 const CasSubjectType cas_importance_type = {g_atomic_rc_box_acquire,
                                             (GDestroyNotify)cas_importance_unref, NULL};
-
-CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance) {
-  CasScene scene = cas_scene_new(run);
-  scene.subject_type = &cas_importance_type;
-  scene.subject = importance;
-  scene.part = -1;
-  return scene;
-}

@@ -6,5 +6,3 @@
 /* Its scene's subject is a CasImportance, and its part an input. */
 extern const CasFigure cas_importance_figure;
 extern const CasSubjectType cas_importance_type;
-
-CasScene cas_importance_scene(const CasRun *run, const CasImportance *importance);

@@ -1,6 +1,7 @@
 #include "app/explain/explain-page.h"
 
 #include "app/explain/answer-panel.h"
+#include "app/explain/certainty-view.h"
 #include "app/explain/chooser.h"
 #include "app/explain/errors-view.h"
 #include "app/explain/explain-work.h"
@@ -30,6 +31,7 @@ struct _CasExplainPage {
   CasWhyView *why;
   CasInputsView *inputs;
   CasErrorsView *errors;
+  CasCertaintyView *certainty;
 
   CasPlayback *playback;   /* the run that is shown; a weak pointer */
   CasRun *run;             /* what it was when it was last looked at */
@@ -67,6 +69,9 @@ static void show_section(CasExplainPage *self) {
     cas_inputs_view_show(self->inputs, &self->question);
   else if (is_section(self, self->errors))
     cas_errors_view_show(self->errors, &self->question);
+  else if (is_section(self, self->certainty))
+    cas_certainty_view_show(self->certainty, cas_session_of(self), self->playback,
+                            self->question.rows, self->question.output);
 }
 
 static void on_row_opened(CasExplainPage *self, int row) {
@@ -86,6 +91,7 @@ static void show_status(CasExplainPage *self, const char *title, const char *des
                         GtkWidget *box) {
   g_autofree char *markup = g_markup_escape_text(description, -1);
   cas_question_follow(&self->question, NULL);
+  cas_certainty_view_show(self->certainty, NULL, NULL, NULL, -1);
   adw_status_page_set_title(self->explain_status, title);
   adw_status_page_set_description(self->explain_status, markup);
   gtk_widget_set_visible(self->busy_box, box == self->busy_box);
@@ -365,6 +371,7 @@ static void bind_children(GtkWidgetClass *widget) {
   gtk_widget_class_bind_template_child(widget, CasExplainPage, why);
   gtk_widget_class_bind_template_child(widget, CasExplainPage, inputs);
   gtk_widget_class_bind_template_child(widget, CasExplainPage, errors);
+  gtk_widget_class_bind_template_child(widget, CasExplainPage, certainty);
 }
 
 static void cas_explain_page_class_init(CasExplainPageClass *class) {
@@ -377,6 +384,7 @@ static void cas_explain_page_class_init(CasExplainPageClass *class) {
   g_type_ensure(cas_why_view_get_type());
   g_type_ensure(cas_inputs_view_get_type());
   g_type_ensure(cas_errors_view_get_type());
+  g_type_ensure(cas_certainty_view_get_type());
   g_type_ensure(cas_reading_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("explain/explain-page"));
   bind_children(widget);
