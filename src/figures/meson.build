@@ -42,6 +42,7 @@ engine_sources += files(
   'population/steps.c',
   'predicted.c',
   'race/curves.c',
+  'race/fit.c',
   'race/lanes.c',
   'race/race.c',
   'race/slice.c',

@@ -389,7 +389,8 @@ static void test_data_sets_and_outside_results(void) {
   g_autofree char *mine = cas_test_write("mine.csv", "dataset,error\nfirst,12.5\nsecond,25\n");
   act(window, "compare.outside");
   cas_driver_answer_file_dialog(mine);
-  const CasStudy *study = await_study(window, 6);
+  const CasStudy *study = await_study(window, 4);
+  g_assert_cmpuint(study->plan->entrants->len, ==, 3);
   g_assert_cmpstr(cas_plan_entrant(study->plan, 2)->label, ==, "mine");
   g_assert_cmpfloat(cas_study_summary(study, 1, 2, CAS_METRIC_ERROR).mean, ==, 25);
   show_section(window, "runs");

@@ -3,6 +3,7 @@
 #include "app/session/study-work.h"
 #include "app/widgets/dialogs.h"
 #include "core/error.h"
+#include "core/file.h"
 
 #define PATH_KEY "cas-outside-results"
 
@@ -71,7 +72,7 @@ static gboolean has_outside(const CasStudyPlan *plan, const char *name) {
 }
 
 static void on_outside_file(GtkWidget *page, const char *path) {
-  g_autofree char *name = cas_outside_name(path);
+  g_autofree char *name = g_strstrip(cas_file_stem(path));
   g_autofree char *question =
       g_strdup_printf(_("The study has results named “%s” already, which would be lost."), name);
   g_object_set_data_full(G_OBJECT(page), PATH_KEY, g_strdup(path), g_free);

@@ -35,11 +35,11 @@ G_DEFINE_FINAL_TYPE(CasStudyView, cas_study_view, ADW_TYPE_BIN)
 
 static const struct {
   const char *id; /* in the template */
-  CasFigureTab tabs[7];
+  CasFigureTab tabs[8];
 } panels[N_PANELS] = {
     {"result_panel",
-     {TAB("sweep"), TAB("ranks"), TAB("error"), TAB("error-by-connections"), TAB("hidden-units"),
-      TAB("connections")}},
+     {TAB("sweep"), TAB("learning-curve"), TAB("ranks"), TAB("error"), TAB("error-by-connections"),
+      TAB("hidden-units"), TAB("connections")}},
     {"score_panel", {TAB("accuracy"), TAB("accuracy-by-units"), TAB("accuracy-by-seconds")}},
     {"study_loss_panel", {TAB("loss"), TAB("loss-by-units"), TAB("loss-by-seconds")}},
     {"networks_panel", {TAB("topology"), TAB("surface")}},

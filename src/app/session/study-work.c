@@ -11,7 +11,7 @@
 #include "study/papers/gedeon.h"
 
 /* An animation is for a screen. */
-static const CasPage animation_page = {300, 190, .dpi = 96};
+static const CasPage animation_page = {264, 174, .dpi = 96};
 
 void cas_study_work_free(gpointer data) {
   CasStudyWork *work = data;
@@ -105,19 +105,10 @@ gboolean cas_study_work_find_data(gpointer data, GError **error) {
   return work->source != NULL;
 }
 
-char *cas_outside_name(const char *path) {
-  char *name = g_filename_display_basename(path);
-  char *dot = strrchr(name, '.');
-  if (dot && dot > name)
-    *dot = '\0';
-  return name;
-}
-
 gboolean cas_study_work_add_outside(gpointer data, GError **error) {
   CasStudyWork *work = data;
-  g_autofree char *name = cas_outside_name(work->path);
   g_autoptr(CasStudy) before = work->study;
-  work->study = cas_study_add_outside(before, work->path, name, TRUE, work->cancellable, error);
+  work->study = cas_study_add_outside(before, work->path, NULL, TRUE, work->cancellable, error);
   return work->study != NULL;
 }
 

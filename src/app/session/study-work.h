@@ -38,7 +38,6 @@ gboolean cas_study_work_find_data(gpointer data, GError **error);
 
 /* Adds another tool's results in the file `path` to `study`, under the file's name. */
 gboolean cas_study_work_add_outside(gpointer data, GError **error);
-char *cas_outside_name(const char *path);
 
 /* These write to `path`. The second makes a new folder inside it, and leaves `path` at that. */
 gboolean cas_study_work_report(gpointer data, GError **error);

@@ -4,7 +4,7 @@
 #include "figures/readout.h"
 
 #define PLOT_GAP 10
-#define TOP_MARGIN 1.04
+#define MARGIN 0.06
 /* First epochs can be far off. The axis ends this far above the error of always giving the mean. */
 #define HEADROOM 1.1
 
@@ -122,10 +122,14 @@ void cas_draw_race_curves(CasCanvas *canvas, const CasRace *race, double place) 
   const CasPart parts[] = {
       CAS_TRAIN, cas_study_data_shown_part(cas_plan_data(race->study->plan, race->dataset))};
   int n_plots = parts[1] == CAS_TRAIN ? 1 : 2;
-  CasAxis errors = {.tight = TRUE};
+  CasAxis errors = {CAS_EMPTY_RANGE, .tight = TRUE};
   for (int i = 0; i < n_plots; i++)
     include_errors(&errors, race, parts[i]);
-  errors.max *= TOP_MARGIN;
+  if (errors.min > errors.max)
+    errors.min = errors.max = 0;
+  double margin = MARGIN * (errors.max - errors.min);
+  errors.min = fmax(errors.min - margin, 0);
+  errors.max += margin;
   CasRect area = canvas->area;
   double width = (area.width - (n_plots - 1) * PLOT_GAP) / n_plots;
   for (int i = 0; i < n_plots; i++) {

@@ -2,6 +2,7 @@
 #include "figures/committee.h"
 #include "figures/painters.h"
 #include "figures/race/curves.h"
+#include "figures/race/fit.h"
 #include "figures/race/slice.h"
 #include "figures/thumbnail.h"
 #include "figures/units/maps.h"
@@ -136,7 +137,7 @@ static CasPainter *painter_of_answers(CasCanvas *canvas, const CasRace *race) {
     }
   if (is_whole || is_sliced)
     return is_whole ? cas_paint_surface : cas_paint_slice;
-  return classifies ? cas_paint_confusion : cas_paint_predicted;
+  return classifies ? cas_paint_confusion : cas_paint_fit;
 }
 
 static void draw_body(CasCanvas *canvas, const CasScene *scene, CasPainter *answers) {
@@ -196,6 +197,8 @@ static void draw_key(CasCanvas *canvas, const CasRace *race) {
   while (racer < race->racers + race->n_racers - 1 && !racer->run)
     racer++;
   CasRect rest = canvas->area;
+  gboolean is_narrow =
+      (rest.width + LANE_GAP) / race->n_racers < MIN_ROOMY_WIDTH + LANE_GAP + 2 * PADDING;
   CasRect line = cas_rect_take_top(&rest, CAS_LINE_HEIGHT);
   CasPainter *answers = painter_of_answers(canvas, race);
   if (racer->run && (answers == cas_paint_surface || answers == cas_paint_slice)) {
@@ -206,7 +209,8 @@ static void draw_key(CasCanvas *canvas, const CasRace *race) {
     rest = (CasRect){rest.x, canvas->area.y, rest.width, canvas->area.height};
   }
   if (racer->run)
-    cas_draw_maps_caption(canvas, line, cas_plane_of(canvas, racer->run), NULL);
+    cas_draw_maps_caption(canvas, line, cas_plane_of(canvas, racer->run),
+                          is_narrow ? name_of_error(racer->run->setup) : NULL);
   canvas->area = rest;
 }
 

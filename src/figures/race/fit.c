@@ -1,0 +1,68 @@
+#include "figures/race/fit.h"
+
+#include "figures/memo.h"
+#include "figures/painters.h"
+#include "figures/plot.h"
+#include "figures/units/maps.h"
+
+#define MAX_POINTS 400
+#define MARGIN 0.08
+
+static gsize row_of(const CasRows *rows, int point) {
+  return (gsize)point * rows->n_rows / MIN(rows->n_rows, MAX_POINTS);
+}
+
+static const float *predict(CasCanvas *canvas, const CasScene *scene, const CasRows *rows) {
+  const CasNetwork *network = cas_scene_frame(scene)->event.network;
+  CasMemoKey key = {.network = network, .subject = "fit"};
+  float *outputs = cas_memo_find(canvas, key);
+  if (outputs)
+    return outputs;
+  int count = MIN(rows->n_rows, MAX_POINTS);
+  gsize width = scene->run->setup->encoding->inputs->len;
+  float *inputs = g_new(float, width *count);
+  for (int point = 0; point < count; point++)
+    memcpy(inputs + width * point, rows->inputs + width * row_of(rows, point),
+           width * sizeof(float));
+  g_autofree float *taken = cas_through_encoder(scene->run, inputs, count);
+  outputs = g_new(float, (gsize)count * network->n_outputs);
+  cas_network_predict(network, taken, count, outputs);
+  return cas_memo_keep(canvas, key, outputs, g_free);
+}
+
+void cas_paint_fit(CasCanvas *canvas, const CasScene *scene) {
+  const CasSetup *setup = scene->run->setup;
+  const CasEvent *event = &cas_scene_frame(scene)->event;
+  CasPart part = cas_setup_shown_part(setup);
+  if (!setup->kept[part] || !event->network->weights || event->kind == CAS_EVENT_ENCODING ||
+      setup->encoding->outputs->len > 1 || cas_setup_row_use(setup, part, FALSE) == CAS_USE_FOLDS) {
+    cas_paint_predicted(canvas, scene);
+    return;
+  }
+  const CasRows *rows = &setup->kept[part]->encoded;
+  const CasFeature *target = cas_encoding_output(setup->encoding, 0);
+  const float *outputs = predict(canvas, scene, rows);
+  int count = MIN(rows->n_rows, MAX_POINTS);
+  g_autofree char *title = g_strdup_printf(_("Actual %s"), target->column);
+  CasAxis range = {title, CAS_EMPTY_RANGE, .tight = TRUE};
+  for (int point = 0; point < count; point++)
+    cas_axis_include(&range, cas_feature_decode(target, rows->targets[row_of(rows, point)]));
+  double margin = MARGIN * (range.max - range.min);
+  range.min -= margin;
+  range.max += margin;
+  CasPlot plot = {range, range, .square = TRUE};
+  plot.y.title = _("Predicted");
+  cas_plot_begin(&plot, canvas);
+  cas_plot_line(&plot, canvas, (double[]){plot.x.min, plot.x.min, plot.x.max, plot.x.max}, 2,
+                canvas->theme->muted, 1);
+  double radius = CLAMP(plot.area.width / sqrt(count + 1) / 7, 1.2, 3.2);
+  for (int point = 0; point < count; point++) {
+    double actual = cas_feature_decode(target, rows->targets[row_of(rows, point)]);
+    double predicted = cas_feature_decode(target, outputs[point]);
+    /* What is far off stays at the edge, where it shows. */
+    if (!isnan(predicted))
+      cas_draw_marker(canvas, cas_axis_pixel(&plot.x, actual),
+                      cas_axis_pixel(&plot.y, CLAMP(predicted, plot.y.min, plot.y.max)), radius, 0,
+                      canvas->theme->series[0]);
+  }
+}

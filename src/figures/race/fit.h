@@ -1,0 +1,7 @@
+#pragma once
+
+#include "figures/scene.h"
+
+/* A regression's predictions against the actual values, at any frame, on axes that only the data
+ * decides. Where that cannot be worked out, it shows the recorded predictions. */
+void cas_paint_fit(CasCanvas *canvas, const CasScene *scene);
