@@ -265,7 +265,7 @@ static void test_stopping_and_closing(void) {
 static void export_one_column_pdf(CasWindow *window) {
   cas_driver_click(cas_driver_find(window, "result_panel"), "export_button");
   GtkWidget *dialog = cas_driver_export_dialog();
-  g_assert_nonnull(gtk_picture_get_paintable(cas_driver_find(dialog, "preview")));
+  cas_await(gtk_picture_get_paintable(cas_driver_find(dialog, "preview")));
   cas_driver_choose(dialog, "size", "One column");
   cas_driver_choose(dialog, "format", "PDF");
   cas_assert_contains(cas_driver_text(dialog, "dimensions"), "85 × 68 mm");
