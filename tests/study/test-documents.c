@@ -81,7 +81,7 @@ static char *repeat_from_pdf(const char *text) {
 
 static void test_study(void) {
   write_hostile_data();
-  g_free(cas_test_write("theirs.csv", "trial,error\n1,4\n2,9\n"));
+  g_free(cas_test_write("theirs.csv", "trial,error\n1,25\n2,50\n"));
   g_auto(CasCommandResult) first = cas_command_run(
       "compare '" FILE_NAME "' --algorithms cascor:max-hidden=2,linear --runs 2 -o study");
   succeed("import study theirs.csv --name '<b>b</b>'");

@@ -5,10 +5,10 @@
 #include "figures/legend.h"
 #include "figures/study/painters.h"
 
-#define MAX_LABEL_SHARE 0.27
+#define MAX_LABEL_SHARE 0.22
 #define MAX_ROW_PITCH 32
 #define MAX_BAR_PITCH 9
-#define ELBOW 16
+#define ELBOW 6
 #define ABOVE_AXIS 50
 #define MAX_READ_DATASETS 12
 

@@ -94,7 +94,7 @@ static void draw_cell(CasCanvas *canvas, const CasSweepView *view, const CasAxis
   cas_draw_text(canvas, x, y, text,
                 (CasTextStyle){0.5, 0.5, CAS_SMALL_TEXT_SIZE, cell.width,
                                .bold = standing->is_chosen,
-                               .colour = place < 0.3 ? &theme->paper : NULL});
+                               .colour = place < (theme->is_grey ? 0.55 : 0.3) ? &theme->paper : NULL});
 }
 
 static void draw_map(CasCanvas *canvas, const CasSweepView *view, const CasAxis *scale, int base) {

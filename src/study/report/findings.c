@@ -100,7 +100,8 @@ static gboolean say_beaten(GPtrArray *out, const CasStudy *study, const CasRanks
   return beaten->len > 0;
 }
 
-static void say_rank_tests(GPtrArray *out, const CasStudy *study, const CasRanks *ranks) {
+/* In brief, it names only those that the best beats. */
+static void say_rank_tests(GPtrArray *out, const CasStudy *study, const CasRanks *ranks, gboolean in_brief) {
   g_autofree char *test = cas_ranks_describe_test(ranks);
   gboolean differ = ranks->p < CAS_SIGNIFICANCE;
   cas_say(out,
@@ -108,9 +109,9 @@ static void say_rank_tests(GPtrArray *out, const CasStudy *study, const CasRanks
                  : _("The ranks do not differ significantly (%s)."),
           test);
   gboolean any_pair = FALSE;
-  for (int place = 0; differ && ranks->count > 2 && place < ranks->count; place++)
+  for (int place = 0; differ && ranks->count > 2 && place < (in_brief ? 1 : ranks->count); place++)
     any_pair |= say_beaten(out, study, ranks, place);
-  if (differ && ranks->count > 2)
+  if (differ && ranks->count > 2 && !(in_brief && any_pair))
     cas_say(out, any_pair
                      ? _("No other pair differs significantly.")
                      : _("Even so, no single pair is far enough apart to be told from chance."));
@@ -125,7 +126,7 @@ static void answer_ranks(GPtrArray *out, const CasStudy *study, const CasRanks *
           leaders->len > 1 ? _("Over %u data sets, %s share the best mean rank, %.2f of %d.")
                            : _("Over %u data sets, %s has the best mean rank, %.2f of %d."),
           ranks->datasets->len, names, ranks->means[0], ranks->count);
-  say_rank_tests(out, study, ranks);
+  say_rank_tests(out, study, ranks, TRUE);
 }
 
 static char *format_loss(double loss) {
@@ -287,7 +288,7 @@ GPtrArray *cas_study_significance(const CasStudy *study) {
   g_autoptr(CasRanks) ranks = cas_ranks_new(study);
   if (ranks) {
     g_autoptr(GPtrArray) tests = cas_sentences_new();
-    say_rank_tests(tests, study, ranks);
+    say_rank_tests(tests, study, ranks, FALSE);
     g_autofree char *text = cas_join_sentences(tests);
     cas_say(out, _("Over all data sets: %s"), text);
   }
