@@ -57,8 +57,7 @@ static void test_friedman_with_ties(void) {
     assert_relative(cas_ranks_pair_p(ranks, 0, place), p_values[place]);
     g_assert_cmpint(cas_ranks_differ(ranks, 0, place), ==, place == 3);
   }
-  assert_says(study, "Casper ranks significantly better than Linear.",
-              "regressions by RMSE");
+  assert_says(study, "Casper ranks significantly better than Linear.", "regressions by RMSE");
 }
 
 /* Chi-squared would give p = 0.046 for what chance gives one time in eight. */

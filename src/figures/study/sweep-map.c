@@ -91,10 +91,10 @@ static void draw_cell(CasCanvas *canvas, const CasSweepView *view, const CasAxis
   g_autofree char *text =
       g_strdup_printf(standing->loss.mean >= 1e3 && standing->loss.mean < 1e7 ? "%.0f" : "%.3g",
                       standing->loss.mean);
-  cas_draw_text(canvas, x, y, text,
-                (CasTextStyle){0.5, 0.5, CAS_SMALL_TEXT_SIZE, cell.width,
-                               .bold = standing->is_chosen,
-                               .colour = place < (theme->is_grey ? 0.55 : 0.3) ? &theme->paper : NULL});
+  cas_draw_text(
+      canvas, x, y, text,
+      (CasTextStyle){0.5, 0.5, CAS_SMALL_TEXT_SIZE, cell.width, .bold = standing->is_chosen,
+                     .colour = place < (theme->is_grey ? 0.55 : 0.3) ? &theme->paper : NULL});
 }
 
 static void draw_map(CasCanvas *canvas, const CasSweepView *view, const CasAxis *scale, int base) {

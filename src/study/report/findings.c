@@ -101,7 +101,8 @@ static gboolean say_beaten(GPtrArray *out, const CasStudy *study, const CasRanks
 }
 
 /* In brief, it names only those that the best beats. */
-static void say_rank_tests(GPtrArray *out, const CasStudy *study, const CasRanks *ranks, gboolean in_brief) {
+static void say_rank_tests(GPtrArray *out, const CasStudy *study, const CasRanks *ranks,
+                           gboolean in_brief) {
   g_autofree char *test = cas_ranks_describe_test(ranks);
   gboolean differ = ranks->p < CAS_SIGNIFICANCE;
   cas_say(out,
