@@ -116,7 +116,8 @@ static void add_header(GByteArray *png, const Screen *screen) {
   add_chunk(png, "tRNS", contents);
 }
 
-GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds) {
+GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds,
+                        gboolean stores_changes) {
   g_autoptr(CasPalette) palette = cas_palette_new();
   Screen screen = {.palette = palette};
   count_colours(&screen, pictures);
@@ -142,10 +143,10 @@ GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_mi
     g_byte_array_append(contents, (guint8[8]){0}, 8); /* the offsets */
     add_word(contents,
              (guint32)(i + 1 < pictures->len ? milliseconds : last_milliseconds) << 16 | 1000);
-    g_byte_array_append(contents, (guint8[]){0, 1}, 2); /* it is laid over the one before */
+    g_byte_array_append(contents, (guint8[]){0, stores_changes}, 2); /* it blends, or replaces */
     add_chunk(png, "fcTL", contents);
     add_word(contents, 2 * i + 1);
-    add_pixels(contents, &screen, pictures->pdata[i], i == 0);
+    add_pixels(contents, &screen, pictures->pdata[i], i == 0 || !stores_changes);
     add_chunk(png, "fdAT", contents);
   }
   add_chunk(png, "IEND", contents);

@@ -8,5 +8,7 @@
 void cas_png_state_resolution(GByteArray *png, double dots_per_metre);
 
 /* An endless APNG of the pictures (GBytes), which have one size. The last is shown for longer.
- * To be small, it has one palette, and stores only the pixels that change. */
-GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds);
+ * They share one palette. Storing only the changes makes the file far smaller, and browsers play
+ * that, but older image libraries, such as Pillow 9, do not. */
+GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds,
+                        gboolean stores_changes);
