@@ -53,6 +53,7 @@ foreach name : [
   'scores',
   'watching',
   'race',
+  'plots',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, suite: name == 'published' ? 'slow' : [], kwargs: test_options)

@@ -33,6 +33,7 @@ void cas_canvas_clear(CasCanvas *canvas) {
   g_clear_pointer(&canvas->memos, g_array_unref);
   g_clear_pointer(&canvas->readings, g_array_unref);
   g_clear_pointer(&canvas->pinned, g_array_unref);
+  g_clear_pointer(&canvas->pinned_legend, cairo_pattern_destroy);
   g_free(canvas->readout);
 }
 

@@ -25,11 +25,12 @@ typedef struct {
   gboolean for_print; /* spend time on detail */
   gboolean has_pointer;
   double pointer_x, pointer_y;
-  char *readout;    /* set by the figure: what lies under the pointer */
-  GArray *readings; /* see readout.h; NULL until there is one */
-  GArray *pinned;   /* see pinned-axes.h; likewise */
-  GArray *targets;  /* CasTarget, added by the figure */
-  GArray *memos;    /* see memo.h; NULL until there is one */
+  char *readout;                  /* set by the figure: what lies under the pointer */
+  GArray *readings;               /* see readout.h; NULL until there is one */
+  GArray *pinned;                 /* see pinned-axes.h; likewise */
+  cairo_pattern_t *pinned_legend; /* likewise */
+  GArray *targets;                /* CasTarget, added by the figure */
+  GArray *memos;                  /* see memo.h; NULL until there is one */
   PangoLayout *layout;
 } CasCanvas;
 

@@ -41,9 +41,7 @@ static void draw_swatch(CasCanvas *canvas, const CasLegendEntry *entry, double x
     cas_draw_line(canvas, x + width / 2, y - 4, x + width / 2, y + 4, 1.2);
 }
 
-void cas_draw_legend(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries) {
-  if (n_entries == 0)
-    return;
+static void draw_entries(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries) {
   CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
   double x = line.x;
   g_autofree const char **labels = g_new0(const char *, n_entries);
@@ -65,4 +63,26 @@ void cas_draw_legend(CasCanvas *canvas, const CasLegendEntry *entries, int n_ent
                        .colour = entry->swatch == CAS_SWATCH_NONE ? &canvas->theme->muted : NULL});
     x += indent + label + ENTRY_GAP;
   }
+}
+
+/* A zoomed figure's first legend is laid out for the view, and painted over its top at the end. */
+static void pin(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries) {
+  CasRect area = canvas->area;
+  CasRect view = canvas->area = canvas->view;
+  cairo_push_group(canvas->cr);
+  draw_entries(canvas, entries, n_entries);
+  double height = canvas->area.y - view.y;
+  cairo_set_operator(canvas->cr, CAIRO_OPERATOR_DEST_OVER);
+  cas_fill_rect(canvas, (CasRect){0, 0, 2 * view.x + view.width, view.y + height},
+                canvas->theme->paper);
+  canvas->pinned_legend = cairo_pop_group(canvas->cr);
+  canvas->view = canvas->area;
+  canvas->area = cas_rect_inset(area, 0, height, 0, 0);
+}
+
+void cas_draw_legend(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries) {
+  if (n_entries > 0 && canvas->zoom > 1 && !canvas->pinned_legend)
+    pin(canvas, entries, n_entries);
+  else if (n_entries > 0)
+    draw_entries(canvas, entries, n_entries);
 }

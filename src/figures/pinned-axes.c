@@ -107,10 +107,18 @@ static void draw_x(CasCanvas *canvas, const Pinned *pinned, double left) {
 }
 
 void cas_draw_pinned_axes(CasCanvas *canvas) {
+  gboolean covers_bottom = FALSE;
   for (guint i = 0; canvas->pinned && i < canvas->pinned->len; i++) {
     const Pinned *pinned = &g_array_index(canvas->pinned, Pinned, i);
     double left = pinned->pins_y ? draw_y(canvas, pinned) : pinned->plot.area.x;
     if (pinned->pins_x)
       draw_x(canvas, pinned, left);
+    covers_bottom |= pinned->pins_x;
+  }
+  if (covers_bottom)
+    cas_rect_take_bottom(&canvas->view, 2 * CAS_LINE_HEIGHT);
+  if (canvas->pinned_legend) {
+    cairo_set_source(canvas->cr, canvas->pinned_legend);
+    cairo_paint(canvas->cr);
   }
 }

@@ -9,5 +9,6 @@
 /* For a plot that has been laid out. It does nothing unless the canvas is zoomed. */
 void cas_pin_axes(CasPlot *plot, CasCanvas *canvas);
 
-/* Once the figure has been painted, and the canvas's area is the view again. */
+/* Once the figure has been painted, and the canvas's area is the view again. It paints the legend
+ * too, and takes what it covers off the view. */
 void cas_draw_pinned_axes(CasCanvas *canvas);

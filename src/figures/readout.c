@@ -89,7 +89,7 @@ static const Reading *draw_cross_hair(CasCanvas *canvas, const Reading *readings
     if (fabs(reading->x - canvas->pointer_x) < fabs(nearest->x - canvas->pointer_x))
       nearest = reading;
   CasRect plot = nearest->plot;
-  cas_clip(canvas, cas_rect_inset(plot, -5, -5, -5, -5));
+  cas_clip(canvas, canvas->zoom > 1 ? canvas->view : cas_rect_inset(plot, -5, -5, -5, -5));
   cas_set_colour(canvas, canvas->theme->ink, 0.55);
   cas_draw_line(canvas, round(nearest->x) + 0.5, plot.y, round(nearest->x) + 0.5,
                 plot.y + plot.height, 1);

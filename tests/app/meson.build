@@ -10,6 +10,10 @@ foreach name : [
   'hanging-driver',
   'access',
   'monkey',
+  'drawing',
+  'enlarging',
+  'frame',
+  'help',
 ]
   program = executable(
     'test-' + name,

@@ -1,21 +1,12 @@
 /* Every page fits the smallest screen, names its controls, and can be worked by keyboard. */
+#include "app/help/help-window.h"
+#include "app/widgets/figure-panel.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
 /* Less the frame that a window has where there is no compositor. */
 #define SMALLEST_WIDTH (1024 - 10)
 #define SMALLEST_HEIGHT (640 - 10)
-
-static GPtrArray *widgets_on_screen(gpointer root) {
-  GPtrArray *widgets = g_ptr_array_new();
-  g_ptr_array_add(widgets, root);
-  for (guint i = 0; i < widgets->len; i++)
-    for (GtkWidget *child = gtk_widget_get_first_child(widgets->pdata[i]); child;
-         child = gtk_widget_get_next_sibling(child))
-      if (gtk_widget_get_mapped(child))
-        g_ptr_array_add(widgets, child);
-  return widgets;
-}
 
 static gboolean is_control(GtkWidget *widget) {
   return GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget) ||
@@ -53,7 +44,7 @@ static void complain(GtkWidget *widget, const char *fault) {
 }
 
 static void check_names(gpointer window) {
-  g_autoptr(GPtrArray) widgets = widgets_on_screen(window);
+  g_autoptr(GPtrArray) widgets = cas_driver_on_screen(window);
   for (guint i = 0; i < widgets->len; i++)
     if (is_control(widgets->pdata[i]) && !is_inside_a_control(widgets->pdata[i]) &&
         !is_named(widgets->pdata[i]))
@@ -85,41 +76,114 @@ static void check_page(gpointer window) {
   check_names(window);
 }
 
-/* Every page of every stack in the view, whether or not it is in use. */
-static void check_views(CasWindow *window) {
-  AdwViewStack *views = cas_driver_find(window, "views");
-  g_autoptr(GtkSelectionModel) pages = adw_view_stack_get_pages(views);
-  for (guint i = 0; i < g_list_model_get_n_items(G_LIST_MODEL(pages)); i++) {
-    g_autoptr(AdwViewStackPage) page = g_list_model_get_item(G_LIST_MODEL(pages), i);
-    adw_view_stack_set_visible_child(views, adw_view_stack_page_get_child(page));
-    check_page(window);
-  }
+/* Once for each figure, by keys alone. */
+static void check_enlarged(CasWindow *window, CasFigurePanel *panel, GHashTable *seen) {
+  const CasFigure *figure = cas_figure_panel_get_figure(panel);
+  if (!figure || !g_hash_table_add(seen, (gpointer)figure))
+    return;
+  g_assert_true(gtk_widget_grab_focus(cas_driver_find(panel, "view")));
+  g_assert_true(cas_driver_press(window, "f"));
+  g_assert_true(cas_driver_press(window, "plus"));
+  check_page(window);
+  g_assert_true(cas_driver_press(window, "0"));
+  g_assert_true(cas_driver_press(window, "Escape"));
+}
+
+static void check_panels(CasWindow *window, GHashTable *seen) {
+  check_page(window);
+  g_autoptr(GPtrArray) widgets = cas_driver_on_screen(window);
+  g_autoptr(GPtrArray) panels = g_ptr_array_new();
+  for (guint i = 0; i < widgets->len; i++)
+    if (CAS_IS_FIGURE_PANEL(widgets->pdata[i]))
+      g_ptr_array_add(panels, widgets->pdata[i]);
+  for (guint i = 0; i < panels->len; i++)
+    check_enlarged(window, panels->pdata[i], seen);
+}
+
+static gboolean is_at_work(CasWindow *window) {
+  g_autoptr(GPtrArray) widgets = cas_driver_on_screen(window);
+  for (guint i = 0; i < widgets->len; i++)
+    if (GTK_IS_SPINNER(widgets->pdata[i]) && gtk_spinner_get_spinning(widgets->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* The page, and each section that its first switcher offers. */
+static void check_sections(CasWindow *window, const char *page, GHashTable *seen) {
+  cas_session_set_page(cas_window_get_session(window), page);
+  cas_await(!is_at_work(window));
+  check_panels(window, seen);
+  g_autoptr(GPtrArray) widgets = cas_driver_on_screen(window);
+  GtkWidget *switcher = NULL;
+  for (guint i = 0; i < widgets->len && !switcher; i++)
+    switcher = GTK_IS_STACK_SWITCHER(widgets->pdata[i]) ? widgets->pdata[i] : NULL;
+  for (GtkWidget *button = switcher ? gtk_widget_get_first_child(switcher) : NULL; button;
+       button = gtk_widget_get_next_sibling(button))
+    if (gtk_widget_get_visible(button) &&
+        !gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(button))) {
+      g_signal_emit_by_name(button, "clicked");
+      cas_await(!is_at_work(window));
+      check_panels(window, seen);
+    }
+}
+
+static void check_study(CasWindow *window, const char *action, GHashTable *seen) {
+  CasStudyModel *model = cas_driver_study(window);
+  cas_driver_act(window, action);
+  cas_await(cas_study_model_get_study(model) && !cas_study_model_is_busy(model));
+  check_sections(window, "compare", seen);
 }
 
 static void test_pages(void) {
+  static const char *const pages[] = {"data", "train", "compare", "explain", "predict", "draw"};
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   CasWindow *window = cas_driver_new_window();
   check_page(window);
   cas_driver_open(window, CAS_SOURCE_DIR "/data/samples/wine.csv");
   adw_expander_row_set_expanded(cas_driver_find(window, "settings"), TRUE);
   cas_driver_act(window, "train");
   cas_driver_await_result(window);
-  check_views(window);
+  cas_driver_act(window, "go-to-end");
+  g_autoptr(GtkSelectionModel) all = adw_view_stack_get_pages(cas_driver_find(window, "views"));
+  g_assert_cmpint(g_list_model_get_n_items(G_LIST_MODEL(all)), ==, G_N_ELEMENTS(pages));
+  for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
+    check_sections(window, pages[i], seen);
 
+  cas_session_set_page(cas_window_get_session(window), "train");
   cas_driver_choose(window, "algorithm", "EPNet");
   cas_driver_type(window, "generations", "2");
   cas_driver_act(window, "train");
   cas_driver_await_result(window);
+  check_sections(window, "train", seen);
   gtk_spin_button_set_value(cas_driver_find(window, "seeds"), 2);
-  cas_driver_act(window, "compare");
-  CasStudyModel *model = cas_driver_study(window);
-  cas_await(cas_study_model_get_study(model) && !cas_study_model_is_busy(model));
-  check_views(window);
+  check_study(window, "race", seen);
+  check_study(window, "compare", seen);
 
-  g_action_group_activate_action(G_ACTION_GROUP(window), "view", g_variant_new_string("train"));
-  g_action_group_activate_action(G_ACTION_GROUP(window), "export", g_variant_new_string("loss"));
+  cas_driver_open(window, "sample:surface");
+  cas_driver_choose(window, "algorithm", "Cascade-Correlation");
+  cas_driver_type(window, "max-hidden", "2");
+  cas_driver_await_problem(window);
+  cas_driver_act(window, "train");
+  cas_driver_await_result(window);
+  cas_driver_act(window, "go-to-end");
+  gtk_widget_activate_action(cas_driver_find(window, "network_panel"), "page.select-unit", "i", 1);
+  check_sections(window, "train", seen);
+  check_sections(window, "explain", seen);
+  g_test_message("%u figures were enlarged", g_hash_table_size(seen));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_other_windows(void) {
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_open(window, CAS_SOURCE_DIR "/tests/files/v1-cascor-iris.cascade");
+  cas_driver_await_result(window);
+  cas_driver_press(window, "<Control>e");
   GtkWindow *dialog = cas_driver_export_dialog();
   check_page(dialog);
   gtk_window_destroy(dialog);
+  cas_driver_press(window, "F1");
+  cas_await(cas_driver_dialog(cas_help_window_get_type()));
+  check_page(cas_driver_dialog(cas_help_window_get_type()));
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
@@ -151,6 +215,7 @@ int main(int argc, char **argv) {
   g_setenv("GTK_A11Y", "test", TRUE);
   cas_driver_init(&argc, &argv);
   g_test_add_func("/access/pages", test_pages);
+  g_test_add_func("/access/other-windows", test_other_windows);
   g_test_add_func("/access/shortcuts", test_every_command_has_a_shortcut);
   return g_test_run();
 }

@@ -1,5 +1,6 @@
 /* Seeded random use of the real window, in which any warning is fatal, and its use of memory.
  * --sequences=N and --first=SEED choose the sequences, and --runs=N how long memory is watched. */
+#include "app/widgets/figure-view.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
@@ -48,8 +49,8 @@ static void train(const Monkey *monkey) {
 }
 
 static void steer(const Monkey *monkey) {
-  static const char *const actions[] = {"pause", "pause",     "stop",   "stop",
-                                        "step",  "close-run", "compare"};
+  static const char *const actions[] = {"pause",     "pause",   "stop", "stop", "step",
+                                        "close-run", "compare", "race", "help"};
   act(monkey, PICK(monkey, actions));
 }
 
@@ -78,6 +79,45 @@ static void switch_run(const Monkey *monkey) {
     gtk_list_box_select_row(runs, row);
 }
 
+/* One that is on screen and can be used, or NULL. */
+static GtkWidget *pick_widget(const Monkey *monkey, GType type) {
+  g_autoptr(GPtrArray) widgets = cas_driver_on_screen(cas_driver_find(monkey->window, "CasStage"));
+  for (guint i = widgets->len; i-- > 0;)
+    if (G_OBJECT_TYPE(widgets->pdata[i]) != type || !gtk_widget_is_sensitive(widgets->pdata[i]) ||
+        gtk_widget_get_ancestor(widgets->pdata[i], GTK_TYPE_MENU_BUTTON) ||
+        gtk_widget_get_ancestor(widgets->pdata[i], GTK_TYPE_DROP_DOWN))
+      g_ptr_array_remove_index(widgets, i);
+  return widgets->len > 0 ? widgets->pdata[g_rand_int_range(monkey->random, 0, (int)widgets->len)]
+                          : NULL;
+}
+
+/* Figures' tabs, the sections of a page, and the brushes are all toggle buttons. */
+static void switch_view(const Monkey *monkey) {
+  GtkWidget *button = pick_widget(monkey, GTK_TYPE_TOGGLE_BUTTON);
+  if (button)
+    g_signal_emit_by_name(button, "clicked");
+}
+
+static void work_a_figure(const Monkey *monkey) {
+  static const char *const keys[] = {"f",  "f",    "plus", "plus",        "Right",
+                                     "Up", "Down", "Left", "<Shift>Down", "Escape"};
+  GtkWidget *view = pick_widget(monkey, cas_figure_view_get_type());
+  if (view && cas_figure_view_get_figure(CAS_FIGURE_VIEW(view)) && gtk_widget_grab_focus(view))
+    for (int left = 3; left > 0; left--)
+      if (gtk_window_get_focus(GTK_WINDOW(monkey->window)) == view)
+        cas_driver_press(monkey->window, PICK(monkey, keys));
+}
+
+static void draw(const Monkey *monkey) {
+  static const char *const keys[] = {"<Shift>Left", "<Shift>Up", "space",      "space", "Right",
+                                     "1",           "2",         "<Control>z", "e",     "Delete"};
+  act(monkey, "draw");
+  gtk_widget_grab_focus(cas_driver_find(monkey->window, "pad"));
+  for (int left = 8; left > 0; left--)
+    cas_driver_press(monkey->window, PICK(monkey, keys));
+  act(monkey, "train");
+}
+
 static void answer_dialogs(gboolean agrees) {
   for (AdwMessageDialog *dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG); dialog;
        dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG)) {
@@ -98,7 +138,8 @@ static void let_time_pass(const Monkey *monkey) {
 
 static void test_sequence(gconstpointer seed) {
   static void (*const moves[])(const Monkey *) = {
-      open_something, train, train, steer, steer, scrub, scrub, switch_page, switch_run};
+      open_something, train,       train,      steer,       steer,         scrub,         scrub,
+      switch_page,    switch_page, switch_run, switch_view, work_a_figure, work_a_figure, draw};
   g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(seed));
   Monkey monkey = {cas_driver_new_window(), random};
   g_object_add_weak_pointer(G_OBJECT(monkey.window), (gpointer *)&monkey.window);

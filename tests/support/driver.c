@@ -168,6 +168,75 @@ const char *cas_driver_text(gpointer root, const char *name) {
   return gtk_label_get_text(cas_driver_find(root, name));
 }
 
+static gboolean triggers(GtkShortcutTrigger *trigger, guint key, GdkModifierType modifiers) {
+  if (GTK_IS_ALTERNATIVE_TRIGGER(trigger))
+    trigger = gtk_alternative_trigger_get_first(GTK_ALTERNATIVE_TRIGGER(trigger));
+  return GTK_IS_KEYVAL_TRIGGER(trigger) &&
+         gtk_keyval_trigger_get_keyval(GTK_KEYVAL_TRIGGER(trigger)) == key &&
+         gtk_keyval_trigger_get_modifiers(GTK_KEYVAL_TRIGGER(trigger)) == modifiers;
+}
+
+static gboolean offer_key(gpointer controller, guint key, GdkModifierType modifiers) {
+  gboolean taken = FALSE;
+  if (GTK_IS_EVENT_CONTROLLER_KEY(controller))
+    g_signal_emit_by_name(controller, "key-pressed", key, 0, modifiers, &taken);
+  guint count = GTK_IS_SHORTCUT_CONTROLLER(controller) ? g_list_model_get_n_items(controller) : 0;
+  for (guint i = 0; i < count && !taken; i++) {
+    g_autoptr(GtkShortcut) shortcut = g_list_model_get_item(controller, i);
+    taken = triggers(gtk_shortcut_get_trigger(shortcut), key, modifiers) &&
+            gtk_shortcut_action_activate(gtk_shortcut_get_action(shortcut), 0,
+                                         gtk_event_controller_get_widget(controller),
+                                         gtk_shortcut_get_arguments(shortcut));
+  }
+  return taken;
+}
+
+gboolean cas_driver_press(gpointer window, const char *key) {
+  guint value = 0;
+  GdkModifierType modifiers = 0;
+  g_assert_true(gtk_accelerator_parse(key, &value, &modifiers));
+  g_auto(GStrv) actions = gtk_application_get_actions_for_accel(GTK_APPLICATION(application), key);
+  if (actions[0] && CAS_IS_WINDOW(window)) {
+    g_autofree char *name = NULL;
+    g_autoptr(GVariant) target = NULL;
+    g_action_parse_detailed_name(actions[0], &name, &target, NULL);
+    return gtk_widget_activate_action_variant(window, name, target);
+  }
+  GtkWidget *focus = gtk_window_get_focus(window);
+  for (GtkWidget *widget = focus ? focus : window; widget; widget = gtk_widget_get_parent(widget)) {
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(widget);
+    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+      g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+      /* A window's own key controller needs a real event. */
+      if ((widget != window || GTK_IS_SHORTCUT_CONTROLLER(controller)) &&
+          offer_key(controller, value, modifiers))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+gpointer cas_driver_controller(gpointer widget, GType type) {
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(widget);
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    if (G_OBJECT_TYPE(controller) == type)
+      return controller;
+  }
+  g_error("there is no %s", g_type_name(type));
+}
+
+GPtrArray *cas_driver_on_screen(gpointer root) {
+  GPtrArray *widgets = g_ptr_array_new();
+  g_ptr_array_add(widgets, root);
+  for (guint i = 0; i < widgets->len; i++)
+    for (GtkWidget *child = gtk_widget_get_first_child(widgets->pdata[i]); child;
+         child = gtk_widget_get_next_sibling(child))
+      if (gtk_widget_get_mapped(child))
+        g_ptr_array_add(widgets, child);
+  return widgets;
+}
+
 gpointer cas_driver_dialog(GType type) {
   GListModel *windows = gtk_window_get_toplevels();
   for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {

@@ -45,6 +45,16 @@ void cas_driver_choose_target(CasWindow *window, const char *text);
 void cas_driver_type(gpointer root, const char *name, const char *text);
 const char *cas_driver_text(gpointer root, const char *name);
 
+/* Gives a key to the widget that has the focus, and then to those around it, as GTK does. Returns
+ * whether one took it. The key is as in "<Control>z". */
+gboolean cas_driver_press(gpointer window, const char *key);
+
+/* The widget's own controller of this type. */
+gpointer cas_driver_controller(gpointer widget, GType type);
+
+/* The widget and all below it that are on screen. */
+GPtrArray *cas_driver_on_screen(gpointer root);
+
 /* Waits until the window's action is enabled, as its shortcut would have to. */
 void cas_driver_act(gpointer window, const char *action);
 

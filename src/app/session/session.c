@@ -13,7 +13,7 @@
 #define WORKER_PATIENCE_SECONDS 10
 
 /* With sigmoids, Casper often gives up on a curve of several waves. */
-#define SETTING_FOR_DRAWINGS "activation=gaussian"
+#define SETTING_FOR_CURVES "activation=gaussian"
 
 enum { PAGE = 1, SHOWN_RUN, TRAINING, INTERRUPTED };
 
@@ -366,13 +366,14 @@ static void on_data_opened(CasSession *self) {
   gboolean is_sample = g_str_has_prefix(state->choices->source, CAS_SAMPLE_PREFIX);
   g_autofree char *drawing = g_steal_pointer(&self->drawing);
   gboolean is_drawing = g_strcmp0(drawing, state->choices->source) == 0 && !self->is_closed;
+  gboolean is_curve = is_drawing && state->choices->task == CAS_TASK_REGRESSION;
   gboolean needs_a_look = !state->draft || state->draft->misread ||
                           (cas_is_pasted(state->choices->source) && !self->is_restoring);
   cas_session_set_page(self, needs_a_look ? "data" : "train");
   if (!self->is_restoring) {
     cas_session_set_shown_run(self, NULL);
     cas_method_suggest(self->method, cas_algorithm_default(is_sample || is_drawing),
-                       is_drawing ? SETTING_FOR_DRAWINGS : NULL);
+                       is_curve ? SETTING_FOR_CURVES : NULL);
   }
   self->is_restoring = FALSE;
   if (!is_sample)

@@ -174,7 +174,7 @@ static void on_export(CasFigurePanel *self) {
 static void add_tab(CasFigurePanel *self, Tab tab) {
   GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
   GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", label, "has-frame", FALSE,
-                                   "name", tab.id, NULL);
+                                   "name", tab.id, "visible", FALSE, NULL);
   gtk_accessible_update_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY, label,
                                  NULL, -1);
   if (self->buttons->len > 0)
@@ -191,6 +191,7 @@ void cas_figure_panel_set_tabs(CasFigurePanel *self, const CasFigureTab *tabs) {
 }
 
 void cas_figure_panel_add_figure(CasFigurePanel *self, const CasFigure *figure, const char *label) {
+  g_warn_if_fail(figure->help);
   add_tab(self, (Tab){figure->id, label, figure});
 }
 
