@@ -5,6 +5,7 @@
 #include "data/typing/notation.h"
 
 #define NARROW_SPACE "\u202f"
+#define MOST_DEVIATIONS 10 /* in the range of a target without a long tail */
 
 static char *title_of(const char *name, const CasNotation *notation) {
   const char *unit = notation->form == CAS_FORM_DURATION ? _("seconds") : notation->unit;
@@ -77,10 +78,11 @@ static char *write_amount(const CasModel *model, int output, double value) {
     return write_rounded(100 * value, 100);
   const CasFeature *feature = cas_encoding_output(model->encoding, output);
   double range = feature->high - feature->low;
+  if (!(range > 0))
+    return write_rounded(value, 1 / feature->factor);
   /* A long tail must not round the small values away. */
-  return write_rounded(value, feature->kind == CAS_FEATURE_LOG
-                                  ? fmin(range, fmax(fabs(value), feature->width))
-                                  : range);
+  gboolean has_tail = range * feature->factor > MOST_DEVIATIONS;
+  return write_rounded(value, has_tail ? CLAMP(10 * fabs(value), range / 100, range) : range);
 }
 
 char *cas_output_text(const CasModel *model, int output, double value) {

@@ -14,6 +14,7 @@ foreach name : [
   'enlarging',
   'frame',
   'help',
+  'explain-page',
 ]
   program = executable(
     'test-' + name,

@@ -33,7 +33,7 @@ struct _CasExplainPage {
   CasErrorsView *errors;
   CasCertaintyView *certainty;
 
-  CasPlayback *playback;   /* the run that is shown; a weak pointer */
+  CasPlayback *playback;   /* a weak pointer */
   CasRun *run;             /* what it was when it was last looked at */
   CasModel *model;         /* NULL if that had none */
   CasDataChoices *choices; /* of a file; NULL for the kept rows of `part` */
@@ -240,32 +240,43 @@ static void list_runs(CasExplainPage *self) {
   if (self->filling || self->choosing_run)
     return;
   GListModel *runs = cas_session_get_runs(cas_session_of(self));
-  CasPlayback *shown = cas_session_get_shown_run(cas_session_of(self));
   GtkStringList *titles = gtk_string_list_new(NULL);
   guint selected = 0;
   for (guint i = 0; i < g_list_model_get_n_items(runs); i++) {
     g_autoptr(CasPlayback) playback = g_list_model_get_item(runs, i);
     gtk_string_list_append(titles, cas_playback_get_title(playback));
-    selected = playback == shown ? i : selected;
+    selected = playback == self->playback ? i : selected;
   }
   self->filling = TRUE;
   cas_chooser_fill(self->run_chooser, titles, selected);
+  gtk_widget_set_visible(GTK_WIDGET(self->run_chooser), g_list_model_get_n_items(runs) > 1);
   self->filling = FALSE;
 }
 
-static void on_run_shown(CasExplainPage *self) {
-  CasPlayback *shown = cas_session_get_shown_run(cas_session_of(self));
-  if (shown == self->playback && shown)
-    return;
-  if (self->playback)
-    g_signal_handlers_disconnect_by_data(self->playback, self);
-  g_set_weak_pointer(&self->playback, shown);
-  if (shown)
-    g_signal_connect_object(shown, "changed", G_CALLBACK(follow_run), self, G_CONNECT_SWAPPED);
-  gtk_stack_set_visible_child_name(self->explain_stack, shown ? "model" : "empty");
+/* The run that is shown. While there is none, as after opening data, the same or the newest. */
+static CasPlayback *pick_run(CasExplainPage *self) {
+  GListModel *runs = cas_session_get_runs(cas_session_of(self));
+  CasPlayback *picked = cas_session_get_shown_run(cas_session_of(self));
+  for (guint i = 0, count = picked ? 0 : g_list_model_get_n_items(runs); i < count; i++) {
+    g_autoptr(CasPlayback) playback = g_list_model_get_item(runs, i);
+    picked = i == 0 || playback == self->playback ? playback : picked;
+  }
+  return picked;
+}
+
+static void on_runs_changed(CasExplainPage *self) {
+  CasPlayback *picked = pick_run(self);
+  if (picked != self->playback || !picked) {
+    if (self->playback)
+      g_signal_handlers_disconnect_by_data(self->playback, self);
+    g_set_weak_pointer(&self->playback, picked);
+    if (picked)
+      g_signal_connect_object(picked, "changed", G_CALLBACK(follow_run), self, G_CONNECT_SWAPPED);
+    gtk_stack_set_visible_child_name(self->explain_stack, picked ? "model" : "empty");
+    use_run(self, NULL);
+    follow_run(self);
+  }
   list_runs(self);
-  use_run(self, NULL);
-  follow_run(self);
 }
 
 static void on_run_chosen(CasExplainPage *self) {
@@ -333,9 +344,9 @@ static void constructed(GObject *page) {
   G_OBJECT_CLASS(cas_explain_page_parent_class)->constructed(page);
   g_signal_connect_object(cas_session_get_data(session), "changed", G_CALLBACK(on_data_changed),
                           page, G_CONNECT_SWAPPED);
-  g_signal_connect_object(cas_session_get_runs(session), "items-changed", G_CALLBACK(list_runs),
-                          page, G_CONNECT_SWAPPED);
-  g_signal_connect_object(session, "notify::shown-run", G_CALLBACK(on_run_shown), page,
+  g_signal_connect_object(cas_session_get_runs(session), "items-changed",
+                          G_CALLBACK(on_runs_changed), page, G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "notify::shown-run", G_CALLBACK(on_runs_changed), page,
                           G_CONNECT_SWAPPED);
   on_data_changed(CAS_EXPLAIN_PAGE(page));
 }
@@ -345,6 +356,7 @@ static void dispose(GObject *object) {
   CasSession *session = cas_session_of(self);
   self->filling = TRUE;
   g_signal_handlers_disconnect_by_data(session, self);
+  g_signal_handlers_disconnect_by_data(cas_session_get_runs(session), self);
   stop_work(self);
   g_clear_handle_id(&self->live_timer, g_source_remove);
   g_clear_weak_pointer(&self->playback);

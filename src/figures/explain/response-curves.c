@@ -209,6 +209,7 @@ static void draw_panels(View *view, CasAxis output) {
     view->curve = &dependence->curves[c];
     include_curve(view, &output);
   }
+  output.min = view->model->n_classes > 0 ? 0 : output.min;
   output.tight = TRUE;
   CasAxis trial = output;
   cas_axis_fit(&trial, 100, 0, 22);

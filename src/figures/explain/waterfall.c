@@ -92,7 +92,9 @@ static void draw_line(CasCanvas *canvas, const CasLabelledRows *rows, const Line
 }
 
 static void draw_legend(CasCanvas *canvas, const CasContributions *self) {
-  g_autofree char *rows = g_strdup_printf(_("Against %s"), self->background->description);
+  g_autofree char *rows = g_strdup_printf(
+      self->background->traces ? _("Approximate (DeepLIFT), against %s") : _("Against %s"),
+      self->background->description);
   const CasLegendEntry entries[] = {
       {_("Raises the prediction"), CAS_SWATCH_BLOCK, canvas->theme->positive, 0},
       {_("Lowers it"), CAS_SWATCH_BLOCK, canvas->theme->negative, 0},
