@@ -67,10 +67,19 @@ static CasTextTable *other_metrics(const CasStudy *study) {
   return table;
 }
 
+/* Its title starts with its number in the paper, which the report gives it again. */
+static void take_paper_table(CasDocument *document, CasTextTable *table) {
+  g_autofree char *title = table->title;
+  const char *colon = strstr(title, ": ");
+  table->title = g_strdup(colon ? colon + 2 : title);
+  table->title[0] = g_ascii_toupper(table->title[0]);
+  cas_document_take_table(document, table);
+}
+
 static void add_tables(CasDocument *document, const CasStudy *study) {
   if (cas_is_gedeon_study(study)) {
-    cas_document_take_table(document, cas_gedeon_table_1(study));
-    cas_document_take_table(document, cas_gedeon_table_2(study));
+    take_paper_table(document, cas_gedeon_table_1(study));
+    take_paper_table(document, cas_gedeon_table_2(study));
   }
   CasTextTable *errors = cas_study_table(study, CAS_METRIC_ERROR);
   /* The rest of its notes stand under Data and Method. */

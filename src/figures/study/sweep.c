@@ -100,7 +100,7 @@ void cas_draw_sweep_legend(CasCanvas *canvas, const CasSweepView *view, gboolean
     any_failed |= cas_view_standing(view, i)->loss.count == 0;
   }
   g_autofree char *winner = describe_winner(view, of_cells);
-  const char *dropped = of_cells ? _("Pale grey, with no number: dropped by halving")
+  const char *dropped = of_cells ? _("Grey, with no number: dropped by halving")
                                  : _("Hollow: dropped by halving, so of fewer runs");
   const char *const captions[] = {of_cells ? NULL : _("Mean ± SD"), winner,
                                   any_dropped ? dropped : NULL};
