@@ -23,7 +23,7 @@ typedef enum {
   CAS_BLOCK_PARAGRAPH,
   CAS_BLOCK_SMALL_PRINT,
   CAS_BLOCK_CODE,
-  CAS_BLOCK_BULLETS,
+  CAS_BLOCK_BULLETS, /* those before this are one text */
   CAS_BLOCK_REFERENCES,
   CAS_BLOCK_FACTS, /* a term, its text, the next term, and so on */
   CAS_BLOCK_TABLE,
@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
   CasBlockKind kind;
-  GPtrArray *texts;    /* one, but for the lists and the facts */
+  GPtrArray *texts;    /* but for a table and for figures */
   CasTextTable *table; /* its title is its caption */
   GArray *plates;      /* CasPlate */
   double height;       /* of the plates */

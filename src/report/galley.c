@@ -321,7 +321,7 @@ static void add_figures(Galley *galley, const CasBlock *block) {
 }
 
 static void add_block(Galley *galley, const CasBlock *block) {
-  const char *text = block->texts ? block->texts->pdata[0] : NULL;
+  const char *text = block->kind < CAS_BLOCK_BULLETS ? block->texts->pdata[0] : NULL;
   switch (block->kind) {
   case CAS_BLOCK_ANSWER:
     add_answer(galley, text);

@@ -119,7 +119,7 @@ static gboolean put_figures(GString *html, const CasDocument *document, const Ca
 
 static gboolean put_block(GString *html, const CasDocument *document, const CasBlock *block,
                           int *n_figures, GError **error) {
-  const char *text = block->texts ? block->texts->pdata[0] : NULL;
+  const char *text = block->kind < CAS_BLOCK_BULLETS ? block->texts->pdata[0] : NULL;
   switch (block->kind) {
   case CAS_BLOCK_ANSWER:
     put(html, "<p class=\"answer%s\">%s</p>\n", document->greyscale ? " grey" : "", text);

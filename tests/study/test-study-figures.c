@@ -56,7 +56,8 @@ static void draw_all(const CasStudy *study) {
     g_assert_nonnull(entry->figure.help);
     for (int other = 0; other < i; other++)
       g_assert_cmpstr(entry->figure.title, !=, cas_study_figure_at(other)->figure.title);
-    g_auto(Drawn) tiny = draw(study, entry->figure.id, 90, (CasRect){0, 0, 90, 50});
+    Drawn tiny = draw(study, entry->figure.id, 90, (CasRect){0, 0, 90, 50});
+    clear_drawn(&tiny);
   }
 }
 
