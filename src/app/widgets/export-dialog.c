@@ -169,6 +169,12 @@ static void on_save(CasExportDialog *self) {
                        export_to, NULL, NULL);
 }
 
+/* Work on a thread may hold a closed dialog for longer than its parent lives. */
+static void unrealize(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(cas_export_dialog_parent_class)->unrealize(widget);
+  gtk_window_set_transient_for(GTK_WINDOW(widget), NULL);
+}
+
 static void finalize(GObject *object) {
   cas_scene_release(&CAS_EXPORT_DIALOG(object)->scene);
   G_OBJECT_CLASS(cas_export_dialog_parent_class)->finalize(object);
@@ -177,6 +183,7 @@ static void finalize(GObject *object) {
 static void cas_export_dialog_class_init(CasExportDialogClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
+  widget->unrealize = unrealize;
   gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "window.close", NULL);
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("widgets/export-dialog"));
   gtk_widget_class_bind_template_child(widget, CasExportDialog, toasts);
