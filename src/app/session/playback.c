@@ -81,7 +81,10 @@ static void advance(CasPlayback *self, double seconds) {
   double goal = self->playhead == PLAYHEAD_STEPPING ? step_goal(self) : -1;
   double duration = count_newest(shown_network(self)) > 1 ? BLOCK_ARRIVAL_SECONDS : ARRIVAL_SECONDS;
   self->arrival = MIN(self->arrival + seconds * MAX(self->speed, 1) / duration, 1);
-  if (self->playhead == PLAYHEAD_HELD)
+  /* A pool's winner gets to its place before the next pool starts. */
+  gboolean awaits_winner = self->algorithm->has_candidates && self->arrival < 1 &&
+                           self->speed <= 1 && self->playhead == PLAYHEAD_PLAYING;
+  if (self->playhead == PLAYHEAD_HELD || awaits_winner)
     return;
   double moment =
       self->playhead == PLAYHEAD_AT_END

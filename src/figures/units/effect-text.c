@@ -75,18 +75,29 @@ static char *describe_gain(const CasUnitEffect *effect) {
                          effect->after.rmse < effect->before.rmse ? where : "");
 }
 
-static char *describe_push(const CasUnitEffect *effect) {
+static const char *class_gaining(const CasUnitEffect *effect) {
   const CasEncoding *encoding = effect->plane->encoding;
-  const char *route = effect->is_indirect ? _(", by way of later units") : "";
+  return encoding->classes
+      ->pdata[encoding->outputs->len == 1 ? effect->direction > 0 : effect->output];
+}
+
+static char *describe_push(const CasUnitEffect *effect) {
+  gboolean rises = effect->direction > 0;
   if (effect->direction == 0)
     return g_strdup(_("It hardly moves the answer."));
-  if (!classifies(effect))
-    return g_strdup_printf(effect->direction > 0 ? _("Where it is on, it raises “%s”%s.")
-                                                 : _("Where it is on, it lowers “%s”%s."),
-                           target_of(effect), route);
-  int class = encoding->outputs->len == 1 ? effect->direction > 0 : effect->output;
-  return g_strdup_printf(_("Where it is on, it pushes the answer towards “%s”%s."),
-                         (const char *)encoding->classes->pdata[class], route);
+  if (effect->after.network && classifies(effect))
+    return g_strdup_printf(_("Where the unit is on, the answer moved towards “%s”."),
+                           class_gaining(effect));
+  if (effect->after.network)
+    return g_strdup(rises ? _("Where the unit is on, the prediction rose.")
+                          : _("Where the unit is on, the prediction fell."));
+  const char *route = effect->is_indirect ? _(", by way of later units") : "";
+  if (classifies(effect))
+    return g_strdup_printf(_("Where it is on, it pushes the answer towards “%s”%s."),
+                           class_gaining(effect), route);
+  return g_strdup_printf(rises ? _("Where it is on, it raises “%s”%s.")
+                               : _("Where it is on, it lowers “%s”%s."),
+                         target_of(effect), route);
 }
 
 static char *describe_loss(const CasUnitEffect *effect) {

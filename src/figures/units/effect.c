@@ -10,7 +10,7 @@
 #define SOURCE_ROWS 200
 /* The error falls "mostly" on a side that has this share of the fall, and this much more than its
  * share of the rows. */
-#define MOST_OF_THE_GAIN 0.7
+#define MOST_OF_THE_GAIN 0.6
 #define LEAST_EXCESS 0.15
 #define LEAST_LOCATED_ROWS 5
 #define LEAST_MOVE 1e-5 /* a covariance with an output, as encoded */
@@ -121,9 +121,8 @@ static void find_direction(CasUnitEffect *effect, const float *values, double me
   for (int o = 0; o < n_outputs; o++) {
     double covariance = 0;
     for (int r = 0; r < effect->n_rows; r++) {
-      double move = effect->was_chosen ? cas_effect_residual(effect, &effect->before, r, o)
-                                       : cas_effect_residual(effect, &effect->without, r, o) -
-                                             cas_effect_residual(effect, &effect->with, r, o);
+      double move = cas_effect_residual(effect, effect->worse, r, o) -
+                    cas_effect_residual(effect, effect->better, r, o);
       covariance += (values[r] - mean) * move / effect->n_rows;
     }
     if ((has_rivals ? covariance : fabs(covariance)) > most) {
@@ -180,13 +179,11 @@ static gboolean is_indirect(const CasUnitEffect *effect) {
   const CasNetwork *network = effect->units.network;
   int index = cas_network_weight_index(network, effect->node,
                                        network->n_nodes - network->n_outputs + effect->output);
-  return !effect->was_chosen &&
-         (index < 0 ||
-          (network->n_outputs == 1 && network->weights[index] * (float)effect->direction <= 0));
+  return index < 0 ||
+         (network->n_outputs == 1 && network->weights[index] * (float)effect->direction <= 0);
 }
 
 static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwork *model) {
-  const CasSetup *setup = scene->run->setup;
   effect->n_rows = afford_rows(scene->run, effect->plane, model);
   if (effect->n_rows == 0)
     return;
@@ -208,15 +205,13 @@ static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwo
   effect->after = predict(effect, sizes[1], inputs);
   effect->with = predict(effect, model, inputs);
   effect->without = predict(effect, without, inputs);
-  effect->was_chosen = sizes[0] && setup->algorithm->has_candidates &&
-                       cas_scene_frame(scene)->event.frozen_groups > 0;
+  effect->worse = effect->after.network ? &effect->before : &effect->without;
+  effect->better = effect->after.network ? &effect->after : &effect->with;
   find_direction(effect, values, mean);
   CasErrors *all[] = {&effect->before, &effect->after, &effect->with, &effect->without};
   for (gsize i = 0; i < G_N_ELEMENTS(all); i++)
     score(effect, all[i]);
   effect->is_indirect = is_indirect(effect);
-  effect->worse = effect->after.network ? &effect->before : &effect->without;
-  effect->better = effect->after.network ? &effect->after : &effect->with;
   locate_gain(effect);
 }
 

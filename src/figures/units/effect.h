@@ -41,16 +41,15 @@ typedef struct {
 
   CasErrors before, after; /* the finished sizes on each side of its coming, if it came so */
   CasErrors with, without; /* the whole model now; without, the unit is held at its mean */
-  gboolean was_chosen;     /* from a pool, and frozen */
-  /* The output that it moves most, and which way it does so as it turns on: 1, -1, or 0 for not at
-   * all. For a unit that was chosen, it is the way in which the errors before it needed to move. */
-  int output, direction;
-  gboolean is_indirect; /* it does so through later units, and not by its own link */
 
-  /* From before to after it was added; or if it has no such sizes, from without to with it. */
+  /* The change that it makes: from before to after, or else from without to with. */
   const CasErrors *worse, *better;
   int n_mended;  /* rows that go from wrong to right */
   CasWhere gain; /* where the error falls */
+  /* The output that changes most in step with the unit, and which way it goes where the unit is on:
+   * 1, -1, or 0 for not at all. */
+  int output, direction;
+  gboolean is_indirect; /* its own link to that output works the other way, or there is none */
 
   int n_sources;
   CasSource sources[CAS_N_STRONGEST]; /* strongest first */

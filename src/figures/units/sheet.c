@@ -3,6 +3,7 @@
 #include "figures/units/maps.h"
 
 #define MIN_PITCH 34
+#define MIN_PRINT_PITCH 22
 #define MAX_PITCH 220
 #define GAP 8
 
@@ -15,8 +16,8 @@ void cas_paint_units(CasCanvas *canvas, const CasScene *scene) {
   }
   CasRect line = cas_rect_take_bottom(&canvas->area, CAS_LINE_HEIGHT);
   CasRect area = cas_scene_zoomed(scene, canvas->area);
-  int count =
-      (int)CLAMP(floor(area.width / MIN_PITCH) * floor(area.height / MIN_PITCH), 1, units.n_units);
+  double least = canvas->for_print ? MIN_PRINT_PITCH : MIN_PITCH;
+  int count = (int)CLAMP(floor(area.width / least) * floor(area.height / least), 1, units.n_units);
   int columns = cas_rect_best_columns(area, count, 1);
   int rows = (count + columns - 1) / columns;
   double pitch = fmin(fmin(area.width / columns, area.height / rows), MAX_PITCH * scene->zoom);

@@ -72,7 +72,8 @@ static void draw_row(const View *view, CasCanvas *canvas, const CasErrors *error
   if (!view->classifies)
     radius *= effect->plane->n_axes == 2 ? fmax(sqrt(fmin(fabs(residual), 1)), 0.2) : 0.5;
   else if (cas_effect_is_wrong(effect, errors, row))
-    cas_draw_marker(canvas, x, y, radius + 0.9, shape, theme->ink.red < 0.5 ? theme->ink : theme->paper);
+    cas_draw_marker(canvas, x, y, radius + 0.9, shape,
+                    theme->ink.red < 0.5 ? theme->ink : theme->paper);
   else
     radius *= 0.4;
   cas_draw_marker(canvas, x, y, radius, shape, colour);
@@ -282,7 +283,7 @@ void cas_paint_unit(CasCanvas *canvas, const CasScene *scene) {
   draw_sentences(&view, canvas);
   if (effect->n_rows > 0)
     draw_legend(&view, canvas);
-  int n_sources = (int)fmin(effect->n_sources, fmax(canvas->area.height - 130, 0) / 50);
+  int n_sources = (int)fmin(effect->n_sources, fmax(canvas->area.height - 110, 0) / 35);
   double sources = n_sources > 0 ? HEADING_HEIGHT + 4 + n_sources * SOURCE_HEIGHT : 0;
   CasRect area = canvas->area;
   cas_rect_take_top(
