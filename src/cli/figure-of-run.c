@@ -43,6 +43,10 @@ static CasRun *load_run(const CasFigureArguments *arguments, const char *source,
 static gboolean check_unit(const CasFigure *figure, const CasScene *scene, GError **error) {
   if (scene->unit == 0 && !g_str_equal(figure->id, "unit"))
     return TRUE;
+  const CasSetup *setup = scene->run->setup;
+  if (g_str_equal(figure->id, "unit") && !setup->kept[CAS_TRAIN] && setup->scatter->len == 0)
+    g_printerr("%s\n", _("This run holds no rows. With --data, the figure also shows the errors "
+                         "that the unit removes."));
   int count = cas_scene_count_units(scene);
   if (count == 0)
     return cas_fail(error, CAS_ERROR_FIGURE, _("The network has no hidden unit at that point."));

@@ -81,10 +81,13 @@ static const char *class_gaining(const CasUnitEffect *effect) {
       ->pdata[encoding->outputs->len == 1 ? effect->direction > 0 : effect->output];
 }
 
+/* NULL where the unit works in no one direction. */
 static char *describe_push(const CasUnitEffect *effect) {
   gboolean rises = effect->direction > 0;
   if (effect->direction == 0)
     return g_strdup(_("It hardly moves the answer."));
+  if (!effect->is_in_step)
+    return NULL;
   if (effect->after.network && classifies(effect))
     return g_strdup_printf(_("Where the unit is on, the answer moved towards “%s”."),
                            class_gaining(effect));
@@ -124,7 +127,7 @@ static char *describe_part(const CasUnitEffect *effect, const char *rows) {
 char *cas_describe_unit(const CasUnitEffect *effect, const CasSetup *setup) {
   if (effect->n_rows == 0)
     return g_strdup(_("This run was saved without its training rows, so the errors that the unit "
-                      "removes cannot be shown. Train again, or give the figure command --data."));
+                      "removes cannot be shown. Train it again to see them."));
   g_autofree char *rows = describe_rows(effect, setup);
   char *sentences[] = {(effect->before.network ? describe_coming : describe_part)(effect, rows),
                        effect->after.network ? describe_gain(effect) : NULL, describe_push(effect),

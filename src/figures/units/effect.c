@@ -13,6 +13,7 @@
 #define MOST_OF_THE_GAIN 0.6
 #define LEAST_EXCESS 0.15
 #define LEAST_LOCATED_ROWS 5
+#define LEAST_CORRELATION 0.25
 #define LEAST_MOVE 1e-5 /* a covariance with an output, as encoded */
 
 float cas_effect_residual(const CasUnitEffect *effect, const CasErrors *errors, int row,
@@ -120,14 +121,19 @@ static void find_direction(CasUnitEffect *effect, const float *values, double me
   double most = LEAST_MOVE;
   for (int o = 0; o < n_outputs; o++) {
     double covariance = 0;
+    double variance = 0;
+    double move_squares = 0;
     for (int r = 0; r < effect->n_rows; r++) {
       double move = cas_effect_residual(effect, effect->worse, r, o) -
                     cas_effect_residual(effect, effect->better, r, o);
       covariance += (values[r] - mean) * move / effect->n_rows;
+      variance += pow(values[r] - mean, 2) / effect->n_rows;
+      move_squares += move * move / effect->n_rows;
     }
     if ((has_rivals ? covariance : fabs(covariance)) > most) {
       effect->output = o;
       effect->direction = covariance > 0 ? 1 : -1;
+      effect->is_in_step = fabs(covariance) > LEAST_CORRELATION * sqrt(variance * move_squares);
       most = fabs(covariance);
     }
   }

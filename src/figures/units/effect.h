@@ -49,6 +49,7 @@ typedef struct {
   /* The output that changes most in step with the unit, and which way it goes where the unit is on:
    * 1, -1, or 0 for not at all. */
   int output, direction;
+  gboolean is_in_step;  /* that change follows the unit closely enough to say so */
   gboolean is_indirect; /* its own link to that output works the other way, or there is none */
 
   int n_sources;
