@@ -8,7 +8,7 @@
 #include "figures/rule-text.h"
 #include "figures/rules.h"
 #include "figures/thumbnail.h"
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 #include "network/size-text.h"
 #include "tests/support/support.h"
 

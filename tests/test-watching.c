@@ -1,12 +1,12 @@
 /* Unit maps, a unit's effect, candidates, the sentence, and what a run's curves say. */
 #include "figures/cascade-layout.h"
 #include "figures/committee.h"
+#include "figures/contest.h"
 #include "figures/figure.h"
+#include "figures/given-rows.h"
 #include "figures/narration.h"
 #include "figures/readout.h"
-#include "figures/units/effect.h"
-#include "figures/units/given-rows.h"
-#include "figures/units/pool.h"
+#include "figures/unit-effect.h"
 #include "run/run-file.h"
 #include "tests/support/made-up.h"
 

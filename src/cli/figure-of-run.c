@@ -1,7 +1,7 @@
 #include "cli/figure.h"
 #include "figures/committee.h"
-#include "figures/units/given-rows.h"
-#include "figures/units/maps.h"
+#include "figures/given-rows.h"
+#include "figures/unit-maps.h"
 #include "run/run-file.h"
 
 /* Either number is -1 where it is not asked for. */

@@ -1,8 +1,8 @@
 /* The scores of the latest candidate pool, as bars under the candidates' maps. */
+#include "figures/contest.h"
 #include "figures/legend.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
-#include "figures/units/pool.h"
 
 #define MIN_MAP_SIDE 12
 #define MAP_SHARE 0.3 /* of the height, at most */

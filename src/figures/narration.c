@@ -2,7 +2,7 @@
 
 #include "algorithms/prune.h"
 #include "core/error.h"
-#include "figures/units/pool.h"
+#include "figures/contest.h"
 #include "network/members.h"
 
 static char *narrate_result(const CasScene *scene, const CasNetwork *network) {

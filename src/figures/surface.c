@@ -4,9 +4,9 @@
 #include "figures/legend.h"
 #include "figures/memo.h"
 #include "figures/painters.h"
+#include "figures/plane.h"
 #include "figures/plot.h"
 #include "figures/readout.h"
-#include "figures/units/plane.h"
 
 #define SCREEN_CELLS 128
 #define PRINT_CELLS 480

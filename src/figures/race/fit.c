@@ -3,7 +3,7 @@
 #include "figures/memo.h"
 #include "figures/painters.h"
 #include "figures/plot.h"
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 
 #define MAX_POINTS 400
 #define MARGIN 0.08

@@ -5,7 +5,7 @@
 #include "figures/race/fit.h"
 #include "figures/race/slice.h"
 #include "figures/thumbnail.h"
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 #include "model/score-text.h"
 #include "network/members.h"
 

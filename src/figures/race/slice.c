@@ -4,7 +4,7 @@
 #include "figures/memo.h"
 #include "figures/plot.h"
 #include "figures/surface.h"
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 
 #define SCREEN_CELLS 80
 #define PRINT_CELLS 240

@@ -2,7 +2,7 @@
 
 /* What one hidden unit does for its network, measured on a sample of the training rows. */
 
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 
 #define CAS_N_STRONGEST 4
 

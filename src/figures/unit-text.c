@@ -1,7 +1,7 @@
 /* A unit's effect in words. */
 #include "core/error.h"
-#include "figures/units/effect.h"
-#include "figures/units/given-rows.h"
+#include "figures/given-rows.h"
+#include "figures/unit-effect.h"
 
 static gboolean classifies(const CasUnitEffect *effect) {
   return effect->plane->encoding->task == CAS_TASK_CLASSIFICATION;

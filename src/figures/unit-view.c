@@ -4,7 +4,7 @@
 #include "figures/painters.h"
 #include "figures/plot.h"
 #include "figures/surface.h"
-#include "figures/units/effect.h"
+#include "figures/unit-effect.h"
 
 #define MAX_SENTENCE_LINES 7
 #define HEADING_HEIGHT 16.0

@@ -1,6 +1,6 @@
 /* The maps of all hidden units, side by side. */
 #include "figures/painters.h"
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 
 #define MIN_PITCH 34
 #define MIN_PRINT_PITCH 22

@@ -1,9 +1,9 @@
-#include "figures/units/plane.h"
+#include "figures/plane.h"
 
 #include "core/error.h"
 #include "figures/axis.h"
 #include "figures/memo.h"
-#include "figures/units/plane-choice.h"
+#include "figures/plane-choice.h"
 
 /* Among more columns than this, such as an image's, no two say much. */
 #define MAX_SLICED_COLUMNS 64

@@ -1,4 +1,4 @@
-#include "figures/units/effect.h"
+#include "figures/unit-effect.h"
 
 #include "algorithms/prune.h"
 #include "figures/committee.h"

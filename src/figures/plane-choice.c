@@ -1,4 +1,4 @@
-#include "figures/units/plane-choice.h"
+#include "figures/plane-choice.h"
 
 #include "core/random.h"
 

@@ -2,7 +2,7 @@
 
 /* A pool of candidates, as it stood at some moment of its search. */
 
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 
 typedef struct {
   const CasEvent *event; /* NULL while no candidate has been trained */

@@ -2,8 +2,8 @@
 
 /* Small pictures of units' outputs over the plane. With one input they are curves. */
 
+#include "figures/plane.h"
 #include "figures/scene.h"
-#include "figures/units/plane.h"
 
 /* Some neighbouring nodes of one network. */
 typedef struct {

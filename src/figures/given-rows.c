@@ -1,4 +1,4 @@
-#include "figures/units/given-rows.h"
+#include "figures/given-rows.h"
 
 #include "core/error.h"
 

@@ -1,4 +1,4 @@
-#include "figures/units/maps.h"
+#include "figures/unit-maps.h"
 
 #include "core/error.h"
 #include "figures/committee.h"

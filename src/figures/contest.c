@@ -1,4 +1,4 @@
-#include "figures/units/pool.h"
+#include "figures/contest.h"
 
 #include "core/error.h"
 #include "figures/memo.h"
