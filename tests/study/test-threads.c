@@ -53,6 +53,7 @@ static void test_a_study_on_several_threads(void) {
 }
 
 static void add_iris(CasStudyPlan *plan) {
+  plan->command = g_strdup("compare");
   g_autoptr(CasProblem) problem = cas_test_problem("sample:iris", NULL);
   g_assert_nonnull(cas_study_plan_add_data(plan, "sample:iris", problem, NULL));
 }
