@@ -41,8 +41,10 @@ static double time_run(Timer *timer, CasJob job, const CasSplit *split) {
   if (is_done || (run && run->outcome != CAS_OUTCOME_RUNNING))
     return seconds;
   timer->estimate.is_rough = TRUE;
-  double budget = run ? cas_settings_common(run->setup->settings)->seconds : 0;
-  double share = run ? cas_run_share_done(run) : 0;
+  if (!run)
+    return NAN;
+  double budget = cas_settings_common(run->setup->settings)->seconds;
+  double share = cas_run_share_done(run);
   return budget > 0 ? budget : share > 0 ? seconds + run->seconds * (1 / fmin(share, 1) - 1) : NAN;
 }
 

@@ -94,19 +94,21 @@ CasStudy *cas_keep_study(CasStudyPlan *plan, GError **error) {
 }
 
 /* It follows no link. The plan goes last, so that what is left after a failure is still listed. */
-static gboolean delete_all(const char *path) {
-  g_autoptr(GDir) folder =
-      g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-  if (!folder)
-    return g_remove(path) == 0;
-  for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder)) {
-    g_autofree char *inside = g_build_filename(path, name, NULL);
-    if (!g_str_equal(name, CAS_PLAN_FILE) && !delete_all(inside))
-      return FALSE;
+static gboolean delete_all(const char *root) {
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(paths, g_strdup(root));
+  for (guint i = 0; i < paths->len; i++) {
+    const char *path = paths->pdata[i];
+    g_autoptr(GDir) all =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name = all ? g_dir_read_name(all) : NULL; name; name = g_dir_read_name(all))
+      g_ptr_array_insert(paths, i == 0 && g_str_equal(name, CAS_PLAN_FILE) ? 1 : -1,
+                         g_build_filename(path, name, NULL));
   }
-  g_autofree char *plan = g_build_filename(path, CAS_PLAN_FILE, NULL);
-  (void)g_remove(plan);
-  return g_rmdir(path) == 0;
+  for (guint i = paths->len; i > 0; i--)
+    if (g_remove(paths->pdata[i - 1]) != 0)
+      return FALSE;
+  return TRUE;
 }
 
 gboolean cas_delete_kept_study(const char *folder, GError **error) {

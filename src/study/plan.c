@@ -273,7 +273,7 @@ CasSplit *cas_plan_job_split(const CasStudyPlan *plan, CasJob job) {
   const CasStudyData *data = cas_plan_data(plan, job.dataset);
   CasSplit *split = cas_plan_split(plan, job.dataset, job.trial);
   int n_rows = cas_plan_training_rows(plan, job.dataset, job.entrant);
-  if (n_rows < data->n_rows[CAS_TRAIN])
+  if (cas_plan_rows_axis(plan) >= 0)
     cas_split_shrink(split, data->problem, n_rows, cas_plan_seed(plan, job.dataset, job.trial));
   return split;
 }

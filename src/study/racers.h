@@ -11,16 +11,16 @@ typedef struct CasRacers CasRacers;
 
 /* `n_lanes` of them train at a time. */
 CasRacers *cas_racers_new(int n_lanes);
-void cas_racers_free(CasRacers *racers);
+void cas_racers_free(CasRacers *self);
 
 /* The runner is borrowed until it leaves. */
-void cas_racers_enter(CasRacers *racers, int entrant, CasRunner *runner);
+void cas_racers_enter(CasRacers *self, int entrant, CasRunner *runner);
 
 /* `run`, which gets a new reference, is what there is to watch from now on; or NULL. */
-void cas_racers_leave(CasRacers *racers, int entrant, CasRun *run);
+void cas_racers_leave(CasRacers *self, int entrant, CasRun *run);
 
 /* Lets those train that have had the least time. */
-void cas_racers_take_turns(CasRacers *racers);
+void cas_racers_take_turns(CasRacers *self);
 
 /* As cas_study_runner_watch(). */
-CasRun *cas_racers_watch(CasRacers *racers, int entrant, guint *version);
+CasRun *cas_racers_watch(CasRacers *self, int entrant, guint *version);

@@ -252,7 +252,7 @@ static double estimate_seconds_left(const CasStudyRunner *self) {
 }
 
 static void take_results(CasStudyRunner *self, CasStudy *study) {
-  for (Result *result = NULL; (result = g_async_queue_try_pop(self->results));
+  for (Result *result = NULL; (result = g_async_queue_timeout_pop(self->results, 0));
        free_result(result)) {
     cas_study_set_trial(study, result->job, result->trial);
     if (self->reads_winners)

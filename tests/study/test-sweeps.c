@@ -443,11 +443,26 @@ static void test_learning_curves_have_only_their_rows(void) {
                                  mean, 1e-5);
 }
 
+static void test_later_periods_get_no_more_rows(void) {
+  write_table("table.csv", 0, 120, FALSE, G_MAXINT);
+  g_autofree char *path = cas_test_path("table.csv");
+  g_autoptr(CasProblem) problem =
+      cas_test_problem(path, &(CasTaskOptions){.split_by = CAS_SPLIT_TIME});
+  g_autoptr(CasStudyPlan) plan = plan_sweep("linear", "rows=100%", 1, 2);
+  g_assert_nonnull(cas_study_plan_add_data(plan, path, problem, NULL));
+  g_autoptr(CasSplit) all = cas_plan_split(plan, 0, 1);
+  g_autoptr(CasSplit) split = cas_plan_job_split(plan, (CasJob){0, 0, 1});
+  int n_rows = cas_plan_training_rows(plan, 0, 0);
+  g_assert_cmpint(split->rows[CAS_TRAIN]->len, ==, n_rows);
+  g_assert_cmpint(g_array_index(split->rows[CAS_TRAIN], int, 0), ==,
+                  last_row(all->rows[CAS_TRAIN]) - n_rows + 1);
+}
+
 static void test_each_number_of_rows_has_its_winner(void) {
   g_autoptr(CasStudy) study = run_study("sample:iris --algorithms linear --sweep rows=100%,15 "
                                         "--sweep ridge=0,1,99 --runs 2 --halving",
                                         "study");
-  g_assert_cmpint(study->n_done, ==, 2 * (3 + 2));
+  g_assert_cmpint(study->n_done, ==, 10);
   g_assert_cmpint(study->winners->len, ==, 2);
   g_assert_cmpint(cas_plan_training_rows(study->plan, 0, cas_sweep_winner(study, 0)), ==, 90);
 }
@@ -479,6 +494,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/sweeps/resuming", test_resuming_after_a_kill);
   g_test_add_func("/sweeps/failures", test_a_setting_that_fails_does_not_win);
   g_test_add_func("/sweeps/learning-curves", test_learning_curves_have_only_their_rows);
+  g_test_add_func("/sweeps/rows-by-time", test_later_periods_get_no_more_rows);
   g_test_add_func("/sweeps/rows-and-settings", test_each_number_of_rows_has_its_winner);
   g_test_add_func("/sweeps/estimate", test_the_size_is_told_first);
   return g_test_run();
