@@ -1,3 +1,4 @@
+#include "app/compare/axis-row.h"
 #include "app/widgets/figure-view.h"
 #include "figures/race/timeline.h"
 #include "study/folder.h"
@@ -366,6 +367,15 @@ static void test_sweep(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static void test_suggested_values(void) {
+  for (int i = 0; cas_algorithm_at(i); i++)
+    for (const CasSettingSpec *spec = cas_algorithm_at(i)->settings; spec->key; spec++) {
+      g_autoptr(GtkWidget) row =
+          g_object_ref_sink(GTK_WIDGET(cas_axis_row_new(cas_algorithm_at(i), spec)));
+      cas_assert_contains(cas_driver_text(row, "remark"), " values: ");
+    }
+}
+
 static void test_data_sets_and_outside_results(void) {
   CasWindow *window = open_table("first.csv");
   GtkWidget *page = cas_driver_find(window, "CasComparePage");
@@ -476,6 +486,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/compare-page/stopping-and-closing", test_stopping_and_closing);
   g_test_add_func("/compare-page/folds-and-folder", test_folds_and_folder);
   g_test_add_func("/compare-page/sweep", test_sweep);
+  g_test_add_func("/compare-page/suggested-values", test_suggested_values);
   g_test_add_func("/compare-page/data-sets", test_data_sets_and_outside_results);
   g_test_add_func("/compare-page/kept", test_kept_studies);
   g_test_add_func("/compare-page/from-runs", test_variants_and_study_from_runs);

@@ -128,11 +128,13 @@ static gboolean show_progress(gpointer page) {
 
 static void on_study_changed(CasComparePage *self, CasStudyModel *model) {
   gboolean is_busy = cas_study_model_is_busy(model);
+  if (is_busy)
+    show_progress(self);
   if (is_busy == self->was_busy)
     return;
   self->was_busy = is_busy;
   g_clear_handle_id(&self->pulse, g_source_remove);
-  if (is_busy && show_progress(self))
+  if (is_busy)
     self->pulse = g_timeout_add(PULSE_MILLISECONDS, show_progress, self);
   check_form(self);
 }

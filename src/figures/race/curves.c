@@ -75,7 +75,7 @@ static GArray *trace(const CasRace *race, const CasRacer *racer, CasPart part, d
 static GArray *trace_level(const CasPlot *plot, const CasRacer *racer, CasPart part, double place) {
   CasScene scene = cas_racer_scene(racer, place);
   const CasFrame *frame = cas_scene_frame(&scene);
-  double error = cas_racer_error(racer, &frame->event.measures, part);
+  double error = MIN(cas_racer_error(racer, &frame->event.measures, part), plot->y.max);
   GArray *line = g_array_new(FALSE, FALSE, sizeof(double));
   for (int units = 0; cas_racer_is_measured(racer, frame) && units <= (int)plot->x.max + 1; units++)
     add_pair(line, fmin(units, plot->x.max), error);
@@ -128,7 +128,7 @@ void cas_draw_race_curves(CasCanvas *canvas, const CasRace *race, double place) 
   if (errors.min > errors.max)
     errors.min = errors.max = 0;
   double margin = MARGIN * (errors.max - errors.min);
-  errors.min = fmax(errors.min - margin, 0);
+  errors.min = errors.min > errors.max / 2 ? errors.min - margin : 0;
   errors.max += margin;
   CasRect area = canvas->area;
   double width = (area.width - (n_plots - 1) * PLOT_GAP) / n_plots;
