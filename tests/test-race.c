@@ -35,6 +35,7 @@ static void draw(const CasRace *race, double share) {
   g_autoptr(GBytes) png =
       cas_figure_render(&cas_race_figure, &scene, &(CasPage){.dpi = 50}, ".png", &error);
   g_assert_no_error(error);
+  g_assert_nonnull(png);
 }
 
 /* On every course the replay ends, on each racer's kept network, whose error ends its curve. */
@@ -141,6 +142,7 @@ static guint32 *play(const guint8 *png, gsize size, int *n_pictures) {
 
 static void test_animation(void) {
   g_autoptr(CasRace) race = race_on("sample:parity-4", "casper:max-hidden=1,cascor:max-hidden=1");
+  g_assert_cmpint(race->course, ==, CAS_BY_UNITS);
   run("figure race --kind race --dpi 50 --output still.png", 0);
   run("figure race --kind race --dpi 50 --animate --output film.png", 0);
   g_autofree char *film_path = cas_test_path("film.png");

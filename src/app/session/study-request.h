@@ -14,7 +14,7 @@ typedef struct {
 /* These keep a copy of the choices, and a reference to the problem. */
 CasStudySource *cas_study_source_new(const CasDataChoices *choices, CasProblem *problem);
 GPtrArray *cas_study_sources_new(void);
-void cas_study_source_free(gpointer source);
+void cas_study_source_free(gpointer data);
 
 /* Reads it. It fails if nothing can be trained on it. */
 CasStudySource *cas_study_source_load(const CasDataChoices *choices, GCancellable *cancellable,
