@@ -138,6 +138,8 @@ static void test_learning_curve(void) {
   g_auto(Drawn) read = draw(study, "learning-curve", WIDTH, area_of(&drawn, 3));
   cas_assert_contains(read.readout, "Test error (%)");
   g_assert_cmpint(cas_study_count_panels(study, 0), ==, 2);
+  g_auto(Drawn) slices = draw(study, "surface", WIDTH, (CasRect){0, 0, WIDTH / 1.6, HEIGHT});
+  cas_assert_contains(slices.readout, "Predicted");
   draw_all(study);
 }
 

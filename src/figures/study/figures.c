@@ -65,22 +65,12 @@ static const char *needs_ranks(const CasScene *scene) {
   return ranks ? NULL : _("ranks need test errors of two algorithms on two data sets");
 }
 
-static const char *needs_surfaces(const CasScene *scene) {
-  g_autoptr(GArray) entrants = cas_scene_trained_entrants(NULL, scene);
-  const char *objection = _("it has no trained network");
-  for (guint i = 0; objection && i < entrants->len; i++)
-    objection = cas_figure_objection(
-        cas_figure_find("surface", NULL),
-        cas_scene_typical_trial(scene, g_array_index(entrants, int, i))->result->setup);
-  return objection;
-}
-
 static gboolean has_ranks(const CasScene *scene) {
   return !needs_ranks(scene);
 }
 
 static gboolean has_surfaces(const CasScene *scene) {
-  return !needs_surfaces(scene);
+  return !cas_surfaces_objection(scene);
 }
 
 #define CURVES(id, name, title, regression_title, sentence)                                        \
@@ -127,10 +117,11 @@ static const CasStudyFigure figures[] = {
            N_("R² by training time"),
            N_("How the score rises with seconds of training; the line that climbs first learns "
               "fastest.")),
-    {{"surface", N_("Decision surfaces"), N_("Fitted functions"), cas_paint_typical_surfaces,
+    {{"surface", N_("Decision surfaces"), N_("Fits"), cas_paint_typical_surfaces,
       .applies = has_surfaces, .is_large = TRUE,
-      .help = N_("What each algorithm’s run of median size predicts, under its training rows.")},
-     .objection = needs_surfaces},
+      .help = N_("What each algorithm predicts after one of its runs; in a slice through more than "
+                 "two inputs, a point on another colour need not be an error.")},
+     .objection = cas_surfaces_objection},
     {{"sweep", N_("Sweep"), .draw = cas_paint_sweep, .applies = has_sweep,
       .help = N_("The mean loss of each combination on the validation rows; the lowest is chosen, "
                  "and only that is scored on the test rows.")},

@@ -19,6 +19,7 @@ CasPainter cas_paint_typical_networks;
 CasPainter cas_paint_typical_surfaces;
 CasPainter cas_paint_ranks;
 CasPainter cas_paint_sweep;
+const char *cas_surfaces_objection(const CasScene *scene);
 CasTextTable *cas_typical_network_numbers(const CasScene *scene);
 
 /* The entrants (int) that have the metric on the scene's data set, at most CAS_MAX_ENTRANTS: of a
