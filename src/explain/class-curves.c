@@ -194,14 +194,21 @@ void cas_class_curves_unref(CasClassCurves *curves) {
 
 char *cas_class_curves_describe(const CasClassCurves *curves) {
   const CasExplainedRows *rows = curves->rows;
-  if (curves->chosen < 0)
-    return g_strdup_printf(
-        _("Among %s, a row of a class is rated likelier to be so than another row %.1f%% of the "
-          "time."),
-        rows->description, 100 * curves->mean_roc_area);
+  if (curves->chosen < 0) {
+    double recall = 0;
+    for (int i = 0; i < (int)curves->curves->len; i++)
+      recall += 100.0 * cas_class_curve_at(curves, i)->given.found /
+                cas_class_curve_at(curves, i)->positives / curves->curves->len;
+    return g_strdup_printf(_("Among %s, the model finds %.1f%% of a class on average."),
+                           rows->description, recall);
+  }
   const CasClassCurve *curve = cas_class_curve_at(curves, curves->chosen);
+  const char *name = rows->model->encoding->classes->pdata[curve->class];
+  int n_given = curve->given.found + curve->given.false_alarms;
+  if (n_given == 0)
+    return g_strdup_printf(_("Among %s, the model never predicts “%s”."), rows->description, name);
   return g_strdup_printf(
-      _("Among %s, a row of “%s” is rated likelier to be so than another row %.1f%% of the time."),
-      rows->description, (char *)rows->model->encoding->classes->pdata[curve->class],
-      100 * curve->roc_area);
+      _("Among %s, the model finds %.1f%% of “%s”, and %.1f%% of its finds are right."),
+      rows->description, 100.0 * curve->given.found / curve->positives, name,
+      100.0 * curve->given.found / n_given);
 }

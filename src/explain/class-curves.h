@@ -56,7 +56,7 @@ static inline const CasClassCurve *cas_class_curve_at(const CasClassCurves *curv
   return &g_array_index(curves->curves, CasClassCurve, index);
 }
 
-/* What the ROC area means, in a sentence. */
+/* The recall and precision of the model's own answers, in a sentence. */
 char *cas_class_curves_describe(const CasClassCurves *curves);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasClassCurve, cas_class_curve_clear)

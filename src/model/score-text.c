@@ -115,3 +115,10 @@ void cas_score_write(const CasScore *score, CasTask task, JsonBuilder *json) {
   if (task == CAS_TASK_CLASSIFICATION)
     cas_json_add_real(json, "balanced_accuracy_percent", score->balanced_accuracy);
 }
+
+const char *cas_threshold_doubt(const CasScore *score) {
+  return cas_score_doubt(score, CAS_TASK_CLASSIFICATION, NAN)
+             ? _("With its threshold, the model does not clearly err less than its baseline. Judge "
+                 "it by its recall and precision.")
+             : NULL;
+}

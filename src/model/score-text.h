@@ -23,6 +23,9 @@ char *cas_score_summarise(const CasScore *score, CasTask task);
 /* A sentence where a constant answer does, or may do, as well; otherwise NULL. `r2` may be NaN. */
 const char *cas_score_doubt(const CasScore *score, CasTask task, double r2);
 
+/* The same for a model with a threshold, which gives up some accuracy for its goal. */
+const char *cas_threshold_doubt(const CasScore *score);
+
 /* A sentence on the classes (int) that are never predicted; NULL if there are none. */
 char *cas_describe_unpredicted(const CasEncoding *encoding, const GArray *classes);
 

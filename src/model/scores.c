@@ -159,9 +159,12 @@ static char *describe(const CasModel *model, int target, const CasScores *scores
 static void add_warnings(const CasModel *model, const CasScores *scores,
                          const CasClassCount *counts, GPtrArray *sentences) {
   g_autoptr(GArray) unpredicted = cas_unpredicted_classes(counts, model->n_classes);
-  char *warnings[] = {g_strdup(cas_score_doubt(&scores->score, model->encoding->task, scores->r2)),
-                      cas_describe_unpredicted(model->encoding, unpredicted),
-                      cas_describe_unscored(model->encoding, counts)};
+  char *warnings[] = {
+      g_strdup(model->threshold > 0
+                   ? cas_threshold_doubt(&scores->score)
+                   : cas_score_doubt(&scores->score, model->encoding->task, scores->r2)),
+      cas_describe_unpredicted(model->encoding, unpredicted),
+      cas_describe_unscored(model->encoding, counts)};
   for (gsize i = 0; i < G_N_ELEMENTS(warnings); i++)
     if (warnings[i])
       g_ptr_array_add(sentences, warnings[i]);

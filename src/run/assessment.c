@@ -39,7 +39,9 @@ CasAssessment cas_run_assess(const CasRun *run) {
   double r2 = task == CAS_TASK_REGRESSION
                   ? cas_setup_score(setup, &cas_run_last_frame(run)->event.measures, part)
                   : NAN;
-  add_warning(warnings, g_strdup(cas_score_doubt(score, task, r2)));
+  gboolean has_threshold = run->certainty.threshold.goal != CAS_GOAL_LIKELIEST;
+  add_warning(warnings, g_strdup(has_threshold ? cas_threshold_doubt(score)
+                                               : cas_score_doubt(score, task, r2)));
   warn_of_classes(run, warnings);
   if (part != CAS_TEST)
     add_warning(

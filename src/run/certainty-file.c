@@ -38,7 +38,8 @@ static CasIntervals *read_intervals(CasRunReader *reader, JsonObject *object,
   CasJsonReader *json = &reader->json;
   CasIntervals *intervals = cas_intervals_new();
   intervals->n_rows = cas_json_int(json, object, "rows", 1, G_MAXINT);
-  intervals->chose_network = cas_json_int(json, object, "chose_network", 0, 1);
+  intervals->chose_network =
+      cas_json_has(object, "chose_network") && cas_json_int(json, object, "chose_network", 0, 1);
   g_array_unref(intervals->inputs);
   g_array_unref(intervals->scores);
   intervals->inputs = cas_read_array(reader, object, "inputs", sizeof(int));

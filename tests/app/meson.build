@@ -15,6 +15,7 @@ foreach name : [
   'frame',
   'help',
   'explain-page',
+  'how-sure',
 ]
   program = executable(
     'test-' + name,

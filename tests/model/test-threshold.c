@@ -16,9 +16,10 @@ static char *write_table(const GArray *flipped) {
   for (int row = 0, n_flipped = 0; row < N_ROWS; row++) {
     double a = cas_random_unit(&random);
     double b = cas_random_unit(&random);
-    gboolean is_bad = cas_random_unit(&random) < 1 / (1 + exp(4.5 - 5 * a - 9 * (b - 0.5) * (b - 0.5)));
-    gboolean flips =
-        flipped && n_flipped < (int)flipped->len && g_array_index(flipped, int, n_flipped) == row + 1;
+    gboolean is_bad =
+        cas_random_unit(&random) < 1 / (1 + exp(4.5 - 5 * a - 9 * (b - 0.5) * (b - 0.5)));
+    gboolean flips = flipped && n_flipped < (int)flipped->len &&
+                     g_array_index(flipped, int, n_flipped) == row + 1;
     n_flipped += flips;
     g_string_append_printf(text, "%.4f,%.4f,%s\n", a, b, is_bad != flips ? "bad" : "good");
   }
@@ -28,7 +29,8 @@ static char *write_table(const GArray *flipped) {
 static CasRun *train(const char *algorithm, const char *settings) {
   g_autofree char *path = write_table(NULL);
   g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
-  return cas_test_train(problem, (CasTestPlan){algorithm, .settings = settings, .seed = 1, .threads = 1});
+  return cas_test_train(problem,
+                        (CasTestPlan){algorithm, .settings = settings, .seed = 1, .threads = 1});
 }
 
 static CasRun *with(const CasRun *run, const char *goal, int positive) {
@@ -104,7 +106,8 @@ static void test_typed_and_undone(void) {
   g_autoptr(CasRun) run = with(plain, "0.2", 0);
   g_autoptr(CasPrediction) prediction = predict_part(run, CAS_TEST);
   for (int row = 0; row < prediction->n_rows; row++)
-    g_assert_cmpint(cas_prediction_class(prediction, row) == 0, ==, 1 - prediction->outputs[row] > 0.2);
+    g_assert_cmpint(cas_prediction_class(prediction, row) == 0, ==,
+                    1 - prediction->outputs[row] > 0.2);
   g_assert_cmpfloat(run->scores[CAS_TEST].error, !=, plain->scores[CAS_TEST].error);
   g_autoptr(CasRun) undone = with(run, "none", 0);
   g_autoptr(CasModel) model = cas_run_model(undone);
@@ -169,16 +172,16 @@ static void assert_fails(const char *arguments, int status, const char *message)
 
 static void test_commands(void) {
   g_free(write_table(NULL));
-  g_autoptr(JsonNode) trained =
-      cas_command_json("train parts.csv --algorithm linear --threshold recall=90 -o r.cascade --json");
+  g_autoptr(JsonNode) trained = cas_command_json(
+      "train parts.csv --algorithm linear --threshold recall=90 -o r.cascade --json");
   cas_assert_json(trained, "$.threshold.positive", "\"bad\"");
   g_assert_cmpfloat(cas_json_number_at(trained, "$.threshold.validation.recall_percent"), >=, 90);
   g_autoptr(JsonNode) strict = cas_command_json("predict r.cascade parts.csv --json");
   g_auto(CasCommandResult) set =
       cas_command_run("extract r.cascade --threshold 0.999 --positive good -o all.cascade");
   cas_assert_contains(set.out, "Predicts “good” where its probability is above 0.999, as typed.");
-  g_auto(CasCommandResult) predicted = cas_command_run("predict all.cascade parts.csv");
-  cas_assert_contains(predicted.err, "“good” is never predicted");
+  g_autoptr(JsonNode) predicted = cas_command_json("predict all.cascade parts.csv --json");
+  g_assert_cmpfloat(cas_json_number_at(predicted, "$.targets[0].error_percent"), >, 50);
   g_assert_cmpfloat(cas_json_number_at(strict, "$.targets[0].balanced_accuracy_percent"), >, 65);
 
   assert_fails("train parts.csv --threshold recall", 2, "recall=PERCENT");
@@ -188,8 +191,9 @@ static void test_commands(void) {
   assert_fails("train parts.csv --threshold f1 --positive ugly", 2, "“bad” and “good”");
   assert_fails("train parts.csv --threshold f1 --split 80,0,20", 2, "no validation rows");
   assert_fails("train sample:iris --threshold f1", 2, "two classes");
-  assert_fails("train parts.csv --algorithm linear --ignore a --threshold precision=99 -o kept.cascade",
-               1, "No threshold reaches a precision of 99%");
+  assert_fails(
+      "train parts.csv --algorithm linear --ignore a --threshold precision=99 -o kept.cascade", 1,
+      "No threshold reaches a precision of 99%");
   json_node_unref(cas_command_json("predict kept.cascade parts.csv --json"));
 }
 

@@ -50,10 +50,19 @@ static void show_probabilities(CasPredictRow *self, const float *outputs) {
   }
 }
 
-/* NULL for a classifier, and without an answer. */
-static char *describe_interval(const CasPredictRow *self, const CasPrediction *prediction) {
-  if (!prediction || self->model->n_classes > 0 || !cas_prediction_outputs(prediction, 0))
+/* The interval, or the threshold that may overrule the likeliest class; otherwise NULL. */
+static char *describe_certainty(const CasPredictRow *self, const CasPrediction *prediction) {
+  const CasModel *model = self->model;
+  if (!prediction || !cas_prediction_outputs(prediction, 0))
     return NULL;
+  if (model->n_classes > 0) {
+    int class = cas_prediction_class(prediction, 0);
+    return model->threshold > 0
+               ? g_strdup_printf(_("“%s” is predicted from a probability of %.2f%%."),
+                                 (char *)model->encoding->classes->pdata[class],
+                                 100 * (class == 1 ? model->threshold : 1 - model->threshold))
+               : NULL;
+  }
   g_autoptr(GError) why_none = NULL;
   if (!cas_model_check_level(self->model, self->level, &why_none))
     return g_strdup(why_none->message);
@@ -71,7 +80,7 @@ static void show_answer(CasPredictRow *self, const CasPrediction *prediction, co
   g_autofree char *answer = outputs ? cas_prediction_label(prediction, 0, 0) : g_strdup("–");
   gtk_label_set_text(self->answer_title, title);
   gtk_label_set_text(self->answer, answer);
-  g_autofree char *interval = describe_interval(self, prediction);
+  g_autofree char *interval = describe_certainty(self, prediction);
   gtk_label_set_text(self->answer_interval, interval ? interval : "");
   gtk_widget_set_visible(GTK_WIDGET(self->answer_interval), interval != NULL);
   g_autofree char *source = g_strdup_printf(_("By a model that learnt from “%s”"), model->name);

@@ -152,8 +152,8 @@ static double brier_score(const CasClassCurve *curve) {
   return curve->brier_score;
 }
 
-static const Kind roc = {N_("False alarms among other rows (%)"),
-                         N_("Recall (%)"),
+static const Kind roc = {N_("False positive rate (%)"),
+                         N_("True positive rate, or recall (%)"),
                          N_("Area"),
                          N_("Chance"),
                          roc_area,

@@ -150,7 +150,7 @@ static void paint_coverage(CasCanvas *canvas, const CasScene *scene) {
     return;
   }
   const CasLegendEntry entries[] = {
-      {_("Exact, and chance"), CAS_SWATCH_LINE, theme->muted, REFERENCE_DASH},
+      {_("Exact ± chance"), CAS_SWATCH_LINE, theme->muted, REFERENCE_DASH},
       {_("All rows"), CAS_SWATCH_LINE, theme->series[0], 0},
       {_("Narrower half"), CAS_SWATCH_LINE, theme->series[2], 2},
       {_("Wider half"), CAS_SWATCH_LINE, theme->series[1], 3}};
