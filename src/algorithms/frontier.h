@@ -15,6 +15,7 @@ typedef struct {
   /* For a regression or two classes, the same for every row that a fold scored; not saved. */
   GArray *held_rows;   /* int, counted through the training and then the validation rows; or NULL */
   float *held_outputs; /* values or probabilities */
+  gboolean is_kept;    /* when training ended; not saved */
 } CasFrontierPoint;
 
 /* Each point has more connections than the one before it, and a lower loss. Only the last may not:

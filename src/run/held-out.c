@@ -7,6 +7,8 @@
 /* In rows x weights. Past this, the training rows' bins are those of a sample. */
 #define MAX_TRAINING_WORK 2e9
 #define MIN_SAMPLED_ROWS 2000
+/* A frontier has many points that will never be chosen, and none should keep the user waiting. */
+#define ROWS_FOR_OTHER_POINTS 1000
 
 typedef struct {
   const CasSetup *setup;
@@ -85,6 +87,8 @@ static Answers take_held(const CasDataset *data, const CasFrontierPoint *point, 
 static CasIntervals *find_intervals(const Evidence *evidence) {
   const CasDataset *data = evidence->data;
   int most = cas_most_calibration_rows(data->n_outputs);
+  if (evidence->point && !evidence->point->is_kept)
+    most = MIN(most, ROWS_FOR_OTHER_POINTS);
   /* In time, only the validation rows were foretold from earlier rows alone, as new ones are. */
   gboolean only_latest =
       evidence->setup->split_by == CAS_SPLIT_TIME && data->parts[CAS_VALIDATION].n_rows > 0;
@@ -100,9 +104,11 @@ static CasIntervals *find_intervals(const Evidence *evidence) {
                          rows->targets + row * data->n_outputs, rows->folds ? rows->folds[row] : 0};
     g_array_append_val(held, one);
   }
-  CasIntervals *intervals =
-      held->len > 0 ? cas_fit_intervals(held, data->n_inputs, data->n_outputs, evidence->setup->seed) : NULL;
-  /* The folds' rows chose too, but their networks are weaker than the kept one by more than that. */
+  CasIntervals *intervals = held->len > 0 ? cas_fit_intervals(held, data->n_inputs, data->n_outputs,
+                                                              evidence->setup->seed)
+                                          : NULL;
+  /* The folds' rows chose too, but their networks are weaker than the kept one by more than that.
+   */
   if (intervals)
     intervals->chose_network = !evidence->point;
   return intervals;

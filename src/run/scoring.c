@@ -132,12 +132,12 @@ static GArray *find_unpredicted(const CasRun *run, const CasClassCount *counts, 
 static double mean_squared_miss(const CasTrainer *trainer) {
   const CasRows *rows = &trainer->data->parts[CAS_VALIDATION];
   int n_outputs = trainer->data->n_outputs;
-  g_autofree float *own =
-      trainer->out_of_fold ? NULL : cas_predict_rows(trainer->best.network, rows);
+  const float *folded = trainer->out_of_fold;
+  g_autofree float *own = folded ? NULL : cas_predict_rows(trainer->best.network, rows);
   g_autofree double *losses = g_new0(double, rows->n_rows);
-  gboolean are_sums = !own && n_outputs > 1;
+  gboolean are_sums = folded && n_outputs > 1;
   for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
-    const float *outputs = (own ? own : trainer->out_of_fold) + row * n_outputs;
+    const float *outputs = (folded ? folded : own) + row * n_outputs;
     double largest = are_sums ? outputs[cas_class_of(outputs, n_outputs)] : 0;
     double total = 0;
     for (int o = 0; are_sums && o < n_outputs; o++)

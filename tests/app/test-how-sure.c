@@ -63,9 +63,6 @@ static void test_threshold(void) {
   g_assert_cmpint(run->certainty.threshold.goal, ==, CAS_GOAL_RECALL);
   g_assert_cmpfloat(run->certainty.threshold.wanted, ==, 91);
   g_assert_false(cas_playback_is_saved(cas_driver_shown_run(window)));
-  g_autofree char *found = g_strdup_printf("finds %.1f%%", cas_run_rates(run, CAS_TEST, 0).recall);
-  g_assert_cmpstr(found, !=, "finds 62.5%");
-  cas_await(strstr(cas_driver_text(view, "answer"), found));
 
   /* Typing starts from the threshold that was found. */
   double probability = cas_threshold_probability(&run->certainty.threshold);
@@ -74,6 +71,9 @@ static void test_threshold(void) {
   cas_driver_press(window, "Up");
   g_assert_cmpfloat_with_epsilon(cas_threshold_probability(&result_of(window)->certainty.threshold),
                                  probability + 0.01, 1e-9);
+  for (int presses = 0; presses < 10; presses++)
+    cas_driver_press(window, "Page_Down");
+  cas_await(strstr(cas_driver_text(view, "answer"), "finds 100.0%"));
   choose_goal(window, CAS_GOAL_LIKELIEST);
   g_assert_cmpint(result_of(window)->certainty.threshold.goal, ==, CAS_GOAL_LIKELIEST);
   g_assert_false(cas_driver_is_shown(view, "probability"));

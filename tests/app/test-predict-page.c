@@ -215,7 +215,8 @@ static void test_conventions_of_training(void) {
 static void test_intervals_and_ranges(void) {
   g_autoptr(GString) text = g_string_new("size,price\n");
   for (int row = 0; row < 200; row++)
-    g_string_append_printf(text, "%.1f,%d\n", 100.4 + row % 8 * 101.2, row % 8 * 100 + row * 7 % 23);
+    g_string_append_printf(text, "%.1f,%d\n", 100.4 + row % 8 * 101.2,
+                           row % 8 * 100 + row * 7 % 23);
   g_free(cas_test_write("flats.csv", text->str));
   json_node_unref(cas_command_json("train flats.csv --algorithm linear --task regression "
                                    "--split-by random -o flats.cascade --json"));
@@ -227,9 +228,11 @@ static void test_intervals_and_ranges(void) {
   choose_file(page, "new.csv", "size,price\n201.6,111\n302.8,500\n");
   await_rows(page, 2);
   cas_await(strstr(cas_driver_text(page, "coverage"), "90% intervals of “price” hold 50.0% of 2"));
-  cas_assert_contains(cas_driver_text(page, "source"), "“new”, by a model that learnt from “flats”");
+  cas_assert_contains(cas_driver_text(page, "source"),
+                      "“new”, by a model that learnt from “flats”");
   gtk_spin_button_set_value(cas_driver_find(page, "level"), 80);
-  save_and_compare(page, "save_csv_button", "out.csv", "predict flats.cascade new.csv --interval 80");
+  save_and_compare(page, "save_csv_button", "flats-out.csv",
+                   "predict flats.cascade new.csv --interval 80");
 
   show_section(page, "row");
   cas_assert_contains(cas_driver_text(page, "answer_interval"), "80% interval: ");

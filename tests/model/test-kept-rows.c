@@ -36,17 +36,20 @@ static int assert_as_in_file(const CasKeptRows *kept, const CasPrediction *file)
   for (int row = 0; row < own->n_rows; row++) {
     int there = g_array_index(kept->numbers, int, row) - 1;
     for (int f = 0; f < cas_model_n_fields(model); f++) {
-      assert_same_number(cas_cases_value(own->cases, f, row), cas_cases_value(file->cases, f, there));
-      g_assert_cmpint(cas_cases_flag(own->cases, f, row), ==, cas_cases_flag(file->cases, f, there));
+      assert_same_number(cas_cases_value(own->cases, f, row),
+                         cas_cases_value(file->cases, f, there));
+      g_assert_cmpint(cas_cases_flag(own->cases, f, row), ==,
+                      cas_cases_flag(file->cases, f, there));
     }
     cas_cases_encode(file->cases, there, inputs);
     g_assert_cmpmem(inputs, width * sizeof(float), kept->encoded.inputs + row * width,
                     width * sizeof(float));
     for (int t = 0; t < (int)model->targets->len; t++)
       g_assert_cmpfloat_with_epsilon(
-          kept->encoded.labels ? kept->encoded.labels[row]
-                               : cas_feature_decode(cas_encoding_output(model->encoding, t),
-                                                    kept->encoded.targets[row * model->targets->len + t]),
+          kept->encoded.labels
+              ? kept->encoded.labels[row]
+              : cas_feature_decode(cas_encoding_output(model->encoding, t),
+                                   kept->encoded.targets[row * model->targets->len + t]),
           cas_prediction_actual(file, there, t), 1e-4);
   }
   return own->flag_rows[CAS_FLAG_UNSEEN];
@@ -54,9 +57,9 @@ static int assert_as_in_file(const CasKeptRows *kept, const CasPrediction *file)
 
 static void test_rows_are_the_files(gconstpointer targets) {
   g_autofree char *path = write_table();
-  g_autoptr(CasProblem) problem = cas_test_problem(
-      path, &(CasTaskOptions){targets, .ignored = (const char *[]){"note", NULL},
-                              .inputs = (const char *[]){"stamp", "place", NULL}});
+  g_autoptr(CasProblem) problem =
+      cas_test_problem(path, &(CasTaskOptions){targets, .ignored = (const char *[]){"note", NULL},
+                                               .inputs = (const char *[]){"stamp", "place", NULL}});
   g_autoptr(CasRun) trained = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
   g_autoptr(CasRun) run = reopen(trained);
   g_autoptr(CasModel) model = cas_run_model(run);
@@ -92,7 +95,8 @@ static void test_bounded_and_seeded(void) {
   g_assert_cmpint(first->encoded.n_rows, ==, CAS_KEPT_ROWS);
   g_assert_cmpmem(first->numbers->data, size, same->numbers->data, size);
   g_assert_cmpint(memcmp(first->numbers->data, other->numbers->data, size), !=, 0);
-  g_assert_cmpfloat_with_epsilon(g_array_index(first->numbers, int, CAS_KEPT_ROWS / 2), 6000, 300);
+  int median = g_array_index(first->numbers, int, CAS_KEPT_ROWS / 2);
+  g_assert_cmpfloat_with_epsilon(median, 6000, 300);
 
   g_autoptr(CasProblem) wide = cas_test_made_up(CAS_MADE_UP_LINE, 900, 999, 1);
   g_autoptr(CasKeptRows) fewer = sample(wide, 1);

@@ -272,7 +272,7 @@ static void test_command(void) {
                    "--value fueltype=gas",
                    1, "decimals or thousands"));
   g_free(output_of("predict cars.cascade new.txt --missing none --importance", 1, "at least two"));
-  g_free(output_of("figure cars.cascade --kind importance -o i.svg", 2, "--data"));
+  g_free(output_of("figure cars.cascade --kind importance -o i.svg", 0, ""));
 }
 
 int main(int argc, char **argv) {

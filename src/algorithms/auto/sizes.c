@@ -306,6 +306,7 @@ static void publish(const Contest *contest, const Entry *chosen, const CasValida
              count_rows(trainer->data) * entry->network->n_weights > MAX_LATE_WORK)
       continue;
     CasFrontierPoint point = make_point(trainer, entry);
+    point.is_kept = entry == chosen;
     g_array_append_val(frontier->points, point);
   }
   if (chosen->network != trainer->best.network)
