@@ -1,6 +1,7 @@
 #include "run/choice.h"
 
 #include "core/error.h"
+#include "run/held-out.h"
 #include "run/threshold.h"
 
 /* A difference of less than this many percent is called none. */
@@ -33,6 +34,28 @@ CasRun *cas_run_result(const CasRun *run) {
   g_ptr_array_add(result->history.frames, share_last_frame(run));
   take_scores(result, run);
   return result;
+}
+
+CasRun *cas_run_of_individual(const CasRun *run, const CasIndividual *individual) {
+  const CasTrained *trained = &individual->trained;
+  const CasEncoding *encoding = run->setup->encoding;
+  CasRun *model = cas_run_new(cas_setup_ref(run->setup));
+  model->outcome = CAS_OUTCOME_CHOSEN;
+  model->encoder = run->encoder ? cas_network_ref(run->encoder) : NULL;
+  g_array_append_vals(model->reconstruction, run->reconstruction->data, run->reconstruction->len);
+  cas_history_add_frame(&model->history,
+                        cas_frame_new(&(CasEvent){CAS_EVENT_FINISHED, .network = trained->network,
+                                                  .measures = trained->measures}));
+  /* The loss is a mean over outputs, so it gives the error in the data's units only for one. */
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    model->rmse[part] = encoding->outputs->len == 1 ? sqrtf(trained->measures.parts[part].loss) /
+                                                          cas_encoding_output(encoding, 0)->factor
+                                                    : NAN;
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    model->scores[part] = (CasScore){cas_run_error(model, part), run->scores[part].baseline,
+                                     run->scores[part].effective_rows, NAN};
+  model->certainty = cas_measure_certainty_on_kept_rows(run, trained->network);
+  return model;
 }
 
 gboolean cas_run_has_choice(const CasRun *run) {

@@ -4,7 +4,6 @@
 #include "core/error.h"
 #include "network/members.h"
 #include "network/size-text.h"
-#include "run/held-out.h"
 
 #define FEW_CELLS 4000
 
@@ -241,28 +240,6 @@ const CasIndividual *cas_run_find_individual(const CasRun *run, int id) {
         return cas_population_member(event->population, rank);
   }
   return NULL;
-}
-
-CasRun *cas_run_of_individual(const CasRun *run, const CasIndividual *individual) {
-  const CasTrained *trained = &individual->trained;
-  const CasEncoding *encoding = run->setup->encoding;
-  CasRun *model = cas_run_new(cas_setup_ref(run->setup));
-  model->outcome = CAS_OUTCOME_CHOSEN;
-  model->encoder = run->encoder ? cas_network_ref(run->encoder) : NULL;
-  g_array_append_vals(model->reconstruction, run->reconstruction->data, run->reconstruction->len);
-  cas_history_add_frame(&model->history,
-                        cas_frame_new(&(CasEvent){CAS_EVENT_FINISHED, .network = trained->network,
-                                                  .measures = trained->measures}));
-  /* The loss is a mean over outputs, so it gives the error in the data's units only for one. */
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    model->rmse[part] = encoding->outputs->len == 1 ? sqrtf(trained->measures.parts[part].loss) /
-                                                          cas_encoding_output(encoding, 0)->factor
-                                                    : NAN;
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    model->scores[part] = (CasScore){cas_run_error(model, part), run->scores[part].baseline,
-                                     run->scores[part].effective_rows, NAN};
-  model->certainty = cas_measure_certainty_on_kept_rows(run, trained->network);
-  return model;
 }
 
 const char *cas_outcome_describe(CasOutcome outcome) {

@@ -5,6 +5,7 @@
 #include "app/widgets/figure-panel.h"
 #include "app/widgets/template.h"
 #include "figures/explain/class-curves.h"
+#include "figures/explain/figures.h"
 #include "figures/explain/intervals.h"
 #include "run/assessment.h"
 
@@ -44,9 +45,9 @@ static void free_work(gpointer data) {
 
 static gboolean prepare(gpointer data, GError **error) {
   Work *work = data;
-  CasPreparer *preparer = work->question.rows->model->n_classes > 0 ? cas_prepare_class_curves
-                                                                    : cas_prepare_interval_check;
-  return preparer(&work->question, &work->scene, work->wanted, error);
+  /* A model's figures here all have one subject. */
+  const char *id = work->question.rows->model->n_classes > 0 ? "roc" : "intervals";
+  return cas_row_figure_find(id)->prepare(&work->question, &work->scene, work->wanted, error);
 }
 
 static void set_sentence(GtkLabel *label, const char *text) {

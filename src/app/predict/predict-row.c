@@ -42,10 +42,11 @@ static void show_probabilities(CasPredictRow *self, const float *outputs) {
     int best = cas_class_of(left, model->n_classes);
     g_autofree char *percent = g_strdup_printf(_("%.1f%%"), 100 * left[best]);
     add_detail(self, line, model->encoding->classes->pdata[best], percent);
-    gtk_grid_attach(self->details,
-                    g_object_new(GTK_TYPE_PROGRESS_BAR, "fraction", (double)left[best], "hexpand",
-                                 TRUE, "valign", GTK_ALIGN_CENTER, NULL),
-                    1, line, 1, 1);
+    GtkWidget *bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "fraction", (double)left[best], "hexpand",
+                                  TRUE, "valign", GTK_ALIGN_CENTER, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(bar), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   model->encoding->classes->pdata[best], -1);
+    gtk_grid_attach(self->details, bar, 1, line, 1, 1);
     left[best] = -1;
   }
 }

@@ -284,11 +284,11 @@ static char *describe(const CasScene *scene) {
   return g_strdup(((const CasClassCurves *)scene->subject)->rows->description);
 }
 
-static const CasSubjectType type = {g_atomic_rc_box_acquire, (GDestroyNotify)cas_class_curves_unref,
-                                    describe};
+const CasSubjectType cas_class_curves_type = {g_atomic_rc_box_acquire,
+                                              (GDestroyNotify)cas_class_curves_unref, describe};
 
 static gboolean applies(const CasScene *scene) {
-  return scene->subject_type == &type;
+  return scene->subject_type == &cas_class_curves_type;
 }
 
 const CasFigure cas_roc_figure = {
@@ -318,10 +318,3 @@ const CasFigure cas_calibration_figure = {
     .help = N_("Rows are grouped by the probability that they were given; on the diagonal, it came "
                "true just that often."),
     .is_square = TRUE};
-
-gboolean cas_prepare_class_curves(const CasQuestion *question, CasScene *scene,
-                                  GCancellable *cancellable, GError **error) {
-  return cas_row_scene_take(
-      scene, question->rows, &type,
-      cas_class_curves_new(question->rows, question->output, cancellable, error));
-}

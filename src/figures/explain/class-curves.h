@@ -3,8 +3,8 @@
 /* ROC, precision and recall, and calibration. Their subject is a CasClassCurves. */
 
 #include "explain/class-curves.h"
-#include "figures/explain/figures.h"
+#include "figures/figure.h"
 
 extern const CasFigure cas_roc_figure, cas_precision_recall_figure, cas_calibration_figure;
 
-CasPreparer cas_prepare_class_curves;
+extern const CasSubjectType cas_class_curves_type;

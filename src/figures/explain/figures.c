@@ -64,6 +64,21 @@ static gboolean prepare_errors(const CasQuestion *question, CasScene *scene,
                             cas_errors_new(question, cancellable, error));
 }
 
+static gboolean prepare_class_curves(const CasQuestion *question, CasScene *scene,
+                                     GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(
+      scene, question->rows, &cas_class_curves_type,
+      cas_class_curves_new(question->rows, question->output, cancellable, error));
+}
+
+static gboolean prepare_interval_check(const CasQuestion *question, CasScene *scene,
+                                       G_GNUC_UNUSED GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(
+      scene, question->rows, &cas_interval_check_type,
+      cas_interval_check_new(question->rows, MAX(question->output, 0),
+                             question->level > 0 ? question->level : CAS_USUAL_LEVEL, error));
+}
+
 static const CasRowFigure figures[] = {
     {&cas_importance_figure, .prepare = prepare_importance},
     {&cas_response_figure, prepare_response, .needs_background = TRUE},
@@ -73,11 +88,11 @@ static const CasRowFigure figures[] = {
     {&cas_row_confusion_figure, .prepare = prepare_errors},
     {&cas_error_groups_figure, .prepare = prepare_errors},
     {&cas_worst_rows_figure, .prepare = prepare_errors},
-    {&cas_roc_figure, .prepare = cas_prepare_class_curves},
-    {&cas_precision_recall_figure, .prepare = cas_prepare_class_curves},
-    {&cas_calibration_figure, .prepare = cas_prepare_class_curves},
-    {&cas_intervals_figure, .prepare = cas_prepare_interval_check},
-    {&cas_coverage_figure, .prepare = cas_prepare_interval_check},
+    {&cas_roc_figure, .prepare = prepare_class_curves},
+    {&cas_precision_recall_figure, .prepare = prepare_class_curves},
+    {&cas_calibration_figure, .prepare = prepare_class_curves},
+    {&cas_intervals_figure, .prepare = prepare_interval_check},
+    {&cas_coverage_figure, .prepare = prepare_interval_check},
 };
 
 const CasRowFigure *cas_row_figure_at(int index) {

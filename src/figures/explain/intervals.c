@@ -179,11 +179,11 @@ static char *describe(const CasScene *scene) {
   return g_strdup(((const CasIntervalCheck *)scene->subject)->rows->description);
 }
 
-static const CasSubjectType type = {g_atomic_rc_box_acquire,
-                                    (GDestroyNotify)cas_interval_check_unref, describe};
+const CasSubjectType cas_interval_check_type = {g_atomic_rc_box_acquire,
+                                                (GDestroyNotify)cas_interval_check_unref, describe};
 
 static gboolean applies(const CasScene *scene) {
-  return scene->subject_type == &type;
+  return scene->subject_type == &cas_interval_check_type;
 }
 
 const CasFigure cas_intervals_figure = {
@@ -199,11 +199,3 @@ const CasFigure cas_coverage_figure = {
     .help = N_("How many rows the intervals hold at each level; within the grey band, they keep "
                "their promise."),
     .is_square = TRUE};
-
-gboolean cas_prepare_interval_check(const CasQuestion *question, CasScene *scene,
-                                    G_GNUC_UNUSED GCancellable *cancellable, GError **error) {
-  return cas_row_scene_take(
-      scene, question->rows, &type,
-      cas_interval_check_new(question->rows, MAX(question->output, 0),
-                             question->level > 0 ? question->level : CAS_USUAL_LEVEL, error));
-}
