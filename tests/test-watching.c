@@ -170,7 +170,7 @@ static char *write_step(void) {
     float x[4];
     cas_random_fill(&random, x, 4, 1);
     g_string_append_printf(text, "%f,%f,%f,%f\n", x[0], x[1], x[2],
-                           5000 * (x[2] > 0.4) + 100 * x[3]);
+                           5000.0 * (x[2] > 0.4) + 100 * x[3]);
   }
   return cas_test_write("step.csv", text->str);
 }
@@ -394,7 +394,7 @@ static void test_one_connection(void) {
   g_autoptr(CasRun) trained = train(path, "linear", NULL);
   g_autoptr(CasNetwork) bias = cas_cascade_new(3, 1, CAS_ACTIVATION_LINEAR);
   cas_network_add_mask(bias);
-  g_autoptr(CasRun) run = cas_run_of_individual(trained, &(CasIndividual){.trained = {bias}});
+  g_autoptr(CasRun) run = cas_run_of_individual(trained, &(CasIndividual){.trained.network = bias});
   CasScene scene = cas_scene_new(run);
   CasCanvas canvas;
   open_canvas(&canvas, WIDTH, HEIGHT);

@@ -64,7 +64,7 @@ static CasRows gather_rows(const CasSetup *setup) {
     memcpy(rows.inputs + r * n_inputs, row, n_inputs * sizeof(float));
     if (rows.labels)
       rows.labels[r] = cas_class_of(row + n_inputs, (int)n_outputs);
-    else
+    if (rows.targets)
       memcpy(rows.targets + r * n_outputs, row + n_inputs, n_outputs * sizeof(float));
   }
   return rows;

@@ -122,25 +122,30 @@ static void time_training(int n_rows, const char *epochs) {
   CasWindow *window = open_spirals(n_rows, epochs);
   CasSession *session = cas_window_get_session(window);
   CasExperiment experiment = {.problem = cas_driver_await_problem(window)};
-  g_autoptr(CasSettings) settings =
+  G_GNUC_UNUSED g_autoptr(CasSettings) settings =
       cas_method_read(cas_session_get_method(session), &experiment, NULL);
   double alone[N_TRIALS];
   double watched[N_TRIALS];
   double drawing[N_TRIALS];
+  double work[2][N_TRIALS]; /* training's own processor time, which other programs spoil less */
   for (int trial = 0; trial < N_TRIALS; trial++) {
+    clock_t first = clock();
     g_autoptr(CasRun) run = cas_run_experiment(&experiment, NULL);
+    clock_t second = clock();
     alone[trial] = run->seconds;
     double start = own_milliseconds();
     cas_driver_act(window, "train");
     cas_playback_go_to_end(cas_driver_shown_run(window));
     watched[trial] = cas_driver_await_result(window)->seconds;
     drawing[trial] = (own_milliseconds() - start) / 1e3;
+    work[0][trial] = (double)(second - first) / CLOCKS_PER_SEC;
+    work[1][trial] = (double)(clock() - second) / CLOCKS_PER_SEC - drawing[trial];
   }
-  printf("Growing them on %d rows: %.2f s alone, %.2f s watched, speed lost %.1f%%; drawing took "
-         "%.2f s\n",
-         n_rows, median(alone, N_TRIALS), median(watched, N_TRIALS),
-         100 - 100 * median(alone, N_TRIALS) / median(watched, N_TRIALS),
-         median(drawing, N_TRIALS));
+  printf("Growing them on %d rows: %.2f s alone, %.2f s watched, speed lost %.1f%%\n", n_rows,
+         median(alone, N_TRIALS), median(watched, N_TRIALS),
+         100 - 100 * median(alone, N_TRIALS) / median(watched, N_TRIALS));
+  printf("  processor time: %.2f s alone, %.2f s watched, and %.2f s for the window\n",
+         median(work[0], N_TRIALS), median(work[1], N_TRIALS), median(drawing, N_TRIALS));
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
