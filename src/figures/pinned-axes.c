@@ -34,6 +34,10 @@ static void choose_ticks(CasAxis *axis, double start, double end, double spacing
   }
 }
 
+static double x_strip_top(const CasCanvas *canvas) {
+  return round(canvas->view.y + canvas->view.height - 2 * CAS_LINE_HEIGHT) + 0.5;
+}
+
 void cas_pin_axes(CasPlot *plot, CasCanvas *canvas) {
   CasRect area = plot->area;
   CasRect view = canvas->view;
@@ -46,7 +50,7 @@ void cas_pin_axes(CasPlot *plot, CasCanvas *canvas) {
   choose_ticks(&plot->x, left, right, X_TICK_SPACING);
   choose_ticks(&plot->y, bottom, top, Y_TICK_SPACING);
   Pinned pinned = {*plot, cas_axis_title(&plot->x), cas_axis_title(&plot->y),
-                   bottom > view.y + view.height - 2 * CAS_LINE_HEIGHT,
+                   bottom > x_strip_top(canvas) + 1,
                    !plot->bare_y && left < view.x + 3 * CAS_LINE_HEIGHT};
   pinned.plot.area = (CasRect){left, top, right - left, bottom - top};
   if (!canvas->pinned) {
@@ -74,8 +78,10 @@ static double draw_y(CasCanvas *canvas, const Pinned *pinned) {
   cas_draw_line(canvas, edge, area.y, edge, area.y + area.height, 1);
   for (int tick = 0; tick < axis->n_ticks; tick++) {
     g_autofree char *label = cas_axis_label(axis, tick);
-    cas_draw_text(canvas, edge - GAP, cas_axis_pixel(axis, axis->ticks[tick]), label,
-                  (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted});
+    double at = cas_axis_pixel(axis, axis->ticks[tick]);
+    if (!pinned->pins_x || at < x_strip_top(canvas) - GAP)
+      cas_draw_text(canvas, edge - GAP, at, label,
+                    (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted});
   }
   if (pinned->y_title)
     cas_draw_text(canvas, left, area.y + area.height / 2, pinned->y_title,
@@ -87,7 +93,7 @@ static void draw_x(CasCanvas *canvas, const Pinned *pinned, double left) {
   const CasAxis *axis = &pinned->plot.x;
   CasRect area = pinned->plot.area;
   double right = area.x + area.width;
-  double edge = round(canvas->view.y + canvas->view.height - 2 * CAS_LINE_HEIGHT) + 0.5;
+  double edge = x_strip_top(canvas);
   cas_fill_rect(
       canvas,
       (CasRect){area.x - MARGIN, edge, area.width + 2 * MARGIN, 2 * CAS_LINE_HEIGHT + MARGIN},
