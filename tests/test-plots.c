@@ -13,7 +13,7 @@ static void paint_lines(CasCanvas *canvas, G_GNUC_UNUSED const CasScene *scene) 
   static const double whole[] = {0, 0, 40, 4, 60, NAN, 100, 10};
   static const double early[] = {0, 9, 40, 2.5};
   cas_draw_legend(canvas, &(CasLegendEntry){"whole", CAS_SWATCH_LINE, canvas->theme->ink, 0}, 1);
-  drawn = (CasPlot){.x = {"Epoch", 0, 97, .whole_numbers = TRUE}, .y = {"Height", 0, 10}};
+  drawn = (CasPlot){.x = {"Epoch", 0, 97, .whole_numbers = TRUE}, .y = {"Height", .max = 10}};
   cas_plot_begin(&drawn, canvas);
   cas_plot_read(&drawn, canvas, "whole", whole, 4, canvas->theme->ink);
   cas_plot_read(&drawn, canvas, NULL, early, 2, canvas->theme->ink);

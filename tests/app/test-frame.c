@@ -89,11 +89,11 @@ static void assert_no_options(gpointer window) {
 
 /* Tables of other shapes replace each other on the Data page, where any warning would be fatal. */
 static void test_no_option_names(void) {
-  static const char *const tables[] = {"a;b;c\n1,234;x;1\n2,345;y;2\n3,456;x;3\n",
-                                       "day,b\n03/04/2024,1\n05/06/2024,2\n07/08/2024,4\n",
-                                       "id,a,b,c,d,e\nr1,1,2,3,4,x\nr2,-999,3,n/"
-                                       "a,5,y\nr3,-999,4,1,six,x\nr4,2,5,2,7,y\nr5,3,1,1,1,x\n",
-                                       "a\n1\n"};
+  static const char *const tables[] = {
+      "a;b;c\n1,234;x;1\n2,345;y;2\n3,456;x;3\n",
+      "day,b\n03/04/2024,1\n05/06/2024,2\n07/08/2024,4\n",
+      "id,a,b,c,e\nr1,1,2,3,x\nr2,-999,n/a,5,y\nr3,-999,4,six,x\nr4,2,5,7,y\nr5,3,1,1,x\n",
+      "a\n1\n"};
   CasWindow *window = train_on_iris();
   assert_no_options(window);
   for (gsize i = 0; i < G_N_ELEMENTS(tables); i++) {

@@ -60,9 +60,10 @@ static GtkBox *add_row(CasHelpWindow *self, CasManualPlace place, const char *te
 
 /* Every page, and the sections of the one that is shown. */
 static void list_contents(CasHelpWindow *self) {
+  const CasManualPage *shown = shown_place(self).page;
   for (guint p = 0; p < self->manual->pages->len; p++) {
     const CasManualPage *page = self->manual->pages->pdata[p];
-    gboolean is_shown = page == shown_place(self).page;
+    gboolean is_shown = g_str_equal(page->path, shown ? shown->path : "");
     add_row(self, (CasManualPlace){page, 0}, page->title, is_shown ? "heading" : NULL);
     for (guint i = 0; is_shown && i < page->blocks->len; i++) {
       const CasBlock *block = page->blocks->pdata[i];
