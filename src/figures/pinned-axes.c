@@ -8,7 +8,8 @@
 #define MARGIN 10 /* strips reach over the canvas's own */
 
 typedef struct {
-  CasPlot plot; /* its area cut to the view */
+  CasAxis x, y;
+  CasRect area; /* the plot's, cut to the view */
   char *x_title, *y_title;
   gboolean pins_x, pins_y;
 } Pinned;
@@ -38,8 +39,7 @@ static double x_strip_top(const CasCanvas *canvas) {
   return round(canvas->view.y + canvas->view.height - 2 * CAS_LINE_HEIGHT) + 0.5;
 }
 
-void cas_pin_axes(CasPlot *plot, CasCanvas *canvas) {
-  CasRect area = plot->area;
+void cas_pin_axes(CasCanvas *canvas, CasRect area, CasAxis *x, CasAxis *y, gboolean bare_y) {
   CasRect view = canvas->view;
   double left = fmax(area.x, view.x);
   double top = fmax(area.y, view.y);
@@ -47,12 +47,15 @@ void cas_pin_axes(CasPlot *plot, CasCanvas *canvas) {
   double bottom = fmin(area.y + area.height, view.y + view.height);
   if (canvas->zoom <= 1 || right <= left || bottom <= top)
     return;
-  choose_ticks(&plot->x, left, right, X_TICK_SPACING);
-  choose_ticks(&plot->y, bottom, top, Y_TICK_SPACING);
-  Pinned pinned = {*plot, cas_axis_title(&plot->x), cas_axis_title(&plot->y),
+  choose_ticks(x, left, right, X_TICK_SPACING);
+  choose_ticks(y, bottom, top, Y_TICK_SPACING);
+  Pinned pinned = {*x,
+                   *y,
+                   {left, top, right - left, bottom - top},
+                   cas_axis_title(x),
+                   cas_axis_title(y),
                    bottom > x_strip_top(canvas) + 1,
-                   !plot->bare_y && left < view.x + 3 * CAS_LINE_HEIGHT};
-  pinned.plot.area = (CasRect){left, top, right - left, bottom - top};
+                   !bare_y && left < view.x + 3 * CAS_LINE_HEIGHT};
   if (!canvas->pinned) {
     canvas->pinned = g_array_new(FALSE, FALSE, sizeof(Pinned));
     g_array_set_clear_func(canvas->pinned, clear_pinned);
@@ -62,8 +65,8 @@ void cas_pin_axes(CasPlot *plot, CasCanvas *canvas) {
 
 /* Returns the right edge of its strip. */
 static double draw_y(CasCanvas *canvas, const Pinned *pinned) {
-  const CasAxis *axis = &pinned->plot.y;
-  CasRect area = pinned->plot.area;
+  const CasAxis *axis = &pinned->y;
+  CasRect area = pinned->area;
   double widest = 0;
   for (int tick = 0; tick < axis->n_ticks; tick++) {
     g_autofree char *label = cas_axis_label(axis, tick);
@@ -90,8 +93,8 @@ static double draw_y(CasCanvas *canvas, const Pinned *pinned) {
 }
 
 static void draw_x(CasCanvas *canvas, const Pinned *pinned, double left) {
-  const CasAxis *axis = &pinned->plot.x;
-  CasRect area = pinned->plot.area;
+  const CasAxis *axis = &pinned->x;
+  CasRect area = pinned->area;
   double right = area.x + area.width;
   double edge = x_strip_top(canvas);
   cas_fill_rect(
@@ -116,7 +119,7 @@ void cas_draw_pinned_axes(CasCanvas *canvas) {
   gboolean covers_bottom = FALSE;
   for (guint i = 0; canvas->pinned && i < canvas->pinned->len; i++) {
     const Pinned *pinned = &g_array_index(canvas->pinned, Pinned, i);
-    double left = pinned->pins_y ? draw_y(canvas, pinned) : pinned->plot.area.x;
+    double left = pinned->pins_y ? draw_y(canvas, pinned) : pinned->area.x;
     if (pinned->pins_x)
       draw_x(canvas, pinned, left);
     covers_bottom |= pinned->pins_x;

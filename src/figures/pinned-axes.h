@@ -4,10 +4,11 @@
  * for the part that is in view, and axes that have left the view are drawn again along its edges.
  */
 
-#include "figures/plot.h"
+#include "figures/axis.h"
+#include "figures/canvas.h"
 
 /* For a plot that has been laid out. It does nothing unless the canvas is zoomed. */
-void cas_pin_axes(CasPlot *plot, CasCanvas *canvas);
+void cas_pin_axes(CasCanvas *canvas, CasRect area, CasAxis *x, CasAxis *y, gboolean bare_y);
 
 /* Once the figure has been painted, and the canvas's area is the view again. It paints the legend
  * too, and takes what it covers off the view. */

@@ -43,7 +43,7 @@ static double lay_out(CasPlot *plot, CasCanvas *canvas) {
   cas_axis_fit(&plot->x, area.x, area.x + area.width,
                zoom * fmax(plot->square ? Y_TICK_SPACING : X_TICK_SPACING, x_labels + 14));
   cas_axis_fit(&plot->y, area.y + area.height, area.y, zoom * Y_TICK_SPACING);
-  cas_pin_axes(plot, canvas);
+  cas_pin_axes(canvas, area, &plot->x, &plot->y, plot->bare_y);
   return y_labels;
 }
 

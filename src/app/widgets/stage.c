@@ -117,8 +117,8 @@ static gboolean pass_key_on(CasStage *self, guint key, G_GNUC_UNUSED guint code,
   return FALSE;
 }
 
-static gboolean on_escape(GtkWidget *stage, G_GNUC_UNUSED GVariant *arguments,
-                          G_GNUC_UNUSED gpointer data) {
+static gboolean on_escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments,
+                          gpointer stage) {
   gboolean was_enlarged = CAS_STAGE(stage)->panel != NULL;
   cas_stage_restore(CAS_STAGE(stage));
   return was_enlarged;
@@ -163,6 +163,6 @@ static void cas_stage_init(CasStage *self) {
   gtk_shortcut_controller_set_scope(escape, GTK_SHORTCUT_SCOPE_GLOBAL);
   gtk_shortcut_controller_add_shortcut(
       escape, gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
-                               gtk_callback_action_new(on_escape, NULL, NULL)));
+                               gtk_callback_action_new(on_escape, self, NULL)));
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(escape));
 }
