@@ -2,26 +2,7 @@
 
 /* The rows that a prediction is set against, which are training rows wherever the run has them. */
 
-#include "explain/question.h"
-#include "explain/secant.h"
-
-/* Reference-counted and never changed, so any thread may use it. */
-struct CasBackground {
-  CasModel *model;
-  char *description; /* such as "800 training rows of houses" */
-  int n_rows;
-  double *values; /* n_rows x the model's inputs, as from cas_input_value() */
-  float *inputs;  /* the same, encoded */
-  float *outputs; /* the network's */
-
-  double *influence; /* one an input: roughly how far it moves the outputs, from 0 to 1 */
-  int *ranked;       /* the inputs, from the most influential */
-
-  /* The rows that each explanation starts from; one may come several times. */
-  int n_draws;
-  int *draws;
-  GPtrArray *traces; /* CasNodeState, one a draw, if the model is too wide to permute; or NULL */
-};
+#include "explain/background-rows.h"
 
 /* From the training and validation rows that the run keeps. If it keeps none, from these rows. */
 CasBackground *cas_background_new(const CasExplainedRows *rows, GCancellable *cancellable,
@@ -33,17 +14,5 @@ CasBackground *cas_background_of_rows(const CasExplainedRows *rows, GCancellable
 
 CasBackground *cas_background_ref(CasBackground *background);
 void cas_background_unref(CasBackground *background);
-
-static inline double cas_background_value(const CasBackground *background, int row, int input) {
-  return background->values[(gsize)row * background->model->inputs->len + input];
-}
-
-static inline const float *cas_background_inputs(const CasBackground *background, int row) {
-  return background->inputs + (gsize)row * background->model->network->n_inputs;
-}
-
-static inline const float *cas_background_outputs(const CasBackground *background, int row) {
-  return background->outputs + (gsize)row * background->model->network->n_outputs;
-}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasBackground, cas_background_unref)
