@@ -17,7 +17,6 @@ engine_sources += files(
   'explain/figures.c',
   'explain/intervals.c',
   'explain/pair-map.c',
-  'explain/preparer.c',
   'explain/response-curves.c',
   'explain/waterfall.c',
   'export.c',

@@ -105,3 +105,14 @@ const CasRowFigure *cas_row_figure_find(const char *id) {
       return &figures[i];
   return NULL;
 }
+
+gboolean cas_row_scene_take(CasScene *scene, const CasExplainedRows *rows,
+                            const CasSubjectType *type, gpointer subject) {
+  if (!subject)
+    return FALSE;
+  *scene = cas_scene_new(cas_run_ref(rows->run));
+  scene->subject_type = type;
+  scene->subject = subject;
+  scene->part = -1;
+  return TRUE;
+}
