@@ -13,8 +13,8 @@
 #define BLOCK_ARRIVAL_SECONDS 1
 /* After a stall the replay carries on where it was. */
 #define MAX_TICK_SECONDS 0.25
-/* While training has work for every processor, the window takes no more than this share of them,
- * but still moves this often. */
+/* Where no processor is spare, the window takes no more than this share of what training gets, but
+ * still moves this often. */
 #define MAX_WINDOW_SHARE 0.05
 #define MAX_YIELD_SECONDS 0.5
 
@@ -123,12 +123,22 @@ static double cpu_seconds(clockid_t clock) {
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+static gboolean trains_on_cpu(CasPlayback *self) {
+  if (!self->runner || !self->run || g_strcmp0(self->run->setup->device_id, "cpu") != 0)
+    return FALSE;
+  CasRunnerState state = cas_runner_state(self->runner);
+  return !state.paused && !state.done;
+}
+
 static gboolean yields_to_training(CasPlayback *self, double seconds) {
   double own = cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - self->own_cpu;
   double all = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - self->all_cpu;
-  double processors = g_get_num_processors();
-  if (self->runner && seconds < MAX_YIELD_SECONDS && all - own > (processors - 0.9) * seconds &&
-      own > MAX_WINDOW_SHARE * processors * seconds)
+  /* None is spare if training fills them all, or if other programs leave it less than one. */
+  double training = all - own;
+  gboolean is_crowded =
+      training > (g_get_num_processors() - 0.9) * seconds || training < 0.8 * seconds;
+  if (is_crowded && own > MAX_WINDOW_SHARE * training && seconds < MAX_YIELD_SECONDS &&
+      trains_on_cpu(self))
     return TRUE;
   self->own_cpu += own;
   self->all_cpu += all;
