@@ -76,14 +76,15 @@ static void check_page(gpointer window) {
   check_names(window);
 }
 
-/* Once for each figure, by keys alone. */
+/* Once for each figure, by keys alone, and zoomed in all the way. */
 static void check_enlarged(CasWindow *window, CasFigurePanel *panel, GHashTable *seen) {
   const CasFigure *figure = cas_figure_panel_get_figure(panel);
   if (!figure || !g_hash_table_add(seen, (gpointer)figure))
     return;
   g_assert_true(gtk_widget_grab_focus(cas_driver_find(panel, "view")));
   g_assert_true(cas_driver_press(window, "f"));
-  g_assert_true(cas_driver_press(window, "plus"));
+  for (int step = 0; step < 20; step++)
+    g_assert_true(cas_driver_press(window, "plus"));
   check_page(window);
   g_assert_true(cas_driver_press(window, "0"));
   g_assert_true(cas_driver_press(window, "Escape"));

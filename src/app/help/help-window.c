@@ -8,6 +8,7 @@
 #define PARENT_KEY "cas-help"
 #define MAX_HITS 40
 #define SCROLL_MARGIN 12
+#define REVEALED_ROWS 4
 #define EXCERPT_LEAD 16 /* bytes before the word that was found */
 
 struct _CasHelpWindow {
@@ -102,6 +103,17 @@ static void list_hits(CasHelpWindow *self) {
   }
 }
 
+/* With some of the rows below it, which are its sections. */
+static gboolean reveal_row(GtkWidget *row, G_GNUC_UNUSED GdkFrameClock *clock, gpointer contents) {
+  graphene_rect_t bounds;
+  if (gtk_widget_get_width(row) == 0 || !gtk_widget_compute_bounds(row, contents, &bounds))
+    return G_SOURCE_CONTINUE;
+  GtkScrollable *viewport = GTK_SCROLLABLE(gtk_widget_get_parent(contents));
+  gtk_adjustment_clamp_page(gtk_scrollable_get_vadjustment(viewport), bounds.origin.y,
+                            bounds.origin.y + REVEALED_ROWS * bounds.size.height);
+  return G_SOURCE_REMOVE;
+}
+
 static void select_shown_row(CasHelpWindow *self, gboolean takes_focus) {
   CasManualPlace shown = shown_place(self);
   GtkListBoxRow *row = NULL;
@@ -111,6 +123,8 @@ static void select_shown_row(CasHelpWindow *self, gboolean takes_focus) {
       row = gtk_list_box_get_row_at_index(self->contents, (int)i);
   }
   gtk_list_box_select_row(self->contents, row);
+  if (row)
+    gtk_widget_add_tick_callback(GTK_WIDGET(row), reveal_row, self->contents, NULL);
   if (row && takes_focus)
     gtk_widget_grab_focus(GTK_WIDGET(row));
 }
