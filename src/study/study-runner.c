@@ -8,6 +8,8 @@
 #include "study/racers.h"
 #include "study/standings.h"
 
+#define KEPT_BLOCK_BYTES ((gsize)4 << 20)
+
 typedef struct {
   CasJob job;
   CasTrial *trial;
@@ -193,6 +195,12 @@ static int count_lanes(const CasStudyPlan *plan, int threads) {
   return threads > 0 ? threads : MAX((int)g_get_num_processors() - 1, 1);
 }
 
+/* Otherwise glibc hands each small run's memory back to the kernel, and faults it in again for the
+ * next, under a lock that all threads share. It keeps twice the largest block that it has freed. */
+static void keep_freed_memory(void) {
+  g_free(g_try_malloc(KEPT_BLOCK_BYTES));
+}
+
 CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions options) {
   CasStudyPlan *plan = study->plan;
   CasStudyRunner *self = g_new(CasStudyRunner, 1);
@@ -207,6 +215,7 @@ CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions op
                        .threads = g_ptr_array_new_with_free_func(join),
                        .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
   g_array_set_size(self->paces, plan->datasets->len * plan->entrants->len);
+  keep_freed_memory();
   start_round(self, jobs_of_shard(study, options));
   self->n_jobs = plan->halves ? study->n_jobs : (int)self->jobs->len;
   return self;
