@@ -4,6 +4,7 @@ engine_sources += files(
   'cpu/conclude.c',
   'cpu/cpu.c',
   'cpu/openblas.c',
+  'cpu/row-order.c',
   'cpu/store.c',
   'opencl/api.c',
   'opencl/clblast.c',

@@ -113,6 +113,13 @@ void cas_pool_free(CasPool *pool) {
   g_free(pool);
 }
 
+CasGroup cas_pool_group(const CasPool *pool) {
+  return (CasGroup){.first_node = pool->fan_in - 1,
+                    .n_units = pool->n_candidates,
+                    .n_sources = pool->fan_in - 1,
+                    .activation = pool->activation};
+}
+
 float cas_pool_output_weight(const CasPool *pool, int candidate, int output) {
   return cas_output_weight(pool->fits_residuals,
                            pool->correlations[candidate * pool->cascade->n_outputs + output],

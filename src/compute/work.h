@@ -81,6 +81,9 @@ CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
                       CasActivation activation, const CasPlan *plan);
 void cas_pool_free(CasPool *pool);
 
+/* The candidates as a group of units that follows their sources. */
+CasGroup cas_pool_group(const CasPool *pool);
+
 /* As in kernels/scoring.h. */
 float cas_pool_output_weight(const CasPool *pool, int candidate, int output);
 float cas_pool_score(const CasPool *pool, int candidate);

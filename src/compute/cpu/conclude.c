@@ -71,17 +71,13 @@ void cas_conclude_fit(const CasRowLoops *loops, CasFit *fit, const CasDataset *d
   g_clear_pointer(&network->classes, g_array_unref);
 }
 
-void cas_conclude_pool(const CasRowLoops *loops, CasPool *pool, const float *gradients,
-                       gsize stride) {
+void cas_conclude_pool(const CasRowLoops *loops, CasPool *pool, const float *gradients) {
   CasOptimizer optimizer = pool->plan.optimizer;
   cas_optimizer_advance(&optimizer, pool->phase.epoch);
   float best_score = cas_pool_score(pool, cas_pool_best(pool));
   if (!(cas_judge_pool(&pool->phase, pool->plan.rule, best_score) & CAS_DO_UPDATE))
     return;
-  for (int c = 0; c < pool->n_candidates; c++) {
-    int first = c * pool->fan_in;
-    CasWeights weights = {pool->weights + first, pool->steps + first, pool->slopes + first,
-                          pool->fan_in, .first = first};
-    loops->update(optimizer, &weights, gradients + c * stride, -1);
-  }
+  CasWeights weights = {pool->weights, pool->steps, pool->slopes,
+                        .count = pool->n_candidates * pool->fan_in};
+  loops->update(optimizer, &weights, gradients, -1);
 }

@@ -20,7 +20,5 @@ void cas_record_check(CasFit *fit, int actions, const CasCheck *check);
 void cas_conclude_fit(const CasRowLoops *loops, CasFit *fit, const CasDataset *data,
                       const CasMeasures *means, const float *gradient);
 
-/* The same for a pool that holds the pass's correlations and energies. The gradient of a
- * candidate's score starts every `stride` floats. */
-void cas_conclude_pool(const CasRowLoops *loops, CasPool *pool, const float *gradients,
-                       gsize stride);
+/* The same for a pool that holds the pass's correlations and energies. */
+void cas_conclude_pool(const CasRowLoops *loops, CasPool *pool, const float *gradients);

@@ -11,6 +11,14 @@
 /* Weights x rows below which waking a thread costs more than it saves. */
 #define MIN_SHARED_WORK 4e6
 
+/* The same for the slices' sums, and how many of them a thread adds up at a time. */
+#define MIN_SHARED_SUMS 4e5
+#define SUMS_A_PIECE 1024
+
+/* Rows of more floats than this do not stay in a core's own cache from one fit to the next. */
+#define MAX_CACHED_FLOATS 250000
+#define MAX_CONVOY 8
+
 #define MAX_PASSES 10
 
 typedef struct {
@@ -21,8 +29,7 @@ typedef struct {
 /* The memory of one member of the team. */
 typedef struct {
   Buffer scratch;
-  Buffer sums;
-  Buffer tallies;
+  Buffer results;
 } Workspace;
 
 typedef struct {
@@ -30,15 +37,17 @@ typedef struct {
   const CasPasses *passes;
   CasStore *store;
   CasTeam *team;
+  CasTeam *alone; /* for work that is not worth waking the team */
   Workspace *workspaces;
 } CpuBackend;
 
 /* One pass over the slices, for a fit or a pool. */
 typedef struct {
   CpuBackend *cpu;
-  const CasFit *fit;
+  CasFit *fit;
   const CasPool *pool;
   int n_sums;
+  int n_slices;
   int n_summed;        /* the first slices, which add to the sums */
   float *sums;         /* n_sums for each of those */
   CasTallies *tallies; /* one a slice */
@@ -52,52 +61,88 @@ static void *reserve(Buffer *buffer, gsize size) {
   return buffer->bytes;
 }
 
-static void *scratch_for(CpuBackend *cpu, int member, const CasNetwork *network, int n_sums) {
-  return reserve(&cpu->workspaces[member].scratch, cpu->passes->scratch_size(network, n_sums));
+static void *scratch_for(CpuBackend *cpu, int member, int n_units, int n_sums) {
+  return reserve(&cpu->workspaces[member].scratch, cpu->passes->scratch_size(n_units, n_sums));
 }
 
-static void run_slice(int index, int member, gpointer data) {
-  const Pass *pass = data;
+static void run_slice(const Pass *pass, int index, int member) {
   CpuBackend *cpu = pass->cpu;
+  const CasFit *fit = pass->fit;
   const CasSlice *slice = &cpu->store->slices[index];
   float *sums = index < pass->n_summed ? pass->sums + (gsize)index * pass->n_sums : NULL;
+  int n_units = fit ? fit->network->n_nodes - cas_fit_first_node(fit) : pass->pool->n_candidates;
+  void *scratch = scratch_for(cpu, member, n_units, pass->n_sums);
   unsigned mode = cas_flush_denormals();
-  if (pass->fit) {
+  if (fit) {
     /* Only a check reports the misclassified rows. */
     gboolean classify = cpu->base.data->task == CAS_TASK_CLASSIFICATION &&
-                        cas_phase_wants_check(pass->fit->phase, pass->fit->plan.rule);
-    pass->tallies[index] =
-        cpu->passes->fit(slice, pass->fit, classify, sums,
-                         scratch_for(cpu, member, pass->fit->network, pass->n_sums));
+                        cas_phase_wants_check(fit->phase, fit->plan.rule);
+    pass->tallies[index] = cpu->passes->fit(slice, fit, classify, sums, scratch);
   } else {
-    cpu->passes->search(slice, pass->pool, sums,
-                        scratch_for(cpu, member, pass->pool->cascade, pass->n_sums));
+    cpu->passes->search(slice, pass->pool, sums, scratch);
   }
   cas_restore_denormals(mode);
 }
 
-static double pass_work(const CpuBackend *cpu, int n_weights) {
-  return (double)n_weights * cpu->base.data->parts[CAS_TRAIN].n_rows;
+static double pass_work(const CpuBackend *cpu, double n_weights) {
+  return n_weights * cpu->base.data->parts[CAS_TRAIN].n_rows;
 }
 
-/* Covers the first `n_parts` parts and leaves the totals in the first n_sums of pass->sums. */
-static void run_pass(Pass *pass, int n_parts, int member, gboolean team_is_free) {
-  CpuBackend *cpu = pass->cpu;
-  int n_slices = cpu->store->first_slice[n_parts];
-  gsize n_summed = pass->n_summed;
-  Workspace *workspace = &cpu->workspaces[member];
-  pass->sums = reserve(&workspace->sums, n_summed * pass->n_sums * sizeof(float));
-  pass->tallies = reserve(&workspace->tallies, n_slices * sizeof(CasTallies));
+static CasTeam *team_for(const CpuBackend *cpu, double n_weights) {
+  return pass_work(cpu, n_weights) >= MIN_SHARED_WORK ? cpu->team : cpu->alone;
+}
 
-  if (team_is_free && pass_work(cpu, pass->n_sums) >= MIN_SHARED_WORK)
-    cas_team_run(cpu->team, n_slices, run_slice, pass);
-  else
-    for (int index = 0; index < n_slices; index++)
-      run_slice(index, member, pass);
+/* Passes that go through the rows together, so that a slice is loaded once for them all. */
+typedef struct {
+  Pass *passes;
+  int count;
+} Convoy;
 
-  for (gsize slice = 1; slice < n_summed; slice++)
-    for (int i = 0; i < pass->n_sums; i++)
+static void run_convoy_slice(int index, int member, gpointer data) {
+  const Convoy *convoy = data;
+  for (const Pass *pass = convoy->passes; pass < convoy->passes + convoy->count; pass++)
+    if (index < pass->n_slices)
+      run_slice(pass, index, member);
+}
+
+static void add_up_sums(const Pass *pass, int first, int end) {
+  for (gsize slice = 1; slice < (gsize)pass->n_summed; slice++)
+    for (int i = first; i < end; i++)
       pass->sums[i] += pass->sums[slice * pass->n_sums + i];
+}
+
+static void add_up_piece(int index, G_GNUC_UNUSED int member, gpointer data) {
+  const Pass *pass = data;
+  add_up_sums(pass, index * SUMS_A_PIECE, MIN((index + 1) * SUMS_A_PIECE, pass->n_sums));
+}
+
+static gsize result_bytes(const Pass *pass) {
+  return pass->n_slices * sizeof(CasTallies) + sizeof(float) * pass->n_summed * pass->n_sums;
+}
+
+/* Leaves each pass's totals in its first n_sums. Without a team, `member` does it all. */
+static void run_convoy(CpuBackend *cpu, Convoy convoy, CasTeam *team, int member) {
+  Pass *end = convoy.passes + convoy.count;
+  gsize size = 0;
+  int n_slices = 0;
+  for (const Pass *pass = convoy.passes; pass < end; pass++) {
+    size += result_bytes(pass);
+    n_slices = MAX(n_slices, pass->n_slices);
+  }
+  char *results = reserve(&cpu->workspaces[member].results, size);
+  for (Pass *pass = convoy.passes; pass < end; results += result_bytes(pass++)) {
+    pass->tallies = (CasTallies *)results;
+    pass->sums = (float *)(pass->tallies + pass->n_slices);
+  }
+  if (team)
+    cas_team_run(team, n_slices, run_convoy_slice, &convoy);
+  for (int index = 0; !team && index < n_slices; index++)
+    run_convoy_slice(index, member, &convoy);
+  for (Pass *pass = convoy.passes; pass < end; pass++)
+    if (team && (double)pass->n_sums * pass->n_summed >= MIN_SHARED_SUMS)
+      cas_team_run(team, (pass->n_sums - 1) / SUMS_A_PIECE + 1, add_up_piece, pass);
+    else
+      add_up_sums(pass, 0, pass->n_sums);
 }
 
 static void add_tally(CasTally *total, const CasTally *tally) {
@@ -106,27 +151,17 @@ static void add_tally(CasTally *total, const CasTally *tally) {
   total->misses += tally->misses;
 }
 
-static CasMeasures add_tallies(const Pass *pass, int n_parts) {
+static CasMeasures add_tallies(const Pass *pass) {
   const CasStore *store = pass->cpu->store;
   const CasPlan *plan = &pass->fit->plan;
   CasMeasures measures = {0};
-  for (int part = 0; part < n_parts; part++)
-    for (int index = store->first_slice[part]; index < store->first_slice[part + 1]; index++) {
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    for (int index = store->first_slice[part];
+         index < MIN(store->first_slice[part + 1], pass->n_slices); index++) {
       add_tally(&measures.parts[cas_counted_part(*plan, part)], &pass->tallies[index].plain);
       add_tally(&measures.parts[CAS_VALIDATION], &pass->tallies[index].held);
     }
   return measures;
-}
-
-static void advance_fit(CpuBackend *cpu, CasFit *fit, int member, gboolean team_is_free) {
-  int n_parts = cas_measured_parts(fit->plan, fit->phase);
-  Pass pass = {.cpu = cpu,
-               .fit = fit,
-               .n_sums = fit->network->n_weights - cas_fit_first_weight(fit),
-               .n_summed = cpu->store->first_slice[cas_learnt_parts(fit->plan)]};
-  run_pass(&pass, n_parts, member, team_is_free);
-  CasMeasures means = cas_mean_measures(&fit->plan, cpu->base.data, add_tallies(&pass, n_parts));
-  cas_conclude_fit(cpu->passes->rows, fit, cpu->base.data, &means, pass.sums);
 }
 
 /* Only the caller's thread asks poll_cancel. */
@@ -135,72 +170,122 @@ static gboolean goes_on(CpuBackend *cpu, int pass, int member) {
                                    : !g_atomic_int_get(&cpu->base.interrupted));
 }
 
+static int count_live_weights(const CasFit *fit) {
+  return fit->network->n_weights - cas_fit_first_weight(fit);
+}
+
+/* Up to MAX_CONVOY fits, with the team if it is free. */
+static void advance_fits(CpuBackend *cpu, CasFit *const *fits, int n_fits, int n_passes,
+                         gboolean team_is_free, int member) {
+  const int *first_slice = cpu->store->first_slice;
+  for (int turn = 0; turn < n_passes; turn++) {
+    Pass passes[MAX_CONVOY];
+    Convoy convoy = {passes, 0};
+    double n_weights = 0;
+    for (int i = 0; i < n_fits; i++) {
+      CasFit *fit = fits[i];
+      if (fit->phase.finished)
+        continue;
+      n_weights += count_live_weights(fit);
+      passes[convoy.count++] =
+          (Pass){cpu, fit, .n_sums = count_live_weights(fit),
+                 .n_slices = first_slice[cas_measured_parts(fit->plan, fit->phase)],
+                 .n_summed = first_slice[cas_learnt_parts(fit->plan)]};
+    }
+    if (convoy.count == 0 || !goes_on(cpu, turn, member))
+      return;
+    run_convoy(cpu, convoy, team_is_free ? team_for(cpu, n_weights) : NULL, member);
+    for (const Pass *pass = passes; pass < passes + convoy.count; pass++) {
+      CasMeasures means = cas_mean_measures(&pass->fit->plan, cpu->base.data, add_tallies(pass));
+      cas_conclude_fit(cpu->passes->rows, pass->fit, cpu->base.data, &means, pass->sums);
+    }
+  }
+}
+
 typedef struct {
   CpuBackend *cpu;
   CasFit *const *fits;
   int passes;
-  gboolean team_is_free;
 } Batch;
 
 static void run_fit(int index, int member, gpointer data) {
   const Batch *batch = data;
-  CasFit *fit = batch->fits[index];
-  for (int pass = 0;
-       pass < batch->passes && !fit->phase.finished && goes_on(batch->cpu, pass, member); pass++)
-    advance_fit(batch->cpu, fit, member, batch->team_is_free);
+  advance_fits(batch->cpu, batch->fits + index, 1, batch->passes, FALSE, member);
 }
 
+static gboolean has_many_rows(const CasDataset *data) {
+  return (double)data->parts[CAS_TRAIN].n_rows * (data->n_inputs + data->n_outputs) >
+         MAX_CACHED_FLOATS;
+}
+
+/* The team shares out many rows, or else the fits. */
 static gboolean cpu_fit(CasBackend *backend, CasFit *const *fits, int n_fits, int passes,
                         G_GNUC_UNUSED GError **error) {
   CpuBackend *cpu = (CpuBackend *)backend;
-  gboolean share_fits = n_fits > 1 && pass_work(cpu, fits[0]->network->n_weights) * passes >=
-                                          MIN_SHARED_WORK / n_fits;
-  Batch batch = {cpu, fits, passes, !share_fits};
-  if (share_fits)
-    cas_team_run(cpu->team, n_fits, run_fit, &batch);
+  if (n_fits > 1 && !has_many_rows(backend->data))
+    cas_team_run(team_for(cpu, (double)fits[0]->network->n_weights * n_fits * passes), n_fits,
+                 run_fit, &(Batch){cpu, fits, passes});
   else
-    for (int index = 0; index < n_fits; index++)
-      run_fit(index, 0, &batch);
+    for (int first = 0; first < n_fits; first += MAX_CONVOY)
+      advance_fits(cpu, fits + first, MIN(MAX_CONVOY, n_fits - first), passes, TRUE, 0);
   return TRUE;
 }
 
 static void advance_pool(CpuBackend *cpu, CasPool *pool) {
-  gsize n_outputs = pool->cascade->n_outputs;
-  gsize per_candidate = pool->fan_in + n_outputs + 1;
-  Pass pass = {.cpu = cpu,
-               .pool = pool,
-               .n_sums = (int)per_candidate * pool->n_candidates,
-               .n_summed = cpu->store->first_slice[CAS_VALIDATION]};
-  run_pass(&pass, 1, 0, TRUE);
-  for (int c = 0; c < pool->n_candidates; c++) {
-    const float *correlations = pass.sums + c * per_candidate + pool->fan_in;
-    memcpy(pool->correlations + c * n_outputs, correlations, n_outputs * sizeof(float));
-    pool->energies[c] = correlations[n_outputs];
-  }
-  cas_conclude_pool(cpu->passes->rows, pool, pass.sums, per_candidate);
+  int n_weights = pool->n_candidates * pool->fan_in;
+  int n_correlations = pool->n_candidates * pool->cascade->n_outputs;
+  int n_slices = cpu->store->first_slice[CAS_VALIDATION];
+  Pass pass = {cpu, .pool = pool, .n_sums = n_weights + n_correlations + pool->n_candidates,
+               .n_slices = n_slices, .n_summed = n_slices};
+  run_convoy(cpu, (Convoy){&pass, 1}, team_for(cpu, pass.n_sums), 0);
+  memcpy(pool->correlations, pass.sums + n_weights, n_correlations * sizeof(float));
+  memcpy(pool->energies, pass.sums + n_weights + n_correlations,
+         pool->n_candidates * sizeof(float));
+  cas_conclude_pool(cpu->passes->rows, pool, pass.sums);
+}
+
+static void find_residuals(int index, int member, gpointer data) {
+  const Pass *pass = data;
+  pass->cpu->passes->residuals(&pass->cpu->store->slices[index], pass->pool,
+                               scratch_for(pass->cpu, member, pass->pool->cascade->n_outputs, 0));
 }
 
 static gboolean cpu_search(CasBackend *backend, CasPool *pool, int passes,
                            G_GNUC_UNUSED GError **error) {
   CpuBackend *cpu = (CpuBackend *)backend;
   if (cas_pool_is_new(pool)) {
-    for (int index = 0; index < cpu->store->first_slice[CAS_VALIDATION]; index++)
-      cpu->passes->residuals(&cpu->store->slices[index], pool,
-                             scratch_for(cpu, 0, pool->cascade, 0));
-    cas_store_normalise_residuals(cpu->store, pool);
+    CasTeam *team = team_for(cpu, (double)pool->fan_in * pool->cascade->n_outputs);
+    cas_team_run(team, cpu->store->first_slice[CAS_VALIDATION], find_residuals,
+                 &(Pass){cpu, .pool = pool});
+    cas_store_normalise_residuals(cpu->store, pool, team);
   }
   for (int pass = 0; pass < passes && !pool->phase.finished && goes_on(cpu, pass, 0); pass++)
     advance_pool(cpu, pool);
   return TRUE;
 }
 
-static gboolean cpu_freeze(CasBackend *backend, const CasNetwork *network, int group,
+typedef struct {
+  CpuBackend *cpu;
+  const CasNetwork *network;
+  int group;
+} Freezing;
+
+static void freeze_slice(int index, int member, gpointer data) {
+  const Freezing *freezing = data;
+  CpuBackend *cpu = freezing->cpu;
+  int n_units = freezing->network->groups[freezing->group].n_units;
+  cpu->passes->freeze(&cpu->store->slices[index], freezing->network, freezing->group,
+                      scratch_for(cpu, member, n_units, 0));
+}
+
+static gboolean cpu_freeze(CasBackend *backend, const CasNetwork *network, int index,
                            G_GNUC_UNUSED GError **error) {
   CpuBackend *cpu = (CpuBackend *)backend;
-  cas_store_reserve(cpu->store, network->groups[group].first_node + network->groups[group].n_units);
-  for (int index = 0; index < cpu->store->first_slice[CAS_N_PARTS]; index++)
-    cpu->passes->freeze(&cpu->store->slices[index], network, group,
-                        scratch_for(cpu, 0, network, 0));
+  const CasGroup *group = &network->groups[index];
+  cas_store_reserve(cpu->store, group->first_node + group->n_units);
+  cas_team_run(team_for(cpu, (double)group->n_units * group->n_sources),
+               cpu->store->first_slice[CAS_N_PARTS], freeze_slice,
+               &(Freezing){cpu, network, index});
   return TRUE;
 }
 
@@ -208,11 +293,11 @@ static void cpu_free(CasBackend *backend) {
   CpuBackend *cpu = (CpuBackend *)backend;
   for (int member = 0; member < cas_team_size(cpu->team); member++) {
     g_aligned_free(cpu->workspaces[member].scratch.bytes);
-    g_aligned_free(cpu->workspaces[member].sums.bytes);
-    g_aligned_free(cpu->workspaces[member].tallies.bytes);
+    g_aligned_free(cpu->workspaces[member].results.bytes);
   }
   g_free(cpu->workspaces);
   cas_team_free(cpu->team);
+  cas_team_free(cpu->alone);
   cas_store_free(cpu->store);
   g_free(cpu);
 }
@@ -244,6 +329,7 @@ CasBackend *cas_cpu_backend_new(const CasDataset *data, const CasPasses *passes,
   cpu->passes = passes;
   cpu->store = cas_store_new(data, passes->block_rows);
   cpu->team = cas_team_new(threads);
+  cpu->alone = cas_team_new(1);
   cpu->workspaces = g_new0(Workspace, cas_team_size(cpu->team));
   return &cpu->base;
 }
@@ -258,9 +344,8 @@ double cas_cpu_memory(const CasDataset *data, const CasWorkSize *size, int *thre
 
   /* Buffers are twice the size that was last asked for. Each fit that runs has its own sums. */
   double n_sums = size->n_weights + (double)size->n_candidates * (data->n_outputs + 1);
-  CasNetwork shape = {.n_nodes = size->n_hidden + data->n_outputs};
-  double one_sum = (double)(passes->scratch_size(&shape, 1) - passes->scratch_size(&shape, 0));
-  double scratch = (double)passes->scratch_size(&shape, 0) + n_sums * one_sum;
+  double scratch = (double)passes->scratch_size(
+      MAX(size->n_hidden + data->n_outputs, size->n_candidates), (gsize)n_sums);
   double sums = n_slices * (n_sums * sizeof(float) + sizeof(CasTallies));
-  return store + 2 * (*threads * scratch + CLAMP(size->n_fits, 1, *threads) * sums);
+  return store + 2 * (*threads * scratch + CLAMP(size->n_fits, 1, has_many_rows(data) ? MAX_CONVOY : *threads) * sums);
 }

@@ -1,29 +1,32 @@
-/* Forward and backward passes, fused over one block of rows at a time. A column of a block is
- * eight vectors, which fill half of the registers while the other operand streams past. */
+/* Forward and backward passes, fused over one block of rows at a time.
+ *
+ * Consecutive groups that start from the same sources form a run, as the units of a cascade do. The
+ * cached nodes' share of a run's sums, and of its gradient, is one product for all of its units.
+ * Cached columns that are zero throughout a block take no part in it. */
 #include "compute/cpu/passes.h"
 
-#include "network/vector.h"
+#include "compute/cpu/columns.h"
 
 #include <string.h>
 
-#define VECS 8
-#define BLOCK_ROWS (VECS * CAS_LANES)
-#define EACH_VEC() _Pragma("GCC unroll 8") for (int v = 0; v < VECS; v++)
-
+/* One block while it is worked on. Nodes below `first_live` come from the slice. The live units
+ * have scratch columns, and those and their tables are indexed from `first_live`. */
 typedef struct {
-  Vec v[VECS];
-} Column;
-
-/* One block while it is worked on. Nodes below `first_live` come from the slice; the others, and
- * every `deltas` and `derivatives` column, are scratch memory indexed from `first_live`. */
-typedef struct {
-  const Column *cached;
+  Column *cached;
+  const int *present; /* the cached nodes that are not all zero */
+  int n_present;
   const Column *targets;
   int first_live;
   Column *values;
   Column *derivatives;
   Column *deltas;
   Vec *sums;
+  const float *weights; /* from the first live unit's on, as are the sums */
+  float *biases;
+  int *places;   /* a unit's weight from node n is at its place + n */
+  int *nodes;    /* first_live, and so on */
+  int *run_ends; /* for each live group, the group after its run */
+  float *spare;
   Mask real[VECS]; /* rows that are neither padding nor held out */
   Mask held[VECS];
   gboolean holds;
@@ -33,19 +36,55 @@ typedef struct {
   Vec loss, wrong, misses;
 } Tally;
 
-static gsize scratch_size(const CasNetwork *network, int n_sums) {
-  return 3 * sizeof(Column) * (network->n_nodes - network->n_inputs) + n_sums * sizeof(Vec);
+#define N_TABLES 4
+
+static gsize scratch_size(gsize n_units, gsize n_sums) {
+  return n_units * (3 * sizeof(Column) + N_TABLES * sizeof(int)) +
+         n_sums * (sizeof(Vec) + sizeof(float));
 }
 
-static Block begin_pass(const CasNetwork *network, int first_live, int n_sums, void *scratch) {
-  gsize n_live = network->n_nodes - first_live;
+VEC_INLINE int count_cached(const Block *block, const CasGroup *group) {
+  return CLAMP(block->first_live - group->first_source, 0, group->n_sources);
+}
+
+VEC_INLINE int end_of(const CasGroup *group) {
+  return group->first_node + group->n_units;
+}
+
+static gboolean continues_run(const Block *block, const CasGroup *group) {
+  return group->first_source == group[-1].first_source && group->n_sources >= group[-1].n_sources &&
+         count_cached(block, group) == count_cached(block, group - 1);
+}
+
+/* `groups` are the live ones. */
+static Block begin_pass(const CasGroup *groups, int n_groups, const float *weights, int n_sums,
+                        void *scratch) {
+  gsize n_live = end_of(groups + n_groups - 1) - groups->first_node;
   Column *columns = scratch;
-  Block block = {.first_live = first_live,
+  Block block = {.first_live = groups->first_node,
                  .values = columns,
                  .derivatives = columns + n_live,
                  .deltas = columns + 2 * n_live,
-                 .sums = (Vec *)(columns + 3 * n_live)};
+                 .sums = (Vec *)(columns + 3 * n_live),
+                 .weights = weights + groups->first_weight};
+  block.places = (int *)(block.sums + n_sums);
+  block.nodes = block.places + n_live;
+  block.run_ends = block.nodes + n_live;
+  block.biases = (float *)(block.run_ends + n_live);
+  block.spare = block.biases + n_live;
   memset(block.sums, 0, n_sums * sizeof(Vec));
+  for (int g = n_groups - 1; g >= 0; g--) {
+    const CasGroup *group = &groups[g];
+    gboolean goes_on = g + 1 < n_groups && continues_run(&block, group + 1);
+    block.run_ends[g] = goes_on ? block.run_ends[g + 1] : g + 1;
+    for (int u = 0; u < group->n_units; u++) {
+      int unit = group->first_node - block.first_live + u;
+      int bias = group->first_weight - groups->first_weight + u * (1 + group->n_sources);
+      block.places[unit] = bias + 1 - group->first_source;
+      block.nodes[unit] = group->first_node + u;
+      block.biases[unit] = block.weights[bias];
+    }
+  }
   return block;
 }
 
@@ -59,6 +98,8 @@ static Column *block_of(float *columns, int n_columns, int index) {
 
 VEC_INLINE void enter_block(Block *block, const CasSlice *slice, int n_outputs, int index) {
   block->cached = block_of(slice->nodes, slice->n_node_columns, index);
+  block->present = slice->present + (gsize)index * slice->n_node_columns;
+  block->n_present = slice->n_present[index];
   block->targets = block_of(slice->targets, n_outputs, index);
   Mask lanes = lane_numbers();
   EACH_VEC ()
@@ -74,76 +115,78 @@ VEC_INLINE void hold_out(Block *block, const CasSlice *slice, int fold, int inde
   }
 }
 
-/* sum += weights . columns */
-VEC_INLINE void add_weighted(Column *sum, const Column *columns, const float *weights, int count) {
-  for (int i = 0; i < count; i++) {
-    Vec weight = splat(weights[i]);
-    EACH_VEC ()
-      sum->v[v] += weight * columns[i].v[v];
+/* The live units from node `first` up to `end`, in one of the scratch arrays, as the owners of
+ * weights or as their sources. */
+VEC_INLINE Columns as_owners(const Block *block, Column *array, int first, int end) {
+  int unit = first - block->first_live;
+  return (Columns){array + unit, NULL, block->places + unit, end - first};
+}
+
+VEC_INLINE Columns as_sources(const Block *block, Column *array, int first, int end) {
+  int unit = first - block->first_live;
+  return (Columns){array + unit, NULL, block->nodes + unit, end - first};
+}
+
+/* How many of the present nodes come before this one. */
+VEC_INLINE int present_before(const Block *block, int node) {
+  int low = 0;
+  int high = MIN(block->n_present, node);
+  while (low < high) {
+    int middle = (low + high) / 2;
+    if (block->present[middle] < node)
+      low = middle + 1;
+    else
+      high = middle;
   }
+  return low;
 }
 
-/* sums[i] += factor . columns[i], lanes kept apart until the pass ends */
-VEC_INLINE void add_products(Vec *sums, const Column *factor, const Column *columns, int count) {
-  for (int i = 0; i < count; i++) {
-    Vec sum = sums[i];
-    EACH_VEC ()
-      sum += factor->v[v] * columns[i].v[v];
-    sums[i] = sum;
-  }
+VEC_INLINE Columns cached_sources(const Block *block, const CasGroup *group) {
+  int first = present_before(block, group->first_source);
+  int end = present_before(block, group->first_source + count_cached(block, group));
+  return (Columns){block->cached, block->present + first, block->present + first, end - first};
 }
 
-VEC_INLINE void add_column(Vec *sum, const Column *column) {
-  Vec total = *sum;
-  EACH_VEC ()
-    total += column->v[v];
-  *sum = total;
-}
-
-VEC_INLINE Column filled(float value) {
-  Column column;
-  EACH_VEC ()
-    column.v[v] = splat(value);
-  return column;
+VEC_INLINE Columns live_sources(const Block *block, const CasGroup *group) {
+  int first = MAX(group->first_source, block->first_live);
+  return as_sources(block, block->values, first, group->first_source + group->n_sources);
 }
 
 #define ACTIVATE(name, ...)                                                                        \
   case CAS_ACTIVATION_##name:                                                                      \
-    EACH_VEC ()                                                                                    \
-      value->v[v] = vec_activate(CAS_ACTIVATION_##name, sum->v[v], &derivative->v[v]);             \
+    for (int u = 0; u < count; u++)                                                                \
+      EACH_VEC ()                                                                                  \
+        values[u].v[v] = vec_activate(CAS_ACTIVATION_##name, values[u].v[v], &slopes[u].v[v]);     \
     return;
 
-/* The switch stands outside the loop, so that each case is straight-line code. */
-VEC_INLINE void activate(CasActivation activation, const Column *sum, Column *value,
-                         Column *derivative) {
+/* Replaces sums by values. The switch stands outside the loop, so that each case is straight-line
+ * code. */
+static void activate(CasActivation activation, Column *restrict values, Column *restrict slopes,
+                     int count) {
   switch (activation) { CAS_ACTIVATIONS(ACTIVATE) }
   __builtin_trap();
 }
 
-/* A group's sources: some cached nodes, then some live ones. */
-typedef struct {
-  int n_cached;
-  int n_live;
-  int first_live; /* as an index into the scratch columns */
-} Sources;
-
-VEC_INLINE Sources sources_of(const Block *block, const CasGroup *group) {
-  int n_cached = CLAMP(block->first_live - group->first_source, 0, group->n_sources);
-  return (Sources){n_cached, group->n_sources - n_cached,
-                   MAX(group->first_source - block->first_live, 0)};
-}
-
-static void forward_group(const Block *block, const CasGroup *group, CasActivation activation,
-                          const float *all_weights) {
-  Sources sources = sources_of(block, group);
-  const float *weights = all_weights + group->first_weight;
-  int unit = group->first_node - block->first_live;
-  for (int u = 0; u < group->n_units; u++, unit++, weights += 1 + group->n_sources) {
-    Column sum = filled(weights[0]);
-    add_weighted(&sum, block->cached + group->first_source, weights + 1, sources.n_cached);
-    add_weighted(&sum, block->values + sources.first_live, weights + 1 + sources.n_cached,
-                 sources.n_live);
-    activate(activation, &sum, &block->values[unit], &block->derivatives[unit]);
+/* With `leaves_sums`, the last group is not activated. */
+static void run_groups(const Block *block, const CasGroup *groups, int n_groups,
+                       gboolean leaves_sums) {
+  for (int g = 0, run_end = 0; g < n_groups; g++) {
+    const CasGroup *group = &groups[g];
+    int unit = group->first_node - block->first_live;
+    const float *starts = NULL;
+    if (count_cached(block, group) == 0) {
+      starts = block->biases + unit;
+    } else if (g >= run_end) {
+      run_end = block->run_ends[g];
+      add_weighted(as_owners(block, block->values, group->first_node, end_of(groups + run_end - 1)),
+                   cached_sources(block, group), block->weights, block->biases + unit);
+    }
+    Columns live = live_sources(block, group);
+    if (starts || live.count > 0)
+      add_weighted(as_owners(block, block->values, group->first_node, end_of(group)), live,
+                   block->weights, starts);
+    if (!leaves_sums || g < n_groups - 1)
+      activate(group->activation, block->values + unit, block->derivatives + unit, group->n_units);
   }
 }
 
@@ -203,13 +246,7 @@ VEC_INLINE void score_rows(const Block *block, const Column *outputs, int n_outp
 static void forward(const Block *block, const CasNetwork *network, int first_group,
                     const CasObjective *objective, gboolean classify, Tally *tallies) {
   gboolean entropy = objective->loss == CAS_LOSS_CROSS_ENTROPY;
-  for (int g = first_group; g < network->n_groups; g++) {
-    const CasGroup *group = &network->groups[g];
-    gboolean as_sums = entropy && g == network->n_groups - 1;
-    forward_group(block, group, as_sums ? CAS_ACTIVATION_LINEAR : group->activation,
-                  network->weights);
-  }
-
+  run_groups(block, network->groups + first_group, network->n_groups - first_group, entropy);
   int n_outputs = network->n_outputs;
   int first_output = network->n_nodes - n_outputs - block->first_live;
   Column *outputs = block->values + first_output;
@@ -230,70 +267,82 @@ static void shape_signals(CasLoss loss, Column *differences, int n_outputs) {
     signals[i] = vec_error_signal(loss, signals[i]);
 }
 
-/* Turns a unit's dE/d(value) into dE/d(sum). */
-VEC_INLINE Column unit_delta(const Block *block, int unit, float flat_spot) {
-  Column delta;
-  EACH_VEC ()
-    delta.v[v] = block->deltas[unit].v[v] * (block->derivatives[unit].v[v] + flat_spot);
-  return delta;
+/* Turns dE/d(value) into dE/d(sum). */
+VEC_INLINE void derive(const Block *block, const CasGroup *group, float flat_spot) {
+  for (int unit = group->first_node - block->first_live; unit < end_of(group) - block->first_live;
+       unit++)
+    EACH_VEC ()
+      block->deltas[unit].v[v] *= block->derivatives[unit].v[v] + flat_spot;
 }
 
-static void add_squared_gradients(const Block *block, const CasGroup *group, int unit,
-                                  float flat_spot, Vec *sums) {
-  Column delta = unit_delta(block, unit, flat_spot);
-  const Column bias = filled(1);
-  for (int place = 0; place <= group->n_sources; place++) {
-    int node = group->first_source + place - 1;
-    const Column *source = place == 0                 ? &bias
-                           : node < block->first_live ? &block->cached[node]
-                                                      : &block->values[node - block->first_live];
-    for (int v = 0; v < VECS; v++)
-      sums[place] += delta.v[v] * source->v[v] * delta.v[v] * source->v[v];
+/* Adds up what the later groups pass back to group `g`. One that reads all of it does so with the
+ * rest of its run. */
+static void gather_deltas(const Block *block, const CasGroup *groups, int n_groups, int g) {
+  const CasGroup *group = &groups[g];
+  for (int later = g + 1, next; later < n_groups; later = next) {
+    int first = MAX(group->first_node, groups[later].first_source);
+    int end = MIN(end_of(group), groups[later].first_source + groups[later].n_sources);
+    next = end == end_of(group) ? block->run_ends[later] : later + 1;
+    if (first < end)
+      add_weighted(
+          as_sources(block, block->deltas, first, end),
+          as_owners(block, block->deltas, groups[later].first_node, end_of(groups + next - 1)),
+          block->weights, NULL);
   }
 }
 
-static void backward_group(const Block *block, const CasGroup *group, const float *all_weights,
-                           float flat_spot, gboolean squares, Vec *sums) {
-  Sources sources = sources_of(block, group);
-  const float *weights = all_weights + group->first_weight + 1 + sources.n_cached;
-  int unit = group->first_node - block->first_live;
-  for (int u = 0; u < group->n_units; u++) {
-    Column delta = unit_delta(block, unit + u, flat_spot);
-    if (squares) {
-      add_squared_gradients(block, group, unit + u, flat_spot, sums);
-    } else {
-      add_column(sums, &delta);
-      add_products(sums + 1, &delta, block->cached + group->first_source, sources.n_cached);
-      add_products(sums + 1 + sources.n_cached, &delta, block->values + sources.first_live,
-                   sources.n_live);
+static void add_gradients(const Block *block, const CasGroup *groups, int n_groups) {
+  for (int g = 0, run_end = 0; g < n_groups; g++) {
+    const CasGroup *group = &groups[g];
+    Columns deltas = as_owners(block, block->deltas, group->first_node, end_of(group));
+    for (int u = 0; u < deltas.count; u++)
+      block->sums[deltas.places[u] + group->first_source - 1] += column_total(deltas.columns + u);
+    add_products(deltas, live_sources(block, group), block->sums);
+    if (g < run_end || count_cached(block, group) == 0)
+      continue;
+    run_end = block->run_ends[g];
+    deltas.count = end_of(groups + run_end - 1) - group->first_node;
+    add_products(deltas, cached_sources(block, group), block->sums);
+  }
+}
+
+static void add_squared_gradients(const Block *block, const CasGroup *group) {
+  for (int unit = group->first_node - block->first_live; unit < end_of(group) - block->first_live;
+       unit++) {
+    Vec *sums = block->sums + block->places[unit] + group->first_source - 1;
+    for (int place = 0; place <= group->n_sources; place++) {
+      int node = group->first_source + place - 1;
+      for (int v = 0; v < VECS; v++) {
+        Vec product = block->deltas[unit].v[v];
+        if (place > 0)
+          product *= node < block->first_live ? block->cached[node].v[v]
+                                              : block->values[node - block->first_live].v[v];
+        sums[place] += product * product;
+      }
     }
-    for (int s = 0; s < sources.n_live; s++) {
-      Vec weight = splat(weights[s]);
-      Column *source_delta = &block->deltas[sources.first_live + s];
-      EACH_VEC ()
-        source_delta->v[v] += weight * delta.v[v];
-    }
-    weights += 1 + group->n_sources;
-    sums += 1 + group->n_sources;
   }
 }
 
 static void backward(const Block *block, const CasFit *fit) {
   const CasNetwork *network = fit->network;
   const CasObjective *objective = &fit->plan.objective;
+  const CasGroup *groups = network->groups + fit->frozen_groups;
+  int n_groups = network->n_groups - fit->frozen_groups;
   int first_output = network->n_nodes - network->n_outputs;
   int n_hidden = first_output - block->first_live;
   memset(block->deltas, 0, n_hidden * sizeof(Column));
   shape_signals(objective->loss, block->deltas + n_hidden, network->n_outputs);
-
-  int first_weight = network->groups[fit->frozen_groups].first_weight;
-  for (int g = network->n_groups - 1; g >= fit->frozen_groups; g--) {
-    const CasGroup *group = &network->groups[g];
-    float flat_spot = group->first_node >= first_output ? cas_output_flat_spot(*objective)
-                                                        : objective->hidden_flat_spot;
-    backward_group(block, group, network->weights, flat_spot, objective->squares_gradients,
-                   block->sums + (group->first_weight - first_weight));
+  for (int g = n_groups - 1; g >= 0; g--) {
+    gather_deltas(block, groups, n_groups, g);
+    if (groups[g].first_node < first_output)
+      derive(block, groups + g, objective->hidden_flat_spot);
+    else if (objective->loss != CAS_LOSS_CROSS_ENTROPY)
+      derive(block, groups + g, objective->output_flat_spot);
+    if (objective->squares_gradients)
+      add_squared_gradients(block, groups + g);
   }
+  if (!objective->squares_gradients)
+    add_gradients(block, groups, n_groups);
 }
 
 static CasTally total_of(const Tally *tally) {
@@ -304,7 +353,7 @@ static CasTallies fit_pass(const CasSlice *slice, const CasFit *fit, gboolean cl
                            float *gradient, void *scratch) {
   const CasNetwork *network = fit->network;
   int n_sums = gradient ? network->n_weights - cas_fit_first_weight(fit) : 0;
-  Block block = begin_pass(network, cas_fit_first_node(fit), n_sums, scratch);
+  Block block = begin_pass(network->groups + fit->frozen_groups, network->n_groups - fit->frozen_groups, network->weights, n_sums, scratch);
   Tally tallies[2] = {0};
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, network->n_outputs, b);
@@ -322,74 +371,71 @@ static CasTallies fit_pass(const CasSlice *slice, const CasFit *fit, gboolean cl
 static void freeze_pass(const CasSlice *slice, const CasNetwork *network, int index,
                         void *scratch) {
   const CasGroup *group = &network->groups[index];
-  Block block = begin_pass(network, group->first_node, 0, scratch);
+  Block block = begin_pass(group, 1, network->weights, 0, scratch);
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, network->n_outputs, b);
     block.values = block_of(slice->nodes, slice->n_node_columns, b) + group->first_node;
-    forward_group(&block, group, group->activation, network->weights);
+    run_groups(&block, group, 1, FALSE);
   }
 }
 
 static void residuals_pass(const CasSlice *slice, const CasPool *pool, void *scratch) {
   const CasNetwork *cascade = pool->cascade;
   const CasObjective *objective = &pool->plan.objective;
-  Block block = begin_pass(cascade, cas_cascade_fan_in(cascade) - 1, 0, scratch);
+  const CasGroup *outputs = &cascade->groups[cascade->n_groups - 1];
+  Block block = begin_pass(outputs, 1, cascade->weights, 0, scratch);
   Tally unused[2] = {0};
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, cascade->n_outputs, b);
+    block.deltas = block_of(slice->residuals, cascade->n_outputs, b);
     forward(&block, cascade, cascade->n_groups - 1, objective, FALSE, unused);
     shape_signals(objective->loss, block.deltas, cascade->n_outputs);
-    for (int o = 0; o < cascade->n_outputs; o++)
-      block_of(slice->residuals, cascade->n_outputs, b)[o] =
-          unit_delta(&block, o, cas_output_flat_spot(*objective));
+    if (objective->loss != CAS_LOSS_CROSS_ENTROPY)
+      derive(&block, outputs, objective->output_flat_spot);
   }
 }
 
-/* The residuals are centred, and zero in the padding, so a correlation is a plain product. */
-VEC_INLINE void search_block(const CasPool *pool, int candidate, const Block *block,
-                             const Column *residuals, Vec *sums) {
-  const Column *nodes = block->cached;
-  int n_outputs = pool->cascade->n_outputs;
-  const float *weights = pool->weights + (gsize)candidate * pool->fan_in;
-  Column sum = filled(weights[0]);
-  add_weighted(&sum, nodes, weights + 1, pool->fan_in - 1);
-  Column value;
-  Column derivative;
-  activate(pool->activation, &sum, &value, &derivative);
-  add_products(sums + pool->fan_in, &value, residuals, n_outputs);
-
-  Column delta = filled(0);
-  float squared_weights = 0;
-  for (int o = 0; o < n_outputs; o++) {
-    float weight = cas_pool_output_weight(pool, candidate, o);
-    add_weighted(&delta, residuals + o, &weight, 1);
-    squared_weights += weight * weight;
+/* The residuals are centred, and zero in the padding, so a correlation is a plain product. Each
+ * candidate's output weights lie in the block's `spare` as its correlations do in `sums`. */
+static void score_candidates(const Block *block, const CasPool *pool, Columns residuals,
+                             const int *places, Vec *sums) {
+  int count = pool->n_candidates;
+  add_products((Columns){block->values, NULL, places, count}, residuals, sums);
+  memset(block->deltas, 0, count * sizeof(Column));
+  add_weighted((Columns){block->deltas, NULL, places, count}, residuals, block->spare, NULL);
+  for (int c = 0; pool->fits_residuals && c < count; c++) {
+    float squared_weights = 0;
+    for (int o = 0; o < residuals.count; o++)
+      squared_weights += CAS_SQUARE(block->spare[places[c] + o]);
+    EACH_VEC () {
+      Vec real = only(block->real[v], block->values[c].v[v]);
+      sums[count * residuals.count + c] += real * real;
+      block->deltas[c].v[v] -= squared_weights * real;
+    }
   }
-  for (int v = 0; pool->fits_residuals && v < VECS; v++) {
-    Vec real = only(block->real[v], value.v[v]);
-    sums[pool->fan_in + n_outputs] += real * real;
-    delta.v[v] -= squared_weights * real;
-  }
-  EACH_VEC ()
-    delta.v[v] *= derivative.v[v];
-  add_column(sums, &delta);
-  add_products(sums + 1, &delta, nodes, pool->fan_in - 1);
 }
 
 static void search_pass(const CasSlice *slice, const CasPool *pool, float *totals, void *scratch) {
   int n_outputs = pool->cascade->n_outputs;
-  gsize per_candidate = pool->fan_in + n_outputs + 1;
-  gsize n_sums = per_candidate * pool->n_candidates;
-  Vec *sums = memset(scratch, 0, n_sums * sizeof(Vec));
-  Block block;
+  int count = pool->n_candidates;
+  int n_sums = count * (pool->fan_in + n_outputs + 1);
+  CasGroup group = cas_pool_group(pool);
+  Block block = begin_pass(&group, 1, pool->weights, n_sums, scratch);
+  g_autofree int *places = g_new(int, count + n_outputs);
+  for (int i = 0; i < count + n_outputs; i++)
+    places[i] = i < count ? i * n_outputs : i - count;
+  for (int i = 0; i < count * n_outputs; i++)
+    block.spare[i] = cas_pool_output_weight(pool, i / n_outputs, i % n_outputs);
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, n_outputs, b);
-    for (int candidate = 0; candidate < pool->n_candidates; candidate++)
-      search_block(pool, candidate, &block, block_of(slice->residuals, n_outputs, b),
-                   sums + candidate * per_candidate);
+    run_groups(&block, &group, 1, FALSE);
+    Columns residuals = {block_of(slice->residuals, n_outputs, b), NULL, places + count, n_outputs};
+    score_candidates(&block, pool, residuals, places, block.sums + (gsize)count * pool->fan_in);
+    derive(&block, &group, 0);
+    add_gradients(&block, &group, 1);
   }
-  for (gsize i = 0; i < n_sums; i++)
-    totals[i] = vec_total(sums[i]);
+  for (int i = 0; i < n_sums; i++)
+    totals[i] = vec_total(block.sums[i]);
 }
 
 extern const CasRowLoops CAS_ROWS_SYMBOL;

@@ -13,6 +13,9 @@ typedef struct {
   int n_rows;         /* the last block is padded with zeros */
   int n_node_columns; /* columns in a block of `nodes`: inputs, frozen units, spare room */
   float *nodes;
+  /* For each block, room for n_node_columns: the columns that are not all zero, in order. */
+  int *present;
+  int *n_present;
   float *targets;   /* n_outputs columns */
   float *folds;     /* one column */
   float *residuals; /* n_outputs columns; training rows only */
@@ -26,8 +29,8 @@ typedef struct {
   const char *name;
   int block_rows;
 
-  /* Bytes of aligned scratch memory that a pass needs, for `n_sums` results. */
-  gsize (*scratch_size)(const CasNetwork *network, int n_sums);
+  /* Bytes of aligned scratch memory that a pass needs, for its live units and results. */
+  gsize (*scratch_size)(gsize n_units, gsize n_sums);
 
   /* Measures the slice, into one tally for the rows of the held fold and one for the others. With
    * `gradient` (one for each weight that is not frozen), also backpropagates. */
@@ -40,7 +43,7 @@ typedef struct {
   /* Writes the error signals of the pool's cascade into the slice's residuals. */
   void (*residuals)(const CasSlice *slice, const CasPool *pool, void *scratch);
 
-  /* For each candidate: fan_in score gradients, then n_outputs correlations, then its energy. */
+  /* The score's gradient for each weight, then the correlations and the energies, as in the pool. */
   void (*search)(const CasSlice *slice, const CasPool *pool, float *sums, void *scratch);
 
   const CasRowLoops *rows; /* of the same instruction set */

@@ -174,6 +174,6 @@ gboolean cas_wide_advance_pool(CasWide *wide, CasPool *pool) {
     memcpy(pool->correlations + c * n_outputs, correlations + c * length, width * sizeof(float));
     pool->energies[c] = pool->fits_residuals ? correlations[c * length + width + c] : 0;
   }
-  cas_conclude_pool(cas_cpu_instruction_set(0)->rows, pool, gradients, pool->fan_in);
+  cas_conclude_pool(cas_cpu_instruction_set(0)->rows, pool, gradients);
   return TRUE;
 }
