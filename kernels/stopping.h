@@ -8,8 +8,11 @@
 #include "kernels/optimizer.h"
 #endif
 
-/* Validation and test rows are measured this often, and at a phase's last epoch. */
+/* The validation rows are measured this often, and at a phase's last epoch. */
 #define CAS_CHECK_EVERY 5
+
+/* A curve gets this many points at least for each doubling of a phase's epochs. */
+#define CAS_POINTS_A_DOUBLING 16
 
 /* A first phase of mini-batches this long is checked after one epoch, so that there is soon a
  * network to keep. */
@@ -132,8 +135,16 @@ static inline int cas_note_check(CasPhase *phase, int is_first, float loss) {
   return CAS_DO_RECORD | CAS_DO_KEEP_BEST;
 }
 
+static inline int cas_curve_wants_point(int epoch) {
+  int spacing = CAS_CHECK_EVERY;
+  while (epoch / spacing > 2 * CAS_POINTS_A_DOUBLING)
+    spacing *= 2;
+  return epoch % spacing == 0;
+}
+
 /* Judges the pass just made, and returns CAS_DO_ bits. A phase that ends between checks takes
- * one more pass, without an update, to measure its last weights. */
+ * one more pass, without an update, to measure its last weights. Only a check that is recorded
+ * needs the test rows: the best so far, the last, and those that the curves want. */
 static inline int cas_judge_fit(CasPhase *phase, CasStopRule rule, CasTally training,
                                 int has_validation, float validation_loss) {
   int checked = cas_phase_wants_check(*phase, rule);
@@ -154,6 +165,8 @@ static inline int cas_judge_fit(CasPhase *phase, CasStopRule rule, CasTally trai
     phase->finished = checked;
     return actions;
   }
+  if (!(actions & CAS_DO_KEEP_BEST) && !cas_curve_wants_point(phase->epoch))
+    actions = 0;
   phase->epoch++;
   return actions | CAS_DO_UPDATE;
 }

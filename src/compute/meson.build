@@ -4,7 +4,7 @@ engine_sources += files(
   'cpu/conclude.c',
   'cpu/cpu.c',
   'cpu/openblas.c',
-  'cpu/row-order.c',
+  'cpu/sparsity.c',
   'cpu/store.c',
   'opencl/api.c',
   'opencl/clblast.c',

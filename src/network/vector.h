@@ -75,6 +75,19 @@ VEC_INLINE float vec_total(Vec value) {
   return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
+#if defined(__AVX512DQ__) && CAS_LANES == 16
+/* e^x = 2^n 2^f with 0 <= f < 1, and 2^f by its minimax polynomial. The processor parts n from f.
+ */
+VEC_INLINE Vec vec_exp(Vec x) {
+  Vec power = vec_clamp(x, 80) * 1.44269504f;
+  Vec f = _mm512_reduce_ps(power, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+  Vec series = f * 0.00186714452f + 0.0090169997f;
+  series = series * f + 0.055799935f;
+  series = series * f + 0.240164444f;
+  series = series * f + 0.693151312f;
+  return _mm512_scalef_ps(series * f + 1.0f, power);
+}
+#else
 /* e^x = 2^n e^r with |r| <= ln(2)/2, and e^r by its Taylor series: relative error under 1e-6. */
 VEC_INLINE Vec vec_exp(Vec x) {
   const float rounder = 0x1.8p23f; /* adding it leaves the nearest integer in the low bits */
@@ -89,6 +102,7 @@ VEC_INLINE Vec vec_exp(Vec x) {
   series = series * r + 1.0f;
   return series * (Vec)(((Bits)shifted + 127) << 23);
 }
+#endif
 
 /* For positive x = 2^n m with m near 1: ln x = n ln 2 + 2 atanh((m - 1) / (m + 1)). */
 VEC_INLINE Vec vec_log(Vec x) {

@@ -95,17 +95,19 @@ VEC_INLINE void add_weighted(Columns to, Columns from, const float *weights, con
   }
 }
 
-VEC_INLINE void multiply_tile(int n_units, int n_sources, const Column *factors, const int *places,
-                              Columns sources, int first, Vec *sums) {
+VEC_INLINE void multiply_tile(int n_units, int n_sources, const Column *factors, Vec *const *sums,
+                              Columns sources, int first) {
   Vec tile[TILE_UNITS][VECS];
   const Column *columns[VECS];
+  ptrdiff_t places[VECS];
   UNROLLED for (int s = 0; s < n_sources; s++) {
     columns[s] = column_at(sources, first + s);
+    places[s] = sources.places[first + s];
     UNROLLED for (int u = 0; u < n_units; u++) {
-      tile[u][s] = sums[places[u] + sources.places[first + s]];
+      tile[u][s] = sums[u][places[s]];
     }
   }
-  _Pragma("GCC unroll 1") for (int v = 0; v < VECS; v++) {
+  EACH_VEC () {
     Vec own[TILE_UNITS];
     UNROLLED for (int u = 0; u < n_units; u++) {
       own[u] = in_register(factors[u].v[v]);
@@ -119,7 +121,7 @@ VEC_INLINE void multiply_tile(int n_units, int n_sources, const Column *factors,
   }
   UNROLLED for (int s = 0; s < n_sources; s++) {
     UNROLLED for (int u = 0; u < n_units; u++) {
-      sums[places[u] + sources.places[first + s]] = tile[u][s];
+      sums[u][places[s]] = tile[u][s];
     }
   }
 }
@@ -127,13 +129,17 @@ VEC_INLINE void multiply_tile(int n_units, int n_sources, const Column *factors,
 VEC_INLINE void multiply_tiles(int n_units, const Column *factors, const int *places,
                                Columns sources, Vec *sums) {
   const int width = n_units == 1 ? VECS : TILE_SUMS / n_units;
+  Vec *rows[TILE_UNITS];
+  UNROLLED for (int u = 0; u < n_units; u++) {
+    rows[u] = sums + places[u];
+  }
   int s = 0;
   for (; s + width <= sources.count; s += width)
-    multiply_tile(n_units, width, factors, places, sources, s, sums);
+    multiply_tile(n_units, width, factors, rows, sources, s);
   for (; s + 2 <= sources.count; s += 2)
-    multiply_tile(n_units, 2, factors, places, sources, s, sums);
+    multiply_tile(n_units, 2, factors, rows, sources, s);
   if (s < sources.count)
-    multiply_tile(n_units, 1, factors, places, sources, s, sums);
+    multiply_tile(n_units, 1, factors, rows, sources, s);
 }
 
 /* Adds each product of a factor, which have no list, and a source to its sum. The lanes are kept

@@ -43,12 +43,22 @@ static void anneal(CasFit *fit, CasOptimizer optimizer, const CasCheck *check,
   }
 }
 
+static int judge(CasPhase *phase, const CasPlan *plan, const CasDataset *data,
+                 const CasMeasures *means) {
+  return cas_judge_fit(phase, plan->rule, means->parts[CAS_TRAIN],
+                       cas_rows_measured(plan, data, CAS_VALIDATION) > 0,
+                       means->parts[CAS_VALIDATION].loss);
+}
+
+gboolean cas_would_record(const CasFit *fit, const CasDataset *data, const CasMeasures *means) {
+  CasPhase phase = fit->phase;
+  return (judge(&phase, &fit->plan, data, means) & CAS_DO_RECORD) != 0;
+}
+
 void cas_conclude_fit(const CasRowLoops *loops, CasFit *fit, const CasDataset *data,
                       const CasMeasures *means, const float *gradient) {
   CasCheck check = {fit->phase.epoch, *means};
-  int actions = cas_judge_fit(&fit->phase, fit->plan.rule, means->parts[CAS_TRAIN],
-                              cas_rows_measured(&fit->plan, data, CAS_VALIDATION) > 0,
-                              means->parts[CAS_VALIDATION].loss);
+  int actions = judge(&fit->phase, &fit->plan, data, means);
   cas_record_check(fit, actions, &check);
   if (!(actions & CAS_DO_UPDATE))
     return;

@@ -16,6 +16,9 @@ CasMeasures cas_mean_measures(const CasPlan *plan, const CasDataset *data, CasMe
 /* Records a check and keeps the best weights, as far as the CAS_DO_ bits say. */
 void cas_record_check(CasFit *fit, int actions, const CasCheck *check);
 
+/* Whether cas_conclude_fit() will record a check, which the test rows have no say in. */
+gboolean cas_would_record(const CasFit *fit, const CasDataset *data, const CasMeasures *means);
+
 /* Judges a pass over all rows and moves the weights. `gradient` is that of the live weights. */
 void cas_conclude_fit(const CasRowLoops *loops, CasFit *fit, const CasDataset *data,
                       const CasMeasures *means, const float *gradient);

@@ -47,7 +47,7 @@ typedef struct {
   CasFit *fit;
   const CasPool *pool;
   int n_sums;
-  int n_slices;
+  int first_slice, end_slice;
   int n_summed;        /* the first slices, which add to the sums */
   float *sums;         /* n_sums for each of those */
   CasTallies *tallies; /* one a slice */
@@ -101,7 +101,7 @@ typedef struct {
 static void run_convoy_slice(int index, int member, gpointer data) {
   const Convoy *convoy = data;
   for (const Pass *pass = convoy->passes; pass < convoy->passes + convoy->count; pass++)
-    if (index < pass->n_slices)
+    if (index >= pass->first_slice && index < pass->end_slice)
       run_slice(pass, index, member);
 }
 
@@ -117,27 +117,33 @@ static void add_up_piece(int index, G_GNUC_UNUSED int member, gpointer data) {
 }
 
 static gsize result_bytes(const Pass *pass) {
-  return pass->n_slices * sizeof(CasTallies) + sizeof(float) * pass->n_summed * pass->n_sums;
+  return pass->cpu->store->first_slice[CAS_N_PARTS] * sizeof(CasTallies) +
+         sizeof(float) * pass->n_summed * pass->n_sums;
 }
 
-/* Leaves each pass's totals in its first n_sums. Without a team, `member` does it all. */
-static void run_convoy(CpuBackend *cpu, Convoy convoy, CasTeam *team, int member) {
-  Pass *end = convoy.passes + convoy.count;
-  gsize size = 0;
+/* Without a team, `member` does it all. */
+static void run_slices(Convoy convoy, CasTeam *team, int member) {
   int n_slices = 0;
-  for (const Pass *pass = convoy.passes; pass < end; pass++) {
-    size += result_bytes(pass);
-    n_slices = MAX(n_slices, pass->n_slices);
-  }
-  char *results = reserve(&cpu->workspaces[member].results, size);
-  for (Pass *pass = convoy.passes; pass < end; results += result_bytes(pass++)) {
-    pass->tallies = (CasTallies *)results;
-    pass->sums = (float *)(pass->tallies + pass->n_slices);
-  }
+  for (int i = 0; i < convoy.count; i++)
+    n_slices = MAX(n_slices, convoy.passes[i].end_slice);
   if (team)
     cas_team_run(team, n_slices, run_convoy_slice, &convoy);
   for (int index = 0; !team && index < n_slices; index++)
     run_convoy_slice(index, member, &convoy);
+}
+
+/* Leaves each pass's totals in its first n_sums. */
+static void run_convoy(CpuBackend *cpu, Convoy convoy, CasTeam *team, int member) {
+  Pass *end = convoy.passes + convoy.count;
+  gsize size = 0;
+  for (const Pass *pass = convoy.passes; pass < end; pass++)
+    size += result_bytes(pass);
+  char *results = reserve(&cpu->workspaces[member].results, size);
+  for (Pass *pass = convoy.passes; pass < end; results += result_bytes(pass++)) {
+    pass->tallies = (CasTallies *)results;
+    pass->sums = (float *)(pass->tallies + cpu->store->first_slice[CAS_N_PARTS]);
+  }
+  run_slices(convoy, team, member);
   for (Pass *pass = convoy.passes; pass < end; pass++)
     if (team && (double)pass->n_sums * pass->n_summed >= MIN_SHARED_SUMS)
       cas_team_run(team, (pass->n_sums - 1) / SUMS_A_PIECE + 1, add_up_piece, pass);
@@ -151,17 +157,39 @@ static void add_tally(CasTally *total, const CasTally *tally) {
   total->misses += tally->misses;
 }
 
-static CasMeasures add_tallies(const Pass *pass) {
+/* Of the slices before `end_slice`. */
+static CasMeasures means_of(const Pass *pass, int end_slice) {
   const CasStore *store = pass->cpu->store;
   const CasPlan *plan = &pass->fit->plan;
   CasMeasures measures = {0};
   for (int part = 0; part < CAS_N_PARTS; part++)
-    for (int index = store->first_slice[part];
-         index < MIN(store->first_slice[part + 1], pass->n_slices); index++) {
+    for (int index = store->first_slice[part]; index < MIN(store->first_slice[part + 1], end_slice);
+         index++) {
       add_tally(&measures.parts[cas_counted_part(*plan, part)], &pass->tallies[index].plain);
       add_tally(&measures.parts[CAS_VALIDATION], &pass->tallies[index].held);
     }
-  return measures;
+  return cas_mean_measures(plan, pass->cpu->base.data, measures);
+}
+
+/* After the other rows: measures the test rows where the check will be recorded, and ends the
+ * epoch. */
+static void conclude_convoy(CpuBackend *cpu, Convoy convoy, CasTeam *team, int member) {
+  const CasDataset *data = cpu->base.data;
+  Pass *end = convoy.passes + convoy.count;
+  gboolean tests = FALSE;
+  for (Pass *pass = convoy.passes; pass < end; pass++) {
+    CasMeasures means = means_of(pass, pass->end_slice);
+    pass->first_slice = pass->end_slice;
+    if (cas_would_record(pass->fit, data, &means))
+      pass->end_slice = cpu->store->first_slice[CAS_N_PARTS];
+    tests |= pass->end_slice > pass->first_slice;
+  }
+  if (tests)
+    run_slices(convoy, team, member);
+  for (const Pass *pass = convoy.passes; pass < end; pass++) {
+    CasMeasures means = means_of(pass, pass->end_slice);
+    cas_conclude_fit(cpu->passes->rows, pass->fit, data, &means, pass->sums);
+  }
 }
 
 /* Only the caller's thread asks poll_cancel. */
@@ -189,16 +217,14 @@ static void advance_fits(CpuBackend *cpu, CasFit *const *fits, int n_fits, int n
       n_weights += count_live_weights(fit);
       passes[convoy.count++] =
           (Pass){cpu, fit, .n_sums = count_live_weights(fit),
-                 .n_slices = first_slice[cas_measured_parts(fit->plan, fit->phase)],
+                 .end_slice = first_slice[MIN(cas_measured_parts(fit->plan, fit->phase), CAS_TEST)],
                  .n_summed = first_slice[cas_learnt_parts(fit->plan)]};
     }
     if (convoy.count == 0 || !goes_on(cpu, turn, member))
       return;
-    run_convoy(cpu, convoy, team_is_free ? team_for(cpu, n_weights) : NULL, member);
-    for (const Pass *pass = passes; pass < passes + convoy.count; pass++) {
-      CasMeasures means = cas_mean_measures(&pass->fit->plan, cpu->base.data, add_tallies(pass));
-      cas_conclude_fit(cpu->passes->rows, pass->fit, cpu->base.data, &means, pass->sums);
-    }
+    CasTeam *team = team_is_free ? team_for(cpu, n_weights) : NULL;
+    run_convoy(cpu, convoy, team, member);
+    conclude_convoy(cpu, convoy, team, member);
   }
 }
 
@@ -236,7 +262,7 @@ static void advance_pool(CpuBackend *cpu, CasPool *pool) {
   int n_correlations = pool->n_candidates * pool->cascade->n_outputs;
   int n_slices = cpu->store->first_slice[CAS_VALIDATION];
   Pass pass = {cpu, .pool = pool, .n_sums = n_weights + n_correlations + pool->n_candidates,
-               .n_slices = n_slices, .n_summed = n_slices};
+               .end_slice = n_slices, .n_summed = n_slices};
   run_convoy(cpu, (Convoy){&pass, 1}, team_for(cpu, pass.n_sums), 0);
   memcpy(pool->correlations, pass.sums + n_weights, n_correlations * sizeof(float));
   memcpy(pool->energies, pass.sums + n_weights + n_correlations,
@@ -347,5 +373,6 @@ double cas_cpu_memory(const CasDataset *data, const CasWorkSize *size, int *thre
   double scratch = (double)passes->scratch_size(
       MAX(size->n_hidden + data->n_outputs, size->n_candidates), (gsize)n_sums);
   double sums = n_slices * (n_sums * sizeof(float) + sizeof(CasTallies));
-  return store + 2 * (*threads * scratch + CLAMP(size->n_fits, 1, has_many_rows(data) ? MAX_CONVOY : *threads) * sums);
+  return store + 2 * (*threads * scratch +
+                      CLAMP(size->n_fits, 1, has_many_rows(data) ? MAX_CONVOY : *threads) * sums);
 }

@@ -56,9 +56,14 @@ static gboolean continues_run(const Block *block, const CasGroup *group) {
          count_cached(block, group) == count_cached(block, group - 1);
 }
 
-/* `groups` are the live ones. */
-static Block begin_pass(const CasGroup *groups, int n_groups, const float *weights, int n_sums,
-                        void *scratch) {
+/* How many of the group's sources, from the first on, have a base. */
+static int count_bases(const CasSlice *slice, const CasGroup *group) {
+  return slice->bases ? CLAMP(slice->n_inputs - group->first_source, 0, group->n_sources) : 0;
+}
+
+/* `groups` are the live ones. The inputs' bases count as part of the biases. */
+static Block begin_pass(const CasSlice *slice, const CasGroup *groups, int n_groups,
+                        const float *weights, int n_sums, void *scratch) {
   gsize n_live = end_of(groups + n_groups - 1) - groups->first_node;
   Column *columns = scratch;
   Block block = {.first_live = groups->first_node,
@@ -83,9 +88,23 @@ static Block begin_pass(const CasGroup *groups, int n_groups, const float *weigh
       block.places[unit] = bias + 1 - group->first_source;
       block.nodes[unit] = group->first_node + u;
       block.biases[unit] = block.weights[bias];
+      for (int s = 0; s < count_bases(slice, group); s++)
+        block.biases[unit] += block.weights[bias + 1 + s] * slice->bases[group->first_source + s];
     }
   }
   return block;
+}
+
+/* Adds up the lanes, and gives the gradient its share of the bases back. */
+static void end_pass(const Block *block, const CasSlice *slice, const CasGroup *groups,
+                     int n_groups, int n_sums, float *totals) {
+  for (int i = 0; i < n_sums; i++)
+    totals[i] = vec_total(block->sums[i]);
+  for (const CasGroup *group = groups; group < groups + n_groups; group++)
+    for (int u = 0, n_bases = count_bases(slice, group); u < group->n_units;
+         u++, totals += 1 + group->n_sources)
+      for (int s = 0; s < n_bases; s++)
+        totals[1 + s] += totals[0] * slice->bases[group->first_source + s];
 }
 
 static int count_blocks(const CasSlice *slice) {
@@ -306,24 +325,28 @@ static void add_gradients(const Block *block, const CasGroup *groups, int n_grou
   }
 }
 
-static void add_squared_gradients(const Block *block, const CasGroup *group) {
+static void add_squared_gradients(const Block *block, const CasSlice *slice,
+                                  const CasGroup *group) {
   for (int unit = group->first_node - block->first_live; unit < end_of(group) - block->first_live;
        unit++) {
     Vec *sums = block->sums + block->places[unit] + group->first_source - 1;
     for (int place = 0; place <= group->n_sources; place++) {
       int node = group->first_source + place - 1;
+      float base = place > 0 && place <= count_bases(slice, group) ? slice->bases[node] : 0;
+      const Column *source = place == 0                 ? NULL
+                             : node < block->first_live ? &block->cached[node]
+                                                        : &block->values[node - block->first_live];
       for (int v = 0; v < VECS; v++) {
         Vec product = block->deltas[unit].v[v];
-        if (place > 0)
-          product *= node < block->first_live ? block->cached[node].v[v]
-                                              : block->values[node - block->first_live].v[v];
+        if (source)
+          product *= source->v[v] + base;
         sums[place] += product * product;
       }
     }
   }
 }
 
-static void backward(const Block *block, const CasFit *fit) {
+static void backward(const Block *block, const CasSlice *slice, const CasFit *fit) {
   const CasNetwork *network = fit->network;
   const CasObjective *objective = &fit->plan.objective;
   const CasGroup *groups = network->groups + fit->frozen_groups;
@@ -339,7 +362,7 @@ static void backward(const Block *block, const CasFit *fit) {
     else if (objective->loss != CAS_LOSS_CROSS_ENTROPY)
       derive(block, groups + g, objective->output_flat_spot);
     if (objective->squares_gradients)
-      add_squared_gradients(block, groups + g);
+      add_squared_gradients(block, slice, groups + g);
   }
   if (!objective->squares_gradients)
     add_gradients(block, groups, n_groups);
@@ -353,7 +376,9 @@ static CasTallies fit_pass(const CasSlice *slice, const CasFit *fit, gboolean cl
                            float *gradient, void *scratch) {
   const CasNetwork *network = fit->network;
   int n_sums = gradient ? network->n_weights - cas_fit_first_weight(fit) : 0;
-  Block block = begin_pass(network->groups + fit->frozen_groups, network->n_groups - fit->frozen_groups, network->weights, n_sums, scratch);
+  const CasGroup *groups = network->groups + fit->frozen_groups;
+  int n_groups = network->n_groups - fit->frozen_groups;
+  Block block = begin_pass(slice, groups, n_groups, network->weights, n_sums, scratch);
   Tally tallies[2] = {0};
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, network->n_outputs, b);
@@ -361,17 +386,18 @@ static CasTallies fit_pass(const CasSlice *slice, const CasFit *fit, gboolean cl
       hold_out(&block, slice, fit->plan.held_fold, b);
     forward(&block, network, fit->frozen_groups, &fit->plan.objective, classify, tallies);
     if (gradient)
-      backward(&block, fit);
+      backward(&block, slice, fit);
   }
-  for (int i = 0; i < n_sums; i++)
-    gradient[i] = vec_total(block.sums[i]);
+  if (gradient)
+    end_pass(&block, slice, groups, fit->plan.objective.squares_gradients ? 0 : n_groups, n_sums,
+             gradient);
   return (CasTallies){total_of(&tallies[0]), total_of(&tallies[1])};
 }
 
 static void freeze_pass(const CasSlice *slice, const CasNetwork *network, int index,
                         void *scratch) {
   const CasGroup *group = &network->groups[index];
-  Block block = begin_pass(group, 1, network->weights, 0, scratch);
+  Block block = begin_pass(slice, group, 1, network->weights, 0, scratch);
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, network->n_outputs, b);
     block.values = block_of(slice->nodes, slice->n_node_columns, b) + group->first_node;
@@ -383,7 +409,7 @@ static void residuals_pass(const CasSlice *slice, const CasPool *pool, void *scr
   const CasNetwork *cascade = pool->cascade;
   const CasObjective *objective = &pool->plan.objective;
   const CasGroup *outputs = &cascade->groups[cascade->n_groups - 1];
-  Block block = begin_pass(outputs, 1, cascade->weights, 0, scratch);
+  Block block = begin_pass(slice, outputs, 1, cascade->weights, 0, scratch);
   Tally unused[2] = {0};
   for (int b = 0; b < count_blocks(slice); b++) {
     enter_block(&block, slice, cascade->n_outputs, b);
@@ -420,7 +446,7 @@ static void search_pass(const CasSlice *slice, const CasPool *pool, float *total
   int count = pool->n_candidates;
   int n_sums = count * (pool->fan_in + n_outputs + 1);
   CasGroup group = cas_pool_group(pool);
-  Block block = begin_pass(&group, 1, pool->weights, n_sums, scratch);
+  Block block = begin_pass(slice, &group, 1, pool->weights, n_sums, scratch);
   g_autofree int *places = g_new(int, count + n_outputs);
   for (int i = 0; i < count + n_outputs; i++)
     places[i] = i < count ? i * n_outputs : i - count;
@@ -434,8 +460,7 @@ static void search_pass(const CasSlice *slice, const CasPool *pool, float *total
     derive(&block, &group, 0);
     add_gradients(&block, &group, 1);
   }
-  for (int i = 0; i < n_sums; i++)
-    totals[i] = vec_total(block.sums[i]);
+  end_pass(&block, slice, &group, 1, n_sums, totals);
 }
 
 extern const CasRowLoops CAS_ROWS_SYMBOL;

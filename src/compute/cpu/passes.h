@@ -12,6 +12,8 @@
 typedef struct {
   int n_rows;         /* the last block is padded with zeros */
   int n_node_columns; /* columns in a block of `nodes`: inputs, frozen units, spare room */
+  int n_inputs;
+  const float *bases; /* what has been taken off each input, or NULL; see sparsity.h */
   float *nodes;
   /* For each block, room for n_node_columns: the columns that are not all zero, in order. */
   int *present;
@@ -43,7 +45,8 @@ typedef struct {
   /* Writes the error signals of the pool's cascade into the slice's residuals. */
   void (*residuals)(const CasSlice *slice, const CasPool *pool, void *scratch);
 
-  /* The score's gradient for each weight, then the correlations and the energies, as in the pool. */
+  /* The score's gradient for each weight, then the correlations and the energies, as in the pool.
+   */
   void (*search)(const CasSlice *slice, const CasPool *pool, float *sums, void *scratch);
 
   const CasRowLoops *rows; /* of the same instruction set */

@@ -1,6 +1,6 @@
 #include "compute/cpu/store.h"
 
-#include "compute/cpu/row-order.h"
+#include "compute/cpu/sparsity.h"
 
 #include <string.h>
 
@@ -56,7 +56,8 @@ static void find_present(const CasStore *store, CasSlice *slice) {
 /* `order` has the numbers of the slice's rows. */
 static void fill_slice(const CasStore *store, CasSlice *slice, const CasRows *rows,
                        const int *order) {
-  slice->n_node_columns = store->n_inputs;
+  slice->bases = store->bases;
+  slice->n_inputs = slice->n_node_columns = store->n_inputs;
   slice->nodes = new_columns(store, slice, store->n_inputs);
   slice->targets = new_columns(store, slice, store->n_outputs);
   slice->folds = new_columns(store, slice, 1);
@@ -64,7 +65,8 @@ static void fill_slice(const CasStore *store, CasSlice *slice, const CasRows *ro
     const float *inputs = rows->inputs + (gsize)order[row] * store->n_inputs;
     float *first = cell(store, slice->nodes, store->n_inputs, row, 0);
     for (gsize column = 0; column < (gsize)store->n_inputs; column++)
-      first[column * store->block_rows] = inputs[column];
+      first[column * store->block_rows] =
+          inputs[column] - (store->bases ? store->bases[column] : 0);
     for (int o = 0; o < store->n_outputs; o++)
       *cell(store, slice->targets, store->n_outputs, row, o) =
           cas_rows_target(rows, store->n_outputs, order[row], o);
@@ -75,7 +77,8 @@ static void fill_slice(const CasStore *store, CasSlice *slice, const CasRows *ro
 
 CasStore *cas_store_new(const CasDataset *data, int block_rows) {
   CasStore *store = g_new(CasStore, 1);
-  *store = (CasStore){block_rows, data->n_inputs, .n_outputs = data->n_outputs};
+  *store = (CasStore){block_rows, data->n_inputs, data->n_outputs,
+                      .bases = cas_find_bases(&data->parts[CAS_TRAIN], data->n_inputs)};
   int length = choose_slice_rows(data);
   for (int part = 0; part < CAS_N_PARTS; part++)
     store->first_slice[part + 1] =
@@ -85,7 +88,7 @@ CasStore *cas_store_new(const CasDataset *data, int block_rows) {
   CasSlice *slice = store->slices;
   for (int part = 0; part < CAS_N_PARTS; part++) {
     const CasRows *rows = &data->parts[part];
-    g_autofree int *order = cas_order_by_zeros(rows, data->n_inputs);
+    g_autofree int *order = cas_order_by_rarity(rows, data->n_inputs, store->bases);
     for (int start = 0; start < rows->n_rows; start += slice++->n_rows) {
       slice->n_rows = MIN(length, rows->n_rows - start);
       fill_slice(store, slice, rows, order + start);
@@ -106,6 +109,7 @@ void cas_store_free(CasStore *store) {
     g_aligned_free(store->slices[i].residuals);
   }
   g_free(store->slices);
+  g_free(store->bases);
   g_free(store);
 }
 
@@ -116,7 +120,8 @@ double cas_store_memory(const CasDataset *data, int block_rows, int n_frozen, in
   *n_slices = 0;
   for (int part = 0; part < CAS_N_PARTS; part++) {
     int n_rows = data->parts[part].n_rows;
-    floats += (n_nodes + n_nodes / block_rows + 1 + data->n_outputs * (part == CAS_TRAIN ? 2 : 1)) * (n_rows + block_rows);
+    floats += (n_nodes + n_nodes / block_rows + 1 + data->n_outputs * (part == CAS_TRAIN ? 2 : 1)) *
+              (n_rows + block_rows);
     *n_slices += (n_rows + length - 1) / length;
   }
   return floats * sizeof(float);

@@ -4,12 +4,13 @@
 #include "core/dataset.h"
 #include "core/parallel.h"
 
-/* A data set in the CPU backend's layout. The slices' length depends on the data alone and their sums are added
- * in order, so the number of threads changes no result. */
+/* A data set in the CPU backend's layout. The slices' length depends on the data alone and their
+ * sums are added in order, so the number of threads changes no result. */
 typedef struct {
   int block_rows;
   int n_inputs;
   int n_outputs;
+  float *bases;                     /* as in CasSlice */
   int first_slice[CAS_N_PARTS + 1]; /* a part's slices run up to the next part's first */
   CasSlice *slices;
 } CasStore;
