@@ -35,30 +35,4 @@
 #define CAS_ACTIVATION_NAME(name, id, place, value, slope, onnx) CAS_ACTIVATION_##name,
 typedef enum { CAS_ACTIVATIONS(CAS_ACTIVATION_NAME) } CasActivation;
 
-#ifdef __OPENCL_VERSION__
-#define CAS_EXP(x) exp(CAS_LIMITED(x, 80.0f))
-#define CAS_LOG log
-#define CAS_ABS fabs
-#define CAS_STEP(x) (1.0f - step(x, 0.0f * (x)))
-#define CAS_RATIO(a, b) ((a) * (1.0f / (b)))
-
-/* Unlike clamp(), this keeps a NaN, so that divergence shows. */
-#define CAS_LIMITED(x, limit) ((x) > (limit) ? (limit) : (x) < -(limit) ? -(limit) : (x))
-
-#define CAS_ACTIVATION_CASE(name, id, place, value, slope, onnx)                                   \
-  case CAS_ACTIVATION_##name:                                                                      \
-    v = (value);                                                                                   \
-    *derivative = (slope);                                                                         \
-    break;
-
-/* Defines activate() for floats or for vectors of them. */
-#define CAS_DEFINE_ACTIVATE(Type)                                                                  \
-  static inline __attribute__((always_inline)) Type activate(int activation, Type s,               \
-                                                             Type *derivative) {                   \
-    Type v = *derivative = NAN;                                                                    \
-    switch ((CasActivation)activation) { CAS_ACTIVATIONS(CAS_ACTIVATION_CASE) }                    \
-    return v;                                                                                      \
-  }
-#endif
-
 #endif

@@ -10,10 +10,13 @@
     <file>scoring.h</file>
     <file>launch.h</file>
     <file>tile.cl</file>
-    <file>fit.cl</file>
-    <file>search.cl</file>
+    <file>sums.cl</file>
+    <file>train.cl</file>
     <file>matrix.h</file>
     <file>product.cl</file>
+    <file>staged.cl</file>
+    <file>direct.cl</file>
+    <file>vectors.cl</file>
     <file>rows.cl</file>
   </gresource>
 </gresources>

@@ -16,8 +16,8 @@ typedef enum {
   CAS_FINISH_UPDATE,   /* s is the gradient of weight c, which moves; beta is not used */
 } CasFinish;
 
-/* A is m x k, B is k x n and C is m x n, each stored a row at a time unless it is transposed.
- * With k = 0, A and B are not read. */
+/* A is m x k, B is k x n and C is m x n, each stored a row at a time unless it is transposed, as at
+ * most one of A and B is. With k = 0, A and B are not read. */
 typedef struct {
   int m, n, k;
   int a_transposed, b_transposed;
@@ -29,6 +29,15 @@ typedef struct {
   CasOptimizer optimizer;
   int first_weight; /* the place in C's block of the weight whose index is 0 */
 } CasProductPlan;
+
+/* A launch has some of a product's tiles, a work-group each. They are numbered down C, then across
+ * it, and then through the splits of its depth. With several splits, each leaves its m x n sums
+ * for a later launch to add up. */
+typedef struct {
+  int first_tile;
+  int split_depth;
+  int n_splits;
+} CasProductLaunch;
 
 /* Turns rows of the outputs' sums into dE/d(sum), and tallies each row. */
 typedef struct {

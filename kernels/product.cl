@@ -1,130 +1,137 @@
-/* Matrix products for the wide path.
+/* Matrix products for the wide path: what becomes of their sums.
  *
- * A work-group of side x side items computes a square tile of C, each item 4 x 4 elements in
- * registers. Slabs of A and B, SLAB deep, pass through local memory. Items load along whichever
- * direction is contiguous, and own every side-th row and column, so that global accesses coalesce
- * and local ones fall in different banks. Activation, derivative or weight update is applied to the
- * registers, so a gradient never reaches memory. */
-
-#ifndef LARGE_SIDE
-#define LARGE_SIDE 16
-#define SMALL_SIDE 8
-#endif
-#define PER_ITEM 4
-#define SLAB 16
+ * A work-group computes a tile of C, by staged.cl or by direct.cl. Activation, derivative or weight
+ * update is applied to the registers, so a gradient never reaches memory. */
 
 /* A matrix is three parameters: its buffer, its first element and the distance between rows. */
 #define MATRIX(name) global float *name, ulong name##_at, int name##_stride
-/* The last four lie like C, and are as in CasProduct. */
+
+/* Steps, slopes, rates and penalties lie like C, and are as in CasProduct. */
 #define PRODUCT_PARAMETERS                                                                         \
-  CasProductPlan plan, MATRIX(a), MATRIX(b), MATRIX(c), MATRIX(derivatives), global float *steps,  \
-      global float *slopes, const global float *rates, const global float *penalties
+  CasProductPlan plan, CasProductLaunch launch, MATRIX(a), MATRIX(b), MATRIX(c),                   \
+      MATRIX(derivatives), global float *steps, global float *slopes, const global float *rates,   \
+      const global float *penalties, global float *partials
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+typedef struct {
+  global float *c, *derivatives, *steps, *slopes;
+  const global float *rates, *penalties;
+  size_t c_at;
+  int c_stride, derivatives_stride;
+  global float *partials; /* this split's; NULL where the sums are whole */
+} Results;
 
-CAS_DEFINE_ACTIVATE(float) /* NOLINT(bugprone-branch-clone) */
-
-/* slab[depth][place] = the operand at (first + place, start + depth), or 0 beyond its edge. */
-ALWAYS_INLINE void load_slab(int side, local float *slab, const global float *operand, int stride,
-                             int depth_is_contiguous, int first, int n_places, int start, int k) {
-  int tile = side * PER_ITEM;
-  int item = (int)(get_local_id(1) * side + get_local_id(0));
-#pragma unroll
-  for (int turn = 0; turn < SLAB * PER_ITEM / side; turn++) {
-    int index = item + turn * side * side;
-    int place = depth_is_contiguous ? index / SLAB : index % tile;
-    int depth = depth_is_contiguous ? index % SLAB : index / tile;
-    size_t at = depth_is_contiguous ? (size_t)(first + place) * stride + start + depth
-                                    : (size_t)(start + depth) * stride + first + place;
-    slab[depth * (tile + 1) + place] =
-        first + place < n_places && start + depth < k ? operand[at] : 0.0f;
+#define RESULTS(partials)                                                                          \
+  {                                                                                                \
+    c, derivatives + derivatives_at, steps, slopes, rates, penalties, c_at, c_stride,              \
+        derivatives_stride, partials                                                               \
   }
+
+/* A work-group's share of the product. */
+typedef struct {
+  int row, column;
+  int first_depth, end_depth;
+  global float *partials;
+} Tile;
+
+ALWAYS_INLINE void find_tile(Tile *tile, const CasProductPlan *plan, const CasProductLaunch *launch,
+                             int height, int width, global float *partials) {
+  int number = launch->first_tile + (int)get_group_id(0);
+  int down = (plan->m - 1) / height + 1;
+  int across = (plan->n - 1) / width + 1;
+  int split = number / down / across;
+  tile->row = number % down * height;
+  tile->column = number / down % across * width;
+  tile->first_depth = split * launch->split_depth;
+  tile->end_depth = min(tile->first_depth + launch->split_depth, plan->k);
+  tile->partials = launch->n_splits > 1 ? partials + (size_t)split * plan->m * plan->n : 0;
 }
 
-static void update_element(const CasProductPlan *plan, float gradient, size_t at, global float *c,
-                           global float *steps, global float *slopes, const global float *rates,
-                           const global float *penalties) {
+ALWAYS_INLINE float update_weight(CasOptimizer optimizer, CasWeight *weight, float gradient,
+                                  float rate, float penalty) {
+  cas_optimizer_adjust(&optimizer, rate, penalty);
+  cas_update_weight(optimizer, weight, gradient);
+  return penalty == CAS_ABSENT ? 0.0f : weight->value;
+}
+
+/* Adam, which mini-batches mostly use, goes through all lanes at once where they are many. */
+ALWAYS_INLINE void update_by_adam(const CasProductPlan *plan, const Results *to, size_t at,
+                                  Vec gradient) {
+  float gradients[WIDTH], values[WIDTH], steps[WIDTH], slopes[WIDTH], rates[WIDTH], factors[WIDTH];
+  store_vec(gradient, gradients);
+  store_vec(load_vec(to->c + at), values);
+  store_vec(load_vec(to->steps + at), steps);
+  store_vec(load_vec(to->slopes + at), slopes);
+  store_vec(to->rates ? load_vec(to->rates + at) : (Vec)(1), rates);
+  store_vec(to->penalties ? load_vec(to->penalties + at) : (Vec)(1), factors);
   CasOptimizer optimizer = plan->optimizer;
-  float penalty = penalties ? penalties[at] : 1.0f;
-  cas_optimizer_adjust(&optimizer, rates ? rates[at] : 1.0f, penalty);
-  CasWeight weight = {c[at], steps[at], slopes[at], (int)at - plan->first_weight};
-  cas_update_weight(optimizer, &weight, gradient);
-  c[at] = penalty == CAS_ABSENT ? 0.0f : weight.value;
-  steps[at] = weight.step;
-  slopes[at] = weight.slope;
+  optimizer.kind = CAS_OPTIMIZER_ADAM;
+  optimizer.sparsity = 0;
+  for (int lane = 0; lane < WIDTH; lane++) {
+    CasWeight weight = {values[lane], steps[lane], slopes[lane], 0};
+    values[lane] = update_weight(optimizer, &weight, gradients[lane], rates[lane], factors[lane]);
+    steps[lane] = weight.step;
+    slopes[lane] = weight.slope;
+  }
+  store_vec(load_vec(values), to->c + at);
+  store_vec(load_vec(steps), to->steps + at);
+  store_vec(load_vec(slopes), to->slopes + at);
 }
 
-static void finish_element(const CasProductPlan *plan, float sum, int column, global float *c,
-                           global float *derivatives, size_t at) {
+ALWAYS_INLINE void update_strip(const CasProductPlan *plan, const Results *to, size_t at, int left,
+                                Vec gradient) {
+  if (WIDTH > 4 && left >= WIDTH && plan->optimizer.kind == CAS_OPTIMIZER_ADAM &&
+      plan->optimizer.sparsity == 0) {
+    update_by_adam(plan, to, at, gradient);
+    return;
+  }
+  ROLLED for (int lane = 0; lane < min(left, WIDTH); lane++, at++) {
+    CasWeight weight = {to->c[at], to->steps[at], to->slopes[at], (int)at - plan->first_weight};
+    to->c[at] =
+        update_weight(plan->optimizer, &weight, lane_of(gradient, lane),
+                      to->rates ? to->rates[at] : 1.0f, to->penalties ? to->penalties[at] : 1.0f);
+    to->steps[at] = weight.step;
+    to->slopes[at] = weight.slope;
+  }
+}
+
+/* A strip is WIDTH elements of a row of C, and may reach past its edges. */
+ALWAYS_INLINE void finish_strip(const CasProductPlan *plan, const Results *to, int row, int column,
+                                Vec sums) {
+  int left = plan->n - column;
+  if (row >= plan->m || left <= 0)
+    return;
+  if (to->partials) {
+    store_part(sums, to->partials + (size_t)row * plan->n + column, left);
+    return;
+  }
+  size_t at = to->c_at + (size_t)row * to->c_stride + column;
+  sums *= plan->alpha;
+  if (plan->finish == CAS_FINISH_UPDATE) {
+    update_strip(plan, to, at, left, sums);
+    return;
+  }
   if (plan->beta != 0)
-    sum += plan->beta * *c;
+    sums += plan->beta * load_part(to->c + at, left);
+  size_t derivative_at = (size_t)row * to->derivatives_stride + column;
   if (plan->finish == CAS_FINISH_ACTIVATE) {
-    float derivative;
-    sum = activate(plan->activation, sum, &derivative);
-    derivatives[at] = derivative;
-  } else if (plan->finish == CAS_FINISH_DERIVE && column >= plan->split) {
-    sum *= derivatives[at] + plan->flat_spot;
+    Vec derivative;
+    sums = activate(plan->activation, sums, &derivative);
+    store_part(derivative, to->derivatives + derivative_at, left);
+  } else if (plan->finish == CAS_FINISH_DERIVE) {
+    Vec factor = load_part(to->derivatives + derivative_at, left) + plan->flat_spot;
+    sums = LANE_NUMBERS + column >= plan->split ? sums * factor : sums;
   }
-  *c = sum;
+  store_part(sums, to->c + at, left);
 }
 
-ALWAYS_INLINE void add_slabs(int side, const local float *a_slab, const local float *b_slab,
-                             float4 *sums) {
-#pragma unroll
-  for (int depth = 0; depth < SLAB; depth++) {
-    const local float *down = a_slab + depth * (side * PER_ITEM + 1) + get_local_id(1);
-    const local float *along = b_slab + depth * (side * PER_ITEM + 1) + get_local_id(0);
-    float4 across = (float4)(along[0], along[side], along[side + side], along[side + side + side]);
-#pragma unroll
-    for (int i = 0; i < PER_ITEM; i++, down += side)
-      sums[i] += *down * across;
+/* Adds the splits up in order. A work-group has a row, from launch.first_tile on. */
+kernel __attribute__((reqd_work_group_size(ROW_ITEMS, 1, 1))) void add_splits(PRODUCT_PARAMETERS) {
+  Results results = RESULTS(0);
+  int row = launch.first_tile + (int)get_group_id(0);
+  for (int column = (int)get_local_id(0) * WIDTH; column < plan.n; column += ROW_ITEMS * WIDTH) {
+    Vec sums = 0;
+    for (size_t split = 0; split < (size_t)launch.n_splits; split++)
+      sums += load_part(partials + (split * plan.m + row) * plan.n + column, plan.n - column);
+    finish_strip(&plan, &results, row, column, sums);
   }
 }
-
-ALWAYS_INLINE void multiply_tile(int side, local float *a_slab, local float *b_slab,
-                                 PRODUCT_PARAMETERS) {
-  int first_row = (int)get_group_id(1) * side * PER_ITEM;
-  int first_column = (int)get_group_id(0) * side * PER_ITEM;
-  float4 sums[PER_ITEM];
-#pragma unroll
-  for (int i = 0; i < PER_ITEM; i++)
-    sums[i] = 0;
-  for (int start = 0; start < plan.k; start += SLAB) {
-    load_slab(side, a_slab, a + a_at, a_stride, !plan.a_transposed, first_row, plan.m, start,
-              plan.k);
-    load_slab(side, b_slab, b + b_at, b_stride, plan.b_transposed, first_column, plan.n, start,
-              plan.k);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    add_slabs(side, a_slab, b_slab, sums);
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-#pragma unroll
-  for (int i = 0; i < PER_ITEM; i++) {
-    size_t row = first_row + i * side + get_local_id(1);
-    float4 rest = sums[i];
-    for (int j = 0; j < PER_ITEM; j++, rest = rest.yzwx) {
-      int column = first_column + j * side + (int)get_local_id(0);
-      if (row >= (size_t)plan.m || column >= plan.n)
-        continue;
-      size_t at = c_at + row * c_stride + column;
-      if (plan.finish == CAS_FINISH_UPDATE)
-        update_element(&plan, plan.alpha * rest.x, at, c, steps, slopes, rates, penalties);
-      else
-        finish_element(&plan, plan.alpha * rest.x, column, c + at, derivatives,
-                       derivatives_at + row * derivatives_stride + column);
-    }
-  }
-}
-
-#define PASS(name) name, name##_at, name##_stride
-#define PRODUCT_KERNEL(name, side)                                                                 \
-  kernel __attribute__((reqd_work_group_size(side, side, 1))) void name(PRODUCT_PARAMETERS) {      \
-    local float a_slab[SLAB * ((side)*PER_ITEM + 1)];                                              \
-    local float b_slab[SLAB * ((side)*PER_ITEM + 1)];                                              \
-    multiply_tile(side, a_slab, b_slab, plan, PASS(a), PASS(b), PASS(c), PASS(derivatives), steps, \
-                  slopes, rates, penalties);                                                       \
-  }
-
-/* Small tiles are for products that large ones would not spread over the whole device. */
-PRODUCT_KERNEL(multiply_large, LARGE_SIDE)
-PRODUCT_KERNEL(multiply_small, SMALL_SIDE)

@@ -204,20 +204,19 @@ static inline int cas_judge_batches(CasPhase *phase, CasStopRule rule, int check
 /* Judges a pass over a candidate pool. The first pass only scores, since the gradient needs the
  * signs of the correlations; the clock starts at the best score's first move. */
 static inline int cas_judge_pool(CasPhase *phase, CasStopRule rule, float best_score) {
-  if (phase->deadline == 0) {
+  int is_first = phase->deadline == 0;
+  if (is_first) {
     phase->reference = best_score;
     phase->deadline = rule.max_epochs + 1;
-    return 0;
-  }
-  if (phase->epoch >= rule.max_epochs)
+  } else if (phase->epoch >= rule.max_epochs) {
     phase->end = CAS_END_EPOCHS;
-  else if (rule.patience > 0 && cas_patience_ran_out(phase, rule, best_score))
+  } else if (rule.patience > 0 && cas_patience_ran_out(phase, rule, best_score)) {
     phase->end = CAS_END_STAGNANT;
+  }
   phase->finished = phase->end != CAS_END_NONE;
-  if (phase->finished)
-    return 0;
-  phase->epoch++;
-  return CAS_DO_UPDATE;
+  int updates = !is_first && !phase->finished;
+  phase->epoch += updates;
+  return updates ? CAS_DO_UPDATE : 0;
 }
 
 /* One phase of training, for a network or a candidate pool. */

@@ -1,303 +1,281 @@
-/* Forward and backward passes over a tile: one quad of rows for each item of a work-group.
+/* Forward and backward passes over a tile of rows, in which each item follows its own rows.
  *
- * Forward and backward, an item follows its own quad through the network. To sum gradients, an
- * item takes a weight and runs across the tile, so there are no atomics and the order of every
- * sum is fixed. Cached columns (inputs and frozen units) are read in place; live units use the
- * work-group's scratch columns, which are one tile long.
- */
+ * A work-group has ITEMS items, and each has DEPTH vectors of WIDTH rows: every ITEMS-th of a
+ * column, so that neighbouring items read neighbouring memory. UNITS units by RUN vectors stay in
+ * registers while their sources stream past. Inputs and frozen units are read in place; live units
+ * use the work-group's scratch columns, which are one tile long. */
+
+#define TILE (ITEMS * DEPTH)
+#define UNITS 4
+
+#if ITEMS == 1
+#define ITEM 0
+#define SYNCHRONISE
+#else
+#define ITEM ((int)get_local_id(0))
+#define SYNCHRONISE barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
+#endif
+
+/* Over all of some numbers, and over this item's. Unrolled, such loops would double the registers. */
+#define EACH(i, count) ROLLED for (int i = 0; (i) < (count); (i)++)
+#define EACH_OWN(i, count) ROLLED for (int i = ITEM; (i) < (count); (i) += ITEMS)
 
 typedef struct {
-  CasLayout layout;
-  __global CasLaunchTask *task;
-  __global const CasGroup *groups;
-  __global float *weights;
-  __global const float4 *nodes;
-  __global const float4 *targets;
-  __global float4 *values;
-  __global float4 *derivatives;
-  __global float4 *deltas;
-  __global float *sums;
+  global CasLaunchTask *task;
+  const global CasGroup *groups;
+  global float *weights;
+  int n_inputs; /* no more than first_live */
+  int first_live;
+  int n_outputs;
+  size_t stride;
+
+  /* The work-group's. */
+  global Vec *values;
+  global Vec *derivatives;
+  global Vec *deltas;
+  global Vec *ones;
+  global float *partials;
+
+  /* The tile's. */
+  int part;
+  int rows_left; /* of the part, from the tile's first on */
+  const global Vec *inputs;
+  const global Vec *targets;
+  global Vec *frozen;
+  global Vec *residuals;
+  global float *sums;
 } Context;
 
-/* Every kernel takes these, so the host binds them in one way. */
-#define PARAMETERS                                                                                 \
-  CasLayout layout, __global CasLaunchTask *tasks, __global const CasGroup *groups,                \
-      __global float *values, __global float4 *nodes, __global const float4 *targets,              \
-      __global float4 *residuals, __global float4 *scratch, __global float *sums,                  \
-      __global CasCheck *checks, int passes
+typedef struct {
+  Vec loss, wrong, misses;
+} Tally;
 
-/* Declares the context of work-group `slot` when it works on task `index`. No function here returns
- * a struct, because Oclgrind 21.10 cannot run the code that this compiles to. */
-#define CONTEXT(name, index, slot)                                                                 \
-  Context name;                                                                                    \
-  fill_context(&name, layout, tasks + (index), groups, values, nodes, targets, scratch, sums, slot)
-
-#define ITEM ((int)get_local_id(0))
-#define ITEMS ((int)get_local_size(0))
-#define WORK_GROUP ((int)get_group_id(0))
-#define SYNCHRONISE barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
-
-void fill_context(Context *context, CasLayout layout, __global CasLaunchTask *task,
-                  __global const CasGroup *groups, __global float *values,
-                  __global const float4 *nodes, __global const float4 *targets,
-                  __global float4 *scratch, __global float *sums, int slot) {
-  size_t array = (size_t)layout.scratch_columns * ITEMS;
-  context->layout = layout;
-  context->task = task;
-  context->groups = groups + task->first_group;
-  context->weights = values + task->first_value;
-  context->nodes = nodes;
-  context->targets = targets;
-  context->values = scratch + 3 * array * slot;
-  context->derivatives = context->values + array;
-  context->deltas = context->values + 2 * array;
-  context->sums = sums + (size_t)layout.sums_stride * slot;
+ALWAYS_INLINE Mask real_rows(const Context *context, int i) {
+  return LANE_NUMBERS + i * WIDTH < context->rows_left;
 }
 
-size_t column_start(const Context *context, int column) {
-  return (size_t)column * context->layout.first_quad[3];
+ALWAYS_INLINE global Vec *live(const Context *context, global Vec *array, int node) {
+  return array + (size_t)(node - context->first_live) * TILE;
 }
 
-/* The first quad of a slice of a part; slice n_slices gives the part's end. */
-int slice_start(const Context *context, int part, int slice) {
-  int first = context->layout.first_quad[part];
-  int length = context->layout.first_quad[part + 1] - first;
-  int share = (length + context->layout.n_slices - 1) / context->layout.n_slices;
-  return first + min(slice * share, length);
+ALWAYS_INLINE const global Vec *node_column(const Context *context, int node) {
+  if (node < context->n_inputs)
+    return context->inputs + node * context->stride;
+  if (node < context->first_live)
+    return context->frozen + (node - context->n_inputs) * context->stride;
+  return live(context, context->values, node);
 }
 
-int4 real_rows(const Context *context, int part, int quad) {
-  int first_row = 4 * (quad - context->layout.first_quad[part]);
-  return (int4)(0, 1, 2, 3) + first_row < context->layout.n_rows[part];
-}
+/* `count` columns that lie `stride` apart, whose weights lie `step` apart. */
+typedef struct {
+  const global Vec *columns;
+  size_t stride;
+  int count;
+  int step;
+} Sources;
 
-float4 only(int4 condition, float4 value) {
-  return select((float4)(0), value, condition);
-}
-
-float total(float4 value) {
-  return (value.x + value.z) + (value.y + value.w);
-}
-
-CAS_DEFINE_ACTIVATE(float4) /* NOLINT(bugprone-branch-clone) */
-
-void forward_group(const Context *context, CasGroup group, int activation, int quad) {
-  int first_live = context->task->first_live;
-  int n_cached = clamp(first_live - group.first_source, 0, group.n_sources);
-  __global const float *weights = context->weights + group.first_weight;
-  for (int u = 0; u < group.n_units; u++, weights += 1 + group.n_sources) {
-    float4 sum = (float4)(weights[0]);
-    for (int s = 0; s < n_cached; s++)
-      sum += weights[1 + s] * context->nodes[column_start(context, group.first_source + s) + quad];
-    for (int s = n_cached; s < group.n_sources; s++)
-      sum += weights[1 + s] * context->values[(group.first_source + s - first_live) * ITEMS + ITEM];
-    int cell = (group.first_node + u - first_live) * ITEMS + ITEM;
-    float4 derivative;
-    context->values[cell] = activate(activation, sum, &derivative);
-    context->derivatives[cell] = derivative;
-    context->deltas[cell] = (float4)(0);
+/* `size` is a constant. Past `n_units`, the last unit is computed again and dropped. */
+ALWAYS_INLINE void weigh_units(int size, global Vec *sums, int n_units, const global float *weights,
+                               int unit_step, const Sources *from) {
+  ROLLED for (int first = ITEM; first < TILE; first += RUN * ITEMS) {
+    Vec tile[UNITS][RUN];
+    UNROLLED for (int u = 0; u < size; u++) {
+      UNROLLED for (int v = 0; v < RUN; v++) {
+        tile[u][v] = sums[min(u, n_units - 1) * TILE + first + v * ITEMS];
+      }
+    }
+    const global Vec *column = from->columns + first;
+    const global float *weight = weights;
+    _Pragma("unroll 2") for (int s = 0; s < from->count; s++, column += from->stride, weight += from->step) {
+      UNROLLED for (int u = 0; u < size; u++) {
+        float factor = weight[min(u, n_units - 1) * unit_step];
+        UNROLLED for (int v = 0; v < RUN; v++) {
+          tile[u][v] += factor * column[v * ITEMS];
+        }
+      }
+    }
+    UNROLLED for (int u = 0; u < size; u++) {
+      UNROLLED for (int v = 0; v < RUN; v++) {
+        if (u < n_units)
+          sums[u * TILE + first + v * ITEMS] = tile[u][v];
+      }
+    }
   }
 }
 
-/* This item's scratch cell for the first output. */
-int first_output_cell(const Context *context) {
-  return (context->task->n_nodes - context->layout.n_outputs - context->task->first_live) * ITEMS +
-         ITEM;
+/* Adds the weighted sources to `n_units` scratch columns, whose weights lie `unit_step` apart. */
+ALWAYS_INLINE void add_weighted(global Vec *sums, int n_units, const global float *weights,
+                                int unit_step, const Sources *from) {
+  for (int u = 0; from->count > 0 && u < n_units; u += UNITS)
+    if (n_units - u == 1)
+      weigh_units(1, sums + u * TILE, 1, weights + u * unit_step, unit_step, from);
+    else
+      weigh_units(UNITS, sums + u * TILE, n_units - u, weights + u * unit_step, unit_step, from);
 }
 
-float4 target_of(const Context *context, int output, int quad) {
-  return context->targets[column_start(context, output) + quad];
+ALWAYS_INLINE void forward_group(const Context *context, CasGroup group, int activation) {
+  const global float *weights = context->weights + group.first_weight;
+  global Vec *values = live(context, context->values, group.first_node);
+  EACH (u, group.n_units)
+    EACH_OWN (i, TILE)
+      values[u * TILE + i] = weights[u * (1 + group.n_sources)];
+  /* The inputs, the frozen units and the live ones lie apart. */
+  int end = group.first_source + group.n_sources;
+  for (int first = group.first_source; first < end;) {
+    int is_live = first >= context->first_live;
+    int next =
+        is_live ? end
+                : min(end, first < context->n_inputs ? context->n_inputs : context->first_live);
+    Sources from = {node_column(context, first), is_live ? TILE : context->stride, next - first, 1};
+    add_weighted(values, group.n_units, weights + 1 + first - group.first_source,
+                 1 + group.n_sources, &from);
+    first = next;
+  }
+  global Vec *derivatives = live(context, context->derivatives, group.first_node);
+  global Vec *deltas = live(context, context->deltas, group.first_node);
+  EACH_OWN (i, group.n_units * TILE) {
+    Vec derivative;
+    values[i] = activate(activation, values[i], &derivative);
+    derivatives[i] = derivative;
+    deltas[i] = 0;
+  }
+}
+
+/* With `leaves_sums`, the last group is not activated. */
+ALWAYS_INLINE void forward(const Context *context, int leaves_sums) {
+  int n_groups = context->task->n_groups;
+  EACH (g, n_groups) {
+    CasGroup group = context->groups[g];
+    forward_group(context, group,
+                  leaves_sums && g == n_groups - 1 ? CAS_ACTIVATION_LINEAR : group.activation);
+  }
 }
 
 /* Turns the outputs' sums into probabilities and returns the cross-entropy. A single output
  * competes with a constant zero, which makes it logistic. */
-float4 cross_entropy(const Context *context, int quad) {
-  int n_outputs = context->layout.n_outputs;
-  __global float4 *outputs = context->values + first_output_cell(context);
-  float4 largest = n_outputs == 1 ? (float4)(0) : outputs[0];
-  for (int o = 0; o < n_outputs; o++)
-    largest = fmax(largest, outputs[o * ITEMS]);
-  float4 sum = n_outputs == 1 ? exp(-largest) : (float4)(0);
-  float4 loss = largest;
-  for (int o = 0; o < n_outputs; o++) {
-    loss -= target_of(context, o, quad) * outputs[o * ITEMS];
-    outputs[o * ITEMS] = exp(outputs[o * ITEMS] - largest);
-    sum += outputs[o * ITEMS];
+ALWAYS_INLINE Vec cross_entropy(const Context *context, global Vec *outputs,
+                                const global Vec *targets) {
+  int n_outputs = context->n_outputs;
+  Vec largest = n_outputs == 1 ? (Vec)(0) : outputs[0];
+  EACH (o, n_outputs)
+    largest = larger(largest, outputs[o * TILE]);
+  Vec sum = n_outputs == 1 ? vec_exp(-largest) : (Vec)(0);
+  Vec loss = largest;
+  EACH (o, n_outputs) {
+    loss -= targets[o * context->stride] * outputs[o * TILE];
+    sum += outputs[o * TILE] = vec_exp(outputs[o * TILE] - largest);
   }
-  for (int o = 0; o < n_outputs; o++)
-    outputs[o * ITEMS] /= sum;
-  return loss + log(sum);
+  Vec share = 1.0f / sum;
+  EACH (o, n_outputs)
+    outputs[o * TILE] *= share;
+  return loss + vec_log(sum);
 }
 
-int4 misclassified(const Context *context, int quad) {
-  __global const float4 *outputs = context->values + first_output_cell(context);
-  float4 largest = outputs[0];
-  float4 its_target = target_of(context, 0, quad);
-  if (context->layout.n_outputs == 1)
+ALWAYS_INLINE Mask misclassified(const Context *context, const global Vec *outputs,
+                                 const global Vec *targets) {
+  Vec largest = outputs[0];
+  Vec its_target = targets[0];
+  if (context->n_outputs == 1)
     return (largest > 0.5f) ^ (its_target > 0.5f);
-  for (int o = 1; o < context->layout.n_outputs; o++) {
-    its_target = select(its_target, target_of(context, o, quad), outputs[o * ITEMS] > largest);
-    largest = fmax(largest, outputs[o * ITEMS]);
+  ROLLED for (int o = 1; o < context->n_outputs; o++) {
+    its_target = outputs[o * TILE] > largest ? targets[o * context->stride] : its_target;
+    largest = larger(outputs[o * TILE], largest);
   }
   return its_target < 0.5f;
 }
 
-/* Adds the rows to the tally, and leaves output - target in the outputs' deltas, zero for other
- * rows. */
-void score_rows(const Context *context, int quad, int4 rows, float4 entropies, CasTally *tally) {
-  CasObjective objective = context->task->plan.objective;
-  tally->loss += total(only(rows, entropies));
-  if (context->layout.classify)
-    tally->wrong += total(only(rows & misclassified(context, quad), (float4)(1)));
-  int cell = first_output_cell(context);
-  for (int o = 0; o < context->layout.n_outputs; o++, cell += ITEMS) {
-    float4 difference = only(rows, context->values[cell] - target_of(context, o, quad));
-    if (objective.loss != CAS_LOSS_CROSS_ENTROPY)
-      tally->loss += total(difference * difference);
-    tally->misses += total(only(fabs(difference) > objective.tolerance, (float4)(1)));
-    context->deltas[cell] = difference;
-  }
+ALWAYS_INLINE void add_rows(Tally *tally, Mask rows, const Tally *each) {
+  tally->loss += only(rows, each->loss);
+  tally->wrong += only(rows, each->wrong);
+  tally->misses += only(rows, each->misses);
 }
 
-/* Runs the live groups and scores the rows. */
-void forward(const Context *context, int part, int quad, CasMeasures *measures) {
+/* Adds to the tallies, and leaves the error signals in the outputs' deltas: zero for rows that are
+ * padding or held out. */
+ALWAYS_INLINE void score(const Context *context, Tally *plain, Tally *held) {
   CasObjective objective = context->task->plan.objective;
   int entropy = objective.loss == CAS_LOSS_CROSS_ENTROPY;
-  int n_groups = context->task->n_groups;
-  for (int g = 0; g < n_groups; g++) {
-    CasGroup group = context->groups[g];
-    forward_group(context, group,
-                  entropy && g == n_groups - 1 ? CAS_ACTIVATION_LINEAR : group.activation, quad);
-  }
-
-  int4 real = real_rows(context, part, quad);
-  float4 entropies = entropy ? cross_entropy(context, quad) : (float4)(0);
   int fold = context->task->plan.held_fold;
-  if (fold > 0) {
-    int4 held = target_of(context, context->layout.n_outputs, quad) == (float)fold;
-    score_rows(context, quad, held, entropies, &measures->parts[1]);
-    real &= ~held;
+  int first_output = context->task->n_nodes - context->n_outputs;
+  EACH_OWN (i, TILE) {
+    global Vec *outputs = live(context, context->values, first_output) + i;
+    global Vec *deltas = live(context, context->deltas, first_output) + i;
+    const global Vec *targets = context->targets + i;
+    Mask is_held = fold > 0 ? targets[context->n_outputs * context->stride] == (float)fold : 0;
+    Mask is_plain = real_rows(context, i) & ~is_held;
+    Tally each = {0, 0, 0};
+    if (entropy)
+      each.loss = cross_entropy(context, outputs, targets);
+    if (context->task->layout.classify)
+      each.wrong = only(misclassified(context, outputs, targets), (Vec)(1));
+    EACH (o, context->n_outputs) {
+      Vec difference = outputs[o * TILE] - targets[o * context->stride];
+      if (!entropy)
+        each.loss += difference * difference;
+      each.misses += only(fabs(difference) > objective.tolerance, (Vec)(1));
+      deltas[o * TILE] = only(is_plain, error_signal(objective.loss, difference));
+    }
+    add_rows(plain, is_plain, &each);
+    add_rows(held, is_held, &each);
   }
-  score_rows(context, quad, real, entropies,
-             &measures->parts[cas_counted_part(context->task->plan, part)]);
 }
 
-/* After forward(): leaves dE/d(sum) in every live unit's delta. */
-void backward(const Context *context) {
+/* After score(): leaves dE/d(sum) in every live unit's delta. */
+ALWAYS_INLINE void backward(const Context *context) {
   CasObjective objective = context->task->plan.objective;
-  int first_live = context->task->first_live;
-  int first_output = first_output_cell(context);
-  if (objective.loss == CAS_LOSS_LOG_DIFFERENCE)
-    for (int o = 0; o < context->layout.n_outputs; o++) {
-      float4 difference =
-          CAS_LIMITED(context->deltas[first_output + o * ITEMS], CAS_MAX_DIFFERENCE);
-      context->deltas[first_output + o * ITEMS] = log((1.0f + difference) / (1.0f - difference));
-    }
-
-  if (objective.loss == CAS_LOSS_ABSOLUTE)
-    for (int o = 0; o < context->layout.n_outputs; o++)
-      context->deltas[first_output + o * ITEMS] = sign(context->deltas[first_output + o * ITEMS]);
-
+  int first_output = context->task->n_nodes - context->n_outputs;
   for (int g = context->task->n_groups - 1; g >= 0; g--) {
     CasGroup group = context->groups[g];
-    int n_cached = clamp(first_live - group.first_source, 0, group.n_sources);
-    __global const float *weights = context->weights + group.first_weight;
-    for (int u = 0; u < group.n_units; u++, weights += 1 + group.n_sources) {
-      int cell = (group.first_node + u - first_live) * ITEMS + ITEM;
-      float flat_spot =
-          cell >= first_output ? cas_output_flat_spot(objective) : objective.hidden_flat_spot;
-      float4 delta = context->deltas[cell] * (context->derivatives[cell] + flat_spot);
-      context->deltas[cell] = delta;
-      for (int s = n_cached; s < group.n_sources; s++)
-        context->deltas[(group.first_source + s - first_live) * ITEMS + ITEM] +=
-            weights[1 + s] * delta;
+    float flat_spot = group.first_node >= first_output ? cas_output_flat_spot(objective)
+                                                       : objective.hidden_flat_spot;
+    global Vec *deltas = live(context, context->deltas, group.first_node);
+    const global Vec *derivatives = live(context, context->derivatives, group.first_node);
+    EACH_OWN (i, group.n_units * TILE)
+      deltas[i] *= derivatives[i] + flat_spot;
+    int first = max(group.first_source, context->first_live);
+    Sources from = {deltas, TILE, group.n_units, 1 + group.n_sources};
+    add_weighted(live(context, context->deltas, first),
+                 group.first_source + group.n_sources - first,
+                 context->weights + group.first_weight + 1 + first - group.first_source, 1, &from);
+  }
+}
+
+/* A pool's centred residuals take the scratch columns of values after its candidates'. */
+ALWAYS_INLINE global Vec *centred_residuals(const Context *context) {
+  return live(context, context->values, context->task->n_nodes);
+}
+
+/* After forward(): leaves the slope of each candidate's score, by the output weights of the last
+ * pass, in its delta. */
+ALWAYS_INLINE void follow_residuals(const Context *context) {
+  int count = context->groups[0].n_units;
+  int n_outputs = context->n_outputs;
+  const global float *output_weights =
+      context->weights + 3 * context->task->n_weights + count * (n_outputs + 1);
+  const global float *means = output_weights + count * n_outputs;
+  global Vec *centred = centred_residuals(context);
+  EACH (o, n_outputs)
+    EACH_OWN (i, TILE)
+      centred[o * TILE + i] =
+          only(real_rows(context, i),
+               (context->residuals[o * context->stride + i] - means[o]) * means[n_outputs]);
+  Sources from = {centred, TILE, n_outputs, 1};
+  add_weighted(context->deltas, count, output_weights, n_outputs, &from);
+  EACH (c, count) {
+    float squares = 0;
+    ROLLED for (int o = 0; context->task->fits_residuals && o < n_outputs; o++)
+      squares += CAS_SQUARE(output_weights[c * n_outputs + o]);
+    EACH_OWN (i, TILE) {
+      int cell = c * TILE + i;
+      Vec value = context->values[cell] = only(real_rows(context, i), context->values[cell]);
+      context->deltas[cell] =
+          (context->deltas[cell] - squares * value) * context->derivatives[cell];
     }
   }
 }
 
-float inner_product(__global const float4 *a, __global const float4 *b, int length) {
-  float4 even = (float4)(0);
-  float4 odd = (float4)(0);
-  for (int i = 0; i + 1 < length; i += 2) {
-    even += a[i] * b[i];
-    odd += a[i + 1] * b[i + 1];
-  }
-  if (length % 2)
-    even += a[length - 1] * b[length - 1];
-  return total(even + odd);
-}
-
-float column_total(__global const float4 *column, int length) {
-  float4 sum = (float4)(0);
-  for (int i = 0; i < length; i++)
-    sum += column[i];
-  return total(sum);
-}
-
-/* A NULL `b` stands for the bias. */
-float squared_products(__global const float4 *a, __global const float4 *b, int length) {
-  float4 sum = (float4)(0);
-  for (int i = 0; i < length; i++) {
-    float4 product = b ? a[i] * b[i] : a[i];
-    sum += product * product;
-  }
-  return total(sum);
-}
-
-void clear_sums(const Context *context, int count) {
-  for (int i = ITEM; i < count; i += ITEMS)
-    context->sums[i] = 0;
-}
-
-/* Adds delta x source over the tile to each weight's sum. Needs every item's deltas. */
-void add_gradients(const Context *context, int first_quad, int length) {
-  int first_live = context->task->first_live;
-  __global const CasGroup *group = context->groups;
-  for (int w = ITEM; w < context->task->n_weights; w += ITEMS) {
-    while (w >= group->first_weight + group->n_units * (1 + group->n_sources))
-      group++;
-    int unit = group->first_node + (w - group->first_weight) / (1 + group->n_sources);
-    int place = (w - group->first_weight) % (1 + group->n_sources);
-    int source = group->first_source + place - 1;
-    __global const float4 *delta = context->deltas + (unit - first_live) * ITEMS;
-    __global const float4 *values = 0;
-    if (place > 0 && source < first_live)
-      values = context->nodes + column_start(context, source) + first_quad;
-    else if (place > 0)
-      values = context->values + (source - first_live) * ITEMS;
-    if (context->task->plan.objective.squares_gradients)
-      context->sums[w] += squared_products(delta, values, length);
-    else
-      context->sums[w] +=
-          values ? inner_product(delta, values, length) : column_total(delta, length);
-  }
-}
-
-/* One of the task's sums, over its slices. The context is that of its first slice. */
-float gathered(const Context *context, int index) {
-  float sum = 0;
-  for (int slice = 0; slice < context->layout.n_slices; slice++)
-    sum += context->sums[(size_t)slice * context->layout.sums_stride + index];
-  return sum;
-}
-
-/* Descends (direction 1) or climbs (-1) the gathered gradient. */
-void update_weights(const Context *context, int epoch, int actions, float direction) {
-  CasPlan plan = context->task->plan;
-  cas_optimizer_schedule(&plan.optimizer, epoch, 0, 1, context->task->fading_epochs);
-  int count = context->task->n_weights;
-  __global float *values = context->weights;
-  for (int w = ITEM; w < count; w += ITEMS) {
-    CasWeight weight = {values[w], values[count + w], values[2 * count + w], w};
-    float penalty = context->task->has_factors ? values[4 * count + w] : 1.0f;
-    CasOptimizer own = plan.optimizer;
-    cas_optimizer_adjust(&own, context->task->has_factors ? values[5 * count + w] : 1.0f, penalty);
-    if (own.kind == CAS_OPTIMIZER_ANNEAL)
-      cas_anneal_weight(own, plan.rule, epoch, actions, count, &weight);
-    else
-      cas_update_weight(own, &weight, direction * gathered(context, w));
-    values[w] = penalty == CAS_ABSENT ? 0.0f : weight.value;
-    values[count + w] = weight.step;
-    values[2 * count + w] = weight.slope;
-  }
+ALWAYS_INLINE void keep_columns(const Context *context, global Vec *to, const global Vec *from) {
+  EACH (u, context->groups[0].n_units)
+    EACH_OWN (i, TILE)
+      to[u * context->stride + i] = from[u * TILE + i];
 }

@@ -9,6 +9,17 @@
 #define REFRESHES_PER_LOG_LINE 600
 #define CLEAR_LINE "\r\033[K"
 
+void cas_cli_show_activity(char **shown, const char *activity) {
+  if (g_strcmp0(*shown, activity) == 0)
+    return;
+  g_free(*shown);
+  *shown = g_strdup(activity);
+  if (isatty(STDERR_FILENO))
+    g_printerr(CLEAR_LINE "%s", activity ? activity : "");
+  else if (activity)
+    g_printerr("%s\n", activity);
+}
+
 static void show(CasRunner *runner, gboolean terminal) {
   g_autoptr(CasRun) run = cas_runner_snapshot(runner);
   if (!run)

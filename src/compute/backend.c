@@ -175,5 +175,6 @@ void cas_backend_free(CasBackend *backend) {
   g_free(backend->id);
   g_free(backend->name);
   g_free(backend->notice);
+  g_free(backend->reason);
   backend->class->free(backend);
 }

@@ -42,6 +42,7 @@ typedef struct {
 
 typedef struct {
   guint64 launches;
+  guint64 work_groups;
   guint64 blocking_reads;
   guint64 data_uploads;
 } CasDeviceTraffic;
@@ -52,6 +53,7 @@ struct CasBackend {
   char *id;               /* "cpu" or "opencl:N" */
   char *name;
   char *notice; /* why `auto` passed a device over or gave it up, for the user; or NULL */
+  char *reason; /* why `auto` chose it; or NULL */
   int threads;  /* that the host may use, as it was opened with; 0 for one a processor */
   CasDeviceTraffic traffic;
   CasNetwork *cached; /* its first `cached_groups` groups are in the cache */

@@ -43,9 +43,11 @@ typedef struct {
 typedef struct CasMatrixDevice CasMatrixDevice;
 
 typedef struct {
-  /* A block of `count` floats. With `values` it holds those, is never written, and may use them in
-   * place. */
-  gpointer (*reserve)(CasMatrixDevice *device, gsize count, const float *values);
+  /* A block of `count` floats. */
+  gpointer (*reserve)(CasMatrixDevice *device, gsize count);
+  /* One for rows of the data, which can be streamed instead: NULL where the device has no room, and
+   * that is no failure. With `values` it holds those, is never written, and may use them in place. */
+  gpointer (*reserve_rows)(CasMatrixDevice *device, gsize count, const float *values);
   void (*release)(CasMatrixDevice *device, gpointer block);
   /* The host's memory must stay in place until the next wait. */
   void (*write)(CasMatrixDevice *device, CasMatrix to, const void *values, gsize count);
@@ -64,7 +66,6 @@ struct CasMatrixDevice {
   const CasMatrixDeviceClass *class;
   char *id;
   char *name;
-  gsize room;          /* bytes that rows may take up; the rest is streamed */
   gsize largest_block; /* in bytes */
   int chunk_rows;      /* how many rows to take at a time where the batch size is free */
   gboolean is_queued;  /* operations return before they are done */

@@ -33,6 +33,10 @@ typedef struct {
   float *best_weights;  /* those of phase.best_epoch */
   GArray *best_classes; /* as in CasNetwork */
   GArray *checks;       /* CasCheck; the backend appends */
+  /* The owner changes nothing between calls unless it starts the phase again, so a device may keep
+   * its copy of the weights and the optimiser's state. `keeper` is the backend that last did. */
+  gboolean is_left_alone;
+  gconstpointer keeper;
 } CasFit;
 
 CasFit *cas_fit_new(const CasNetwork *network, int frozen_groups, const CasPlan *plan);

@@ -3,33 +3,38 @@
 #include "core/error.h"
 #include "core/random.h"
 
-/* Awkward sizes, which fill no vector and no tile. */
-#define N_INPUTS 13
-#define N_OUTPUTS 3
+/* Awkward sizes, which fill no vector and no tile. The narrow rows take several tiles, and the wide
+ * products both sizes of tile and several splits. */
+typedef struct {
+  int n_rows, n_inputs, n_outputs, n_siblings, batch_size;
+} Sizes;
+
+static const Sizes sizes[CAS_N_PATHS] = {{1131, 13, 3, 6, 0}, {331, 291, 71, 69, 283}};
+
 #define N_HIDDEN 3
 #define N_CANDIDATES 5
-#define BATCH_SIZE 50
-#define EPOCHS 3
+#define EPOCHS 2
 /* Of the largest value compared. Sums in another order stay a hundred times below this. */
 #define TOLERANCE 1e-3
 
-static CasDataset *new_data(CasRandom *random) {
-  CasDataset *data =
-      cas_dataset_new(CAS_TASK_CLASSIFICATION, N_INPUTS, N_OUTPUTS, (int[]){331, 67, 0}, NULL);
+static CasDataset *new_data(CasRandom *random, const Sizes *size) {
+  CasDataset *data = cas_dataset_new(CAS_TASK_CLASSIFICATION, size->n_inputs, size->n_outputs,
+                                     (int[]){size->n_rows, 67, 0}, NULL);
   for (CasRows *rows = data->parts; rows < data->parts + CAS_N_PARTS; rows++) {
-    cas_random_fill(random, rows->inputs, rows->n_rows * N_INPUTS, 1);
+    cas_random_fill(random, rows->inputs, rows->n_rows * size->n_inputs, 1);
     for (int row = 0; row < rows->n_rows; row++)
-      rows->labels[row] = cas_class_of(rows->inputs + (gsize)row * N_INPUTS, N_OUTPUTS);
+      rows->labels[row] = cas_class_of(rows->inputs + (gsize)row * size->n_inputs, size->n_outputs);
   }
   return data;
 }
 
-static CasNetwork *new_cascade(CasRandom *random) {
-  CasNetwork *cascade = cas_network_new(N_INPUTS, N_OUTPUTS);
-  for (int unit = 0; unit < N_HIDDEN; unit++)
-    cas_network_add_group(cascade, 1, CAS_ACTIVATION_SIGMOID, 0, cascade->n_nodes);
-  cas_network_add_group(cascade, N_OUTPUTS, CAS_ACTIVATION_LOGISTIC, 0, cascade->n_nodes);
-  cas_random_fill(random, cascade->weights, cascade->n_weights, 0.5);
+static CasNetwork *new_cascade(CasRandom *random, const Sizes *size) {
+  CasNetwork *cascade = cas_network_new(size->n_inputs, size->n_outputs);
+  for (int group = 1; group <= N_HIDDEN; group++)
+    cas_network_add_group(cascade, group == N_HIDDEN ? size->n_siblings : 1,
+                          CAS_ACTIVATION_SIGMOID, 0, cascade->n_nodes);
+  cas_network_add_group(cascade, size->n_outputs, CAS_ACTIVATION_SOFTMAX, 0, cascade->n_nodes);
+  cas_random_fill(random, cascade->weights, cascade->n_weights, 1 / sqrt(size->n_inputs));
   return cascade;
 }
 
@@ -44,18 +49,25 @@ static void clear_results(Results *results) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, clear_results)
 
-/* Plain descent, since rules that go by a gradient's sign would magnify rounding. */
-static gboolean work_on(const char *id, CasPath path, Results *results, GError **error) {
+/* Rules that go by a gradient's sign would magnify rounding, so the pool descends plainly, and Adam
+ * starts with a large mean square. */
+static gboolean work_on(const char *id, const CasClTuning *tuning, CasPath path, Results *results,
+                        GError **error) {
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
-  g_autoptr(CasDataset) data = new_data(&random);
-  g_autoptr(CasNetwork) cascade = new_cascade(&random);
-  CasPlan plan = {.optimizer = {CAS_OPTIMIZER_SGD, .rate = 0.01f}, .rule = {.max_epochs = EPOCHS}};
-  CasFit *fit = results->fit = cas_fit_new(cascade, 1, &plan);
-  fit->batching.size = path == CAS_PATH_WIDE ? BATCH_SIZE : 0;
+  g_autoptr(CasDataset) data = new_data(&random, &sizes[path]);
+  g_autoptr(CasNetwork) cascade = new_cascade(&random, &sizes[path]);
+  CasPlan plan = {{.loss = CAS_LOSS_CROSS_ENTROPY},
+                  {CAS_OPTIMIZER_SGD, .rate = 0.01f},
+                  .rule = {.max_epochs = EPOCHS}};
   CasPool *pool = results->pool = cas_pool_new(cascade, N_CANDIDATES, cas_cascade_fan_in(cascade),
                                                CAS_ACTIVATION_SIGMOID, &plan);
-  cas_random_fill(&random, pool->weights, N_CANDIDATES * pool->fan_in, 0.5);
-  g_autoptr(CasBackend) backend = cas_device_open_unchecked(id, path, data, 1, error);
+  cas_random_fill(&random, pool->weights, N_CANDIDATES * pool->fan_in, 0.1);
+  plan.optimizer = (CasOptimizer){CAS_OPTIMIZER_ADAM, .rate = 0.1f};
+  CasFit *fit = results->fit = cas_fit_new(cascade, 1, &plan);
+  fit->batching.size = sizes[path].batch_size;
+  for (int w = 0; w < cascade->n_weights; w++)
+    fit->steps[w] = 1;
+  g_autoptr(CasBackend) backend = cas_device_open_tuned(id, tuning, path, data, 1, error);
   return backend && cas_backend_fit(backend, &fit, 1, EPOCHS + 1, error) &&
          cas_backend_search(backend, pool, 2, error);
 }
@@ -77,13 +89,20 @@ static gboolean same_results(const Results *cpu, const Results *device) {
                &cas_fit_last_measures(device->fit)->parts[CAS_VALIDATION].loss, 1) &&
          agree(network->weights, device->fit->network->weights, network->n_weights) &&
          agree(cpu->pool->weights, device->pool->weights, N_CANDIDATES * cpu->pool->fan_in) &&
-         agree(cpu->pool->correlations, device->pool->correlations, N_CANDIDATES * N_OUTPUTS);
+         agree(cpu->pool->correlations, device->pool->correlations, N_CANDIDATES * network->n_outputs);
 }
 
-gboolean cas_device_compare(const char *id, CasPath path, GError **error) {
+gboolean cas_device_compare(const char *id, CasPath path, const CasClShape *shape, GError **error) {
   g_auto(Results) cpu = {0};
-  g_auto(Results) device = {0};
-  return work_on("cpu", path, &cpu, error) && work_on(id, path, &device, error) &&
-         (same_results(&cpu, &device) ||
-          cas_fail(error, CAS_ERROR_DEVICE, _("its results differ from the CPU’s")));
+  gboolean works = work_on("cpu", NULL, path, &cpu, error);
+  for (int spreads = 0; works && spreads <= 1; spreads++) {
+    g_auto(Results) device = {0};
+    CasClShape forced = *shape;
+    forced.fill = spreads ? G_MAXINT16 : 0;
+    CasClTuning tuning = cas_cl_forced_tuning(&forced, spreads);
+    works = work_on(id, &tuning, path, &device, error) &&
+            (same_results(&cpu, &device) ||
+             cas_fail(error, CAS_ERROR_DEVICE, _("its results differ from the CPU’s")));
+  }
+  return works;
 }

@@ -21,27 +21,21 @@ int cas_opencl_index(const char *id) {
   return -1;
 }
 
-CasMatrixDevice *cas_matrix_device_open_unchecked(const char *id, int threads, GError **error) {
-  if (g_str_equal(id, "cpu"))
-    return cas_blas_device_new(cas_cpu_instruction_set(0)->rows, threads, error);
-  return cas_opencl_device_new(MAX(cas_opencl_index(id), 0), CAS_PRODUCTS_FASTEST, error);
+static CasBackend *new_backend(const char *id, const CasClTuning *tuning, CasPath path,
+                               const CasDataset *data, int threads, GError **error) {
+  int index = cas_opencl_index(id);
+  const CasPasses *passes = cas_cpu_instruction_set(0);
+  if (path == CAS_PATH_NARROW)
+    return index < 0 ? cas_cpu_backend_new(data, passes, threads)
+                     : cas_opencl_backend_new(data, index, tuning, error);
+  CasMatrixDevice *device = index < 0 ? cas_blas_device_new(passes->rows, threads, error)
+                                      : cas_opencl_device_new(index, tuning, error);
+  return device ? cas_wide_backend_new(data, device, error) : NULL;
 }
 
-static CasBackend *new_backend(const char *id, CasPath path, const CasDataset *data, int threads,
-                               GError **error) {
-  if (path == CAS_PATH_WIDE) {
-    CasMatrixDevice *device = cas_matrix_device_open_unchecked(id, threads, error);
-    return device ? cas_wide_backend_new(data, device, error) : NULL;
-  }
-  if (g_str_equal(id, "cpu"))
-    return cas_cpu_backend_new(data, cas_cpu_instruction_set(0), threads);
-  return cas_opencl_backend_new(data, MAX(cas_opencl_index(id), 0), CAS_OPENCL_WORK_GROUP_LIMIT,
-                                error);
-}
-
-CasBackend *cas_device_open_unchecked(const char *id, CasPath path, const CasDataset *data,
-                                      int threads, GError **error) {
-  CasBackend *backend = new_backend(id, path, data, threads, error);
+CasBackend *cas_device_open_tuned(const char *id, const CasClTuning *tuning, CasPath path,
+                                  const CasDataset *data, int threads, GError **error) {
+  CasBackend *backend = new_backend(id, tuning, path, data, threads, error);
   if (backend)
     backend->threads = threads;
   return backend;

@@ -91,7 +91,7 @@ static void restart_clock(gpointer data) {
 static CasBackend *open_backend(gpointer data, const CasDataset *rows, CasPath path,
                                 GError **error) {
   CasRunner *runner = data;
-  return cas_device_open(runner->run->setup->device_id, path, rows, runner->threads, error);
+  return cas_device_open(runner->run->setup->device_id, &(CasDeviceJob){path, rows, .threads = runner->threads}, error);
 }
 
 void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend *backend,
@@ -111,7 +111,7 @@ CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, Ca
   CasPath path = cas_choose_path(data, needs, batch_size);
   if (!cas_memory_check(cas_memory_for(data, needs, batch_size, runner->threads), error))
     return NULL;
-  return cas_device_open(runner->device, path, data, runner->threads, error);
+  return cas_device_open(runner->device, &(CasDeviceJob){path, data, .threads = runner->threads}, error);
 }
 
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {

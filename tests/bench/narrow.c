@@ -1,4 +1,5 @@
 /* Small networks beside FANN, on one thread and on every OpenCL device: narrow FILE.dt */
+#include "compute/cpu/cpu.h"
 #include "devices/devices.h"
 #include "tests/bench/bench.h"
 
@@ -10,6 +11,8 @@
 #define CANDIDATES 8
 #define MLP_UNITS 16
 #define MLP_EPOCHS 500
+#define PEAK_SUMS 12
+#define PEAK_TURNS 100000000
 
 typedef struct {
   double seconds;
@@ -124,8 +127,56 @@ static Result time_fann(const Contest *contest, const CasDataset *data) {
   return mean;
 }
 
-static void time_device(const Contest *contest, CasProblem *problem, const CasDevice *device,
-                        Result peer) {
+#define PEAK_LOOP(name, lanes, set)                                                                \
+  __attribute__((target(set), optimize("fp-contract=fast"))) static float name(int turns) {        \
+    typedef float Lanes __attribute__((vector_size(4 * (lanes))));                                 \
+    Lanes sums[PEAK_SUMS];                                                                         \
+    for (int i = 0; i < PEAK_SUMS; i++)                                                            \
+      sums[i] = (Lanes){0} + (float)(i + turns);                                                   \
+    for (int turn = 0; turn < turns; turn++)                                                       \
+      for (int i = 0; i < PEAK_SUMS; i++)                                                          \
+        sums[i] = sums[i] * 0.999f + 0.5f;                                                         \
+    for (int i = 1; i < PEAK_SUMS; i++)                                                            \
+      sums[0] += sums[i];                                                                          \
+    float total = 0;                                                                               \
+    for (int lane = 0; lane < (lanes); lane++)                                                     \
+      total += sums[0][lane];                                                                      \
+    return total;                                                                                  \
+  }
+
+/* The multiply-adds a second of one core on registers alone; NaN without those instructions. */
+#ifdef __x86_64__
+PEAK_LOOP(spin_avx2, 8, "avx2,fma")
+PEAK_LOOP(spin_avx512, 16, "avx512f")
+
+static double time_peak(void) {
+  const CasPasses *set = cas_cpu_instruction_set(0);
+  if (set == &cas_passes_baseline)
+    return NAN;
+  gint64 start = g_get_monotonic_time();
+  G_GNUC_UNUSED volatile float result =
+      (set == &cas_passes_avx2 ? spin_avx2 : spin_avx512)(PEAK_TURNS);
+  return (double)PEAK_TURNS * PEAK_SUMS * (set == &cas_passes_avx2 ? 8 : 16) /
+         cas_bench_seconds_since(start);
+}
+#else
+static double time_peak(void) {
+  return NAN;
+}
+#endif
+
+/* Forward, back and into the gradient, on the training rows, as if no zero were skipped. */
+static void print_share_of_peak(const CasDataset *data, double seconds) {
+  double row = 2.0 * (data->n_inputs + 1) * MLP_UNITS + (3.0 * MLP_UNITS + 2) * data->n_outputs;
+  double speed = row * data->parts[CAS_TRAIN].n_rows * MLP_EPOCHS / seconds;
+  double peak = time_peak();
+  g_print("\nThe CPU's MLP makes %.0f GFLOP/s, %.0f%% of the core's peak of %.0f\n", 2e-9 * speed,
+          100 * speed / peak, 2e-9 * peak);
+}
+
+/* Returns the seconds. */
+static double time_device(const Contest *contest, CasProblem *problem, const CasDevice *device,
+                          Result peer) {
   Result mean = {0};
   double epochs = 0;
   double launches = 0;
@@ -147,6 +198,7 @@ static void time_device(const Contest *contest, CasProblem *problem, const CasDe
   g_print("| %s | %.4f | %.1f | %.2f | %.0f | %.0f |\n", device->name, mean.seconds,
           peer.seconds / mean.seconds, mean.test_error, 1000 * launches / epochs,
           1000 * reads / epochs);
+  return mean.seconds;
 }
 
 int main(int argc, char **argv) {
@@ -171,9 +223,12 @@ int main(int argc, char **argv) {
             "Blocking reads per 1,000 epochs |\n|---|---|---|---|---|---|\n| FANN | %.4f | 1 | "
             "%.2f | | |\n",
             contest->title, peer.seconds, peer.test_error);
-    for (guint i = 0; i < devices->len; i++)
+    double seconds = time_device(contest, problem, devices->pdata[0], peer);
+    for (guint i = 1; i < devices->len; i++)
       if (!((CasDevice *)devices->pdata[i])->rejection)
         time_device(contest, problem, devices->pdata[i], peer);
+    if (contest->peer == fann_mlp)
+      print_share_of_peak(data, seconds);
   }
   return 0;
 }

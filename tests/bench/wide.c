@@ -1,6 +1,9 @@
-/* The wide path at Vehicle-X's size: epochs beside a peer, an OpenCL device's products beside
- * CLBlast's and, given data, drawing, stopping and the whole of Xiong's run. */
+/* The wide path at Vehicle-X's size: epochs beside a peer, the bare products, an OpenCL device's
+ * beside CLBlast's and, given data, drawing, stopping and the whole of Xiong's run. */
+#include "compute/cpu/blas.h"
+#include "compute/cpu/cpu.h"
 #include "compute/opencl/matrices.h"
+#include "compute/opencl/queue.h"
 #include "core/json.h"
 #include "core/locale.h"
 #include "devices/devices.h"
@@ -8,6 +11,8 @@
 #include "network/sketch.h"
 #include "study/papers/timing.h"
 #include "tests/bench/bench.h"
+
+#include <gmodule.h>
 
 #define ROWS 45438
 #define INPUTS 2048
@@ -68,21 +73,136 @@ static void print_epoch(const char *name, double seconds, double work) {
   g_print("  %-28s%8.3f s%9.1f GFLOP/s\n", name, seconds, 4 * work / seconds / 1e9);
 }
 
+/* The two products of a batch, on a device and perhaps by CLBlast. */
+typedef struct {
+  CasMatrixDevice *device;
+  CasProduct products[2];
+  CasClQueue *queue; /* CLBlast's */
+  int (*sgemm)(int layout, int a_transpose, int b_transpose, size_t m, size_t n, size_t k,
+               float alpha, cl_mem a, size_t a_offset, size_t a_stride, cl_mem b, size_t b_offset,
+               size_t b_stride, float beta, cl_mem c, size_t c_offset, size_t c_stride,
+               cl_command_queue *queue, cl_event *event);
+} Step;
+
+static CasMatrix new_matrix(CasMatrixDevice *device, int n_rows, int stride) {
+  g_autofree float *values = g_new(float, (gsize)n_rows *stride);
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  cas_random_fill(&random, values, n_rows * stride, 0.1);
+  CasMatrix matrix = {device->class->reserve(device, (gsize)n_rows * stride), 0, stride};
+  device->class->write(device, matrix, values, (gsize)n_rows * stride);
+  g_autoptr(GError) error = NULL;
+  device->class->wait(device, &error);
+  cas_bench_check(error);
+  return matrix;
+}
+
+/* `id` is that of a backend that has been opened. */
+static Step begin_step(const char *id) {
+  g_autoptr(GError) error = NULL;
+  int index = cas_opencl_index(id);
+  g_autoptr(GPtrArray) devices = index < 0 ? NULL : cas_devices_list(NULL);
+  CasMatrixDevice *device =
+      devices
+          ? cas_opencl_device_new(
+                index, &((CasDevice *)devices->pdata[index + 1])->tunings[CAS_PATH_WIDE], &error)
+          : cas_blas_device_new(cas_cpu_instruction_set(0)->rows, 0, &error);
+  cas_bench_check(error);
+  int fan_in = 1 + INPUTS + UNITS;
+  CasMatrix values = new_matrix(device, BATCH, fan_in);
+  CasMatrix weights = new_matrix(device, CLASSES, fan_in);
+  CasMatrix outputs = new_matrix(device, BATCH, CLASSES);
+  return (Step){device, .products = {{{BATCH, CLASSES, fan_in, .b_transposed = TRUE, .alpha = 1},
+                                      values,
+                                      weights,
+                                      .c = outputs},
+                                     {{CLASSES, fan_in, BATCH, .a_transposed = TRUE,
+                                       .alpha = -1e-9f, .beta = 1},
+                                      outputs,
+                                      values,
+                                      .c = weights}}};
+}
+
+static void end_step(Step *step) {
+  step->device->class->release(step->device, step->products->a.block);
+  step->device->class->release(step->device, step->products->b.block);
+  step->device->class->release(step->device, step->products->c.block);
+  cas_matrix_device_free(step->device);
+  g_clear_pointer(&step->queue, cas_cl_queue_free);
+}
+
+static void multiply(Step *step, const CasProduct *product) {
+  enum { ROW_MAJOR = 101, AS_STORED = 111 }; /* from clblast_c.h */
+  const CasProductPlan *plan = &product->plan;
+  if (!step->queue)
+    step->device->class->multiply(step->device, product);
+  else if (step->sgemm(ROW_MAJOR, AS_STORED + plan->a_transposed, AS_STORED + plan->b_transposed,
+                       plan->m, plan->n, plan->k, plan->alpha, product->a.block, 0,
+                       product->a.stride, product->b.block, 0, product->b.stride, plan->beta,
+                       product->c.block, 0, product->c.stride, &step->queue->commands, NULL) != 0)
+    g_error("CLBlast failed");
+}
+
+/* Laps double until they fill a second. The first one compiles. */
+static double step_seconds(Step *step) {
+  g_autoptr(GError) error = NULL;
+  for (int laps = 1;; laps *= 2) {
+    gint64 start = g_get_monotonic_time();
+    for (int i = 0; i < 2 * laps; i++)
+      multiply(step, &step->products[i % 2]);
+    if (step->queue)
+      cas_cl_queue_wait(step->queue, &error);
+    else
+      step->device->class->wait(step->device, &error);
+    cas_bench_check(error);
+    double seconds = cas_bench_seconds_since(start);
+    if (laps > 1 && seconds > 1)
+      return seconds / laps;
+  }
+}
+
+static void compare_with_clblast(Step *step) {
+  GModule *library = g_module_open("libclblast.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  if (!library || !g_module_symbol(library, "CLBlastSgemm", (gpointer *)&step->sgemm)) {
+    g_print("  CLBlast is not installed\n");
+    return;
+  }
+  double own = step_seconds(step);
+  CasClContext *context = cas_cl_context_get(cas_opencl_index(step->device->id), NULL);
+  step->queue = cas_cl_queue_new(context, CAS_PATH_WIDE,
+                                 cas_cl_context_tuning(context, CAS_PATH_WIDE, NULL).shape,
+                                 (const char *[]){NULL});
+  g_print("  the products are %.1f times as fast as CLBlast's\n", step_seconds(step) / own);
+}
+
+static double time_cpu(const CasDataset *data) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(CasBackend) backend = cas_device_open_unchecked("cpu", CAS_PATH_WIDE, data, 0, &error);
+  cas_bench_check(error);
+  g_autoptr(CasFit) fit =
+      cas_timing_prepare(backend, (CasTimedCascade){UNITS, TRUE, BATCH}, &error);
+  cas_bench_check(error);
+  return time_epoch(backend, fit);
+}
+
 static void compare_epochs(const Options *options) {
   int n_rows = (int)CLAMP(options->fraction * ROWS, BATCH, ROWS);
   g_autoptr(CasDataset) data = random_rows(n_rows);
   g_autoptr(GError) error = NULL;
-  g_autoptr(CasBackend) backend = cas_device_open(options->device, CAS_PATH_WIDE, data, 0, &error);
+  g_autoptr(CasBackend) backend =
+      cas_device_open(options->device, &(CasDeviceJob){CAS_PATH_WIDE, .data = data}, &error);
   cas_bench_check(error);
   g_autoptr(CasFit) linear = cas_timing_prepare(backend, (CasTimedCascade){0, TRUE, BATCH}, &error);
   cas_bench_check(error);
   g_autoptr(CasFit) cascor =
       cas_timing_prepare(backend, (CasTimedCascade){UNITS, TRUE, BATCH}, &error);
   cas_bench_check(error);
-  double seconds[] = {INFINITY, INFINITY, INFINITY};
+  double seconds[] = {INFINITY, INFINITY, INFINITY, INFINITY};
+  Step step = begin_step(backend->id);
   for (int round = 0; round < options->rounds; round++) {
     seconds[0] = fmin(seconds[0], time_epoch(backend, linear));
     seconds[1] = fmin(seconds[1], time_epoch(backend, cascor));
+    for (int lap = 0; lap < LAPS; lap++)
+      seconds[3] = fmin(seconds[3], step_seconds(&step) * n_rows / BATCH);
     seconds[2] = options->peer ? fmin(seconds[2], time_peer(options->peer)) : NAN;
   }
   CasDeviceTraffic before = backend->traffic;
@@ -93,80 +213,22 @@ static void compare_epochs(const Options *options) {
   g_print("An epoch of %d rows on %s\n", n_rows, backend->name);
   print_epoch("linear", seconds[0], linear_work);
   print_epoch("cascor outputs, 200 units", seconds[1], peer_work * n_rows / ROWS);
+  print_epoch("its bare products", seconds[3], peer_work * n_rows / ROWS);
   if (options->peer) {
     print_epoch("peer (all rows)", seconds[2], peer_work);
-    g_print("  linear is %.2f times as fast per weight as the peer\n",
-            seconds[2] / peer_work / (seconds[0] / linear_work));
+    g_print("  cascor is %.2f times as fast as the peer\n",
+            seconds[2] * n_rows / ROWS / seconds[1]);
   }
-  g_print("  cascor costs %.2f times linear\n", seconds[1] / seconds[0]);
-  if (backend->traffic.launches > 0)
-    g_print("  an epoch is %d launches and %d waits\n",
+  g_print("  cascor costs %.2f times linear, and has %.0f%% of its products' speed\n",
+          seconds[1] / seconds[0], 100 * seconds[3] / seconds[1]);
+  if (backend->traffic.launches > 0) {
+    g_print("  an epoch is %d launches and %d waits, and takes %.2f times the CPU's time\n",
             (int)(backend->traffic.launches - before.launches),
-            (int)(backend->traffic.blocking_reads - before.blocking_reads));
-}
-
-static CasMatrix new_matrix(CasMatrixDevice *device, int n_rows, int stride) {
-  g_autofree float *values = g_new(float, (gsize)n_rows *stride);
-  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
-  cas_random_fill(&random, values, n_rows * stride, 0.1);
-  CasMatrix matrix = {device->class->reserve(device, (gsize)n_rows * stride, NULL), 0, stride};
-  device->class->write(device, matrix, values, (gsize)n_rows * stride);
-  g_autoptr(GError) error = NULL;
-  device->class->wait(device, &error);
-  cas_bench_check(error);
-  return matrix;
-}
-
-/* Laps double until they fill a third of a second. The first one compiles. */
-static double gigaflops(CasMatrixDevice *device, const CasProduct *product) {
-  g_autoptr(GError) error = NULL;
-  for (int laps = 1;; laps *= 2) {
-    gint64 start = g_get_monotonic_time();
-    for (int lap = 0; lap < laps; lap++)
-      device->class->multiply(device, product);
-    device->class->wait(device, &error);
-    cas_bench_check(error);
-    double seconds = cas_bench_seconds_since(start);
-    if (laps > 1 && seconds > 0.3)
-      return 2e-9 * laps * product->plan.m * product->plan.n * product->plan.k / seconds;
+            (int)(backend->traffic.blocking_reads - before.blocking_reads),
+            seconds[1] / time_cpu(data));
+    compare_with_clblast(&step);
   }
-}
-
-static void time_products(int index, CasProducts products, const char *name) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(CasMatrixDevice) device = cas_opencl_device_new(index, products, &error);
-  if (!device) {
-    g_print("  %-12s%s\n", name, error->message);
-    return;
-  }
-  int fan_in = 1 + INPUTS + UNITS;
-  CasMatrix values = new_matrix(device, BATCH, fan_in);
-  CasMatrix weights = new_matrix(device, CLASSES, fan_in);
-  CasMatrix outputs = new_matrix(device, BATCH, CLASSES);
-  double forward =
-      gigaflops(device, &(CasProduct){{BATCH, CLASSES, fan_in, .b_transposed = TRUE, .alpha = 1},
-                                      values,
-                                      weights,
-                                      .c = outputs});
-  double update = gigaflops(device, &(CasProduct){{CLASSES, fan_in, BATCH, .a_transposed = TRUE,
-                                                   .alpha = -1e-6f, .beta = 1},
-                                                  outputs,
-                                                  values,
-                                                  .c = weights});
-  g_print("  %-12s%10.1f%10.1f\n", name, forward, update);
-  device->class->release(device, values.block);
-  device->class->release(device, weights.block);
-  device->class->release(device, outputs.block);
-}
-
-static void compare_products(const char *id) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(CasMatrixDevice) device = cas_matrix_device_open(id, 0, &error);
-  cas_bench_check(error);
-  int index = (int)g_ascii_strtoll(strchr(device->id, ':') + 1, NULL, 10);
-  g_print("GFLOP/s of a batch's products\n  %-12s%10s%10s\n", "", "forward", "update");
-  time_products(index, CAS_PRODUCTS_OWN, "own kernels");
-  time_products(index, CAS_PRODUCTS_CLBLAST, "CLBlast");
+  end_step(&step);
 }
 
 static CasRunner *start_xiong(CasProblem *problem, const char *device, const char *const *changes) {
@@ -284,8 +346,6 @@ int main(int argc, char **argv) {
   cas_bench_check(error);
   if (options.rounds > 0)
     compare_epochs(&options);
-  if (g_str_has_prefix(options.device, "opencl"))
-    compare_products(options.device);
   if (options.data)
     measure_on_data(&options);
   return 0;

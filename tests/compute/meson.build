@@ -24,6 +24,7 @@ programs = {}
 foreach name, helpers : {
   'conformance': ['draw.c', 'variants.c'],
   'backends': ['variants.c'],
+  'launches': ['variants.c'],
   'reference': [],
   'drivers': [],
   'blas-builds': [],
@@ -33,7 +34,7 @@ foreach name, helpers : {
   test(name, program, kwargs: test_options + {'depends': [cli, stand_ins]})
 endforeach
 
-foreach name, prefix : {'conformance': '/conformance/opencl', 'backends': '/backends/products/own'}
+foreach name, prefix : {'conformance': '/conformance/opencl', 'backends': '/backends/products'}
   test(
     name + '-oclgrind',
     under_oclgrind,
@@ -43,3 +44,5 @@ foreach name, prefix : {'conformance': '/conformance/opencl', 'backends': '/back
     kwargs: test_options,
   )
 endforeach
+
+executable('write-kernels', 'write-kernels.c', dependencies: engine, build_by_default: false)

@@ -7,10 +7,13 @@
  *   crash-launch, hang-launch                   at the first kernel
  *   miscompute                                  every float read back is 2% too large
  *   fail-after=N                                every launch after the Nth gives an error
+ *   refuse-size=N                               a buffer of exactly N bytes is refused
  *
- * Each process that loads it appends its id to the file STAND_IN_LOG. */
+ * Each process that loads it appends its id to the file STAND_IN_LOG, and to STAND_IN_CALLS a line
+ * for each context, build and launch. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_icd.h>
+#include <glib/gprintf.h>
 #include <gmodule.h>
 #include <math.h>
 #include <signal.h>
@@ -34,6 +37,24 @@ static void misbehave(const char *crash, const char *hang) {
   }
   while (has_fault(hang))
     pause();
+}
+
+static void G_GNUC_PRINTF(2, 3) note(const char *variable, const char *format, ...) {
+  FILE *log = g_getenv(variable) ? fopen(g_getenv(variable), "a") : NULL;
+  if (!log)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)g_vfprintf(log, format, arguments);
+  va_end(arguments);
+  (void)fclose(log);
+}
+
+/* The N of a fault that is NAME=N, or -1. */
+static gint64 fault_number(const char *prefix) {
+  const char *fault = g_getenv("STAND_IN_FAULT");
+  return fault && g_str_has_prefix(fault, prefix) ? g_ascii_strtoll(fault + strlen(prefix), NULL, 10)
+                                                  : -1;
 }
 
 static void *adopt(void *object) {
@@ -64,7 +85,31 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
                                  const cl_device_id *devices,
                                  void (*notify)(const char *, const void *, size_t, void *),
                                  void *data, cl_int *status) {
+  note("STAND_IN_CALLS", "context\n");
   return adopt(real->clCreateContext(properties, n_devices, devices, notify, data, status));
+}
+
+static cl_program from_source(cl_context context, cl_uint count, const char **texts,
+                              const size_t *lengths, cl_int *status) {
+  note("STAND_IN_CALLS", "source\n");
+  return real->clCreateProgramWithSource(context, count, texts, lengths, status);
+}
+
+static cl_program from_binary(cl_context context, cl_uint count, const cl_device_id *devices,
+                              const size_t *lengths, const unsigned char **binaries,
+                              cl_int *statuses, cl_int *status) {
+  note("STAND_IN_CALLS", "binary\n");
+  return real->clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses,
+                                         status);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *bytes,
+                            cl_int *status) {
+  if ((gint64)size != fault_number("refuse-size="))
+    return real->clCreateBuffer(context, flags, size, bytes, status);
+  note("STAND_IN_CALLS", "refused\n");
+  *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return NULL;
 }
 
 static cl_command_queue create_queue(cl_context context, cl_device_id device,
@@ -76,10 +121,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                      const size_t *offset, const size_t *global, const size_t *local,
                      cl_uint n_awaited, const cl_event *awaited, cl_event *event) {
   static int launches;
-  const char *fault = g_getenv("STAND_IN_FAULT");
   misbehave("crash-launch", "hang-launch");
-  if (fault && g_str_has_prefix(fault, "fail-after=") &&
-      g_atomic_int_add(&launches, 1) >= g_ascii_strtoll(strchr(fault, '=') + 1, NULL, 10))
+  note("STAND_IN_CALLS", "launch %zu\n", global[0] / local[0] * global[1]);
+  if (fault_number("fail-after=") >= 0 &&
+      g_atomic_int_add(&launches, 1) >= fault_number("fail-after="))
     return CL_OUT_OF_RESOURCES;
   return real->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, n_awaited,
                                       awaited, event);
@@ -116,6 +161,9 @@ static cl_int get_platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint 
   own.clGetDeviceIDs = get_device_ids;
   own.clGetDeviceInfo = get_device_info;
   own.clCreateContext = create_context;
+  own.clCreateProgramWithSource = from_source;
+  own.clCreateProgramWithBinary = from_binary;
+  own.clCreateBuffer = create_buffer;
   own.clCreateCommandQueue = create_queue;
   own.clEnqueueNDRangeKernel = launch;
   own.clEnqueueReadBuffer = read_buffer;
@@ -129,11 +177,7 @@ void *clGetExtensionFunctionAddress(const char *func_name) {
 }
 
 __attribute__((constructor)) static void on_loaded(void) {
-  FILE *log = g_getenv("STAND_IN_LOG") ? fopen(g_getenv("STAND_IN_LOG"), "a") : NULL;
-  if (log) {
-    (void)fprintf(log, "%d\n", getpid());
-    (void)fclose(log);
-  }
+  note("STAND_IN_LOG", "%d\n", getpid());
   if (has_fault("chatter") && puts("Starting up") >= 0)
     (void)fflush(stdout);
   misbehave("crash-listing", "hang-listing");

@@ -3,6 +3,7 @@
 #include "compute/opencl/matrices.h"
 #include "compute/wide/wide.h"
 #include "devices/devices.h"
+#include "devices/race.h"
 #include "tests/compute/variants.h"
 #include "tests/support/cases.h"
 #include "tests/support/reference.h"
@@ -200,6 +201,26 @@ static void test_stopping(gconstpointer path) {
   g_assert_cmpint(pool->phase.epoch, ==, 0);
 }
 
+/* A long phase records fewer checks, but always its best and its last, with their test rows. */
+static void test_thinned_checks(void) {
+  const CasCase *shape = cas_case_at(2);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasBackend) backend = cas_device_open_unchecked("cpu", CAS_PATH_NARROW, data, 1, NULL);
+  g_autoptr(CasFit) fit = new_fit(shape, CAS_OPTIMIZER_RPROP);
+  fit->plan.rule.max_epochs = 1003;
+  advance(backend, &fit, 1, 1004);
+  g_assert_cmpint(fit->checks->len, <, 1000 / CAS_CHECK_EVERY / 2);
+  g_autoptr(CasNetwork) best = cas_fit_best_network(fit);
+  const CasNetwork *networks[] = {best, fit->network};
+  const CasMeasures *measures[] = {cas_fit_best_measures(fit), cas_fit_last_measures(fit)};
+  for (int i = 0; i < 2; i++) {
+    g_autoptr(CasFit) again = cas_fit_new(networks[i], 0, &(CasPlan){.objective = shape->objective});
+    advance(backend, &again, 1, 1);
+    g_assert_cmpfloat(measures[i]->parts[CAS_TEST].loss, ==,
+                      cas_fit_last_measures(again)->parts[CAS_TEST].loss);
+  }
+}
+
 static void test_narrow_threads(void) {
   CasCase shape = *cas_case_at(2);
   shape.n_rows[CAS_TRAIN] = 20000;
@@ -272,15 +293,14 @@ static void test_wide_threads(void) {
   }
 }
 
-static void test_products(gconstpointer products) {
+/* With the depth split, as where a device has many compute units, or with the largest tiles. */
+static void test_products(gconstpointer manner) {
   if (!cas_test_has_opencl())
     return;
+  CasClShape shape = *cas_test_shape(CAS_PATH_WIDE, GPOINTER_TO_INT(manner) / 2);
+  shape.fill = GPOINTER_TO_INT(manner) % 2 * 1000;
   CasMatrixDevice *device =
-      cas_opencl_device_new(cas_test_opencl_index(), GPOINTER_TO_INT(products), NULL);
-  if (!device && GPOINTER_TO_INT(products) == CAS_PRODUCTS_CLBLAST) {
-    g_test_skip("CLBlast is not installed");
-    return;
-  }
+      cas_opencl_device_new(cas_test_opencl_index(), &(CasClTuning){.shape = &shape}, NULL);
   g_assert_nonnull(device);
   g_autoptr(CasNetwork) got = train_broad(device, FALSE);
   g_autoptr(CasNetwork) wanted = train_broad(new_blas(2), FALSE);
@@ -347,26 +367,45 @@ static void test_traffic(void) {
   g_autoptr(CasRun) run = cas_test_finish(runner);
   CasDeviceTraffic traffic = cas_runner_state(runner).traffic;
   g_assert_cmpint(cas_run_last_frame(run)->event.epoch, ==, 1000);
-  g_assert_cmpint(traffic.data_uploads, ==, 2);
+  g_assert_cmpint(traffic.data_uploads, ==, 1);
   g_assert_cmpint(traffic.launches, <=, 25);
   g_assert_cmpint(traffic.blocking_reads, <=, 25);
 }
 
-static gboolean break_down(G_GNUC_UNUSED CasBackend *backend, G_GNUC_UNUSED CasFit *const *fits,
-                           G_GNUC_UNUSED int n_fits, G_GNUC_UNUSED int passes, GError **error) {
-  return cas_fail(error, CAS_ERROR_DEVICE, "broken");
+/* A fit whose state stays on the device ends like one that is sent each time, whatever comes between
+ * its calls. */
+static void test_resident(void) {
+  const CasCase *shape = cas_case_at(2);
+  g_autoptr(CasDataset) data = cas_case_data(shape);
+  g_autoptr(CasBackend) backend = cas_device_open_unchecked("cpu", CAS_PATH_WIDE, data, 1, NULL);
+  g_autoptr(CasFit) sent = new_fit(shape, CAS_OPTIMIZER_ADAM);
+  g_autoptr(CasFit) kept = new_fit(shape, CAS_OPTIMIZER_ADAM);
+  g_autoptr(CasFit) other = new_fit(shape, CAS_OPTIMIZER_RPROP);
+  sent->batching.size = kept->batching.size = other->batching.size = 20;
+  kept->is_left_alone = TRUE;
+  advance(backend, &sent, 1, 7);
+  advance(backend, &kept, 1, 2);
+  advance(backend, &kept, 1, 1);
+  advance(backend, &other, 1, 3);
+  advance(backend, &kept, 1, 2);
+  /* The host's copy is only a copy. */
+  kept->slopes[0] = NAN;
+  advance(backend, &kept, 1, 2);
+  g_assert_true(cas_test_same_network(sent->network, kept->network));
 }
 
+/* A GPU that fails loses the race, which says so. */
 static void test_race(void) {
-  static const CasBackendClass broken = {break_down, .free = (void (*)(CasBackend *))g_free};
   g_autoptr(CasDataset) data = cas_case_data(cas_case_at(2));
-  for (int order = 0; order < 2; order++) {
-    CasBackend *cpu = cas_device_open("auto", CAS_PATH_NARROW, data, 1, NULL);
-    CasBackend *failing = g_memdup2(&(CasBackend){&broken, .data = data}, sizeof(CasBackend));
-    g_autoptr(CasBackend) winner =
-        order ? cas_device_race(cpu, failing) : cas_device_race(failing, cpu);
-    g_assert_cmpstr(winner->id, ==, "cpu");
-  }
+  CasDeviceJob job = {CAS_PATH_NARROW, data, .threads = 1};
+  g_autoptr(CasBackend) backend = cas_device_open("auto", &job, NULL);
+  g_assert_cmpstr(backend->id, ==, "cpu");
+  cas_assert_contains(backend->reason, "too small");
+  g_autoptr(GPtrArray) gpus = g_ptr_array_new();
+  g_ptr_array_add(gpus, &(CasDevice){"opencl:99", .name = "Absent"});
+  g_autofree char *reason = NULL;
+  g_assert_null(cas_race(gpus, &job, job.path, &reason));
+  cas_assert_contains(reason, "Absent failed");
 }
 
 int main(int argc, char **argv) {
@@ -377,16 +416,17 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/backends/narrow/stopping", GINT_TO_POINTER(CAS_PATH_NARROW),
                        test_stopping);
   g_test_add_data_func("/backends/narrow/memory", GINT_TO_POINTER(CAS_PATH_NARROW), test_memory);
+  g_test_add_func("/backends/narrow/thinned-checks", test_thinned_checks);
   g_test_add_func("/backends/narrow/threads", test_narrow_threads);
   g_test_add_data_func("/backends/wide/refusals", GINT_TO_POINTER(CAS_PATH_WIDE), test_refusals);
   g_test_add_data_func("/backends/wide/stopping", GINT_TO_POINTER(CAS_PATH_WIDE), test_stopping);
   g_test_add_data_func("/backends/wide/memory", GINT_TO_POINTER(CAS_PATH_WIDE), test_memory);
   g_test_add_func("/backends/wide/threads", test_wide_threads);
-  g_test_add_data_func("/backends/products/own", GINT_TO_POINTER(CAS_PRODUCTS_OWN), test_products);
-  g_test_add_data_func("/backends/products/clblast", GINT_TO_POINTER(CAS_PRODUCTS_CLBLAST),
-                       test_products);
-  g_test_add_data_func("/backends/products/raced", GINT_TO_POINTER(CAS_PRODUCTS_RACED),
-                       test_products);
+  g_test_add_func("/backends/wide/resident", test_resident);
+  g_test_add_data_func("/backends/products/direct", GINT_TO_POINTER(0), test_products);
+  g_test_add_data_func("/backends/products/direct-split", GINT_TO_POINTER(1), test_products);
+  g_test_add_data_func("/backends/products/staged", GINT_TO_POINTER(2), test_products);
+  g_test_add_data_func("/backends/products/staged-split", GINT_TO_POINTER(3), test_products);
   g_test_add_func("/backends/traffic", test_traffic);
   g_test_add_func("/backends/race", test_race);
   return g_test_run();

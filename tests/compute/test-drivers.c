@@ -90,6 +90,97 @@ static void test_checked_once(void) {
   g_assert_cmpint(count_loads() - before, ==, 5);
 }
 
+/* How many lines of the log of calls start so. A launch counts if it has that many work-groups. */
+static int count_calls(const char *prefix, int least_groups) {
+  g_autofree char *path = cas_test_path("calls");
+  g_autofree char *text = NULL;
+  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  int count = 0;
+  for (char **line = lines; *line; line++)
+    count += g_str_has_prefix(*line, prefix) &&
+             g_ascii_strtoll(*line + strlen(prefix), NULL, 10) >= least_groups;
+  return count;
+}
+
+static void expect_logged(const char *fault, const char *arguments, const char *in_output) {
+  g_autofree char *path = cas_test_path("calls");
+  g_assert_true(g_file_set_contents(path, "", 0, NULL));
+  expect(fault, "STAND_IN_CALLS=calls", arguments, 0, in_output, "");
+}
+
+static void damage_files(const char *name) {
+  g_autofree char *path = cas_test_path(name);
+  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+  for (const char *file; (file = g_dir_read_name(folder));) {
+    g_autofree char *each = g_build_filename(path, file, NULL);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (g_file_get_contents(each, &bytes, &size, NULL))
+      g_assert_true(g_file_set_contents(each, bytes, (gssize)size / 2, NULL));
+  }
+}
+
+static void test_caches(void) {
+  if (!has_pocl())
+    return;
+  expect("none", "", CASCADE "--device opencl", 0, "\"opencl:0\"", "Tuning the kernels");
+  expect_logged("none", CASCADE "--device opencl", "\"opencl:0\"");
+  g_assert_cmpint(count_calls("binary", 0), ==, 1);
+  g_assert_cmpint(count_calls("source", 0), ==, 0);
+  damage_files("cache/cascade-lab/programs");
+  damage_files("cache/cascade-lab");
+  expect_logged("none", CASCADE "--device opencl", "\"opencl:0\"");
+  g_assert_cmpint(count_calls("binary", 0), ==, 0);
+  expect_logged("none", CASCADE "--device opencl", "\"opencl:0\"");
+  g_assert_cmpint(count_calls("source", 0), ==, 0);
+}
+
+static void test_study_shares(void) {
+  if (!has_pocl())
+    return;
+  expect("none", "", CASCADE "--device opencl", 0, "\"opencl:0\"", "");
+  expect_logged("none",
+                "compare sample:wine --algorithms mlp:epochs=3000:early-stopping=false --runs 30 "
+                "--device opencl --threads 1 --json",
+                "\"failed\" : 0");
+  g_assert_cmpint(count_calls("context", 0), ==, 1);
+  g_assert_cmpint(count_calls("binary", 0) + count_calls("source", 0), ==, 1);
+  g_assert_cmpint(count_calls("launch", 30), >, 0);
+}
+
+/* The training rows of wine are 106 of 13 floats. */
+static void test_refused_rows_are_streamed(void) {
+  if (!has_pocl())
+    return;
+  expect_logged("refuse-size=5512", "train sample:wine --algorithm mlp --set batch-size=32 --set epochs=3 --device opencl --json", "\"opencl:0\"");
+  g_assert_cmpint(count_calls("refused", 0), ==, 1);
+}
+
+static void test_benchmark(void) {
+  if (!has_pocl())
+    return;
+  g_auto(CasCommandResult) result = run_on("none", "", "devices --benchmark --json");
+  g_autoptr(JsonNode) json = json_from_string(result.out, NULL);
+  g_assert_cmpfloat(cas_json_number_at(json, "$.devices[0].wide_gflops"), >, 0);
+  g_assert_cmpfloat(cas_json_number_at(json, "$.devices[1].narrow_together_gflops"), >, 0);
+  cas_assert_contains(result.out, "\"direct-");
+}
+
+/* The driver would hang for two minutes. */
+static void test_tuning_stops(void) {
+  if (!has_pocl())
+    return;
+  g_autofree char *environment = environment_for("hang-launch", "");
+  g_autoptr(GSubprocess) process = cas_command_start(CASCADE "--device opencl", environment);
+  while (count_loads() < 2)
+    g_usleep(10000);
+  g_subprocess_send_signal(process, SIGINT);
+  g_auto(CasCommandResult) result = cas_command_wait(process);
+  cas_assert_contains(result.err, "Stopped");
+  expect("none", "", CASCADE "--device opencl", 0, "\"opencl:0\"", "");
+}
+
 static void test_check_fails(gconstpointer data) {
   const char *const *fault = data;
   if (!has_pocl())
@@ -206,6 +297,11 @@ int main(int argc, char **argv) {
   g_test_add_func("/drivers/cpu-loads-none", test_cpu_loads_no_driver);
   g_test_add_func("/drivers/listing-fails", test_listing_fails);
   g_test_add_func("/drivers/checked-once", test_checked_once);
+  g_test_add_func("/drivers/caches", test_caches);
+  g_test_add_func("/drivers/study-shares", test_study_shares);
+  g_test_add_func("/drivers/refused-rows", test_refused_rows_are_streamed);
+  g_test_add_func("/drivers/benchmark", test_benchmark);
+  g_test_add_func("/drivers/tuning-stops", test_tuning_stops);
   g_test_add_data_func("/drivers/check/crash", crash, test_check_fails);
   g_test_add_data_func("/drivers/check/hang", hang, test_check_fails);
   g_test_add_data_func("/drivers/check/wrong-results", wrong, test_check_fails);

@@ -4,11 +4,13 @@
 
 #include "compute/cpu/cpu.h"
 #include "compute/matrix-device.h"
+#include "compute/opencl/shapes.h"
 
 typedef struct {
   CasPath path;
   const CasPasses *instruction_set; /* NULL on OpenCL */
-  gboolean is_divided;              /* narrow: sliced over work-groups; wide: streamed */
+  gboolean is_divided;              /* narrow: spread over work-groups; wide: streamed */
+  gboolean is_staged; /* the OpenCL kernels have a shape for GPUs */
 } CasVariant;
 
 /* Adds "/GROUP/{cpu,opencl}/VARIANT/NAME" for each variant, which the test gets as its data. */
@@ -16,6 +18,9 @@ void cas_add_variant_tests(const char *group, const char *name, GTestDataFunc te
 
 /* NULL, with the test marked as skipped, if there is no OpenCL device. */
 CasBackend *cas_variant_open(const CasVariant *variant, const CasDataset *data);
+
+/* The likeliest shape of that kind for the tests' OpenCL device. */
+const CasClShape *cas_test_shape(CasPath path, gboolean is_staged);
 
 /* The OpenCL device that the tests use: CASCADE_LAB_OPENCL_DEVICE, or the first. */
 int cas_test_opencl_index(void);

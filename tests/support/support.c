@@ -7,6 +7,8 @@
 
 void cas_test_init(int *argc, char ***argv) {
   (void)setlocale(LC_CTYPE, "C.UTF-8");
+  /* Every test has a cache of its own, and would tune the kernels afresh. */
+  g_setenv("CASCADE_LAB_TUNING", "off", FALSE);
   g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
 }
 

@@ -40,10 +40,14 @@ static CasStrided rows_from(CasMatrix matrix, gsize row, gsize column) {
   return (CasStrided){row_of(matrix, row) + column, matrix.stride};
 }
 
-static gpointer blas_reserve(G_GNUC_UNUSED CasMatrixDevice *device, gsize count,
+static gpointer blas_reserve_rows(G_GNUC_UNUSED CasMatrixDevice *device, gsize count,
                              const float *values) {
   Block block = {values ? (float *)values : g_new0(float, count), values != NULL};
   return g_memdup2(&block, sizeof block);
+}
+
+static gpointer blas_reserve(CasMatrixDevice *device, gsize count) {
+  return blas_reserve_rows(device, count, NULL);
 }
 
 static void blas_release(G_GNUC_UNUSED CasMatrixDevice *device, gpointer data) {
@@ -243,7 +247,7 @@ static void blas_free(CasMatrixDevice *device) {
 }
 
 CasMatrixDevice *cas_blas_device_new(const CasRowLoops *loops, int threads, GError **error) {
-  static const CasMatrixDeviceClass class = {blas_reserve, blas_release, blas_write,
+  static const CasMatrixDeviceClass class = {blas_reserve, blas_reserve_rows, blas_release, blas_write,
                                              blas_read,    blas_gather,  blas_multiply,
                                              blas_score,   blas_wait,    blas_free};
   CasOpenblas *library = cas_openblas_get(error);
@@ -253,7 +257,6 @@ CasMatrixDevice *cas_blas_device_new(const CasRowLoops *loops, int threads, GErr
   blas->base = (CasMatrixDevice){&class,
                                  g_strdup("cpu"),
                                  g_strdup_printf("CPU (OpenBLAS, %s)", cas_openblas_core(library)),
-                                 .room = G_MAXSIZE,
                                  .largest_block = G_MAXSIZE,
                                  .chunk_rows = CAS_BLAS_CHUNK_ROWS};
   blas->library = library;

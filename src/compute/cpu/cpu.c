@@ -330,9 +330,14 @@ static void cpu_free(CasBackend *backend) {
 
 const CasPasses *cas_cpu_instruction_set(int index) {
 #ifdef __x86_64__
-  if (cas_widest_isa() >= CAS_ISA_AVX512 && index-- == 0)
+  const char *limit = g_getenv("CASCADE_LAB_INSTRUCTIONS");
+  CasIsa widest = g_strcmp0(limit, cas_passes_baseline.name) == 0 ? CAS_ISA_BASELINE
+                  : g_strcmp0(limit, cas_passes_avx2.name) == 0
+                      ? MIN(CAS_ISA_AVX2, cas_widest_isa())
+                      : cas_widest_isa();
+  if (widest >= CAS_ISA_AVX512 && index-- == 0)
     return &cas_passes_avx512;
-  if (cas_widest_isa() >= CAS_ISA_AVX2 && index-- == 0)
+  if (widest >= CAS_ISA_AVX2 && index-- == 0)
     return &cas_passes_avx2;
 #endif
   return index == 0 ? &cas_passes_baseline : NULL;

@@ -5,7 +5,8 @@
 #include "compute/backend.h"
 #include "compute/cpu/passes.h"
 
-/* The instruction sets that this processor runs, fastest first; NULL past the last. */
+/* The instruction sets that this processor runs, fastest first, from any that
+ * CASCADE_LAB_INSTRUCTIONS names on; NULL past the last. */
 const CasPasses *cas_cpu_instruction_set(int index);
 
 /* Such as "CPU (AVX2)". */

@@ -23,6 +23,7 @@ typedef struct {
   Vec *sums;
   const float *weights; /* from the first live unit's on, as are the sums */
   float *biases;
+  float *zeros;
   int *places;   /* a unit's weight from node n is at its place + n */
   int *nodes;    /* first_live, and so on */
   int *run_ends; /* for each live group, the group after its run */
@@ -36,7 +37,7 @@ typedef struct {
   Vec loss, wrong, misses;
 } Tally;
 
-#define N_TABLES 4
+#define N_TABLES 5
 
 static gsize scratch_size(gsize n_units, gsize n_sums) {
   return n_units * (3 * sizeof(Column) + N_TABLES * sizeof(int)) +
@@ -76,7 +77,8 @@ static Block begin_pass(const CasSlice *slice, const CasGroup *groups, int n_gro
   block.nodes = block.places + n_live;
   block.run_ends = block.nodes + n_live;
   block.biases = (float *)(block.run_ends + n_live);
-  block.spare = block.biases + n_live;
+  block.zeros = memset(block.biases + n_live, 0, n_live * sizeof(float));
+  block.spare = block.zeros + n_live;
   memset(block.sums, 0, n_sums * sizeof(Vec));
   for (int g = n_groups - 1; g >= 0; g--) {
     const CasGroup *group = &groups[g];
@@ -296,8 +298,14 @@ VEC_INLINE void derive(const Block *block, const CasGroup *group, float flat_spo
 
 /* Adds up what the later groups pass back to group `g`. One that reads all of it does so with the
  * rest of its run. */
-static void gather_deltas(const Block *block, const CasGroup *groups, int n_groups, int g) {
+static void gather_deltas(const Block *block, const CasGroup *groups, int n_groups, int g,
+                          gboolean is_hidden) {
   const CasGroup *group = &groups[g];
+  gboolean starts_whole = is_hidden && group[1].first_source <= group->first_node &&
+                          group[1].first_source + group[1].n_sources >= end_of(group);
+  if (is_hidden && !starts_whole)
+    memset(block->deltas + (group->first_node - block->first_live), 0,
+           group->n_units * sizeof(Column));
   for (int later = g + 1, next; later < n_groups; later = next) {
     int first = MAX(group->first_node, groups[later].first_source);
     int end = MIN(end_of(group), groups[later].first_source + groups[later].n_sources);
@@ -306,7 +314,7 @@ static void gather_deltas(const Block *block, const CasGroup *groups, int n_grou
       add_weighted(
           as_sources(block, block->deltas, first, end),
           as_owners(block, block->deltas, groups[later].first_node, end_of(groups + next - 1)),
-          block->weights, NULL);
+          block->weights, starts_whole && later == g + 1 ? block->zeros : NULL);
   }
 }
 
@@ -353,10 +361,9 @@ static void backward(const Block *block, const CasSlice *slice, const CasFit *fi
   int n_groups = network->n_groups - fit->frozen_groups;
   int first_output = network->n_nodes - network->n_outputs;
   int n_hidden = first_output - block->first_live;
-  memset(block->deltas, 0, n_hidden * sizeof(Column));
   shape_signals(objective->loss, block->deltas + n_hidden, network->n_outputs);
   for (int g = n_groups - 1; g >= 0; g--) {
-    gather_deltas(block, groups, n_groups, g);
+    gather_deltas(block, groups, n_groups, g, groups[g].first_node < first_output);
     if (groups[g].first_node < first_output)
       derive(block, groups + g, objective->hidden_flat_spot);
     else if (objective->loss != CAS_LOSS_CROSS_ENTROPY)
@@ -427,8 +434,8 @@ static void score_candidates(const Block *block, const CasPool *pool, Columns re
                              const int *places, Vec *sums) {
   int count = pool->n_candidates;
   add_products((Columns){block->values, NULL, places, count}, residuals, sums);
-  memset(block->deltas, 0, count * sizeof(Column));
-  add_weighted((Columns){block->deltas, NULL, places, count}, residuals, block->spare, NULL);
+  add_weighted((Columns){block->deltas, NULL, places, count}, residuals, block->spare,
+               block->zeros);
   for (int c = 0; pool->fits_residuals && c < count; c++) {
     float squared_weights = 0;
     for (int o = 0; o < residuals.count; o++)

@@ -71,6 +71,19 @@ static char *find_rejection(const CasClApi *cl, cl_device_id device) {
   return NULL;
 }
 
+static CasClTraits traits_of(const CasClApi *cl, cl_device_id device) {
+  cl_uint width = 1;
+  size_t items = 1;
+  cl_ulong bytes = 0;
+  cl_device_local_mem_type type = CL_GLOBAL;
+  cl->GetDeviceInfo(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof width, &width, NULL);
+  cl->GetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof items, &items, NULL);
+  cl->GetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+  cl->GetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_TYPE, sizeof type, &type, NULL);
+  return (CasClTraits){(int)width, (int)MIN(items, G_MAXINT), (int)MIN(bytes, G_MAXINT),
+                       type == CL_LOCAL};
+}
+
 static void clear_device(gpointer data) {
   CasClDevice *device = data;
   g_free(device->name);
@@ -88,7 +101,7 @@ static void add_platform(const CasClApi *cl, cl_platform_id platform, GArray *de
     cl->GetDeviceInfo(ids[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
     CasClDevice device = {
         ids[i], device_text(cl, ids[i], CL_DEVICE_NAME), device_text(cl, ids[i], CL_DRIVER_VERSION),
-        (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU), find_rejection(cl, ids[i])};
+        (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU), find_rejection(cl, ids[i]), traits_of(cl, ids[i])};
     g_array_append_val(devices, device);
   }
 }

@@ -4,23 +4,24 @@
  * machine that has no OpenCL library. */
 
 #define CL_TARGET_OPENCL_VERSION 120
+#include "compute/opencl/shapes.h"
+
 #include <CL/cl.h>
-#include <glib.h>
 
 #define CAS_CL_FUNCTIONS(X)                                                                        \
   X(GetPlatformIDs)                                                                                \
   X(GetDeviceIDs)                                                                                  \
   X(GetDeviceInfo)                                                                                 \
   X(CreateContext)                                                                                 \
-  X(ReleaseContext)                                                                                \
   X(CreateCommandQueue)                                                                            \
   X(ReleaseCommandQueue)                                                                           \
   X(CreateProgramWithSource)                                                                       \
+  X(CreateProgramWithBinary) \
+  X(GetProgramInfo) \
   X(BuildProgram)                                                                                  \
   X(GetProgramBuildInfo)                                                                           \
   X(ReleaseProgram)                                                                                \
   X(CreateKernel)                                                                                  \
-  X(GetKernelWorkGroupInfo)                                                                        \
   X(SetKernelArg)                                                                                  \
   X(ReleaseKernel)                                                                                 \
   X(CreateBuffer)                                                                                  \
@@ -47,6 +48,7 @@ typedef struct {
   char *driver; /* its version */
   gboolean is_gpu;
   char *rejection; /* why it cannot be used, or NULL */
+  CasClTraits traits;
 } CasClDevice;
 
 /* CasClDevice, for all platforms in order. Fails, saying why, if there is none. */

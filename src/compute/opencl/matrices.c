@@ -1,260 +1,244 @@
 #include "compute/opencl/matrices.h"
 
-#include "compute/opencl/clblast.h"
-#include "core/error.h"
+#include "compute/opencl/queue.h"
+#include "core/parallel.h"
 
-#define MAX_SIDE 16
-#define PER_ITEM 4 /* as in product.cl */
-#define MIN_TILES_PER_COMPUTE_UNIT 2
-#define GPU_CHUNK_ROWS 4096
-#define CPU_CHUNK_ROWS 128
+#include <string.h>
 
-/* The rest is for weights, batches and whatever else uses the device. */
-#define SHARE_FOR_ROWS 0.6
+#define STAGED_CHUNK_ROWS 4096
+#define DIRECT_CHUNK_ROWS 256
 
-#define MIN_RACED_MULTIPLICATIONS 2e7
-#define RACE_LAPS 3
-/* A clear margin, so that the same kernels win from one run to the next. */
-#define WINNING_TIME_SHARE 0.85
+/* A shorter split would not repay adding them up, and a deeper one would be too long for a launch.
+ */
+#define MIN_SPLIT_DEPTH 128
+#define MAX_SPLIT_WORK (1 << 26)
+#define SPLIT_ALIGNMENT 32
 
-enum { MULTIPLY_LARGE, MULTIPLY_SMALL, GATHER_ROWS, SCORE_ROWS, N_KERNELS };
-G_STATIC_ASSERT((int)N_KERNELS <= (int)CAS_N_KERNELS);
+/* What finishing an element of a product, or copying or scoring one, costs in multiply-adds. */
+#define ELEMENT_WORK 200
+
+enum { MULTIPLY, ADD_SPLITS, GATHER_ROWS, SCORE_ROWS, MULTIPLY_SMALL };
 
 typedef struct {
   CasMatrixDevice base;
   CasClQueue *queue;
-  gsize sides[2]; /* of the two product kernels' work-groups */
-  CasClblast *clblast;
-  gboolean races;
-  GHashTable *winners; /* by shape: whether CLBlast won */
+  CasClTuning tuning;
+  CasClBuffer partials;
 } Matrices;
 
-static gpointer matrices_reserve(CasMatrixDevice *device, gsize count, const float *values) {
-  CasClQueue *queue = ((Matrices *)device)->queue;
-  device->traffic.data_uploads += values != NULL;
-  return cas_cl_queue_new_buffer(queue, count * sizeof(float), values);
+/* A device's hold on a block of rows. Devices with equal rows hold the same block. */
+typedef struct {
+  const Matrices *holder;
+  const float *values; /* or NULL, for rows that are its own to write */
+  gsize size;
+  cl_mem block;
+} Upload;
+
+static gpointer matrices_reserve(CasMatrixDevice *device, gsize count) {
+  return cas_cl_queue_new_buffer(((Matrices *)device)->queue, count * sizeof(float));
+}
+
+/* The lock is held throughout, so that runs which start together upload once. */
+static gpointer matrices_reserve_rows(CasMatrixDevice *device, gsize count, const float *values) {
+  Matrices *self = (Matrices *)device;
+  CasClContext *context = self->queue->context;
+  Upload upload = {self, values, count * sizeof(float), NULL};
+  CAS_LOCK_SCOPE(&context->lock);
+  if (!context->uploads)
+    context->uploads = g_array_new(FALSE, FALSE, sizeof(Upload));
+  for (guint i = 0; values && !upload.block && i < context->uploads->len; i++) {
+    const Upload *other = &g_array_index(context->uploads, Upload, i);
+    if (other->holder != self && other->values && other->size == upload.size &&
+        memcmp((const void *)other->values, (const void *)values, upload.size) == 0)
+      upload.block = other->block;
+  }
+  if (!upload.block && upload.size <= context->room &&
+      (upload.block = cas_cl_queue_try_buffer(self->queue, upload.size, values))) {
+    context->room -= upload.size;
+    self->queue->traffic.data_uploads += values != NULL;
+  }
+  if (upload.block)
+    g_array_append_val(context->uploads, upload);
+  return upload.block;
 }
 
 static void matrices_release(CasMatrixDevice *device, gpointer block) {
-  ((Matrices *)device)->queue->cl.ReleaseMemObject(block);
+  Matrices *self = (Matrices *)device;
+  CasClContext *context = self->queue->context;
+  CAS_LOCK_SCOPE(&context->lock);
+  int own = -1;
+  int n_holders = 0;
+  for (guint i = 0; context->uploads && i < context->uploads->len; i++) {
+    const Upload *upload = &g_array_index(context->uploads, Upload, i);
+    n_holders += upload->block == block;
+    own = upload->block == block && upload->holder == self ? (int)i : own;
+  }
+  if (own >= 0) {
+    context->room += n_holders == 1 ? g_array_index(context->uploads, Upload, own).size : 0;
+    g_array_remove_index_fast(context->uploads, own);
+  }
+  if (n_holders <= 1)
+    context->cl.ReleaseMemObject(block);
 }
 
 static void matrices_write(CasMatrixDevice *device, CasMatrix to, const void *values, gsize count) {
-  CasClQueue *queue = ((Matrices *)device)->queue;
-  if (!queue->failure)
-    cas_cl_queue_check(queue,
-                       queue->cl.EnqueueWriteBuffer(queue->commands, to.block, CL_FALSE,
-                                                    to.at * sizeof(float), count * sizeof(float),
-                                                    values, 0, NULL, NULL),
-                       "clEnqueueWriteBuffer");
+  cas_cl_queue_write(((Matrices *)device)->queue, to.block, to.at * sizeof(float), values,
+                     count * sizeof(float));
 }
 
 static void matrices_read(CasMatrixDevice *device, CasMatrix from, void *values, gsize count) {
-  CasClQueue *queue = ((Matrices *)device)->queue;
-  if (!queue->failure)
-    cas_cl_queue_check(queue,
-                       queue->cl.EnqueueReadBuffer(queue->commands, from.block, CL_FALSE,
-                                                   from.at * sizeof(float), count * sizeof(float),
-                                                   values, 0, NULL, NULL),
-                       "clEnqueueReadBuffer");
+  cas_cl_queue_read(((Matrices *)device)->queue, from.block, from.at * sizeof(float), values,
+                    count * sizeof(float));
 }
 
-/* A kernel that is being given its arguments, in order. */
-typedef struct {
-  CasClQueue *queue;
-  cl_kernel kernel;
-  cl_uint n_arguments;
-} Call;
-
-static Call call_of(const Matrices *self, int kernel) {
-  return (Call){self->queue, self->queue->kernels[kernel], 0};
+static void pass_matrix(CasClCall *call, CasMatrix matrix) {
+  cas_cl_pass(call, sizeof(cl_mem), &matrix.block);
+  cas_cl_pass(call, sizeof(cl_ulong), &(cl_ulong){matrix.at});
+  cas_cl_pass(call, sizeof matrix.stride, &matrix.stride);
 }
 
-static void pass(Call *call, gsize size, const void *value) {
-  if (!call->queue->failure)
-    cas_cl_queue_check(call->queue,
-                       call->queue->cl.SetKernelArg(call->kernel, call->n_arguments++, size, value),
-                       "clSetKernelArg");
+/* How many work-groups, each with this much work, one launch may have. */
+static int groups_a_launch(const CasClTuning *tuning, int compute_units, double work) {
+  return (int)CLAMP(CAS_CL_LAUNCH_BUDGET * tuning->speed / work, compute_units, G_MAXINT / 1024);
 }
 
-static void pass_matrix(Call *call, CasMatrix matrix) {
-  pass(call, sizeof(cl_mem), &matrix.block);
-  pass(call, sizeof(cl_ulong), &(cl_ulong){matrix.at});
-  pass(call, sizeof matrix.stride, &matrix.stride);
-}
-
-static void launch(const Call *call, gsize across, gsize down, const size_t local[2]) {
-  CasClQueue *queue = call->queue;
-  const size_t global[] = {across * local[0], down * local[1]};
-  queue->traffic->launches++;
-  if (!queue->failure)
-    cas_cl_queue_check(queue,
-                       queue->cl.EnqueueNDRangeKernel(queue->commands, call->kernel, 2, NULL,
-                                                      global, local, 0, NULL, NULL),
-                       "clEnqueueNDRangeKernel");
-}
-
-static void launch_rows(const Matrices *self, const Call *call, int n_rows) {
-  gsize side = self->sides[MULTIPLY_SMALL];
-  launch(call, n_rows, 1, (size_t[]){side * side, 1});
+static int rows_a_launch(const Matrices *self, double n_columns) {
+  return groups_a_launch(&self->tuning, self->queue->context->compute_units,
+                         ELEMENT_WORK * (n_columns + self->tuning.shape->row_items));
 }
 
 static void matrices_gather(CasMatrixDevice *device, CasMatrix to, CasMatrix from, CasSpan rows,
                             int first_row, int n_columns) {
-  Call call = call_of((Matrices *)device, GATHER_ROWS);
-  pass_matrix(&call, to);
-  pass_matrix(&call, from);
-  pass(&call, sizeof(cl_mem), &rows.order_block);
-  pass(&call, sizeof rows.first, &rows.first);
-  pass(&call, sizeof first_row, &first_row);
-  pass(&call, sizeof n_columns, &n_columns);
-  launch_rows((Matrices *)device, &call, rows.count);
+  Matrices *self = (Matrices *)device;
+  for (int row = 0, most = rows_a_launch(self, n_columns); row < rows.count; row += most) {
+    CasClCall call = {self->queue, GATHER_ROWS, 0};
+    pass_matrix(&call, cas_matrix_from(to, row, 0));
+    pass_matrix(&call, from);
+    cas_cl_pass(&call, sizeof(cl_mem), &rows.order_block);
+    cas_cl_pass(&call, sizeof(int), &(int){rows.first + row});
+    cas_cl_pass(&call, sizeof first_row, &first_row);
+    cas_cl_pass(&call, sizeof n_columns, &n_columns);
+    cas_cl_launch(&call, self->tuning.shape->row_items, MIN(most, rows.count - row), 1);
+  }
 }
 
 static void matrices_score(CasMatrixDevice *device, const CasScorePlan *plan, CasMatrix outputs,
                            CasMatrix targets, CasMatrix tallies) {
-  Call call = call_of((Matrices *)device, SCORE_ROWS);
-  pass(&call, sizeof *plan, plan);
-  pass_matrix(&call, outputs);
-  pass_matrix(&call, targets);
-  pass_matrix(&call, tallies);
-  launch_rows((Matrices *)device, &call, plan->n_rows);
-}
-
-static gsize count_tiles(int length, gsize side) {
-  return (length - 1) / (side * PER_ITEM) + 1;
-}
-
-static void multiply_own(const Matrices *self, const CasProduct *product) {
-  const CasProductPlan *plan = &product->plan;
-  gsize side = self->sides[MULTIPLY_LARGE];
-  gboolean fills = count_tiles(plan->m, side) * count_tiles(plan->n, side) >=
-                       (gsize)MIN_TILES_PER_COMPUTE_UNIT * self->queue->compute_units &&
-                   (gsize)MIN(plan->m, plan->n) > side * PER_ITEM / 2;
-  int kernel = fills ? MULTIPLY_LARGE : MULTIPLY_SMALL;
-  side = self->sides[kernel];
-  Call call = call_of(self, kernel);
-  pass(&call, sizeof *plan, plan);
-  pass_matrix(&call, product->a);
-  pass_matrix(&call, product->b);
-  pass_matrix(&call, product->c);
-  pass_matrix(&call, product->derivatives);
-  pass(&call, sizeof(cl_mem), &product->steps);
-  pass(&call, sizeof(cl_mem), &product->slopes);
-  pass(&call, sizeof(cl_mem), &product->rates);
-  pass(&call, sizeof(cl_mem), &product->penalties);
-  launch(&call, count_tiles(plan->n, side), count_tiles(plan->m, side), (size_t[]){side, side});
-}
-
-/* The first lap, in which kernels are compiled, is not timed. */
-static double time_laps(const Matrices *self, const CasProduct *product, gboolean clblast) {
-  gint64 start = 0;
-  for (int lap = 0; lap <= RACE_LAPS; lap++) {
-    if (!clblast)
-      multiply_own(self, product);
-    else if (!cas_clblast_multiply(self->clblast, self->queue, product))
-      return INFINITY;
-    if (lap == 0 || lap == RACE_LAPS)
-      cas_cl_queue_wait(self->queue, NULL);
-    start = lap == 0 ? g_get_monotonic_time() : start;
+  Matrices *self = (Matrices *)device;
+  for (int row = 0, most = rows_a_launch(self, plan->n_outputs); row < plan->n_rows; row += most) {
+    CasClCall call = {self->queue, SCORE_ROWS, 0};
+    cas_cl_pass(&call, sizeof *plan, plan);
+    pass_matrix(&call, cas_matrix_from(outputs, row, 0));
+    pass_matrix(&call, cas_matrix_from(targets, row, 0));
+    pass_matrix(&call, cas_matrix_from(tallies, row, 0));
+    cas_cl_launch(&call, self->tuning.shape->row_items, MIN(most, plan->n_rows - row), 1);
   }
-  return (double)(g_get_monotonic_time() - start);
 }
 
-/* Shapes within a factor of two share a race, so that a growing network does not keep racing. */
-static gboolean clblast_wins(Matrices *self, const CasProduct *product) {
-  const CasProductPlan *plan = &product->plan;
-  gpointer shape =
-      GUINT_TO_POINTER(g_bit_storage(plan->m) << 18 | g_bit_storage(plan->n) << 10 |
-                       g_bit_storage(plan->k) << 2 | plan->a_transposed << 1 | plan->b_transposed);
-  if (!g_hash_table_contains(self->winners, shape)) {
-    CasProduct trial = *product;
-    trial.plan.beta = 0;
-    trial.c =
-        (CasMatrix){matrices_reserve(&self->base, (gsize)plan->m * plan->n, NULL), 0, plan->n};
-    double own = time_laps(self, &trial, FALSE);
-    gboolean wins = time_laps(self, &trial, TRUE) < WINNING_TIME_SHARE * own;
-    g_hash_table_insert(self->winners, shape, wins ? self->clblast : NULL);
-    if (trial.c.block)
-      matrices_release(&self->base, trial.c.block);
+static int pieces(int length, int piece) {
+  return (length - 1) / piece + 1;
+}
+
+CasProductCut cas_cut_product(const CasClTuning *tuning, int compute_units,
+                              const CasProductPlan *plan) {
+  const CasClShape *shape = tuning->shape;
+  int height = shape->down * shape->height;
+  int width = shape->across * shape->strips * shape->width;
+  int wanted = shape->fill * compute_units;
+  int most_splits = MAX(plan->k / MIN_SPLIT_DEPTH, 1);
+  /* Small tiles are for products that large ones would mostly overhang, or not spread out. */
+  CasProductCut cut = {
+      .is_small = shape->is_staged &&
+                  (2 * plan->m <= height || 2 * plan->n <= width ||
+                   (double)pieces(plan->m, height) * pieces(plan->n, width) * most_splits < wanted)};
+  if (cut.is_small) {
+    height = shape->down * shape->width;
+    width = shape->across * shape->width;
   }
-  return g_hash_table_lookup(self->winners, shape) != NULL;
+  int n_tiles = pieces(plan->m, height) * pieces(plan->n, width);
+  int depth = MAX(plan->k, 1);
+  int n_splits = MAX(CLAMP(wanted / n_tiles, 1, most_splits),
+                     pieces(depth, MAX_SPLIT_WORK / height / width));
+  cut.split_depth = pieces(pieces(depth, n_splits), SPLIT_ALIGNMENT) * SPLIT_ALIGNMENT;
+  cut.n_splits = pieces(depth, cut.split_depth);
+  cut.n_tiles = n_tiles * cut.n_splits;
+  double work = (double)height * width * (cut.split_depth + ELEMENT_WORK);
+  cut.tiles_a_launch = MIN(groups_a_launch(tuning, compute_units, work), cut.n_tiles);
+  cut.launch_seconds = cut.tiles_a_launch * work / tuning->speed;
+  return cut;
+}
+
+/* Launches `count` work-groups, no more than `most` at a time. */
+static void launch_product(Matrices *self, int kernel, int items, const CasProduct *product,
+                           const CasProductCut *cut, int count, int most) {
+  for (int first = 0; first < count; first += most) {
+    CasClCall call = {self->queue, kernel, 0};
+    CasProductLaunch launch = {first, cut->split_depth, cut->n_splits};
+    cas_cl_pass(&call, sizeof product->plan, &product->plan);
+    cas_cl_pass(&call, sizeof launch, &launch);
+    pass_matrix(&call, product->a);
+    pass_matrix(&call, product->b);
+    pass_matrix(&call, product->c);
+    pass_matrix(&call, product->derivatives);
+    cas_cl_pass(&call, sizeof(cl_mem), &product->steps);
+    cas_cl_pass(&call, sizeof(cl_mem), &product->slopes);
+    cas_cl_pass(&call, sizeof(cl_mem), &product->rates);
+    cas_cl_pass(&call, sizeof(cl_mem), &product->penalties);
+    cas_cl_pass(&call, sizeof(cl_mem), &self->partials.memory);
+    cas_cl_launch(&call, items, MIN(most, count - first), 1);
+  }
 }
 
 static void matrices_multiply(CasMatrixDevice *device, const CasProduct *product) {
   Matrices *self = (Matrices *)device;
+  const CasClShape *shape = self->tuning.shape;
   const CasProductPlan *plan = &product->plan;
-  gboolean is_large = (double)plan->m * plan->n * plan->k >= MIN_RACED_MULTIPLICATIONS;
-  gboolean delegates = self->clblast && plan->finish == CAS_FINISH_STORE && is_large &&
-                       (!self->races || clblast_wins(self, product));
-  if (!delegates || !cas_clblast_multiply(self->clblast, self->queue, product))
-    multiply_own(self, product);
+  CasProductCut cut = cas_cut_product(&self->tuning, self->queue->context->compute_units, plan);
+  if (cut.n_splits > 1)
+    cas_cl_queue_reserve(self->queue, &self->partials,
+                         sizeof(float) * cut.n_splits * plan->m * plan->n);
+  launch_product(self, cut.is_small ? MULTIPLY_SMALL : MULTIPLY,
+                 shape->is_staged ? shape->down * shape->across : 1, product, &cut, cut.n_tiles,
+                 cut.tiles_a_launch);
+  if (cut.n_splits > 1)
+    launch_product(self, ADD_SPLITS, shape->row_items, product, &cut, plan->m,
+                   rows_a_launch(self, (double)plan->n * cut.n_splits));
 }
 
 static gboolean matrices_wait(CasMatrixDevice *device, GError **error) {
-  return cas_cl_queue_wait(((Matrices *)device)->queue, error);
+  CasClQueue *queue = ((Matrices *)device)->queue;
+  gboolean works = cas_cl_queue_wait(queue, error);
+  device->traffic = queue->traffic;
+  return works;
 }
 
 static void matrices_free(CasMatrixDevice *device) {
   Matrices *self = (Matrices *)device;
   cas_cl_queue_wait(self->queue, NULL);
+  cas_cl_queue_release(self->queue, &self->partials);
   cas_cl_queue_free(self->queue);
-  g_hash_table_unref(self->winners);
-  g_free(self->clblast);
   g_free(self);
 }
 
-/* Kernels that use many registers may allow fewer items than the device does. */
-static void build_kernels(Matrices *self, const CasClApi *cl, const CasClDevice *device) {
-  static const char *const files[] = {"activations.h", "topology.h", "objective.h", "optimizer.h",
-                                      "matrix.h",      "product.cl", "rows.cl",     NULL};
-  static const char *const names[] = {"multiply_large", "multiply_small", "gather_rows",
-                                      "score_rows", NULL};
-  size_t limit = 1;
-  cl->GetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
-  gsize side = MAX_SIDE;
-  do {
-    while (side > 1 && side * side > limit)
-      side /= 2;
-    self->sides[MULTIPLY_LARGE] = side;
-    self->sides[MULTIPLY_SMALL] = MAX(side / 2, 1);
-    g_autofree char *options = g_strdup_printf("-DLARGE_SIDE=%d -DSMALL_SIDE=%d", (int)side,
-                                               (int)self->sides[MULTIPLY_SMALL]);
-    g_clear_pointer(&self->queue, cas_cl_queue_free);
-    self->queue = cas_cl_queue_new_for(cl, device, &self->base.traffic,
-                                       &(CasClProgram){files, names, options});
-    limit = self->queue->failure ? 0 : cas_cl_queue_most_items(self->queue, device, MULTIPLY_LARGE);
-  } while (!self->queue->failure && side > 1 && side * side > limit);
-}
-
-CasMatrixDevice *cas_opencl_device_new(int index, CasProducts products, GError **error) {
-  static const CasMatrixDeviceClass class = {matrices_reserve, matrices_release, matrices_write,
-                                             matrices_read,    matrices_gather,  matrices_multiply,
-                                             matrices_score,   matrices_wait,    matrices_free};
-  CasClApi cl;
-  g_autoptr(GArray) devices = cas_cl_load(&cl, error) ? cas_cl_list_devices(&cl, error) : NULL;
-  const CasClDevice *device = devices ? cas_cl_usable_device(devices, index, error) : NULL;
-  if (!device)
+CasMatrixDevice *cas_opencl_device_new(int index, const CasClTuning *tuning, GError **error) {
+  static const CasMatrixDeviceClass class = {
+      matrices_reserve, matrices_reserve_rows, matrices_release, matrices_write, matrices_read,
+      matrices_gather,  matrices_multiply,     matrices_score,   matrices_wait,  matrices_free};
+  CasClContext *context = cas_cl_context_get(index, error);
+  if (!context)
     return NULL;
-  cl_ulong memory = 0;
-  cl.GetDeviceInfo(device->id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
   Matrices *self = g_new0(Matrices, 1);
+  self->tuning = cas_cl_context_tuning(context, CAS_PATH_WIDE, tuning);
+  gboolean is_staged = self->tuning.shape->is_staged;
+  const char *const names[] = {"multiply", "add_splits", "gather_rows", "score_rows",
+                               is_staged ? "multiply_small" : NULL, NULL};
   self->base = (CasMatrixDevice){&class,
-                                 g_strdup_printf("opencl:%d", index),
-                                 g_strdup_printf("OpenCL (%s)", device->name),
-                                 .room = (gsize)(SHARE_FOR_ROWS * (double)memory),
-                                 .chunk_rows = device->is_gpu ? GPU_CHUNK_ROWS : CPU_CHUNK_ROWS,
+                                 g_strdup(context->id),
+                                 g_strdup(context->name),
+                                 .largest_block = context->max_buffer_size,
+                                 .chunk_rows = is_staged ? STAGED_CHUNK_ROWS : DIRECT_CHUNK_ROWS,
                                  .is_queued = TRUE};
+  self->queue = cas_cl_queue_new(context, CAS_PATH_WIDE, self->tuning.shape, names);
   g_autoptr(CasMatrixDevice) result = &self->base;
-  build_kernels(self, &cl, device);
-  self->base.largest_block = self->queue->max_buffer_size;
-  self->winners = g_hash_table_new(NULL, NULL);
-  self->races = products != CAS_PRODUCTS_CLBLAST;
-  if (products > CAS_PRODUCTS_OWN || (products == CAS_PRODUCTS_FASTEST && device->is_gpu))
-    self->clblast = cas_clblast_open();
-  if (products == CAS_PRODUCTS_CLBLAST && !self->clblast) {
-    cas_error_set(error, CAS_ERROR_DEVICE, _("CLBlast is not installed."));
-    return NULL;
-  }
   return cas_cl_queue_wait(self->queue, error) ? g_steal_pointer(&result) : NULL;
 }

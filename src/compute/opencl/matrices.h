@@ -1,14 +1,21 @@
 #pragma once
 
+/* The wide path's operations on an OpenCL device. */
+
 #include "compute/matrix-device.h"
+#include "compute/opencl/shapes.h"
 
-/* Who computes the large products that have nothing fused into them. */
-typedef enum {
-  CAS_PRODUCTS_FASTEST, /* on a GPU with CLBlast installed, whichever wins a race at each shape */
-  CAS_PRODUCTS_OWN,
-  CAS_PRODUCTS_RACED,   /* a race on any device */
-  CAS_PRODUCTS_CLBLAST, /* fails if it is not installed */
-} CasProducts;
+/* For device `index` of cas_cl_list_devices(). `tuning` may be NULL. */
+CasMatrixDevice *cas_opencl_device_new(int index, const CasClTuning *tuning, GError **error);
 
-/* Builds the wide path's kernels for device `index` of cas_cl_list_devices(). */
-CasMatrixDevice *cas_opencl_device_new(int index, CasProducts products, GError **error);
+/* How a product is cut up. Only its splits change the rounding, and the speeds do not move them. */
+typedef struct {
+  gboolean is_small; /* it takes the small tiles */
+  int n_tiles;       /* of all splits */
+  int n_splits, split_depth;
+  int tiles_a_launch;
+  double launch_seconds; /* by the tuning's speeds */
+} CasProductCut;
+
+CasProductCut cas_cut_product(const CasClTuning *tuning, int compute_units,
+                              const CasProductPlan *plan);

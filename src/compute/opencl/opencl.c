@@ -1,143 +1,61 @@
+/* Turns fits and pools into the tasks of kernels/launch.h, and back. */
 #include "compute/opencl/opencl.h"
 
-#include "compute/opencl/queue.h"
-#include "core/error.h"
+#include "compute/opencl/launcher.h"
 
 #include <string.h>
 
-/* Enough work-groups on each compute unit to hide the latency of memory. */
-#define SLICES_PER_COMPUTE_UNIT 4
+#define MAX_SETS 512
+#define MAX_SUMS_A_TASK (1 << 22)
 
 G_STATIC_ASSERT(sizeof(CasMeasures) == CAS_N_TALLIES * sizeof(float));
 
 typedef struct {
   CasBackend base;
-  CasClQueue *queue;
-  CasLayout layout;
-  double work_group_limit;
-  /* The host's side of one call. */
-  GArray *tasks;
-  GArray *groups;
-  GArray *values;
-  GArray *checks;
+  CasSeat *seat;
+  GArray *centring; /* float: each of the pool's residuals' mean, and their scale */
 } OpenclBackend;
 
-static gsize column_bytes(const OpenclBackend *self, int n_columns) {
-  return sizeof(cl_float4) * self->layout.first_quad[CAS_N_PARTS] * n_columns;
+static void append(CasSeat *seat, const void *values, gsize count) {
+  g_array_append_vals(seat->words, values, count);
 }
 
-static float target_or_fold(const CasRows *rows, int n_outputs, int row, int column) {
-  if (column < n_outputs)
-    return cas_rows_target(rows, n_outputs, row, column);
-  return rows->folds ? (float)rows->folds[row] : 0;
+static void append_room(CasSeat *seat, gsize count) {
+  g_array_set_size(seat->words, seat->words->len + count);
 }
 
-static gboolean upload_columns(OpenclBackend *self, CasBuffer buffer, GError **error) {
-  const CasDataset *data = self->base.data;
-  int n_columns = buffer == CAS_BUFFER_NODES ? data->n_inputs : data->n_outputs + 1;
-  gsize length = column_bytes(self, 1) / sizeof(float);
-  g_autofree float *columns = g_malloc0(column_bytes(self, n_columns));
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    const CasRows *rows = &data->parts[part];
-    const float *input = rows->inputs;
-    float *first = columns + (gsize)4 * self->layout.first_quad[part];
-    for (int row = 0; row < rows->n_rows; row++)
-      for (int column = 0; column < n_columns; column++)
-        first[column * length + row] = buffer == CAS_BUFFER_NODES
-                                           ? *input++
-                                           : target_or_fold(rows, data->n_outputs, row, column);
-  }
-  self->base.traffic.data_uploads++;
-  cas_cl_queue_write(self->queue, buffer, columns, column_bytes(self, n_columns));
-  return cas_cl_queue_wait(self->queue, error);
+static void begin_call(CasSeat *seat) {
+  g_array_set_size(seat->words, 0);
+  g_array_set_size(seat->starts, 0);
 }
 
-static void begin_call(OpenclBackend *self) {
-  g_array_set_size(self->tasks, 0);
-  g_array_set_size(self->groups, 0);
-  g_array_set_size(self->values, 0);
-  g_array_set_size(self->checks, 0);
-  self->layout.scratch_columns = 0;
-  self->layout.sums_stride = 0;
-}
-
-/* Adds a task with its groups and weights. The caller appends the rest of its values. */
-static CasLaunchTask *add_task(OpenclBackend *self, const CasGroup *groups, int n_groups,
-                               const float *weights) {
+/* Completes the task, whose n_sums are those besides a gradient, and adds it with its groups and
+ * weights. The caller appends its other floats. Returns its number of weights. */
+static int add_task(CasSeat *seat, CasLaunchTask task, const CasGroup *groups, int n_groups,
+                    const float *weights) {
   const CasGroup *last = &groups[n_groups - 1];
-  CasLaunchTask task = {
-      .first_group = (int)self->groups->len,
-      .n_groups = n_groups,
-      .first_live = groups->first_node,
-      .n_nodes = last->first_node + last->n_units,
-      .n_weights =
-          last->first_weight + last->n_units * (1 + last->n_sources) - groups->first_weight,
-      .first_value = (int)self->values->len,
-  };
+  task.layout = seat->layout;
+  task.n_groups = n_groups;
+  task.first_live = groups->first_node;
+  task.n_nodes = last->first_node + last->n_units;
+  task.n_weights =
+      last->first_weight + last->n_units * (1 + last->n_sources) - groups->first_weight;
+  task.n_sums += task.kind == CAS_TASK_FIT || task.kind == CAS_TASK_SEARCH ? task.n_weights : 0;
+  task.n_sets = CLAMP(MAX_SUMS_A_TASK / (task.n_sums + CAS_N_TALLIES), 1,
+                      MIN(MAX_SETS, task.layout.first_tile[CAS_VALIDATION]));
+  g_array_append_vals(seat->starts, &seat->words->len, 1);
+  append(seat, &task, sizeof task / sizeof(float));
   for (int g = 0; g < n_groups; g++) {
     CasGroup group = groups[g];
     group.first_weight -= groups->first_weight;
-    g_array_append_val(self->groups, group);
+    append(seat, &group, sizeof group / sizeof(float));
   }
-  g_array_append_vals(self->values, weights + groups->first_weight, task.n_weights);
-  g_array_append_val(self->tasks, task);
-  self->layout.scratch_columns = MAX(self->layout.scratch_columns, task.n_nodes - task.first_live);
-  self->layout.sums_stride = MAX(self->layout.sums_stride, task.n_weights + CAS_N_TALLIES);
-  return &g_array_index(self->tasks, CasLaunchTask, self->tasks->len - 1);
+  append(seat, weights + groups->first_weight, task.n_weights);
+  return task.n_weights;
 }
 
-static int count_slices(const OpenclBackend *self) {
-  int tiles = (self->layout.first_quad[CAS_VALIDATION] - 1) / (int)self->queue->local_size + 1;
-  int room = (int)(self->queue->compute_units * SLICES_PER_COMPUTE_UNIT / self->tasks->len);
-  return CLAMP(room, 1, tiles);
-}
-
-static gsize array_bytes(GArray *array) {
-  return (gsize)array->len * g_array_get_element_size(array);
-}
-
-static void send_tasks(OpenclBackend *self, int n_slices) {
-  CasClQueue *queue = self->queue;
-  gsize n_work_groups = (gsize)self->tasks->len * n_slices;
-  self->layout.n_slices = n_slices;
-  cas_cl_queue_write(queue, CAS_BUFFER_TASKS, self->tasks->data, array_bytes(self->tasks));
-  cas_cl_queue_write(queue, CAS_BUFFER_GROUPS, self->groups->data, array_bytes(self->groups));
-  cas_cl_queue_write(queue, CAS_BUFFER_VALUES, self->values->data, array_bytes(self->values));
-  cas_cl_queue_reserve(queue, CAS_BUFFER_CHECKS, array_bytes(self->checks), 0);
-  cas_cl_queue_reserve(queue, CAS_BUFFER_SUMS,
-                       n_work_groups * self->layout.sums_stride * sizeof(float), 0);
-  cas_cl_queue_reserve(
-      queue, CAS_BUFFER_SCRATCH,
-      n_work_groups * 3 * self->layout.scratch_columns * queue->local_size * sizeof(cl_float4), 0);
-}
-
-static void launch_once(OpenclBackend *self, CasKernel kernel, int n_work_groups, int passes) {
-  cas_cl_queue_bind(self->queue, kernel, &self->layout, passes);
-  cas_cl_queue_launch(self->queue, kernel, n_work_groups);
-}
-
-/* Runs the tasks for up to `passes` passes and reads them back, waiting once. */
-static gboolean run_epochs(OpenclBackend *self, CasKernel epochs_kernel, int passes,
-                           GError **error) {
-  CasClQueue *queue = self->queue;
-  int n_tasks = (int)self->tasks->len;
-  double work = (double)self->layout.sums_stride * self->layout.n_rows[CAS_TRAIN];
-  int n_slices = work > self->work_group_limit ? count_slices(self) : 1;
-  send_tasks(self, n_slices);
-  if (n_slices == 1) {
-    launch_once(self, epochs_kernel, n_tasks, passes);
-  } else {
-    cas_cl_queue_bind(queue, epochs_kernel + 1, &self->layout, 1);
-    cas_cl_queue_bind(queue, epochs_kernel + 2, &self->layout, 1);
-    for (int pass = 0; pass < passes; pass++) {
-      cas_cl_queue_launch(queue, epochs_kernel + 1, n_tasks * n_slices);
-      cas_cl_queue_launch(queue, epochs_kernel + 2, n_tasks);
-    }
-  }
-  cas_cl_queue_read(queue, CAS_BUFFER_TASKS, self->tasks->data, array_bytes(self->tasks));
-  cas_cl_queue_read(queue, CAS_BUFFER_VALUES, self->values->data, array_bytes(self->values));
-  cas_cl_queue_read(queue, CAS_BUFFER_CHECKS, self->checks->data, array_bytes(self->checks));
-  return cas_cl_queue_wait(queue, error);
+static const float *floats_of(const CasLaunchTask *task) {
+  return (const float *)((const CasGroup *)(task + 1) + task->n_groups);
 }
 
 static const float *take(float *into, const float *from, int count) {
@@ -145,170 +63,160 @@ static const float *take(float *into, const float *from, int count) {
   return from + count;
 }
 
-static void pack_fit(OpenclBackend *self, const CasFit *fit, int passes) {
-  const CasNetwork *network = fit->network;
-  int first = cas_fit_first_weight(fit);
-  CasLaunchTask *task = add_task(self, network->groups + fit->frozen_groups,
-                                 network->n_groups - fit->frozen_groups, network->weights);
-  task->plan = fit->plan;
-  task->phase = fit->phase;
-  task->first_check = (int)self->checks->len;
-  g_array_set_size(self->checks, self->checks->len + passes / CAS_CHECK_EVERY + 2);
-  g_array_append_vals(self->values, fit->steps + first, task->n_weights);
-  g_array_append_vals(self->values, fit->slopes + first, task->n_weights);
-  g_array_append_vals(self->values, fit->best_weights + first, task->n_weights);
-  task->fading_epochs = cas_fit_fading_epochs(fit);
-  task->has_factors = network->mask || fit->penalties || fit->rates;
-  for (int w = first; task->has_factors && w < network->n_weights; w++)
-    g_array_append_vals(self->values, &(float){cas_fit_penalty(fit, w)}, 1);
-  for (int w = first; task->has_factors && w < network->n_weights; w++)
-    g_array_append_vals(self->values, &(float){fit->rates ? fit->rates[w] : 1}, 1);
+static gboolean run(OpenclBackend *self, GError **error) {
+  gboolean works = self->seat->starts->len == 0 || cas_seat_run(self->seat, error);
+  self->base.traffic = self->seat->traffic;
+  return works;
 }
 
-static void unpack_fit(const OpenclBackend *self, const CasLaunchTask *task, CasFit *fit) {
+static void pack_fit(CasSeat *seat, const CasFit *fit, int passes) {
+  const CasNetwork *network = fit->network;
   int first = cas_fit_first_weight(fit);
-  const float *values = &g_array_index(self->values, float, task->first_value);
-  values = take(fit->network->weights + first, values, task->n_weights);
+  CasLaunchTask task = {CAS_TASK_FIT,
+                        .plan = fit->plan,
+                        .phase = fit->phase,
+                        .passes = passes,
+                        .has_factors = network->mask || fit->penalties || fit->rates,
+                        .fading_epochs = cas_fit_fading_epochs(fit)};
+  int count = add_task(seat, task, network->groups + fit->frozen_groups,
+                       network->n_groups - fit->frozen_groups, network->weights);
+  append(seat, fit->steps + first, count);
+  append(seat, fit->slopes + first, count);
+  append(seat, fit->best_weights + first, count);
+  for (int w = first; task.has_factors && w < network->n_weights; w++)
+    append(seat, &(float){cas_fit_penalty(fit, w)}, 1);
+  for (int w = first; task.has_factors && w < network->n_weights; w++)
+    append(seat, &(float){fit->rates ? fit->rates[w] : 1}, 1);
+  append_room(seat, (passes / CAS_CHECK_EVERY + 2) * sizeof(CasCheck) / sizeof(float));
+}
+
+static void unpack_fit(const CasLaunchTask *task, CasFit *fit) {
+  int first = cas_fit_first_weight(fit);
+  const float *values = take(fit->network->weights + first, floats_of(task), task->n_weights);
   values = take(fit->steps + first, values, task->n_weights);
   values = take(fit->slopes + first, values, task->n_weights);
-  take(fit->best_weights + first, values, task->n_weights);
+  values = take(fit->best_weights + first, values, task->n_weights);
   fit->phase = task->phase;
-  g_array_append_vals(fit->checks, &g_array_index(self->checks, CasCheck, task->first_check),
+  g_array_append_vals(fit->checks, values + (task->has_factors ? 2 * task->n_weights : 0),
                       task->n_checks);
 }
 
 static gboolean opencl_fit(CasBackend *backend, CasFit *const *fits, int n_fits, int passes,
                            GError **error) {
   OpenclBackend *self = (OpenclBackend *)backend;
-  begin_call(self);
+  begin_call(self->seat);
   for (int i = 0; i < n_fits; i++)
-    pack_fit(self, fits[i], passes);
-  if (!run_epochs(self, CAS_KERNEL_FIT_EPOCHS, passes, error))
+    if (!fits[i]->phase.finished)
+      pack_fit(self->seat, fits[i], passes);
+  if (!run(self, error))
     return FALSE;
-  for (int i = 0; i < n_fits; i++)
-    unpack_fit(self, &g_array_index(self->tasks, CasLaunchTask, i), fits[i]);
+  for (int i = 0, task = 0; i < n_fits; i++)
+    if (!fits[i]->phase.finished)
+      unpack_fit(cas_seat_task(self->seat, task++), fits[i]);
   return TRUE;
 }
 
-static gboolean prepare_residuals(OpenclBackend *self, const CasPool *pool, GError **error) {
+static gboolean find_residuals(OpenclBackend *self, const CasPool *pool, GError **error) {
+  CasSeat *seat = self->seat;
   const CasNetwork *cascade = pool->cascade;
-  begin_call(self);
-  CasLaunchTask *task =
-      add_task(self, &cascade->groups[cascade->n_groups - 1], 1, cascade->weights);
-  task->plan = pool->plan;
-  task->fits_residuals = pool->fits_residuals;
-  task->is_standardised = pool->is_standardised;
-  cas_cl_queue_reserve(
-      self->queue, CAS_BUFFER_RESIDUALS,
-      sizeof(cl_float4) * self->layout.first_quad[CAS_VALIDATION] * cascade->n_outputs, 0);
-  send_tasks(self, count_slices(self));
-  launch_once(self, CAS_KERNEL_FIND_RESIDUALS, self->layout.n_slices, 1);
-  launch_once(self, CAS_KERNEL_NORMALISE_RESIDUALS, 1, 1);
-  return cas_cl_queue_wait(self->queue, error);
+  int n_outputs = cascade->n_outputs;
+  if (!cas_seat_reserve(seat, &seat->residuals, n_outputs, 0, error))
+    return FALSE;
+  begin_call(seat);
+  CasLaunchTask task = {CAS_TASK_RESIDUALS, .plan = pool->plan, .passes = 1,
+                        .n_sums = 2 * n_outputs};
+  int count = add_task(seat, task, &cascade->groups[cascade->n_groups - 1], 1, cascade->weights);
+  append_room(seat, task.n_sums);
+  if (!run(self, error))
+    return FALSE;
+  const float *sums = floats_of(cas_seat_task(seat, 0)) + count;
+  float *centring = (float *)g_array_set_size(self->centring, n_outputs + 1)->data;
+  int n_rows = seat->layout.n_rows[CAS_TRAIN];
+  double squares = 0;
+  for (int o = 0; o < n_outputs; o++) {
+    centring[o] = sums[o] / (float)n_rows;
+    squares += sums[n_outputs + o];
+  }
+  centring[n_outputs] = (float)cas_pool_residual_scale(pool, squares, n_rows);
+  return TRUE;
 }
 
 static gboolean opencl_search(CasBackend *backend, CasPool *pool, int passes, GError **error) {
   OpenclBackend *self = (OpenclBackend *)backend;
+  CasSeat *seat = self->seat;
   if (pool->phase.finished)
     return TRUE;
-  if (cas_pool_is_new(pool) && !prepare_residuals(self, pool, error))
+  if (cas_pool_is_new(pool) && !find_residuals(self, pool, error))
     return FALSE;
 
-  int n_correlations = pool->n_candidates * pool->cascade->n_outputs;
-  CasGroup group = {.first_node = pool->fan_in - 1,
-                    .n_units = pool->n_candidates,
-                    .n_sources = pool->fan_in - 1,
-                    .activation = pool->activation};
-  begin_call(self);
-  CasLaunchTask *task = add_task(self, &group, 1, pool->weights);
-  task->plan = pool->plan;
-  task->phase = pool->phase;
-  task->fits_residuals = pool->fits_residuals;
-  g_array_append_vals(self->values, pool->steps, task->n_weights);
-  g_array_append_vals(self->values, pool->slopes, task->n_weights);
-  g_array_append_vals(self->values, pool->correlations, n_correlations);
-  g_array_append_vals(self->values, pool->energies, pool->n_candidates);
-  self->layout.sums_stride = task->n_weights + n_correlations + pool->n_candidates;
-  if (!run_epochs(self, CAS_KERNEL_SEARCH_EPOCHS, passes, error))
+  int n_outputs = pool->cascade->n_outputs;
+  int n_correlations = pool->n_candidates * n_outputs;
+  CasGroup group = cas_pool_group(pool);
+  CasLaunchTask task = {CAS_TASK_SEARCH,
+                        .plan = pool->plan,
+                        .phase = pool->phase,
+                        .passes = passes,
+                        .n_sums = n_correlations + pool->n_candidates,
+                        .fits_residuals = pool->fits_residuals};
+  begin_call(seat);
+  int count = add_task(seat, task, &group, 1, pool->weights);
+  append(seat, pool->steps, count);
+  append(seat, pool->slopes, count);
+  append_room(seat, task.n_sums);
+  for (int i = 0; i < n_correlations; i++)
+    append(seat, &(float){cas_pool_output_weight(pool, i / n_outputs, i % n_outputs)}, 1);
+  append(seat, self->centring->data, self->centring->len);
+  if (!run(self, error))
     return FALSE;
 
-  const float *values = take(pool->weights, (const float *)self->values->data, task->n_weights);
-  values = take(pool->steps, values, task->n_weights);
-  values = take(pool->slopes, values, task->n_weights);
+  const float *values = take(pool->weights, floats_of(cas_seat_task(seat, 0)), count);
+  values = take(pool->steps, values, count);
+  values = take(pool->slopes, values, count);
   values = take(pool->correlations, values, n_correlations);
-  take(pool->energies, values, pool->n_candidates);
-  pool->phase = task->phase;
+  take(pool->energies, values, pool->fits_residuals ? pool->n_candidates : 0);
+  pool->phase = cas_seat_task(seat, 0)->phase;
   return TRUE;
 }
 
-static gboolean opencl_freeze(CasBackend *backend, const CasNetwork *network, int group,
+static gboolean opencl_freeze(CasBackend *backend, const CasNetwork *network, int index,
                               GError **error) {
   OpenclBackend *self = (OpenclBackend *)backend;
-  begin_call(self);
-  const CasLaunchTask *task = add_task(self, &network->groups[group], 1, network->weights);
-  cas_cl_queue_reserve(self->queue, CAS_BUFFER_NODES, column_bytes(self, task->n_nodes),
-                       column_bytes(self, task->first_live));
-  send_tasks(self, count_slices(self));
-  launch_once(self, CAS_KERNEL_FREEZE, self->layout.n_slices, 1);
-  return cas_cl_queue_wait(self->queue, error);
+  const CasGroup *group = &network->groups[index];
+  int kept = group->first_node - network->n_inputs;
+  if (!cas_seat_reserve(self->seat, &self->seat->frozen, kept + group->n_units, kept, error))
+    return FALSE;
+  begin_call(self->seat);
+  add_task(self->seat, (CasLaunchTask){CAS_TASK_FREEZE, .passes = 1}, group, 1, network->weights);
+  return run(self, error);
 }
 
 static void opencl_free(CasBackend *backend) {
   OpenclBackend *self = (OpenclBackend *)backend;
-  cas_cl_queue_free(self->queue);
-  g_array_unref(self->tasks);
-  g_array_unref(self->groups);
-  g_array_unref(self->values);
-  g_array_unref(self->checks);
+  cas_seat_free(self->seat);
+  g_array_unref(self->centring);
   g_free(self);
 }
 
-static CasLayout lay_out(const CasDataset *data) {
-  CasLayout layout = {.n_outputs = data->n_outputs,
-                      .classify = data->task == CAS_TASK_CLASSIFICATION};
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    layout.n_rows[part] = data->parts[part].n_rows;
-    layout.first_quad[part + 1] = layout.first_quad[part] + (layout.n_rows[part] + 3) / 4;
-  }
-  return layout;
-}
-
-static CasBackend *open_device(const CasDataset *data, const CasClApi *cl,
-                               const CasClDevice *device, int index, double work_group_limit) {
-  /* One work-group on a slow device takes about 50 ms over this much work, well inside the
-   * watchdog of a desktop GPU. */
+CasBackend *cas_opencl_backend_new(const CasDataset *data, int index, const CasClTuning *tuning,
+                                   GError **error) {
   static const CasBackendClass class = {opencl_fit,
                                         opencl_search,
                                         opencl_freeze,
                                         opencl_free,
                                         .max_passes = 100,
-                                        .work_per_call = 5e7,
+                                        .work_per_call = 1e8,
                                         .lacks = CAS_NARROW_LACKS};
+  CasClContext *context = cas_cl_context_get(index, error);
+  if (!context)
+    return NULL;
+  CasClTuning whole = cas_cl_context_tuning(context, CAS_PATH_NARROW, tuning);
+  CasSeat *seat = cas_seat_new(context, &whole, data, error);
+  if (!seat)
+    return NULL;
   OpenclBackend *self = g_new(OpenclBackend, 1);
-  *self = (OpenclBackend){
-      .base = {&class, data, .id = g_strdup_printf("opencl:%d", index),
-               .name = g_strdup_printf("OpenCL (%s)", device->name)},
-      .layout = lay_out(data),
-      .work_group_limit = work_group_limit,
-      .tasks = g_array_new(FALSE, FALSE, sizeof(CasLaunchTask)),
-      .groups = g_array_new(FALSE, FALSE, sizeof(CasGroup)),
-      .values = g_array_new(FALSE, FALSE, sizeof(float)),
-      .checks = g_array_new(FALSE, FALSE, sizeof(CasCheck)),
-  };
-  self->queue = cas_cl_queue_new(cl, device, &self->base.traffic);
+  *self = (OpenclBackend){{&class, data, g_strdup(context->id), g_strdup(context->name),
+                           .traffic = seat->traffic},
+                          seat,
+                          g_array_new(FALSE, FALSE, sizeof(float))};
   return &self->base;
-}
-
-CasBackend *cas_opencl_backend_new(const CasDataset *data, int index, double work_group_limit,
-                                   GError **error) {
-  CasClApi cl;
-  g_autoptr(GArray) devices = cas_cl_load(&cl, error) ? cas_cl_list_devices(&cl, error) : NULL;
-  const CasClDevice *device = devices ? cas_cl_usable_device(devices, index, error) : NULL;
-  if (!device)
-    return NULL;
-  g_autoptr(CasBackend) backend = open_device(data, &cl, device, index, work_group_limit);
-  if (!upload_columns((OpenclBackend *)backend, CAS_BUFFER_NODES, error) ||
-      !upload_columns((OpenclBackend *)backend, CAS_BUFFER_TARGETS, error))
-    return NULL;
-  return g_steal_pointer(&backend);
 }

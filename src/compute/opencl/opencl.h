@@ -1,10 +1,12 @@
 #pragma once
 
-#include "compute/backend.h"
+/* The narrow backend on an OpenCL device. */
 
-/* Weights x rows of an epoch that one work-group takes alone. Larger epochs are sliced. */
-#define CAS_OPENCL_WORK_GROUP_LIMIT 4e6
+#include "compute/opencl/shapes.h"
 
-/* Builds the kernels for device `index` of cas_cl_list_devices() and uploads the data. */
-CasBackend *cas_opencl_backend_new(const CasDataset *data, int index, double work_group_limit,
+/* Above this many weights, one tile of rows could pass the time budget of a launch. */
+#define CAS_OPENCL_MAX_NARROW_WEIGHTS 50000
+
+/* For device `index` of cas_cl_list_devices(). `tuning` may be NULL. */
+CasBackend *cas_opencl_backend_new(const CasDataset *data, int index, const CasClTuning *tuning,
                                    GError **error);

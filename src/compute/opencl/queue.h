@@ -1,85 +1,60 @@
 #pragma once
 
-/* One OpenCL device with the kernels built for it. The first failure is remembered and turns the
- * calls after it into no-ops, so a sequence needs one check, at cas_cl_queue_wait(). */
+/* A command queue with kernels of its own, for one thread at a time. The first failure is
+ * remembered and turns the calls after it into no-ops, so a sequence needs one check, at
+ * cas_cl_queue_wait(). */
 
-#include "compute/backend.h"
-#include "compute/opencl/api.h"
-#include "kernels/launch.h"
+#include "compute/opencl/context.h"
 
-/* An epochs, a pass and an update kernel follow one another. */
-typedef enum {
-  CAS_KERNEL_FIT_EPOCHS,
-  CAS_KERNEL_FIT_PASS,
-  CAS_KERNEL_FIT_UPDATE,
-  CAS_KERNEL_SEARCH_EPOCHS,
-  CAS_KERNEL_SEARCH_PASS,
-  CAS_KERNEL_SEARCH_UPDATE,
-  CAS_KERNEL_FREEZE,
-  CAS_KERNEL_FIND_RESIDUALS,
-  CAS_KERNEL_NORMALISE_RESIDUALS,
-  CAS_N_KERNELS,
-} CasKernel;
-
-/* In the order of the kernels' parameters. */
-typedef enum {
-  CAS_BUFFER_TASKS,
-  CAS_BUFFER_GROUPS,
-  CAS_BUFFER_VALUES,
-  CAS_BUFFER_NODES,
-  CAS_BUFFER_TARGETS,
-  CAS_BUFFER_RESIDUALS,
-  CAS_BUFFER_SCRATCH,
-  CAS_BUFFER_SUMS,
-  CAS_BUFFER_CHECKS,
-  CAS_N_BUFFERS,
-} CasBuffer;
+#define CAS_CL_MAX_KERNELS 5
 
 typedef struct {
-  CasClApi cl;
-  cl_context context;
+  CasClContext *context;
+  const CasClApi *cl;
   cl_command_queue commands;
-  cl_program program;
-  cl_kernel kernels[CAS_N_KERNELS];
-  cl_mem buffers[CAS_N_BUFFERS];
-  gsize sizes[CAS_N_BUFFERS];
-  gsize local_size;
-  cl_uint compute_units;
-  cl_ulong max_buffer_size;
-  CasDeviceTraffic *traffic;
+  cl_kernel kernels[CAS_CL_MAX_KERNELS];
+  CasDeviceTraffic traffic;
   GError *failure;
 } CasClQueue;
 
-typedef struct {
-  const char *const *files; /* in kernels/; NULL-terminated, as are the kernels' names */
-  const char *const *kernels;
-  const char *options;
-} CasClProgram;
-
-/* A failure to set up is reported by the first wait. The second has the narrow kernels. */
-CasClQueue *cas_cl_queue_new_for(const CasClApi *cl, const CasClDevice *device,
-                                 CasDeviceTraffic *traffic, const CasClProgram *program);
-CasClQueue *cas_cl_queue_new(const CasClApi *cl, const CasClDevice *device,
-                             CasDeviceTraffic *traffic);
+/* `names` end with NULL. A failure to set up is reported by the first wait. */
+CasClQueue *cas_cl_queue_new(CasClContext *context, CasPath path, const CasClShape *shape,
+                             const char *const *names);
 void cas_cl_queue_free(CasClQueue *queue);
 
-/* Remembers a status that is the first failure. Returns whether all is well so far. */
-gboolean cas_cl_queue_check(CasClQueue *queue, cl_int status, const char *call);
+/* NULL on failure. */
+cl_mem cas_cl_queue_new_buffer(CasClQueue *queue, gsize size);
 
-/* The largest work-group that a kernel can have. */
-gsize cas_cl_queue_most_items(CasClQueue *queue, const CasClDevice *device, int kernel);
+/* One that holds the bytes, if there are any, and surely has its memory. NULL where the device
+ * refuses it, which is no failure of the queue. */
+cl_mem cas_cl_queue_try_buffer(CasClQueue *queue, gsize size, const void *bytes);
 
-/* With `bytes`, a read-only copy of them. NULL on failure. */
-cl_mem cas_cl_queue_new_buffer(CasClQueue *queue, gsize size, const void *bytes);
+/* A buffer that grows as needed. */
+typedef struct {
+  cl_mem memory;
+  gsize size;
+} CasClBuffer;
 
-/* Grows a buffer to at least `size` bytes, keeping its first `kept` bytes. */
-void cas_cl_queue_reserve(CasClQueue *queue, CasBuffer buffer, gsize size, gsize kept);
+/* Its contents are lost when it grows. */
+void cas_cl_queue_reserve(CasClQueue *queue, CasClBuffer *buffer, gsize size);
+void cas_cl_queue_release(CasClQueue *queue, CasClBuffer *buffer);
 
-/* Neither blocks: the host's memory must stay in place until the next wait. */
-void cas_cl_queue_write(CasClQueue *queue, CasBuffer buffer, const void *bytes, gsize size);
-void cas_cl_queue_read(CasClQueue *queue, CasBuffer buffer, void *bytes, gsize size);
+/* In bytes. None blocks: the host's memory must stay in place until the next wait. */
+void cas_cl_queue_write(CasClQueue *queue, cl_mem to, gsize at, const void *bytes, gsize size);
+void cas_cl_queue_read(CasClQueue *queue, cl_mem from, gsize at, void *bytes, gsize size);
+void cas_cl_queue_copy(CasClQueue *queue, cl_mem to, gsize to_at, cl_mem from, gsize from_at,
+                       gsize size);
 
-void cas_cl_queue_bind(CasClQueue *queue, CasKernel kernel, const CasLayout *layout, int passes);
-void cas_cl_queue_launch(CasClQueue *queue, CasKernel kernel, int n_work_groups);
+/* A kernel that is being given its arguments, in order. */
+typedef struct {
+  CasClQueue *queue;
+  int kernel;
+  cl_uint n_arguments;
+} CasClCall;
+
+void cas_cl_pass(CasClCall *call, gsize size, const void *value);
+
+/* Launches across x down work-groups of that many items. */
+void cas_cl_launch(const CasClCall *call, int items, gsize across, gsize down);
 
 gboolean cas_cl_queue_wait(CasClQueue *queue, GError **error);

@@ -16,6 +16,7 @@ typedef struct {
   int *order; /* NULL where that is their own */
   gpointer order_block;
   int n_learnt;
+  gboolean is_resident; /* the device still has the fit's state */
 } Epoch;
 
 static void clear_epoch(Epoch *epoch) {
@@ -59,7 +60,8 @@ static Epoch begin_epoch(CasWide *wide, CasFit *fit, int batch_size) {
                  .n_learnt =
                      wide->first_row[plan->learns_validation ? CAS_TEST : CAS_VALIDATION] - n_held};
   batch_size = MIN(batch_size, epoch.n_learnt);
-  epoch.sweep = cas_sweep_begin(wide, fit->network, fit->frozen_groups, batch_size);
+  epoch.is_resident = fit->is_left_alone && fit->keeper == wide && wide->kept == fit && wide->kept_epoch == fit->phase.epoch;
+  epoch.sweep = cas_sweep_resume(wide, fit->network, fit->frozen_groups, batch_size, epoch.is_resident);
   if (batch_size == 0 && n_held == 0)
     return epoch;
   epoch.order = g_new(int, n_rows);
@@ -170,8 +172,13 @@ static gboolean is_plain_descent(const CasFit *fit) {
          optimizer->sparsity == 0 && !fit->rates && !fit->penalties && !fit->network->mask;
 }
 
+static gpointer send_state(const Epoch *epoch, CasSlot slot, const float *values) {
+  return values && epoch->is_resident
+             ? epoch->wide->blocks[slot]
+             : cas_wide_upload(epoch->wide, slot, values, epoch->fit->network->n_weights);
+}
+
 static gboolean learn_batches(const Epoch *epoch, CasMeasures *means) {
-  CasWide *wide = epoch->wide;
   const CasFit *fit = epoch->fit;
   int n_weights = fit->network->n_weights;
   g_autofree float *masked = fit->network->mask ? g_new(float, n_weights) : NULL;
@@ -180,11 +187,11 @@ static gboolean learn_batches(const Epoch *epoch, CasMeasures *means) {
   CasProduct update = {{.first_weight = cas_fit_first_weight(fit)}, .c = epoch->sweep.weights};
   if (!is_plain_descent(fit)) {
     update.plan.finish = CAS_FINISH_UPDATE;
-    update.steps = cas_wide_upload(wide, CAS_SLOT_STEPS, fit->steps, n_weights);
-    update.slopes = cas_wide_upload(wide, CAS_SLOT_SLOPES, fit->slopes, n_weights);
-    update.rates = cas_wide_upload(wide, CAS_SLOT_RATES, fit->rates, n_weights);
+    update.steps = send_state(epoch, CAS_SLOT_STEPS, fit->steps);
+    update.slopes = send_state(epoch, CAS_SLOT_SLOPES, fit->slopes);
+    update.rates = send_state(epoch, CAS_SLOT_RATES, fit->rates);
     update.penalties =
-        cas_wide_upload(wide, CAS_SLOT_PENALTIES, masked ? masked : fit->penalties, n_weights);
+        send_state(epoch, CAS_SLOT_PENALTIES, masked ? masked : fit->penalties);
   }
 
   CasSpan learnt = places(epoch, 0, epoch->n_learnt);
@@ -223,6 +230,7 @@ static gboolean check_batches(const Epoch *epoch, gboolean has_validation, CasMe
   return TRUE;
 }
 
+/* The host's copy serves the figures, checkpoints, and the CPU if the device fails. */
 static gboolean fetch_weights(CasWide *wide, CasFit *fit) {
   float *const arrays[] = {fit->network->weights, fit->steps, fit->slopes};
   int n_weights = fit->network->n_weights;
@@ -254,6 +262,9 @@ static gboolean advance_in_batches(CasWide *wide, CasFit *fit) {
   int actions = cas_judge_batches(&phase, fit->plan.rule, checks, parts[CAS_TRAIN].loss,
                                   parts[has_validation ? CAS_VALIDATION : CAS_TRAIN].loss);
   fit->phase = phase;
+  fit->keeper = wide;
+  wide->kept = fit;
+  wide->kept_epoch = phase.epoch;
   cas_record_check(fit, actions, &check);
   return TRUE;
 }

@@ -19,11 +19,9 @@ CasRowBuffer cas_row_buffer_new(CasStaging *staging, int first_row, int n_rows, 
   CasMatrixDevice *device = staging->device;
   CasRowBuffer buffer = {first_row, n_rows, width, .host = (float *)values};
   gsize size = buffer_bytes(&buffer);
-  if (size > 0 && size <= device->largest_block && size <= device->room - staging->resident_bytes)
-    buffer.block = device->class->reserve(device, size / sizeof(float), values);
-  if (buffer.block) {
-    staging->resident_bytes += size;
-  } else if (!values) {
+  if (size > 0 && size <= device->largest_block)
+    buffer.block = device->class->reserve_rows(device, size / sizeof(float), values);
+  if (!buffer.block && !values) {
     buffer.host = g_malloc0(size);
     buffer.owns_host = TRUE;
   }
@@ -31,10 +29,8 @@ CasRowBuffer cas_row_buffer_new(CasStaging *staging, int first_row, int n_rows, 
 }
 
 void cas_row_buffer_clear(CasStaging *staging, CasRowBuffer *buffer) {
-  if (buffer->block) {
+  if (buffer->block)
     staging->device->class->release(staging->device, buffer->block);
-    staging->resident_bytes -= buffer_bytes(buffer);
-  }
   if (buffer->owns_host)
     g_free(buffer->host);
   *buffer = (CasRowBuffer){0};
@@ -51,7 +47,7 @@ static CasMatrix stage(CasStaging *staging, int n_rows, int stride) {
   if (count > staging->n_floats) {
     cas_staging_clear(staging);
     staging->n_floats = MAX(count, MIN(STAGING_BYTES, device->largest_block) / sizeof(float));
-    staging->block = device->class->reserve(device, staging->n_floats, NULL);
+    staging->block = device->class->reserve(device, staging->n_floats);
     staging->host = g_new0(float, staging->n_floats);
   }
   staging->n_used += count;

@@ -9,7 +9,6 @@
 /* What the buffers of one device share. */
 typedef struct {
   CasMatrixDevice *device; /* borrowed */
-  gsize resident_bytes;    /* of the device's room */
   gpointer block;
   float *host; /* the host's copy of the block */
   gsize n_floats;

@@ -154,7 +154,7 @@ static gboolean pass_over_rows(const CasSweep *sweep, const CasPool *pool, int l
 }
 
 gboolean cas_wide_advance_pool(CasWide *wide, CasPool *pool) {
-  CasSweep sweep = cas_sweep_begin(wide, pool->cascade, pool->cascade->n_groups - 1, 0);
+  CasSweep sweep = cas_sweep_begin(wide, pool->cascade, pool->cascade->n_groups - 1);
   if (cas_pool_is_new(pool) && !find_residuals(&sweep, pool))
     return FALSE;
   gsize width = wide->residuals.width;

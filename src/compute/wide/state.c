@@ -11,7 +11,7 @@ CasMatrix cas_wide_slot(CasWide *wide, CasSlot slot, int n_rows, int stride) {
     if (wide->blocks[slot])
       device->class->release(device, wide->blocks[slot]);
     count = MAX(count, MIN(count + count / CAS_SLOT_SPARE, device->largest_block / sizeof(float)));
-    wide->blocks[slot] = device->class->reserve(device, count, NULL);
+    wide->blocks[slot] = device->class->reserve(device, count);
     wide->block_floats[slot] = count;
   }
   return (CasMatrix){wide->blocks[slot], 0, stride};

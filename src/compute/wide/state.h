@@ -45,6 +45,8 @@ typedef struct {
   gsize block_floats[CAS_N_SLOTS];
   CasRowTally *tallies; /* one for each place of the latest span */
   GArray *columns;      /* int: the latest sweep's column for each node */
+  const CasFit *kept;   /* whose state the slots hold, after that many epochs; only compared */
+  int kept_epoch;
 
   int steps_between_waits;
   int steps_since_wait;

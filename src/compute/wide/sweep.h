@@ -26,8 +26,13 @@ typedef struct {
   CasMatrix tallies; /* one for each place of the span */
 } CasSweep;
 
-/* `max_rows` of 0 is the device's choice. The network's weights are copied at the next wait. */
-CasSweep cas_sweep_begin(CasWide *wide, const CasNetwork *network, int frozen_groups, int max_rows);
+/* `max_rows` of 0 is the device's choice. Unless the device `has_weights` from the last
+ * sweep, the network's are copied at the next wait. */
+CasSweep cas_sweep_resume(CasWide *wide, const CasNetwork *network, int frozen_groups, int max_rows, gboolean has_weights);
+
+static inline CasSweep cas_sweep_begin(CasWide *wide, const CasNetwork *network, int frozen_groups) {
+  return cas_sweep_resume(wide, network, frozen_groups, 0, FALSE);
+}
 
 /* Moves `chunk`, which starts as {0}, on through `span`. FALSE at the end, or if the run stops. */
 gboolean cas_sweep_next(const CasSweep *sweep, CasSpan span, CasSpan *chunk);

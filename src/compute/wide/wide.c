@@ -28,7 +28,7 @@ static gboolean store_frozen(CasWide *wide, const CasNetwork *network, int n_gro
   if (wide->frozen_groups >= n_groups)
     return TRUE;
   /* Laid out as if all were frozen, so that their columns adjoin. */
-  CasSweep sweep = cas_sweep_begin(wide, network, n_groups, 0);
+  CasSweep sweep = cas_sweep_begin(wide, network, n_groups);
   sweep.frozen_groups = wide->frozen_groups;
   CasSpan rows = {.count = wide->first_row[CAS_N_PARTS]};
   for (CasSpan chunk = {0}; cas_sweep_next(&sweep, rows, &chunk);) {
@@ -80,7 +80,7 @@ static gboolean wide_freeze(CasBackend *backend, G_GNUC_UNUSED const CasNetwork 
 static gboolean wide_project(CasBackend *backend, const CasNetwork *network, CasPart part,
                              float *sums, GError **error) {
   CasWide *wide = (CasWide *)backend;
-  CasSweep sweep = cas_sweep_begin(wide, network, 0, 0);
+  CasSweep sweep = cas_sweep_begin(wide, network, 0);
   CasSpan rows = {wide->first_row[part], .count = backend->data->parts[part].n_rows};
   for (CasSpan chunk = {0}; cas_sweep_next(&sweep, rows, &chunk);) {
     cas_sweep_load(&sweep, chunk);

@@ -27,6 +27,7 @@ CasFit *cas_timing_prepare(CasBackend *backend, CasTimedCascade cascade, GError 
   plan.rule.max_epochs = G_MAXINT;
   CasFit *fit = cas_fit_new(network, frozen_groups, &plan);
   fit->batching = (CasBatching){cascade.batch_size, .is_unchecked = TRUE};
+  fit->is_left_alone = TRUE;
   return fit;
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+/* Building the kernels, and keeping what the driver made of them in the user's cache. */
+
+#include "compute/opencl/context.h"
+
+/* The one text that the driver compiles. */
+char *cas_cl_source(CasPath path, const CasClShape *shape);
+
+/* From the cache if it has them whole and the driver takes them, and otherwise from the source. */
+cl_program cas_cl_build(const CasClContext *context, CasPath path, const CasClShape *shape,
+                        GError **error);
