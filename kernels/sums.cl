@@ -1,7 +1,8 @@
 /* Sums over the rows of a tile, once every item has been through its own.
  *
  * The items form teams of TEAM. A team takes UNITS x RUN sums, and its members run across the tile
- * side by side, so their reads coalesce. There are no atomics, and the order of every sum is fixed. */
+ * side by side, so their reads coalesce. There are no atomics, and the order of every sum is fixed.
+ */
 
 #define N_TEAMS (ITEMS / TEAM)
 #define MEMBER (ITEM % TEAM)

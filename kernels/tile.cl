@@ -16,7 +16,8 @@
 #define SYNCHRONISE barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 #endif
 
-/* Over all of some numbers, and over this item's. Unrolled, such loops would double the registers. */
+/* Over all of some numbers, and over this item's. Unrolled, such loops would double the registers.
+ */
 #define EACH(i, count) ROLLED for (int i = 0; (i) < (count); (i)++)
 #define EACH_OWN(i, count) ROLLED for (int i = ITEM; (i) < (count); (i) += ITEMS)
 
@@ -86,7 +87,8 @@ ALWAYS_INLINE void weigh_units(int size, global Vec *sums, int n_units, const gl
     }
     const global Vec *column = from->columns + first;
     const global float *weight = weights;
-    _Pragma("unroll 2") for (int s = 0; s < from->count; s++, column += from->stride, weight += from->step) {
+    _Pragma("unroll 2") for (int s = 0; s < from->count;
+                             s++, column += from->stride, weight += from->step) {
       UNROLLED for (int u = 0; u < size; u++) {
         float factor = weight[min(u, n_units - 1) * unit_step];
         UNROLLED for (int v = 0; v < RUN; v++) {
@@ -123,9 +125,9 @@ ALWAYS_INLINE void forward_group(const Context *context, CasGroup group, int act
   int end = group.first_source + group.n_sources;
   for (int first = group.first_source; first < end;) {
     int is_live = first >= context->first_live;
-    int next =
-        is_live ? end
-                : min(end, first < context->n_inputs ? context->n_inputs : context->first_live);
+    int next = is_live
+                   ? end
+                   : min(end, first < context->n_inputs ? context->n_inputs : context->first_live);
     Sources from = {node_column(context, first), is_live ? TILE : context->stride, next - first, 1};
     add_weighted(values, group.n_units, weights + 1 + first - group.first_source,
                  1 + group.n_sources, &from);
@@ -263,8 +265,8 @@ ALWAYS_INLINE void follow_residuals(const Context *context) {
   add_weighted(context->deltas, count, output_weights, n_outputs, &from);
   EACH (c, count) {
     float squares = 0;
-    ROLLED for (int o = 0; context->task->fits_residuals && o < n_outputs; o++)
-      squares += CAS_SQUARE(output_weights[c * n_outputs + o]);
+    ROLLED for (int o = 0; context->task->fits_residuals && o < n_outputs; o++) squares +=
+        CAS_SQUARE(output_weights[c * n_outputs + o]);
     EACH_OWN (i, TILE) {
       int cell = c * TILE + i;
       Vec value = context->values[cell] = only(real_rows(context, i), context->values[cell]);

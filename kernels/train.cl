@@ -181,8 +181,8 @@ ALWAYS_INLINE void finish_epoch(const Context *context, const global float *sums
   int is_pool = context->task->kind == CAS_TASK_SEARCH;
   /* The sums that are no gradient are results. */
   ROLLED for (int i = (is_pool ? count : 0) + ITEM;
-       context->task->kind != CAS_TASK_FIT && i < context->task->n_sums; i += ITEMS)
-    context->weights[(is_pool ? 2 : 1) * count + i] = sums[i];
+              context->task->kind != CAS_TASK_FIT && i < context->task->n_sums; i += ITEMS)
+      context->weights[(is_pool ? 2 : 1) * count + i] = sums[i];
   EACH_OWN (w, (actions & CAS_DO_KEEP_BEST) ? count : 0)
     context->weights[3 * count + w] = context->weights[w];
   if (actions & CAS_DO_UPDATE)

@@ -10,7 +10,8 @@ typedef JOIN(int, WIDTH) Mask;
 #define as_mask JOIN(as_int, WIDTH)
 #define to_vec JOIN(convert_float, WIDTH)
 
-/* No function returns a struct, because Oclgrind 21.10 cannot run the code that this compiles to. */
+/* No function returns a struct, because Oclgrind 21.10 cannot run the code that this compiles to.
+ */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
@@ -44,7 +45,8 @@ ALWAYS_INLINE Vec limited(Vec x, float limit) {
   return x < -limit ? (Vec)(-limit) : x;
 }
 
-/* These two follow network/vector.h. Some drivers take their own exp() and log() a lane at a time. */
+/* These two follow network/vector.h. Some drivers take their own exp() and log() a lane at a time.
+ */
 ALWAYS_INLINE Vec vec_exp(Vec x) {
   const float rounder = 0x1.8p23f;
   x = limited(x, 80.0f);

@@ -106,7 +106,7 @@ static void test_samples_predict_the_same(void) {
       "v1-epnet-iris",          "v1-mlp-mixed",           "v1-study/runs/d1-a1-t1",
       "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1", "v1-study/runs/d1-a2-t2",
       "v2-casper-mixed",        "v3-cascor-sales",        "v3-auto-iris",
-      "v3-auto-committee", "v4-auto-prices", "v4-cascor-faults"};
+      "v3-auto-committee",      "v4-auto-prices",         "v4-cascor-faults"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_strconcat(CAS_SOURCE_DIR "/tests/files/", names[i], ".cascade", NULL);
     g_autofree char *name = g_path_get_basename(names[i]);
@@ -370,7 +370,8 @@ static void predict_kept_rows(const CasRun *run) {
 
 static void test_damage_is_refused_or_harmless(void) {
   static const char *const samples[] = {SAMPLE("v1-cascor-iris"), SAMPLE("v1-casper-surface"),
-                                        SAMPLE("v1-epnet-iris"), SAMPLE("v2-casper-mixed"), SAMPLE("v4-auto-prices"), SAMPLE("v4-cascor-faults")};
+                                        SAMPLE("v1-epnet-iris"),  SAMPLE("v2-casper-mixed"),
+                                        SAMPLE("v4-auto-prices"), SAMPLE("v4-cascor-faults")};
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
   for (int trial = 0; trial < 240; trial++) {
     const char *path = samples[trial / 2 % G_N_ELEMENTS(samples)];

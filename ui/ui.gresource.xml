@@ -39,6 +39,7 @@
     <file>widgets/export-dialog.ui</file>
     <file>widgets/figure-panel.ui</file>
     <file>widgets/reading-form.ui</file>
+    <file>window/speeds-dialog.ui</file>
     <file>window/window.ui</file>
     <file>style.css</file>
     <file alias="icons/scalable/apps/org.cascadelab.CascadeLab.svg">icons/org.cascadelab.CascadeLab.svg</file>

@@ -201,6 +201,7 @@ static int count_passes(const CasTrainer *trainer, int n_weights) {
 }
 
 static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
+  fit->is_left_alone = TRUE;
   int first_epoch = trainer->epoch - fit->phase.epoch;
   guint reported = fit->checks->len;
   int passes = count_passes(trainer, fit->network->n_weights - cas_fit_first_weight(fit));

@@ -4,6 +4,7 @@
 #include "app/widgets/dialogs.h"
 #include "app/window/recovery-offer.h"
 #include "app/window/shortcuts.h"
+#include "app/window/speeds-dialog.h"
 #include "app/window/window.h"
 #include "core/error.h"
 #include "ui-resource.h"
@@ -24,6 +25,11 @@ static void on_shortcuts(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVar
   cas_shortcuts_show(gtk_application_get_active_window(application));
 }
 
+static void on_device_speeds(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
+                             gpointer application) {
+  cas_speeds_dialog_show(gtk_application_get_active_window(application));
+}
+
 static void on_new_window(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
                           gpointer application) {
   gtk_window_present(GTK_WINDOW(cas_window_new(application)));
@@ -40,6 +46,7 @@ static void on_quit(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant 
 static void startup(GApplication *application) {
   static const GActionEntry actions[] = {{.name = "about", .activate = on_about},
                                          {.name = "shortcuts", .activate = on_shortcuts},
+                                         {.name = "device-speeds", .activate = on_device_speeds},
                                          {.name = "new-window", .activate = on_new_window},
                                          {.name = "quit", .activate = on_quit}};
   G_APPLICATION_CLASS(cas_application_parent_class)->startup(application);

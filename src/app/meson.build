@@ -85,5 +85,6 @@ app_sources = files(
   'window/recovery-offer.c',
   'window/shortcuts.c',
   'window/sources.c',
+  'window/speeds-dialog.c',
   'window/window.c',
 )

@@ -29,10 +29,12 @@ static void add_speeds(JsonBuilder *json, const CasDevice *device, const CasDevi
     cas_json_add_text(json, paths[path], shape ? shape->name : NULL);
   }
   for (int work = 0; speeds && work < CAS_N_WORKS; work++)
-    cas_json_add_real(json, works[work], speeds->gigaflops[work] > 0 ? speeds->gigaflops[work] : NAN);
+    cas_json_add_real(json, works[work],
+                      speeds->gigaflops[work] > 0 ? speeds->gigaflops[work] : NAN);
 }
 
-static void print_json(const GPtrArray *devices, const GArray *speeds, const char *advice, const GError *opencl_error) {
+static void print_json(const GPtrArray *devices, const GArray *speeds, const char *advice,
+                       const GError *opencl_error) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
   cas_json_begin_array(json, "devices");

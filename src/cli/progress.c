@@ -56,11 +56,14 @@ void cas_cli_follow(CasRunner *runner) {
   gboolean terminal = isatty(STDERR_FILENO);
   const char *clear = terminal ? CLEAR_LINE : "";
   News told = {0};
+  g_autofree char *shown = NULL;
   for (int waits = 1; !cas_runner_wait(runner, REFRESH_MICROSECONDS); waits++) {
     if (cas_cli_is_stopped())
       cas_runner_stop(runner);
     tell_news(runner, &told, clear);
-    if (terminal || waits % REFRESHES_PER_LOG_LINE == 0)
+    g_autofree char *activity = cas_runner_activity(runner);
+    cas_cli_show_activity(&shown, activity);
+    if (!activity && (terminal || waits % REFRESHES_PER_LOG_LINE == 0))
       show(runner, terminal);
   }
   tell_news(runner, &told, clear);

@@ -104,6 +104,7 @@ void cas_cli_report_json(const CasRun *run) {
   cas_json_add_text(json, "preset", setup->preset);
   cas_json_add_text(json, "device", setup->device_id);
   cas_json_add_text(json, "device_name", setup->device_name);
+  cas_json_add_text(json, "device_reason", setup->device_reason);
   cas_json_add_int(json, "seed", (gint64)setup->seed);
   cas_json_add_text(json, "outcome", cas_outcome_ids[run->outcome]);
   cas_json_add_int(json, "hidden_units", cas_network_hidden_units(result->network));
@@ -171,6 +172,8 @@ void cas_cli_report_text(const CasRun *run) {
   const CasEvent *result = &cas_run_last_frame(run)->event;
   g_print(_("%s on %s, seed %lld, %s\n"), _(setup->algorithm->name), setup->data_name,
           (long long)setup->seed, setup->device_name);
+  if (setup->device_reason)
+    g_print(_("Device: %s\n"), setup->device_reason);
   g_print("%s\n%s\n\n", setup->question, setup->split);
   g_print(_("Hidden units: %d   Connections: %d   Epochs: %d   Seconds: %.3f\n"),
           cas_network_hidden_units(result->network), cas_network_connections(result->network),

@@ -187,6 +187,7 @@ static gboolean train(const CasCall *call, GError **error) {
   experiment.checkpoints = g_str_equal(checkpoints, "none") ? NULL : checkpoints;
   g_autofree char *command = write_command(call->words);
   experiment.command = command;
+  experiment.uses_up_table = TRUE;
   cas_cli_catch_signals();
   g_autoptr(CasRunner) runner = cas_runner_start(&experiment, FALSE);
   /* The table can be half of all memory, and the runner needs it only to start. */

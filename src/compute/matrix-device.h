@@ -46,7 +46,8 @@ typedef struct {
   /* A block of `count` floats. */
   gpointer (*reserve)(CasMatrixDevice *device, gsize count);
   /* One for rows of the data, which can be streamed instead: NULL where the device has no room, and
-   * that is no failure. With `values` it holds those, is never written, and may use them in place. */
+   * that is no failure. With `values` it holds those, is never written, and may use them in place.
+   */
   gpointer (*reserve_rows)(CasMatrixDevice *device, gsize count, const float *values);
   void (*release)(CasMatrixDevice *device, gpointer block);
   /* The host's memory must stay in place until the next wait. */

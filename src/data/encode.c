@@ -4,6 +4,8 @@
 #include "data/fitting.h"
 #include "data/spread.h"
 
+#include <string.h>
+
 /* Writes a feature's values for some rows, `stride` apart. */
 static void encode_block(CasFeature feature, const CasFeed *feed, const int *rows, int count,
                          float *cells, gsize stride) {
@@ -66,14 +68,67 @@ static GBytes *lend_rows(const CasTable *table, const GArray *rows, gsize width)
              : NULL;
 }
 
+/* Whether the encoded rows fit where the table's matrix is. */
+static gboolean fits_matrix(const CasTable *table, const CasFitted *fitted) {
+  for (guint f = 0; f < fitted->inputs->len; f++)
+    if (g_array_index(fitted->inputs, CasFeed, f).held_out)
+      return FALSE;
+  return table->matrix &&
+         sizeof(float) * table->n_rows * fitted->inputs->len <= g_bytes_get_size(table->matrix);
+}
+
+/* Moves each row of the matrix to its place, and sets `places` in order. */
+static void permute_rows(float *matrix, gsize width, int *places, int n_rows) {
+  for (int row = 0; row < n_rows; row++)
+    for (int to; (to = places[row]) != row; places[row] = places[to], places[to] = to)
+      for (gsize f = 0; f < width; f++) {
+        float moved = matrix[row * width + f];
+        matrix[row * width + f] = matrix[to * width + f];
+        matrix[to * width + f] = moved;
+      }
+}
+
+/* Leaves the encoded parts one after another in the table's matrix, which ruins the table. */
+static void encode_over_matrix(const CasTable *table, const CasSplit *split,
+                               const CasFitted *fitted) {
+  float *matrix = (float *)g_bytes_get_data(table->matrix, NULL);
+  gsize width = fitted->inputs->len;
+  g_autofree float *block = g_new(float, CAS_BLOCK_ROWS *width);
+  g_autofree int *places = g_new(int, table->n_rows);
+  for (int row = 0; row < table->n_rows; row++)
+    places[row] = row;
+  for (int first = 0; first < table->n_rows; first += CAS_BLOCK_ROWS) {
+    int count = MIN(CAS_BLOCK_ROWS, table->n_rows - first);
+    for (gsize f = 0; f < width; f++)
+      encode_block(*cas_encoding_input(fitted->encoding, (int)f),
+                   &g_array_index(fitted->inputs, CasFeed, f), places + first, count, block + f,
+                   width);
+    memcpy(matrix + first * width, block, count * width * sizeof(float));
+  }
+  memset(places, -1, table->n_rows * sizeof(int));
+  int next = 0;
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    for (guint i = 0; i < split->rows[part]->len; i++)
+      places[g_array_index(split->rows[part], int, i)] = next++;
+  for (int row = 0; row < table->n_rows; row++)
+    places[row] = places[row] < 0 ? next++ : places[row];
+  permute_rows(matrix, width, places, table->n_rows);
+}
+
 static CasDataset *new_dataset(const CasProblem *problem, const CasSplit *split,
-                               const CasFitted *fitted, GError **error) {
+                               const CasFitted *fitted, gboolean overwrites, GError **error) {
   int n_rows[CAS_N_PARTS];
   GBytes *lent[CAS_N_PARTS];
   gboolean lends = copies_matrix(problem->table, fitted);
+  gsize at = 0;
   for (int part = 0; part < CAS_N_PARTS; part++) {
     n_rows[part] = (int)split->rows[part]->len;
-    lent[part] = lends ? lend_rows(problem->table, split->rows[part], fitted->inputs->len) : NULL;
+    gsize size = sizeof(float) * n_rows[part] * fitted->inputs->len;
+    if (overwrites && size > 0)
+      lent[part] = g_bytes_new_from_bytes(problem->table->matrix, at, size);
+    else
+      lent[part] = lends ? lend_rows(problem->table, split->rows[part], fitted->inputs->len) : NULL;
+    at += size;
   }
   CasDataset *data = cas_dataset_new_sharing(problem->task, (int)fitted->inputs->len,
                                              (int)fitted->outputs->len, n_rows, lent, error);
@@ -117,8 +172,9 @@ static gboolean needs_every_row(const CasProblem *problem, const CasSplit *split
            (problem->task == CAS_TASK_CLASSIFICATION || has_binary_inputs(problem))));
 }
 
-CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScaling scaling,
-                       CasEncoding **encoding, GError **error) {
+CasDataset *cas_encode_and_release(const CasProblem *problem, const CasSplit *split,
+                                   CasScaling scaling, CasLastUse last_use, gpointer user,
+                                   CasEncoding **encoding, GError **error) {
   g_auto(CasFitted) fitted = cas_fit_encoding(problem, split->rows[CAS_TRAIN], scaling);
   if (split->rows[CAS_TRAIN]->len < 2 || fitted.inputs->len == 0) {
     cas_error_set(error, CAS_ERROR_DATA,
@@ -126,7 +182,9 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScal
     return NULL;
   }
   g_autofree int *folds = needs_every_row(problem, split) ? NULL : deal_folds(problem, split);
-  CasDataset *data = new_dataset(problem, split, &fitted, error);
+  gboolean overwrites =
+      last_use && last_use(user, fitted.encoding) && fits_matrix(problem->table, &fitted);
+  CasDataset *data = new_dataset(problem, split, &fitted, overwrites, error);
   for (int part = 0, dealt = 0; data && part < CAS_N_PARTS; part++) {
     CasRows *rows = &data->parts[part];
     if (!rows->lender)
@@ -138,6 +196,8 @@ CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScal
     for (int i = 0; folds && part != CAS_TEST && i < rows->n_rows; i++)
       rows->folds[i] = 1 + folds[dealt++];
   }
+  if (data && overwrites)
+    encode_over_matrix(problem->table, split, &fitted);
   *encoding = data ? cas_encoding_ref(fitted.encoding) : NULL;
   return data;
 }

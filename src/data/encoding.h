@@ -44,9 +44,19 @@ gboolean cas_field_has_blank(const CasField *field);
 /* Appends an input of the last field. It takes what the feature owns, and names its column. */
 void cas_encoding_add_input(CasEncoding *encoding, CasFeature feature);
 
+/* Is told of the encoding while the table is still whole. Returns whether nothing will read the
+ * table again, so that an array's rows can be encoded where they lie. */
+typedef gboolean (*CasLastUse)(gpointer user, CasEncoding *encoding);
+
 /* Fits an encoding to the training rows alone, and encodes all three parts with it. */
-CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split, CasScaling scaling,
-                       CasEncoding **encoding, GError **error);
+CasDataset *cas_encode_and_release(const CasProblem *problem, const CasSplit *split,
+                                   CasScaling scaling, CasLastUse last_use, gpointer user,
+                                   CasEncoding **encoding, GError **error);
+
+static inline CasDataset *cas_encode(const CasProblem *problem, const CasSplit *split,
+                                     CasScaling scaling, CasEncoding **encoding, GError **error) {
+  return cas_encode_and_release(problem, split, scaling, NULL, NULL, encoding, error);
+}
 
 static inline const CasField *cas_encoding_field(const CasEncoding *encoding, int index) {
   return &g_array_index(encoding->fields, CasField, index);

@@ -44,7 +44,8 @@ char *cas_advise_on_gpus(const char *pci_folder) {
     if (!makers[i].gallium)
       continue;
     g_string_append_c(advice, ' ');
-    g_string_append_printf(advice, _("Mesa’s driver also needs RUSTICL_ENABLE=%s in the environment."),
+    g_string_append_printf(advice,
+                           _("Mesa’s driver also needs RUSTICL_ENABLE=%s in the environment."),
                            makers[i].gallium);
   }
   return g_string_free(advice, advice->len == 0);

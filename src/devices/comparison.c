@@ -31,8 +31,8 @@ static CasDataset *new_data(CasRandom *random, const Sizes *size) {
 static CasNetwork *new_cascade(CasRandom *random, const Sizes *size) {
   CasNetwork *cascade = cas_network_new(size->n_inputs, size->n_outputs);
   for (int group = 1; group <= N_HIDDEN; group++)
-    cas_network_add_group(cascade, group == N_HIDDEN ? size->n_siblings : 1,
-                          CAS_ACTIVATION_SIGMOID, 0, cascade->n_nodes);
+    cas_network_add_group(cascade, group == N_HIDDEN ? size->n_siblings : 1, CAS_ACTIVATION_SIGMOID,
+                          0, cascade->n_nodes);
   cas_network_add_group(cascade, size->n_outputs, CAS_ACTIVATION_SOFTMAX, 0, cascade->n_nodes);
   cas_random_fill(random, cascade->weights, cascade->n_weights, 1 / sqrt(size->n_inputs));
   return cascade;
@@ -89,7 +89,8 @@ static gboolean same_results(const Results *cpu, const Results *device) {
                &cas_fit_last_measures(device->fit)->parts[CAS_VALIDATION].loss, 1) &&
          agree(network->weights, device->fit->network->weights, network->n_weights) &&
          agree(cpu->pool->weights, device->pool->weights, N_CANDIDATES * cpu->pool->fan_in) &&
-         agree(cpu->pool->correlations, device->pool->correlations, N_CANDIDATES * network->n_outputs);
+         agree(cpu->pool->correlations, device->pool->correlations,
+               N_CANDIDATES * network->n_outputs);
 }
 
 gboolean cas_device_compare(const char *id, CasPath path, const CasClShape *shape, GError **error) {

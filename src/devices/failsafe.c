@@ -120,7 +120,8 @@ static void failsafe_free(CasBackend *backend) {
 CasBackend *cas_failsafe_backend_new(CasBackend *first, CasPath path, int threads) {
   Failsafe *self = g_new(Failsafe, 1);
   *self = (Failsafe){
-      .base = {&self->class, first->data, .name = g_strdup(first->name), .reason = g_strdup(first->reason)},
+      .base = {&self->class, first->data, .name = g_strdup(first->name),
+               .reason = g_strdup(first->reason)},
       .class = {failsafe_fit, failsafe_search, failsafe_freeze, failsafe_free,
                 .project = failsafe_project},
       .path = path,

@@ -61,7 +61,8 @@ static gboolean on_tick(gpointer data) {
   return G_SOURCE_CONTINUE;
 }
 
-/* NULL if the time ran out or it was stopped. A child that is stuck in the kernel is not waited for.
+/* NULL if the time ran out or it was stopped. A child that is stuck in the kernel is not waited
+ * for.
  */
 static GBytes *await_output(GSubprocess *child, Wait *wait) {
   g_autoptr(GMainContext) context = g_main_context_new();
@@ -130,8 +131,10 @@ gboolean cas_probe_list(GPtrArray *devices, GError **error) {
   g_variant_get_child(answer, 1, "a" DEVICE, &found);
   CasDevice device = {0};
   CasClTraits *traits = &device.traits;
-  for (int index = 0; g_variant_iter_next(found, DEVICE, &device.name, &device.driver, &device.is_gpu,
-                                          &device.rejection, &traits->vector_width, &traits->max_items, &traits->local_bytes, &traits->has_local_memory);
+  for (int index = 0;
+       g_variant_iter_next(found, DEVICE, &device.name, &device.driver, &device.is_gpu,
+                           &device.rejection, &traits->vector_width, &traits->max_items,
+                           &traits->local_bytes, &traits->has_local_memory);
        index++) {
     g_autofree char *name = device.name;
     device.id = g_strdup_printf(CAS_OPENCL_PREFIX "%d", index);
@@ -163,7 +166,8 @@ static void describe_devices(GVariantBuilder *list, GError **error) {
   for (guint i = 0; found && i < found->len; i++) {
     const CasClDevice *device = &g_array_index(found, CasClDevice, i);
     g_variant_builder_add(list, DEVICE, device->name, device->driver, device->is_gpu,
-                          device->rejection, device->traits.vector_width, device->traits.max_items, device->traits.local_bytes, device->traits.has_local_memory);
+                          device->rejection, device->traits.vector_width, device->traits.max_items,
+                          device->traits.local_bytes, device->traits.has_local_memory);
   }
 }
 
@@ -196,7 +200,8 @@ void cas_probe_serve(char **arguments) {
   else
     merit = try_shape(arguments, &tuning, &error);
   g_autofree char *failure = g_utf8_make_valid(error ? error->message : "", -1);
-  g_autoptr(GVariant) answer = g_variant_ref_sink(g_variant_new(ANSWER, failure, &list, merit, tuning.speed, tuning.group_speed, tuning.launch_seconds));
+  g_autoptr(GVariant) answer = g_variant_ref_sink(g_variant_new(
+      ANSWER, failure, &list, merit, tuning.speed, tuning.group_speed, tuning.launch_seconds));
   g_autofree char *text = g_variant_print(answer, FALSE);
   /* Not exit(): a driver's own tidying up may hang too. */
   _exit(dprintf(channel, "%s", text) > 0 ? EXIT_SUCCESS : EXIT_FAILURE);

@@ -13,7 +13,8 @@ gboolean cas_probe_list(GPtrArray *devices, GError **error);
 
 /* Has a child make cas_device_compare() on the tuning's shape and, if it `times`, cas_time_shape().
  * Returns what that did, or 1. If the shape is unfit it returns 0, and the error is a clause that
- * can follow a colon, CAS_ERROR_DRIVER if it hung, or else CAS_ERROR_STOPPED. The watcher hears of `activity`. */
+ * can follow a colon, CAS_ERROR_DRIVER if it hung, or else CAS_ERROR_STOPPED. The watcher hears of
+ * `activity`. */
 double cas_probe_try(const CasDevice *device, CasPath path, CasClTuning *tuning, gboolean times,
                      const CasDeviceWatcher *watcher, const char *activity, GError **error);
 

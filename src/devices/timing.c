@@ -106,7 +106,8 @@ double cas_time_shape(const char *id, CasPath path, CasClTuning *tuning, GError 
   CasClTuning whole = cas_cl_forced_tuning(tuning->shape, FALSE);
   CasClTuning spread = cas_cl_forced_tuning(tuning->shape, TRUE);
   if (!(tuning->group_speed = cas_time_work(id, &whole, path, 1, error)) ||
-      !(tuning->speed = cas_time_work(id, &whole, path, FITS_A_UNIT * context->compute_units, error)))
+      !(tuning->speed =
+            cas_time_work(id, &whole, path, FITS_A_UNIT * context->compute_units, error)))
     return 0;
   /* An epoch of one row is three launches, and next to no work. */
   double work = 0;

@@ -30,8 +30,9 @@ gboolean cas_tune(const CasDevice *device, CasPath path, const CasDeviceWatcher 
       break;
     if (is_hopeless[shapes[i]->is_staged])
       continue;
-    g_autofree char *activity = g_strdup_printf(
-        _("Tuning the kernels for %s, once: shape %d of at most %d"), device->name, i + 1, n_shapes);
+    g_autofree char *activity =
+        g_strdup_printf(_("Tuning the kernels for %s, once: shape %d of at most %d"), device->name,
+                        i + 1, n_shapes);
     g_autoptr(GError) failure = NULL;
     CasClTuning tuning = {.shape = shapes[i]};
     double merit =
@@ -43,7 +44,8 @@ gboolean cas_tune(const CasDevice *device, CasPath path, const CasDeviceWatcher 
     }
     if (!first_failure)
       first_failure = g_steal_pointer(&failure);
-    is_hopeless[shapes[i]->is_staged] = merit > 0 && HOPELESS * merit < record && shapes[i]->is_staged != winner->shape->is_staged;
+    is_hopeless[shapes[i]->is_staged] =
+        merit > 0 && HOPELESS * merit < record && shapes[i]->is_staged != winner->shape->is_staged;
     *winner = merit > record ? tuning : *winner;
     record = MAX(record, merit);
   }

@@ -59,8 +59,9 @@ double cas_intervals_reach(const CasIntervals *intervals, int output, double lev
   if (intervals->n_rows < cas_rows_for_level(level))
     return NAN;
   double share = level / 100;
-  double allowance =
-      intervals->chose_network ? CHOICE_ALLOWANCE * sqrt(intervals->n_rows * share * (1 - share)) : 0;
+  double allowance = intervals->chose_network
+                         ? CHOICE_ALLOWANCE * sqrt(intervals->n_rows * share * (1 - share))
+                         : 0;
   double rank = ceil((intervals->n_rows + 1.0) * share + allowance - ROUNDING);
   int count = cas_intervals_n_scores(intervals);
   gint64 kept = move_rank((gint64)CLAMP(rank, 1, intervals->n_rows), intervals->n_rows, count);

@@ -17,9 +17,9 @@ typedef struct {
   GArray *inputs;
   /* From those and the network's outputs to the logarithm of each output's usual error. */
   CasNetwork *sizes;
-  int n_rows;     /* that they were calibrated on */
+  int n_rows;             /* that they were calibrated on */
   gboolean chose_network; /* those rows did, so its errors on them are a little too small */
-  GArray *scores; /* float: cas_intervals_n_scores() for each output in turn, ascending */
+  GArray *scores;         /* float: cas_intervals_n_scores() for each output in turn, ascending */
 } CasIntervals;
 
 /* Its arrays are empty, and it has no network. */

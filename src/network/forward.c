@@ -32,14 +32,19 @@ typedef struct {
 
 VEC_INLINE void add_tile(const Span *span, gsize unit, int n_units, gboolean is_listed) {
   Column sums[TILE];
-  EACH(u, n_units) EACH(v, VECS) sums[u].v[v] = splat(0);
+  EACH (u, n_units)
+    EACH (v, VECS)
+      sums[u].v[v] = splat(0);
   for (int s = 0; s < span->count; s++)
-    EACH(u, n_units) {
+    EACH (u, n_units) {
       gsize w = (unit + u) * span->stride + s;
       const Column *source = span->nodes + (is_listed ? span->sources[w] : s);
-      EACH(v, VECS) sums[u].v[v] += span->weights[w] * source->v[v];
+      EACH (v, VECS)
+        sums[u].v[v] += span->weights[w] * source->v[v];
     }
-  EACH(u, n_units) EACH(v, VECS) span->sums[unit + u].v[v] += sums[u].v[v];
+  EACH (u, n_units)
+    EACH (v, VECS)
+      span->sums[unit + u].v[v] += sums[u].v[v];
 }
 
 VEC_INLINE void add_span(const Span *span, int n_units, gboolean is_listed) {
@@ -69,7 +74,8 @@ static void sum_units(const CasNetwork *network, const CasGroup *group, int firs
       sum_one_source(weights + u * stride, nodes + cas_network_source(network, group, first + u, 0),
                      nodes + first + u);
     else
-      EACH(v, VECS) nodes[first + u].v[v] = splat(weights[u * stride]);
+      EACH (v, VECS)
+        nodes[first + u].v[v] = splat(weights[u * stride]);
 
   for (int s = 0; group->n_sources > 1 && s < group->n_sources; s += PART) {
     Span span = {weights + 1 + s, NULL,         stride, MIN(PART, group->n_sources - s),

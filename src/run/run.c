@@ -29,7 +29,7 @@ CasSetup *cas_setup_copy(const CasSetup *setup) {
   copy->preset = g_strdup(setup->preset);
   copy->command = g_strdup(setup->command);
   copy->settings = cas_settings_copy(setup->settings);
-  copy->device_id = copy->device_name = NULL;
+  copy->device_id = copy->device_name = copy->device_reason = NULL;
   copy->question = g_strdup(setup->question);
   copy->split = g_strdup(setup->split);
   copy->group_column = g_strdup(setup->group_column);
@@ -55,6 +55,7 @@ static void clear_setup(gpointer data) {
   g_clear_pointer(&setup->settings, cas_settings_free);
   g_free(setup->device_id);
   g_free(setup->device_name);
+  g_free(setup->device_reason);
   g_clear_pointer(&setup->encoding, cas_encoding_unref);
   g_free(setup->question);
   g_free(setup->split);
@@ -68,11 +69,6 @@ static void clear_setup(gpointer data) {
 
 void cas_setup_unref(CasSetup *setup) {
   g_atomic_rc_box_release_full(setup, clear_setup);
-}
-
-void cas_setup_keep_rows(CasSetup *setup, const CasProblem *problem, const CasSplit *split) {
-  for (CasPart part = 0; part < CAS_N_PARTS; part++)
-    setup->kept[part] = cas_kept_rows_sample(problem, split, part, setup->encoding, setup->seed);
 }
 
 gboolean cas_setup_cross_validates(const CasSetup *setup) {
@@ -222,6 +218,7 @@ CasRun *cas_run_with_few_rows(const CasRun *run) {
   CasSetup *setup = cas_setup_copy(run->setup);
   setup->device_id = g_strdup(run->setup->device_id);
   setup->device_name = g_strdup(run->setup->device_name);
+  setup->device_reason = g_strdup(run->setup->device_reason);
   for (int part = 0; part < CAS_N_PARTS; part++) {
     g_autoptr(CasKeptRows) all = setup->kept[part];
     setup->kept[part] = all ? cas_kept_rows_thin(all, FEW_CELLS) : NULL;

@@ -19,6 +19,7 @@ typedef struct {
   guint64 seed;
   char *device_id;
   char *device_name;
+  char *device_reason; /* why `auto` chose it, or NULL; it is not saved */
   CasEncoding *encoding;
   gboolean cross_entropy; /* otherwise the loss is the mean squared error */
   int n_rows[CAS_N_PARTS];
@@ -46,9 +47,6 @@ CasSetup *cas_setup_new(void);
 CasSetup *cas_setup_copy(const CasSetup *setup);
 CasSetup *cas_setup_ref(CasSetup *setup);
 void cas_setup_unref(CasSetup *setup);
-
-/* Fills in `kept`, once the setup has its encoding. */
-void cas_setup_keep_rows(CasSetup *setup, const CasProblem *problem, const CasSplit *split);
 
 /* Whether the networks learn from the validation rows too, whose figures then come from folds. */
 gboolean cas_setup_cross_validates(const CasSetup *setup);

@@ -21,6 +21,7 @@ static void clear_runner(gpointer data) {
   g_clear_error(&runner->error);
   g_clear_error(&runner->checkpoint_error);
   g_ptr_array_unref(runner->notices);
+  g_free(runner->activity);
 }
 
 static gpointer work(gpointer data) {
@@ -67,6 +68,8 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   runner->setup = setup;
   runner->device = g_strdup(experiment->device);
   runner->threads = experiment->threads;
+  runner->n_runs = experiment->n_runs;
+  runner->uses_up_table = experiment->uses_up_table;
   runner->split = experiment->split ? share_split(experiment->split) : NULL;
   runner->encoders = experiment->encoders ? cas_encoder_cache_ref(experiment->encoders) : NULL;
   runner->checkpoint = g_strdup(experiment->checkpoints);
@@ -149,6 +152,11 @@ const GError *cas_runner_checkpoint_error(CasRunner *runner) {
 const char *cas_runner_notice(CasRunner *runner, guint index) {
   CAS_LOCK_SCOPE(&runner->lock);
   return index < runner->notices->len ? runner->notices->pdata[index] : NULL;
+}
+
+char *cas_runner_activity(CasRunner *runner) {
+  CAS_LOCK_SCOPE(&runner->lock);
+  return g_strdup(runner->activity);
 }
 
 CasRun *cas_run_experiment(const CasExperiment *experiment, GError **error) {

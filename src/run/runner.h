@@ -23,6 +23,9 @@ typedef struct {
   const char *split_note;
   CasSplitBy split_by;
   const char *command; /* that repeats the run, for the record; or NULL */
+  int n_runs;          /* as in CasDeviceJob */
+  gboolean
+      uses_up_table; /* nothing else will read the problem's table, so the run may overwrite it */
 } CasExperiment;
 
 /* Runs an experiment on a worker thread. No call but cas_runner_wait() waits for the worker. */
@@ -61,6 +64,9 @@ const GError *cas_runner_checkpoint_error(CasRunner *runner);
 /* What the user should know about the device, such as that it failed and the CPU took over. NULL
  * past the last so far. */
 const char *cas_runner_notice(CasRunner *runner, guint index);
+
+/* What its device is busy with before it can train, such as tuning; or NULL. For g_free(). */
+char *cas_runner_activity(CasRunner *runner);
 
 /* Starts, waits, and gives the finished run; NULL if it failed. */
 CasRun *cas_run_experiment(const CasExperiment *experiment, GError **error);

@@ -88,10 +88,33 @@ static void restart_clock(gpointer data) {
   runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
 }
 
+static gboolean on_device_busy(gpointer data, const char *activity) {
+  CasRunner *runner = data;
+  CAS_LOCK_SCOPE(&runner->lock);
+  g_free(runner->activity);
+  runner->activity = g_strdup(activity);
+  runner->state.version++;
+  return !runner->stopping;
+}
+
+/* Tuning is no part of the run's time. */
+static CasBackend *open_device(CasRunner *runner, const char *id, CasDeviceJob job,
+                               GError **error) {
+  gint64 start = g_get_monotonic_time();
+  job.threads = runner->threads;
+  job.n_runs = runner->n_runs;
+  job.watcher = (CasDeviceWatcher){on_device_busy, runner};
+  CasBackend *backend = cas_device_open(id, &job, error);
+  if (backend && !g_str_equal(backend->id, "cpu"))
+    runner->started_at += g_get_monotonic_time() - start;
+  return backend;
+}
+
 static CasBackend *open_backend(gpointer data, const CasDataset *rows, CasPath path,
                                 GError **error) {
   CasRunner *runner = data;
-  return cas_device_open(runner->run->setup->device_id, &(CasDeviceJob){path, rows, .threads = runner->threads}, error);
+  return open_device(runner, runner->run->setup->device_id, (CasDeviceJob){path, .data = rows},
+                     error);
 }
 
 void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend *backend,
@@ -111,13 +134,15 @@ CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, Ca
   CasPath path = cas_choose_path(data, needs, batch_size);
   if (!cas_memory_check(cas_memory_for(data, needs, batch_size, runner->threads), error))
     return NULL;
-  return cas_device_open(runner->device, &(CasDeviceJob){path, data, .threads = runner->threads}, error);
+  return open_device(runner, runner->device,
+                     (CasDeviceJob){path, data, .n_weights = needs.n_weights}, error);
 }
 
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend) {
   CasSetup *shown = cas_setup_copy(runner->setup);
   shown->device_id = g_strdup(backend->id);
   shown->device_name = g_strdup(backend->name);
+  shown->device_reason = g_strdup(backend->reason);
   CAS_LOCK_SCOPE(&runner->lock);
   cas_setup_unref(runner->run->setup);
   runner->run->setup = shown;
@@ -240,6 +265,21 @@ static void look_for_checkpoint(CasRunner *runner, const CasDataset *data) {
   runner->state.version++;
 }
 
+typedef struct {
+  CasRunner *runner;
+  const CasProblem *problem;
+  const CasSplit *split;
+} Rows;
+
+static gboolean keep_rows(gpointer data, CasEncoding *encoding) {
+  const Rows *rows = data;
+  CasSetup *setup = rows->runner->setup;
+  for (CasPart part = 0; part < CAS_N_PARTS; part++)
+    setup->kept[part] =
+        cas_kept_rows_sample(rows->problem, rows->split, part, encoding, setup->seed);
+  return rows->runner->uses_up_table;
+}
+
 /* Lets go of the table, which is as large as the result, in case nothing else holds it. */
 static CasDataset *encode_rows(CasRunner *runner, GError **error) {
   CasSetup *setup = runner->setup;
@@ -247,11 +287,9 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
   g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
   const CasSplit *split = runner->split ? runner->split : seeded;
   runner->shown_groups = cas_shown_groups(problem, split);
-  CasDataset *data = cas_encode(problem, split, cas_settings_common(setup->settings)->scaling,
-                                &setup->encoding, error);
-  if (data)
-    cas_setup_keep_rows(setup, problem, split);
-  return data;
+  return cas_encode_and_release(problem, split, cas_settings_common(setup->settings)->scaling,
+                                keep_rows, &(Rows){runner, problem, split}, &setup->encoding,
+                                error);
 }
 
 gboolean cas_runner_work(CasRunner *runner, GError **error) {

@@ -14,6 +14,8 @@ struct CasRunner {
   CasSplit *split; /* or NULL */
   char *device;
   int threads;
+  int n_runs;
+  gboolean uses_up_table;
   CasEncoderCache *encoders;
   const CasDataset *data;
   gint64 started_at; /* moved on by every pause */
@@ -35,6 +37,7 @@ struct CasRunner {
   GError *error;
   GError *checkpoint_error;
   GPtrArray *notices;
+  char *activity;
 };
 
 /* The worker, in worker.c. */

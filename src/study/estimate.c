@@ -105,7 +105,7 @@ CasEstimate cas_study_estimate(const CasStudyPlan *plan, int threads, GCancellab
       seconds += count * time_kind(&timer, (CasJob){dataset, e, 0}, count_of_kind(plan, e));
       n_jobs += count;
     }
-  int at_once = MIN(cas_job_threads(plan, threads), (int)g_get_num_processors());
+  int at_once = MIN(cas_job_threads(threads), (int)g_get_num_processors());
   timer.estimate.seconds = seconds * n_runs / n_jobs / MIN(at_once, MAX(n_runs, 1));
   return timer.estimate;
 }

@@ -1,11 +1,26 @@
 #include "study/job.h"
 
+#include "core/memory.h"
+
 /* Enough for a replay, and little enough that saving does not take longer than training. */
 #define PLAIN_FRAMES_KEPT 60
 /* Rows outweigh the rest of a trial, and figures draw only a typical one with them. */
 #define TRIALS_WITH_ROWS 30
-/* A small network keeps one work-group busy, so a GPU is given several at a time. */
-#define MIN_OPENCL_THREADS 8
+/* Runs on an OpenCL device share their launches, so it is given many at a time: as many as have
+ * this many cells between them, and half of the free memory. */
+#define MAX_OPENCL_RUNS 64
+#define OPENCL_CELLS 3e7
+#define BYTES_A_RUN 4e7
+#define BYTES_A_CELL 32
+
+static int count_opencl_runs(const CasStudyPlan *plan) {
+  double cells = 1;
+  for (int dataset = 0; dataset < (int)plan->datasets->len; dataset++) {
+    const CasTable *table = cas_plan_data(plan, dataset)->problem->table;
+    cells = MAX(cells, (double)table->n_rows * table->columns->len);
+  }
+  return (int)CLAMP(OPENCL_CELLS / cells, 1, MAX_OPENCL_RUNS);
+}
 
 CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, const CasSplit *split, int threads,
                          CasEncoderCache *encoders) {
@@ -13,17 +28,21 @@ CasRunner *cas_job_start(const CasStudyPlan *plan, CasJob job, const CasSplit *s
   const CasEntrant *entrant = cas_plan_entrant(plan, job.entrant);
   g_autoptr(CasSettings) settings = cas_entrant_settings(entrant, data->task, NULL);
   ((CasCommonSettings *)cas_settings_edit(settings))->is_swept = plan->axes->len > 0;
-  CasExperiment experiment = {.problem = data->problem,
-                              .algorithm = entrant->algorithm,
-                              .preset = entrant->preset,
-                              .settings = settings,
-                              .seed = cas_plan_seed(plan, job.dataset, job.trial),
-                              .device = plan->device,
-                              .threads = threads,
-                              .split = split,
-                              .encoders = encoders,
-                              .split_note = data->split,
-                              .split_by = data->split_by};
+  CasExperiment experiment = {
+      .problem = data->problem,
+      .algorithm = entrant->algorithm,
+      .preset = entrant->preset,
+      .settings = settings,
+      .seed = cas_plan_seed(plan, job.dataset, job.trial),
+      .device = plan->device,
+      .threads = threads,
+      .split = split,
+      .encoders = encoders,
+      .split_note = data->split,
+      .split_by = data->split_by,
+      .n_runs = plan->is_race ? 1
+                              : MIN(count_opencl_runs(plan),
+                                    cas_plan_trials(plan, job.dataset) * (int)plan->entrants->len)};
   return cas_runner_start(&experiment, FALSE);
 }
 
@@ -58,7 +77,12 @@ CasTrial *cas_job_trial(CasJob job, const CasRun *run, gboolean is_brief) {
   return trial;
 }
 
-int cas_job_threads(const CasStudyPlan *plan, int threads) {
-  int least = g_str_has_prefix(plan->device, "opencl") ? MIN_OPENCL_THREADS : 1;
-  return threads > 0 ? threads : MAX((int)g_get_num_processors(), least);
+int cas_job_threads(int threads) {
+  return threads > 0 ? threads : (int)g_get_num_processors();
+}
+
+int cas_job_opencl_threads(const CasStudyPlan *plan) {
+  int runs = count_opencl_runs(plan);
+  double each = BYTES_A_RUN + BYTES_A_CELL * OPENCL_CELLS / runs;
+  return (int)CLAMP(cas_memory_available() / 2 / each, 1, runs);
 }

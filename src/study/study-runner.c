@@ -2,6 +2,7 @@
  */
 #include "study/study-runner.h"
 
+#include "core/parallel.h"
 #include "study/estimate.h"
 #include "study/folder.h"
 #include "study/job.h"
@@ -28,6 +29,9 @@ struct CasStudyRunner {
   CasRacers *racers; /* in a race */
   int stopping;
   char *notice; /* set once, atomically */
+  int is_on_opencl;
+  GMutex lock;
+  char *activity; /* of the device, under the lock */
   /* Nobody waits for a result, so that a short run wakes no other thread. */
   GAsyncQueue *results;
   GAsyncQueue *endings; /* one from each thread */
@@ -41,6 +45,8 @@ struct CasStudyRunner {
   /* The owner's. */
   GPtrArray *threads;
   int round;
+  gboolean has_filled;
+  char *shown_activity;
   int n_working;
   int n_done, n_jobs;
   GArray *paces; /* Pace, by data set and entrant */
@@ -57,20 +63,37 @@ static gboolean keeps_briefly(const CasStudyRunner *self) {
   return cas_plan_kind(self->plan) == CAS_STUDY_SWEEP && !self->reads_winners;
 }
 
+/* Only the run that is tuning the device has an activity. Returns whether this one has. */
+static gboolean pass_activity_on(CasStudyRunner *self, CasRunner *runner, gboolean had_one) {
+  char *activity = cas_runner_activity(runner);
+  if (!activity && !had_one)
+    return FALSE;
+  CAS_LOCK_SCOPE(&self->lock);
+  g_free(self->activity);
+  self->activity = activity;
+  return activity != NULL;
+}
+
 /* The run, if it leaves one to keep. */
 static CasRun *see_through(CasStudyRunner *self, CasJob job, CasRunner *runner) {
   if (self->racers)
     cas_racers_enter(self->racers, job.entrant, runner);
-  while (!cas_runner_wait(runner, CAS_TURN_MICROSECONDS))
+  gboolean has_activity = FALSE;
+  while (!cas_runner_wait(runner, CAS_TURN_MICROSECONDS)) {
+    has_activity = pass_activity_on(self, runner, has_activity);
     if (g_atomic_int_get(&self->stopping))
       cas_runner_stop(runner);
     else if (self->racers)
       cas_racers_take_turns(self->racers);
+  }
+  pass_activity_on(self, runner, has_activity);
 
   char *notice = g_strdup(cas_runner_notice(runner, 0));
   if (!g_atomic_pointer_compare_and_exchange(&self->notice, NULL, notice))
     g_free(notice);
   g_autoptr(CasRun) run = cas_runner_snapshot(runner);
+  if (run && g_str_has_prefix(run->setup->device_id, "opencl"))
+    g_atomic_int_set(&self->is_on_opencl, TRUE);
   if (self->racers)
     cas_racers_leave(self->racers, job.entrant, run);
   if (cas_runner_error(runner) || (run->outcome == CAS_OUTCOME_STOPPED && !self->racers))
@@ -161,6 +184,19 @@ static GArray *jobs_of_shard(const CasStudy *study, CasStudyOptions options) {
   return jobs;
 }
 
+static void start_threads(CasStudyRunner *self, int wanted) {
+  for (; (int)self->threads->len < MIN(wanted, (int)self->jobs->len); self->n_working++)
+    g_ptr_array_add(self->threads, g_thread_new("study", work, self));
+}
+
+/* With `auto`, that shows only once a run has ended there. */
+static void fill_opencl_device(CasStudyRunner *self) {
+  if (self->racers || self->has_filled || !g_atomic_int_get(&self->is_on_opencl))
+    return;
+  self->has_filled = TRUE;
+  start_threads(self, cas_job_opencl_threads(self->plan));
+}
+
 /* Takes the jobs. */
 static void start_round(CasStudyRunner *self, GArray *jobs) {
   g_ptr_array_set_size(self->threads, 0);
@@ -169,11 +205,11 @@ static void start_round(CasStudyRunner *self, GArray *jobs) {
   self->next_job = 0;
   for (guint i = 0; !self->reads_winners && i < jobs->len; i++)
     pace_of(self, g_array_index(jobs, CasJob, i))->left++;
-  int threads = self->racers ? (int)jobs->len : cas_job_threads(self->plan, self->options.threads);
-  self->n_working = MIN(threads, (int)jobs->len);
-  self->threads_a_run = threads / MAX(self->n_working, 1);
-  for (int i = 0; i < self->n_working; i++)
-    g_ptr_array_add(self->threads, g_thread_new("study", work, self));
+  int threads = self->racers ? (int)jobs->len : cas_job_threads(self->options.threads);
+  self->threads_a_run = threads / CLAMP((int)jobs->len, 1, MAX(threads, 1));
+  self->has_filled = FALSE;
+  start_threads(self, threads);
+  fill_opencl_device(self);
 }
 
 static void go_on(CasStudyRunner *self, CasStudy *study) {
@@ -210,10 +246,12 @@ CasStudyRunner *cas_study_runner_start(const CasStudy *study, CasStudyOptions op
                        options,
                        cas_encoder_cache_new(),
                        plan->is_race ? cas_racers_new(count_lanes(plan, options.threads)) : NULL,
+                       .is_on_opencl = g_str_has_prefix(plan->device, "opencl"),
                        .results = g_async_queue_new_full(free_result),
                        .endings = g_async_queue_new_full(free_ending),
                        .threads = g_ptr_array_new_with_free_func(join),
                        .paces = g_array_new(FALSE, TRUE, sizeof(Pace))};
+  g_mutex_init(&self->lock);
   g_array_set_size(self->paces, plan->datasets->len * plan->entrants->len);
   keep_freed_memory();
   start_round(self, jobs_of_shard(study, options));
@@ -238,6 +276,9 @@ void cas_study_runner_free(CasStudyRunner *self) {
   cas_encoder_cache_unref(self->encoders);
   g_free(self->folder);
   g_free(self->notice);
+  g_mutex_clear(&self->lock);
+  g_free(self->activity);
+  g_free(self->shown_activity);
   g_free(self);
 }
 
@@ -287,12 +328,19 @@ CasStudyProgress cas_study_runner_collect(CasStudyRunner *self, CasStudy *study,
   take_results(self, study);
   if (self->n_working == 0 && !self->reads_winners)
     go_on(self, study);
-  return (CasStudyProgress){
-      self->n_done,         self->n_jobs, estimate_seconds_left(self),
-      self->n_working == 0, self->error,  g_atomic_pointer_get(&self->notice)};
+  else if (self->n_working > 0)
+    fill_opencl_device(self);
+  CAS_LOCK_SCOPE(&self->lock);
+  g_free(self->shown_activity);
+  self->shown_activity = g_strdup(self->activity);
+  return (CasStudyProgress){self->n_done,         self->n_jobs, estimate_seconds_left(self),
+                            self->n_working == 0, self->error,  g_atomic_pointer_get(&self->notice),
+                            self->shown_activity};
 }
 
 char *cas_study_runner_describe(const CasStudyProgress *progress) {
+  if (progress->activity)
+    return g_strdup(progress->activity);
   if (progress->finished || isnan(progress->seconds_left))
     return g_strdup_printf(_("%d of %d runs"), progress->n_done, progress->n_jobs);
   g_autofree char *left = cas_describe_seconds(progress->seconds_left);

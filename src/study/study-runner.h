@@ -27,8 +27,9 @@ typedef struct {
   int n_jobs;
   double seconds_left; /* NaN until it can be told */
   gboolean finished;
-  const GError *error; /* of writing a result, which stops the runner */
-  const char *notice;  /* the first that any run had about its device, or NULL */
+  const GError *error;  /* of writing a result, which stops the runner */
+  const char *notice;   /* the first that any run had about its device, or NULL */
+  const char *activity; /* as from cas_runner_activity(), until the next call */
 } CasStudyProgress;
 
 /* Waits this long, unless the work ends sooner, and moves new results into the study. Only this

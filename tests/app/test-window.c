@@ -1,4 +1,5 @@
 #include "app/train/train-page.h"
+#include "app/window/speeds-dialog.h"
 #include "run/run-file.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
@@ -244,6 +245,22 @@ static void test_browse_a_population(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static void test_device_speeds(void) {
+  CasWindow *window = cas_driver_new_window();
+  g_action_group_activate_action(G_ACTION_GROUP(g_application_get_default()), "device-speeds",
+                                 NULL);
+  gpointer dialog = cas_driver_dialog(cas_speeds_dialog_get_type());
+  cas_await(cas_driver_is_shown(dialog, "result"));
+  g_autoptr(GPtrArray) widgets = cas_driver_on_screen(dialog);
+  int n_ratios = 0;
+  for (guint i = 0; i < widgets->len; i++)
+    n_ratios += GTK_IS_LABEL(widgets->pdata[i]) &&
+                g_str_has_suffix(gtk_label_get_text(widgets->pdata[i]), "(1.00×)");
+  g_assert_cmpint(n_ratios, >=, 3);
+  gtk_window_close(dialog);
+  cas_driver_close(window, NULL);
+}
+
 int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/window/open-train-export", test_open_train_export);
@@ -255,5 +272,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/window/pause-and-close", test_pause_and_close_while_training);
   g_test_add_func("/window/browse-a-population", test_browse_a_population);
   g_test_add_func("/window/bad-input", test_bad_input_loses_nothing);
+  g_test_add_func("/window/device-speeds", test_device_speeds);
   return g_test_run();
 }

@@ -53,8 +53,9 @@ static void G_GNUC_PRINTF(2, 3) note(const char *variable, const char *format, .
 /* The N of a fault that is NAME=N, or -1. */
 static gint64 fault_number(const char *prefix) {
   const char *fault = g_getenv("STAND_IN_FAULT");
-  return fault && g_str_has_prefix(fault, prefix) ? g_ascii_strtoll(fault + strlen(prefix), NULL, 10)
-                                                  : -1;
+  return fault && g_str_has_prefix(fault, prefix)
+             ? g_ascii_strtoll(fault + strlen(prefix), NULL, 10)
+             : -1;
 }
 
 static void *adopt(void *object) {

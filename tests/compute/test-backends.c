@@ -214,7 +214,8 @@ static void test_thinned_checks(void) {
   const CasNetwork *networks[] = {best, fit->network};
   const CasMeasures *measures[] = {cas_fit_best_measures(fit), cas_fit_last_measures(fit)};
   for (int i = 0; i < 2; i++) {
-    g_autoptr(CasFit) again = cas_fit_new(networks[i], 0, &(CasPlan){.objective = shape->objective});
+    g_autoptr(CasFit) again =
+        cas_fit_new(networks[i], 0, &(CasPlan){.objective = shape->objective});
     advance(backend, &again, 1, 1);
     g_assert_cmpfloat(measures[i]->parts[CAS_TEST].loss, ==,
                       cas_fit_last_measures(again)->parts[CAS_TEST].loss);
@@ -372,8 +373,8 @@ static void test_traffic(void) {
   g_assert_cmpint(traffic.blocking_reads, <=, 25);
 }
 
-/* A fit whose state stays on the device ends like one that is sent each time, whatever comes between
- * its calls. */
+/* A fit whose state stays on the device ends like one that is sent each time, whatever comes
+ * between its calls. */
 static void test_resident(void) {
   const CasCase *shape = cas_case_at(2);
   g_autoptr(CasDataset) data = cas_case_data(shape);

@@ -153,7 +153,10 @@ static void test_study_shares(void) {
 static void test_refused_rows_are_streamed(void) {
   if (!has_pocl())
     return;
-  expect_logged("refuse-size=5512", "train sample:wine --algorithm mlp --set batch-size=32 --set epochs=3 --device opencl --json", "\"opencl:0\"");
+  expect_logged(
+      "refuse-size=5512",
+      "train sample:wine --algorithm mlp --set batch-size=32 --set epochs=3 --device opencl --json",
+      "\"opencl:0\"");
   g_assert_cmpint(count_calls("refused", 0), ==, 1);
 }
 

@@ -101,8 +101,9 @@ static void test_gpu_is_filled(void) {
   g_autofree const CasClShape **shapes = cas_cl_shapes_for(CAS_PATH_NARROW, &any_device);
   CasClTuning tuning = {shapes[0], 46 * 3e10, 3e10, 5e-6};
   int n_tiles = 3600 / cas_tile_rows(tuning.shape);
-  CasLaunchTask task = {CAS_TASK_FIT, .layout.first_tile = {0, n_tiles, n_tiles, n_tiles},
-                        .passes = 10, .n_nodes = 19, .n_weights = 403, .n_sums = 403,
+  CasLaunchTask task = {CAS_TASK_FIT,     .layout.first_tile = {0, n_tiles, n_tiles, n_tiles},
+                        .passes = 10,     .n_nodes = 19,
+                        .n_weights = 403, .n_sums = 403,
                         .n_sets = n_tiles};
   CasLaunchTask *tasks[30];
   for (int i = 0; i < 30; i++)
@@ -163,9 +164,10 @@ static Run open_run(int number, CasPath path, gboolean spreads) {
   Run run = {new_data(), .fit = new_fit(number)};
   CasClTuning tuning = cas_cl_forced_tuning(NULL, spreads);
   int index = cas_test_opencl_index();
-  run.backend = path == CAS_PATH_NARROW
-                    ? cas_opencl_backend_new(run.data, index, &tuning, NULL)
-                    : cas_wide_backend_new(run.data, cas_opencl_device_new(index, NULL, NULL), NULL);
+  run.backend =
+      path == CAS_PATH_NARROW
+          ? cas_opencl_backend_new(run.data, index, &tuning, NULL)
+          : cas_wide_backend_new(run.data, cas_opencl_device_new(index, NULL, NULL), NULL);
   return run;
 }
 

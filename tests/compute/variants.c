@@ -13,7 +13,10 @@ static void add_test(const char *group, const char *name, GTestDataFunc test, Ca
   const CasPasses *set = variant.instruction_set;
   g_autofree char *path = g_strdup_printf("/%s/%s/%s-%s/%s", group, set ? "cpu" : "opencl",
                                           manners[variant.path][variant.is_divided],
-                                          set ? set->name : variant.is_staged ? "staged" : "direct", name);
+                                          set                 ? set->name
+                                          : variant.is_staged ? "staged"
+                                                              : "direct",
+                                          name);
   g_test_add_data_func_full(path, g_memdup2(&variant, sizeof variant), test, g_free);
 }
 
@@ -58,7 +61,9 @@ static CasBackend *open_wide(const CasVariant *variant, const CasDataset *data, 
       variant->instruction_set
           ? cas_blas_device_new(variant->instruction_set->rows, 2, error)
           : cas_opencl_device_new(cas_test_opencl_index(),
-                                  &(CasClTuning){cas_test_shape(variant->path, variant->is_staged), .speed = variant->is_divided ? 2e7 : 0}, error);
+                                  &(CasClTuning){cas_test_shape(variant->path, variant->is_staged),
+                                                 .speed = variant->is_divided ? 2e7 : 0},
+                                  error);
   if (!device)
     return NULL;
   device->chunk_rows = MAX(50, data->parts[CAS_TRAIN].n_rows / 3);
@@ -76,7 +81,8 @@ static CasBackend *open_wide(const CasVariant *variant, const CasDataset *data, 
 static CasBackend *open_narrow(const CasVariant *variant, const CasDataset *data, GError **error) {
   if (variant->instruction_set)
     return cas_cpu_backend_new(data, variant->instruction_set, 2);
-  CasClTuning tuning = cas_cl_forced_tuning(cas_test_shape(variant->path, variant->is_staged), variant->is_divided);
+  CasClTuning tuning =
+      cas_cl_forced_tuning(cas_test_shape(variant->path, variant->is_staged), variant->is_divided);
   return cas_opencl_backend_new(data, cas_test_opencl_index(), &tuning, error);
 }
 
@@ -84,7 +90,8 @@ CasBackend *cas_variant_open(const CasVariant *variant, const CasDataset *data) 
   if (!variant->instruction_set && !cas_test_has_opencl())
     return NULL;
   g_autoptr(GError) error = NULL;
-  CasBackend *backend = (variant->path == CAS_PATH_WIDE ? open_wide : open_narrow)(variant, data, &error);
+  CasBackend *backend =
+      (variant->path == CAS_PATH_WIDE ? open_wide : open_narrow)(variant, data, &error);
   g_assert_no_error(error);
   return backend;
 }

@@ -10,7 +10,7 @@ typedef struct {
   CasPath path;
   const CasPasses *instruction_set; /* NULL on OpenCL */
   gboolean is_divided;              /* narrow: spread over work-groups; wide: streamed */
-  gboolean is_staged; /* the OpenCL kernels have a shape for GPUs */
+  gboolean is_staged;               /* the OpenCL kernels have a shape for GPUs */
 } CasVariant;
 
 /* Adds "/GROUP/{cpu,opencl}/VARIANT/NAME" for each variant, which the test gets as its data. */

@@ -1,4 +1,7 @@
 /* NumPy arrays, archives and folders. */
+#include "data/encoding.h"
+#include "data/formats/npy.h"
+#include "data/formats/readers.h"
 #include "tests/data/tables.h"
 
 static GBytes *raw_array(const char *type, const char *shape, gboolean fortran, const void *bytes,
@@ -160,6 +163,37 @@ static void test_folders(void) {
   g_assert_cmpfloat(data->parts[CAS_TEST].inputs[0], ==, 7);
 }
 
+static gboolean give_up_table(G_GNUC_UNUSED gpointer user, G_GNUC_UNUSED CasEncoding *encoding) {
+  return TRUE;
+}
+
+/* With a constant column, which drops out, and a split that shuffles the rows and leaves some out.
+ */
+static void test_encoding_in_place(void) {
+  g_autoptr(CasTable) table = cas_table_new("array");
+  g_assert_true(cas_table_add_matrix(table, 101, 5, NULL));
+  float *cells = cas_table_column(table, 0)->cells;
+  for (int i = 0; i < 101 * 5; i++)
+    cells[i] = i % 5 == 1 ? 7 : sinf((float)i);
+  cas_table_settle_outputs(table, 1);
+  g_assert_true(cas_table_check_matrix(table, NULL));
+  g_autoptr(CasProblem) problem = cas_problem_new(table, &(CasTaskOptions){0}, NULL);
+  g_autoptr(CasSplit) split = cas_split_new(problem, 3);
+  g_array_set_size(split->rows[CAS_TRAIN], 40);
+  g_autoptr(CasEncoding) encoding = NULL;
+  g_autoptr(CasEncoding) again = NULL;
+  g_autoptr(CasDataset) copied = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
+  g_autoptr(CasDataset) in_place = cas_encode_and_release(problem, split, CAS_SCALING_STANDARD,
+                                                          give_up_table, NULL, &again, NULL);
+  g_assert_cmpint(copied->n_inputs, ==, 3);
+  g_assert_true(in_place->parts->inputs == cells);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    gsize size = sizeof(float) * copied->parts[part].n_rows;
+    g_assert_cmpmem(in_place->parts[part].inputs, 3 * size, copied->parts[part].inputs, 3 * size);
+    g_assert_cmpmem(in_place->parts[part].targets, size, copied->parts[part].targets, size);
+  }
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/arrays/random-arrays-round-trip", test_random_arrays_round_trip);
@@ -168,5 +202,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/arrays/validation-is-carved-from-training",
                   test_validation_is_carved_from_training);
   g_test_add_func("/arrays/folders", test_folders);
+  g_test_add_func("/arrays/encoding-in-place", test_encoding_in_place);
   return g_test_run();
 }

@@ -274,6 +274,10 @@ void cas_playback_replace_result(CasPlayback *self, CasRun *run) {
   g_signal_emit_by_name(self, "changed");
 }
 
+char *cas_playback_describe_activity(CasPlayback *self) {
+  return self->runner ? cas_runner_activity(self->runner) : NULL;
+}
+
 const GError *cas_playback_get_error(CasPlayback *self) {
   return self->error;
 }

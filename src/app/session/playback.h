@@ -36,6 +36,9 @@ void cas_playback_replace_result(CasPlayback *self, CasRun *run);
 
 const GError *cas_playback_get_error(CasPlayback *self);
 
+/* As cas_runner_activity(). */
+char *cas_playback_describe_activity(CasPlayback *self);
+
 /* That the run was resumed, or that its checkpoints fail; otherwise NULL. */
 const char *cas_playback_get_checkpoint_remark(CasPlayback *self);
 

@@ -96,9 +96,10 @@ static gboolean poll_runner(gpointer model) {
   CasStudyModel *self = model;
   CasStudyProgress progress = cas_study_runner_collect(self->runner, self->study, 0);
   g_free(self->activity);
-  self->activity = self->study->plan->is_race ? g_strdup_printf(_("%d of %d have finished"),
-                                                                progress.n_done, progress.n_jobs)
-                                              : cas_study_runner_describe(&progress);
+  self->activity =
+      self->study->plan->is_race && !progress.activity
+          ? g_strdup_printf(_("%d of %d have finished"), progress.n_done, progress.n_jobs)
+          : cas_study_runner_describe(&progress);
   self->fraction = (double)progress.n_done / MAX(progress.n_jobs, 1);
   if (cas_replay_get_race(self->replay))
     follow_race(self, !progress.finished);

@@ -52,6 +52,9 @@ static void on_listed(G_GNUC_UNUSED GObject *source, GAsyncResult *result, gpoin
   self->devices = g_task_propagate_pointer(G_TASK(result), NULL);
   const GError *error = g_task_get_task_data(G_TASK(result));
   g_autoptr(GString) reasons = g_string_new(error ? error->message : "");
+  g_autofree char *advice = cas_devices_advice(self->devices);
+  if (advice)
+    g_string_append(g_string_append_c(reasons, '\n'), advice);
   GtkStringList *names = gtk_string_list_new((const char *[]){_("Automatic"), NULL});
   guint selected = 0;
   for (guint i = 0; i < self->devices->len; i++) {

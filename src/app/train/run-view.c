@@ -26,6 +26,7 @@ struct _CasRunView {
   CasFigurePanel *unit_panel;
   GtkWidget *leave_unit_button;
   GtkLabel *device;
+  AdwStatusPage *preparation;
   GtkStack *views;
   GtkWidget *population_bar;
 
@@ -88,7 +89,8 @@ static void show_status(CasRunView *self, const CasScene *scene) {
   if (frame->event.kind == CAS_EVENT_FINISHED)
     remark = cas_outcome_describe(scene->run->outcome);
   g_autofree char *status = g_strjoin(" · ", activity, score, remark, NULL);
-  gtk_label_set_text(self->status, status);
+  g_autofree char *tuning = cas_playback_describe_activity(self->playback);
+  gtk_label_set_text(self->status, tuning ? tuning : status);
   g_autofree char *sentence = cas_narrate(scene);
   gtk_label_set_text(self->narration, sentence);
   /* A narrow window cuts off the reason for the end. */
@@ -97,6 +99,8 @@ static void show_status(CasRunView *self, const CasScene *scene) {
   g_autofree char *device = g_strjoin(" · ", scene->run->setup->device_name,
                                       cas_playback_get_checkpoint_remark(self->playback), NULL);
   gtk_label_set_text(self->device, device);
+  const char *reason = scene->run->setup->device_reason;
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->device), reason ? reason : _("The device in use"));
 }
 
 static void show_timeline(CasRunView *self) {
@@ -147,6 +151,10 @@ static void refresh(CasRunView *self) {
     return;
   cas_score_card_show(self->score_card, self->playback);
   if (!self->playback || !cas_playback_get_run(self->playback)) {
+    g_autofree char *activity =
+        self->playback ? cas_playback_describe_activity(self->playback) : NULL;
+    g_autofree char *markup = g_markup_escape_text(activity ? activity : "", -1);
+    adw_status_page_set_description(self->preparation, markup);
     gtk_stack_set_visible_child_name(self->stack, self->playback ? "preparing" : "ready");
     return;
   }
@@ -332,6 +340,7 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   gtk_widget_class_bind_template_child(widget, CasRunView, leave_unit_button);
   gtk_widget_class_bind_template_child(widget, CasRunView, status);
   gtk_widget_class_bind_template_child(widget, CasRunView, device);
+  gtk_widget_class_bind_template_child(widget, CasRunView, preparation);
   for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
     gtk_widget_class_bind_template_child_full(widget, panels[i].id, FALSE, 0);
   gtk_widget_class_bind_template_child(widget, CasRunView, views);

@@ -41,7 +41,7 @@ static CasStrided rows_from(CasMatrix matrix, gsize row, gsize column) {
 }
 
 static gpointer blas_reserve_rows(G_GNUC_UNUSED CasMatrixDevice *device, gsize count,
-                             const float *values) {
+                                  const float *values) {
   Block block = {values ? (float *)values : g_new0(float, count), values != NULL};
   return g_memdup2(&block, sizeof block);
 }
@@ -247,18 +247,16 @@ static void blas_free(CasMatrixDevice *device) {
 }
 
 CasMatrixDevice *cas_blas_device_new(const CasRowLoops *loops, int threads, GError **error) {
-  static const CasMatrixDeviceClass class = {blas_reserve, blas_reserve_rows, blas_release, blas_write,
-                                             blas_read,    blas_gather,  blas_multiply,
-                                             blas_score,   blas_wait,    blas_free};
+  static const CasMatrixDeviceClass class = {
+      blas_reserve, blas_reserve_rows, blas_release, blas_write, blas_read,
+      blas_gather,  blas_multiply,     blas_score,   blas_wait,  blas_free};
   CasOpenblas *library = cas_openblas_get(error);
   if (!library)
     return NULL;
   Blas *blas = g_new0(Blas, 1);
-  blas->base = (CasMatrixDevice){&class,
-                                 g_strdup("cpu"),
+  blas->base = (CasMatrixDevice){&class, g_strdup("cpu"),
                                  g_strdup_printf("CPU (OpenBLAS, %s)", cas_openblas_core(library)),
-                                 .largest_block = G_MAXSIZE,
-                                 .chunk_rows = CAS_BLAS_CHUNK_ROWS};
+                                 .largest_block = G_MAXSIZE, .chunk_rows = CAS_BLAS_CHUNK_ROWS};
   blas->library = library;
   blas->loops = loops;
   blas->team = cas_team_new(MIN(threads > 0 ? threads : (int)g_get_num_processors(), MAX_PIECES));

@@ -99,9 +99,12 @@ static void add_platform(const CasClApi *cl, cl_platform_id platform, GArray *de
   for (cl_uint i = 0; i < MIN(count, MAX_DEVICES); i++) {
     cl_device_type type = 0;
     cl->GetDeviceInfo(ids[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    CasClDevice device = {
-        ids[i], device_text(cl, ids[i], CL_DEVICE_NAME), device_text(cl, ids[i], CL_DRIVER_VERSION),
-        (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU), find_rejection(cl, ids[i]), traits_of(cl, ids[i])};
+    CasClDevice device = {ids[i],
+                          device_text(cl, ids[i], CL_DEVICE_NAME),
+                          device_text(cl, ids[i], CL_DRIVER_VERSION),
+                          (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU),
+                          find_rejection(cl, ids[i]),
+                          traits_of(cl, ids[i])};
     g_array_append_val(devices, device);
   }
 }

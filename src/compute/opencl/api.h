@@ -16,8 +16,8 @@
   X(CreateCommandQueue)                                                                            \
   X(ReleaseCommandQueue)                                                                           \
   X(CreateProgramWithSource)                                                                       \
-  X(CreateProgramWithBinary) \
-  X(GetProgramInfo) \
+  X(CreateProgramWithBinary)                                                                       \
+  X(GetProgramInfo)                                                                                \
   X(BuildProgram)                                                                                  \
   X(GetProgramBuildInfo)                                                                           \
   X(ReleaseProgram)                                                                                \

@@ -112,7 +112,8 @@ static float *transpose(const CasSeat *seat, int n_columns) {
   for (int part = 0; part < CAS_N_PARTS; part++) {
     const CasRows *rows = &data->parts[part];
     const float *input = rows->inputs;
-    gsize first = (gsize)seat->layout.first_tile[part] * cas_tile_rows(seat->launcher->tuning.shape);
+    gsize first =
+        (gsize)seat->layout.first_tile[part] * cas_tile_rows(seat->launcher->tuning.shape);
     for (int row = 0; row < rows->n_rows; row++) {
       float *cell = columns + first + row;
       for (int i = 0; i < data->n_inputs; i++, cell += length)

@@ -148,17 +148,18 @@ CasProductCut cas_cut_product(const CasClTuning *tuning, int compute_units,
   int most_splits = MAX(plan->k / MIN_SPLIT_DEPTH, 1);
   /* Small tiles are for products that large ones would mostly overhang, or not spread out. */
   CasProductCut cut = {
-      .is_small = shape->is_staged &&
-                  (2 * plan->m <= height || 2 * plan->n <= width ||
-                   (double)pieces(plan->m, height) * pieces(plan->n, width) * most_splits < wanted)};
+      .is_small =
+          shape->is_staged &&
+          (2 * plan->m <= height || 2 * plan->n <= width ||
+           (double)pieces(plan->m, height) * pieces(plan->n, width) * most_splits < wanted)};
   if (cut.is_small) {
     height = shape->down * shape->width;
     width = shape->across * shape->width;
   }
   int n_tiles = pieces(plan->m, height) * pieces(plan->n, width);
   int depth = MAX(plan->k, 1);
-  int n_splits = MAX(CLAMP(wanted / n_tiles, 1, most_splits),
-                     pieces(depth, MAX_SPLIT_WORK / height / width));
+  int n_splits =
+      MAX(CLAMP(wanted / n_tiles, 1, most_splits), pieces(depth, MAX_SPLIT_WORK / height / width));
   cut.split_depth = pieces(pieces(depth, n_splits), SPLIT_ALIGNMENT) * SPLIT_ALIGNMENT;
   cut.n_splits = pieces(depth, cut.split_depth);
   cut.n_tiles = n_tiles * cut.n_splits;
@@ -230,8 +231,9 @@ CasMatrixDevice *cas_opencl_device_new(int index, const CasClTuning *tuning, GEr
   Matrices *self = g_new0(Matrices, 1);
   self->tuning = cas_cl_context_tuning(context, CAS_PATH_WIDE, tuning);
   gboolean is_staged = self->tuning.shape->is_staged;
-  const char *const names[] = {"multiply", "add_splits", "gather_rows", "score_rows",
-                               is_staged ? "multiply_small" : NULL, NULL};
+  const char *const names[] = {
+      "multiply", "add_splits", "gather_rows", "score_rows", is_staged ? "multiply_small" : NULL,
+      NULL};
   self->base = (CasMatrixDevice){&class,
                                  g_strdup(context->id),
                                  g_strdup(context->name),

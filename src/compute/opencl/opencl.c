@@ -214,9 +214,9 @@ CasBackend *cas_opencl_backend_new(const CasDataset *data, int index, const CasC
   if (!seat)
     return NULL;
   OpenclBackend *self = g_new(OpenclBackend, 1);
-  *self = (OpenclBackend){{&class, data, g_strdup(context->id), g_strdup(context->name),
-                           .traffic = seat->traffic},
-                          seat,
-                          g_array_new(FALSE, FALSE, sizeof(float))};
+  *self = (OpenclBackend){
+      {&class, data, g_strdup(context->id), g_strdup(context->name), .traffic = seat->traffic},
+      seat,
+      g_array_new(FALSE, FALSE, sizeof(float))};
   return &self->base;
 }

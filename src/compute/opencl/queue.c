@@ -47,7 +47,8 @@ cl_mem cas_cl_queue_new_buffer(CasClQueue *queue, gsize size) {
   return cas_cl_check(status, "clCreateBuffer", &queue->failure) ? buffer : NULL;
 }
 
-/* A driver may put off finding the memory until a buffer is first used, so it is written at once. */
+/* A driver may put off finding the memory until a buffer is first used, so it is written at once.
+ */
 cl_mem cas_cl_queue_try_buffer(CasClQueue *queue, gsize size, const void *bytes) {
   if (queue->failure || !cas_cl_queue_wait(queue, NULL))
     return NULL;

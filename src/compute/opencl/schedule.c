@@ -17,8 +17,8 @@ double cas_row_work(int n_weights, int n_units) {
 }
 
 gsize cas_scratch_bytes(const CasClShape *shape, const CasLaunch *launch) {
-  return sizeof(float) *
-         ((3 * (gsize)launch->scratch_columns + 1) * cas_tile_rows(shape) + launch->scratch_partials);
+  return sizeof(float) * ((3 * (gsize)launch->scratch_columns + 1) * cas_tile_rows(shape) +
+                          launch->scratch_partials);
 }
 
 /* Consecutive tasks that share their launches. */
@@ -49,8 +49,8 @@ static Batch with_task(Batch batch, const CasClShape *shape, const CasLaunchTask
   launch->passes = MAX(launch->passes, task->passes);
   launch->end_tile = MAX(launch->end_tile, n_tiles);
   launch->scratch_columns = MAX(launch->scratch_columns, n_columns);
-  launch->scratch_partials = MAX(launch->scratch_partials,
-                                 (n_partials + shape->width - 1) / shape->width * shape->width);
+  launch->scratch_partials =
+      MAX(launch->scratch_partials, (n_partials + shape->width - 1) / shape->width * shape->width);
   batch.count++;
   batch.n_sets = MAX(batch.n_sets, task->n_sets);
   batch.n_sums = MAX(batch.n_sums, task->n_sums);
@@ -92,7 +92,9 @@ static void add_spread_epochs(Schedule *schedule, const Batch *batch, int across
   int most = n_tiles;
   while (most > 1 && pass_seconds(schedule, batch, most, across) > CAS_CL_LAUNCH_BUDGET)
     most = (most + 1) / 2;
-  gboolean gathers_apart = (double)GATHERING_WORK * batch->n_sets * batch->n_sums / schedule->tuning->group_speed > 2 * schedule->tuning->launch_seconds;
+  gboolean gathers_apart =
+      (double)GATHERING_WORK * batch->n_sets * batch->n_sums / schedule->tuning->group_speed >
+      2 * schedule->tuning->launch_seconds;
   launch.passes = 1;
   for (int pass = 0; pass < batch->launch.passes; pass++) {
     for (launch.first_tile = 0; launch.first_tile < n_tiles; launch.first_tile += most) {

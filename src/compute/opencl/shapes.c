@@ -1,7 +1,7 @@
 #include "compute/opencl/shapes.h"
 
 #define NARROW(w, i, d, r, t)                                                                      \
-  { #w "x" #i "x" #d, (i) > 1, w, .items = (i), .depth = (d), .run = (r), .team = (t) }
+  { #w "x" #i "x" #d, (i)> 1, w, .items = (i), .depth = (d), .run = (r), .team = (t) }
 
 #define STAGED(d, a, h, s, deep, rows, full)                                                       \
   {                                                                                                \
@@ -18,19 +18,32 @@
 
 /* Within each kind, the likelier come first. */
 static const CasClShape narrow_shapes[] = {
-    NARROW(2, 64, 2, 2, 8),  NARROW(2, 128, 1, 1, 8), NARROW(4, 64, 1, 1, 4),
-    NARROW(2, 256, 1, 1, 16), NARROW(2, 32, 2, 2, 4), NARROW(2, 16, 2, 2, 4),
-    NARROW(16, 1, 32, 4, 1), NARROW(16, 1, 16, 4, 1), NARROW(8, 1, 32, 2, 1),
-    NARROW(4, 1, 32, 2, 1),  {0},
+    NARROW(2, 64, 2, 2, 8),
+    NARROW(2, 128, 1, 1, 8),
+    NARROW(4, 64, 1, 1, 4),
+    NARROW(2, 256, 1, 1, 16),
+    NARROW(2, 32, 2, 2, 4),
+    NARROW(2, 16, 2, 2, 4),
+    NARROW(16, 1, 32, 4, 1),
+    NARROW(16, 1, 16, 4, 1),
+    NARROW(8, 1, 32, 2, 1),
+    NARROW(4, 1, 32, 2, 1),
+    {0},
 };
 
 static const CasClShape wide_shapes[] = {
-    STAGED(16, 16, 8, 2, 8, 64, 2),  STAGED(16, 16, 4, 1, 16, 64, 4),
-    STAGED(16, 8, 8, 2, 8, 64, 4),   STAGED(16, 16, 8, 1, 16, 64, 1),
-    STAGED(8, 8, 8, 2, 8, 64, 8),    STAGED(4, 4, 4, 1, 8, 16, 2),
-    DIRECT(16, 6, 4),                DIRECT(16, 4, 4),
-    DIRECT(8, 4, 2),                 DIRECT(8, 3, 3),
-    DIRECT(4, 4, 2),                 {0},
+    STAGED(16, 16, 8, 2, 8, 64, 2),
+    STAGED(16, 16, 4, 1, 16, 64, 4),
+    STAGED(16, 8, 8, 2, 8, 64, 4),
+    STAGED(16, 16, 8, 1, 16, 64, 1),
+    STAGED(8, 8, 8, 2, 8, 64, 8),
+    STAGED(4, 4, 4, 1, 8, 16, 2),
+    DIRECT(16, 6, 4),
+    DIRECT(16, 4, 4),
+    DIRECT(8, 4, 2),
+    DIRECT(8, 3, 3),
+    DIRECT(4, 4, 2),
+    {0},
 };
 
 static const CasClShape *shapes_of(CasPath path) {
@@ -42,7 +55,8 @@ static gboolean fits(const CasClShape *shape, const CasClTraits *traits) {
   int slab_floats = shape->slab * (shape->down * shape->height +
                                    (shape->across * shape->strips + 2) * shape->width);
   return items <= traits->max_items &&
-         (!shape->is_staged || (int)sizeof(float) * MAX(slab_floats, 8 * items) <= traits->local_bytes);
+         (!shape->is_staged ||
+          (int)sizeof(float) * MAX(slab_floats, 8 * items) <= traits->local_bytes);
 }
 
 static int unlikelihood(const CasClShape *shape, const CasClTraits *traits) {

@@ -60,8 +60,10 @@ static Epoch begin_epoch(CasWide *wide, CasFit *fit, int batch_size) {
                  .n_learnt =
                      wide->first_row[plan->learns_validation ? CAS_TEST : CAS_VALIDATION] - n_held};
   batch_size = MIN(batch_size, epoch.n_learnt);
-  epoch.is_resident = fit->is_left_alone && fit->keeper == wide && wide->kept == fit && wide->kept_epoch == fit->phase.epoch;
-  epoch.sweep = cas_sweep_resume(wide, fit->network, fit->frozen_groups, batch_size, epoch.is_resident);
+  epoch.is_resident = fit->is_left_alone && fit->keeper == wide && wide->kept == fit &&
+                      wide->kept_epoch == fit->phase.epoch;
+  epoch.sweep =
+      cas_sweep_resume(wide, fit->network, fit->frozen_groups, batch_size, epoch.is_resident);
   if (batch_size == 0 && n_held == 0)
     return epoch;
   epoch.order = g_new(int, n_rows);
@@ -190,8 +192,7 @@ static gboolean learn_batches(const Epoch *epoch, CasMeasures *means) {
     update.steps = send_state(epoch, CAS_SLOT_STEPS, fit->steps);
     update.slopes = send_state(epoch, CAS_SLOT_SLOPES, fit->slopes);
     update.rates = send_state(epoch, CAS_SLOT_RATES, fit->rates);
-    update.penalties =
-        send_state(epoch, CAS_SLOT_PENALTIES, masked ? masked : fit->penalties);
+    update.penalties = send_state(epoch, CAS_SLOT_PENALTIES, masked ? masked : fit->penalties);
   }
 
   CasSpan learnt = places(epoch, 0, epoch->n_learnt);

@@ -98,8 +98,8 @@ static int choose_rows(const CasWide *wide, const CasNetwork *network) {
   return (int)CLAMP(most, 1, MIN(device->chunk_rows, wide->first_row[CAS_N_PARTS]));
 }
 
-CasSweep cas_sweep_resume(CasWide *wide, const CasNetwork *network, int frozen_groups,
-                         int max_rows, gboolean has_weights) {
+CasSweep cas_sweep_resume(CasWide *wide, const CasNetwork *network, int frozen_groups, int max_rows,
+                          gboolean has_weights) {
   int n_rows = max_rows > 0 ? max_rows : choose_rows(wide, network);
   CasSweep sweep = {wide, network, frozen_groups, n_rows,
                     .has_split_outputs =
@@ -107,7 +107,8 @@ CasSweep cas_sweep_resume(CasWide *wide, const CasNetwork *network, int frozen_g
   lay_out(wide->columns, network, frozen_groups);
   int width = column_of(&sweep, sweep.has_split_outputs ? network->n_nodes : first_output(network));
   sweep.weights.block =
-      has_weights ? wide->blocks[CAS_SLOT_WEIGHTS] : cas_wide_upload(wide, CAS_SLOT_WEIGHTS, network->weights, network->n_weights);
+      has_weights ? wide->blocks[CAS_SLOT_WEIGHTS]
+                  : cas_wide_upload(wide, CAS_SLOT_WEIGHTS, network->weights, network->n_weights);
   wide->kept = NULL;
   sweep.values = cas_wide_slot(wide, CAS_SLOT_VALUES, n_rows, width);
   sweep.derivatives =

@@ -28,9 +28,11 @@ typedef struct {
 
 /* `max_rows` of 0 is the device's choice. Unless the device `has_weights` from the last
  * sweep, the network's are copied at the next wait. */
-CasSweep cas_sweep_resume(CasWide *wide, const CasNetwork *network, int frozen_groups, int max_rows, gboolean has_weights);
+CasSweep cas_sweep_resume(CasWide *wide, const CasNetwork *network, int frozen_groups, int max_rows,
+                          gboolean has_weights);
 
-static inline CasSweep cas_sweep_begin(CasWide *wide, const CasNetwork *network, int frozen_groups) {
+static inline CasSweep cas_sweep_begin(CasWide *wide, const CasNetwork *network,
+                                       int frozen_groups) {
   return cas_sweep_resume(wide, network, frozen_groups, 0, FALSE);
 }
 

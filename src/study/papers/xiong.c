@@ -196,7 +196,8 @@ static double time_epochs(const Job *job, const CasDataset *data, gboolean froze
   CasTimedCascade cascade = {cas_settings_int(setup->settings, "max-hidden"), frozen,
                              cas_settings_int(setup->settings, "batch-size")};
   g_autoptr(CasBackend) backend =
-      cas_device_open(job->plan->device, &(CasDeviceJob){CAS_PATH_WIDE, data, .threads = job->plan->threads}, error);
+      cas_device_open(job->plan->device,
+                      &(CasDeviceJob){CAS_PATH_WIDE, data, .threads = job->plan->threads}, error);
   g_autoptr(CasFit) fit = backend ? cas_timing_prepare(backend, cascade, error) : NULL;
   return fit ? cas_timing_run(backend, fit, CAS_XIONG_TIMED_EPOCHS, error) : NAN;
 }
@@ -207,7 +208,8 @@ static double time_model(const Job *job, CasXiongModel model, const CasDataset *
   if (!encoder)
     return time_epochs(job, data, model != CAS_XIONG_MLP, error);
   g_autoptr(CasBackend) backend =
-      cas_device_open(job->plan->device, &(CasDeviceJob){CAS_PATH_WIDE, data, .threads = job->plan->threads}, error);
+      cas_device_open(job->plan->device,
+                      &(CasDeviceJob){CAS_PATH_WIDE, data, .threads = job->plan->threads}, error);
   g_autoptr(CasDataset) coded = backend ? cas_encoder_apply(encoder, backend, error) : NULL;
   g_clear_pointer(&backend, cas_backend_free);
   return coded ? time_epochs(job, coded, TRUE, error) : NAN;
