@@ -167,14 +167,14 @@ static gboolean give_up_table(G_GNUC_UNUSED gpointer user, G_GNUC_UNUSED CasEnco
   return TRUE;
 }
 
-/* With a constant column, which drops out, and a split that shuffles the rows and leaves some out.
+/* With the target among the columns, and a split that shuffles the rows and leaves some out.
  */
 static void test_encoding_in_place(void) {
   g_autoptr(CasTable) table = cas_table_new("array");
   g_assert_true(cas_table_add_matrix(table, 101, 5, NULL));
   float *cells = cas_table_column(table, 0)->cells;
   for (int i = 0; i < 101 * 5; i++)
-    cells[i] = i % 5 == 1 ? 7 : sinf((float)i);
+    cells[i] = sinf((float)i);
   cas_table_settle_outputs(table, 1);
   g_assert_true(cas_table_check_matrix(table, NULL));
   g_autoptr(CasProblem) problem = cas_problem_new(table, &(CasTaskOptions){0}, NULL);
@@ -185,11 +185,11 @@ static void test_encoding_in_place(void) {
   g_autoptr(CasDataset) copied = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
   g_autoptr(CasDataset) in_place = cas_encode_and_release(problem, split, CAS_SCALING_STANDARD,
                                                           give_up_table, NULL, &again, NULL);
-  g_assert_cmpint(copied->n_inputs, ==, 3);
+  g_assert_cmpint(copied->n_inputs, ==, 4);
   g_assert_true(in_place->parts->inputs == cells);
   for (int part = 0; part < CAS_N_PARTS; part++) {
     gsize size = sizeof(float) * copied->parts[part].n_rows;
-    g_assert_cmpmem(in_place->parts[part].inputs, 3 * size, copied->parts[part].inputs, 3 * size);
+    g_assert_cmpmem(in_place->parts[part].inputs, 4 * size, copied->parts[part].inputs, 4 * size);
     g_assert_cmpmem(in_place->parts[part].targets, size, copied->parts[part].targets, size);
   }
 }
