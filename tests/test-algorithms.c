@@ -143,7 +143,8 @@ static void test_stopping_leaves_a_network(gconstpointer data) {
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
   g_autoptr(CasEncoding) encoding = NULL;
   g_autoptr(CasDataset) rows = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
-  g_autoptr(CasBackend) backend = cas_device_open("cpu", CAS_PATH_NARROW, rows, 1, NULL);
+  g_autoptr(CasBackend) backend =
+      cas_device_open("cpu", &(CasDeviceJob){CAS_PATH_NARROW, rows, .threads = 1}, NULL);
   g_autoptr(CasSettings) settings = cas_algorithm_settings(algorithm, NULL, problem->task, NULL);
   algorithm->complete(settings, rows);
   int events = 0;

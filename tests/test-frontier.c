@@ -147,7 +147,7 @@ static void test_losses_are_held_out(void) {
 
 static CasBackend *open_backend(gpointer device, const CasDataset *rows, CasPath path,
                                 GError **error) {
-  return cas_device_open(device, path, rows, 1, error);
+  return cas_device_open(device, &(CasDeviceJob){path, rows, .threads = 1}, error);
 }
 
 /* The classes lie on either side of a line, and the teacher knows it. */
@@ -164,7 +164,8 @@ static void test_a_student_learns(gconstpointer device) {
   }
   g_autoptr(CasNetwork) teacher = cas_cascade_new(4, 1, CAS_ACTIVATION_LOGISTIC);
   memcpy(teacher->weights, (float[]){0, 3, -3}, 3 * sizeof(float));
-  g_autoptr(CasBackend) backend = cas_device_open(device, CAS_PATH_WIDE, data, 1, NULL);
+  g_autoptr(CasBackend) backend =
+      cas_device_open(device, &(CasDeviceJob){CAS_PATH_WIDE, data, .threads = 1}, NULL);
   g_autoptr(CasSettings) settings = cas_settings_new(cas_algorithm_default(FALSE)->settings);
   g_auto(CasTrainer) trainer;
   cas_trainer_init(&trainer, backend, settings, 1,

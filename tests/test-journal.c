@@ -52,7 +52,7 @@ static void can_resume(gpointer data, const CasResumeState *state) {
 
 static CasBackend *open_backend(G_GNUC_UNUSED gpointer data, const CasDataset *rows, CasPath path,
                                 GError **error) {
-  return cas_device_open("cpu", path, rows, 1, error);
+  return cas_device_open("cpu", &(CasDeviceJob){path, rows, .threads = 1}, error);
 }
 
 typedef struct {

@@ -128,7 +128,8 @@ static void test_a_pause_spends_no_budget(void) {
   g_autoptr(CasSplit) split = cas_split_new(problem, 1);
   g_autoptr(CasEncoding) encoding = NULL;
   g_autoptr(CasDataset) rows = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
-  g_autoptr(CasBackend) backend = cas_device_open("cpu", CAS_PATH_WIDE, rows, 1, NULL);
+  g_autoptr(CasBackend) backend =
+      cas_device_open("cpu", &(CasDeviceJob){CAS_PATH_WIDE, rows, .threads = 1}, NULL);
   const CasAlgorithm *algorithm = cas_algorithm_find("auto", NULL, NULL);
   g_autoptr(CasSettings) settings = cas_algorithm_settings(algorithm, NULL, problem->task, NULL);
   cas_settings_set(settings, "seconds", "1000", NULL);

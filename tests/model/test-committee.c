@@ -193,7 +193,8 @@ static void assert_measures(CasTask task, int n_outputs, CasActivation activatio
   g_autoptr(CasDataset) data = draw_rows(task, n_outputs, &random);
   g_autoptr(CasNetwork) like = cas_cascade_new(N_INPUTS, n_outputs, activation);
   g_autoptr(CasNetwork) network = cas_test_cascade(like, 4, &random);
-  g_autoptr(CasBackend) backend = cas_device_open("cpu", CAS_PATH_NARROW, data, 1, NULL);
+  g_autoptr(CasBackend) backend =
+      cas_device_open("cpu", &(CasDeviceJob){CAS_PATH_NARROW, data, .threads = 1}, NULL);
   CasPlan plan = {.objective = {loss, .tolerance = 0.4f}};
   g_autoptr(CasFit) fit = cas_fit_new(network, 0, &plan);
   g_assert_cmpint(cas_backend_fit(backend, &fit, 1, 1, NULL), ==, CAS_STATUS_DONE);
