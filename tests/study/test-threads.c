@@ -120,7 +120,10 @@ static void test_runs_share_an_encoder(void) {
 
 /* The first thread checks the devices while the others read the verdicts. */
 static gpointer list_devices(gpointer checks) {
-  return (checks ? cas_devices_check : cas_devices_list)(NULL);
+  GPtrArray *devices = cas_devices_list(NULL);
+  if (checks)
+    g_assert_true(cas_devices_check(devices, TRUE, NULL, NULL));
+  return devices;
 }
 
 static void test_device_checks_are_shared(void) {
