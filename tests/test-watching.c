@@ -156,10 +156,26 @@ static void test_effect_agrees_with_the_run(void) {
   const CasNetwork *grown = cas_scene_frame(&added)->event.network;
   g_assert_cmpint(effect->direction, ==, grown->weights[grown->n_weights - 1] > 0 ? 1 : -1);
   g_autofree char *text = cas_describe_unit(effect, run->setup);
-  g_autofree char *start = g_strdup_printf(
-      "Unit 5 was added when the network got %d of 194 training rows wrong.", count_wrong(&before));
+  g_autofree char *start =
+      g_strdup_printf("It was added with %d of 194 training rows wrong", count_wrong(&before));
+  g_autofree char *job = cas_describe_job(effect);
+  g_assert_cmpfloat(number_after(job, "Unit 5 fixed "), >=,
+                    MAX(count_wrong(&before) - count_wrong(&after), 1));
+  g_assert_true(effect->mapped == effect->units.network);
   cas_assert_contains(text, start);
   cas_assert_contains(text, effect->direction > 0 ? "towards “B”" : "towards “A”");
+  close_canvas(&canvas);
+}
+
+/* Casper goes on training a unit, so what it did is told with the map that it had then. */
+static void test_changed_unit_is_shown_as_it_was(void) {
+  g_autoptr(CasRun) run = train("sample:two-spirals", "casper", "max-hidden=3");
+  CasScene scene = scene_at(run, CAS_EVENT_SIZE_TRAINED, 3);
+  CasScene after = scene_at(run, CAS_EVENT_SIZE_TRAINED, 1);
+  CasCanvas canvas;
+  open_canvas(&canvas, WIDTH, HEIGHT);
+  g_assert_true(cas_unit_effect(&canvas, &scene, cas_scene_units(&canvas, &scene), 1)->mapped ==
+                cas_scene_frame(&after)->event.network);
   close_canvas(&canvas);
 }
 
@@ -429,6 +445,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/watching/pair", test_plane_is_the_pair_that_matters);
   g_test_add_func("/watching/projection", test_wide_data_is_projected);
   g_test_add_func("/watching/effect", test_effect_agrees_with_the_run);
+  g_test_add_func("/watching/changed-unit", test_changed_unit_is_shown_as_it_was);
   g_test_add_func("/watching/users-terms", test_effect_is_in_the_users_terms);
   g_test_add_func("/watching/committee", test_unit_of_a_committee);
   g_test_add_func("/watching/old-runs", test_old_runs);

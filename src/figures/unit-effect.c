@@ -14,7 +14,8 @@
 #define LEAST_EXCESS 0.15
 #define LEAST_LOCATED_ROWS 5
 #define LEAST_CORRELATION 0.25
-#define LEAST_MOVE 1e-5 /* a covariance with an output, as encoded */
+#define LEAST_DRIFT 0.01f /* of a unit's output, to count as a change */
+#define LEAST_MOVE 1e-5   /* a covariance with an output, as encoded */
 
 float cas_effect_residual(const CasUnitEffect *effect, const CasErrors *errors, int row,
                           int output) {
@@ -114,8 +115,16 @@ static void score(const CasUnitEffect *effect, CasErrors *errors) {
                  fabs(cas_encoding_output(effect->plane->encoding, effect->output)->factor);
 }
 
+static double mean_of(const float *values, int count) {
+  double mean = 0;
+  for (int i = 0; i < count; i++)
+    mean += values[i] / (double)count;
+  return mean;
+}
+
 /* Of several classes, it names the one that gains. */
-static void find_direction(CasUnitEffect *effect, const float *values, double mean) {
+static void find_direction(CasUnitEffect *effect, const float *values) {
+  double mean = mean_of(values, effect->n_rows);
   int n_outputs = effect->with.network->n_outputs;
   gboolean has_rivals = effect->plane->rows.labels && n_outputs > 1;
   double most = LEAST_MOVE;
@@ -189,6 +198,17 @@ static gboolean is_indirect(const CasUnitEffect *effect) {
          (network->n_outputs == 1 && network->weights[index] * (float)effect->direction <= 0);
 }
 
+/* The change from before to after is the work of the unit as it was then. */
+static void follow_unit(CasUnitEffect *effect, const float *inputs, const float *values) {
+  const CasNetwork *after = effect->after.network;
+  g_autofree float *then =
+      after ? cas_node_values(after, effect->node, 1, inputs, effect->n_rows) : NULL;
+  for (int r = 0; then && r < effect->n_rows; r++)
+    if (fabsf(then[r] - values[r]) > LEAST_DRIFT)
+      effect->mapped = after;
+  find_direction(effect, then ? then : values);
+}
+
 static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwork *model) {
   effect->n_rows = afford_rows(scene->run, effect->plane, model);
   if (effect->n_rows == 0)
@@ -197,14 +217,11 @@ static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwo
   g_autofree float *inputs = gather_inputs(scene->run, effect->plane, effect->n_rows, effect->rows);
   g_autofree float *values =
       cas_node_values(effect->units.network, effect->node, 1, inputs, effect->n_rows);
-  double mean = 0;
-  for (int r = 0; r < effect->n_rows; r++)
-    mean += values[r] / (double)effect->n_rows;
   int node =
       model == effect->units.network
           ? effect->node
           : node_in_committee(model, cas_scene_member(scene), effect->units.network, effect->node);
-  g_autoptr(CasNetwork) without = hold_node(model, node, (float)mean);
+  g_autoptr(CasNetwork) without = hold_node(model, node, (float)mean_of(values, effect->n_rows));
   CasNetwork *sizes[2] = {0};
   find_sizes(scene, effect->unit, sizes);
   effect->before = predict(effect, sizes[0], inputs);
@@ -213,7 +230,7 @@ static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwo
   effect->without = predict(effect, without, inputs);
   effect->worse = effect->after.network ? &effect->before : &effect->without;
   effect->better = effect->after.network ? &effect->after : &effect->with;
-  find_direction(effect, values, mean);
+  follow_unit(effect, inputs, values);
   CasErrors *all[] = {&effect->before, &effect->after, &effect->with, &effect->without};
   for (gsize i = 0; i < G_N_ELEMENTS(all); i++)
     score(effect, all[i]);
@@ -304,7 +321,8 @@ const CasUnitEffect *cas_unit_effect(CasCanvas *canvas, const CasScene *scene, C
   if (effect)
     return effect;
   effect = g_new(CasUnitEffect, 1);
-  *effect = (CasUnitEffect){plane, unit, units.first_node + unit - 1, .units = units};
+  *effect = (CasUnitEffect){plane, unit, units.first_node + unit - 1, .units = units,
+                            .mapped = units.network};
   measure(effect, scene,
           cas_scene_member(scene) >= 0 ? cas_scene_frame(scene)->event.network : units.network);
   rank_sources(effect, scene->run);

@@ -40,6 +40,8 @@ typedef struct {
   int *rows; /* among the plane's */
 
   CasErrors before, after; /* the finished sizes on each side of its coming, if it came so */
+  /* Where its map comes from: `after` if later training has changed the unit, or else `units`. */
+  const CasNetwork *mapped;
   CasErrors with, without; /* the whole model now; without, the unit is held at its mean */
 
   /* The change that it makes: from before to after, or else from without to with. */
@@ -68,7 +70,10 @@ float cas_effect_residual(const CasUnitEffect *effect, const CasErrors *errors, 
 gboolean cas_effect_is_wrong(const CasUnitEffect *effect, const CasErrors *errors, int row);
 gboolean cas_effect_mends(const CasUnitEffect *effect, int row);
 
-/* A few plain sentences on why the unit is there. */
+/* What the unit is for, as a headline. */
+char *cas_describe_job(const CasUnitEffect *effect);
+
+/* A few plain sentences that follow it. */
 char *cas_describe_unit(const CasUnitEffect *effect, const CasSetup *setup);
 
 /* Such as "12 wrong", or "error 3.41". */

@@ -3,6 +3,8 @@
 #include "figures/given-rows.h"
 #include "figures/unit-effect.h"
 
+#define LEAST_PERCENT 0.05
+
 static gboolean classifies(const CasUnitEffect *effect) {
   return effect->plane->encoding->task == CAS_TASK_CLASSIFICATION;
 }
@@ -49,36 +51,68 @@ static const char *describe_where(CasWhere where) {
   return phrases[where] ? _(phrases[where]) : "";
 }
 
-static char *describe_coming(const CasUnitEffect *effect, const char *rows) {
-  if (classifies(effect))
-    return g_strdup_printf(_("Unit %d was added when the network got %d of %s wrong."),
-                           effect->unit, effect->before.n_wrong, rows);
-  g_autofree char *rmse = describe_rmse(&effect->before);
-  return g_strdup_printf(_("Unit %d was added when “%s” was off by about %s (the RMSE on %s)."),
-                         effect->unit, target_of(effect), rmse, rows);
+static char *describe_fixing(const CasUnitEffect *effect) {
+  const char *where = describe_where(effect->gain);
+  int unit = effect->unit;
+  int count = effect->n_mended;
+  if (effect->after.network && count == 0)
+    return g_strdup_printf(_("Unit %d fixed no mistake when it was added"), unit);
+  if (effect->after.network)
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Unit %d fixed %d mistake%s",
+                                       "Unit %d fixed %d mistakes%s", count),
+                           unit, count, where);
+  if (count == 0)
+    return g_strdup_printf(_("No row needs unit %d to be right"), unit);
+  return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Unit %d prevents %d mistake%s",
+                                     "Unit %d prevents %d mistakes%s", count),
+                         unit, count, where);
 }
 
-static char *describe_gain(const CasUnitEffect *effect) {
-  const char *where = describe_where(effect->gain);
+static char *describe_lowering(const CasUnitEffect *effect) {
+  double percent = 100 * (1 - effect->better->rmse / effect->worse->rmse);
+  if (!(percent >= LEAST_PERCENT))
+    return g_strdup_printf(effect->after.network
+                               ? _("Unit %d did little or nothing for the error when it was added")
+                               : _("Unit %d does little or nothing for the error"),
+                           effect->unit);
+  return g_strdup_printf(effect->after.network ? _("Unit %d cut the error by %.*f%%%s")
+                                               : _("Unit %d cuts the error by %.*f%%%s"),
+                         effect->unit, percent < 10, percent, describe_where(effect->gain));
+}
+
+char *cas_describe_job(const CasUnitEffect *effect) {
+  if (effect->n_rows == 0)
+    return g_strdup_printf(_("Unit %d"), effect->unit);
+  if (effect->before.network && !effect->after.network)
+    return g_strdup_printf(_("Unit %d is new, and the network is learning to use it"),
+                           effect->unit);
+  return classifies(effect) ? describe_fixing(effect) : describe_lowering(effect);
+}
+
+static char *describe_coming(const CasUnitEffect *effect, const char *rows) {
+  g_autofree char *before = describe_rmse(&effect->before);
   int spoilt = effect->after.n_wrong - effect->before.n_wrong + effect->n_mended;
-  if (classifies(effect) && effect->n_mended > 0 && spoilt > 0)
-    return g_strdup_printf(
-        g_dngettext(GETTEXT_PACKAGE, "Adding it put %d of them right%s, and %d other wrong.",
-                    "Adding it put %d of them right%s, and %d others wrong.", spoilt),
-        effect->n_mended, where, spoilt);
-  if (classifies(effect))
-    return effect->n_mended == 0
-               ? g_strdup(_("Adding it put none of them right."))
-               : g_strdup_printf(_("Adding it put %d of them right%s."), effect->n_mended, where);
-  g_autofree char *rmse = describe_rmse(&effect->after);
-  return g_strdup_printf(_("Adding it brought that to %s%s."), rmse,
-                         effect->after.rmse < effect->before.rmse ? where : "");
+  if (!classifies(effect))
+    return g_strdup_printf(_("It was added when “%s” was off by about %s (the RMSE on %s)."),
+                           target_of(effect), before, rows);
+  if (!effect->after.network || spoilt == 0)
+    return g_strdup_printf(_("It was added with %d of %s wrong."), effect->before.n_wrong, rows);
+  return g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "It was added with %d of %s wrong, and made %d new mistake.",
+                  "It was added with %d of %s wrong, and made %d new mistakes.", spoilt),
+      effect->before.n_wrong, rows, spoilt);
 }
 
 static const char *class_gaining(const CasUnitEffect *effect) {
   const CasEncoding *encoding = effect->plane->encoding;
   return encoding->classes
       ->pdata[encoding->outputs->len == 1 ? effect->direction > 0 : effect->output];
+}
+
+static char *describe_working(const CasUnitEffect *effect) {
+  return g_strdup(effect->plane->n_axes == 2
+                      ? _("It works like a switch that is on in the purple part of its map.")
+                      : _("It works like a switch that is on where its curve is high."));
 }
 
 /* NULL where the unit works in no one direction. */
@@ -89,39 +123,33 @@ static char *describe_push(const CasUnitEffect *effect) {
   if (!effect->is_in_step)
     return NULL;
   if (effect->after.network && classifies(effect))
-    return g_strdup_printf(_("Where the unit is on, the answer moved towards “%s”."),
-                           class_gaining(effect));
+    return g_strdup_printf(_("There, the answer moved towards “%s”."), class_gaining(effect));
   if (effect->after.network)
-    return g_strdup(rises ? _("Where the unit is on, the prediction rose.")
-                          : _("Where the unit is on, the prediction fell."));
+    return g_strdup(rises ? _("There, the prediction rose.") : _("There, the prediction fell."));
   const char *route = effect->is_indirect ? _(", by way of later units") : "";
   if (classifies(effect))
-    return g_strdup_printf(_("Where it is on, it pushes the answer towards “%s”%s."),
-                           class_gaining(effect), route);
-  return g_strdup_printf(rises ? _("Where it is on, it raises “%s”%s.")
-                               : _("Where it is on, it lowers “%s”%s."),
+    return g_strdup_printf(_("There, it pushes the answer towards “%s”%s."), class_gaining(effect),
+                           route);
+  return g_strdup_printf(rises ? _("There, it raises “%s”%s.") : _("There, it lowers “%s”%s."),
                          target_of(effect), route);
 }
 
-static char *describe_loss(const CasUnitEffect *effect) {
-  if (classifies(effect))
-    return g_strdup_printf(_("Without it, the model would now get %d wrong instead of %d."),
-                           effect->without.n_wrong, effect->with.n_wrong);
+/* It names the rows where no earlier sentence has. */
+static char *describe_loss(const CasUnitEffect *effect, const char *rows) {
   g_autofree char *with = describe_rmse(&effect->with);
   g_autofree char *without = describe_rmse(&effect->without);
-  return g_strdup_printf(_("Without it, the error would now be %s instead of %s."), without, with);
-}
-
-/* For a unit that did not come by growth. */
-static char *describe_part(const CasUnitEffect *effect, const char *rows) {
-  const char *where = describe_where(effect->gain);
+  if (classifies(effect) && effect->before.network)
+    return g_strdup_printf(_("Without it, the model would now get %d wrong instead of %d."),
+                           effect->without.n_wrong, effect->with.n_wrong);
   if (classifies(effect))
-    return g_strdup_printf(_("Unit %d keeps %d of %s right%s."), effect->unit, effect->n_mended,
-                           rows, where);
-  return g_strdup_printf(effect->with.rmse < effect->without.rmse
-                             ? _("Unit %d lowers the error (the RMSE on %s)%s.")
-                             : _("Unit %d does not lower the error (the RMSE on %s)%s."),
-                         effect->unit, rows, effect->with.rmse < effect->without.rmse ? where : "");
+    return g_strdup_printf(_("Without it, the model would get %d of %s wrong instead of %d."),
+                           effect->without.n_wrong, rows, effect->with.n_wrong);
+  if (effect->before.network)
+    return g_strdup_printf(_("Without it, the error would now be %s instead of %s."), without,
+                           with);
+  return g_strdup_printf(_("Without it, “%s” would be off by about %s instead of %s (the RMSE on "
+                           "%s)."),
+                         target_of(effect), without, with, rows);
 }
 
 char *cas_describe_unit(const CasUnitEffect *effect, const CasSetup *setup) {
@@ -129,9 +157,9 @@ char *cas_describe_unit(const CasUnitEffect *effect, const CasSetup *setup) {
     return g_strdup(_("This run was saved without its training rows, so the errors that the unit "
                       "removes cannot be shown. Train it again to see them."));
   g_autofree char *rows = describe_rows(effect, setup);
-  char *sentences[] = {(effect->before.network ? describe_coming : describe_part)(effect, rows),
-                       effect->after.network ? describe_gain(effect) : NULL, describe_push(effect),
-                       describe_loss(effect)};
+  char *sentences[] = {describe_working(effect), describe_push(effect),
+                       effect->before.network ? describe_coming(effect, rows) : NULL,
+                       describe_loss(effect, rows)};
   GString *text = g_string_new(NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(sentences); i++) {
     g_autofree char *sentence = sentences[i];

@@ -7,6 +7,7 @@
 #include "figures/unit-effect.h"
 
 #define MAX_SENTENCE_LINES 7
+#define HEADLINE_SIZE 13.5
 #define HEADING_HEIGHT 16.0
 #define SOURCE_HEIGHT 14.0
 #define GAP 8.0
@@ -33,11 +34,15 @@ static const CasErrors *removed_errors(const CasUnitEffect *effect) {
 }
 
 /* Only where the plane holds all inputs do a row and the answer under it agree. */
+static gboolean has_field(const View *view) {
+  const CasPlane *plane = view->effect->plane;
+  return view->classifies && plane->kind == CAS_PLANE_WHOLE && plane->n_axes == 2;
+}
+
 static void draw_field(const View *view, CasCanvas *canvas, const CasNetwork *network,
                        CasRect box) {
-  const CasPlane *plane = view->effect->plane;
   int n_outputs = network->n_outputs;
-  const CasMaps *maps = view->classifies && plane->kind == CAS_PLANE_WHOLE && plane->n_axes == 2
+  const CasMaps *maps = has_field(view)
                             ? cas_maps_of(canvas, view->scene, network,
                                           network->n_nodes - n_outputs, n_outputs, box.width)
                             : NULL;
@@ -89,11 +94,29 @@ static gboolean shows_mended(const View *view) {
          (effect->after.network || !effect->before.network);
 }
 
+static CasColour marking_colour(const CasTheme *theme) {
+  return theme->is_grey ? theme->grid : cas_colour_mix(theme->paper, theme->highlight, 0.5);
+}
+
+/* As with a highlighter, so that the eye can follow the same rows from tile to tile. */
+static void mark_mended(const View *view, CasCanvas *canvas, CasRect box) {
+  const CasUnitEffect *effect = view->effect;
+  int stride = (effect->n_mended - 1) / MAX_DOTS + 1;
+  for (int row = 0, seen = 0; row < effect->n_rows; row++) {
+    const float *place = effect->plane->places + 2 * (gsize)effect->rows[row];
+    if (cas_effect_mends(effect, row) && seen++ % stride == 0)
+      cas_draw_marker(canvas, box.x + place[0] * box.width, box.y + (1 - place[1]) * box.height,
+                      1.9 * dot_radius(view, box) + 1.5, 0, marking_colour(canvas->theme));
+  }
+}
+
 /* Wrong rows lie on top, and are thinned by themselves, since they may be rare. */
 static void draw_rows(const View *view, CasCanvas *canvas, const CasErrors *errors, CasRect box) {
   int n_rows = view->effect->n_rows;
   double radius = dot_radius(view, box);
   cas_clip(canvas, cas_rect_inset(box, 0, 0, 1, 1));
+  if (shows_mended(view) && (errors == view->effect->worse || errors == view->effect->better))
+    mark_mended(view, canvas, box);
   for (int wrong = FALSE; wrong <= view->classifies; wrong++) {
     int stride = MAX((wrong ? errors->n_wrong : n_rows - errors->n_wrong) - 1, 0) / MAX_DOTS + 1;
     for (int row = 0, seen = 0; row < n_rows; row++)
@@ -107,9 +130,11 @@ static void draw_rows(const View *view, CasCanvas *canvas, const CasErrors *erro
 static void draw_own_map(const View *view, CasCanvas *canvas, CasRect box, const char *name) {
   const CasUnitEffect *effect = view->effect;
   const CasMaps *maps =
-      cas_maps_of(canvas, view->scene, effect->units.network, effect->node, 1, box.width);
+      cas_maps_of(canvas, view->scene, effect->mapped, effect->node, 1, box.width);
   cas_draw_map(canvas, maps, effect->node, box);
   cas_clip(canvas, cas_rect_inset(box, 0, 0, 1, 1));
+  if (shows_mended(view))
+    mark_mended(view, canvas, box);
   for (int row = 0, seen = 0; shows_mended(view) && row < effect->n_rows; row++)
     if (cas_effect_mends(effect, row) && seen++ % ((effect->n_mended - 1) / MAX_DOTS + 1) == 0)
       draw_row(view, canvas, effect->worse, row, box, dot_radius(view, box));
@@ -137,12 +162,9 @@ static void draw_errors(const View *view, CasCanvas *canvas, const CasErrors *er
 static void draw_tile(const View *view, CasCanvas *canvas, Tile tile, CasRect box, double room) {
   g_autofree char *subject = tile.errors ? cas_describe_errors(view->effect, tile.errors)
                                          : g_strdup_printf("%d", view->effect->unit);
-  g_autofree char *heading =
-      !tile.errors && shows_mended(view)
-          ? g_strdup_printf(_("Unit %d: %d put right"), view->effect->unit, view->effect->n_mended)
-          : g_strdup_printf(tile.format, subject);
+  g_autofree char *heading = g_strdup_printf(tile.format, subject);
   cas_draw_text(canvas, box.x + box.width / 2, box.y - 2, heading,
-                (CasTextStyle){0.5, 1, CAS_SMALL_TEXT_SIZE, room, .bold = !tile.errors});
+                (CasTextStyle){0.5, 1, CAS_SMALL_TEXT_SIZE, room, .bold = TRUE});
   if (tile.errors)
     draw_errors(view, canvas, tile.errors, box, heading);
   else
@@ -171,12 +193,15 @@ static double draw_tiles(const View *view, CasCanvas *canvas, CasRect area) {
   Tile tiles[4];
   int count = 0;
   if (effect->n_rows > 0)
-    tiles[count++] = (Tile){effect->before.network ? _("Before it: %s") : _("Without it: %s"),
+    tiles[count++] = (Tile){effect->before.network ? _("1. Before: %s") : _("Without it: %s"),
                             removed_errors(effect)};
   tiles[count++] =
-      (Tile){effect->plane->n_axes == 2 ? _("Where unit %s is on") : _("Output of unit %s"), NULL};
+      (Tile){!effect->before.network                   ? _("Unit %s")
+             : effect->mapped == effect->units.network ? _("2. Unit %s is added")
+                                                       : _("2. Unit %s, as it was then"),
+             NULL};
   if (effect->after.network)
-    tiles[count++] = (Tile){_("Once added: %s"), &effect->after};
+    tiles[count++] = (Tile){_("3. After: %s"), &effect->after};
   if (effect->before.network)
     tiles[count++] = (Tile){_("Without it: %s"), &effect->without};
   else if (effect->n_rows > 0)
@@ -232,13 +257,18 @@ static void draw_sources(const View *view, CasCanvas *canvas, CasRect area, int 
 static void draw_legend(const View *view, CasCanvas *canvas) {
   const CasTheme *theme = canvas->theme;
   const GPtrArray *classes = view->effect->plane->encoding->classes;
-  CasLegendEntry entries[MAX_NAMED_CLASSES + 2];
+  CasLegendEntry entries[MAX_NAMED_CLASSES + 3];
   int count = 0;
   for (; classes->len <= MAX_NAMED_CLASSES && count < (int)classes->len; count++)
     entries[count] = (CasLegendEntry){classes->pdata[count], CAS_SWATCH_MARKER,
                                       cas_class_colour(theme, count), count};
   if (view->classifies) {
-    entries[count++] = (CasLegendEntry){_("Large dots: wrong rows"), .swatch = CAS_SWATCH_NONE};
+    if (shows_mended(view))
+      entries[count++] =
+          (CasLegendEntry){_("Fixed by it"), CAS_SWATCH_BLOCK, marking_colour(theme), 0};
+    entries[count++] = (CasLegendEntry){_("Large dots: mistakes"), .swatch = CAS_SWATCH_NONE};
+    if (has_field(view))
+      entries[count++] = (CasLegendEntry){_("Tint: the answer"), .swatch = CAS_SWATCH_NONE};
   } else {
     entries[count++] = (CasLegendEntry){_("Too low"), CAS_SWATCH_MARKER, theme->positive, 0};
     entries[count++] = (CasLegendEntry){_("Too high"), CAS_SWATCH_MARKER, theme->negative, 1};
@@ -249,17 +279,25 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
   cas_draw_legend(canvas, entries, count);
 }
 
+static void draw_lines(CasCanvas *canvas, const char *text, CasTextStyle style, int most_lines) {
+  pango_layout_set_height(canvas->layout, -most_lines);
+  CasRect box = cas_rect_take_top(&canvas->area, cas_text_box(canvas, text, style).height + 3);
+  cas_draw_text(canvas, box.x, box.y, text, style);
+  pango_layout_set_height(canvas->layout, -1);
+}
+
 static void draw_sentences(const View *view, CasCanvas *canvas) {
+  g_autofree char *job = cas_describe_job(view->effect);
+  draw_lines(canvas, job,
+             (CasTextStyle){.size = HEADLINE_SIZE, .max_width = canvas->area.width, .bold = TRUE},
+             2);
   g_autofree char *text = cas_describe_unit(view->effect, view->scene->run->setup);
   CasTextStyle style = {.max_width = canvas->area.width};
-  int lines = (int)CLAMP(canvas->area.height / 4 / 15, 2, MAX_SENTENCE_LINES);
+  int lines = (int)CLAMP(canvas->area.height / 5 / 15, 2, MAX_SENTENCE_LINES);
   pango_layout_set_height(canvas->layout, -G_MAXINT16);
   if (cas_text_box(canvas, text, style).height > 15.5 * lines)
     style.size = CAS_SMALL_TEXT_SIZE;
-  pango_layout_set_height(canvas->layout, -lines - 1);
-  CasRect box = cas_rect_take_top(&canvas->area, cas_text_box(canvas, text, style).height + 4);
-  cas_draw_text(canvas, box.x, box.y, text, style);
-  pango_layout_set_height(canvas->layout, -1);
+  draw_lines(canvas, text, style, lines + 2);
 }
 
 void cas_paint_unit(CasCanvas *canvas, const CasScene *scene) {

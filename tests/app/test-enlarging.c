@@ -37,11 +37,21 @@ static void test_by_keys(void) {
 
   g_assert_true(cas_driver_press(window, "Right"));
   g_assert_cmpint(scene->unit, ==, 1);
+  cas_driver_await_paint(window);
+  CasFigureView *detail = cas_driver_find(cas_driver_find(sheet, "detail"), "view");
+  g_assert_true(gtk_widget_get_mapped(GTK_WIDGET(detail)));
+  g_assert_cmpint(gtk_widget_get_width(GTK_WIDGET(detail)), >, 400);
+  g_assert_true(cas_driver_press(window, "Right"));
+  g_assert_cmpint(cas_figure_view_get_scene(detail)->unit, ==, 2);
   int last = scene->frame;
   gtk_range_set_value(GTK_RANGE(timeline), 1);
   g_assert_cmpint(scene->frame, <, last);
 
   g_assert_true(cas_driver_press(window, "Escape"));
+  g_assert_cmpint(scene->unit, ==, 0);
+  g_assert_true(gtk_widget_get_visible(sheet) && !gtk_widget_get_mapped(GTK_WIDGET(detail)));
+  g_assert_true(cas_driver_press(window, "Escape"));
+  g_assert_true(gtk_widget_is_ancestor(GTK_WIDGET(detail), cas_driver_find(window, "unit_panel")));
   g_assert_false(gtk_widget_get_visible(sheet));
   g_assert_true(gtk_widget_is_ancestor(timeline, cas_driver_find(window, "run_view")));
   g_assert_true(gtk_window_get_focus(GTK_WINDOW(window)) == GTK_WIDGET(view));

@@ -257,6 +257,11 @@ static void on_leave_unit(CasRunView *self) {
   refresh(self);
 }
 
+static void on_close_detail(GtkWidget *view, G_GNUC_UNUSED const char *action,
+                            G_GNUC_UNUSED GVariant *parameter) {
+  on_leave_unit(CAS_RUN_VIEW(view));
+}
+
 static gboolean on_escape(GtkWidget *view, G_GNUC_UNUSED GVariant *arguments,
                           G_GNUC_UNUSED gpointer data) {
   gboolean has_unit = CAS_RUN_VIEW(view)->unit > 0;
@@ -348,6 +353,7 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   gtk_widget_class_install_action(widget, "page.select", "i", on_select);
   gtk_widget_class_install_action(widget, "page.show-member", "i", on_show_member);
   gtk_widget_class_install_action(widget, "page.select-unit", "i", on_select_unit);
+  gtk_widget_class_install_action(widget, "page.close-detail", NULL, on_close_detail);
   gtk_widget_class_install_action(widget, "page.choose-size", "i", on_choose_size);
   gtk_widget_class_install_action(widget, "page.select-parent", NULL, on_select_relative);
   gtk_widget_class_install_action(widget, "page.select-child", NULL, on_select_relative);
@@ -372,6 +378,8 @@ static void cas_run_view_init(CasRunView *self) {
     cas_figure_panel_set_tabs(CAS_FIGURE_PANEL(panel), panels[i].tabs);
     if (g_str_equal(panels[i].id, "loss_panel"))
       cas_figure_panel_add_control(CAS_FIGURE_PANEL(panel), GTK_WIDGET(self->logarithmic));
+    if (g_str_equal(panels[i].id, "network_panel") || g_str_equal(panels[i].id, "individual_panel"))
+      cas_figure_panel_set_detail(CAS_FIGURE_PANEL(panel), self->unit_panel);
     g_ptr_array_add(self->panels, panel);
   }
   cas_figure_panel_add_figure(self->unit_panel, cas_figure_find("unit", NULL), NULL);

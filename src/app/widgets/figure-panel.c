@@ -19,6 +19,7 @@ struct _CasFigurePanel {
   GtkButton *enlarge_button;
   GtkLabel *title, *help;
   CasFigureView *view;
+  CasFigurePanel *detail; /* or NULL */
 
   GArray *tabs; /* Tab */
   GPtrArray *buttons;
@@ -137,7 +138,7 @@ static void on_enlarge(CasFigurePanel *self) {
   if (stage && self->is_enlarged)
     cas_stage_restore(CAS_STAGE(stage));
   else if (stage)
-    cas_stage_enlarge(CAS_STAGE(stage), ADW_BIN(self));
+    cas_stage_enlarge(CAS_STAGE(stage), ADW_BIN(self), ADW_BIN(self->detail));
 }
 
 static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *value,
@@ -151,6 +152,8 @@ static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->enlarge_button),
                                  GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   cas_figure_view_set_enlarged(self->view, enlarged);
+  if (self->detail)
+    cas_figure_view_set_enlarged(self->detail->view, enlarged);
   show_caption(self);
   if (gtk_widget_get_mapped(GTK_WIDGET(self->view)))
     gtk_widget_grab_focus(GTK_WIDGET(self->view));
@@ -159,6 +162,10 @@ static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *
 static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value,
                          G_GNUC_UNUSED GParamSpec *spec) {
   g_value_set_boolean(value, CAS_FIGURE_PANEL(object)->is_enlarged);
+}
+
+void cas_figure_panel_set_detail(CasFigurePanel *self, CasFigurePanel *detail) {
+  self->detail = detail;
 }
 
 void cas_figure_panel_add_control(CasFigurePanel *self, GtkWidget *control) {

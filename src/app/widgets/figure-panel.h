@@ -22,6 +22,10 @@ void cas_figure_panel_add_figure(CasFigurePanel *self, const CasFigure *figure, 
 /* Puts a small widget beside the buttons. While enlarged, it reaches only the window's actions. */
 void cas_figure_panel_add_control(CasFigurePanel *self, GtkWidget *control);
 
+/* `detail` tells more of what is selected here. It comes along when this panel is enlarged, and
+ * must live as long. See cas_stage_enlarge(). */
+void cas_figure_panel_set_detail(CasFigurePanel *self, CasFigurePanel *detail);
+
 void cas_figure_panel_show(CasFigurePanel *self, const CasScene *scene);
 
 /* The one in view; NULL until something is shown. */

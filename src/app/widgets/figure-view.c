@@ -13,7 +13,7 @@
 #define CLICK_PIXELS 4      /* a longer drag is no click */
 
 /* An enlarged figure is laid out at about this size, and magnified to fit. */
-#define LAYOUT_WIDTH 780.0
+#define LAYOUT_WIDTH 840.0
 #define LAYOUT_HEIGHT 420.0
 #define MIN_MAGNIFICATION 1.25
 
@@ -34,8 +34,10 @@ struct _CasFigureView {
 
 G_DEFINE_FINAL_TYPE(CasFigureView, cas_figure_view, GTK_TYPE_DRAWING_AREA)
 
+/* By the window's width, which two enlarged figures may share. */
 static double magnification(CasFigureView *self) {
-  double fitting = fmin(gtk_widget_get_width(GTK_WIDGET(self)) / LAYOUT_WIDTH,
+  GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(self)));
+  double fitting = fmin(gtk_widget_get_width(window) / LAYOUT_WIDTH,
                         gtk_widget_get_height(GTK_WIDGET(self)) / LAYOUT_HEIGHT);
   return self->is_enlarged ? fmax(fitting, MIN_MAGNIFICATION) : 1;
 }

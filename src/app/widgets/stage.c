@@ -10,9 +10,12 @@ typedef struct {
 struct _CasStage {
   AdwBin parent;
   GtkBox *sheet;
-  AdwBin *frame; /* in the sheet, around what is borrowed */
+  GtkBox *frames;               /* in the sheet */
+  AdwBin *frame, *detail_frame; /* around what is borrowed */
 
-  AdwBin *panel; /* NULL unless one is enlarged */
+  AdwBin *panel;  /* NULL unless one is enlarged */
+  AdwBin *detail; /* likewise, or if it has none */
+  GBinding *detail_shown;
   GArray *companions;
 };
 
@@ -50,7 +53,7 @@ static void borrow_companions(CasStage *self) {
   GtkWidget *last = NULL;
   for (guint i = 0; i < found->len; i++) {
     if (found->pdata[i] == self->panel) {
-      last = GTK_WIDGET(self->frame);
+      last = GTK_WIDGET(self->frames);
       continue;
     }
     Companion companion = {found->pdata[i], g_object_new(ADW_TYPE_BIN, "visible", FALSE, NULL)};
@@ -76,6 +79,20 @@ static void drop_focus(CasStage *self) {
     gtk_root_set_focus(root, NULL);
 }
 
+static void borrow_detail(CasStage *self, AdwBin *detail) {
+  self->detail = g_object_ref(detail);
+  move_child(detail, self->detail_frame);
+  self->detail_shown = g_object_bind_property(detail, "visible", self->detail_frame, "visible",
+                                              G_BINDING_SYNC_CREATE);
+}
+
+static void return_detail(CasStage *self) {
+  g_autoptr(AdwBin) detail = g_steal_pointer(&self->detail);
+  g_clear_pointer(&self->detail_shown, g_binding_unbind);
+  gtk_widget_hide(GTK_WIDGET(self->detail_frame));
+  move_child(self->detail_frame, detail);
+}
+
 void cas_stage_restore(CasStage *self) {
   if (!self->panel)
     return;
@@ -89,17 +106,21 @@ void cas_stage_restore(CasStage *self) {
     gtk_box_remove(home, companion->place);
   }
   g_array_set_size(self->companions, 0);
+  if (self->detail)
+    return_detail(self);
   move_child(self->frame, panel);
   show_sheet(self, FALSE);
   g_object_set(panel, "enlarged", FALSE, NULL);
 }
 
-void cas_stage_enlarge(CasStage *self, AdwBin *panel) {
+void cas_stage_enlarge(CasStage *self, AdwBin *panel, AdwBin *detail) {
   cas_stage_restore(self);
   self->panel = g_object_ref(panel);
   drop_focus(self);
   borrow_companions(self);
   move_child(panel, self->frame);
+  if (detail)
+    borrow_detail(self, detail);
   gtk_widget_insert_before(GTK_WIDGET(self->sheet), GTK_WIDGET(self), NULL);
   show_sheet(self, TRUE);
   g_signal_connect_swapped(panel, "unmap", G_CALLBACK(cas_stage_restore), self);
@@ -119,8 +140,11 @@ static gboolean pass_key_on(CasStage *self, guint key, G_GNUC_UNUSED guint code,
 
 static gboolean on_escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments,
                           gpointer stage) {
-  gboolean was_enlarged = CAS_STAGE(stage)->panel != NULL;
-  cas_stage_restore(CAS_STAGE(stage));
+  CasStage *self = stage;
+  if (self->detail && gtk_widget_get_visible(GTK_WIDGET(self->detail)))
+    return gtk_widget_activate_action(GTK_WIDGET(self->detail), "page.close-detail", NULL);
+  gboolean was_enlarged = self->panel != NULL;
+  cas_stage_restore(self);
   return was_enlarged;
 }
 
@@ -144,14 +168,24 @@ static void cas_stage_class_init(CasStageClass *class) {
   GTK_WIDGET_CLASS(class)->snapshot = snapshot;
 }
 
+static AdwBin *add_frame(CasStage *self, const char *name) {
+  GtkWidget *frame = g_object_new(ADW_TYPE_BIN, "name", name, NULL);
+  gtk_widget_add_css_class(frame, "figure-panel");
+  gtk_box_append(self->frames, frame);
+  return ADW_BIN(frame);
+}
+
 static void cas_stage_init(CasStage *self) {
   self->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
-  self->frame = g_object_new(ADW_TYPE_BIN, "vexpand", TRUE, NULL);
+  self->frames =
+      g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 8, "vexpand", TRUE, NULL);
+  self->frame = add_frame(self, "frame");
+  self->detail_frame = add_frame(self, "detail");
+  gtk_widget_hide(GTK_WIDGET(self->detail_frame));
   self->sheet = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
                              "visible", FALSE, "name", "enlarged", NULL);
-  gtk_widget_add_css_class(GTK_WIDGET(self->frame), "figure-panel");
   gtk_widget_add_css_class(GTK_WIDGET(self->sheet), "enlarged");
-  gtk_box_append(self->sheet, GTK_WIDGET(self->frame));
+  gtk_box_append(self->sheet, GTK_WIDGET(self->frames));
   gtk_widget_set_parent(GTK_WIDGET(self->sheet), GTK_WIDGET(self));
 
   GtkEventController *keys = gtk_event_controller_key_new();

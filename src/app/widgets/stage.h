@@ -11,6 +11,8 @@
 
 G_DECLARE_FINAL_TYPE(CasStage, cas_stage, CAS, STAGE, AdwBin)
 
-/* Borrows the bin's child until cas_stage_restore(), Escape, or the bin leaves the screen. */
-void cas_stage_enlarge(CasStage *self, AdwBin *panel);
+/* Borrows the panel's child until cas_stage_restore(), Escape, or the panel leaves the screen.
+ * `detail` may be NULL. Its child stands beside the other whenever it is visible, and Escape is
+ * then its action "page.close-detail". */
+void cas_stage_enlarge(CasStage *self, AdwBin *panel, AdwBin *detail);
 void cas_stage_restore(CasStage *self);
