@@ -26,6 +26,8 @@ static void clear_table(gpointer data) {
   g_ptr_array_unref(table->remarks);
   g_bytes_unref(table->matrix);
   g_clear_pointer(&table->lines, g_array_unref);
+  for (int part = 0; part < CAS_N_PARTS; part++)
+    g_free(table->part_names[part]);
   cas_conventions_clear(&table->conventions);
 }
 

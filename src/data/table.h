@@ -26,7 +26,8 @@ typedef struct {
   gboolean writes_na;      /* NA stands among its numbers, so it is a gap throughout */
   gboolean lacks_names;
   CasConventions conventions;
-  GArray *lines; /* int: where each row stands in a sheet; or NULL */
+  GArray *lines;                 /* int: where each row stands in a sheet; or NULL */
+  char *part_names[CAS_N_PARTS]; /* of the files that were merged in as parts; or NULL */
 
   /* What a format may fix. */
   CasTask task;

@@ -20,8 +20,10 @@ static const char *needs_encoder(const CasSetup *setup) {
 static const char *needs_few_inputs(const CasSetup *setup) {
   if (!needs_encoder(setup))
     return _("its network sees only an encoder’s code");
-  return cas_encoding_axes(setup->encoding, NULL) > 0 && setup->scatter->len > 0
-             ? NULL
+  if (cas_encoding_axes(setup->encoding, NULL) > 0 && setup->scatter->len > 0)
+    return NULL;
+  return cas_encoding_axes(setup->encoding, NULL) > 0 && !setup->kept[CAS_TRAIN]
+             ? _("it holds no rows")
              : _("the data has more than two inputs");
 }
 

@@ -135,6 +135,7 @@ gboolean cas_table_merge(CasTable *table, CasTable *other, CasPart part,
   if (table->part_rows[CAS_TRAIN] == 0)
     table->part_rows[CAS_TRAIN] = table->n_rows;
   table->part_rows[part] = other->n_rows;
+  table->part_names[part] = g_strdup(other->name);
   table->n_rows += other->n_rows;
   cas_table_settle_parts(table);
   return TRUE;
