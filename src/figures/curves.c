@@ -9,6 +9,7 @@
 
 /* The first epochs of a phase can be far off. They are cut off where they would flatten the rest.
  */
+#define MIN_HEIGHT_FOR_FULL_LEGEND 130
 #define OUTLIER_SHARE 0.04
 
 /* Nor is a regression followed further than this many times the error of always giving the mean. */
@@ -245,6 +246,7 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
       entries[count++] = (CasLegendEntry){
           label_of(setup, part), curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE,
           canvas->theme->series[part], part};
+  int n_curves = count;
   if (!curves->by_units && setup->algorithm->grows && curves->stretches->len < 2)
     entries[count++] = (CasLegendEntry){_("New unit"), CAS_SWATCH_TICK, canvas->theme->muted, 0};
   if (!curves->by_units && cas_wants_pruning(setup->settings))
@@ -255,6 +257,10 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
   if (!isnan(baseline_accuracy(curves)))
     entries[count++] =
         (CasLegendEntry){baseline, CAS_SWATCH_LINE, canvas->theme->muted, CAS_BASELINE_DASH};
+  /* A second line would take a third of a low panel's plot. */
+  while (!canvas->for_print && canvas->area.height < MIN_HEIGHT_FOR_FULL_LEGEND &&
+         count > n_curves && !cas_legend_fits_a_line(canvas, entries, count))
+    count--;
   cas_draw_legend(canvas, entries, count);
 }
 

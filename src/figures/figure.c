@@ -55,8 +55,8 @@ static const CasFigure figures[] = {
      .help = N_("Each square shows where one hidden unit is on, over the same plane of the data."),
      .zooms = TRUE},
     {"unit", N_("Hidden unit"), .draw = cas_paint_unit,
-     .help = N_("The errors that one unit removes, where it is on, and what it reads; “without it” "
-                "holds the unit at its mean, with no further training."),
+     .help = N_("The errors before and after one unit joined, where it is on, and what it reads; "
+                "“without it” holds the unit at its mean, with no further training."),
      .is_large = TRUE},
     {"regions", N_("Casper’s regions"), .draw = cas_paint_regions, needs_regions,
      .help = N_("Weights into the newest unit learn fastest (L1), those out of it more slowly "

@@ -41,6 +41,18 @@ static void draw_swatch(CasCanvas *canvas, const CasLegendEntry *entry, double x
     cas_draw_line(canvas, x + width / 2, y - 4, x + width / 2, y + 4, 1.2);
 }
 
+static double label_width(CasCanvas *canvas, const CasLegendEntry *entry) {
+  return fmin(cas_text_width(canvas, entry->label, CAS_SMALL_TEXT_SIZE) + 1,
+              entry->swatch == CAS_SWATCH_NONE ? canvas->area.width : MAX_LABEL_WIDTH);
+}
+
+gboolean cas_legend_fits_a_line(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries) {
+  double width = -ENTRY_GAP;
+  for (const CasLegendEntry *entry = entries; entry < entries + n_entries; entry++)
+    width += swatch_width(entry->swatch) + LABEL_GAP + label_width(canvas, entry) + ENTRY_GAP;
+  return width <= canvas->area.width;
+}
+
 static void draw_entries(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries) {
   CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT);
   double x = line.x;
@@ -49,8 +61,7 @@ static void draw_entries(CasCanvas *canvas, const CasLegendEntry *entries, int n
     labels[i] = entries[i].label;
   for (const CasLegendEntry *entry = entries; entry < entries + n_entries; entry++) {
     double indent = swatch_width(entry->swatch) + LABEL_GAP;
-    double label = fmin(cas_text_width(canvas, entry->label, CAS_SMALL_TEXT_SIZE) + 1,
-                        entry->swatch == CAS_SWATCH_NONE ? line.width : MAX_LABEL_WIDTH);
+    double label = label_width(canvas, entry);
     if (x > line.x && x + indent + label > line.x + line.width) {
       line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT - 2);
       x = line.x;

@@ -22,4 +22,6 @@ typedef struct {
 /* Takes as many lines as it needs off the top of the canvas's area, so it hides no data. */
 void cas_draw_legend(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries);
 
+gboolean cas_legend_fits_a_line(CasCanvas *canvas, const CasLegendEntry *entries, int n_entries);
+
 void cas_draw_cross(CasCanvas *canvas, double x, double y, double radius, CasColour colour);

@@ -13,7 +13,7 @@
 #define MOST_OF_THE_GAIN 0.6
 #define LEAST_EXCESS 0.15
 #define LEAST_LOCATED_ROWS 5
-#define LEAST_CORRELATION 0.25
+#define LEAST_CORRELATION 0.5
 #define LEAST_DRIFT 0.01f /* of a unit's output, to count as a change */
 #define LEAST_MOVE 1e-5   /* a covariance with an output, as encoded */
 

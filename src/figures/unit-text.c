@@ -109,10 +109,15 @@ static const char *class_gaining(const CasUnitEffect *effect) {
       ->pdata[encoding->outputs->len == 1 ? effect->direction > 0 : effect->output];
 }
 
+/* Unless the plane holds all inputs, a map is only one cut through the unit. */
 static char *describe_working(const CasUnitEffect *effect) {
-  return g_strdup(effect->plane->n_axes == 2
-                      ? _("It works like a switch that is on in the purple part of its map.")
-                      : _("It works like a switch that is on where its curve is high."));
+  if (effect->plane->kind != CAS_PLANE_WHOLE)
+    return g_strdup(
+        _("It turns on for some rows, so that the network can answer them differently."));
+  return g_strdup(
+      effect->plane->n_axes == 2
+          ? _("It marks out the purple area, so that the network can answer differently there.")
+          : _("It marks out the stretch where its curve is high."));
 }
 
 /* NULL where the unit works in no one direction. */
@@ -123,14 +128,17 @@ static char *describe_push(const CasUnitEffect *effect) {
   if (!effect->is_in_step)
     return NULL;
   if (effect->after.network && classifies(effect))
-    return g_strdup_printf(_("There, the answer moved towards “%s”."), class_gaining(effect));
+    return g_strdup_printf(_("Where it is on, the answer moved towards “%s”."),
+                           class_gaining(effect));
   if (effect->after.network)
-    return g_strdup(rises ? _("There, the prediction rose.") : _("There, the prediction fell."));
+    return g_strdup(rises ? _("Where it is on, the prediction rose.")
+                          : _("Where it is on, the prediction fell."));
   const char *route = effect->is_indirect ? _(", by way of later units") : "";
   if (classifies(effect))
-    return g_strdup_printf(_("There, it pushes the answer towards “%s”%s."), class_gaining(effect),
-                           route);
-  return g_strdup_printf(rises ? _("There, it raises “%s”%s.") : _("There, it lowers “%s”%s."),
+    return g_strdup_printf(_("Where it is on, it pushes the answer towards “%s”%s."),
+                           class_gaining(effect), route);
+  return g_strdup_printf(rises ? _("Where it is on, it raises “%s”%s.")
+                               : _("Where it is on, it lowers “%s”%s."),
                          target_of(effect), route);
 }
 

@@ -11,6 +11,7 @@
 #define HEADING_HEIGHT 16.0
 #define SOURCE_HEIGHT 14.0
 #define GAP 8.0
+#define MAX_TILES 4
 #define MIN_SIDE 48
 #define MIN_HEADING_WIDTH 110
 #define MAX_DOTS 400
@@ -28,6 +29,12 @@ typedef struct {
   const char *format;      /* of its heading */
   const CasErrors *errors; /* NULL for the unit's own map */
 } Tile;
+
+typedef struct {
+  int count, columns, rows; /* of tiles */
+  double side;
+  gboolean holds_sources;
+} Grid;
 
 static const CasErrors *removed_errors(const CasUnitEffect *effect) {
   return effect->before.network ? &effect->before : &effect->without;
@@ -173,55 +180,68 @@ static void draw_tile(const View *view, CasCanvas *canvas, Tile tile, CasRect bo
                 tile.errors ? 1 : 2);
 }
 
-static double side_of(CasRect area, int count, int columns) {
-  int rows = (count + columns - 1) / columns;
-  return floor(fmin(area.width / columns - GAP, area.height / rows - HEADING_HEIGHT - GAP / 2));
+/* The first two say most. Returns their number. */
+static int list_tiles(const CasUnitEffect *effect, Tile tiles[MAX_TILES]) {
+  int count = 0;
+  if (effect->before.network) {
+    gboolean has_changed = effect->mapped != effect->units.network;
+    tiles[count++] = (Tile){_("1. Before: %s"), &effect->before};
+    tiles[count++] = (Tile){has_changed ? _("2. Unit %s back then") : _("2. Unit %s joins"), NULL};
+    if (effect->after.network)
+      tiles[count++] = (Tile){_("3. After: %s"), &effect->after};
+    tiles[count++] = (Tile){_("Without it: %s"), &effect->without};
+    return count;
+  }
+  if (effect->n_rows > 0)
+    tiles[count++] = (Tile){_("Without it: %s"), &effect->without};
+  tiles[count++] =
+      (Tile){effect->plane->n_axes == 2 ? _("Where unit %s is on") : _("Output of unit %s"), NULL};
+  if (effect->n_rows > 0)
+    tiles[count++] = (Tile){_("With it: %s"), &effect->with};
+  return count;
 }
 
-static int best_columns(CasRect area, int count) {
-  int best = 1;
-  for (int columns = 2; columns <= count; columns++)
-    if (area.width / columns >= MIN_HEADING_WIDTH && (columns == 2 || columns == count) &&
-        side_of(area, count, columns) >= side_of(area, count, best))
-      best = columns;
+static double height_of_sources(int count) {
+  return count > 0 ? HEADING_HEIGHT + 4 + count * SOURCE_HEIGHT : 0;
+}
+
+/* The sources stand under the tiles, or in the two cells that three columns leave free. */
+static Grid plan_grid(CasRect area, int count, int columns, int n_sources) {
+  Grid grid = {count, columns, (count + columns - 1) / columns,
+               .holds_sources = count == MAX_TILES && columns == 3};
+  double sources = height_of_sources(n_sources);
+  double row = grid.holds_sources ? fmin(area.height / 2, area.height - sources)
+                                  : (area.height - sources) / grid.rows;
+  grid.side = fmax(floor(fmin(area.width / columns - GAP, row - HEADING_HEIGHT - GAP / 2)), 1);
+  return grid;
+}
+
+static Grid best_grid(CasRect area, int count, int n_sources) {
+  Grid best = plan_grid(area, count, 1, n_sources);
+  for (int columns = 2; columns <= count && area.width / columns >= MIN_HEADING_WIDTH; columns++) {
+    Grid grid = plan_grid(area, count, columns, n_sources);
+    best = grid.side >= best.side ? grid : best;
+  }
   return best;
 }
 
-/* Returns the height that they take. The first two tiles say most, and stay where room is short. */
-static double draw_tiles(const View *view, CasCanvas *canvas, CasRect area) {
-  const CasUnitEffect *effect = view->effect;
-  Tile tiles[4];
-  int count = 0;
-  if (effect->n_rows > 0)
-    tiles[count++] = (Tile){effect->before.network ? _("1. Before: %s") : _("Without it: %s"),
-                            removed_errors(effect)};
-  tiles[count++] =
-      (Tile){!effect->before.network                   ? _("Unit %s")
-             : effect->mapped == effect->units.network ? _("2. Unit %s is added")
-                                                       : _("2. Unit %s, as it was then"),
-             NULL};
-  if (effect->after.network)
-    tiles[count++] = (Tile){_("3. After: %s"), &effect->after};
-  if (effect->before.network)
-    tiles[count++] = (Tile){_("Without it: %s"), &effect->without};
-  else if (effect->n_rows > 0)
-    tiles[count++] = (Tile){_("With it: %s"), &effect->with};
-  if (side_of(area, count, best_columns(area, count)) < MIN_SIDE)
-    count = MIN(count, 2);
-
-  int columns = best_columns(area, count);
-  double side = fmax(side_of(area, count, columns), 1);
-  double room = fmin(area.width / columns, fmax(side + 2 * GAP, 150));
-  double pitch = side + HEADING_HEIGHT + GAP / 2;
-  int row = 0;
-  for (int t = 0; t < count; t++) {
-    row = t / columns;
-    double middle = area.x + area.width / 2 + room * (t % columns - (columns - 1) / 2.0);
-    CasRect box = {round(middle - side / 2), round(area.y + row * pitch + HEADING_HEIGHT), side,
-                   side};
+/* Takes their room off the top of `area`. Returns the cells that are left free in the last row. */
+static CasRect draw_tiles(const View *view, CasCanvas *canvas, const Tile *tiles, Grid grid,
+                          CasRect *area) {
+  double room = fmin(area->width / grid.columns, fmax(grid.side + 2 * GAP, 150));
+  double left = area->x + (area->width - room * grid.columns) / 2;
+  CasRect rest = {0};
+  for (int t = 0; t < grid.count; t++) {
+    if (t % grid.columns == 0) {
+      rest = cas_rect_take_top(area, grid.side + HEADING_HEIGHT + GAP / 2);
+      rest = cas_rect_inset(rest, left - rest.x, 0, 0, 0);
+    }
+    CasRect box = {round(rest.x + (room - grid.side) / 2), round(rest.y + HEADING_HEIGHT),
+                   grid.side, grid.side};
     draw_tile(view, canvas, tiles[t], box, room);
+    rest = cas_rect_inset(rest, room, 0, 0, 0);
   }
-  return (row + 1) * pitch;
+  return rest;
 }
 
 static void draw_sources(const View *view, CasCanvas *canvas, CasRect area, int count) {
@@ -300,6 +320,26 @@ static void draw_sentences(const View *view, CasCanvas *canvas) {
   draw_lines(canvas, text, style, lines + 2);
 }
 
+static void draw_pictures(const View *view, CasCanvas *canvas) {
+  Tile tiles[MAX_TILES];
+  int count = list_tiles(view->effect, tiles);
+  CasRect area = canvas->area;
+  int n_sources = (int)fmin(view->effect->n_sources, fmax(area.height - 110, 0) / 35);
+  CasRect room = cas_rect_inset(area, 0, 0, 0, HEADING_HEIGHT);
+  Grid grid = best_grid(room, count, n_sources);
+  if (grid.side < MIN_SIDE)
+    grid = best_grid(room, MIN(count, 2), n_sources);
+  CasRect free_cells = draw_tiles(view, canvas, tiles, grid, &area);
+  cas_draw_maps_caption(canvas, cas_rect_take_top(&area, HEADING_HEIGHT - 2), view->effect->plane,
+                        NULL);
+  if (grid.holds_sources) {
+    area = cas_rect_inset(free_cells, GAP, -4, 0, 0);
+    n_sources = (int)fmin(n_sources, (area.height - height_of_sources(1)) / SOURCE_HEIGHT + 1);
+  }
+  if (n_sources > 0)
+    draw_sources(view, canvas, area, n_sources);
+}
+
 void cas_paint_unit(CasCanvas *canvas, const CasScene *scene) {
   CasUnits units = cas_scene_units(canvas, scene);
   int unit = scene->unit > 0 ? scene->unit : units.n_units;
@@ -321,12 +361,5 @@ void cas_paint_unit(CasCanvas *canvas, const CasScene *scene) {
   draw_sentences(&view, canvas);
   if (effect->n_rows > 0)
     draw_legend(&view, canvas);
-  int n_sources = (int)fmin(effect->n_sources, fmax(canvas->area.height - 110, 0) / 35);
-  double sources = n_sources > 0 ? HEADING_HEIGHT + 4 + n_sources * SOURCE_HEIGHT : 0;
-  CasRect area = canvas->area;
-  cas_rect_take_top(
-      &area, draw_tiles(&view, canvas, cas_rect_inset(area, 0, 0, 0, sources + HEADING_HEIGHT)));
-  cas_draw_maps_caption(canvas, cas_rect_take_top(&area, HEADING_HEIGHT - 2), effect->plane, NULL);
-  if (n_sources > 0)
-    draw_sources(&view, canvas, area, n_sources);
+  draw_pictures(&view, canvas);
 }

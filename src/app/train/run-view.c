@@ -52,7 +52,9 @@ static const struct {
       {"regions", N_("Regions")},
       {"candidates", N_("Candidates")},
       {"grid", N_("Grid")}}},
-    {"result_panel", TRUE, {{"surface", NULL}, {"confusion", NULL}, {"predicted", NULL}}},
+    {"result_panel",
+     TRUE,
+     {{"surface", NULL}, {"confusion", N_("Confusion")}, {"predicted", N_("Predicted")}}},
     {"loss_panel", FALSE, {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
     {"accuracy_panel",
      TRUE,
@@ -149,7 +151,7 @@ static void show_panels(CasRunView *self, CasScene scene) {
 static void refresh(CasRunView *self) {
   if (!self->panels)
     return;
-  cas_score_card_show(self->score_card, self->playback);
+  cas_score_card_show(self->score_card, self->unit > 0 ? NULL : self->playback);
   if (!self->playback || !cas_playback_get_run(self->playback)) {
     g_autofree char *activity =
         self->playback ? cas_playback_describe_activity(self->playback) : NULL;

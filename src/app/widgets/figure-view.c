@@ -70,7 +70,7 @@ static void point_at(CasFigureView *self, double x, double y) {
 }
 
 static void on_motion(CasFigureView *self, double x, double y) {
-  if (self->has_pointer && x == self->mouse_x && y == self->mouse_y)
+  if (x == self->mouse_x && y == self->mouse_y)
     return;
   self->mouse_x = x;
   self->mouse_y = y;
@@ -81,6 +81,7 @@ static void on_leave(CasFigureView *self) {
   if (self->has_pointer)
     gtk_widget_queue_draw(GTK_WIDGET(self));
   self->has_pointer = FALSE;
+  self->mouse_x = NAN;
 }
 
 static void show_zoom(CasFigureView *self) {
@@ -206,8 +207,12 @@ static gboolean on_key(CasFigureView *self, guint key, G_GNUC_UNUSED guint code,
     g_signal_emit_by_name(self, "enlarge");
     return TRUE;
   }
-  if (!(modifiers & GDK_SHIFT_MASK) && cas_picking_press(&picking, key))
+  if (!(modifiers & GDK_SHIFT_MASK) && cas_picking_press(&picking, key)) {
+    /* A mouse at rest must not cover what the keys select. */
+    self->has_pointer = FALSE;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
     return TRUE;
+  }
   if (!right && !down)
     return FALSE;
   if (modifiers & GDK_SHIFT_MASK)
@@ -251,6 +256,7 @@ static void cas_figure_view_init(CasFigureView *self) {
   self->targets = g_array_new(FALSE, FALSE, sizeof(CasTarget));
   self->memos = cas_memos_new();
   self->home = GTK_WIDGET(self);
+  self->mouse_x = NAN;
   gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
   gpointer motion =

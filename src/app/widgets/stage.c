@@ -1,6 +1,8 @@
 #include "app/widgets/stage.h"
 
 #define COMPANION_CLASS "stays-enlarged"
+#define ROOMY_WIDTH 1500
+#define ROOMY_HEIGHT 850
 
 typedef struct {
   GtkWidget *widget;
@@ -154,6 +156,20 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *picture) {
       widget, self->panel ? GTK_WIDGET(self->sheet) : adw_bin_get_child(ADW_BIN(self)), picture);
 }
 
+/* The sentences around a figure grow with it. */
+static void fit_type(CasStage *self, int width, int height) {
+  if (self->sheet && width >= ROOMY_WIDTH && height >= ROOMY_HEIGHT)
+    gtk_widget_add_css_class(GTK_WIDGET(self->sheet), "roomy");
+  else if (self->sheet)
+    gtk_widget_remove_css_class(GTK_WIDGET(self->sheet), "roomy");
+}
+
+static void realize(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(cas_stage_parent_class)->realize(widget);
+  g_signal_connect_object(gtk_native_get_surface(gtk_widget_get_native(widget)), "layout",
+                          G_CALLBACK(fit_type), widget, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
 static void dispose(GObject *object) {
   CasStage *self = CAS_STAGE(object);
   cas_stage_restore(self);
@@ -166,6 +182,7 @@ static void dispose(GObject *object) {
 static void cas_stage_class_init(CasStageClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   GTK_WIDGET_CLASS(class)->snapshot = snapshot;
+  GTK_WIDGET_CLASS(class)->realize = realize;
 }
 
 static AdwBin *add_frame(CasStage *self, const char *name) {
