@@ -157,7 +157,15 @@ static void test_history_is_bounded(void) {
   const CasHistory *history = &run->history;
   g_assert_cmpint(cas_run_last_frame(run)->event.epoch, >, 180000);
   g_assert_cmpint(history->points->len, <=, CAS_MAX_POINTS);
-  g_assert_cmpint(history->points->len, >, CAS_MAX_POINTS / 3);
+  /* Each of the three phases doubles its epochs more than eight times after the first hundred. */
+  g_assert_cmpint(history->points->len, >, 3 * 8 * CAS_POINTS_A_DOUBLING);
+  CasHistory full;
+  cas_history_init(&full);
+  for (int epoch = 0; epoch < 10 * CAS_MAX_POINTS; epoch++)
+    cas_history_add_point(&full, &(CasPoint){.epoch = epoch});
+  g_assert_cmpint(full.points->len, <=, CAS_MAX_POINTS);
+  g_assert_cmpint(full.points->len, >, CAS_MAX_POINTS / 3);
+  cas_history_clear(&full);
   int structural = 0;
   for (guint i = 0; i < history->frames->len; i++)
     structural += cas_frame_is_structural(history->frames->pdata[i]);

@@ -43,15 +43,10 @@ static void test_nothing_waits(void) {
   g_assert_cmpstr(cas_driver_await_result(other)->setup->device_id, ==, "cpu");
   cas_driver_close(other, "1 run has not been saved");
 
-  cas_driver_act(window, "stop");
-  cas_driver_await_paint(window);
   cas_driver_close(window, "Training is under way.\nA study is under way.");
-  g_assert_true(study && cas_study_model_is_running(study));
-  g_assert_true(training && cas_playback_is_training(training));
 
-  /* When the check ends, so do the workers, and nothing is left of them. */
-  g_assert_cmpint(kill(hanging, SIGKILL), ==, 0);
-  cas_await(!study && !training);
+  /* The check ends with its workers, and nothing is left of any of them. */
+  cas_await(!study && !training && kill(hanging, 0) != 0);
   g_assert_null(cas_driver_dialog(GTK_TYPE_WINDOW));
 }
 

@@ -258,7 +258,7 @@ static void test_device_speeds(void) {
                 g_str_has_suffix(gtk_label_get_text(widgets->pdata[i]), "(1.00×)");
   g_assert_cmpint(n_ratios, >=, 3);
   gtk_window_close(dialog);
-  cas_driver_close(window, NULL);
+  gtk_window_destroy(GTK_WINDOW(window));
 }
 
 int main(int argc, char **argv) {

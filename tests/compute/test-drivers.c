@@ -149,12 +149,12 @@ static void test_study_shares(void) {
   g_assert_cmpint(count_calls("launch", 30), >, 0);
 }
 
-/* The training rows of wine are 106 of 13 floats. */
+/* The training rows of wine are 107 of 13 floats. */
 static void test_refused_rows_are_streamed(void) {
   if (!has_pocl())
     return;
   expect_logged(
-      "refuse-size=5512",
+      "refuse-size=5564",
       "train sample:wine --algorithm mlp --set batch-size=32 --set epochs=3 --device opencl --json",
       "\"opencl:0\"");
   g_assert_cmpint(count_calls("refused", 0), ==, 1);

@@ -1,6 +1,5 @@
 #include "compute/opencl/context.h"
 
-#include "compute/opencl/program.h"
 #include "core/parallel.h"
 
 /* The rest is for weights, batches and whatever else uses the device. */
@@ -63,15 +62,6 @@ CasClTuning cas_cl_context_tuning(const CasClContext *context, CasPath path,
     return whole;
   return (CasClTuning){whole.shape, LOW_GROUP_SPEED * context->compute_units, LOW_GROUP_SPEED,
                        USUAL_LAUNCH_SECONDS};
-}
-
-cl_program cas_cl_context_program(CasClContext *context, CasPath path, const CasClShape *shape,
-                                  GError **error) {
-  CAS_LOCK_SCOPE(&context->lock);
-  cl_program program = g_hash_table_lookup(context->programs, shape->name);
-  if (!program && (program = cas_cl_build(context, path, shape, error)))
-    g_hash_table_insert(context->programs, (gpointer)shape->name, program);
-  return program;
 }
 
 gboolean cas_cl_context_claim(CasClContext *context, gssize bytes) {

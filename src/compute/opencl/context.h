@@ -30,9 +30,5 @@ CasClContext *cas_cl_context_get(int index, GError **error);
 CasClTuning cas_cl_context_tuning(const CasClContext *context, CasPath path,
                                   const CasClTuning *tuning);
 
-/* The path's kernels in that shape, built on first use. The context keeps them. */
-cl_program cas_cl_context_program(CasClContext *context, CasPath path, const CasClShape *shape,
-                                  GError **error);
-
 /* Takes bytes of the room, unless there are too few; negative ones give it back. */
 gboolean cas_cl_context_claim(CasClContext *context, gssize bytes);

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/parallel.h"
 #include "kernels-resource.h"
 
 #include <string.h>
@@ -94,7 +95,7 @@ static cl_program compile(const CasClContext *context, const char *source, const
   return NULL;
 }
 
-cl_program cas_cl_build(const CasClContext *context, CasPath path, const CasClShape *shape,
+static cl_program build(const CasClContext *context, CasPath path, const CasClShape *shape,
                         GError **error) {
   g_autofree char *source = cas_cl_source(path, shape);
   g_autofree char *defines = cas_cl_shape_defines(path, shape);
@@ -103,5 +104,14 @@ cl_program cas_cl_build(const CasClContext *context, CasPath path, const CasClSh
   cl_program program = load(context, place, options);
   if (!program && (program = compile(context, source, options, error)) && !context->is_on_trial)
     store(&context->cl, program, place);
+  return program;
+}
+
+cl_program cas_cl_program(CasClContext *context, CasPath path, const CasClShape *shape,
+                          GError **error) {
+  CAS_LOCK_SCOPE(&context->lock);
+  cl_program program = g_hash_table_lookup(context->programs, shape->name);
+  if (!program && (program = build(context, path, shape, error)))
+    g_hash_table_insert(context->programs, (gpointer)shape->name, program);
   return program;
 }

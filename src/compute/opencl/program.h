@@ -7,6 +7,7 @@
 /* The one text that the driver compiles. */
 char *cas_cl_source(CasPath path, const CasClShape *shape);
 
-/* From the cache if it has them whole and the driver takes them, and otherwise from the source. */
-cl_program cas_cl_build(const CasClContext *context, CasPath path, const CasClShape *shape,
-                        GError **error);
+/* The path's kernels in that shape, which the context keeps. They come from the cache if it has
+ * them whole and the driver takes them, and otherwise from the source. */
+cl_program cas_cl_program(CasClContext *context, CasPath path, const CasClShape *shape,
+                          GError **error);

@@ -1,5 +1,6 @@
 #include "compute/opencl/queue.h"
 
+#include "compute/opencl/program.h"
 #include "core/error.h"
 
 /* Makes the call unless something has failed, and remembers its failure. */
@@ -14,7 +15,7 @@ CasClQueue *cas_cl_queue_new(CasClContext *context, CasPath path, const CasClSha
   queue->commands = queue->cl->CreateCommandQueue(context->context, context->device, 0, &status);
   if (!cas_cl_check(status, "clCreateCommandQueue", &queue->failure))
     return queue;
-  cl_program program = cas_cl_context_program(context, path, shape, &queue->failure);
+  cl_program program = cas_cl_program(context, path, shape, &queue->failure);
   for (int k = 0; names[k] && !queue->failure; k++) {
     queue->kernels[k] = queue->cl->CreateKernel(program, names[k], &status);
     cas_cl_check(status, "clCreateKernel", &queue->failure);
