@@ -5,6 +5,12 @@
 #include "explain/question.h"
 #include "explain/secant.h"
 
+/* The rows that an explanation starts from; one may come several times. */
+typedef struct {
+  int count;
+  int *rows;
+} CasDraws;
+
 /* Reference-counted and never changed, so any thread may use it. */
 struct CasBackground {
   CasModel *model;
@@ -17,10 +23,9 @@ struct CasBackground {
   double *influence; /* one an input: roughly how far it moves the outputs, from 0 to 1 */
   int *ranked;       /* the inputs, from the most influential */
 
-  /* The rows that each explanation starts from; one may come several times. */
-  int n_draws;
-  int *draws;
-  GPtrArray *traces; /* CasNodeState, one a draw, if the model is too wide to permute; or NULL */
+  CasDraws draws;
+  CasDraws more_draws; /* for an unusual row; none if hardly any more can be afforded */
+  GPtrArray *traces;   /* CasNodeState, one a draw, if the model is too wide to permute; or NULL */
 };
 
 static inline double cas_background_value(const CasBackground *background, int row, int input) {

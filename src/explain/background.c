@@ -15,8 +15,10 @@
 
 /* Multiplications for one explained row. */
 #define BUDGET 4e9
-#define MOST_DRAWS 512
+#define MOST_DRAWS 16384
+#define USUAL_DRAWS 512
 #define FEWEST_DRAWS 48
+#define WORTHWHILE_GAIN 1.5
 /* Up to this many inputs are permuted whatever it costs. */
 #define ALWAYS_PERMUTED 64
 /* A backward pass for one row takes as long as this many forward ones among many rows. */
@@ -100,17 +102,17 @@ static void swap_input(int input, G_GNUC_UNUSED int member, gpointer data) {
 static void trace_draw(int draw, G_GNUC_UNUSED int member, gpointer data) {
   const CasBackground *background = ((const Work *)data)->background;
   background->traces->pdata[draw] = cas_trace(
-      background->model->network, cas_background_inputs(background, background->draws[draw]));
+      background->model->network, cas_background_inputs(background, background->draws.rows[draw]));
 }
 
 static void add_secant_influence(CasBackground *background) {
   const CasModel *model = background->model;
-  for (int draw = 0; draw < MIN(background->n_draws / 2, INFLUENCE_ROWS); draw++) {
+  for (int draw = 0; draw < MIN(background->draws.count / 2, INFLUENCE_ROWS); draw++) {
     g_autofree double *shares = g_new0(double, model->inputs->len);
-    int other = draw + background->n_draws / 2;
+    int other = draw + background->draws.count / 2;
     cas_add_secant_shares(
         model, background->traces->pdata[draw], background->traces->pdata[other],
-        cas_row_output(model, cas_background_outputs(background, background->draws[other])),
+        cas_row_output(model, cas_background_outputs(background, background->draws.rows[other])),
         shares);
     for (guint i = 0; i < model->inputs->len; i++)
       background->influence[i] += shares[i] * shares[i];
@@ -128,26 +130,24 @@ static void rank_inputs(CasBackground *background) {
   }
 }
 
-static void choose_draws(CasBackground *background, int count) {
+static CasDraws choose_draws(const CasBackground *background, int count) {
   int n_rows = background->n_rows;
-  g_free(background->draws);
-  if (count < n_rows) {
-    background->n_draws = count;
-    background->draws = cas_balanced_sample(background, count);
-    return;
-  }
-  background->n_draws = background->traces ? n_rows : count - count % n_rows;
-  background->draws = g_new(int, background->n_draws);
-  for (int draw = 0; draw < background->n_draws; draw++)
-    background->draws[draw] = draw / (background->n_draws / n_rows);
+  if (count < n_rows)
+    return (CasDraws){count, cas_balanced_sample(background, count)};
+  int repeats = background->traces ? 1 : count / n_rows;
+  CasDraws draws = {repeats * n_rows, g_new(int, (gsize)repeats *n_rows)};
+  for (int draw = 0; draw < draws.count; draw++)
+    draws.rows[draw] = draw / repeats;
+  return draws;
 }
 
 static void trace_draws(Work *work, CasTeam *team, int count) {
   CasBackground *background = work->background;
-  choose_draws(background, count);
+  g_free(background->draws.rows);
+  background->draws = choose_draws(background, count);
   g_ptr_array_set_size(background->traces, 0);
-  g_ptr_array_set_size(background->traces, background->n_draws);
-  cas_team_run(team, background->n_draws, trace_draw, work);
+  g_ptr_array_set_size(background->traces, background->draws.count);
+  cas_team_run(team, background->draws.count, trace_draw, work);
 }
 
 static void plan_draws(Work *work, CasTeam *team) {
@@ -158,7 +158,11 @@ static void plan_draws(Work *work, CasTeam *team) {
   if (n_inputs <= ALWAYS_PERMUTED || draws >= 2 * FEWEST_DRAWS) {
     cas_team_run(team, n_inputs, swap_input, work);
     rank_inputs(background);
-    choose_draws(background, (int)CLAMP(draws, FEWEST_DRAWS, MOST_DRAWS));
+    background->draws = choose_draws(background, (int)CLAMP(draws, FEWEST_DRAWS, USUAL_DRAWS));
+    /* With that many, each row has had each input in each place. */
+    double more = MIN(MIN(draws, MOST_DRAWS), (double)background->n_rows * n_inputs);
+    if (more >= WORTHWHILE_GAIN * USUAL_DRAWS)
+      background->more_draws = choose_draws(background, (int)more);
     return;
   }
   /* A first few show which inputs the rest should be balanced on. */
@@ -251,7 +255,8 @@ static void clear(gpointer data) {
   g_free(background->outputs);
   g_free(background->influence);
   g_free(background->ranked);
-  g_free(background->draws);
+  g_free(background->draws.rows);
+  g_free(background->more_draws.rows);
   g_clear_pointer(&background->traces, g_ptr_array_unref);
 }
 

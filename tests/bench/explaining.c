@@ -23,8 +23,8 @@ static void time_rows(CasRun *run, const char *source) {
   if (!background)
     return;
   printf("%u columns, %d weights, %d rows, %u processors; %d draws, %s\n", model->inputs->len,
-         model->network->n_weights, prediction->n_rows, g_get_num_processors(), background->n_draws,
-         background->traces ? "backward passes" : "permutations");
+         model->network->n_weights, prediction->n_rows, g_get_num_processors(),
+         background->draws.count, background->traces ? "backward passes" : "permutations");
   double seconds[N_ROWS];
   clock_t processor = clock();
   for (int i = 0; i < N_ROWS; i++) {
