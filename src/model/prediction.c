@@ -118,8 +118,12 @@ CasInterval cas_prediction_interval(const CasPrediction *prediction, int row, in
   const CasFeature *feature = cas_encoding_output(model->encoding, target);
   double margin =
       prediction->error_sizes[place] * cas_intervals_reach(model->intervals, target, level);
-  return (CasInterval){cas_feature_decode(feature, output - margin),
-                       cas_feature_decode(feature, output + margin)};
+  CasInterval interval = {cas_feature_decode(feature, output - margin),
+                          cas_feature_decode(feature, output + margin)};
+  /* A price or a count stays at zero or above, unless the prediction itself does not. */
+  if (feature->low >= 0 && feature->high > feature->low && interval.low < 0)
+    interval.low = fmin(cas_feature_decode(feature, output), 0);
+  return interval;
 }
 
 double cas_prediction_actual(const CasPrediction *prediction, int row, int target) {

@@ -154,6 +154,24 @@ static void test_ranks(void) {
   g_assert_cmpfloat_with_epsilon(cas_intervals_reach(many, 0, 90), 4502.5, 3);
 }
 
+static void test_counts_stay_above_zero(void) {
+  g_autoptr(GString) text = g_string_new("x,count\n");
+  for (int row = 0; row < 200; row++)
+    g_string_append_printf(text, "%d,%d\n", row % 20, row % 7 ? row % 3 : 40 + row % 20);
+  g_autofree char *path = cas_test_write("counts.csv", text->str);
+  g_autoptr(CasProblem) problem =
+      cas_test_problem(path, &(CasTaskOptions){"count", .task = CAS_TASK_REGRESSION});
+  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .seed = 1});
+  g_autoptr(CasModel) model = cas_run_model(run);
+  g_autoptr(CasPrediction) prediction =
+      cas_predict(cas_kept_rows_cases(run->setup->kept[CAS_TEST], model), NULL, NULL);
+  for (int row = 0; row < prediction->n_rows; row++) {
+    CasInterval interval = cas_prediction_interval(prediction, row, 0, 95);
+    g_assert_cmpfloat(interval.low, ==, 0);
+    g_assert_cmpfloat(interval.high, >, 30);
+  }
+}
+
 static void assert_fails(const char *arguments, int status, const char *message) {
   g_auto(CasCommandResult) result = cas_command_run(arguments);
   cas_assert_contains(result.err, message);
@@ -187,6 +205,7 @@ static void test_command(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/intervals/ranks", test_ranks);
+  g_test_add_func("/intervals/zero", test_counts_stay_above_zero);
   g_test_add_func("/intervals/cover", test_cover_and_follow_the_noise);
   g_test_add_func("/intervals/auto", test_every_point_of_auto);
   g_test_add_func("/intervals/epnet", test_epnet);
