@@ -130,13 +130,39 @@ static void mention_largest(GString *text, const CasContributions *contributions
     if (contribution * sign <= LEAST_MENTIONED * largest)
       continue;
     g_autofree char *label = cas_contribution_label(contributions, input);
-    g_autofree char *size = cas_difference_text(model, contributions->output, contribution);
+    g_autofree char *size = cas_signed_text(model, contributions->output, contribution);
     g_string_append_printf(
-        text, sign > 0 ? _("%s raises it most, by %s.") : _("%s lowers it most, by %s."), label,
-        size);
+        text, sign > 0 ? _("Raised most by %s (%s).") : _("Lowered most by %s (%s)."), label, size);
     g_string_append_c(text, ' ');
     return;
   }
+}
+
+static void mention_interval(GString *text, const CasContributions *contributions) {
+  const CasModel *model = contributions->rows->model;
+  if (!model->intervals || contributions->is_edited)
+    return;
+  CasInterval interval = cas_prediction_interval(
+      contributions->rows->prediction, contributions->row, contributions->output, CAS_USUAL_LEVEL);
+  if (!isfinite(interval.high - interval.low))
+    return;
+  g_autofree char *low = cas_output_text(model, contributions->output, interval.low);
+  g_autofree char *high = cas_output_text(model, contributions->output, interval.high);
+  g_string_append_printf(text, _("Its %d%% interval is %s to %s."), CAS_USUAL_LEVEL, low, high);
+  g_string_append_c(text, ' ');
+}
+
+/* Without it, a class that is predicted though it is unlikely would look like a mistake. */
+static void mention_threshold(GString *text, const CasContributions *contributions) {
+  const CasModel *model = contributions->rows->model;
+  int output = contributions->output;
+  if (!(model->threshold > 0))
+    return;
+  g_autofree char *name = cas_model_output_name(model, output);
+  g_autofree char *threshold =
+      cas_output_text(model, output, output == 1 ? model->threshold : 1 - model->threshold);
+  g_string_append_printf(text, _("The threshold for “%s” is %s."), name, threshold);
+  g_string_append_c(text, ' ');
 }
 
 static void mention_truth(GString *text, const CasContributions *contributions) {
@@ -165,6 +191,8 @@ char *cas_contributions_reasons(const CasContributions *contributions) {
   double sign = contributions->contributions[contributions->ranked[0]] < 0 ? -1 : 1;
   mention_largest(text, contributions, sign);
   mention_largest(text, contributions, -sign);
+  mention_interval(text, contributions);
+  mention_threshold(text, contributions);
   mention_truth(text, contributions);
   return g_strchomp(g_string_free(text, FALSE));
 }

@@ -1,6 +1,7 @@
 #include "explain/interval-check.h"
 
 #include "core/error.h"
+#include "explain/wording.h"
 
 #define FIRST_LEVEL 50
 #define LAST_LEVEL 99
@@ -101,8 +102,9 @@ char *cas_interval_check_describe(const CasIntervalCheck *check) {
   const char *target = cas_model_target(rows->model, check->target)->name;
   if (check->coverage.n_rows == 0)
     return g_strdup_printf(_("No row has “%s” to set the model against."), target);
-  g_autofree char *margin = cas_format_error(CAS_TASK_REGRESSION, check->coverage.mean_width / 2);
+  g_autofree char *margin =
+      cas_difference_text(rows->model, check->target, check->coverage.mean_width / 2);
   return g_strdup_printf(
-      _("Among %s, %.1f%% have “%s” within their %g%% interval, which is ± %s on average."),
+      _("Among %s, %.1f%% have “%s” within their %g%% interval, which is ±%s on average."),
       rows->description, check->coverage.percent, target, check->level, margin);
 }

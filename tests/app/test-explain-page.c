@@ -108,6 +108,7 @@ static void close_page(GtkWidget *page) {
 
 static void edit_a_row(GtkWidget *page) {
   cas_assert_contains(cas_driver_text(page, "why_headline"), "predicted “price” is");
+  cas_assert_contains(cas_driver_text(page, "why_reasons"), "Its 90% interval is");
   enter(page, "all_rows");
   press(page, GDK_KEY_End);
   cas_await(why(page)->row == why(page)->rows->prediction->n_rows - 1);
@@ -125,7 +126,8 @@ static void edit_a_row(GtkWidget *page) {
   cas_driver_type(page, "<b>size</b> & co", "99.5");
   cas_await(why(page)->values[0] == 99.5);
   g_assert_cmpfloat_with_epsilon(why(page)->prediction - before, 10 * (99.5 - size), 15);
-  cas_assert_contains(cas_driver_text(page, "why_reasons"), "<b>size</b> & co = 99.5 raises it");
+  cas_assert_contains(cas_driver_text(page, "why_reasons"),
+                      "Raised most by <b>size</b> & co = 99.5");
   cas_driver_choose(page, "colour", "(missing)");
   cas_await(isnan(why(page)->values[1]));
   g_assert_true(gtk_widget_grab_focus(cas_driver_find(page, "undo_button")));

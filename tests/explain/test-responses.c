@@ -137,7 +137,7 @@ static void assert_what_if(CasQuestion question) {
   g_autoptr(CasContributions) answer = cas_contributions_new(&question, NULL, NULL);
   g_assert_true(answer->is_edited);
   g_autofree char *reasons = cas_contributions_reasons(answer);
-  cas_assert_contains(reasons, "price = $2.5 raises it most");
+  cas_assert_contains(reasons, "Raised most by price = $2.5 (+");
   cas_assert_contains(reasons, "Without your changes");
 }
 

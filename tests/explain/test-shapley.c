@@ -122,13 +122,32 @@ static void assert_exact(const CasContributions *answer, gboolean by_formula, do
 static void test_known_formula(void) {
   g_auto(Subject) subject = train(formula_problem(2500, FALSE), "mlp", "hidden=48");
   g_assert_cmpint(subject.background->n_rows, ==, 2000);
-  g_assert_cmpint(subject.background->n_draws, <, 2000);
+  g_assert_cmpint(subject.background->draws.count, <, 2000);
   for (int row = 0; row < 6; row++) {
     g_autoptr(CasContributions) answer = explain(&subject, row, -1);
     assert_exact(answer, FALSE, 0.01);
     assert_exact(answer, TRUE, 0.05);
     g_assert_cmpfloat(fabs(answer->contributions[5]), <, 0.01 * spread_of(subject.background, 0));
   }
+}
+
+static void test_unusual_row(void) {
+  g_auto(Subject) subject = train(formula_problem(1000, FALSE), "mlp", "hidden=12");
+  const double corner[N_INPUTS] = {2, 2, 2, 2, 1, 0};
+  g_autoptr(CasContributions) far = cas_contributions_new(
+      &(CasQuestion){subject.rows, subject.background, -1, .values = corner}, NULL, NULL);
+  g_autoptr(CasContributions) usual = explain(&subject, 0, -1);
+  assert_exact(far, FALSE, 0.005);
+  g_assert_cmpfloat(far->base, ==, usual->base);
+}
+
+static void test_threshold_is_told(void) {
+  g_autoptr(CasProblem) problem = cas_test_made_up(CAS_MADE_UP_SHIFTED, 100, 2, 2);
+  g_auto(Subject) subject = train(cas_problem_ref(problem), "linear", NULL);
+  subject.rows->model->threshold = 0.125f;
+  g_autoptr(CasContributions) first = explain(&subject, 0, 0);
+  g_autofree char *reasons = cas_contributions_reasons(first);
+  cas_assert_contains(reasons, "” is 87.5%. The actual class");
 }
 
 static void assert_secants_add_up(const Subject *subject, int output) {
@@ -235,6 +254,8 @@ static void test_wide(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/shapley/known-formula", test_known_formula);
+  g_test_add_func("/shapley/unusual-row", test_unusual_row);
+  g_test_add_func("/shapley/threshold", test_threshold_is_told);
   g_test_add_func("/shapley/auto", test_auto);
   g_test_add_func("/shapley/classes", test_classes);
   g_test_add_func("/shapley/alone-or-together", test_alone_or_together);
