@@ -62,9 +62,8 @@ CasBackground *cas_cli_load_background(const CasExplainArguments *arguments,
     background = other ? cas_background_of_rows(other, NULL, error) : NULL;
   } else {
     if (cas_run_explained_part(rows->run) < 0)
-      g_printerr("%s\n",
-                 _("The run was saved before version 0.4 and keeps no training rows, so the "
-                   "data is its own background. Name the training file with --background."));
+      g_printerr("%s\n", _("The run holds no training rows, so the data is its own background. "
+                           "Name the training file with --background."));
     background = cas_background_new(rows, NULL, error);
   }
   if (background)

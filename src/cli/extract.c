@@ -6,6 +6,7 @@
 typedef struct {
   int id;
   char *max_connections;
+  gboolean without_rows;
   char *output;
   CasThresholdArguments threshold;
 } Arguments;
@@ -15,6 +16,8 @@ static const CasOption options[] = {
      N_("An individual’s number, as the figures show it"), N_("ID")},
     {"max-connections", 0, G_OPTION_ARG_STRING, offsetof(Arguments, max_connections),
      N_("The largest network of Auto’s frontier within this size"), "N"},
+    {"without-rows", 0, G_OPTION_ARG_NONE, offsetof(Arguments, without_rows),
+     N_("Leave the data’s rows out of the saved run, to pass it on"), NULL},
     {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output), N_("The file to write"),
      "MODEL.cascade"},
     {0},
@@ -53,10 +56,11 @@ static gboolean extract(const CasCall *call, GError **error) {
   const char *source = call->operands[0];
   const char *size = arguments->max_connections;
   int n_chosen = (arguments->id != 0) + (size != NULL);
-  if (!arguments->output || n_chosen > 1 || (n_chosen == 0 && !arguments->threshold.goal))
+  if (!arguments->output || n_chosen > 1 ||
+      (n_chosen == 0 && !arguments->threshold.goal && !arguments->without_rows))
     return cas_fail(error, CAS_ERROR_USAGE,
                     _("Give --output, and either --individual or --max-connections, or "
-                      "--threshold."));
+                      "--threshold, or --without-rows."));
   if (!cas_threshold_arguments_check(&arguments->threshold, NULL, 0, error))
     return FALSE;
   guint64 limit = 0;
@@ -73,7 +77,7 @@ static gboolean extract(const CasCall *call, GError **error) {
                                                  : cas_run_ref(run);
   g_autoptr(CasRun) model =
       taken ? cas_threshold_arguments_apply(&arguments->threshold, taken, error) : NULL;
-  if (!model || !cas_run_save(model, arguments->output, error))
+  if (!model || !cas_run_save_as(model, arguments->without_rows, arguments->output, error))
     return FALSE;
   cas_cli_print_threshold(model);
   return TRUE;
@@ -81,11 +85,11 @@ static gboolean extract(const CasCall *call, GError **error) {
 
 const CasCommand cas_command_extract = {
     .name = "extract",
-    .brief = N_("Save one of a run’s networks, or set its threshold"),
+    .brief = N_("Save a run with another network or threshold, or without rows"),
     .usage = N_("RUN"),
     .summary =
         N_("Save a point of Auto’s frontier, or one individual of an EPNet run, as a model; or a "
-           "run with another threshold."),
+           "run with another threshold, or without the data’s rows."),
     .operands = CAS_ONE_OPERAND,
     .size = sizeof(Arguments),
     .options = {{options, 0}, {cas_threshold_options, offsetof(Arguments, threshold)}},

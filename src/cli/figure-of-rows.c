@@ -84,8 +84,9 @@ static gboolean find_row(const CasRowFigureArguments *arguments, CasQuestion *qu
   question->row = arguments->row == 0 ? 0 : cas_explained_rows_find(rows, arguments->row);
   if (question->row < 0)
     return cas_fail(error, CAS_ERROR_USAGE,
-                    rows->kept ? _("The run does not keep row %d. Name its data file with --data.")
-                               : _("The data has no row %d."),
+                    rows->kept && arguments->row > 0
+                        ? _("The run does not keep row %d. Name its data file with --data.")
+                        : _("The data has no row %d."),
                     arguments->row);
   for (int i = 0; i < (int)rows->model->inputs->len; i++)
     values[i] = cas_input_value(rows->prediction->cases, i, question->row);
@@ -133,6 +134,8 @@ gboolean cas_cli_draw_rows(const CasFigureArguments *arguments, const char *sour
   if (!kind)
     return cas_fail(error, CAS_ERROR_USAGE, _("The figure “%s” takes neither --data nor --part."),
                     arguments->kind);
+  if (!kind->is_of_one_row && (own->row != 0 || own->values))
+    return cas_fail(error, CAS_ERROR_USAGE, _("--row and --value are for a waterfall."));
   const char *inputs[] = {own->data, own->explaining.background};
   for (gsize i = 0; i < G_N_ELEMENTS(inputs); i++)
     if (inputs[i] && !cas_cli_check_output(arguments->output, inputs[i], error))

@@ -19,6 +19,7 @@ typedef struct {
   char *device;
   int threads;
   char *output;
+  gboolean without_rows;
   char *checkpoints;
   double checkpoint_seconds;
   gboolean as_json;
@@ -39,8 +40,10 @@ static const CasOption options[] = {
      N_("Where to train (default: auto)"), "auto|cpu|opencl[:N]"},
     {"threads", 0, G_OPTION_ARG_INT, offsetof(Arguments, threads),
      N_("CPU threads (default: one a processor)"), "N"},
-    {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output), N_("Save the run"),
-     "RUN.cascade"},
+    {"output", 'o', G_OPTION_ARG_FILENAME, offsetof(Arguments, output),
+     N_("Save the run, with a sample of the data’s rows"), "RUN.cascade"},
+    {"without-rows", 0, G_OPTION_ARG_NONE, offsetof(Arguments, without_rows),
+     N_("Leave the data’s rows out of the saved run, to pass it on"), NULL},
     {"checkpoints", 0, G_OPTION_ARG_FILENAME, offsetof(Arguments, checkpoints),
      N_("Where a long run keeps the checkpoint that it resumes from (default: the user’s cache)"),
      N_("DIR|none")},
@@ -119,13 +122,13 @@ static gboolean plan(const Arguments *arguments, const char *source, CasExperime
 }
 
 /* A run that cannot go where it should is left where the window will offer it back. */
-static gboolean save(const CasRun *run, const char *output, GError **error) {
-  if (cas_run_save(run, output, error))
+static gboolean save(const CasRun *run, const Arguments *arguments, GError **error) {
+  if (cas_run_save_as(run, arguments->without_rows, arguments->output, error))
     return TRUE;
   g_autoptr(CasRecovery) recovery = cas_recovery_new();
   g_autofree char *spare = cas_recovery_new_run_path(recovery);
   g_autofree char *shown = g_filename_display_name(spare);
-  if (cas_run_save(run, spare, NULL))
+  if (cas_run_save_as(run, arguments->without_rows, spare, NULL))
     g_printerr(_("The run is kept as “%s”.\n"), shown);
   else
     cas_recovery_discard(recovery);
@@ -141,7 +144,7 @@ static gboolean conclude(const Arguments *arguments, CasRunner *runner, GError *
     run = cas_threshold_arguments_apply(&arguments->threshold, trained, &missed);
     run = run ? run : g_steal_pointer(&trained);
     /* Saved first, because printing can wait for ever on a reader. */
-    gboolean saved = !arguments->output || save(run, arguments->output, error);
+    gboolean saved = !arguments->output || save(run, arguments, error);
     (arguments->as_json ? cas_cli_report_json : cas_cli_report_text)(run);
     if (!saved)
       return FALSE;

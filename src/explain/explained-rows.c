@@ -35,8 +35,7 @@ CasExplainedRows *cas_explained_rows_of_part(CasRun *run, CasModel *model, int p
   if (!kept) {
     cas_error_set(error, CAS_ERROR_USAGE, "%s",
                   cas_run_explained_part(run) < 0
-                      ? _("This run was saved before version 0.4, and keeps none of its rows. "
-                          "Name its data file with --data.")
+                      ? _("This run holds no rows, so it needs its data file (--data).")
                       : _("The run has no rows in that part."));
     return NULL;
   }
@@ -45,7 +44,7 @@ CasExplainedRows *cas_explained_rows_of_part(CasRun *run, CasModel *model, int p
   if (!prediction)
     return NULL;
   CasExplainedRows *rows =
-      new_rows(run, prediction, describe_part(part, prediction->n_rows, run->setup->data_name));
+      new_rows(run, prediction, describe_part(part, prediction->n_rows, kept->table->name));
   rows->kept = kept;
   rows->part = part;
   return rows;

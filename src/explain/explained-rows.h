@@ -15,7 +15,7 @@ typedef struct {
   char *description;       /* such as "200 test rows of houses" */
 } CasExplainedRows;
 
-/* The last part of which the run keeps rows; -1 if it keeps none, as before version 0.4. */
+/* The last part of which the run keeps rows; -1 if it keeps none. */
 int cas_run_explained_part(const CasRun *run);
 
 /* Fails, naming --data, if the run keeps no rows of that part. The model is one of the run's. */
@@ -26,7 +26,7 @@ CasExplainedRows *cas_explained_rows_of_file(CasRun *run, CasPrediction *predict
 CasExplainedRows *cas_explained_rows_ref(CasExplainedRows *rows);
 void cas_explained_rows_unref(CasExplainedRows *rows);
 
-/* A row's number among the rows of its data, from 1. */
+/* A row's number among the rows of its file, from 1. */
 int cas_explained_row_number(const CasExplainedRows *rows, int row);
 
 /* The row with that number, or -1. */

@@ -133,7 +133,8 @@ CasKeptRows *cas_kept_rows_sample(const CasProblem *problem, const CasSplit *spl
     g_hash_table_insert(by_name, cas_table_column(problem->table, c)->name,
                         cas_table_column(problem->table, c));
 
-  g_autoptr(CasTable) table = cas_kept_rows_new_table(encoding, problem->table->name);
+  const char *file = rows[0] >= problem->n_dealt ? problem->table->part_names[part] : NULL;
+  g_autoptr(CasTable) table = cas_kept_rows_new_table(encoding, file ? file : problem->table->name);
   table->n_rows = count;
   for (int c = 0; c < (int)table->columns->len; c++) {
     CasColumn *column = cas_table_column(table, c);
@@ -142,8 +143,11 @@ CasKeptRows *cas_kept_rows_sample(const CasProblem *problem, const CasSplit *spl
     else
       copy_column(table, column, g_hash_table_lookup(by_name, column->name), rows);
   }
+  int before = 0;
+  for (CasPart earlier = 0; file && earlier < part; earlier++)
+    before += problem->table->part_rows[earlier];
   for (int row = 0; row < count; row++)
-    rows[row]++;
+    rows[row] += 1 - before;
   return cas_kept_rows_new(encoding, table, drawn);
 }
 

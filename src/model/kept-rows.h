@@ -15,9 +15,10 @@
 typedef struct {
   CasEncoding *encoding;
   /* In the user's units: a column for each of the encoding's fields, and then each target. A
-   * category counts as in its field, and one that the field lacks is a stray word. */
+   * category counts as in its field, and one that the field lacks is a stray word. It has the
+   * name of the rows' file, which for validation and test rows can be one of their own. */
   CasTable *table;
-  GArray *numbers; /* int: each row's number among the data's rows, from 1 */
+  GArray *numbers; /* int: each row's number among that file's rows, from 1 */
   /* As the model's network takes them, before any encoder. It has no folds. */
   CasRows encoded;
 } CasKeptRows;

@@ -14,6 +14,7 @@ typedef struct {
   GHashTable *link_set;   /* the same, to find them */
   GPtrArray *individuals; /* all that ever lived, by id - 1 */
   GPtrArray *populations;
+  gboolean omits_rows;
 } CasRunWriter;
 
 typedef struct {

@@ -42,6 +42,7 @@ static void write_part(CasRunWriter *writer, const CasKeptRows *rows, CasPart pa
       g_array_append_val(wide, c);
   }
   cas_json_begin_object(writer->json, cas_part_id(part));
+  cas_json_add_text(writer->json, "data", rows->table->name);
   cas_write_array(writer, "numbers", rows->numbers);
   cas_write_array(writer, "double_columns", wide);
   cas_write_array(writer, "floats", cells.floats);
@@ -123,7 +124,9 @@ static CasKeptRows *read_part(CasRunReader *reader, JsonObject *object, CasPart 
                    "numbers");
   if (reader->json.bad_member)
     return NULL;
-  g_autoptr(CasTable) table = cas_kept_rows_new_table(encoding, setup->data_name);
+  const char *name = cas_json_has(object, "data") ? cas_json_text(&reader->json, object, "data")
+                                                  : setup->data_name;
+  g_autoptr(CasTable) table = cas_kept_rows_new_table(encoding, name);
   table->n_rows = (int)numbers->len;
   read_cells(reader, object, table);
   if (encoding->task == CAS_TASK_CLASSIFICATION)

@@ -17,6 +17,9 @@
  * would pass a limit of the format is thinned, and a model that would is an error. */
 gboolean cas_run_save(const CasRun *run, const char *path, GError **error);
 
+/* With `omits_rows`, the file has no kept or plotted rows, and no predictions for any. */
+gboolean cas_run_save_as(const CasRun *run, gboolean omits_rows, const char *path, GError **error);
+
 CasRun *cas_run_load(const char *path, GError **error);
 CasModel *cas_run_load_model(const char *path, GError **error);
 

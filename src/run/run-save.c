@@ -29,9 +29,11 @@ static void write_setup(CasRunWriter *writer, const CasSetup *setup) {
   json_builder_end_array(json);
 
   cas_encoding_write(setup->encoding, json);
-  cas_write_array(writer, "scatter", setup->scatter);
-  cas_write_array(writer, "actual", setup->actual);
-  cas_write_kept_rows(writer, setup);
+  g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(float));
+  cas_write_array(writer, "scatter", writer->omits_rows ? none : setup->scatter);
+  cas_write_array(writer, "actual", writer->omits_rows ? none : setup->actual);
+  if (!writer->omits_rows)
+    cas_write_kept_rows(writer, setup);
 }
 
 static void write_question(JsonBuilder *json, const CasSetup *setup) {
@@ -110,7 +112,8 @@ static void write_frame(CasRunWriter *writer, const CasFrame *frame) {
       g_ptr_array_add(writer->populations, event->population);
   }
   cas_write_array(writer, "confusion", frame->confusion);
-  cas_write_array(writer, "predictions", frame->predictions);
+  if (!writer->omits_rows)
+    cas_write_array(writer, "predictions", frame->predictions);
   json_builder_end_object(writer->json);
 }
 
@@ -211,15 +214,15 @@ static gboolean opens(const CasRun *run, JsonNode *root, GBytes *numbers) {
 }
 
 /* Makes the archive's two parts; FALSE if they would not open. */
-static gboolean write_parts(const CasRun *run, guint stride, GBytes **description,
-                            GBytes **numbers) {
+static gboolean write_parts(const CasRun *run, guint stride, gboolean omits_rows,
+                            GBytes **description, GBytes **numbers) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GHashTable) link_set = cas_new_link_set();
   g_autoptr(GPtrArray) individuals = g_ptr_array_new();
   g_autoptr(GPtrArray) populations = g_ptr_array_new();
-  CasRunWriter writer = {json,  g_byte_array_new(), FALSE,       stride,
-                         links, link_set,           individuals, populations};
+  CasRunWriter writer = {json,     g_byte_array_new(), FALSE,       stride,    links,
+                         link_set, individuals,        populations, omits_rows};
   write_run(&writer, run);
   g_autoptr(JsonNode) root = json_builder_get_root(json);
   char *text = json_to_string(root, FALSE);
@@ -229,12 +232,12 @@ static gboolean write_parts(const CasRun *run, guint stride, GBytes **descriptio
          opens(run, root, *numbers);
 }
 
-GBytes *cas_run_pack(const CasRun *run, GError **error) {
+static GBytes *pack(const CasRun *run, gboolean omits_rows, GError **error) {
   static const guint strides[] = {1, 4, 32, 0};
   for (gsize i = 0; i < G_N_ELEMENTS(strides); i++) {
     g_autoptr(GBytes) description = NULL;
     g_autoptr(GBytes) numbers = NULL;
-    if (!write_parts(run, strides[i], &description, &numbers))
+    if (!write_parts(run, strides[i], omits_rows, &description, &numbers))
       continue;
     const CasZipEntry entries[] = {{CAS_RUN_JSON, description}, {CAS_RUN_NUMBERS, numbers}};
     return cas_zip_pack(entries, G_N_ELEMENTS(entries), error);
@@ -245,8 +248,16 @@ GBytes *cas_run_pack(const CasRun *run, GError **error) {
   return NULL;
 }
 
-gboolean cas_run_save(const CasRun *run, const char *path, GError **error) {
+GBytes *cas_run_pack(const CasRun *run, GError **error) {
+  return pack(run, FALSE, error);
+}
+
+gboolean cas_run_save_as(const CasRun *run, gboolean omits_rows, const char *path, GError **error) {
   g_return_val_if_fail(run->outcome != CAS_OUTCOME_RUNNING, FALSE);
-  g_autoptr(GBytes) zip = cas_run_pack(run, error);
+  g_autoptr(GBytes) zip = pack(run, omits_rows, error);
   return zip && cas_file_write(path, g_bytes_get_data(zip, NULL), g_bytes_get_size(zip), error);
+}
+
+gboolean cas_run_save(const CasRun *run, const char *path, GError **error) {
+  return cas_run_save_as(run, FALSE, path, error);
 }

@@ -33,7 +33,8 @@ typedef struct {
   char *group_column; /* or NULL */
   GArray *baseline;   /* as in CasModel */
 
-  /* A sample of each part that has rows. All are NULL in a run saved before version 4. */
+  /* A sample of each part that has rows. All are NULL in a run that was saved without rows,
+   * or before version 4. */
   CasKeptRows *kept[CAS_N_PARTS];
 
   /* With one or two inputs: some training rows, each as its inputs and then its targets. */

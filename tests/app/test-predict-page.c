@@ -47,10 +47,11 @@ static void save_and_compare(GtkWidget *page, const char *button, const char *na
   cas_driver_click(page, button);
   cas_driver_answer_file_dialog(path);
   cas_driver_await_file(path, "");
-  g_autofree char *arguments = g_strconcat(command, " --output expected", NULL);
+  g_autofree char *arguments = g_strconcat(command, " --output expected-", name, NULL);
   g_auto(CasCommandResult) result = cas_command_run(arguments);
   g_assert_cmpint(result.status, ==, 0);
-  g_autofree char *expected_path = cas_test_path("expected");
+  g_autofree char *expected_name = g_strconcat("expected-", name, NULL);
+  g_autofree char *expected_path = cas_test_path(expected_name);
   g_autoptr(GMappedFile) expected = g_mapped_file_new(expected_path, FALSE, NULL);
   g_autoptr(GMappedFile) written = g_mapped_file_new(path, FALSE, NULL);
   g_assert_cmpmem(g_mapped_file_get_contents(written), (int)g_mapped_file_get_length(written),
@@ -89,6 +90,8 @@ static void test_saved_run(void) {
                    "predict things.cascade new.csv --encoding windows-1252");
   save_and_compare(page, "export_c_button", "out.c", "export things.cascade --format c");
   save_and_compare(page, "export_onnx_button", "out.onnx", "export things.cascade --format onnx");
+  save_and_compare(page, "save_without_rows_button", "out.cascade",
+                   "extract things.cascade --without-rows");
 
   show_section(page, "row");
   cas_driver_choose(page, "colour", "<red>");

@@ -1,3 +1,4 @@
+#include "run/run-file.h"
 #include "tests/support/command.h"
 #include "tests/support/support.h"
 
@@ -97,6 +98,7 @@ static void test_figures(void) {
                {"waterfall --data new.csv --row 2", 0, ""},
                {"errors --column base", 0, ""},
                {"waterfall --data new.csv --row 3", 2, "no row 3"},
+               {"response --value base=4", 2, "for a waterfall"},
                {"waterfall --value base=much", 1, "needs a number"},
                {"response --column height", 2, "no input “height”"},
                {"residuals --data new.csv", 1, "no “cost”"},
@@ -123,11 +125,52 @@ static void test_run_without_rows(void) {
   g_free(output_of(with_data, 0, ""));
 }
 
+static CasRun *load(const char *name) {
+  g_autofree char *path = cas_test_path(name);
+  return cas_run_load(path, NULL);
+}
+
+static void test_rows_of_another_file(void) {
+  g_free(cas_test_write("later.csv", "base,=1+1,prediction,\"a,b\",cost,gain,kind\n"
+                                     "3,red,1,1,130,3,small\n7,red,1,1,,3,small\n"
+                                     "19,blue,1,1,340,3,large\n"));
+  train("--target cost --ignore gain --ignore kind --test later.csv");
+  g_autoptr(CasRun) run = load("run.cascade");
+  const CasKeptRows *test = run->setup->kept[CAS_TEST];
+  g_assert_cmpmem(test->numbers->data, test->numbers->len * sizeof(int), ((int[]){1, 3}),
+                  2 * sizeof(int));
+  g_assert_cmpstr(test->table->name, ==, "later");
+  g_assert_cmpstr(run->setup->kept[CAS_VALIDATION]->table->name, ==, "things");
+}
+
+/* With one input, a run also plots rows. */
+static void test_saved_without_rows(void) {
+  train("--target cost --ignore 2-4 --ignore gain --ignore kind");
+  g_free(output_of("extract run.cascade --without-rows -o bare.cascade", 0, ""));
+  g_autofree char *expected = output_of("predict run.cascade things.csv --interval 90", 0, "");
+  train("--target cost --ignore 2-4 --ignore gain --ignore kind --without-rows");
+  for (const char *const *name = (const char *[]){"bare.cascade", "run.cascade", NULL}; *name;
+       name++) {
+    g_autoptr(CasRun) run = load(*name);
+    for (int part = 0; part < CAS_N_PARTS; part++)
+      g_assert_null(run->setup->kept[part]);
+    g_assert_cmpuint(run->setup->scatter->len + run->setup->actual->len, ==, 0);
+    g_assert_null(cas_run_last_frame(run)->predictions);
+    g_autofree char *predict = g_strdup_printf("predict %s things.csv --interval 90", *name);
+    g_autofree char *predicted = output_of(predict, 0, "");
+    g_assert_cmpstr(predicted, ==, expected);
+  }
+  g_free(output_of("explain run.cascade things.csv", 0, "its own background"));
+  g_free(output_of("figure run.cascade --kind waterfall -o f.svg", 2, "holds no rows"));
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/explain/targets", test_targets);
   g_test_add_func("/explain/classes", test_classes);
   g_test_add_func("/explain/figures", test_figures);
   g_test_add_func("/explain/run-without-rows", test_run_without_rows);
+  g_test_add_func("/explain/rows-of-another-file", test_rows_of_another_file);
+  g_test_add_func("/explain/saved-without-rows", test_saved_without_rows);
   return g_test_run();
 }

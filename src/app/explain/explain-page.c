@@ -135,8 +135,8 @@ static void find_rows(CasExplainPage *self, gboolean quietly) {
   int part = self->part >= 0 ? self->part : cas_run_explained_part(self->run);
   if (!self->choices && part < 0) {
     g_autofree char *text = g_strdup_printf(
-        _("This run was saved before version 0.4, and keeps none of its rows. Choose “%s”, or "
-          "another file with the same columns."),
+        _("This run was saved without its rows. Choose “%s”, or another file with the same "
+          "columns."),
         self->run->setup->data_name);
     show_status(self, _("The Data File Is Needed"), text, self->file_box);
     return;

@@ -249,6 +249,18 @@ static void export_model(GtkWidget *page, G_GNUC_UNUSED const char *name, GVaria
                (CasPredictWork){.model = cas_model_ref(model), .format = format});
 }
 
+static void save_without_rows(GtkWidget *page, G_GNUC_UNUSED const char *name,
+                              G_GNUC_UNUSED GVariant *parameter) {
+  CasRun *run = CAS_PREDICT_PAGE(page)->run;
+  if (!run)
+    return;
+  g_autofree char *stem =
+      g_strdup_printf(_("%s-%s-without-rows"), run->setup->data_name, run->setup->algorithm->id);
+  ask_to_write(page, _("Save the Run Without Rows"), stem,
+               (CasFileType){_("Saved runs"), CAS_RUN_EXTENSION},
+               (CasPredictWork){.run = cas_run_ref(run)});
+}
+
 static void constructed(GObject *page) {
   CasSession *session = cas_session_of(page);
   G_OBJECT_CLASS(cas_predict_page_parent_class)->constructed(page);
@@ -284,6 +296,7 @@ static void cas_predict_page_class_init(CasPredictPageClass *class) {
   gtk_widget_class_install_action(widget, "predict.use-open-data", NULL, use_open_data);
   gtk_widget_class_install_action(widget, "predict.save", "b", save_csv);
   gtk_widget_class_install_action(widget, "predict.export", "s", export_model);
+  gtk_widget_class_install_action(widget, "predict.save-without-rows", NULL, save_without_rows);
   g_type_ensure(cas_predict_view_get_type());
   g_type_ensure(cas_reading_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("predict/predict-page"));

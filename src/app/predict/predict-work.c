@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "model/results.h"
 #include "model/scores.h"
+#include "run/run-file.h"
 
 CasPredictWork *cas_predict_work_new(CasPredictWork contents) {
   return g_memdup2(&contents, sizeof contents);
@@ -11,6 +12,7 @@ CasPredictWork *cas_predict_work_new(CasPredictWork contents) {
 void cas_predict_work_free(gpointer work) {
   CasPredictWork *self = work;
   g_clear_object(&self->wanted);
+  g_clear_pointer(&self->run, cas_run_unref);
   g_clear_pointer(&self->model, cas_model_unref);
   g_clear_pointer(&self->choices, cas_data_choices_free);
   g_strfreev(self->sheets);
@@ -50,6 +52,8 @@ gboolean cas_predict_work_cover(gpointer work, G_GNUC_UNUSED GError **error) {
 
 gboolean cas_predict_work_write(gpointer work, GError **error) {
   const CasPredictWork *self = work;
+  if (self->run)
+    return cas_run_save_as(self->run, TRUE, self->path, error);
   if (self->format)
     return cas_model_export(self->model, self->format, CAS_USUAL_PREFIX, self->path, error);
   g_autofree char *csv = cas_prediction_to_csv(self->prediction, self->with_data, self->level);

@@ -5,6 +5,7 @@
 #include "app/session/data-choices.h"
 #include "model/export.h"
 #include "model/prediction.h"
+#include "run/run.h"
 
 /* It owns all that it points to but the format. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
   double level;      /* of the intervals; 0 for none */
   const CasModelFormat *format;
   gboolean with_data;
+  CasRun *run;
   char *path;
 } CasPredictWork;
 
@@ -30,5 +32,6 @@ gboolean cas_predict_work_apply(gpointer work, GError **error);
 /* From the prediction and the level to sentences on the intervals, as `scores`. */
 gboolean cas_predict_work_cover(gpointer work, GError **error);
 
-/* Writes the model in the format or, without one, the prediction as CSV. */
+/* Writes what it has: the run without its rows, the model in the format, or the prediction as CSV.
+ */
 gboolean cas_predict_work_write(gpointer work, GError **error);

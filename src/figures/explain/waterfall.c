@@ -145,7 +145,7 @@ static char *describe(const CasScene *scene) {
   return g_strdup_printf(
       self->is_edited ? _("%s on row %d of %s, edited") : _("%s on row %d of %s"),
       scene->run->setup->algorithm->short_name, cas_explained_row_number(self->rows, self->row),
-      self->rows->kept ? scene->run->setup->data_name : self->rows->prediction->cases->table->name);
+      self->rows->prediction->cases->table->name);
 }
 
 const CasSubjectType cas_contributions_type = {g_atomic_rc_box_acquire,
