@@ -161,7 +161,8 @@ static void plan_draws(Work *work, CasTeam *team) {
     background->draws = choose_draws(background, (int)CLAMP(draws, FEWEST_DRAWS, USUAL_DRAWS));
     /* With that many, each row has had each input in each place. */
     double more = MIN(MIN(draws, MOST_DRAWS), (double)background->n_rows * n_inputs);
-    if (more >= WORTHWHILE_GAIN * USUAL_DRAWS)
+    /* Several classes share their draws, so that an input's contributions to them cancel. */
+    if (more >= WORTHWHILE_GAIN * USUAL_DRAWS && background->model->n_classes <= 2)
       background->more_draws = choose_draws(background, (int)more);
     return;
   }

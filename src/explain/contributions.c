@@ -148,7 +148,7 @@ static void mention_interval(GString *text, const CasContributions *contribution
     return;
   g_autofree char *low = cas_output_text(model, contributions->output, interval.low);
   g_autofree char *high = cas_output_text(model, contributions->output, interval.high);
-  g_string_append_printf(text, _("Its %d%% interval is %s to %s."), CAS_USUAL_LEVEL, low, high);
+  g_string_append_printf(text, _("The %d%% interval is %s to %s."), CAS_USUAL_LEVEL, low, high);
   g_string_append_c(text, ' ');
 }
 

@@ -224,8 +224,8 @@ CasRun *cas_run_with_threshold(const CasRun *run, CasThreshold wish, GError **er
     return NULL;
   if (!run->certainty.bins[CAS_TRAIN]) {
     cas_error_set(error, CAS_ERROR_DATA,
-                  _("This run was saved by an earlier release, without the probabilities that a "
-                    "threshold needs. Train it again."));
+                  _("A threshold needs this network’s probabilities, which an earlier release or a "
+                    "run without rows does not give. Train it again."));
     return NULL;
   }
   if (!settle_step(run, &wish, error))

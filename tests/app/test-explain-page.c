@@ -108,7 +108,7 @@ static void close_page(GtkWidget *page) {
 
 static void edit_a_row(GtkWidget *page) {
   cas_assert_contains(cas_driver_text(page, "why_headline"), "predicted “price” is");
-  cas_assert_contains(cas_driver_text(page, "why_reasons"), "Its 90% interval is");
+  cas_assert_contains(cas_driver_text(page, "why_reasons"), "The 90% interval is");
   enter(page, "all_rows");
   press(page, GDK_KEY_End);
   cas_await(why(page)->row == why(page)->rows->prediction->n_rows - 1);
@@ -206,7 +206,7 @@ static void test_run_without_rows(void) {
   GtkWidget *page = open_run(CAS_SOURCE_DIR "/tests/files/v1-cascor-iris.cascade");
   cas_await(cas_driver_is_shown(page, "explain_file_button"));
   cas_assert_contains(adw_status_page_get_description(cas_driver_find(page, "explain_status")),
-                      "keeps none of its rows");
+                      "saved without its rows");
   CasWindow *window = CAS_WINDOW(gtk_widget_get_root(page));
   cas_driver_open(window, "sample:iris");
   cas_driver_await_problem(window);

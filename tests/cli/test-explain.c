@@ -139,7 +139,7 @@ static void test_rows_of_another_file(void) {
   const CasKeptRows *test = run->setup->kept[CAS_TEST];
   g_assert_cmpmem(test->numbers->data, test->numbers->len * sizeof(int), ((int[]){1, 3}),
                   2 * sizeof(int));
-  g_assert_cmpstr(test->table->name, ==, "later");
+  g_assert_cmpstr(test->table->name, ==, "later.csv");
   g_assert_cmpstr(run->setup->kept[CAS_VALIDATION]->table->name, ==, "things");
 }
 

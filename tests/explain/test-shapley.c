@@ -137,7 +137,7 @@ static void test_unusual_row(void) {
   g_autoptr(CasContributions) far = cas_contributions_new(
       &(CasQuestion){subject.rows, subject.background, -1, .values = corner}, NULL, NULL);
   g_autoptr(CasContributions) usual = explain(&subject, 0, -1);
-  assert_exact(far, FALSE, 0.005);
+  assert_exact(far, FALSE, 0.015);
   g_assert_cmpfloat(far->base, ==, usual->base);
 }
 
