@@ -25,7 +25,9 @@ struct CasBackground {
 
   CasDraws draws;
   CasDraws more_draws; /* for an unusual row; none if hardly any more can be afforded */
-  GPtrArray *traces;   /* CasNodeState, one a draw, if the model is too wide to permute; or NULL */
+  int n_orders;
+  int *orders;       /* as from cas_even_orders(); NULL with traces */
+  GPtrArray *traces; /* CasNodeState, one a draw, if the model is too wide to permute; or NULL */
 };
 
 static inline double cas_background_value(const CasBackground *background, int row, int input) {

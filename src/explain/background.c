@@ -4,6 +4,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "explain/balance.h"
+#include "explain/orders.h"
 #include "explain/outputs.h"
 #include "explain/ranking.h"
 
@@ -18,6 +19,7 @@
 #define MOST_DRAWS 16384
 #define USUAL_DRAWS 512
 #define FEWEST_DRAWS 48
+#define MOST_ORDERS 256
 #define WORTHWHILE_GAIN 1.5
 /* Up to this many inputs are permuted whatever it costs. */
 #define ALWAYS_PERMUTED 64
@@ -164,6 +166,9 @@ static void plan_draws(Work *work, CasTeam *team) {
     /* Several classes share their draws, so that an input's contributions to them cancel. */
     if (more >= WORTHWHILE_GAIN * USUAL_DRAWS && background->model->n_classes <= 2)
       background->more_draws = choose_draws(background, (int)more);
+    int longest = MAX(background->draws.count, background->more_draws.count);
+    background->n_orders = MIN(longest / n_inputs + 1, MOST_ORDERS);
+    background->orders = cas_even_orders(background->ranked, n_inputs, background->n_orders);
     return;
   }
   /* A first few show which inputs the rest should be balanced on. */
@@ -258,6 +263,7 @@ static void clear(gpointer data) {
   g_free(background->ranked);
   g_free(background->draws.rows);
   g_free(background->more_draws.rows);
+  g_free(background->orders);
   g_clear_pointer(&background->traces, g_ptr_array_unref);
 }
 

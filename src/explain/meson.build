@@ -8,6 +8,7 @@ engine_sources += files(
   'explained-rows.c',
   'groups.c',
   'interval-check.c',
+  'orders.c',
   'outputs.c',
   'ranking.c',
   'secant.c',

@@ -6,7 +6,6 @@
 #include "explain/shapley.h"
 
 #include "core/parallel.h"
-#include "core/random.h"
 #include "explain/outputs.h"
 
 /* A row's draws are summed in this many pieces, however many threads there are. */
@@ -64,17 +63,14 @@ static void walk(Batch *batch, float *mixed, const float *to, const int *order, 
 }
 
 /* The draw's order, without the inputs in which the rows agree. Returns its length. */
-static int find_order(const CasModel *model, int draw, const float *from, const float *to,
+static int find_order(const CasBackground *background, int draw, const float *from, const float *to,
                       int *order) {
+  const CasModel *model = background->model;
   int n_inputs = (int)model->inputs->len;
-  g_autofree int *shuffled = g_new0(int, n_inputs);
-  for (int i = 0; i < n_inputs; i++)
-    shuffled[i] = i;
-  CasRandom random = cas_random_new(draw / n_inputs, CAS_STREAM_SAMPLE);
-  cas_random_shuffle(&random, shuffled, n_inputs);
+  const int *ring = background->orders + (gsize)(draw / n_inputs % background->n_orders) * n_inputs;
   int count = 0;
   for (int i = 0; i < n_inputs; i++) {
-    order[count] = shuffled[(i + draw) % n_inputs];
+    order[count] = ring[(i + draw) % n_inputs];
     const CasField *input = cas_model_input(model, order[count]);
     count += memcmp(from + input->first_feature, to + input->first_feature,
                     input->n_features * sizeof(float)) != 0;
@@ -96,7 +92,7 @@ static void permute(const Work *work, const CasShapleyRow *row, int first, int e
   Batch batch = {model, row->output, sums, inputs, .count = 0};
   for (int draw = first; draw < end && !g_cancellable_is_cancelled(work->cancellable); draw++) {
     const float *from = cas_background_inputs(background, work->draws->rows[draw]);
-    int count = find_order(model, draw, from, row->inputs, order);
+    int count = find_order(background, draw, from, row->inputs, order);
     if (count == 0)
       continue;
     double start = value_of(background, work->draws->rows[draw], row->output);

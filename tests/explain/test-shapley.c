@@ -1,5 +1,6 @@
 #include "explain/balance.h"
 #include "explain/contributions.h"
+#include "explain/orders.h"
 #include "explain/outputs.h"
 #include "explain/shapley.h"
 #include "tests/support/made-up.h"
@@ -141,6 +142,27 @@ static void test_unusual_row(void) {
   g_assert_cmpfloat(far->base, ==, usual->base);
 }
 
+/* Random orders would miss a third by about 0.02. */
+static void test_even_orders(void) {
+  enum { N_ORDERS = 85 };
+  g_autofree int *orders = cas_even_orders((int[]){5, 3, 1, 0, 2, 4}, N_INPUTS, N_ORDERS);
+  int between[N_INPUTS][N_INPUTS][N_INPUTS] = {0};
+  for (int walk = 0; walk < N_ORDERS * N_INPUTS; walk++) {
+    const int *ring = orders + (gsize)(walk / N_INPUTS) * N_INPUTS;
+    for (int i = walk; i < walk + N_INPUTS; i++)
+      for (int j = i + 1; j < walk + N_INPUTS; j++)
+        for (int k = j + 1; k < walk + N_INPUTS; k++)
+          between[ring[j % N_INPUTS]][ring[i % N_INPUTS]][ring[k % N_INPUTS]]++;
+  }
+  for (int middle = 0; middle < N_INPUTS; middle++)
+    for (int a = 0; a < N_INPUTS; a++)
+      for (int b = 0; b < a; b++)
+        if (a != middle && b != middle)
+          g_assert_cmpfloat_with_epsilon((double)(between[middle][a][b] + between[middle][b][a]) /
+                                             (N_ORDERS * N_INPUTS),
+                                         1 / 3.0, 0.012);
+}
+
 static void test_threshold_is_told(void) {
   g_autoptr(CasProblem) problem = cas_test_made_up(CAS_MADE_UP_SHIFTED, 100, 2, 2);
   g_auto(Subject) subject = train(cas_problem_ref(problem), "linear", NULL);
@@ -255,6 +277,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/shapley/known-formula", test_known_formula);
   g_test_add_func("/shapley/unusual-row", test_unusual_row);
+  g_test_add_func("/shapley/even-orders", test_even_orders);
   g_test_add_func("/shapley/threshold", test_threshold_is_told);
   g_test_add_func("/shapley/auto", test_auto);
   g_test_add_func("/shapley/classes", test_classes);
