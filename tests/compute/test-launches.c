@@ -9,6 +9,7 @@
 #include "devices/comparison.h"
 #include "tests/compute/variants.h"
 #include "tests/support/cases.h"
+#include "tests/support/reference.h"
 #include "tests/support/support.h"
 
 #define N_DRAWS 300
@@ -232,13 +233,77 @@ static void test_no_room(void) {
   close_run(&narrow);
 }
 
+static CasMatrix send(CasMatrixDevice *device, const float *values, int n_rows, int stride) {
+  CasMatrix matrix = {device->class->reserve(device, (gsize)n_rows * stride), 0, stride};
+  device->class->write(device, matrix, values, (gsize)n_rows * stride);
+  return matrix;
+}
+
+static void check_product(CasMatrixDevice *device, CasProductPlan plan) {
+  int m = plan.m, n = plan.n, k = plan.k;
+  g_autofree float *values = g_new(float, (gsize)(m + n) * k + (gsize)m * n);
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  cas_random_fill(&random, values, (m + n) * k + m * n, 1);
+  const float *a = values, *b = a + (gsize)m * k, *c = b + (gsize)n * k;
+  CasProduct product = {plan, plan.a_transposed ? send(device, a, k, m) : send(device, a, m, k),
+                        plan.b_transposed ? send(device, b, n, k) : send(device, b, k, n),
+                        .c = send(device, c, m, n)};
+  g_autofree float *got = g_new0(float, (gsize)m *n);
+  device->class->multiply(device, &product);
+  device->class->read(device, product.c, got, (gsize)m * n);
+  g_assert_true(device->class->wait(device, NULL));
+  for (int i = 0; i < m * n; i++) {
+    double sum = c[i];
+    for (int depth = 0; depth < k; depth++)
+      sum += (double)a[plan.a_transposed ? depth * m + i / n : i / n * k + depth] *
+             b[plan.b_transposed ? i % n * k + depth : depth * n + i % n];
+    g_assert_cmpfloat_with_epsilon(got[i], sum, 1e-4);
+  }
+  device->class->release(device, product.a.block);
+  device->class->release(device, product.b.block);
+  device->class->release(device, product.c.block);
+}
+
+/* Few enough numbers for a simulator: past the edges of a large tile in each form, with the depth
+ * split, and then through the kernels on rows. */
+static void check_small_work(CasClShape shape) {
+  shape.fill = 8;
+  CasMatrixDevice *device =
+      cas_opencl_device_new(cas_test_opencl_index(), &(CasClTuning){.shape = &shape}, NULL);
+  check_product(device, (CasProductPlan){5, 7, 270, .b_transposed = TRUE, .alpha = 1, .beta = 1});
+  cas_matrix_device_free(device);
+  shape.fill = 0;
+  device = cas_opencl_device_new(cas_test_opencl_index(), &(CasClTuning){.shape = &shape}, NULL);
+  for (int form = 0; form < 3; form++)
+    check_product(device,
+                  (CasProductPlan){shape.down * shape.height + (form == 1 ? 3 : -3),
+                                   shape.across * shape.strips * shape.width + (form == 2 ? 3 : -3),
+                                   19, form == 1, form == 2, .alpha = 1, .beta = 1});
+  CasCase few = *cas_case_at(2);
+  few.n_rows[CAS_TRAIN] = few.n_rows[CAS_VALIDATION] = few.n_rows[CAS_TEST] = 3;
+  g_autoptr(CasDataset) data = cas_case_data(&few);
+  g_autoptr(CasBackend) backend = cas_wide_backend_new(data, device, NULL);
+  g_autoptr(CasFit) got = new_fit(0);
+  g_autoptr(CasFit) wanted = new_fit(0);
+  got->plan.optimizer.kind = wanted->plan.optimizer.kind = CAS_OPTIMIZER_SGD;
+  got->plan.rule.max_epochs = wanted->plan.rule.max_epochs = 1;
+  g_assert_true(cas_backend_fit(backend, &got, 1, 2, NULL));
+  cas_reference_fit(wanted, data, 0);
+  for (int w = 0; w < got->network->n_weights; w++)
+    g_assert_cmpfloat_with_epsilon(got->network->weights[w], wanted->network->weights[w], 1e-5);
+}
+
 static void test_shape(gconstpointer data) {
   const CasClShape *shape = data;
   if (!cas_test_has_opencl())
     return;
+  CasPath path = shape->items > 0 ? CAS_PATH_NARROW : CAS_PATH_WIDE;
   g_autofree char *id = g_strdup_printf("opencl:%d", cas_test_opencl_index());
   g_autoptr(GError) error = NULL;
-  cas_device_compare(id, shape->items > 0 ? CAS_PATH_NARROW : CAS_PATH_WIDE, shape, &error);
+  if (path == CAS_PATH_WIDE)
+    check_small_work(*shape);
+  if (path == CAS_PATH_NARROW || !cas_test_is_simulated())
+    cas_device_compare(id, path, shape, &error);
   g_assert_no_error(error);
 }
 
@@ -276,7 +341,8 @@ int main(int argc, char **argv) {
   for (int path = 0; g_test_thorough() && path < CAS_N_PATHS; path++) {
     g_autofree const CasClShape **shapes = cas_cl_shapes_for(path, &any_device);
     for (const CasClShape **shape = shapes; *shape; shape++) {
-      g_autofree char *name = g_strconcat("/launches/shapes/", (*shape)->name, NULL);
+      g_autofree char *name = g_strconcat(
+          "/launches/shapes/", path == CAS_PATH_WIDE ? "wide/" : "narrow/", (*shape)->name, NULL);
       g_test_add_data_func(name, *shape, test_shape);
     }
   }

@@ -4,6 +4,7 @@
 
 /* Enough on each compute unit to hide the latency of memory. */
 #define GROUPS_A_UNIT 8
+#define UNEVEN 2
 #define MAX_SCRATCH_BYTES (128 << 20)
 
 /* An activation with its derivative, or an output's score, in multiply-adds. */
@@ -124,6 +125,8 @@ static void add_batch(Schedule *schedule, const Batch *batch) {
   double whole = seconds_for(tuning, batch->work, batch->task_work);
   double spread =
       pass_seconds(schedule, batch, batch->launch.end_tile, across) + 2 * tuning->launch_seconds;
+  /* Tasks that are enough for every compute unit are spread only if they are far from even. */
+  spread *= batch->count >= schedule->compute_units && tuning->launch_seconds > 0 ? UNEVEN : 1;
   if (whole <= MIN(spread, CAS_CL_LAUNCH_BUDGET))
     add_whole_epochs(schedule, batch, whole);
   else
