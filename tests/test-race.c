@@ -122,19 +122,17 @@ static guint32 *play(const guint8 *png, gsize size, int *n_pictures) {
   gsize width = word_at(png + 16);
   gsize height = word_at(png + 20);
   guint32 *screen = g_new0(guint32, width * height);
-  g_autofree guint8 *rows = g_malloc((width + 1) * height);
-  const guint8 *palette = png;
+  g_assert_cmpint(png[25], ==, 6); /* RGBA, which Pillow 9 needs to blend pictures */
+  g_autofree guint8 *rows = g_malloc((4 * width + 1) * height);
   for (gsize at = 8; at < size; at += 12 + word_at(png + at)) {
-    if (memcmp(png + at + 4, "PLTE", 4) == 0)
-      palette = png + at + 8;
     if (memcmp(png + at + 4, "fdAT", 4) != 0)
       continue;
-    uLongf length = (width + 1) * height;
+    uLongf length = (4 * width + 1) * height;
     g_assert_cmpint(uncompress(rows, &length, png + at + 12, word_at(png + at) - 4), ==, Z_OK);
     ++*n_pictures;
     for (gsize i = 0; i < width * height; i++) {
-      gsize index = rows[i + i / width + 1];
-      screen[i] = index == 255 ? screen[i] : word_at(palette + 3 * index) >> 8;
+      guint32 rgba = word_at(rows + 4 * i + i / width + 1);
+      screen[i] = rgba & 255 ? rgba >> 8 : screen[i];
     }
   }
   return screen;

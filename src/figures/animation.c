@@ -26,8 +26,7 @@ gboolean cas_figure_film(const CasFilm *film, const CasPage *page, const char *p
     if (progress)
       g_atomic_int_set(progress, (int)(1000 * i / count));
   }
-  g_autoptr(GBytes) png =
-      cas_png_animate(pictures, film->milliseconds, LAST_MILLISECONDS, film->stores_changes);
+  g_autoptr(GBytes) png = cas_png_animate(pictures, film->milliseconds, LAST_MILLISECONDS);
   return !g_cancellable_set_error_if_cancelled(cancellable, error) &&
          cas_file_write(path, g_bytes_get_data(png, NULL), g_bytes_get_size(png), error);
 }
@@ -45,6 +44,6 @@ gboolean cas_figure_animate(const CasFigure *figure, const CasScene *scene, cons
         (event->kind > CAS_EVENT_UNIT_ADDED && (event->population || !figure->of_population)))
       g_array_append_val(scenes, moment);
   }
-  return cas_figure_film(&(CasFilm){figure, scenes, SIZE_MILLISECONDS, FALSE}, page, path, NULL,
-                         NULL, error);
+  return cas_figure_film(&(CasFilm){figure, scenes, SIZE_MILLISECONDS}, page, path, NULL, NULL,
+                         error);
 }

@@ -7,9 +7,8 @@
 /* A figure over a series of scenes. */
 typedef struct {
   const CasFigure *figure;
-  const GArray *scenes;    /* CasScene; thinned evenly where there are many */
-  int milliseconds;        /* for each picture but the last, which stays longer */
-  gboolean stores_changes; /* as in png.h */
+  const GArray *scenes; /* CasScene; thinned evenly where there are many */
+  int milliseconds;     /* for each picture but the last, which stays longer */
 } CasFilm;
 
 /* Writes it as an animated PNG. `progress`, unless NULL, is kept at the thousandths done. */

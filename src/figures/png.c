@@ -10,8 +10,7 @@
 /* The signature and the header chunk. */
 #define HEADER_BYTES (SIGNATURE_BYTES + 25)
 
-/* The index after the palette's own is transparent, and leaves a pixel as it was. */
-#define UNCHANGED CAS_PALETTE_SIZE
+#define RGBA_BYTES 4
 /* A change of colour that nobody sees, as a squared distance. */
 #define UNSEEN_CHANGE 48
 
@@ -64,22 +63,25 @@ typedef struct {
   guint8 *shown; /* the index of each pixel, after the pictures so far */
 } Screen;
 
-/* Adds the picture's compressed rows, whole or as far as they change the screen. */
+/* Adds the picture's compressed rows, whole or transparent where they leave the screen as it is.
+ * The palette's indices would be smaller than its colours, but Pillow 9 does not blend those. */
 static void add_pixels(GByteArray *contents, Screen *screen, GBytes *picture, gboolean is_whole) {
   cairo_surface_t *image = decode(picture);
   const guint32 *pixel = pixels_of(image);
   guint8 *shown = screen->shown;
   /* Each row starts with its filter, which is none. */
-  gsize size = (screen->width + 1) * screen->height;
+  gsize stride = 1 + RGBA_BYTES * screen->width;
+  gsize size = stride * screen->height;
   g_autofree guint8 *rows = g_malloc0(size);
   for (gsize y = 0; pixel && y < screen->height; y++)
     for (gsize x = 0; x < screen->width; x++, pixel++, shown++) {
       int index = cas_palette_index(screen->palette, *pixel);
-      gboolean stays =
-          !is_whole && (index == *shown ||
-                        cas_colour_distance(*pixel, screen->colours[*shown]) <= UNSEEN_CHANGE);
-      *shown = stays ? *shown : index;
-      rows[y * (screen->width + 1) + 1 + x] = stays ? UNCHANGED : index;
+      if (!is_whole && (index == *shown ||
+                        cas_colour_distance(*pixel, screen->colours[*shown]) <= UNSEEN_CHANGE))
+        continue;
+      *shown = index;
+      guint32 rgba = GUINT32_TO_BE(screen->colours[index] << 8 | 0xff);
+      memcpy(rows + y * stride + 1 + RGBA_BYTES * x, &rgba, RGBA_BYTES);
     }
   cairo_surface_destroy(image);
   uLongf length = compressBound(size);
@@ -100,24 +102,15 @@ static void count_colours(Screen *screen, const GPtrArray *pictures) {
 }
 
 static void add_header(GByteArray *png, const Screen *screen) {
-  static const guint8 eight_bit_indices[] = {8, 3, 0, 0, 0};
+  static const guint8 eight_bit_rgba[] = {8, 6, 0, 0, 0};
   g_autoptr(GByteArray) contents = g_byte_array_new();
   add_word(contents, screen->width);
   add_word(contents, screen->height);
-  g_byte_array_append(contents, eight_bit_indices, sizeof eight_bit_indices);
+  g_byte_array_append(contents, eight_bit_rgba, sizeof eight_bit_rgba);
   add_chunk(png, "IHDR", contents);
-  for (int index = 0; index <= UNCHANGED; index++) {
-    guint32 colour = screen->colours[index % CAS_PALETTE_SIZE];
-    g_byte_array_append(contents, (guint8[]){colour >> 16, colour >> 8, colour}, 3);
-  }
-  add_chunk(png, "PLTE", contents);
-  for (int index = 0; index <= UNCHANGED; index++)
-    g_byte_array_append(contents, &(guint8){index == UNCHANGED ? 0 : 255}, 1);
-  add_chunk(png, "tRNS", contents);
 }
 
-GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds,
-                        gboolean stores_changes) {
+GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds) {
   g_autoptr(CasPalette) palette = cas_palette_new();
   Screen screen = {.palette = palette};
   count_colours(&screen, pictures);
@@ -143,10 +136,10 @@ GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_mi
     g_byte_array_append(contents, (guint8[8]){0}, 8); /* the offsets */
     add_word(contents,
              (guint32)(i + 1 < pictures->len ? milliseconds : last_milliseconds) << 16 | 1000);
-    g_byte_array_append(contents, (guint8[]){0, stores_changes}, 2); /* it blends, or replaces */
+    g_byte_array_append(contents, (guint8[]){0, i > 0}, 2); /* it stays, and blends */
     add_chunk(png, "fcTL", contents);
     add_word(contents, 2 * i + 1);
-    add_pixels(contents, &screen, pictures->pdata[i], i == 0 || !stores_changes);
+    add_pixels(contents, &screen, pictures->pdata[i], i == 0);
     add_chunk(png, "fdAT", contents);
   }
   add_chunk(png, "IEND", contents);

@@ -8,7 +8,5 @@
 void cas_png_state_resolution(GByteArray *png, double dots_per_metre);
 
 /* An endless APNG of the pictures (GBytes), which have one size. The last is shown for longer.
- * They share one palette. Storing only the changes makes the file far smaller, and browsers play
- * that, but older image libraries, such as Pillow 9, do not. */
-GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds,
-                        gboolean stores_changes);
+ * To keep it small, they share one palette, and each stores only what it changes. */
+GBytes *cas_png_animate(const GPtrArray *pictures, int milliseconds, int last_milliseconds);

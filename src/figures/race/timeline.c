@@ -88,6 +88,6 @@ gboolean cas_race_animate(const CasRace *race, const CasPage *page, const char *
     scene.epoch = cas_race_advance(race, scene.epoch, PICTURE_SECONDS);
   }
   g_array_append_val(scenes, scene);
-  CasFilm film = {&cas_race_figure, scenes, (int)(1000 * PICTURE_SECONDS), TRUE};
+  CasFilm film = {&cas_race_figure, scenes, (int)(1000 * PICTURE_SECONDS)};
   return cas_figure_film(&film, page, path, progress, cancellable, error);
 }
