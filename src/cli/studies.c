@@ -179,7 +179,7 @@ static void add_result(JsonBuilder *json, const CasStudy *study, int dataset, in
   static const char *const names[] = {
       "test_error_percent",        "hidden_units", "connections", "train_seconds",
       "balanced_accuracy_percent", "f1_percent"};
-  static const char *const marks[] = {"better", "same", "worse"};
+  static const char *const marks[] = {"better", "not significant", "worse"};
   const CasStudyData *data = cas_plan_data(study->plan, dataset);
   gboolean regression = data->task == CAS_TASK_REGRESSION;
   const CasEntrant *who = cas_plan_entrant(study->plan, entrant);

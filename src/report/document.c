@@ -46,16 +46,19 @@ void cas_document_take_list(CasDocument *document, CasBlockKind kind, GPtrArray 
     g_ptr_array_unref(texts);
 }
 
+void cas_drop_column(CasTextTable *table, int column) {
+  for (int row = cas_text_table_rows(table) - 1; row >= 0; row--)
+    g_array_remove_index(table->cells, row * table->n_columns + column);
+  table->n_columns--;
+}
+
 void cas_drop_blank_column(CasTextTable *table, int column, const char *blank) {
-  int n_rows = cas_text_table_rows(table);
-  for (int row = 1; row < n_rows; row++) {
+  for (int row = 1; row < cas_text_table_rows(table); row++) {
     const char *text = cas_text_table_cell(table, row, column)->text;
     if (*text && !g_str_equal(text, blank))
       return;
   }
-  for (int row = n_rows - 1; row >= 0; row--)
-    g_array_remove_index(table->cells, row * table->n_columns + column);
-  table->n_columns--;
+  cas_drop_column(table, column);
 }
 
 void cas_document_take_table(CasDocument *document, CasTextTable *table) {

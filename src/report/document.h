@@ -60,6 +60,7 @@ void cas_document_add(CasDocument *document, CasBlockKind kind, const char *text
 
 /* Removes the column if its cells are all empty or `blank`. */
 void cas_drop_blank_column(CasTextTable *table, int column, const char *blank);
+void cas_drop_column(CasTextTable *table, int column);
 
 /* These two take what they are given, and leave out what is empty. */
 void cas_document_take_list(CasDocument *document, CasBlockKind kind, GPtrArray *texts);

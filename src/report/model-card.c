@@ -47,13 +47,6 @@ static char *describe_model(const CasRun *run, const CasAssessment *assessment) 
   return cas_join_sentences(out);
 }
 
-static char *list_inputs(const CasEncoding *encoding) {
-  g_autoptr(GPtrArray) names = g_ptr_array_new();
-  for (int f = 0; f < (int)encoding->fields->len; f++)
-    g_ptr_array_add(names, cas_encoding_field(encoding, f)->name);
-  return cas_join_names(names, MAX_NAMES);
-}
-
 static char *describe_threshold(const CasRun *run, const CasAssessment *assessment) {
   if (run->setup->encoding->classes->len != 2)
     return NULL;
@@ -82,7 +75,7 @@ static void add_facts(CasDocument *document, const CasRun *run, const CasAssessm
   g_ptr_array_add(setups, run->setup);
   GPtrArray *facts = cas_sentences_new();
   add_fact(facts, _("Model"), describe_model(run, assessment));
-  add_fact(facts, _("Inputs"), list_inputs(encoding));
+  add_fact(facts, _("Inputs"), cas_describe_inputs(encoding));
   add_fact(facts, _("Classes"),
            encoding->classes->len > 0 ? cas_join_names(encoding->classes, MAX_NAMES) : NULL);
   add_fact(facts, _("Split"), setup->split ? cas_drop_hints(setup->split) : NULL);

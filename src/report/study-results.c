@@ -14,12 +14,22 @@
 /* With more data sets than this, each gets only its chief figures. */
 #define MAX_DETAILED 2
 
-/* A page has no room for the name of the only data set in each row, nor for no failures. */
+static gboolean has_single_runs(const CasStudyPlan *plan) {
+  return plan->command && plan->n_seeds == 1 && plan->folds == 0;
+}
+
+/* A page has no room for the name of the only data set in each row, nor for no failures, nor for
+ * the range of one run. */
 static void take_tidied(CasDocument *document, const CasStudy *study, CasTextTable *table) {
   const CasStudyPlan *plan = study->plan;
-  for (int column = table->n_columns - 1; column > 0; column--)
-    if (g_str_equal(cas_text_table_cell(table, 0, column)->text, _("Failed")))
+  for (int column = table->n_columns - 1; column > 0; column--) {
+    const char *header = cas_text_table_cell(table, 0, column)->text;
+    if (g_str_equal(header, _("Failed")))
       cas_drop_blank_column(table, column, "0");
+    else if (has_single_runs(plan) &&
+             (g_str_equal(header, _("Min")) || g_str_equal(header, _("Max"))))
+      cas_drop_column(table, column);
+  }
   if (plan->datasets->len == 1) {
     g_autofree char *title = table->title;
     table->title = g_strdup_printf(_("%s: %s"), title, cas_plan_data(plan, 0)->name);
@@ -33,7 +43,8 @@ static void add_mean(CasTextTable *table, const CasStudyData *data, CasMetric me
   int decimals = metric == CAS_METRIC_SECONDS && summary.mean < 0.01
                      ? 4
                      : cas_metric_decimals(data, metric, summary.mean);
-  cas_text_table_add_number(table, summary.mean, decimals);
+  gboolean is_count = metric == CAS_METRIC_UNITS || metric == CAS_METRIC_CONNECTIONS;
+  cas_text_table_add_number(table, summary.mean, is_count && summary.count == 1 ? 0 : decimals);
   if (summary.count < 2)
     return;
   cas_text_table_add_number(table, summary.sd, decimals);
@@ -45,7 +56,9 @@ static void add_mean(CasTextTable *table, const CasStudyData *data, CasMetric me
 
 static CasTextTable *other_metrics(const CasStudy *study) {
   const CasStudyPlan *plan = study->plan;
-  CasTextTable *table = cas_text_table_new(_("Size, time and other scores (mean ± SD)"));
+  CasTextTable *table =
+      cas_text_table_new(has_single_runs(plan) ? _("Size, time and other scores")
+                                               : _("Size, time and other scores (mean ± SD)"));
   cas_text_table_add(table, _("Data"));
   cas_text_table_add(table, _("Algorithm"));
   for (int metric = CAS_METRIC_UNITS; metric < CAS_N_METRICS; metric++)
@@ -123,7 +136,9 @@ static void add_figures(CasDocument *document, const CasStudy *study, int datase
   add_row(document, study, dataset, sweep_height(plan), "sweep", "learning-curve");
   if (count == 0)
     return;
-  if (plan->axes->len > 0) {
+  /* A race's own figure has the rest. */
+  gboolean has_raced = plan->is_race && dataset == 0;
+  if (plan->axes->len > 0 || has_raced) {
     add_row(document, study, dataset, pair, "loss", "loss-by-seconds");
   } else if (!is_detailed) {
     add_row(document, study, dataset, pair, "error", "loss");
@@ -137,9 +152,11 @@ static void add_figures(CasDocument *document, const CasStudy *study, int datase
     add_row(document, study, dataset, pair, "loss-by-seconds",
             is_error ? "connections" : "accuracy");
   }
-  if (is_detailed && count == 1) {
+  if (!is_detailed || has_raced)
+    return;
+  if (count == 1) {
     add_row(document, study, dataset, panels, "surface", "topology");
-  } else if (is_detailed) {
+  } else {
     add_row(document, study, dataset, panels, "surface", NULL);
     add_row(document, study, dataset, 0.85 * panels, "topology", NULL);
   }

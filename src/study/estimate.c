@@ -7,8 +7,6 @@
 #define SECONDS_IN_ALL 1.0
 #define MIN_SECONDS_A_KIND 0.15
 #define MAX_SAMPLES_A_KIND 8
-/* No more than this share of the runs is made twice. */
-#define MAX_SAMPLED_SHARE 0.02
 #define FEW_ROWS 100
 #define POLL_MICROSECONDS 20000
 #define GOLDEN_SECTION 0.6180339887
@@ -65,19 +63,30 @@ static double time_job(Timer *timer, CasJob job) {
   return fmax(seconds, timer->allowed);
 }
 
-/* The mean for a run of `count` entrants, from the job's on. */
+/* The two ends, where lists of settings have their dearest and cheapest, and then all over. */
+static int sample_at(int number, int count) {
+  return number < 2 ? (1 - number) * (count - 1)
+                    : 1 + (int)(fmod(0.5 + (number - 2) * GOLDEN_SECTION, 1) * (count - 2));
+}
+
+/* The mean for a run of `count` entrants, from the job's on. Between those that are timed, the cost
+ * is taken to change by a steady factor. */
 static double time_kind(Timer *timer, CasJob first, int count) {
   gint64 start = g_get_monotonic_time();
-  double wanted = fmin(MAX_SAMPLED_SHARE * count * cas_plan_trials(timer->plan, first.dataset),
-                       MAX_SAMPLES_A_KIND);
-  double total = 0;
-  int timed = 0;
-  do {
-    CasJob job = first;
-    job.entrant += (int)(fmod(0.5 + timed * GOLDEN_SECTION, 1) * count);
-    total += time_job(timer, job);
-  } while (++timed < wanted && seconds_since(start) < timer->allowed / 2);
-  return total / timed;
+  g_autofree double *seconds = g_new0(double, count);
+  for (int number = 0; number < MIN(count, MAX_SAMPLES_A_KIND); number++) {
+    int at = sample_at(number, count);
+    if (number < 2 || (seconds[at] == 0 && seconds_since(start) < timer->allowed / 2))
+      seconds[at] = fmax(time_job(timer, (CasJob){first.dataset, first.entrant + at, 0}), 1e-6);
+  }
+  double total = seconds[0];
+  for (int from = 0, to = 1; to < count; to++)
+    if (seconds[to] > 0) {
+      for (int step = 1; step <= to - from; step++)
+        total += seconds[from] * pow(seconds[to] / seconds[from], (double)step / (to - from));
+      from = to;
+    }
+  return total / count;
 }
 
 static int count_of_kind(const CasStudyPlan *plan, int first) {

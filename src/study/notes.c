@@ -26,6 +26,16 @@ char *cas_study_describe_data(const CasStudyData *data) {
   return cas_drop_hints(text);
 }
 
+static gboolean any_differs_by_constant(const CasStudy *study, int dataset) {
+  g_autofree double *first = cas_study_values(study, dataset, 0, CAS_METRIC_ERROR);
+  for (int e = 1; e < (int)study->plan->entrants->len; e++) {
+    g_autofree double *other = cas_study_values(study, dataset, e, CAS_METRIC_ERROR);
+    if (cas_differ_by_constant(other, first, cas_plan_trials(study->plan, dataset)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void cas_study_note_tests(GPtrArray *notes, const CasStudy *study) {
   const CasStudyPlan *plan = study->plan;
   if (!plan->command || plan->entrants->len < 2 || plan->axes->len > 0)
@@ -33,9 +43,12 @@ void cas_study_note_tests(GPtrArray *notes, const CasStudy *study) {
   gboolean is_resampled = FALSE;
   gboolean is_fixed = FALSE;
   gboolean is_in_time = FALSE;
+  gboolean is_by_signs = FALSE;
   for (int d = 0; d < (int)plan->datasets->len; d++) {
     const CasStudyData *data = cas_plan_data(plan, d);
-    gboolean is_tested = !data->split || data->n_rows[CAS_TEST] > 0;
+    gboolean is_tested =
+        (!data->split || data->n_rows[CAS_TEST] > 0) && cas_plan_trials(plan, d) > 1;
+    is_by_signs |= is_tested && any_differs_by_constant(study, d);
     is_resampled |= is_tested && data->resampled;
     is_fixed |= is_tested && !data->resampled && data->split_by != CAS_SPLIT_TIME;
     is_in_time |= is_tested && data->split_by == CAS_SPLIT_TIME;
@@ -56,6 +69,8 @@ void cas_study_note_tests(GPtrArray *notes, const CasStudy *study) {
     cas_say(notes, _("A split by time gives every seed the same test rows, so a "
                      "verdict must pass paired t-tests both over the runs and over "
                      "stretches of time."));
+  if (is_by_signs)
+    cas_say(notes, _("Where a difference is the same in every run, the sign test stands in."));
 }
 
 static void note_rows(GPtrArray *notes, const CasStudyPlan *plan, int dataset) {

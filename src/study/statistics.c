@@ -3,6 +3,8 @@
 #include <math.h>
 
 #define MAX_TERMS 1000
+/* Errors are worked out in single precision. */
+#define ROUNDING 1e-6
 #define RANGE_STEP 0.125
 #define RANGE_STEPS 64
 
@@ -68,15 +70,33 @@ double cas_student_two_sided(double t, double degrees) {
   return x < (a + 1) / (a + 2.5) ? incomplete_beta(x, a, 0.5) : 1 - incomplete_beta(1 - x, 0.5, a);
 }
 
-double cas_paired_test(const double *a, const double *b, int count, double overlap) {
+/* `rounding` gets the size of a difference that is no difference. */
+static CasSummary summarise_differences(const double *a, const double *b, int count,
+                                        double *rounding) {
   g_autofree double *differences = g_new0(double, count + 1);
-  for (int i = 0; i < count; i++)
+  *rounding = 0;
+  for (int i = 0; i < count; i++) {
     differences[i] = a[i] - b[i];
-  CasSummary summary = cas_summarise(differences, count);
+    if (!isnan(differences[i]))
+      *rounding = fmax(*rounding, ROUNDING * fmax(fabs(a[i]), fabs(b[i])));
+  }
+  return cas_summarise(differences, count);
+}
+
+gboolean cas_differ_by_constant(const double *a, const double *b, int count) {
+  double rounding = 0;
+  CasSummary summary = summarise_differences(a, b, count, &rounding);
+  return summary.count > 1 && summary.sd <= rounding && fabs(summary.mean) > rounding;
+}
+
+double cas_paired_test(const double *a, const double *b, int count, double overlap) {
+  double rounding = 0;
+  CasSummary summary = summarise_differences(a, b, count, &rounding);
   if (summary.count < 2)
     return NAN;
-  if (summary.sd == 0)
-    return summary.mean == 0;
+  /* Errors are counts of rows, so a few differences can be equal by chance. t is then infinite. */
+  if (summary.sd <= rounding)
+    return cas_differ_by_constant(a, b, count) ? cas_sign_test(summary.count, 0) : 1;
   return cas_student_two_sided(summary.mean / (summary.sd * sqrt(1.0 / summary.count + overlap)),
                                summary.count - 1);
 }

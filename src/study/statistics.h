@@ -16,8 +16,11 @@ double cas_student_two_sided(double t, double degrees);
 
 /* The two-sided p-value of a paired t-test, over the pairs in which neither value is NaN; NaN with
  * fewer than two. `overlap` is test rows / training rows for Nadeau and Bengio's corrected
- * resampled test, and 0 for the plain one. */
+ * resampled test, and 0 for the plain one. Values that differ by a constant get the sign test. */
 double cas_paired_test(const double *a, const double *b, int count, double overlap);
+
+/* Whether two or more pairs all have the same difference, and it is not 0. */
+gboolean cas_differ_by_constant(const double *a, const double *b, int count);
 
 /* Holm's step-down adjustment, in place. NaNs are not counted. */
 void cas_holm_adjust(double *p_values, int count);

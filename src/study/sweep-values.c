@@ -19,7 +19,8 @@ typedef struct {
 static gboolean read_number(const char **text, double *number, gboolean *in_percent) {
   char *end = NULL;
   *number = g_ascii_strtod(*text, &end);
-  gboolean found = end != *text && isfinite(*number);
+  /* The x of 1..0x10 is a factor's, and no sign of hexadecimal. */
+  gboolean found = end != *text && isfinite(*number) && !memchr(*text, 'x', end - *text);
   *in_percent = *end == '%';
   *text = end + *in_percent;
   *text += strspn(*text, " ");

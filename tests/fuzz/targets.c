@@ -7,12 +7,14 @@
 #include "model/export.h"
 #include "run/run-file.h"
 #include "study/folder.h"
+#include "study/outside-scores.h"
 #include "study/report/contents.h"
 
 #include <glib/gstdio.h>
 
 #define ENTRY_MARK "\n==> "
 #define MAX_ENTRIES 16
+#define SAMPLE_STUDY CAS_SOURCE_DIR "/tests/files/v2-study"
 
 /* A few bytes can describe a valid table of millions of cells, which is slow but no fault. */
 #define MAX_USED_CELLS 100000
@@ -127,12 +129,31 @@ static gboolean read_study(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *in
   return TRUE;
 }
 
+static gboolean score_outside(const char *splits_folder, const char *path, GError **error) {
+  g_autoptr(CasStudyPlan) plan = cas_study_plan_load(SAMPLE_STUDY, error);
+  g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)cas_trial_unref);
+  return plan && cas_score_outside(plan, splits_folder, path, results, NULL, error);
+}
+
+static gboolean read_outside(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
+                             const char *folder, GError **error) {
+  g_autofree char *path = write_input(input, folder, "results.csv");
+  return score_outside(SAMPLE_STUDY, path, error);
+}
+
+static gboolean read_splits(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
+                            const char *folder, GError **error) {
+  g_free(write_input(input, folder, "splits-d1.zip"));
+  return score_outside(folder, CAS_SOURCE_DIR "/tests/fuzz/corpus/outside/seed-predictions", error);
+}
+
 static const CasFuzzTarget targets[] = {
-    {"csv", read_data, FALSE},  {"arff", read_data, FALSE}, {"libsvm", read_data, FALSE},
-    {"fann", read_data, FALSE}, {"dt", read_data, FALSE},   {"npy", read_data, FALSE},
-    {"npz", read_data, TRUE},   {"xlsx", read_data, TRUE},  {"run", read_run, TRUE},
-    {"ods", read_data, TRUE},   {"xls", read_data, FALSE},  {"zip", read_data, TRUE},
-    {"gz", read_data, FALSE},   {"tar", read_data, FALSE},  {"study", read_study, FALSE},
+    {"csv", read_data, FALSE},        {"arff", read_data, FALSE},    {"libsvm", read_data, FALSE},
+    {"fann", read_data, FALSE},       {"dt", read_data, FALSE},      {"npy", read_data, FALSE},
+    {"npz", read_data, TRUE},         {"xlsx", read_data, TRUE},     {"run", read_run, TRUE},
+    {"ods", read_data, TRUE},         {"xls", read_data, FALSE},     {"zip", read_data, TRUE},
+    {"gz", read_data, FALSE},         {"tar", read_data, FALSE},     {"study", read_study, FALSE},
+    {"outside", read_outside, FALSE}, {"splits", read_splits, TRUE},
 };
 
 const CasFuzzTarget *cas_fuzz_target_at(int index) {

@@ -118,6 +118,18 @@ static void test_study(void) {
   g_assert_cmpstr(again, ==, first.out);
 }
 
+static void test_single_runs_claim_no_test(void) {
+  succeed("compare sample:iris --algorithms cascor:max-hidden=1,linear --runs 1 -o once");
+  succeed("report once -o once.html");
+  g_autofree char *html = read_file("once.html");
+  cas_assert_contains(html, "in a single run");
+  cas_assert_contains(html, "Nothing is tested");
+  cas_assert_contains(html, "The inputs are ");
+  static const char *const never[] = {"t-test", "Holm", "lowest mean", "every seed", ">Max<"};
+  for (gsize i = 0; i < G_N_ELEMENTS(never); i++)
+    g_assert_cmpstr(strstr(html, never[i]) ? never[i] : "", ==, "");
+}
+
 static void test_model_card(void) {
   write_hostile_data();
   g_auto(CasCommandResult) first = cas_command_run(
@@ -240,6 +252,7 @@ static void test_long_commands(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/documents/study", test_study);
+  g_test_add_func("/documents/single-runs", test_single_runs_claim_no_test);
   g_test_add_func("/documents/model-card", test_model_card);
   g_test_add_func("/documents/old-files", test_old_files);
   g_test_add_func("/documents/sweep", test_sweep);

@@ -26,6 +26,21 @@ static void test_paired(void) {
   g_assert_true(isnan(cas_paired_test(first, second, 1, 0)));
 }
 
+static void test_equal_differences(void) {
+  /* One more wrong row of 30 each time, which rounding makes not quite the same. */
+  double fewer[6];
+  double more[6];
+  for (int i = 0; i < 6; i++) {
+    fewer[i] = 100.0f * (float)i / 30;
+    more[i] = 100.0f * (float)(i + 1) / 30;
+  }
+  assert_relative(cas_paired_test(more, fewer, 2, 0.25), 0.5);
+  assert_relative(cas_paired_test(more + 2, fewer + 2, 3, 0.25), 0.25);
+  assert_relative(cas_paired_test(fewer, more, 6, 0), 0.03125);
+  g_assert_cmpfloat(cas_paired_test((double[]){0.1 + 0.2, 0.1 + 0.2}, (double[]){0.3, 0.3}, 2, 0),
+                    ==, 1);
+}
+
 static void test_summary(void) {
   CasSummary summary = cas_summarise(first, 11);
   g_assert_cmpint(summary.count, ==, 10);
@@ -92,6 +107,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/statistics/student", test_student);
   g_test_add_func("/statistics/paired", test_paired);
+  g_test_add_func("/statistics/equal-differences", test_equal_differences);
   g_test_add_func("/statistics/summary", test_summary);
   g_test_add_func("/statistics/holm", test_holm);
   g_test_add_func("/statistics/chi-squared", test_chi_squared);

@@ -155,7 +155,7 @@ static void test_verdicts(void) {
   cas_assert_json(json, "$.results[0].verdict", "null");
   cas_assert_json(json, "$.results[1].verdict", "\"better\"");
   cas_assert_json(json, "$.results[2].verdict", "\"worse\"");
-  cas_assert_json(json, "$.results[3].verdict", "\"same\"");
+  cas_assert_json(json, "$.results[3].verdict", "\"not significant\"");
 }
 
 static void test_failed_runs_are_counted(void) {

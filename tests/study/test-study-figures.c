@@ -2,6 +2,7 @@
 #include "figures/study/figures.h"
 #include "study/folder.h"
 #include "study/report/contents.h"
+#include "study/report/findings.h"
 #include "study/standings.h"
 #include "tests/support/command.h"
 #include "tests/support/support.h"
@@ -178,6 +179,27 @@ static void test_regression_and_outsider(void) {
   draw_all(study);
 }
 
+static void test_several_targets(void) {
+  g_autoptr(GString) rows = g_string_new("a,b,c,sum,gap\n");
+  for (int i = 0; i < 40; i++)
+    g_string_append_printf(rows, "%d.5,%d.5,%d.5,%d.5,%d.5\n", i, i * i % 11, i % 7, i + i % 7,
+                           i - i % 7);
+  g_free(cas_test_write("two.csv", rows->str));
+  g_autoptr(CasStudy) study =
+      run_study("two", "two.csv --target sum --target gap --algorithms linear --runs 1");
+  g_assert_null(cas_study_figure_objection(cas_study_figure_find("surface", NULL), study, 0));
+  g_auto(Drawn) fits = draw(study, "surface", WIDTH, (CasRect){0});
+  g_assert_cmpuint(fits.targets->len, ==, 1);
+}
+
+static void test_winner_at_the_edge(void) {
+  g_autoptr(CasStudy) study =
+      run_study("edge", "sample:iris --algorithms linear --sweep epochs=1,2,40 --runs 1");
+  g_autofree char *answer = cas_study_answer(study);
+  cas_assert_contains(answer, "epochs=40");
+  cas_assert_contains(answer, "No larger “epochs” was tried");
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/study-figures/curve", test_curve);
@@ -186,5 +208,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/study-figures/learning-curve", test_learning_curve);
   g_test_add_func("/study-figures/one-measure", test_one_measure);
   g_test_add_func("/study-figures/regression-and-outsider", test_regression_and_outsider);
+  g_test_add_func("/study-figures/several-targets", test_several_targets);
+  g_test_add_func("/study-figures/edge", test_winner_at_the_edge);
   return g_test_run();
 }

@@ -84,13 +84,29 @@ static void test_seeds_add_no_test_rows(void) {
   double gap = cas_json_number_at(json, "$.results[1].test_rmse.mean") -
                cas_json_number_at(json, "$.results[0].test_rmse.mean");
   g_assert_cmpfloat(fabs(gap), >, 3 * cas_json_number_at(json, "$.results[0].test_rmse.sd"));
-  cas_assert_json(json, "$.results[1].verdict", "\"same\"");
+  cas_assert_json(json, "$.results[1].verdict", "\"not significant\"");
   g_auto(CasCommandResult) report = cas_command_run("report study");
   cas_assert_contains(report.out, "split by time");
 
   g_autoptr(JsonNode) clear = cas_command_json(
       "compare sample:surface --algorithms linear,cascor --split-by time --runs 4 --json");
   cas_assert_json(clear, "$.results[1].verdict", "\"better\"");
+}
+
+static void test_steady_gap_of_two_runs(void) {
+  g_free(cas_test_write("theirs.csv", "trial,error\n1,50\n2,50\n"));
+  g_autoptr(GString) text = g_string_new("x,side\n");
+  for (int row = 0; row < 40; row++)
+    g_string_append_printf(text, "%d.5,%s\n", row + row % 2 * 900, row % 2 ? "far" : "near");
+  g_free(cas_test_write("apart.csv", text->str));
+  g_autoptr(JsonNode) own =
+      cas_command_json("compare apart.csv --algorithms linear --runs 2 --json -o steady");
+  g_assert_cmpfloat(cas_json_number_at(own, "$.results[0].test_error_percent.max"), ==, 0);
+  g_auto(CasCommandResult) joined = cas_command_run("import steady theirs.csv");
+  cas_assert_contains(joined.out, "the sign test stands in");
+  g_autoptr(JsonNode) json = cas_command_json("report steady --json");
+  cas_assert_json(json, "$.results[1].verdict", "\"not significant\"");
+  g_assert_cmpfloat_with_epsilon(cas_json_number_at(json, "$.results[1].p"), 0.5, 1e-9);
 }
 
 static void test_no_test_rows_no_verdict(void) {
@@ -114,6 +130,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/study-scores/changed-data", test_changed_data_is_refused);
   g_test_add_func("/study-scores/xiong", test_xiong_knows_its_data);
   g_test_add_func("/study-scores/time", test_seeds_add_no_test_rows);
+  g_test_add_func("/study-scores/steady-gap", test_steady_gap_of_two_runs);
   g_test_add_func("/study-scores/no-test-rows", test_no_test_rows_no_verdict);
   return g_test_run();
 }

@@ -201,10 +201,15 @@ static void draw_key(CasCanvas *canvas, const CasRace *race) {
       (rest.width + LANE_GAP) / race->n_racers < MIN_ROOMY_WIDTH + LANE_GAP + 2 * PADDING;
   CasRect line = cas_rect_take_top(&rest, CAS_LINE_HEIGHT);
   CasPainter *answers = painter_of_answers(canvas, race);
-  if (racer->run && (answers == cas_paint_surface || answers == cas_paint_slice)) {
+  gboolean has_targets =
+      racer->run && answers == cas_paint_fit && racer->run->setup->encoding->outputs->len > 1;
+  if (has_targets || (racer->run && (answers == cas_paint_surface || answers == cas_paint_slice))) {
     CasScene scene = cas_scene_new(racer->run);
     cas_rect_take_right(&canvas->area, MAPS_KEY_SHARE * line.width);
-    cas_draw_surface_legend(canvas, &scene);
+    if (has_targets)
+      cas_draw_fit_legend(canvas, racer->run->setup->encoding);
+    else
+      cas_draw_surface_legend(canvas, &scene);
     line = cas_rect_take_right(&line, MAPS_KEY_SHARE * line.width);
     rest = (CasRect){rest.x, canvas->area.y, rest.width, canvas->area.height};
   }

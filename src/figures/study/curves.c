@@ -52,6 +52,10 @@ static const CasCurvePoint *last_point(const GArray *curve) {
   return &g_array_index(curve, CasCurvePoint, curve->len - 1);
 }
 
+static const CasCurvePoint *first_trained_point(const GArray *curve) {
+  return &g_array_index(curve, CasCurvePoint, MIN(1, curve->len - 1));
+}
+
 static const CasStudyData *data_of(const Curves *curves) {
   return cas_plan_data(curves->scene->study->plan, curves->scene->dataset);
 }
@@ -72,18 +76,18 @@ static Curves gather(CasCanvas *canvas, const CasScene *scene, CasCurveKind kind
                    g_array_new(FALSE, FALSE, sizeof(double)),
                    .measure = cas_study_loss_measure(scene->study, scene->dataset)};
   curves.y_title = y_title(&curves);
-  double shortest = G_MAXDOUBLE;
+  double earliest = G_MAXDOUBLE;
   double longest = 0;
   for (guint e = 0; e < curves.entrants->len; e++) {
     int entrant = g_array_index(curves.entrants, int, e);
     g_autoptr(GPtrArray) runs = curves_of(&curves, entrant);
     for (guint r = 0; r < runs->len && !is_one_point(&curves, entrant); r++) {
-      shortest = fmin(shortest, last_point(runs->pdata[r])->x);
+      earliest = fmin(earliest, first_trained_point(runs->pdata[r])->x);
       longest = fmax(longest, last_point(runs->pdata[r])->x);
     }
   }
   double first = kind.course == CAS_BY_EPOCH ? fmin(FIRST_EPOCH, longest / 2)
-                                             : fmax(shortest / 10, longest * 1e-5);
+                                             : CLAMP(earliest, longest * 1e-5, longest / 2);
   double unit_step = ceil(longest / (4 * N_STATIONS) + 1e-9);
   for (int i = 0; kind.course == CAS_BY_UNITS && i * unit_step <= longest; i++)
     g_array_append_vals(curves.stations, &(double){i * unit_step}, 1);
@@ -269,11 +273,9 @@ static void draw_plot(const Curves *curves, CasPlot plot, CasCanvas *canvas, gui
 }
 
 static void draw_legend(const Curves *curves, CasCanvas *canvas) {
-  const char *const captions[] = {_("Training rows, mean ± SD"),
-                                  _("Rows that chose the model, mean ± SD"),
-                                  _("Test rows, mean ± SD")};
+  const char *const rows[] = {_("Training rows"), _("Rows that chose the model"), _("Test rows")};
   gboolean panels = curves->scene->side_by_side;
-  CasLegendEntry legend[CAS_MAX_ENTRANTS + 1];
+  CasLegendEntry legend[CAS_MAX_ENTRANTS + 2];
   int count = 0;
   for (int i = 0; i < (panels ? CAS_N_PARTS : (int)curves->entrants->len); i++) {
     int entrant = panels ? 0 : g_array_index(curves->entrants, int, i);
@@ -283,9 +285,11 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
           panels ? part_label(i) : cas_plan_entrant(curves->scene->study->plan, entrant)->label,
           CAS_SWATCH_MARKED_LINE, cas_style_colour(canvas->theme, style), style};
   }
-  legend[count++] = (CasLegendEntry){panels ? _("Mean ± SD")
-                                            : captions[cas_study_data_shown_part(data_of(curves))],
-                                     .swatch = CAS_SWATCH_NONE};
+  if (!panels)
+    legend[count++] = (CasLegendEntry){rows[cas_study_data_shown_part(data_of(curves))],
+                                       .swatch = CAS_SWATCH_NONE};
+  if (cas_plan_trials(curves->scene->study->plan, curves->scene->dataset) > 1)
+    legend[count++] = (CasLegendEntry){_("Mean ± SD"), .swatch = CAS_SWATCH_NONE};
   cas_draw_legend(canvas, legend, count);
 }
 

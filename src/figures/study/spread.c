@@ -68,16 +68,27 @@ static char *box_label(const CasScene *scene, int entrant) {
   return failures > 0 ? g_strdup_printf(_("%s\n%d failed"), label, failures) : g_strdup(label);
 }
 
-/* Returns the baseline's mean error, or NaN if it is unknown. */
-static double draw_baseline_legend(CasCanvas *canvas, const CasScene *scene) {
+/* Returns the baseline's mean error if the axis holds it, and otherwise NaN. A baseline far from
+ * the runs would squeeze them, so it is only named. */
+static double draw_box_legend(CasCanvas *canvas, const CasScene *scene, CasMetric metric,
+                              CasAxis *axis) {
   const CasStudyData *data = cas_plan_data(scene->study->plan, scene->dataset);
   double mean = cas_summarise((const double *)data->baseline->data, (int)data->baseline->len).mean;
+  mean = metric == CAS_METRIC_ERROR ? mean : NAN;
+  double reach = axis->max - axis->min;
+  gboolean is_near = mean >= axis->min - reach && mean <= axis->max + reach;
   g_autofree char *label = g_strdup_printf(
       data->task == CAS_TASK_REGRESSION ? _("Training mean: %.4g") : _("Majority class: %.2f%%"),
       mean);
-  cas_draw_legend(
-      canvas, &(CasLegendEntry){label, CAS_SWATCH_LINE, canvas->theme->muted, CAS_BASELINE_DASH},
-      !isnan(mean));
+  const CasLegendEntry legend[] = {{_("Run"), CAS_SWATCH_MARKER, canvas->theme->muted, 0},
+                                   {_("Mean"), CAS_SWATCH_MARKER, canvas->theme->ink, 3},
+                                   {_("Box: quartiles and median"), .swatch = CAS_SWATCH_NONE},
+                                   {label, is_near ? CAS_SWATCH_LINE : CAS_SWATCH_NONE,
+                                    canvas->theme->muted, CAS_BASELINE_DASH}};
+  cas_draw_legend(canvas, legend, (int)G_N_ELEMENTS(legend) - (isnan(mean) ? 1 : 0));
+  if (!is_near)
+    return NAN;
+  cas_axis_include(axis, mean);
   return mean;
 }
 
@@ -86,11 +97,14 @@ void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric)
   g_autoptr(GArray) entrants = cas_scene_entrants(canvas, scene, metric);
   if (entrants->len == 0)
     return;
-  const CasLegendEntry legend[] = {{_("Run"), CAS_SWATCH_MARKER, canvas->theme->muted, 0},
-                                   {_("Mean"), CAS_SWATCH_MARKER, canvas->theme->ink, 3},
-                                   {_("Box: quartiles and median"), .swatch = CAS_SWATCH_NONE}};
-  cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
-  double baseline = metric == CAS_METRIC_ERROR ? draw_baseline_legend(canvas, scene) : NAN;
+  CasPlot plot = {.x = {cas_metric_title(cas_plan_data(scene->study->plan, scene->dataset), metric),
+                        CAS_EMPTY_RANGE, .whole_numbers = metric != CAS_METRIC_ERROR},
+                  .y = {"", 0, .max = 1},
+                  .bare_y = TRUE};
+  include_metric(&plot.x, scene, entrants, metric);
+  if (metric != CAS_METRIC_ERROR)
+    cas_axis_spread_counts(&plot.x);
+  double baseline = draw_box_legend(canvas, scene, metric, &plot.x);
   double label_width = 0;
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < entrants->len; i++) {
@@ -102,15 +116,8 @@ void cas_paint_boxes(CasCanvas *canvas, const CasScene *scene, CasMetric metric)
   double label_right = canvas->area.x + label_width;
   canvas->area = cas_rect_inset(canvas->area, label_width + 4, 0, 0, 0);
 
-  CasPlot plot = {.x = {cas_metric_title(cas_plan_data(scene->study->plan, scene->dataset), metric),
-                        CAS_EMPTY_RANGE, .whole_numbers = metric != CAS_METRIC_ERROR},
-                  .y = {"", 0, .max = 1},
-                  .bare_y = TRUE};
-  include_metric(&plot.x, scene, entrants, metric);
-  if (metric != CAS_METRIC_ERROR)
-    cas_axis_spread_counts(&plot.x);
   cas_plot_begin(&plot, canvas);
-  if (baseline >= plot.x.min && baseline <= plot.x.max)
+  if (!isnan(baseline))
     cas_plot_line(&plot, canvas, (double[]){baseline, 0, baseline, 1}, 2, canvas->theme->muted,
                   CAS_BASELINE_DASH);
   double pitch = plot.area.height / entrants->len;

@@ -17,10 +17,8 @@ static CasPainter *painter_for(const CasRun *run) {
   if (encoding->task == CAS_TASK_CLASSIFICATION)
     return setup->kept[CAS_TRAIN] && encoding->classes->len <= CAS_N_SERIES ? cas_paint_slice
                                                                             : NULL;
-  return setup->kept[part] && encoding->outputs->len == 1 &&
-                 cas_setup_row_use(setup, part, FALSE) != CAS_USE_FOLDS
-             ? cas_paint_fit
-             : NULL;
+  return setup->kept[part] && cas_setup_row_use(setup, part, FALSE) != CAS_USE_FOLDS ? cas_paint_fit
+                                                                                     : NULL;
 }
 
 /* The first entrant's typical trial, so that all have the same rows; or failing that, its own. */
@@ -72,6 +70,8 @@ static void draw_legend(CasCanvas *canvas, const CasRun *run) {
   CasPainter *painter = painter_for(run);
   if (painter != cas_paint_fit)
     draw_surface_legend(canvas, &own);
+  else
+    cas_draw_fit_legend(canvas, run->setup->encoding);
   if (painter == cas_paint_surface)
     return;
   g_autofree char *caption =

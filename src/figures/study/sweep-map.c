@@ -97,9 +97,20 @@ static void draw_cell(CasCanvas *canvas, const CasSweepView *view, const CasAxis
                      .colour = place < (theme->is_grey ? 0.55 : 0.3) ? &theme->paper : NULL});
 }
 
+/* A blank for an algorithm that lacks the setting. */
+static const CasSweepAxis *side_of(const CasSweepView *view, int base, int side) {
+  static const char *const no_values[] = {" ", NULL};
+  static const CasSweepAxis blank = {" ", (GStrv)no_values, 1};
+  for (int e = 0; e < (int)view->plan->entrants->len; e++) {
+    const CasEntrant *entrant = cas_plan_entrant(view->plan, e);
+    if (entrant->base == base && entrant->levels[view->axes[side]] >= 0)
+      return cas_plan_axis(view->plan, view->axes[side]);
+  }
+  return &blank;
+}
+
 static void draw_map(CasCanvas *canvas, const CasSweepView *view, const CasAxis *scale, int base) {
-  CasPlot plot = begin_map(canvas, cas_plan_axis(view->plan, view->axes[0]),
-                           cas_plan_axis(view->plan, view->axes[1]));
+  CasPlot plot = begin_map(canvas, side_of(view, base, 0), side_of(view, base, 1));
   /* The chosen come last, so that their frames stay whole. */
   for (guint i = view->standings->len; i-- > 0;) {
     const CasStanding *standing = cas_view_standing(view, i);

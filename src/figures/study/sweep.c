@@ -82,7 +82,8 @@ static char *describe_winner(const CasSweepView *view, gboolean of_cells) {
   const char *mark = of_cells ? _("Framed: chosen") : _("Ringed: chosen");
   if (data->n_rows[CAS_TEST] == 0)
     return g_strdup(mark);
-  return g_strdup_printf("%s · %s: %.4g", mark, cas_metric_title(data, CAS_METRIC_ERROR), error);
+  return g_strdup_printf(data->task == CAS_TASK_REGRESSION ? "%s · %s: %.4g" : "%s · %s: %.2f",
+                         mark, cas_metric_title(data, CAS_METRIC_ERROR), error);
 }
 
 void cas_draw_sweep_legend(CasCanvas *canvas, const CasSweepView *view, gboolean of_cells) {

@@ -53,6 +53,12 @@ static void say_lowest(GPtrArray *out, const CasStudy *study, int dataset) {
   g_autofree char *error = cas_format_error(data->task, lowest);
   if (n_scored == 0)
     cas_say(out, _("No run on %s has a result."), data->name);
+  else if (cas_plan_trials(study->plan, dataset) == 1)
+    cas_say(out,
+            n_scored == 1      ? _("On %s, in a single run, %s has a %s of %s.")
+            : leaders->len > 1 ? _("On %s, in a single run, %s share the lowest %s, %s.")
+                               : _("On %s, in a single run, %s has the lowest %s, %s."),
+            data->name, names, error_name(data), error);
   else
     cas_say(out,
             n_scored == 1      ? _("On %s, %s has a mean %s of %s.")
@@ -134,6 +140,26 @@ static char *format_loss(double loss) {
   return cas_format_error(CAS_TASK_REGRESSION, loss);
 }
 
+/* Whether all of the axis's values are numbers, three or more, and the winner's is the largest. */
+static gboolean is_at_top(const CasSweepAxis *axis, int level) {
+  double chosen = g_ascii_strtod(axis->values[level], NULL);
+  for (int i = 0; i < axis->n_values; i++) {
+    char *end = NULL;
+    if (g_ascii_strtod(axis->values[i], &end) > chosen || *end)
+      return FALSE;
+  }
+  return axis->n_values > 2;
+}
+
+static void say_edges(GPtrArray *out, const CasStudyPlan *plan, int winner) {
+  for (int a = 0; a < (int)plan->axes->len; a++) {
+    int level = cas_plan_entrant(plan, winner)->levels[a];
+    if (level >= 0 && a != cas_plan_rows_axis(plan) && is_at_top(cas_plan_axis(plan, a), level))
+      cas_say(out, _("No larger “%s” was tried, and one may do better."),
+              cas_plan_axis(plan, a)->key);
+  }
+}
+
 static void answer_sweep(GPtrArray *out, const CasStudy *study, int dataset) {
   const CasStudyData *data = cas_plan_data(study->plan, dataset);
   int winner = cas_sweep_winner(study, dataset);
@@ -199,6 +225,8 @@ static void answer_dataset(GPtrArray *out, const CasStudy *study, int dataset) {
     say_baseline(out, cas_plan_data(plan, dataset));
   if (is_alone)
     say_verdicts(out, study, dataset);
+  if (is_alone && cas_sweep_winner(study, dataset) >= 0)
+    say_edges(out, plan, cas_sweep_winner(study, dataset));
 }
 
 char *cas_study_answer(const CasStudy *study) {

@@ -9,13 +9,21 @@
 
 #define MAX_NAMED 12
 
-char *cas_study_targets(const CasStudy *study, int dataset) {
+/* That of the first run on the data set; NULL if there is none. */
+static const CasEncoding *encoding_of(const CasStudy *study, int dataset) {
   for (int e = 0; e < (int)study->plan->entrants->len; e++) {
     g_autoptr(GPtrArray) setups = cas_study_setups(study, dataset, e);
     if (setups->len > 0)
-      return cas_describe_targets(((const CasSetup *)setups->pdata[0])->encoding);
+      return ((const CasSetup *)setups->pdata[0])->encoding;
   }
   return NULL;
+}
+
+char *cas_describe_inputs(const CasEncoding *encoding) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (int f = 0; f < (int)encoding->fields->len; f++)
+    g_ptr_array_add(names, cas_encoding_field(encoding, f)->name);
+  return cas_join_names(names, MAX_NAMED);
 }
 
 char *cas_describe_targets(const CasEncoding *encoding) {
@@ -36,7 +44,7 @@ static void describe_rows(GString *text, const CasStudyPlan *plan, const CasStud
     g_string_append_printf(text, _(" in the first fold of %d-fold cross-validation"),
                            data->n_folds);
   /* A sweep's sentence on its split says what varies. */
-  else if (plan->command && cas_plan_kind(plan) != CAS_STUDY_SWEEP)
+  else if (plan->command && plan->n_seeds > 1 && cas_plan_kind(plan) != CAS_STUDY_SWEEP)
     g_string_append(text, data->resampled ? _(", drawn anew for each seed")
                                           : _(", the same for every seed"));
   if (data->is_grouped && !data->split)
@@ -55,11 +63,18 @@ char *cas_methods_of_data(const CasStudy *study, int dataset) {
   describe_rows(text, study->plan, data);
   g_string_append(text, ". ");
   g_autofree char *description = cas_study_describe_data(data);
-  g_autofree char *targets = cas_study_targets(study, dataset);
+  const CasEncoding *encoding = encoding_of(study, dataset);
+  g_autofree char *targets = encoding ? cas_describe_targets(encoding) : NULL;
+  g_autofree char *inputs = encoding ? cas_describe_inputs(encoding) : NULL;
   if (description)
     g_string_append(text, description);
   else if (targets)
     g_string_append_printf(text, _("The networks predicted %s."), targets);
+  if (inputs)
+    g_string_append_printf(text,
+                           g_dngettext(GETTEXT_PACKAGE, " The input is %s.", " The inputs are %s.",
+                                       encoding->fields->len),
+                           inputs);
   return g_strchomp(g_string_free(text, FALSE));
 }
 
@@ -98,6 +113,13 @@ static gboolean any_retrains(const CasStudy *study) {
   return FALSE;
 }
 
+static gboolean has_task(const CasStudyPlan *plan, CasTask task) {
+  for (int d = 0; d < (int)plan->datasets->len; d++)
+    if (cas_plan_data(plan, d)->task == task)
+      return TRUE;
+  return FALSE;
+}
+
 static char *describe_training(const CasStudy *study) {
   const CasStudyPlan *plan = study->plan;
   g_autoptr(GPtrArray) out = cas_sentences_new();
@@ -112,19 +134,22 @@ static char *describe_training(const CasStudy *study) {
     cas_say(out, _("Every algorithm got the same splits and the seeds %lld to %lld."),
             (long long)plan->first_seed, (long long)(plan->first_seed + plan->n_seeds - 1));
   cas_say(out, _("Scaling, imputation and category coding were fitted on each split's training "
-                 "rows, and sizes were chosen on its validation rows, or without any on the "
-                 "training rows."));
+                 "rows."));
+  guint n_validated = 0;
+  for (int d = 0; d < (int)plan->datasets->len; d++)
+    n_validated += cas_plan_data(plan, d)->n_rows[CAS_VALIDATION] > 0;
+  if (n_validated > 0)
+    cas_say(out, _("Sizes were chosen on the validation rows."));
+  if (n_validated < plan->datasets->len)
+    cas_say(out, _("Without validation rows, sizes were chosen on the training rows."));
   if (any_cross_validates(plan))
     cas_say(out, _("Auto learnt from the training and validation rows together, and made its "
                    "choices by cross-validation on them, unless it took mini-batches."));
   if (any_retrains(study))
     cas_say(out, _("EPNet's last epochs trained on the validation rows too."));
-  for (int d = 0; d < (int)plan->datasets->len; d++)
-    if (cas_plan_data(plan, d)->task == CAS_TASK_REGRESSION) {
-      cas_say(out, _("For regression the outputs were linear and the loss was the squared error; "
-                     "the RMSE is in the target's own units."));
-      break;
-    }
+  if (has_task(plan, CAS_TASK_REGRESSION))
+    cas_say(out, _("For regression the outputs were linear and the loss was the squared error; "
+                   "the RMSE is in the target's own units."));
   int failures = 0;
   for (guint slot = 0; slot < study->trials->len; slot++)
     failures += study->trials->pdata[slot] && ((CasTrial *)study->trials->pdata[slot])->failure;
@@ -149,8 +174,11 @@ static void describe_sweep(GPtrArray *out, const CasStudyPlan *plan) {
   }
   if (cas_plan_kind(plan) != CAS_STUDY_SWEEP)
     return;
-  cas_say(out, _("The combination with the lowest mean loss on the validation rows was chosen: "
-                 "that is the Brier score for classes, and the RMSE for numbers."));
+  cas_say(out, _("The combination with the lowest mean loss on the validation rows was chosen."));
+  if (has_task(plan, CAS_TASK_CLASSIFICATION))
+    cas_say(out, _("For classes, that loss is the Brier score."));
+  if (has_task(plan, CAS_TASK_REGRESSION))
+    cas_say(out, _("For regression, that loss is the RMSE."));
   if (plan->halves)
     cas_say(out, _("By successive halving, every combination got one run, the better half two, the "
                    "better half of those four, and so on."));

@@ -8,11 +8,11 @@
  */
 GPtrArray *cas_study_setups(const CasStudy *study, int dataset, int entrant);
 
-/* Such as "“price”"; NULL if no run says. */
-char *cas_study_targets(const CasStudy *study, int dataset);
+/* Such as "“price”", and "rooms, area and 20 more". */
 char *cas_describe_targets(const CasEncoding *encoding);
+char *cas_describe_inputs(const CasEncoding *encoding);
 
-/* A paragraph on the data set: its rows, target and split. */
+/* A paragraph on the data set: its rows, target, split and inputs. */
 char *cas_methods_of_data(const CasStudy *study, int dataset);
 
 /* NULL if it has none. */
