@@ -23,3 +23,7 @@ char *cas_printable_command(const char *command, gboolean keeps_output);
 
 /* A sentence on why the same command may give another model than this run's; or NULL. */
 const char *cas_repeat_doubt(const CasRun *run);
+
+/* A page or a window has no room for the name of the only data set in each row, which goes into the
+ * title, nor for no failures, nor for the range of one run. */
+void cas_tidy_study_table(CasTextTable *table, const CasStudy *study);

@@ -18,9 +18,7 @@ static gboolean has_single_runs(const CasStudyPlan *plan) {
   return plan->command && plan->n_seeds == 1 && plan->folds == 0;
 }
 
-/* A page has no room for the name of the only data set in each row, nor for no failures, nor for
- * the range of one run. */
-static void take_tidied(CasDocument *document, const CasStudy *study, CasTextTable *table) {
+void cas_tidy_study_table(CasTextTable *table, const CasStudy *study) {
   const CasStudyPlan *plan = study->plan;
   for (int column = table->n_columns - 1; column > 0; column--) {
     const char *header = cas_text_table_cell(table, 0, column)->text;
@@ -35,6 +33,10 @@ static void take_tidied(CasDocument *document, const CasStudy *study, CasTextTab
     table->title = g_strdup_printf(_("%s: %s"), title, cas_plan_data(plan, 0)->name);
     cas_drop_blank_column(table, 0, cas_plan_data(plan, 0)->name);
   }
+}
+
+static void take_tidied(CasDocument *document, const CasStudy *study, CasTextTable *table) {
+  cas_tidy_study_table(table, study);
   cas_document_take_table(document, table);
 }
 

@@ -192,6 +192,26 @@ static void test_several_targets(void) {
   g_assert_cmpuint(fits.targets->len, ==, 1);
 }
 
+/* Twelve inputs say the same: held at their average, ten would outvote the two shown. */
+static void test_slice_follows_the_rows(void) {
+  g_autoptr(GString) rows = g_string_new(NULL);
+  for (int column = 0; column < 12; column++)
+    g_string_append_printf(rows, "x%d,", column);
+  g_string_append(rows, "size\n");
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int i = 0; i < 100; i++) {
+    gboolean is_large = i % 5 == 0;
+    for (int column = 0; column < 12; column++)
+      g_string_append_printf(rows, "%d,", 1000 * is_large + (int)(900 * cas_random_unit(&random)));
+    g_string_append(rows, is_large ? "large\n" : "small\n");
+  }
+  g_free(cas_test_write("alike.csv", rows->str));
+  g_autoptr(CasStudy) study = run_study("alike", "alike.csv --algorithms linear --runs 1");
+  g_auto(Drawn) corner =
+      draw(study, "surface", WIDTH, (CasRect){WIDTH / 2.0 + 130, 0.25 * HEIGHT, 0, 0});
+  cas_assert_contains(corner.readout, "Predicted: large");
+}
+
 static void test_winner_at_the_edge(void) {
   g_autoptr(CasStudy) study =
       run_study("edge", "sample:iris --algorithms linear --sweep epochs=1,2,40 --runs 1");
@@ -210,5 +230,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/study-figures/regression-and-outsider", test_regression_and_outsider);
   g_test_add_func("/study-figures/several-targets", test_several_targets);
   g_test_add_func("/study-figures/edge", test_winner_at_the_edge);
+  g_test_add_func("/study-figures/slice", test_slice_follows_the_rows);
   return g_test_run();
 }

@@ -4,6 +4,7 @@
 #include "app/widgets/table-view.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
+#include "report/sections.h"
 #include "study/report/contents.h"
 #include "study/report/findings.h"
 
@@ -75,6 +76,7 @@ static void show_tables(CasStudyView *self) {
       cas_study_tables(self->study, gtk_toggle_button_get_active(self->all_metrics), NULL);
   for (guint i = 0; i < tables->len; i++) {
     CasTextTable *table = tables->pdata[i];
+    cas_tidy_study_table(table, self->study);
     if (cas_text_table_rows(table) > 1 + MAX_TABLE_ROWS) {
       g_array_set_size(table->cells, (1 + MAX_TABLE_ROWS) * table->n_columns);
       cas_text_table_note(table, _("These are the first %d rows. The folder for a paper has all."),

@@ -176,8 +176,9 @@ static gboolean shows_part(const Curves *curves, CasPart part) {
 }
 
 /* An untrained network's figures would flatten the differences at the end, so the axis stops not
- * far beyond the worst ending, or beyond what ignoring the inputs gives. */
-static void limit_range(const Curves *curves, CasAxis *y, CasAxis ends) {
+ * far beyond the worst ending, or beyond what ignoring the inputs gives. `early` holds each curve's
+ * value a third of the way along, so that most of it stays in view. */
+static void limit_range(const Curves *curves, CasAxis *y, CasAxis ends, CasAxis early) {
   const CasStudyData *data = data_of(curves);
   double baseline =
       cas_summarise((const double *)data->baseline->data, (int)data->baseline->len).mean;
@@ -189,10 +190,10 @@ static void limit_range(const Curves *curves, CasAxis *y, CasAxis ends) {
     y->logarithmic &= y->max > MAX_LINEAR_RATIO * y->min;
   } else if (curves->kind.is_loss && curves->measure == CAS_MEASURE_ERROR) {
     if (curves->kind.course != CAS_BY_UNITS && ends.max > y->min)
-      y->max = fmin(y->max, ends.max + 3 * (ends.max - y->min));
+      y->max = fmin(y->max, fmax(ends.max + 3 * (ends.max - y->min), early.max));
   } else if (!curves->kind.is_loss) {
     if (curves->kind.course != CAS_BY_UNITS && ends.min < y->max)
-      y->min = fmax(y->min, ends.min - 3 * (y->max - ends.min));
+      y->min = fmax(y->min, fmin(ends.min - 3 * (y->max - ends.min), early.min));
     if (data->task == CAS_TASK_REGRESSION)
       y->min = fmax(y->min, fmax(fmin(ends.min, 0), fmin(LEAST_R2, y->max - 1)));
   }
@@ -206,6 +207,7 @@ static CasPlot shared_axes(const Curves *curves) {
                         .logarithmic = curves->kind.is_loss && !curves->scene->linear_loss &&
                                        curves->measure != CAS_MEASURE_ERROR}};
   CasAxis ends = {CAS_EMPTY_RANGE};
+  CasAxis early = {CAS_EMPTY_RANGE};
   for (guint i = 0; i < CAS_N_PARTS * curves->entrants->len; i++) {
     if (!shows_part(curves, i % CAS_N_PARTS))
       continue;
@@ -220,8 +222,10 @@ static CasPlot shared_axes(const Curves *curves) {
     }
     for (guint edge = 1; series.band->len > 0 && edge <= 2; edge++)
       cas_axis_include(&ends, band[series.band->len - edge]);
+    if (series.sd->len > 0)
+      cas_axis_include(&early, g_array_index(series.mean, double, series.sd->len / 3 * 2 + 1));
   }
-  limit_range(curves, &plot.y, ends);
+  limit_range(curves, &plot.y, ends, early);
   if (by_units && !cas_axis_spread_counts(&plot.x)) {
     plot.x.max = 1.04 * fmax(plot.x.max, 1);
     plot.x.min = -0.04 * plot.x.max;

@@ -76,7 +76,7 @@ static void draw_legend(CasCanvas *canvas, const CasRun *run) {
     return;
   g_autofree char *caption =
       painter == cas_paint_slice
-          ? cas_plane_describe(cas_plane_of(canvas, run), TRUE)
+          ? cas_slice_describe(cas_plane_of(canvas, run))
           : g_strdup_printf(_("Points: %s; the line is exact"),
                             cas_row_use_describe(cas_setup_row_use(
                                 run->setup, cas_setup_shown_part(run->setup), TRUE)));
