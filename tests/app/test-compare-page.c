@@ -132,6 +132,15 @@ static int count_kept(void) {
   return (int)kept->len;
 }
 
+/* The problem before it stays for a moment, and then there is none for a while. */
+static void open_iris(CasWindow *window) {
+  CasDataModel *data = cas_driver_data(window);
+  cas_driver_open(window, "sample:iris");
+  cas_await(cas_data_model_get_problem(data) &&
+            g_str_equal(cas_data_model_get_problem(data)->table->name, "iris"));
+  cas_driver_await_paint(window);
+}
+
 static GtkListBox *await_kept(CasWindow *window, int count) {
   GtkListBox *list = cas_driver_find(window, "kept_studies");
   cas_await(gtk_list_box_get_row_at_index(list, count - 1) &&
@@ -351,8 +360,7 @@ static void test_sweep(void) {
 
   /* One click trains the winner on its own data and target, whatever is open by then. */
   const CasTrial *best = cas_study_trial(study, (CasJob){0, cas_sweep_winner(study, 0), 0});
-  cas_driver_open(window, "sample:iris");
-  cas_await(g_str_equal(cas_driver_await_problem(window)->table->name, "iris"));
+  open_iris(window);
   click_compare_tab(window);
   g_assert_cmpstr(cas_driver_text(page, "study_title"), ==, "Sweep on swept");
   enter(window, "winner_button");
@@ -425,8 +433,7 @@ static void test_kept_studies(void) {
   g_autofree char *folder = g_strdup(cas_study_model_get_study(model)->folder);
 
   /* The result keeps its own name, and a second study leaves it be. */
-  cas_driver_open(window, "sample:iris");
-  cas_await(g_str_equal(cas_driver_await_problem(window)->table->name, "iris"));
+  open_iris(window);
   click_compare_tab(window);
   g_assert_cmpstr(cas_driver_text(window, "study_title"), ==, "Comparison on kept");
   gtk_spin_button_set_value(cas_driver_find(window, "seeds"), 1);
