@@ -62,7 +62,11 @@ static const char *needs_learning_curve(const CasScene *scene) {
 
 static const char *needs_ranks(const CasScene *scene) {
   g_autoptr(CasRanks) ranks = cas_ranks_new(scene->study);
-  return ranks ? NULL : _("ranks need test errors of two algorithms on two data sets");
+  if (ranks)
+    return NULL;
+  return scene->study->plan->axes->len > 0
+             ? _("only a comparison is ranked, and this is a sweep")
+             : _("ranks need test errors of two algorithms on two data sets");
 }
 
 static gboolean has_ranks(const CasScene *scene) {
