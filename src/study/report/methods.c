@@ -113,6 +113,16 @@ static gboolean any_retrains(const CasStudy *study) {
   return FALSE;
 }
 
+static gboolean shares_opencl_device(const CasStudy *study) {
+  for (guint slot = 0; study->plan->command && !study->plan->is_race && slot < study->trials->len;
+       slot++) {
+    const CasTrial *trial = study->trials->pdata[slot];
+    if (trial && trial->result && g_str_has_prefix(trial->result->setup->device_id, "opencl"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean has_task(const CasStudyPlan *plan, CasTask task) {
   for (int d = 0; d < (int)plan->datasets->len; d++)
     if (cas_plan_data(plan, d)->task == task)
@@ -125,6 +135,8 @@ static char *describe_training(const CasStudy *study) {
   g_autoptr(GPtrArray) out = cas_sentences_new();
   g_autofree char *devices = list_devices(study);
   cas_say(out, _("The networks were trained with Cascade Lab %s on %s."), plan->version, devices);
+  if (shares_opencl_device(study))
+    cas_say(out, _("Runs on an OpenCL device may share it, so their seconds do not compare."));
   if (!plan->command)
     cas_say(out, _("The runs were made one at a time, each with its own seed."));
   else if (plan->n_seeds == 1)
