@@ -59,7 +59,7 @@ void cas_paint_fit(CasCanvas *canvas, const CasScene *scene) {
   }
   const CasRows *rows = &setup->kept[part]->encoded;
   const float *outputs = predict(canvas, scene, rows);
-  int n_targets = (int)setup->encoding->outputs->len;
+  int n_targets = MAX((int)setup->encoding->outputs->len, 1);
   int count = MIN(rows->n_rows, MAX_POINTS) * n_targets;
   g_autofree char *title =
       n_targets > 1
