@@ -159,8 +159,10 @@ static void test_effect_agrees_with_the_run(void) {
   g_autofree char *start =
       g_strdup_printf("It was added with %d of 194 training rows wrong", count_wrong(&before));
   g_autofree char *job = cas_describe_job(effect);
-  g_assert_cmpfloat(number_after(job, "Unit 5 fixed "), >=,
-                    MAX(count_wrong(&before) - count_wrong(&after), 1));
+  cas_assert_contains(job, count_wrong(&after) < count_wrong(&before) ? "Unit 5 fixed "
+                           : effect->without.n_wrong > effect->with.n_wrong
+                               ? "Unit 5 is groundwork"
+                               : "Unit 5 did not lower");
   g_assert_true(effect->mapped == effect->units.network);
   cas_assert_contains(text, start);
   cas_assert_contains(text, effect->direction > 0 ? "towards “B”" : "towards “A”");

@@ -3,6 +3,7 @@
 #include "algorithms/prune.h"
 #include "core/error.h"
 #include "figures/contest.h"
+#include "figures/unit-maps.h"
 #include "network/members.h"
 
 static char *narrate_result(const CasScene *scene, const CasNetwork *network) {
@@ -17,7 +18,11 @@ static char *narrate_result(const CasScene *scene, const CasNetwork *network) {
         network->n_members);
   if (units == 0)
     return g_strdup(_("Finished: the model needs no hidden unit, only a weight for each input."));
-  if (cas_setup_cross_validates(run->setup) && cas_network_kind(network) != CAS_KIND_CASCADE)
+  /* Auto's steps are not drawn as units. */
+  if (cas_setup_cross_validates(run->setup))
+    units = cas_scene_count_units(scene);
+  if (cas_setup_cross_validates(run->setup) &&
+      (units == 0 || cas_network_kind(network) != CAS_KIND_CASCADE))
     return g_strdup(_("Finished: one network is kept from all that were tried."));
   return g_strdup_printf(
       g_dngettext(GETTEXT_PACKAGE, "Finished with %d hidden unit. Select it to see what it is for.",

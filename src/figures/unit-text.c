@@ -55,8 +55,12 @@ static char *describe_fixing(const CasUnitEffect *effect) {
   const char *where = describe_where(effect->gain);
   int unit = effect->unit;
   int count = effect->n_mended;
-  if (effect->after.network && count == 0)
-    return g_strdup_printf(_("Unit %d fixed no mistake when it was added"), unit);
+  if (effect->after.network && effect->after.n_wrong >= effect->before.n_wrong)
+    return g_strdup_printf(effect->without.n_wrong > effect->with.n_wrong
+                               ? _("Unit %d is groundwork: no fewer mistakes at first, but the "
+                                   "model now relies on it")
+                               : _("Unit %d did not lower the number of mistakes"),
+                           unit);
   if (effect->after.network)
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Unit %d fixed %d mistake%s",
                                        "Unit %d fixed %d mistakes%s", count),
@@ -97,10 +101,8 @@ static char *describe_coming(const CasUnitEffect *effect, const char *rows) {
                            target_of(effect), before, rows);
   if (!effect->after.network || spoilt == 0)
     return g_strdup_printf(_("It was added with %d of %s wrong."), effect->before.n_wrong, rows);
-  return g_strdup_printf(
-      g_dngettext(GETTEXT_PACKAGE, "It was added with %d of %s wrong, and made %d new mistake.",
-                  "It was added with %d of %s wrong, and made %d new mistakes.", spoilt),
-      effect->before.n_wrong, rows, spoilt);
+  return g_strdup_printf(_("It was added with %d of %s wrong; it fixed %d and spoilt %d."),
+                         effect->before.n_wrong, rows, effect->n_mended, spoilt);
 }
 
 static const char *class_gaining(const CasUnitEffect *effect) {
