@@ -181,6 +181,15 @@ static void test_changed_unit_is_shown_as_it_was(void) {
   close_canvas(&canvas);
 }
 
+static void test_early_curves_have_room(void) {
+  g_autoptr(CasRun) run = train("sample:two-spirals", "casper", "max-hidden=7");
+  CasScene scene = scene_at(run, CAS_EVENT_SIZE_TRAINED, 2);
+  int epoch = cas_scene_frame(&scene)->event.epoch;
+  g_assert_cmpint(cas_run_last_frame(run)->event.epoch, >, 8 * (gint64)epoch);
+  g_autofree char *text = hover("loss", &scene, WIDTH / 4.0, HEIGHT / 2.0);
+  g_assert_cmpfloat(number_after(text, "Epoch: "), <, 0.9 * epoch);
+}
+
 static char *write_step(void) {
   g_autoptr(GString) text = g_string_new("idle,spare,depth,price\n");
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
@@ -448,6 +457,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/watching/projection", test_wide_data_is_projected);
   g_test_add_func("/watching/effect", test_effect_agrees_with_the_run);
   g_test_add_func("/watching/changed-unit", test_changed_unit_is_shown_as_it_was);
+  g_test_add_func("/watching/early-curves", test_early_curves_have_room);
   g_test_add_func("/watching/users-terms", test_effect_is_in_the_users_terms);
   g_test_add_func("/watching/committee", test_unit_of_a_committee);
   g_test_add_func("/watching/old-runs", test_old_runs);

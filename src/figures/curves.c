@@ -9,6 +9,8 @@
 
 /* The first epochs of a phase can be far off. They are cut off where they would flatten the rest.
  */
+#define AXIS_LEAP 4
+#define FEWEST_EPOCHS 50
 #define MIN_HEIGHT_FOR_FULL_LEGEND 130
 #define OUTLIER_SHARE 0.04
 
@@ -192,6 +194,11 @@ static void choose_axes(Curves *curves, const char *title) {
     cas_axis_include(&plot->x, cas_run_last_frame(scene->run)->event.epoch);
   for (int i = 0; i < (int)curves->points->len; i++)
     cas_axis_include(&plot->x, x_of(curves, i));
+  /* Early in a long run's replay, the curves would be a sliver. The axis grows by leaps, so that
+   * it mostly holds still. */
+  double reached = fmax(fmax(scene->epoch, cas_scene_frame(scene)->event.epoch), FEWEST_EPOCHS);
+  while (!curves->by_units && plot->x.max > AXIS_LEAP * reached)
+    plot->x.max /= AXIS_LEAP;
   for (int part = 0; part < CAS_N_PARTS; part++)
     include_part(curves, part);
   if (!curves->is_loss && plot->y.min == plot->y.max)
@@ -350,7 +357,7 @@ static void draw_kinds(const Curves *curves, CasCanvas *canvas) {
     if (points->len == 0)
       continue;
     double first = g_array_index(points, double, 0);
-    double last = g_array_index(points, double, points->len - 2);
+    double last = fmin(g_array_index(points, double, points->len - 2), plot->x.max);
     if (!curves->by_units && s > 0)
       cas_plot_vertical(plot, canvas, first, cas_colour_mix(theme->grid, theme->muted, 0.5));
     const char *name = cas_kind_label(stretch_at(curves, s)->kind);
