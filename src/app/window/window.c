@@ -30,6 +30,7 @@ struct _CasWindow {
   GtkWidget *draw_more_button;
   AdwSplitButton *open_button;
   GtkMenuButton *export_menu;
+  GMenu *card_items, *figure_items; /* its sections */
   GtkSpinner *spinner;
   GtkWidget *progress_box;
   GtkProgressBar *progress;
@@ -90,20 +91,19 @@ static void on_view_switched(CasWindow *self) {
     cas_session_set_page(self->session, adw_view_stack_get_visible_child_name(self->views));
 }
 
-static GMenuModel *new_export_menu(const CasRun *run, gboolean has_figures, gboolean has_card) {
-  g_autoptr(GMenu) figures = g_menu_new();
+/* In place, since GTK keeps much of each menu that a button is given. */
+static void fill_export_menu(CasWindow *self, const CasRun *run, gboolean has_figures,
+                             gboolean has_card) {
+  g_menu_remove_all(self->card_items);
+  g_menu_remove_all(self->figure_items);
+  if (has_card)
+    g_menu_append(self->card_items, _("_Model Card…"), "win.model-card");
   for (int i = 0; has_figures && cas_figure_at(i); i++) {
     const CasFigure *figure = cas_figure_at(i);
     g_autofree char *action = g_strconcat("win.export::", figure->id, NULL);
     if (!cas_figure_run_objection(figure, run))
-      g_menu_append(figures, cas_figure_title(figure, run->setup), action);
+      g_menu_append(self->figure_items, cas_figure_title(figure, run->setup), action);
   }
-  GMenu *menu = g_menu_new();
-  if (has_card)
-    g_menu_append(menu, _("_Model Card…"), "win.model-card");
-  if (has_figures)
-    g_menu_append_section(menu, _("Figures"), G_MENU_MODEL(figures));
-  return G_MENU_MODEL(menu);
 }
 
 static void update_export_menu(CasWindow *self) {
@@ -117,8 +117,7 @@ static void update_export_menu(CasWindow *self) {
   self->exportable = setup;
   self->exports_figures = has_figures;
   self->exports_card = has_card;
-  g_autoptr(GMenuModel) menu = new_export_menu(run, has_figures, has_card);
-  gtk_menu_button_set_menu_model(self->export_menu, menu);
+  fill_export_menu(self, run, has_figures, has_card);
   gtk_widget_set_sensitive(GTK_WIDGET(self->export_menu), has_figures || has_card);
   g_simple_action_set_enabled(
       G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), "model-card")), has_card);
@@ -334,6 +333,8 @@ static void cas_window_class_init(CasWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, CasWindow, open_button);
   gtk_widget_class_bind_template_child(widget, CasWindow, draw_more_button);
   gtk_widget_class_bind_template_child(widget, CasWindow, export_menu);
+  gtk_widget_class_bind_template_child(widget, CasWindow, card_items);
+  gtk_widget_class_bind_template_child(widget, CasWindow, figure_items);
   gtk_widget_class_bind_template_child(widget, CasWindow, spinner);
   gtk_widget_class_bind_template_child(widget, CasWindow, progress_box);
   gtk_widget_class_bind_template_child(widget, CasWindow, progress);
