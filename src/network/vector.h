@@ -88,19 +88,16 @@ VEC_INLINE Vec vec_exp(Vec x) {
   return _mm512_scalef_ps(series * f + 1.0f, power);
 }
 #else
-/* e^x = 2^n e^r with |r| <= ln(2)/2, and e^r by its Taylor series: relative error under 1e-6. */
+/* The same with |f| <= 1/2. The terms go in pairs, since a long chain leaves the processor idle. */
 VEC_INLINE Vec vec_exp(Vec x) {
   const float rounder = 0x1.8p23f; /* adding it leaves the nearest integer in the low bits */
   x = vec_clamp(x, 80);
   Vec shifted = x * 1.44269504f + rounder;
-  Vec r = x - (shifted - rounder) * 0.693147181f;
-  Vec series = r * (1.0f / 720) + 1.0f / 120;
-  series = series * r + 1.0f / 24;
-  series = series * r + 1.0f / 6;
-  series = series * r + 0.5f;
-  series = series * r + 1.0f;
-  series = series * r + 1.0f;
-  return series * (Vec)(((Bits)shifted + 127) << 23);
+  Vec f = x * 1.44269504f - (shifted - rounder);
+  Vec square = f * f;
+  Vec series = (f * 0.00132647352f + 0.00967151754f) * square + (f * 0.0555073377f + 0.24022242f);
+  series = series * square + (f * 0.693146978f + 1.0f);
+  return (Vec)((Bits)series + ((Bits)shifted << 23));
 }
 #endif
 

@@ -50,7 +50,7 @@ VEC_INLINE int next_tile(int units_left) {
 VEC_INLINE void weigh_tile(int n_units, Column *sums, const int *places, Columns from,
                            const float *weights, const float *starts) {
   const int n_vecs = n_units == 1 ? VECS : TILE_VECS;
-  for (int first = 0; first < VECS; first += n_vecs) {
+  UNROLLED for (int first = 0; first < VECS; first += n_vecs) {
     Vec tile[TILE_UNITS][VECS];
     const float *rows[TILE_UNITS];
     UNROLLED for (int u = 0; u < n_units; u++) {
@@ -82,7 +82,8 @@ VEC_INLINE void weigh_tile(int n_units, Column *sums, const int *places, Columns
 
 /* Adds the weighted columns of `from` to each of `to`, which has no list; or to its number in
  * `starts`, if there are any. */
-VEC_INLINE void add_weighted(Columns to, Columns from, const float *weights, const float *starts) {
+static __attribute__((noinline)) void add_weighted(Columns to, Columns from, const float *weights,
+                                                   const float *starts) {
   for (int u = 0, n_units; u < to.count; u += n_units) {
     n_units = next_tile(to.count - u);
     const float *own = starts ? starts + u : NULL;
@@ -144,7 +145,7 @@ VEC_INLINE void multiply_tiles(int n_units, const Column *factors, const int *pl
 
 /* Adds each product of a factor, which have no list, and a source to its sum. The lanes are kept
  * apart until the pass ends. */
-VEC_INLINE void add_products(Columns factors, Columns sources, Vec *sums) {
+static __attribute__((noinline)) void add_products(Columns factors, Columns sources, Vec *sums) {
   for (int u = 0, n_units; u < factors.count; u += n_units) {
     n_units = next_tile(factors.count - u);
     if (n_units == TILE_UNITS)
