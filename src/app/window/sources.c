@@ -122,9 +122,11 @@ void cas_sources_remember(const char *path) {
   g_autoptr(GFile) file = g_file_new_for_path(path);
   g_autofree char *uri = g_file_get_uri(file);
   g_autofree char *type = g_content_type_guess(path, NULL, 0, NULL);
+  /* GTK 4.8 drops the groups if the lowest byte of the first one's address is zero. */
+  static _Alignas(2) char padded[] = " " GROUP;
   GtkRecentData data = {.mime_type = type,
                         .app_name = (char *)g_get_application_name(),
                         .app_exec = "cascade-lab %f",
-                        .groups = (char *[]){GROUP, NULL}};
+                        .groups = (char *[]){padded + 1, NULL}};
   gtk_recent_manager_add_full(gtk_recent_manager_get_default(), uri, &data);
 }
