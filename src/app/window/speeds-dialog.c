@@ -102,5 +102,6 @@ void cas_speeds_dialog_show(GtkWindow *parent) {
   CasSpeedsDialog *self = g_object_new(cas_speeds_dialog_get_type(), "transient-for", parent, NULL);
   gtk_window_present(GTK_WINDOW(self));
   self->timer = g_timeout_add(REFRESH_MILLISECONDS, show_activity, self);
-  cas_background_run(self, (CasBackgroundJob){time_devices, on_timed, g_object_ref(self), g_object_unref});
+  cas_background_run(
+      self, (CasBackgroundJob){time_devices, on_timed, g_object_ref(self), g_object_unref});
 }
