@@ -88,7 +88,8 @@ ALWAYS_INLINE Vec error_signal(int loss, Vec difference) {
     break;
 
 ALWAYS_INLINE Vec activate(int activation, Vec s, Vec *derivative) {
-  Vec v = *derivative = NAN;
+  Vec v = NAN;
+  *derivative = v;
   /* NOLINTNEXTLINE(bugprone-branch-clone) */
   switch ((CasActivation)activation) { CAS_ACTIVATIONS(ACTIVATION_CASE) }
   return v;

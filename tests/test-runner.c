@@ -158,7 +158,7 @@ static void test_history_is_bounded(void) {
   g_assert_cmpint(cas_run_last_frame(run)->event.epoch, >, 180000);
   g_assert_cmpint(history->points->len, <=, CAS_MAX_POINTS);
   /* Each of the three phases doubles its epochs more than eight times after the first hundred. */
-  g_assert_cmpint(history->points->len, >, 3 * 8 * CAS_POINTS_A_DOUBLING);
+  g_assert_cmpint(history->points->len, >, (gint64)3 * 8 * CAS_POINTS_A_DOUBLING);
   CasHistory full;
   cas_history_init(&full);
   for (int epoch = 0; epoch < 10 * CAS_MAX_POINTS; epoch++)

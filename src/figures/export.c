@@ -148,7 +148,7 @@ static gboolean check_scene(const CasFigure *figure, const CasScene *scene, GErr
   if (objection)
     return cas_fail(error, CAS_ERROR_FIGURE, _("This run has no “%s” figure: %s."), figure->id,
                     objection);
-  return !figure->of_population || cas_scene_frame(scene)->event.population ||
+  return !figure->of_population || (scene->run && cas_scene_frame(scene)->event.population) ||
          cas_fail(error, CAS_ERROR_FIGURE, _("There is no population at this point of the run."));
 }
 

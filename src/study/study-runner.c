@@ -96,7 +96,7 @@ static CasRun *see_through(CasStudyRunner *self, CasJob job, CasRunner *runner) 
     g_atomic_int_set(&self->is_on_opencl, TRUE);
   if (self->racers)
     cas_racers_leave(self->racers, job.entrant, run);
-  if (cas_runner_error(runner) || (run->outcome == CAS_OUTCOME_STOPPED && !self->racers))
+  if (cas_runner_error(runner) || !run || (run->outcome == CAS_OUTCOME_STOPPED && !self->racers))
     return NULL;
   return cas_job_record(self->plan, run);
 }

@@ -2,7 +2,7 @@ executable('wide', 'wide.c', 'bench.c', dependencies: engine, build_by_default: 
 
 fann = cc.find_library('floatfann', has_headers: 'floatfann.h', required: false)
 if fann.found()
-  executable('narrow', 'narrow.c', 'bench.c', dependencies: [engine, fann], build_by_default: false)
+  executable('narrow', 'narrow.c', 'bench.c', c_args: '-ffp-contract=fast', dependencies: [engine, fann], build_by_default: false)
 endif
 
 executable('loading', 'loading.c', 'bench.c', dependencies: engine, build_by_default: false)

@@ -128,7 +128,7 @@ static Result time_fann(const Contest *contest, const CasDataset *data) {
 }
 
 #define PEAK_LOOP(name, lanes, set)                                                                \
-  __attribute__((target(set), optimize("fp-contract=fast"))) static float name(int turns) {        \
+  __attribute__((target(set))) static float name(int turns) {                                      \
     typedef float Lanes __attribute__((vector_size(4 * (lanes))));                                 \
     Lanes sums[PEAK_SUMS];                                                                         \
     for (int i = 0; i < PEAK_SUMS; i++)                                                            \

@@ -34,6 +34,14 @@ static void fill_shares(CasRandom *random, float *shares, int count) {
     shares[o] /= total;
 }
 
+/* Every third input is a rare flag, as it is after scaling or without. */
+static void fill_inputs(CasRandom *random, CasRows *rows, int n_inputs) {
+  cas_random_fill(random, rows->inputs, rows->n_rows * n_inputs, 1);
+  for (int i = 0; i < rows->n_rows * n_inputs; i++)
+    if (i % n_inputs % 3 == 1)
+      rows->inputs[i] = (float)(rows->inputs[i] > 0.7f) - 0.15f * (float)(i % n_inputs % 2);
+}
+
 CasDataset *cas_draw_dataset(int index) {
   Targets targets = datasets[index].targets;
   CasDataset *data = cas_dataset_new(
@@ -41,12 +49,7 @@ CasDataset *cas_draw_dataset(int index) {
       datasets[index].n_outputs, datasets[index].n_rows, NULL);
   CasRandom random = cas_random_new(index, CAS_STREAM_SAMPLE);
   for (CasRows *rows = data->parts; rows < data->parts + CAS_N_PARTS; rows++) {
-    cas_random_fill(&random, rows->inputs, rows->n_rows * data->n_inputs, 1);
-    /* Every third input is a rare flag, as it is after scaling or without. */
-    for (int i = 0; i < rows->n_rows * data->n_inputs; i++)
-      if (i % data->n_inputs % 3 == 1)
-        rows->inputs[i] =
-            (rows->inputs[i] > 0.7f ? 1.0f : 0.0f) - 0.15f * (float)(i % data->n_inputs % 2);
+    fill_inputs(&random, rows, data->n_inputs);
     if (targets == NUMBERS)
       cas_random_fill(&random, rows->targets, rows->n_rows * data->n_outputs, 1);
     for (gsize row = 0; row < (gsize)rows->n_rows; row++) {

@@ -29,13 +29,18 @@ struct CasLauncher {
   GArray *words;
 };
 
+static gboolean is_same_tuning(const CasClTuning *a, const CasClTuning *b) {
+  return a->shape == b->shape && a->speed == b->speed && a->group_speed == b->group_speed &&
+         a->launch_seconds == b->launch_seconds;
+}
+
 /* The launcher lasts while it has seats, so that an idle program holds none of the device's memory.
  */
 static CasLauncher *hold_launcher(CasClContext *context, const CasClTuning *tuning) {
   CAS_LOCK_SCOPE(&context->lock);
   CasLauncher *self = NULL;
   for (const GList *link = context->launchers; link && !self; link = link->next)
-    if (memcmp(&((CasLauncher *)link->data)->tuning, (const void *)tuning, sizeof *tuning) == 0)
+    if (is_same_tuning(&((CasLauncher *)link->data)->tuning, tuning))
       self = link->data;
   if (!self) {
     self = g_new(CasLauncher, 1);
