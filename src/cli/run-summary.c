@@ -135,7 +135,6 @@ void cas_cli_report_json(const CasRun *run) {
 
 static void print_parts(const CasRun *run) {
   const CasSetup *setup = run->setup;
-  const CasFrame *kept = cas_run_last_frame(run);
   gboolean classify = setup->encoding->task == CAS_TASK_CLASSIFICATION;
   const char *const headers[] = {"",
                                  _("Rows"),
@@ -147,22 +146,7 @@ static void print_parts(const CasRun *run) {
   for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
     cas_text_table_add(table, headers[i]);
   cas_text_table_end_header(table);
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    const CasScore *score = &run->scores[part];
-    if (setup->n_rows[part] == 0)
-      continue;
-    cas_text_table_add(table, cas_row_use_label(cas_run_row_use(run, kept, part)));
-    cas_text_table_add_number(table, setup->n_rows[part], 0);
-    cas_text_table_add_number(table, kept->event.measures.parts[part].loss, -4);
-    cas_text_table_add_number(table, score->error,
-                              cas_error_decimals(setup->encoding->task, score->error));
-    cas_text_table_add_number(table, score->baseline,
-                              cas_error_decimals(setup->encoding->task, score->baseline));
-    cas_text_table_add_number(table,
-                              classify ? score->balanced_accuracy
-                                       : cas_setup_score(setup, &kept->event.measures, part),
-                              classify ? 2 : 4);
-  }
+  cas_run_add_scores(run, TRUE, table);
   g_autofree char *text = cas_text_table_to_text(table);
   g_print("%s", text);
 }

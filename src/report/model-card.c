@@ -86,29 +86,14 @@ static void add_facts(CasDocument *document, const CasRun *run, const CasAssessm
 }
 
 static CasTextTable *scores_of(const CasRun *run) {
-  const CasSetup *setup = run->setup;
-  const CasFrame *kept = cas_run_last_frame(run);
-  CasTask task = setup->encoding->task;
-  gboolean classify = task == CAS_TASK_CLASSIFICATION;
+  gboolean classify = run->setup->encoding->task == CAS_TASK_CLASSIFICATION;
   const char *const headers[] = {_("Part"), _("Rows"), classify ? _("Error (%)") : _("RMSE"),
                                  _("Baseline"), classify ? _("Balanced accuracy (%)") : _("R²")};
   CasTextTable *table = cas_text_table_new(_("Scores"));
   for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
     cas_text_table_add(table, headers[i]);
   cas_text_table_end_header(table);
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    const CasScore *score = &run->scores[part];
-    if (setup->n_rows[part] == 0)
-      continue;
-    cas_text_table_add(table, cas_row_use_label(cas_run_row_use(run, kept, part)));
-    cas_text_table_add_number(table, setup->n_rows[part], 0);
-    cas_text_table_add_number(table, score->error, cas_error_decimals(task, score->error));
-    cas_text_table_add_number(table, score->baseline, cas_error_decimals(task, score->baseline));
-    cas_text_table_add_number(table,
-                              classify ? score->balanced_accuracy
-                                       : cas_setup_score(setup, &kept->event.measures, part),
-                              classify ? 2 : 3);
-  }
+  cas_run_add_scores(run, FALSE, table);
   return table;
 }
 

@@ -79,3 +79,25 @@ char *cas_run_describe_intervals(const CasRun *run) {
                         "Intervals are calibrated on %d validation rows.", n_rows),
       n_rows);
 }
+
+void cas_run_add_scores(const CasRun *run, gboolean in_detail, CasTextTable *table) {
+  const CasSetup *setup = run->setup;
+  const CasFrame *kept = cas_run_last_frame(run);
+  CasTask task = setup->encoding->task;
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    const CasScore *score = &run->scores[part];
+    if (setup->n_rows[part] == 0)
+      continue;
+    cas_text_table_add(table, cas_row_use_label(cas_run_row_use(run, kept, part)));
+    cas_text_table_add_number(table, setup->n_rows[part], 0);
+    if (in_detail)
+      cas_text_table_add_number(table, kept->event.measures.parts[part].loss, -4);
+    cas_text_table_add_number(table, score->error, cas_error_decimals(task, score->error));
+    cas_text_table_add_number(table, score->baseline, cas_error_decimals(task, score->baseline));
+    if (task == CAS_TASK_CLASSIFICATION)
+      cas_text_table_add_number(table, score->balanced_accuracy, 2);
+    else
+      cas_text_table_add_number(table, cas_setup_score(setup, &kept->event.measures, part),
+                                in_detail ? 4 : 3);
+  }
+}

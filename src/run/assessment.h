@@ -2,6 +2,7 @@
 
 /* What a finished run says of itself, for a user. All texts are plain, not markup. */
 
+#include "core/text-table.h"
 #include "run/run.h"
 
 typedef struct {
@@ -19,6 +20,10 @@ typedef struct {
 /* The run must have an outcome. */
 CasAssessment cas_run_assess(const CasRun *run);
 void cas_assessment_clear(CasAssessment *assessment);
+
+/* Adds a row for each part that has any: its use, its rows, the loss if `in_detail`, the error, the
+ * baseline's, and the balanced accuracy or R squared. */
+void cas_run_add_scores(const CasRun *run, gboolean in_detail, CasTextTable *table);
 
 /* A sentence on the rows that the model's intervals were calibrated on; NULL without intervals. */
 char *cas_run_describe_intervals(const CasRun *run);
