@@ -9,6 +9,13 @@
 /* As a `first_source`: each unit has sources of its own, which the network lists. */
 #define CAS_LISTED (-1)
 
+/* What a unit keeps from the earlier steps of a sequence. */
+typedef enum {
+  CAS_MEMORY_NONE,
+  CAS_MEMORY_LOOP, /* it has one more weight, its last, on its own value of the step before */
+  CAS_MEMORY_MEAN, /* its activation takes the mean of its sums over the steps so far */
+} CasMemory;
+
 /* Units that share their sources. Their weights are n_units rows of: bias, then the sources. */
 typedef struct {
   int first_node;
@@ -17,6 +24,7 @@ typedef struct {
   int n_sources;
   int first_weight;
   int activation; /* CasActivation */
+  int memory;     /* CasMemory */
 } CasGroup;
 
 #endif

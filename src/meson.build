@@ -1,5 +1,5 @@
 engine_sources = []
-foreach layer : ['core', 'data', 'network', 'compute', 'devices', 'algorithms', 'model', 'run', 'explain', 'study', 'figures', 'report', 'cli', 'app']
+foreach layer : ['core', 'data', 'network', 'compute', 'devices', 'pretrained', 'algorithms', 'forecast', 'model', 'run', 'explain', 'study', 'figures', 'report', 'cli', 'app']
   subdir(layer)
 endforeach
 
@@ -15,6 +15,8 @@ engine_libraries = [
   dependency('gmodule-no-export-2.0', include_type: 'system'),
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
   dependency('pangocairo', version: '>= 1.50', include_type: 'system'),
+  dependency('gdk-pixbuf-2.0', include_type: 'system'),
+  dependency('libcurl', include_type: 'system'),
   dependency('libarchive', include_type: 'system'),
   dependency('libgsf-1', include_type: 'system'),
   dependency('zlib', include_type: 'system'),

@@ -63,6 +63,6 @@ under_oclgrind = find_program('under-oclgrind')
 with_display = find_program('with-display')
 window_driver = files('support/driver.c')
 
-foreach folder : ['data', 'compute', 'model', 'wide', 'explain', 'study', 'cli', 'desktop', 'app', 'fuzz', 'bench']
+foreach folder : ['data', 'compute', 'model', 'pictures', 'time', 'wide', 'explain', 'study', 'cli', 'desktop', 'app', 'fuzz', 'bench']
   subdir(folder)
 endforeach

@@ -24,6 +24,19 @@ typedef enum {
 
 #define CAS_N_FOLDS 5
 
+/* Pixels lie a line at a time from the top, with each pixel's channels together. */
+typedef struct {
+  int width, height;
+  int channels; /* 1 for grey, or 3 for red, green and blue */
+} CasImageShape;
+
+/* Whether rows are the steps of sequences, and what is then predicted. */
+typedef enum {
+  CAS_SEQUENCES_NONE,
+  CAS_SEQUENCES_EACH_STEP,
+  CAS_SEQUENCES_WHOLE, /* one target a sequence: every step holds it, and the last is scored */
+} CasSequences;
+
 typedef struct {
   int n_rows;
   float *inputs;  /* n_rows x n_inputs, a row at a time */
@@ -31,6 +44,7 @@ typedef struct {
   int *labels;    /* for classification: a class a row */
   guint8 *folds;  /* for cross-validation: from 1 to CAS_N_FOLDS; 0 for a row that is in none */
   GBytes *lender; /* if set, `inputs` points into it and must be neither changed nor freed */
+  guint8 *starts; /* of sequences, whose steps lie in order: 1 for each first step; else NULL */
 } CasRows;
 
 /* The encoded matrices that networks learn from. */
@@ -39,6 +53,8 @@ typedef struct {
   int n_inputs;
   int n_outputs;
   CasRows parts[CAS_N_PARTS];
+  CasImageShape image; /* where the inputs are a picture's pixels and nothing else; or all zero */
+  CasSequences sequences;
 } CasDataset;
 
 /* Zero-filled. Fails, giving the size needed, if the memory cannot be had. */

@@ -49,6 +49,9 @@ static void clear_encoding(gpointer data) {
   g_ptr_array_unref(encoding->columns);
   cas_conventions_clear(&encoding->conventions);
   cas_notation_clear(&encoding->target_notation);
+  g_clear_pointer(&encoding->pictures, cas_picture_format_unref);
+  g_free(encoding->sequence_column);
+  g_free(encoding->order_column);
 }
 
 void cas_encoding_unref(CasEncoding *encoding) {

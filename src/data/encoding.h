@@ -26,6 +26,11 @@ typedef struct {
   gboolean lacks_names; /* that file had no header */
   CasConventions conventions;
   CasNotation target_notation; /* of the first target */
+
+  CasPictureFormat *pictures; /* where the first fields are a picture's values; or NULL */
+  CasSequences sequences;
+  char *sequence_column; /* whose value is the same within a sequence; or NULL */
+  char *order_column;    /* that orders its steps; NULL for the order of the rows */
 } CasEncoding;
 
 CasEncoding *cas_encoding_new(CasTask task);

@@ -24,6 +24,10 @@ typedef struct {
   CasDateOrder date_order;
   CasUnevenRows uneven_rows;
 
+  /* Of pictures. */
+  CasImageShape image;  /* what they are brought to; a member that is 0 is worked out */
+  const char *features; /* a pretrained network's name or file, whose features replace the pixels */
+
   /* Set for new rows of a known table. Every column then stays as its texts, for the caller to read
    * as training did, and empty rows and columns keep their places. */
   const CasConventions *training;
@@ -43,4 +47,9 @@ typedef struct {
   const char *const *inputs;  /* to be used even where they would be left out */
   const char *group;          /* rows that agree in this column stay in one part */
   CasSplitBy split_by;        /* random or by time */
+
+  const char *time;               /* the column that orders a series or a sequence's steps */
+  gboolean as_sequences;          /* each group's rows are the steps of one sequence */
+  int horizon;                    /* the steps to forecast; 0 if no forecast is wanted */
+  const char *const *known_ahead; /* columns whose future values a forecast may use */
 } CasTaskOptions;

@@ -39,6 +39,7 @@ typedef struct {
   int time_column;  /* what a split by time goes by, or would; -1 for the order of the file */
   int *moments;     /* with a split by time: each row's rank in time, the same for equal dates */
   int n_moments;
+  CasSequences sequences; /* where they are, each group is one, and `rows` has its steps in order */
 
   /* The rows before `n_dealt` are dealt out in these shares, which add up to 1. The others keep
    * the table's own split. With no rows to deal, the shares are all zero. */

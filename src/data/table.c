@@ -29,6 +29,10 @@ static void clear_table(gpointer data) {
   for (int part = 0; part < CAS_N_PARTS; part++)
     g_free(table->part_names[part]);
   cas_conventions_clear(&table->conventions);
+  g_clear_pointer(&table->pictures, cas_picture_format_unref);
+  g_clear_pointer(&table->picture_paths, g_ptr_array_unref);
+  g_free(table->copies);
+  g_free(table->sequence_column);
 }
 
 void cas_table_unref(CasTable *table) {

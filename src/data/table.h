@@ -2,6 +2,7 @@
 
 #include "core/dataset.h"
 #include "data/column.h"
+#include "data/picture-format.h"
 
 #include <gio/gio.h>
 
@@ -39,6 +40,14 @@ typedef struct {
   int part_rows[CAS_N_PARTS];    /* the file's own split, in row order; or all zero */
   gboolean is_puzzle;            /* the task is to fit every row, so none is held out */
   gboolean fills_empty_parts;    /* a part with no rows takes some of the training rows */
+
+  /* Where each row is a picture, whose values are the first columns; otherwise NULL. */
+  CasPictureFormat *pictures;
+  GPtrArray *picture_paths; /* one a row; NULL too for an array of pictures */
+  int *copies;              /* one a row: the first row with the same picture; or NULL */
+
+  /* Where the format fixes that rows are steps; otherwise NULL. */
+  char *sequence_column; /* whose value is the same within a sequence */
 } CasTable;
 
 CasTable *cas_table_new(const char *name);

@@ -33,6 +33,7 @@ typedef struct {
   float *weights; /* NULL in a network that is only a sketch */
   guint8 *mask; /* 1 for each connection that exists, or NULL for all; the others' weights are 0 */
   int *sources; /* one a weight: its source, where its group is listed; NULL if no group is */
+  int *ties; /* one a weight: the first weight that it is always equal to; NULL if none is tied */
   CasMember *members; /* in the order of their groups; NULL unless it is a committee */
   int n_members;
   /* Notes on the weights, which a copy does not take along. Either may be NULL. */
