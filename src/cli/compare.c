@@ -148,6 +148,8 @@ static gboolean run(const CasCall *call, GError **error) {
   plan->command = repeating_command(call->words);
   for (int e = 0; e < (int)plan->entrants->len; e++)
     arguments->data.follows_paper |= cas_plan_entrant(plan, e)->preset != NULL;
+  arguments->data.device = arguments->study.device;
+  arguments->data.threads = arguments->study.threads;
   for (char **source = call->operands; *source; source++) {
     g_autoptr(CasProblem) problem = cas_data_arguments_load(&arguments->data, *source, error);
     if (!problem || !cas_study_plan_add_data(plan, *source, problem, error))

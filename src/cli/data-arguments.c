@@ -41,6 +41,20 @@ const CasOption cas_task_options[] = {
      N_("Hold out random rows, or the latest (default: auto, as the rows call for; random with a "
         "preset)"),
      "auto|random|time"},
+    {"image-size", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, image_size),
+     N_("The size that pictures are brought to (default: 32x32); a further x1 makes them grey"),
+     "WxH"},
+    {"features", 0, G_OPTION_ARG_FILENAME, offsetof(CasDataArguments, features),
+     N_("Learn from a pretrained network’s features of the pictures, in place of their pixels"),
+     N_("resnet18|resnet50|FILE.safetensors")},
+    {"forecast", 0, G_OPTION_ARG_STRING, offsetof(CasDataArguments, horizon),
+     N_("Treat the rows as a series, and forecast this many steps"), "H"},
+    {"known-ahead", 0, G_OPTION_ARG_FILENAME_ARRAY, offsetof(CasDataArguments, known_ahead),
+     N_("Columns whose future values a forecast may use"), N_("COLUMNS")},
+    {"sequences", 0, G_OPTION_ARG_NONE, offsetof(CasDataArguments, as_sequences),
+     N_("Treat each group’s rows as the steps of a sequence, as rcc always does"), NULL},
+    {"time", 0, G_OPTION_ARG_FILENAME, offsetof(CasDataArguments, time),
+     N_("The column that orders a series or a sequence (default: detected)"), N_("COLUMN")},
     {0},
 };
 
@@ -119,6 +133,38 @@ static gboolean parse_separator(const char *text, char *separator, GError **erro
                   _("--separator must be comma, semicolon, tab, space or one character."));
 }
 
+static gboolean parse_count(const char *text, int *count) {
+  guint64 value = 0;
+  gboolean valid = g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &value, NULL);
+  *count = (int)value;
+  return valid;
+}
+
+static gboolean parse_image_size(const CasDataArguments *arguments, CasImageShape *image,
+                                 GError **error) {
+  image->channels = arguments->wants_grey ? 1 : 0;
+  if (!arguments->image_size)
+    return TRUE;
+  g_autofree char *text = g_utf8_make_valid(arguments->image_size, -1);
+  g_auto(GStrv) sizes = g_regex_split_simple("\\s*[xX×]\\s*", text, 0, 0);
+  guint count = g_strv_length(sizes);
+  return (count >= 2 && count <= 3 && parse_count(sizes[0], &image->width) &&
+          parse_count(sizes[1], &image->height) &&
+          (count == 2 || (parse_count(sizes[2], &image->channels) &&
+                          (image->channels == 1 || image->channels == 3)))) ||
+         cas_fail(error, CAS_ERROR_USAGE,
+                  _("--image-size takes a width and a height, such as 32x32, not “%s”."), text);
+}
+
+static gboolean parse_horizon(const CasDataArguments *arguments, int *horizon, GError **error) {
+  if (!arguments->horizon)
+    return !arguments->known_ahead ||
+           cas_fail(error, CAS_ERROR_USAGE, _("--known-ahead goes with --forecast."));
+  return parse_count(arguments->horizon, horizon) ||
+         cas_fail(error, CAS_ERROR_USAGE, _("--forecast takes a number of steps from 1, not “%s”."),
+                  arguments->horizon);
+}
+
 typedef struct {
   CasReadOptions options;
   gint64 next_time;
@@ -137,7 +183,8 @@ static void show_progress(double fraction, gpointer data) {
 /* A file that loads within a second shows no progress. */
 static gboolean begin_reading(Reading *reading, const CasDataArguments *arguments, GError **error) {
   *reading = (Reading){{arguments->encoding, .missing = (const char *const *)arguments->missing,
-                        .sheet = arguments->sheet,
+                        .sheet = arguments->sheet, .features = arguments->features,
+                        .device = arguments->device, .threads = arguments->threads,
                         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                         .progress_data = reading},
                        .next_time = g_get_monotonic_time() + G_USEC_PER_SEC};
@@ -150,7 +197,8 @@ static gboolean begin_reading(Reading *reading, const CasDataArguments *argument
       !pick("--header", arguments->header, "yes", "no", &header, error) ||
       !pick("--date-order", arguments->date_order, "day-first", "month-first", &order, error) ||
       !pick("--uneven-rows", arguments->uneven_rows, "gaps", "skip", &uneven, error) ||
-      !parse_separator(arguments->separator, &options->separator, error))
+      !parse_separator(arguments->separator, &options->separator, error) ||
+      !parse_image_size(arguments, &options->image, error))
     return FALSE;
   options->decimal_mark = "\0.,"[decimal];
   options->header = header;
@@ -186,13 +234,16 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
   CasTaskOptions task = {.targets = (const char *const *)arguments->targets,
                          .inputs = (const char *const *)arguments->inputs,
                          .ignored = (const char *const *)arguments->ignored,
-                         .group = arguments->group};
+                         .group = arguments->group,
+                         .time = arguments->time,
+                         .as_sequences = arguments->as_sequences,
+                         .known_ahead = (const char *const *)arguments->known_ahead};
   int kind = 0;
   Reading reading;
   if (!pick("--task", arguments->task, "classification", "regression", &kind, error) ||
       !parse_split(arguments->split, task.split, error) ||
       !parse_split_by(arguments, &task.split_by, error) ||
-      !begin_reading(&reading, arguments, error))
+      !parse_horizon(arguments, &task.horizon, error) || !begin_reading(&reading, arguments, error))
     return NULL;
   task.task = kind;
   g_autoptr(CasTable) table = cas_table_load(source, &reading.options, NULL, error);

@@ -24,7 +24,18 @@ typedef struct {
   char *sheet;
   char *part_files[CAS_N_PARTS];
   char **typed[CAS_N_COLUMN_TYPES];
-  gboolean follows_paper; /* set by the command: a preset's rows are split at random */
+  char *image_size;
+  char *features;
+  char *time;
+  gboolean as_sequences;
+  char *horizon;
+  char **known_ahead;
+
+  /* Set by the command. */
+  gboolean follows_paper; /* a preset's rows are split at random */
+  gboolean wants_grey;
+  const char *device; /* for pretrained features */
+  int threads;
 } CasDataArguments;
 
 /* Both fill a CasDataArguments. Data whose columns a model knows needs only the second. */

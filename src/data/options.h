@@ -27,6 +27,8 @@ typedef struct {
   /* Of pictures. */
   CasImageShape image;  /* what they are brought to; a member that is 0 is worked out */
   const char *features; /* a pretrained network's name or file, whose features replace the pixels */
+  const char *device;   /* that computes those, as --device names it; NULL for auto */
+  int threads;          /* that decode and compute; 0 for one a processor */
 
   /* Set for new rows of a known table. Every column then stays as its texts, for the caller to read
    * as training did, and empty rows and columns keep their places. */
