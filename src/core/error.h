@@ -14,6 +14,7 @@ typedef enum {
   CAS_ERROR_FIGURE,   /* a figure cannot be drawn for this run */
   CAS_ERROR_STOPPED,  /* a run was stopped before it had a network to keep */
   CAS_ERROR_UNEVEN,   /* a data file has rows with too few or too many cells */
+  CAS_ERROR_WEIGHTS,  /* a pretrained network's weights are missing, or are not those wanted */
 } CasError;
 
 GQuark cas_error_quark(void);
