@@ -45,6 +45,7 @@ void cas_dataset_free(CasDataset *dataset) {
     g_free(dataset->parts[part].labels);
     g_free(dataset->parts[part].folds);
     g_free(dataset->parts[part].starts);
+    g_free(dataset->parts[part].answers);
   }
   g_free(dataset);
 }

@@ -45,6 +45,9 @@ typedef struct {
   guint8 *folds;  /* for cross-validation: from 1 to CAS_N_FOLDS; 0 for a row that is in none */
   GBytes *lender; /* if set, `inputs` points into it and must be neither changed nor freed */
   guint8 *starts; /* of sequences, whose steps lie in order: 1 for each first step; else NULL */
+  /* Where a puzzle has its own rule for a right answer; otherwise NULL. A bit for each output: a
+   * row is right if these are its largest, or with `needs_clear_answers` its only high ones. */
+  guint32 *answers;
 } CasRows;
 
 /* The encoded matrices that networks learn from. */
@@ -55,6 +58,7 @@ typedef struct {
   CasRows parts[CAS_N_PARTS];
   CasImageShape image; /* where the inputs are a picture's pixels and nothing else; or all zero */
   CasSequences sequences;
+  gboolean needs_clear_answers;
 } CasDataset;
 
 /* Zero-filled. Fails, giving the size needed, if the memory cannot be had. */
