@@ -32,7 +32,7 @@ static double time_trial(const CasDevice *gpu, const CasDeviceJob *job, CasPath 
   const CasDataset *data = job->data;
   g_autoptr(CasNetwork) network = trial_network(data);
   int n_fits = job->path == CAS_PATH_NARROW ? CLAMP(job->n_runs, 1, MAX_TRIAL_FITS) : 1;
-  CasDataset few = {data->task, data->n_inputs, data->n_outputs, {data->parts[CAS_TRAIN]}};
+  CasDataset few = {data->task, data->n_inputs, data->n_outputs, .parts = {data->parts[CAS_TRAIN]}};
   int *n_rows = &few.parts[CAS_TRAIN].n_rows;
   *n_rows = (int)MIN(*n_rows, TRIAL_BATCH + MAX_TRIAL_WORK / network->n_weights / n_fits);
   g_autoptr(CasBackend) backend =
