@@ -30,7 +30,8 @@
   X(LINEAR, "linear", ANYWHERE, s, 1.0f, "s")                                                      \
   X(SOFTMAX, "softmax", OUTPUTS, s, 1.0f, "s Softmax:1")                                           \
   X(SILU, "silu", ANYWHERE, s *CAS_LOGISTIC(s), v + CAS_LOGISTIC(s) * (1.0f - v),                  \
-    "s s Neg:1 Exp:1 1 Add:2 Div:2")
+    "s s Neg:1 Exp:1 1 Add:2 Div:2")                                                               \
+  X(TANH, "tanh", ANYWHERE, 2.0f * CAS_LOGISTIC(2.0f * s) - 1.0f, 1.0f - CAS_SQUARE(v), "s Tanh:1")
 
 #define CAS_ACTIVATION_NAME(name, id, place, value, slope, onnx) CAS_ACTIVATION_##name,
 typedef enum { CAS_ACTIVATIONS(CAS_ACTIVATION_NAME) } CasActivation;

@@ -33,6 +33,7 @@ typedef struct {
   int validation_patience;       /* epochs without a new lowest validation loss */
   int stop_when_solved;          /* no training output misses its target */
   float max_loss;                /* an epoch of mini-batches with a higher one has diverged */
+  float enough_loss;             /* a training loss that is low enough to count as stagnant */
 } CasStopRule;
 
 typedef enum {
@@ -93,7 +94,7 @@ static inline int cas_strip_was_idle(CasPhase *phase, CasStopRule rule, float lo
 }
 
 static inline int cas_is_stagnant(CasPhase *phase, CasStopRule rule, float loss) {
-  int stagnant = 0;
+  int stagnant = rule.enough_loss > 0 && loss <= rule.enough_loss;
   if (rule.patience > 0)
     stagnant |= cas_patience_ran_out(phase, rule, loss);
   else if (rule.period > 0)

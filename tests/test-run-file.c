@@ -268,8 +268,8 @@ static void add_frame(CasRun *run, int n_groups, int size, gboolean layered, gbo
   g_autoptr(CasNetwork) network = cas_network_new(4, 3);
   for (int g = 0; g <= n_groups; g++) {
     int first = layered && g > 0 ? network->n_nodes - size : 0;
-    cas_network_add_shape(network, g < n_groups ? size : 3, CAS_ACTIVATION_SIGMOID, first,
-                          network->n_nodes - first);
+    cas_network_add_shape(
+        network, (CasGroup){.n_units = g < n_groups ? size : 3, first, network->n_nodes - first});
   }
   network->weights = g_new0(float, network->n_weights);
   g_autoptr(CasNetwork) kept =

@@ -14,14 +14,15 @@ typedef struct {
 
 /* What a run asks of a backend and of memory, at its largest. */
 typedef struct {
-  double n_units;      /* hidden, in one network */
-  double n_weights;    /* of one network */
-  int n_fits;          /* networks that train at a time */
-  int n_frozen;        /* units whose values the backend keeps for every row */
-  int n_candidates;    /* in a pool */
-  double n_kept;       /* floats that the algorithm holds besides */
-  gboolean needs_wide; /* for more than its mini-batches */
-  int n_batched_units; /* hidden, in networks that train on a further backend, in mini-batches */
+  double n_units;         /* hidden, in one network */
+  double n_weights;       /* of one network */
+  int n_fits;             /* networks that train at a time */
+  int n_frozen;           /* units whose values the backend keeps for every row */
+  int n_candidates;       /* in a pool */
+  double n_kept;          /* floats that the algorithm holds besides */
+  gboolean needs_wide;    /* for more than its mini-batches */
+  int n_batched_units;    /* hidden, in networks that train on a further backend, in mini-batches */
+  gboolean needs_general; /* for listed sources, ties or memories */
 } CasNeeds;
 
 /* `settings` is the algorithm's own struct, which starts with the common settings. */

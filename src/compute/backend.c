@@ -6,7 +6,7 @@
 
 static gboolean same_group(const CasNetwork *a, const CasNetwork *b, int index) {
   const CasGroup *group = &a->groups[index];
-  gsize n_weights = (gsize)group->n_units * (1 + group->n_sources);
+  gsize n_weights = (gsize)group->n_units * cas_group_stride(*group);
   return memcmp(group, &b->groups[index], sizeof *group) == 0 &&
          memcmp((const void *)(a->weights + group->first_weight),
                 (const void *)(b->weights + group->first_weight), n_weights * sizeof(float)) == 0;

@@ -7,8 +7,12 @@
  * nothing else: it does the work that it is given, or refuses it by name before it starts. */
 typedef struct CasBackend CasBackend;
 
-/* The two sets of kernels: for whole epochs of small networks, and for matrix products. */
-typedef enum { CAS_PATH_NARROW, CAS_PATH_WIDE, CAS_N_PATHS } CasPath;
+/* The sets of kernels: for whole epochs of small networks, for matrix products, and for groups of
+ * any kind. */
+typedef enum { CAS_PATH_NARROW, CAS_PATH_WIDE, CAS_PATH_GENERAL, CAS_N_PATHS } CasPath;
+
+/* The first paths, whose OpenCL kernels come in shapes that are tuned to a device. */
+#define CAS_N_TUNED_PATHS CAS_PATH_GENERAL
 
 typedef enum {
   CAS_STATUS_FAILED = 0, /* refused (CAS_ERROR_USAGE), or the device failed; the error is set */
@@ -16,15 +20,18 @@ typedef enum {
   CAS_STATUS_STOPPED, /* by poll_cancel; the work is as its last whole pass left it */
 } CasStatus;
 
-/* What a backend may lack, as bits. The wide one lacks nothing. */
+/* What a backend may lack, as bits. */
 typedef enum {
   CAS_ABILITY_MINI_BATCHES = 1,
   CAS_ABILITY_LOSS_CANDIDATES = 2,
   CAS_ABILITY_PROJECTION = 4,
+  CAS_ABILITY_ANY_GROUPS = 8, /* listed sources, ties, memories, and one target a sequence */
 } CasAbility;
 
-#define CAS_NARROW_LACKS                                                                           \
+#define CAS_GENERAL_LACKS                                                                          \
   (CAS_ABILITY_MINI_BATCHES | CAS_ABILITY_LOSS_CANDIDATES | CAS_ABILITY_PROJECTION)
+#define CAS_NARROW_LACKS (CAS_GENERAL_LACKS | CAS_ABILITY_ANY_GROUPS)
+#define CAS_WIDE_LACKS CAS_ABILITY_ANY_GROUPS
 
 /* These get only work that has passed the checks, and return FALSE if the device fails. */
 typedef struct {

@@ -83,15 +83,16 @@ CasNetwork *cas_fit_best_network(const CasFit *fit) {
   return best;
 }
 
-CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
-                      CasActivation activation, const CasPlan *plan) {
-  int n_weights = n_candidates * fan_in;
+static CasPool *new_pool(const CasNetwork *cascade, int n_candidates, int fan_in,
+                         CasActivation activation, CasMemory memory, const CasPlan *plan) {
+  int n_weights = n_candidates * (fan_in + (memory == CAS_MEMORY_LOOP));
   CasPool *pool = g_new(CasPool, 1);
   *pool = (CasPool){
       .cascade = cas_network_copy(cascade),
       .activation = activation,
       .n_candidates = n_candidates,
       .fan_in = fan_in,
+      .memory = memory,
       .worth = 1,
       .plan = *plan,
       .weights = g_new0(float, n_weights),
@@ -101,6 +102,16 @@ CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
       .energies = g_new0(float, n_candidates),
   };
   return pool;
+}
+
+CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
+                      CasActivation activation, const CasPlan *plan) {
+  return new_pool(cascade, n_candidates, fan_in, activation, CAS_MEMORY_NONE, plan);
+}
+
+CasPool *cas_pool_new_looped(const CasNetwork *cascade, int n_candidates, int fan_in,
+                             CasActivation activation, const CasPlan *plan) {
+  return new_pool(cascade, n_candidates, fan_in, activation, CAS_MEMORY_LOOP, plan);
 }
 
 void cas_pool_free(CasPool *pool) {
@@ -117,7 +128,12 @@ CasGroup cas_pool_group(const CasPool *pool) {
   return (CasGroup){.first_node = pool->fan_in - 1,
                     .n_units = pool->n_candidates,
                     .n_sources = pool->fan_in - 1,
-                    .activation = pool->activation};
+                    .activation = pool->activation,
+                    .memory = pool->memory};
+}
+
+int cas_pool_n_weights(const CasPool *pool) {
+  return pool->n_candidates * cas_group_stride(cas_pool_group(pool));
 }
 
 float cas_pool_output_weight(const CasPool *pool, int candidate, int output) {

@@ -65,16 +65,18 @@ typedef struct {
   CasNetwork *cascade; /* all of its hidden units count as frozen */
   CasActivation activation;
   int n_candidates;
-  int fan_in;   /* the bias and the first nodes of the cascade */
-  float worth;  /* a factor on its scores beside another pool's */
-  CasPlan plan; /* its objective defines the residual */
+  int fan_in;       /* the bias and the first nodes of the cascade */
+  CasMemory memory; /* none, or a loop on each candidate */
+  float worth;      /* a factor on its scores beside another pool's */
+  CasPlan plan;     /* its objective defines the residual */
   /* Cascade2: candidates fit the residuals, with the best output weights of the last pass. */
   gboolean fits_residuals;
   /* One residual a row, its loss. A candidate's other correlations are 0. */
   gboolean correlates_loss;
   gboolean is_standardised; /* a correlation is the covariance with residuals of unit size */
   CasPhase phase;
-  float *weights; /* n_candidates x fan_in, as are steps and slopes; the caller fills them */
+  float *weights; /* n_candidates x their group's stride, as are steps and slopes; the caller fills
+                     them */
   float *steps;
   float *slopes;
   float *correlations; /* n_candidates x n_outputs, from the last pass */
@@ -83,10 +85,17 @@ typedef struct {
 
 CasPool *cas_pool_new(const CasNetwork *cascade, int n_candidates, int fan_in,
                       CasActivation activation, const CasPlan *plan);
+/* The same with a loop on each candidate, whose weight follows its `fan_in` others. Where the
+ * cascade's outputs take means, any candidate is scored by the mean of its values. */
+CasPool *cas_pool_new_looped(const CasNetwork *cascade, int n_candidates, int fan_in,
+                             CasActivation activation, const CasPlan *plan);
 void cas_pool_free(CasPool *pool);
 
 /* The candidates as a group of units that follows their sources. */
 CasGroup cas_pool_group(const CasPool *pool);
+
+/* Those of all candidates together. */
+int cas_pool_n_weights(const CasPool *pool);
 
 /* As in kernels/scoring.h. */
 float cas_pool_output_weight(const CasPool *pool, int candidate, int output);

@@ -9,7 +9,7 @@ typedef struct {
   int n_rows, n_inputs, n_outputs, n_siblings, batch_size;
 } Sizes;
 
-static const Sizes sizes[CAS_N_PATHS] = {{1131, 13, 3, 6, 0}, {331, 291, 71, 69, 283}};
+static const Sizes sizes[CAS_N_TUNED_PATHS] = {{1131, 13, 3, 6, 0}, {331, 291, 71, 69, 283}};
 
 #define N_HIDDEN 3
 #define N_CANDIDATES 5

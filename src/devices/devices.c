@@ -22,7 +22,7 @@ static gboolean check_all(GPtrArray *devices, CasCheckPolicy policy,
                           const CasDeviceWatcher *watcher, GError **error) {
   GError *stop = NULL;
   for (guint i = 0; i < devices->len; i++)
-    for (int path = 0; !stop && path < CAS_N_PATHS; path++)
+    for (int path = 0; !stop && path < CAS_N_TUNED_PATHS; path++)
       cas_device_passes_check(devices->pdata[i], path, policy, watcher, &stop);
   if (stop)
     g_propagate_error(error, stop);

@@ -23,28 +23,38 @@ int cas_cascade_depth(const CasNetwork *cascade) {
   return depth;
 }
 
-CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, int fan_in,
-                                   CasActivation activation, const float *incoming,
+CasNetwork *cas_cascade_grow_group(const CasNetwork *cascade, CasGroup added, const float *incoming,
                                    const float *outgoing) {
   const CasGroup *outputs = &cascade->groups[cascade->n_groups - 1];
   int unit = outputs->first_node;
+  int n_units = added.n_units;
   gsize into_output = cas_cascade_fan_in(cascade);
 
   CasNetwork *grown = cas_network_new(cascade->n_inputs, cascade->n_outputs);
   for (const CasGroup *group = cascade->groups; group < outputs; group++)
-    cas_network_add_group(grown, group->n_units, group->activation, group->first_source,
-                          group->n_sources);
-  cas_network_add_group(grown, n_units, activation, 0, fan_in - 1);
-  cas_network_add_group(grown, outputs->n_units, outputs->activation, 0, unit + n_units);
+    cas_network_add(grown, *group, NULL);
+  cas_network_add(grown, added, NULL);
+  CasGroup widened = *outputs;
+  widened.n_sources = unit + n_units;
+  widened.first_source = 0;
+  cas_network_add(grown, widened, NULL);
 
   memcpy(grown->weights, cascade->weights, outputs->first_weight * sizeof(float));
-  memcpy(cas_network_weights_into(grown, unit), incoming, sizeof(float) * n_units * fan_in);
+  memcpy(cas_network_weights_into(grown, unit), incoming,
+         sizeof(float) * n_units * cas_group_stride(added));
   for (int o = 0; o < cascade->n_outputs; o++) {
     float *weights = cas_network_weights_into(grown, unit + n_units + o);
     memcpy(weights, cas_network_weights_into(cascade, unit + o), into_output * sizeof(float));
     memcpy(weights + into_output, outgoing + (gsize)o * n_units, n_units * sizeof(float));
   }
   return grown;
+}
+
+CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, int fan_in,
+                                   CasActivation activation, const float *incoming,
+                                   const float *outgoing) {
+  CasGroup added = {.n_units = n_units, .n_sources = fan_in - 1, .activation = activation};
+  return cas_cascade_grow_group(cascade, added, incoming, outgoing);
 }
 
 CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,

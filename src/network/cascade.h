@@ -27,6 +27,11 @@ CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, int f
                                    CasActivation activation, const float *incoming,
                                    const float *outgoing);
 
+/* The same with any group over a range, as cas_network_add() takes it; `incoming` has its stride.
+ * In all three, the earlier groups and the outputs keep their memories. */
+CasNetwork *cas_cascade_grow_group(const CasNetwork *cascade, CasGroup added, const float *incoming,
+                                   const float *outgoing);
+
 /* The first node of the newest unit or block. */
 int cas_cascade_first_newest(const CasNetwork *cascade);
 

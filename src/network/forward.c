@@ -66,7 +66,7 @@ static void sum_one_source(const float *weights, const Column *source, Column *s
 
 static void sum_units(const CasNetwork *network, const CasGroup *group, int first, int n_units,
                       Column *nodes) {
-  gsize stride = 1 + group->n_sources;
+  gsize stride = cas_group_stride(*group);
   gsize bias = group->first_weight + (first - group->first_node) * stride;
   const float *weights = network->weights + bias;
   for (int u = 0; u < n_units; u++)
@@ -117,12 +117,47 @@ static void softmax(Column *units, int n_units, int n_rows) {
   }
 }
 
+/* A block of rows, and what the units remember from the rows before it. */
+typedef struct {
+  int n_rows;
+  Column *nodes;
+  int ages[BLOCK]; /* each row's number of earlier steps */
+  double *kept;    /* for each node: a loop's last value, or the total of a mean's sums */
+} Block;
+
+static void run_loop(const CasNetwork *network, const CasGroup *group, int node, Block *block) {
+  float weight = cas_network_weights_into(network, node)[1 + group->n_sources];
+  for (int r = 0; r < block->n_rows; r++) {
+    float *value = &block->nodes[node].rows[r];
+    *value += block->ages[r] > 0 ? weight * (float)block->kept[node] : 0;
+    cas_activation_apply(group->activation, value, 1);
+    block->kept[node] = *value;
+  }
+}
+
+static void take_mean(int node, Block *block) {
+  for (int r = 0; r < block->n_rows; r++) {
+    float *sum = &block->nodes[node].rows[r];
+    block->kept[node] = *sum + (block->ages[r] > 0 ? block->kept[node] : 0);
+    *sum = (float)(block->kept[node] / (block->ages[r] + 1));
+  }
+}
+
 /* The last group's values become probabilities, and get the C library's exponential. */
-static void run_group(const CasNetwork *network, const CasGroup *group, int n_rows, Column *nodes) {
+static void run_group(const CasNetwork *network, const CasGroup *group, Block *block) {
+  Column *nodes = block->nodes;
+  int n_rows = block->n_rows;
   int end = group->first_node + group->n_units;
   for (int first = group->first_node; first < end; first += PART) {
     int n_units = MIN(PART, end - first);
     sum_units(network, group, first, n_units, nodes);
+    if (group->memory == CAS_MEMORY_LOOP) {
+      for (int u = 0; u < n_units; u++)
+        run_loop(network, group, first + u, block);
+      continue;
+    }
+    for (int u = 0; group->memory == CAS_MEMORY_MEAN && u < n_units; u++)
+      take_mean(first + u, block);
     if (end < network->n_nodes)
       activate(group->activation, nodes + first, n_units);
     for (int u = 0; end == network->n_nodes && u < n_units; u++)
@@ -132,18 +167,23 @@ static void run_group(const CasNetwork *network, const CasGroup *group, int n_ro
     softmax(nodes + group->first_node, group->n_units, n_rows);
 }
 
-void CAS_FORWARD_SYMBOL(const CasNetwork *network, const float *inputs, int n_rows,
-                        float *outputs) {
+void CAS_FORWARD_SYMBOL(const CasNetwork *network, const float *inputs, const guint8 *starts,
+                        int n_rows, float *outputs) {
   Column *nodes = g_aligned_alloc(network->n_nodes, sizeof(Column), sizeof(Vec));
   memset(nodes, 0, network->n_inputs * sizeof(Column));
   const Column *last = nodes + network->n_nodes - network->n_outputs;
-  for (int start = 0; start < n_rows; start += BLOCK) {
-    int count = MIN(BLOCK, n_rows - start);
+  g_autofree double *kept =
+      cas_network_has_memory(network) ? g_new0(double, network->n_nodes) : NULL;
+  Block block = {.nodes = nodes, .kept = kept};
+  for (int start = 0, age = -1; start < n_rows; start += BLOCK) {
+    int count = block.n_rows = MIN(BLOCK, n_rows - start);
+    for (int r = 0; starts && r < count; r++)
+      block.ages[r] = age = starts[start + r] ? 0 : age + 1;
     for (int r = 0; r < count; r++)
       for (int i = 0; i < network->n_inputs; i++)
         nodes[i].rows[r] = *inputs++;
     for (int g = 0; g < network->n_groups; g++)
-      run_group(network, &network->groups[g], count, nodes);
+      run_group(network, &network->groups[g], &block);
     for (int r = 0; r < count; r++)
       for (int o = 0; o < network->n_outputs; o++)
         *outputs++ = last[o].rows[r];

@@ -19,9 +19,14 @@ CasForward *cas_forward_for(G_GNUC_UNUSED CasIsa isa) {
   return cas_forward_baseline;
 }
 
+void cas_network_predict_steps(const CasNetwork *network, const float *inputs, const guint8 *starts,
+                               int n_rows, float *outputs) {
+  unsigned mode = cas_flush_denormals();
+  cas_forward_for(cas_widest_isa())(network, inputs, starts, n_rows, outputs);
+  cas_restore_denormals(mode);
+}
+
 void cas_network_predict(const CasNetwork *network, const float *inputs, int n_rows,
                          float *outputs) {
-  unsigned mode = cas_flush_denormals();
-  cas_forward_for(cas_widest_isa())(network, inputs, n_rows, outputs);
-  cas_restore_denormals(mode);
+  cas_network_predict_steps(network, inputs, NULL, n_rows, outputs);
 }

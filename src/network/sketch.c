@@ -9,7 +9,8 @@
 /* With one or two inputs, the figures need the weights in order to draw the function. */
 gboolean cas_network_is_large(const CasNetwork *network) {
   return network->n_weights >= MIN_LARGE_WEIGHTS && network->n_inputs > 2 && !network->mask &&
-         !network->sources && !network->members;
+         !network->sources && !network->members && !network->ties &&
+         !cas_network_has_memory(network);
 }
 
 gboolean cas_network_is_cascade(const CasNetwork *network) {
@@ -108,8 +109,7 @@ CasNetwork *cas_network_sketch(const CasNetwork *network, gboolean keep_weights)
   CasNetwork *copy = cas_network_new(network->n_inputs, network->n_outputs);
   for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
        group++)
-    cas_network_add_shape(copy, group->n_units, group->activation, group->first_source,
-                          group->n_sources);
+    cas_network_add_shape(copy, *group);
   if (keep_weights)
     copy->weights = g_memdup2(network->weights, network->n_weights * sizeof(float));
 

@@ -9,7 +9,8 @@
 #define CAS_SKETCH_EDGE_BINS 24 /* the most of inputs, and of outputs */
 #define CAS_SKETCH_HIDDEN_BINS 40
 
-/* Whether it gets a sketch. One with a mask, listed groups or members never does. */
+/* Whether it gets a sketch. One with a mask, listed groups, ties, a memory or members never does.
+ */
 gboolean cas_network_is_large(const CasNetwork *network);
 
 /* A sketched copy, with the weights or without them. */

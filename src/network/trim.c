@@ -16,7 +16,7 @@ gboolean *cas_network_used_nodes(const CasNetwork *network) {
     for (int s = 0; s < group->n_sources; s++)
       used[cas_network_source(network, group, node, s)] |=
           cas_network_has_weight(network, w + 1 + s);
-    w += 1 + group->n_sources;
+    w += cas_group_stride(*group);
   }
   return used;
 }
@@ -28,12 +28,17 @@ gboolean cas_network_uses_node(const CasNetwork *network, int node) {
   return FALSE;
 }
 
-float *cas_network_unit_values(const CasNetwork *network, const float *inputs, int n_rows) {
+float *cas_network_unit_states(const CasNetwork *network, const float *inputs, const guint8 *starts,
+                               int n_rows) {
   CasNetwork exposed = *network;
   exposed.n_outputs = network->n_nodes - network->n_inputs;
   float *values = g_new(float, (gsize)n_rows *exposed.n_outputs);
-  cas_network_predict(&exposed, inputs, n_rows, values);
+  cas_network_predict_steps(&exposed, inputs, starts, n_rows, values);
   return values;
+}
+
+float *cas_network_unit_values(const CasNetwork *network, const float *inputs, int n_rows) {
+  return cas_network_unit_states(network, inputs, NULL, n_rows);
 }
 
 /* A constant unit has the same value for any row, so a row of zeros gives it. */

@@ -19,3 +19,7 @@ gboolean cas_network_uses_node(const CasNetwork *network, int node);
 
 /* The value of every unit, hidden ones first, for each row. For g_free(). */
 float *cas_network_unit_values(const CasNetwork *network, const float *inputs, int n_rows);
+
+/* The same along sequences, as in cas_network_predict_steps(). */
+float *cas_network_unit_states(const CasNetwork *network, const float *inputs, const guint8 *starts,
+                               int n_rows);

@@ -4,6 +4,9 @@
 
 #include "run/numbers-file.h"
 
+/* In the order of CasMemory, and NULL-terminated. */
+extern const char *const cas_memory_ids[];
+
 GHashTable *cas_new_link_set(void);
 
 /* Adds the network's members to the open JSON object. */

@@ -10,7 +10,7 @@
 /* A group of units, and the index of the one before it in its network, or -1. */
 typedef struct {
   int after;
-  int n_units, activation, first_source, n_sources;
+  CasGroup group;
 } Link;
 
 GArray *cas_new_read_links(void) {
@@ -40,11 +40,13 @@ static gboolean is_finite(const GArray *values) {
 
 static void read_link(CasRunReader *reader, JsonObject *group, int after) {
   CasJsonReader *json = &reader->json;
-  Link link = {
-      after, cas_json_int(json, group, "units", 1, MAX_NODES),
-      cas_json_choice(json, group, "activation", cas_activation_ids),
-      cas_json_int(json, group, "first_source", reader->version > 2 ? CAS_LISTED : 0, MAX_NODES),
-      cas_json_int(json, group, "sources", 0, MAX_NODES)};
+  Link link = {after, {.n_units = cas_json_int(json, group, "units", 1, MAX_NODES)}};
+  link.group.activation = cas_json_choice(json, group, "activation", cas_activation_ids);
+  link.group.first_source =
+      cas_json_int(json, group, "first_source", reader->version > 2 ? CAS_LISTED : 0, MAX_NODES);
+  link.group.n_sources = cas_json_int(json, group, "sources", 0, MAX_NODES);
+  if (cas_json_has(group, "memory"))
+    link.group.memory = cas_json_choice(json, group, "memory", cas_memory_ids);
   g_array_append_val(reader->links, link);
 }
 
@@ -80,19 +82,20 @@ static CasNetwork *read_shape(CasRunReader *reader, JsonObject *object, int n_in
     g_ptr_array_add(backwards, &g_array_index(reader->links, Link, at));
   CasNetwork *network = cas_network_new(n_inputs, n_outputs);
   for (guint g = backwards->len; g > 0 && !reader->json.bad_member; g--) {
-    const Link *link = backwards->pdata[g - 1];
-    require(reader, link->n_units <= MAX_NODES - network->n_nodes, "units");
+    CasGroup group = ((const Link *)backwards->pdata[g - 1])->group;
+    require(reader, group.n_units <= MAX_NODES - network->n_nodes, "units");
     require(reader,
-            link->first_source == CAS_LISTED ||
-                link->first_source + link->n_sources <= network->n_nodes,
+            group.first_source == CAS_LISTED ||
+                group.first_source + group.n_sources <= network->n_nodes,
             "sources");
-    require(reader, network->n_weights + (gint64)link->n_units * (1 + link->n_sources) <= G_MAXINT,
+    require(reader,
+            network->n_weights + (gint64)group.n_units * cas_group_stride(group) <= G_MAXINT,
             "weights");
     if (!reader->json.bad_member)
-      cas_network_add_shape(network, link->n_units, link->activation, link->first_source,
-                            link->n_sources);
+      cas_network_add_shape(network, group);
   }
   require(reader, cas_network_hidden_units(network) >= 0, "groups");
+  require(reader, cas_network_memories_fit(network), "memory");
   return network;
 }
 
@@ -110,15 +113,33 @@ static void read_sources(CasRunReader *reader, JsonObject *object, CasNetwork *n
   guint next = 0;
   for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
        group++) {
-    int *into = network->sources + group->first_weight;
-    for (int u = 0; group->first_source == CAS_LISTED && u < group->n_units; u++, into++)
+    int *into = network->sources + group->first_weight + 1;
+    for (int u = 0; group->first_source == CAS_LISTED && u < group->n_units;
+         u++, into += cas_group_stride(*group))
       for (int s = 0; s < group->n_sources; s++, next++) {
         guint source = next < listed->len ? g_array_index(listed, guint, next) : 0;
         require(reader, source < (guint)group->first_node, "listed");
-        *++into = (int)source;
+        into[s] = (int)source;
       }
   }
   require(reader, next == listed->len, "listed");
+}
+
+/* Pairs come in order, so a weight's first is known to be the first of its tie. */
+static void read_ties(CasRunReader *reader, JsonObject *object, CasNetwork *network) {
+  g_autoptr(GArray) pairs = cas_read_array(reader, object, "ties", sizeof(guint32));
+  require(reader, pairs->len % 2 == 0, "ties");
+  for (guint i = 0, latest = 0; i < pairs->len && !reader->json.bad_member; i += 2) {
+    guint weight = g_array_index(pairs, guint, i);
+    guint first = g_array_index(pairs, guint, i + 1);
+    require(reader,
+            weight > latest && weight < (guint)network->n_weights && first < weight &&
+                network->weights[weight] == network->weights[first],
+            "ties");
+    if (!reader->json.bad_member)
+      cas_network_tie(network, (int)first, (int)weight);
+    latest = weight;
+  }
 }
 
 /* The outputs read every node, so no member that is taken out has more weights into them. */
@@ -153,6 +174,8 @@ CasNetwork *cas_read_weighted(CasRunReader *reader, JsonObject *object, int n_in
   network->weights = (float *)g_array_free(weights, FALSE);
   if (!reader->json.bad_member && has_listed_group(network))
     read_sources(reader, object, network);
+  if (!reader->json.bad_member && cas_json_has(object, "ties"))
+    read_ties(reader, object, network);
   if (!reader->json.bad_member && cas_json_has(object, "committee"))
     read_members(reader, object, network);
   if (cas_json_has(object, "mask"))

@@ -1,6 +1,8 @@
 #include "network/members.h"
 #include "run/network-file.h"
 
+const char *const cas_memory_ids[] = {"none", "loop", "mean", NULL};
+
 /* A group, and the index of the one before it in its network, or -1. Networks that start alike
  * share their first links, so a growing cascade adds only a few for each unit. */
 typedef struct {
@@ -47,9 +49,18 @@ static void write_sources(CasRunWriter *writer, const CasNetwork *network) {
        group++)
     for (gsize u = 0; group->first_source == CAS_LISTED && u < (gsize)group->n_units; u++)
       g_array_append_vals(listed,
-                          network->sources + group->first_weight + u * (1 + group->n_sources) + 1,
+                          network->sources + group->first_weight + u * cas_group_stride(*group) + 1,
                           group->n_sources);
   cas_write_array(writer, "listed", listed);
+}
+
+/* Each weight that follows an earlier one, and then that one. */
+static void write_ties(CasRunWriter *writer, const CasNetwork *network) {
+  g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(int));
+  for (int w = 0; w < network->n_weights; w++)
+    if (network->ties[w] != w)
+      g_array_append_vals(pairs, ((int[]){w, network->ties[w]}), 2);
+  cas_write_array(writer, "ties", pairs);
 }
 
 static void write_members(JsonBuilder *json, const CasNetwork *network) {
@@ -75,6 +86,8 @@ void cas_write_network(CasRunWriter *writer, CasNetwork *network) {
     cas_write_array(writer, "sketch", network->sketch);
   if (network->sources)
     write_sources(writer, network);
+  if (network->ties)
+    write_ties(writer, network);
   if (network->members)
     write_members(writer->json, network);
   if (!network->mask)
@@ -97,6 +110,8 @@ void cas_write_groups(CasRunWriter *writer) {
     cas_json_add_text(json, "activation", cas_activation_ids[link->group.activation]);
     cas_json_add_int(json, "first_source", link->group.first_source);
     cas_json_add_int(json, "sources", link->group.n_sources);
+    if (link->group.memory != CAS_MEMORY_NONE)
+      cas_json_add_text(json, "memory", cas_memory_ids[link->group.memory]);
     json_builder_end_object(json);
   }
   json_builder_end_array(json);

@@ -338,7 +338,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/launches/no-room", test_no_room);
   g_test_add_func("/launches/advice", test_advice);
   /* Compiling every shape takes minutes. */
-  for (int path = 0; g_test_thorough() && path < CAS_N_PATHS; path++) {
+  for (int path = 0; g_test_thorough() && path < CAS_N_TUNED_PATHS; path++) {
     g_autofree const CasClShape **shapes = cas_cl_shapes_for(path, &any_device);
     for (const CasClShape **shape = shapes; *shape; shape++) {
       g_autofree char *name = g_strconcat(

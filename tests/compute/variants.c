@@ -8,8 +8,8 @@
 #include "tests/support/support.h"
 
 static void add_test(const char *group, const char *name, GTestDataFunc test, CasVariant variant) {
-  static const char *const manners[CAS_N_PATHS][2] = {{"narrow", "narrow-spread"},
-                                                      {"wide", "wide-streamed"}};
+  static const char *const manners[CAS_N_TUNED_PATHS][2] = {{"narrow", "narrow-spread"},
+                                                            {"wide", "wide-streamed"}};
   const CasPasses *set = variant.instruction_set;
   g_autofree char *path = g_strdup_printf("/%s/%s/%s-%s/%s", group, set ? "cpu" : "opencl",
                                           manners[variant.path][variant.is_divided],
@@ -21,7 +21,7 @@ static void add_test(const char *group, const char *name, GTestDataFunc test, Ca
 }
 
 void cas_add_variant_tests(const char *group, const char *name, GTestDataFunc test) {
-  for (int path = 0; path < CAS_N_PATHS; path++) {
+  for (int path = 0; path < CAS_N_TUNED_PATHS; path++) {
     for (int i = 0; cas_cpu_instruction_set(i); i++)
       add_test(group, name, test, (CasVariant){path, cas_cpu_instruction_set(i), FALSE, FALSE});
     for (int manner = 0; manner < 4; manner++)

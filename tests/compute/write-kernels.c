@@ -3,7 +3,7 @@
 #include "compute/opencl/program.h"
 
 int main(int argc, char **argv) {
-  for (int path = 0; argc == 2 && path < CAS_N_PATHS; path++) {
+  for (int path = 0; argc == 2 && path < CAS_N_TUNED_PATHS; path++) {
     g_autofree const CasClShape **shapes =
         cas_cl_shapes_for(path, &(CasClTraits){1, G_MAXINT, G_MAXINT, TRUE});
     for (const CasClShape **shape = shapes; *shape; shape++) {

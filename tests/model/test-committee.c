@@ -167,11 +167,11 @@ static void test_instruction_sets(Fixture *f, G_GNUC_UNUSED gconstpointer data) 
   add_outputs(f, f->committee, 1, wanted);
   for (CasIsa isa = CAS_ISA_BASELINE; isa <= cas_widest_isa(); isa++) {
     float outputs[N_VALUES];
-    cas_forward_for(isa)(f->committee, f->inputs, N_ROWS, outputs);
+    cas_forward_for(isa)(f->committee, f->inputs, NULL, N_ROWS, outputs);
     for (int i = 0; i < N_VALUES; i++)
       g_assert_cmpfloat_with_epsilon(outputs[i], wanted[i], 1e-5);
     float alone[N_OUTPUTS];
-    cas_forward_for(isa)(f->committee, &f->inputs[(N_ROWS - 1L) * N_INPUTS], 1, alone);
+    cas_forward_for(isa)(f->committee, &f->inputs[(N_ROWS - 1L) * N_INPUTS], NULL, 1, alone);
     g_assert_cmpmem(alone, sizeof alone, &outputs[N_VALUES - N_OUTPUTS], sizeof alone);
   }
 }
