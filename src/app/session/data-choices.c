@@ -20,6 +20,9 @@ CasDataChoices *cas_data_choices_copy(const CasDataChoices *choices) {
   copy->not_missing = g_strdup(choices->not_missing);
   for (int part = 0; part < CAS_N_PARTS; part++)
     copy->part_files[part] = g_strdup(choices->part_files[part]);
+  copy->features = g_strdup(choices->features);
+  copy->time = g_strdup(choices->time);
+  copy->known_ahead = g_strdupv(choices->known_ahead);
   copy->types = copy_names(choices->types);
   copy->roles = copy_names(choices->roles);
   return copy;
@@ -37,6 +40,9 @@ void cas_data_choices_free(CasDataChoices *choices) {
   g_free(choices->not_missing);
   for (int part = 0; part < CAS_N_PARTS; part++)
     g_free(choices->part_files[part]);
+  g_free(choices->features);
+  g_free(choices->time);
+  g_strfreev(choices->known_ahead);
   g_hash_table_unref(choices->types);
   g_hash_table_unref(choices->roles);
   g_free(choices);
@@ -65,6 +71,10 @@ void cas_data_choices_forget_columns(CasDataChoices *choices) {
   g_hash_table_remove_all(choices->types);
   g_hash_table_remove_all(choices->roles);
   choices->task = CAS_TASK_GUESS;
+  choices->as_sequences = FALSE;
+  choices->horizon = 0;
+  g_clear_pointer(&choices->time, g_free);
+  g_clear_pointer(&choices->known_ahead, g_strfreev);
 }
 
 char *cas_pasted_folder(void) {
@@ -123,7 +133,9 @@ CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrAr
                             .sheet = choices->sheet,
                             .not_missing = split_spellings(choices->not_missing, memory),
                             .date_order = choices->date_order,
-                            .uneven_rows = choices->uneven_rows};
+                            .uneven_rows = choices->uneven_rows,
+                            .image = choices->image,
+                            .features = choices->features};
   for (int part = 0; part < CAS_N_PARTS; part++)
     options.part_files[part] = choices->part_files[part];
   for (int type = 0; type < CAS_N_COLUMN_TYPES; type++)
@@ -147,7 +159,11 @@ CasProblem *cas_data_choices_draft(const CasDataChoices *choices, CasTable *tabl
                             .targets = names_with(choices->roles, CAS_ROLE_TARGET, lists),
                             .inputs = names_with(choices->roles, CAS_ROLE_INPUT, lists),
                             .group = names_with(choices->roles, CAS_ROLE_GROUP, lists)[0],
-                            .split_by = cas_data_choices_split_by(choices)};
+                            .split_by = cas_data_choices_split_by(choices),
+                            .time = choices->time,
+                            .as_sequences = choices->as_sequences,
+                            .horizon = choices->horizon,
+                            .known_ahead = (const char *const *)choices->known_ahead};
   for (int part = 0; part < CAS_N_PARTS; part++)
     options.split[part] = choices->split[part];
   return cas_problem_draft(table, &options, error);

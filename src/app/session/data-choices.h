@@ -15,13 +15,20 @@ typedef struct {
   CasDateOrder date_order;
   CasUnevenRows uneven_rows;
   char *part_files[CAS_N_PARTS];
-  GHashTable *types; /* a column's name -> CasColumnType */
+  GHashTable *types;   /* a column's name -> CasColumnType */
+  CasImageShape image; /* that pictures are brought to; a member that is 0 is worked out */
+  char *features;      /* a pretrained network's name or file; NULL for the pixels */
 
   GHashTable *roles; /* a column's name -> CasRole */
   CasTask task;
   double split[CAS_N_PARTS];
   CasSplitBy split_by;
   gboolean for_preset; /* whose protocol has a random split, unless the user asks for another */
+
+  char *time; /* the column that orders a series or a sequence's steps; NULL to work it out */
+  gboolean as_sequences;
+  int horizon;       /* the steps to forecast; 0 for no forecast */
+  GStrv known_ahead; /* columns' names; may be NULL */
 } CasDataChoices;
 
 CasDataChoices *cas_data_choices_new(const char *source);

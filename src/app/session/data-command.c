@@ -31,6 +31,23 @@ static const char *type_option(int type) {
   return cas_column_type_id(type);
 }
 
+static void add_picture_options(GString *command, const CasDataChoices *choices) {
+  if (choices->image.width > 0)
+    g_string_append_printf(command, " --image-size=%dx%d", choices->image.width,
+                           choices->image.height);
+  add(command, "features", choices->features);
+}
+
+static void add_time_options(GString *command, const CasDataChoices *choices) {
+  add(command, "time", choices->time);
+  if (choices->as_sequences)
+    g_string_append(command, " --sequences");
+  if (choices->horizon > 0)
+    g_string_append_printf(command, " --forecast=%d", choices->horizon);
+  for (char **name = choices->known_ahead; name && *name; name++)
+    add(command, "known-ahead", *name);
+}
+
 char *cas_data_choices_as_options(const CasDataChoices *choices) {
   const char *const headers[] = {NULL, "yes", "no"};
   const char *const date_orders[] = {NULL, "day-first", "month-first"};
@@ -51,6 +68,8 @@ char *cas_data_choices_as_options(const CasDataChoices *choices) {
     add(command, cas_part_id(part), choices->part_files[part]);
   add_columns(command, choices->types, type_option);
   add_columns(command, choices->roles, role_option);
+  add_picture_options(command, choices);
+  add_time_options(command, choices);
   if (choices->task != CAS_TASK_GUESS)
     add(command, "task", cas_task_id(choices->task));
   if (cas_data_choices_split_by(choices) != CAS_SPLIT_GUESS)
