@@ -9,6 +9,9 @@ cc.has_header('CL/cl.h', required: true)
 # So is OpenBLAS, when a job first needs it.
 openblas = dependency('openblas', include_type: 'system')
 
+# And oneDNN, for pretrained features.
+cc.has_header('oneapi/dnnl/dnnl.h', required: true)
+
 engine_libraries = [
   openblas.partial_dependency(compile_args: true, includes: true),
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),

@@ -17,6 +17,7 @@ support = declare_dependency(
     'support/members.c',
     'support/reference.c',
     'support/support.c',
+    'support/tiny-resnet.c',
     c_args: test_arguments,
     dependencies: engine,
     build_by_default: false,

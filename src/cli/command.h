@@ -54,7 +54,8 @@ struct CasCommand {
 extern const CasCommand cas_command_devices, cas_command_inspect, cas_command_train,
     cas_command_predict, cas_command_explain, cas_command_export, cas_command_compare,
     cas_command_report, cas_command_reproduce, cas_command_figure, cas_command_extract;
-extern const CasCommand cas_command_studies, cas_command_splits, cas_command_import;
+extern const CasCommand cas_command_studies, cas_command_splits, cas_command_import,
+    cas_command_features;
 extern const CasCommand cas_reproduce_gedeon, cas_reproduce_xiong;
 
 /* In a NULL-terminated list. NULL if there is none, or if the list or the name is NULL. */

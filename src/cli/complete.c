@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "data/samples.h"
 #include "figures/study/figures.h"
+#include "pretrained/catalogue.h"
 
 typedef struct {
   const char *typed;
@@ -83,6 +84,11 @@ static gboolean offer_arguments(Offer to, const CasCommand *command, const char 
     for (guint i = 0; i < options->len; i++)
       offer(&to, "--", g_array_index(options, CasOption, i).name);
     offer(&to, "--", "help");
+    return TRUE;
+  }
+  if (g_strcmp0(command->usage, "NETWORK…") == 0) {
+    for (int i = 0; cas_pretrained_at(i); i++)
+      offer(&to, cas_pretrained_at(i)->name, "");
     return TRUE;
   }
   /* Offered any earlier, the samples would crowd out the files. */

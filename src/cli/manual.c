@@ -31,6 +31,14 @@ static const char tail[] =
     ".B CASCADE_LAB_DRIVER_SECONDS\n"
     "How long the OpenCL drivers may take to list their devices (default: 20).\n"
     "The check of a device may take six times as long.\n"
+    ".TP\n"
+    ".B CASCADE_LAB_WEIGHTS\n"
+    "The folder of the pretrained networks' weights (default: ~/.local/share/cascade-lab/weights).\n"
+    ".TP\n"
+    ".B HF_ENDPOINT\n"
+    "The server that\n"
+    ".B features fetch\n"
+    "downloads from, in place of https://huggingface.co.\n"
     ".SH SEE ALSO\n"
     ".BR cascade-lab (1)\n";
 

@@ -9,6 +9,7 @@ cli_sources = files(
   'explaining.c',
   'export.c',
   'extract.c',
+  'features.c',
   'figure-of-rows.c',
   'figure-of-run.c',
   'figure-of-study.c',

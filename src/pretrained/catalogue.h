@@ -17,13 +17,14 @@ typedef struct {
 /* NULL past the last. The first is the one to recommend. */
 const CasPretrained *cas_pretrained_at(int index);
 
-/* By name, in any letter case, or by checksum; NULL if there is none. */
+/* By name or title, in any letter case, or by checksum; NULL if there is none. */
 const CasPretrained *cas_pretrained_find(const char *name);
 
 /* Their names, with commas between. */
 char *cas_pretrained_names(void);
 
-/* In $CASCADE_LAB_WEIGHTS, or else in the user's data folder. */
+/* $CASCADE_LAB_WEIGHTS, or else a folder among the user's data. */
+char *cas_pretrained_folder(void);
 char *cas_pretrained_path(const CasPretrained *pretrained);
 
 /* Whether a file of the right size is there. This does not read it. */

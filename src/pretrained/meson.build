@@ -1,2 +1,11 @@
 engine_sources += files(
+  'catalogue.c',
+  'convolution.c',
+  'cpu-pass.c',
+  'extractor.c',
+  'fetch.c',
+  'open.c',
+  'plan.c',
+  'resnet.c',
+  'safetensors.c',
 )

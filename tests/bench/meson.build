@@ -10,3 +10,4 @@ executable('live-window', 'live-window.c', window_driver, dependencies: [support
 executable('threads', 'threads.c', 'bench.c', dependencies: engine, build_by_default: false)
 executable('sweep', 'sweep.c', 'bench.c', dependencies: engine, build_by_default: false)
 executable('explaining', 'explaining.c', 'bench.c', window_driver, dependencies: [support, app], build_by_default: false)
+executable('forward', 'forward.c', 'bench.c', dependencies: engine, build_by_default: false)
