@@ -25,6 +25,9 @@ typedef struct {
   gboolean needs_general; /* for listed sources, ties or memories */
 } CasNeeds;
 
+/* The data that an algorithm needs; see run/suitability.h. */
+typedef enum { CAS_TAKES_ROWS, CAS_TAKES_PIXELS, CAS_TAKES_SEQUENCES } CasTakes;
+
 /* `settings` is the algorithm's own struct, which starts with the common settings. */
 typedef struct {
   const char *id;
@@ -36,6 +39,7 @@ typedef struct {
   /* A variant shares another's settings and code, and differs by these defaults; otherwise NULL. */
   const char *const *defaults;
   const CasPreset *presets;
+  CasTakes takes;
   gboolean grows;   /* a unit at a time */
   gboolean evolves; /* a population */
   gboolean has_candidates;

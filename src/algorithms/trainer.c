@@ -58,6 +58,7 @@ static CasBackend *backend_for(CasTrainer *trainer, const CasFit *fit) {
 void cas_trainer_clear(CasTrainer *trainer) {
   g_clear_pointer(&trainer->batch_backend, cas_backend_free);
   cas_trained_clear(&trainer->best);
+  g_clear_pointer(&trainer->unlearnt, cas_network_unref);
   g_clear_error(&trainer->error);
   g_array_unref(trainer->scores);
   g_clear_pointer(&trainer->out_of_fold, g_free);

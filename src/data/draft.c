@@ -163,6 +163,7 @@ CasProblem *cas_problem_draft(CasTable *table, const CasTaskOptions *options, GE
   problem->class_rows = g_array_new(FALSE, TRUE, sizeof(int));
   problem->rows = g_array_new(FALSE, FALSE, sizeof(int));
   problem->remarks = g_ptr_array_new_with_free_func(g_free);
+  problem->order_column = -1;
   if (!cas_assign_roles(problem, options, error))
     return NULL;
   problem->task = options->task != CAS_TASK_GUESS ? options->task : guess_task(problem);

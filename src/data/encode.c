@@ -134,6 +134,9 @@ static CasDataset *new_dataset(const CasProblem *problem, const CasSplit *split,
                                              (int)fitted->outputs->len, n_rows, lent, error);
   for (int part = 0; part < CAS_N_PARTS; part++)
     g_bytes_unref(lent[part]);
+  CasImageShape image = cas_problem_image(problem);
+  if (data && data->n_inputs == image.width * image.height * image.channels)
+    data->image = image;
   return data;
 }
 
@@ -172,6 +175,24 @@ static gboolean needs_every_row(const CasProblem *problem, const CasSplit *split
            (problem->task == CAS_TASK_CLASSIFICATION || has_binary_inputs(problem))));
 }
 
+static char *name_of(const CasTable *table, int column) {
+  return column >= 0 ? g_strdup(cas_table_column(table, column)->name) : NULL;
+}
+
+/* What new data must go through before its columns are encoded. */
+static void note_source(CasEncoding *encoding, const CasProblem *problem) {
+  const CasTable *table = problem->table;
+  encoding->pictures = table->pictures ? cas_picture_format_ref(table->pictures) : NULL;
+  encoding->sequences = problem->sequences;
+  if (problem->sequences != CAS_SEQUENCES_NONE) {
+    encoding->sequence_column = name_of(table, problem->group_column);
+    encoding->order_column = name_of(table, problem->order_column);
+  }
+  if (encoding->order_column)
+    encoding->order_notation =
+        cas_notation_copy(&cas_table_column(table, problem->order_column)->notation);
+}
+
 CasDataset *cas_encode_and_release(const CasProblem *problem, const CasSplit *split,
                                    CasScaling scaling, CasLastUse last_use, gpointer user,
                                    CasEncoding **encoding, GError **error) {
@@ -181,6 +202,7 @@ CasDataset *cas_encode_and_release(const CasProblem *problem, const CasSplit *sp
                   _("There is nothing to learn from: no input varies among the training rows."));
     return NULL;
   }
+  note_source(fitted.encoding, problem);
   g_autofree int *folds = needs_every_row(problem, split) ? NULL : deal_folds(problem, split);
   gboolean overwrites =
       last_use && last_use(user, fitted.encoding) && fits_matrix(problem->table, &fitted);

@@ -1,5 +1,10 @@
 #include "data/encoding-json.h"
 
+/* That a pretrained network is shown. */
+#define MAX_PICTURE_PIXELS (2048 * 2048)
+
+static const char *const sequence_targets[] = {"each_step", "whole", NULL};
+
 static void write_finite(JsonBuilder *json, const char *name, double value) {
   if (isfinite(value))
     cas_json_add_real(json, name, value);
@@ -64,6 +69,33 @@ static void write_field(JsonBuilder *json, const CasEncoding *encoding, const Ca
   json_builder_end_object(json);
 }
 
+static void write_if_set(JsonBuilder *json, const char *name, const char *text) {
+  if (text)
+    cas_json_add_text(json, name, text);
+}
+
+static void write_pictures(JsonBuilder *json, const CasPictureFormat *format) {
+  cas_json_begin_object(json, "pictures");
+  cas_json_add_int(json, "width", format->shape.width);
+  cas_json_add_int(json, "height", format->shape.height);
+  cas_json_add_int(json, "channels", format->shape.channels);
+  cas_json_add_int(json, "values", format->n_values);
+  write_if_set(json, "features", format->features);
+  write_if_set(json, "checksum", format->checksum);
+  write_if_set(json, "column", format->column);
+  json_builder_end_object(json);
+}
+
+static void write_sequences(JsonBuilder *json, const CasEncoding *encoding) {
+  cas_json_begin_object(json, "sequences");
+  cas_json_add_text(json, "target",
+                    sequence_targets[encoding->sequences - CAS_SEQUENCES_EACH_STEP]);
+  cas_json_add_text(json, "column", encoding->sequence_column);
+  write_if_set(json, "order", encoding->order_column);
+  cas_notation_write(&encoding->order_notation, json);
+  json_builder_end_object(json);
+}
+
 void cas_encoding_write(const CasEncoding *encoding, JsonBuilder *json) {
   cas_json_add_text(json, "task", cas_task_id(encoding->task));
   cas_json_add_texts(json, "classes", encoding->classes);
@@ -73,6 +105,10 @@ void cas_encoding_write(const CasEncoding *encoding, JsonBuilder *json) {
   cas_json_begin_object(json, "target_notation");
   cas_notation_write(&encoding->target_notation, json);
   json_builder_end_object(json);
+  if (encoding->pictures)
+    write_pictures(json, encoding->pictures);
+  if (encoding->sequences != CAS_SEQUENCES_NONE)
+    write_sequences(json, encoding);
   cas_json_begin_array(json, "fields");
   for (int f = 0; f < (int)encoding->fields->len; f++)
     write_field(json, encoding, cas_encoding_field(encoding, f));
@@ -216,6 +252,37 @@ static void read_outputs(CasJsonReader *json, JsonObject *root, GArray *outputs)
   cas_json_require(json, outputs->len > 0, "outputs");
 }
 
+static char *read_if_set(CasJsonReader *json, JsonObject *object, const char *name) {
+  return cas_json_has(object, name) ? g_strdup(cas_json_text(json, object, name)) : NULL;
+}
+
+static CasPictureFormat *read_pictures(CasJsonReader *json, JsonObject *object) {
+  CasPictureFormat *format = cas_picture_format_new();
+  CasImageShape *shape = &format->shape;
+  shape->width = cas_json_int(json, object, "width", 1, CAS_MAX_COLUMNS);
+  shape->height = cas_json_int(json, object, "height", 1, CAS_MAX_COLUMNS);
+  shape->channels = cas_json_int(json, object, "channels", 1, 3);
+  format->n_values = cas_json_int(json, object, "values", 1, CAS_MAX_COLUMNS);
+  format->features = read_if_set(json, object, "features");
+  format->checksum = read_if_set(json, object, "checksum");
+  format->column = read_if_set(json, object, "column");
+  double n_pixels = (double)shape->width * shape->height;
+  cas_json_require(json,
+                   shape->channels != 2 &&
+                       (format->features ? n_pixels <= MAX_PICTURE_PIXELS
+                                         : n_pixels * shape->channels == format->n_values),
+                   "pictures");
+  return format;
+}
+
+static void read_sequences(CasJsonReader *json, JsonObject *object, CasEncoding *encoding) {
+  encoding->sequences =
+      CAS_SEQUENCES_EACH_STEP + cas_json_choice(json, object, "target", sequence_targets);
+  encoding->sequence_column = g_strdup(cas_json_text(json, object, "column"));
+  encoding->order_column = read_if_set(json, object, "order");
+  encoding->order_notation = cas_notation_read(json, object);
+}
+
 CasEncoding *cas_encoding_read(CasJsonReader *json, JsonObject *object, int version) {
   static const char *const tasks[] = {"classification", "regression", NULL};
   CasEncoding *encoding =
@@ -237,6 +304,10 @@ CasEncoding *cas_encoding_read(CasJsonReader *json, JsonObject *object, int vers
   if (cas_json_has(object, "target_notation"))
     encoding->target_notation =
         cas_notation_read(json, cas_json_object(json, object, "target_notation"));
+  if (cas_json_has(object, "pictures"))
+    encoding->pictures = read_pictures(json, cas_json_object(json, object, "pictures"));
+  if (cas_json_has(object, "sequences"))
+    read_sequences(json, cas_json_object(json, object, "sequences"), encoding);
   /* A run that lists no columns names no baselines either. */
   for (guint f = 0; encoding->columns->len == 0 && f < encoding->fields->len; f++) {
     CasField *field = &g_array_index(encoding->fields, CasField, f);

@@ -52,6 +52,7 @@ static void clear_encoding(gpointer data) {
   g_clear_pointer(&encoding->pictures, cas_picture_format_unref);
   g_free(encoding->sequence_column);
   g_free(encoding->order_column);
+  cas_notation_clear(&encoding->order_notation);
 }
 
 void cas_encoding_unref(CasEncoding *encoding) {

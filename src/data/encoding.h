@@ -31,6 +31,7 @@ typedef struct {
   CasSequences sequences;
   char *sequence_column; /* whose value is the same within a sequence; or NULL */
   char *order_column;    /* that orders its steps; NULL for the order of the rows */
+  CasNotation order_notation;
 } CasEncoding;
 
 CasEncoding *cas_encoding_new(CasTask task);

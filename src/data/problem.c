@@ -39,6 +39,14 @@ int cas_problem_group(const CasProblem *problem, int row) {
   return problem->groups ? problem->groups[row] : -1;
 }
 
+CasImageShape cas_problem_image(const CasProblem *problem) {
+  const CasPictureFormat *format = problem->table->pictures;
+  gboolean only_pixels = format && !format->features;
+  for (int c = 0; only_pixels && c < (int)problem->table->columns->len; c++)
+    only_pixels = (problem->roles[c] == CAS_ROLE_INPUT) == (c < format->n_values);
+  return only_pixels ? format->shape : (CasImageShape){0};
+}
+
 const char *cas_role_id(CasRole role) {
   static const char *const ids[] = {"input", "target", "ignore", "group"};
   return ids[role];

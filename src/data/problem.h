@@ -40,6 +40,7 @@ typedef struct {
   int *moments;     /* with a split by time: each row's rank in time, the same for equal dates */
   int n_moments;
   CasSequences sequences; /* where they are, each group is one, and `rows` has its steps in order */
+  int order_column;       /* that orders those steps; -1 for the order of the file */
 
   /* The rows before `n_dealt` are dealt out in these shares, which add up to 1. The others keep
    * the table's own split. With no rows to deal, the shares are all zero. */
@@ -67,6 +68,9 @@ int cas_problem_class(const CasProblem *problem, int row);
 /* A row's group, from 0 to n_groups - 1; -1 without groups or a target. Gaps in a group column
  * make one group. */
 int cas_problem_group(const CasProblem *problem, int row);
+
+/* The pictures' shape, where the inputs are their pixels and nothing else; otherwise all zero. */
+CasImageShape cas_problem_image(const CasProblem *problem);
 
 /* Plain sentences: the target, the task and which were guessed; the split and its reason. */
 char *cas_problem_describe_question(const CasProblem *problem);

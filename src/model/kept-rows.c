@@ -165,6 +165,18 @@ CasKeptRows *cas_kept_rows_thin(const CasKeptRows *rows, int most_cells) {
   return cas_kept_rows_new(rows->encoding, table, numbers);
 }
 
+int cas_kept_rows_first_step(const CasKeptRows *rows, int sequence) {
+  int row = 0;
+  while (row < rows->encoded.n_rows && (sequence -= rows->encoded.starts[row]) >= 0)
+    row++;
+  return row;
+}
+
+const char *cas_kept_rows_sequence_name(const CasKeptRows *rows, int sequence) {
+  const CasColumn *names = cas_table_column(rows->table, (int)rows->table->columns->len - 1);
+  return cas_column_stray(names, cas_kept_rows_first_step(rows, sequence));
+}
+
 CasKeptRows *cas_kept_rows_ref(CasKeptRows *rows) {
   return g_atomic_rc_box_acquire(rows);
 }

@@ -21,9 +21,16 @@ typedef struct {
   GArray *numbers; /* int: each row's number among that file's rows, from 1 */
   /* As the model's network takes them, before any encoder. It has no folds. */
   CasRows encoded;
+  /* Of sequences. The table's last column names each at its first step, and `encoded` marks it. */
+  int n_sequences;
 } CasKeptRows;
 
-/* A seeded, uniform sample of a part. NULL if that has no rows. */
+/* The first row of one of the sequences; for `n_sequences`, the number of rows. */
+int cas_kept_rows_first_step(const CasKeptRows *rows, int sequence);
+const char *cas_kept_rows_sequence_name(const CasKeptRows *rows, int sequence);
+
+/* A seeded, uniform sample of a part's rows or sequences. NULL if that has none, or if sequences
+ * that must stay whole are too long. */
 CasKeptRows *cas_kept_rows_sample(const CasProblem *problem, const CasSplit *split, CasPart part,
                                   CasEncoding *encoding, guint64 seed);
 

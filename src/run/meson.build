@@ -22,6 +22,7 @@ engine_sources += files(
   'run.c',
   'runner.c',
   'scoring.c',
+  'suitability.c',
   'threshold.c',
   'time-left.c',
   'timeline.c',
