@@ -1,5 +1,8 @@
 #include "data/picture-format.h"
 
+#include "core/error.h"
+#include "data/table.h"
+
 CasPictureFormat *cas_picture_format_new(void) {
   return g_atomic_rc_box_new0(CasPictureFormat);
 }
@@ -17,4 +20,57 @@ static void clear(gpointer data) {
 
 void cas_picture_format_unref(CasPictureFormat *format) {
   g_atomic_rc_box_release_full(format, clear);
+}
+
+char *cas_picture_format_describe(const CasPictureFormat *format) {
+  if (!format->features)
+    return g_strdup_printf(format->shape.channels == 1 ? _("%d × %d grey pixels")
+                                                       : _("%d × %d colour pixels"),
+                           format->shape.width, format->shape.height);
+  g_autofree char *network = g_filename_display_basename(format->features);
+  return g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "%d feature of %s", "%d features of %s", format->n_values),
+      format->n_values, network);
+}
+
+void cas_picture_format_write(const CasPictureFormat *format, JsonBuilder *json) {
+  if (!format)
+    return;
+  cas_json_begin_object(json, "pictures");
+  cas_json_add_int(json, "width", format->shape.width);
+  cas_json_add_int(json, "height", format->shape.height);
+  cas_json_add_int(json, "channels", format->shape.channels);
+  cas_json_add_int(json, "values", format->n_values);
+  if (format->features) {
+    g_autofree char *network = g_filename_display_name(format->features);
+    cas_json_add_text(json, "features", network);
+    cas_json_add_text(json, "sha256", format->checksum);
+  }
+  if (format->column)
+    cas_json_add_text(json, "column", format->column);
+  json_builder_end_object(json);
+}
+
+CasPictureFormat *cas_picture_format_read(CasJsonReader *json, JsonObject *object) {
+  if (!cas_json_has(object, "pictures"))
+    return NULL;
+  object = cas_json_object(json, object, "pictures");
+  CasPictureFormat *format = cas_picture_format_new();
+  CasImageShape *shape = &format->shape;
+  shape->width = cas_json_int(json, object, "width", 1, CAS_MAX_COLUMNS);
+  shape->height = cas_json_int(json, object, "height", 1, CAS_MAX_COLUMNS);
+  shape->channels = cas_json_int(json, object, "channels", 1, 3);
+  format->n_values = cas_json_int(json, object, "values", 1, CAS_MAX_COLUMNS);
+  cas_json_require(json, shape->channels != 2, "channels");
+  if (cas_json_has(object, "features")) {
+    format->features = g_strdup(cas_json_text(json, object, "features"));
+    format->checksum = g_strdup(cas_json_text(json, object, "sha256"));
+    cas_json_require(json, MAX(shape->width, shape->height) <= CAS_MAX_FEATURES_SIDE, "width");
+  } else {
+    cas_json_require(
+        json, (gint64)shape->width * shape->height * shape->channels == format->n_values, "values");
+  }
+  if (cas_json_has(object, "column"))
+    format->column = g_strdup(cas_json_text(json, object, "column"));
+  return format;
 }

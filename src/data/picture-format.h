@@ -1,6 +1,10 @@
 #pragma once
 
 #include "core/dataset.h"
+#include "core/json.h"
+
+#define CAS_USUAL_PICTURE_SIDE 32
+#define CAS_MAX_FEATURES_SIDE 1024 /* of what a pretrained network is given */
 
 /* How a picture becomes numbers. Reference-counted and never changed once shared. */
 typedef struct {
@@ -14,5 +18,12 @@ typedef struct {
 CasPictureFormat *cas_picture_format_new(void);
 CasPictureFormat *cas_picture_format_ref(CasPictureFormat *format);
 void cas_picture_format_unref(CasPictureFormat *format);
+
+/* Such as "32 × 32 grey pixels", or "512 features of resnet18". */
+char *cas_picture_format_describe(const CasPictureFormat *format);
+
+/* The member "pictures" of the open object. NULL is written as no member, and read so. */
+void cas_picture_format_write(const CasPictureFormat *format, JsonBuilder *json);
+CasPictureFormat *cas_picture_format_read(CasJsonReader *json, JsonObject *object);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasPictureFormat, cas_picture_format_unref)

@@ -31,6 +31,7 @@ static void clear_table(gpointer data) {
   cas_conventions_clear(&table->conventions);
   g_clear_pointer(&table->pictures, cas_picture_format_unref);
   g_clear_pointer(&table->picture_paths, g_ptr_array_unref);
+  g_bytes_unref(table->picture_array);
   g_free(table->copies);
   g_free(table->sequence_column);
 }

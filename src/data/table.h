@@ -43,8 +43,11 @@ typedef struct {
 
   /* Where each row is a picture, whose values are the first columns; otherwise NULL. */
   CasPictureFormat *pictures;
-  GPtrArray *picture_paths; /* one a row; NULL too for an array of pictures */
-  int *copies;              /* one a row: the first row with the same picture; or NULL */
+  GPtrArray *picture_paths;  /* one a row, absolute; NULL too for an array of pictures */
+  GBytes *picture_array;     /* such an array's bytes, where the columns are not its own pixels */
+  CasImageShape array_shape; /* of each picture in that */
+  int *copies;               /* one a row: the first row with the same picture; or NULL */
+  gboolean are_photographs;  /* which features suit; pixels suit small, aligned pictures */
 
   /* Where the format fixes that rows are steps; otherwise NULL. */
   char *sequence_column; /* whose value is the same within a sequence */
@@ -65,6 +68,11 @@ void cas_table_settle_names(CasTable *table);
 
 static inline CasColumn *cas_table_column(const CasTable *table, int index) {
   return table->columns->pdata[index];
+}
+
+/* How many of the first columns are a picture's pixels or features. */
+static inline int cas_table_n_picture_values(const CasTable *table) {
+  return table->pictures ? table->pictures->n_values : 0;
 }
 
 /* The indices (int) of the columns that `wanted` names: a name, a number from 1, a range such as
