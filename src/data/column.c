@@ -26,6 +26,7 @@ void cas_column_empty(CasColumn *column) {
   column->stride = 1;
   g_ptr_array_set_size(column->categories, 0);
   g_clear_pointer(&column->strays, g_hash_table_unref);
+  g_clear_pointer(&column->zones, g_array_unref);
   g_clear_pointer(&column->problem, g_free);
   g_clear_pointer(&column->gap_spelling, g_free);
   cas_notation_clear(&column->notation);
@@ -112,6 +113,52 @@ void cas_column_drop_last(CasColumn *column) {
     cas_texts_drop_last(column->texts);
   else
     column->missing -= isnan(cas_column_value(column, --column->n_rows)) != 0;
+}
+
+static void drop_unused_categories(CasColumn *column) {
+  GPtrArray *all = column->categories;
+  g_autofree int *places = g_new0(int, all->len + 1);
+  for (int row = 0; row < column->n_rows; row++)
+    if (!isnan(cas_column_value(column, row)))
+      places[(int)cas_column_value(column, row)] = 1;
+  column->categories = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < all->len; i++)
+    if (places[i]) {
+      places[i] = (int)column->categories->len;
+      g_ptr_array_add(column->categories, g_steal_pointer(&all->pdata[i]));
+    }
+  g_ptr_array_unref(all);
+  for (int row = 0; row < column->n_rows; row++)
+    if (!isnan(cas_column_value(column, row)))
+      put(column, row, places[(int)cas_column_value(column, row)]);
+}
+
+void cas_column_keep_rows(CasColumn *column, const int *rows, int count) {
+  if (column->texts) {
+    g_autoptr(CasTexts) all = g_steal_pointer(&column->texts);
+    column->texts = cas_texts_new();
+    column->missing = 0;
+    for (int i = 0; i < count; i++) {
+      const char *text = cas_texts_get(all, rows[i]);
+      cas_texts_add(column->texts, text, cas_texts_is_native(all, rows[i]), NULL);
+      column->missing += !*text;
+    }
+  }
+  if (column->n_rows == 0)
+    return;
+  g_autoptr(GHashTable) strays = g_steal_pointer(&column->strays);
+  column->strays = strays ? g_hash_table_new_full(NULL, NULL, NULL, g_free) : NULL;
+  column->missing = 0;
+  for (int i = 0; i < count; i++) {
+    const char *stray = strays ? g_hash_table_lookup(strays, GINT_TO_POINTER(rows[i])) : NULL;
+    if (stray)
+      g_hash_table_insert(column->strays, GINT_TO_POINTER(i), g_strdup(stray));
+    put(column, i, cas_column_value(column, rows[i]));
+    column->missing += isnan(cas_column_value(column, i)) != 0;
+  }
+  column->n_rows = count;
+  if (cas_column_has_labels(column))
+    drop_unused_categories(column);
 }
 
 GArray *cas_column_levels(const CasColumn *column, guint limit) {

@@ -21,6 +21,9 @@ typedef enum {
   CAS_DOUBT_DATE_ORDER,
 } CasDoubt;
 
+/* What a date names: 2024-03 is a month, though it is read as its first day. */
+typedef enum { CAS_GRAIN_DAY, CAS_GRAIN_WEEK, CAS_GRAIN_MONTH, CAS_GRAIN_QUARTER } CasDateGrain;
+
 /* One value a row: a number, a date in days since 1970, or for the other types an index into
  * `categories`. NaN is a gap. */
 typedef struct {
@@ -40,6 +43,8 @@ typedef struct {
   int place;            /* from 1, counting empty columns too; else 0 */
   CasTexts *texts;      /* the cells as typed: while it is being read, and for new rows; or NULL */
   gboolean lacks_texts; /* it was taken for plain numbers in error, and must be read again */
+  CasDateGrain grain;   /* of its dates */
+  GArray *zones;        /* gint16 a row: minutes east of UTC, where its dates say so; or NULL */
 
   /* Doubles, until the column is long and floats are found to resolve its values. */
   void *cells;
@@ -71,6 +76,9 @@ void cas_column_set(CasColumn *column, int row, double value);
 
 /* The last text, while the column has texts in place of values; else the last value. */
 void cas_column_drop_last(CasColumn *column);
+
+/* Keeps only these rows, which ascend, and the categories that they have. */
+void cas_column_keep_rows(CasColumn *column, const int *rows, int count);
 
 /* Drops the values, the categories and all that was found about them. */
 void cas_column_empty(CasColumn *column);

@@ -9,6 +9,16 @@
 CasTable *cas_table_load(const char *source, const CasReadOptions *options,
                          GCancellable *cancellable, GError **error);
 
+/* The same for new rows of a model whose pictures have that format, which may be NULL. The source
+ * may then also be a single picture. */
+CasTable *cas_table_load_like(const char *source, const CasReadOptions *options,
+                              const CasPictureFormat *format, GCancellable *cancellable,
+                              GError **error);
+
+/* Reads the pictures that a table in memory names, from the current folder, if it names any. */
+gboolean cas_table_read_named_pictures(CasTable *table, const CasReadOptions *options,
+                                       const CasPictureFormat *format, GError **error);
+
 /* The extensions of data files, with their dots; NULL past the last. */
 const char *cas_data_extension(int index);
 

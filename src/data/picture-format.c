@@ -1,10 +1,23 @@
 #include "data/picture-format.h"
 
 #include "core/error.h"
+#include "core/file.h"
 #include "data/table.h"
 
+#include <math.h>
+
 CasPictureFormat *cas_picture_format_new(void) {
-  return g_atomic_rc_box_new0(CasPictureFormat);
+  CasPictureFormat *format = g_atomic_rc_box_new0(CasPictureFormat);
+  format->white = 255;
+  return format;
+}
+
+CasPictureFormat *cas_picture_format_copy(const CasPictureFormat *format) {
+  CasPictureFormat *copy = g_atomic_rc_box_dup(sizeof *format, format);
+  copy->features = g_strdup(format->features);
+  copy->checksum = g_strdup(format->checksum);
+  copy->column = g_strdup(format->column);
+  return copy;
 }
 
 CasPictureFormat *cas_picture_format_ref(CasPictureFormat *format) {
@@ -41,6 +54,8 @@ void cas_picture_format_write(const CasPictureFormat *format, JsonBuilder *json)
   cas_json_add_int(json, "height", format->shape.height);
   cas_json_add_int(json, "channels", format->shape.channels);
   cas_json_add_int(json, "values", format->n_values);
+  cas_json_add_real(json, "black", format->black);
+  cas_json_add_real(json, "white", format->white);
   if (format->features) {
     g_autofree char *network = g_filename_display_name(format->features);
     cas_json_add_text(json, "features", network);
@@ -62,6 +77,12 @@ CasPictureFormat *cas_picture_format_read(CasJsonReader *json, JsonObject *objec
   shape->channels = cas_json_int(json, object, "channels", 1, 3);
   format->n_values = cas_json_int(json, object, "values", 1, CAS_MAX_COLUMNS);
   cas_json_require(json, shape->channels != 2, "channels");
+  double black = cas_json_real(json, object, "black");
+  double white = cas_json_real(json, object, "white");
+  gboolean is_range = MAX(fabs(black), fabs(white)) <= CAS_MAX_MAGNITUDE && black < white;
+  cas_json_require(json, is_range && (float)black < (float)white, "white");
+  format->black = is_range ? (float)black : 0;
+  format->white = is_range ? (float)white : 255;
   if (cas_json_has(object, "features")) {
     format->features = g_strdup(cas_json_text(json, object, "features"));
     format->checksum = g_strdup(cas_json_text(json, object, "sha256"));
@@ -73,4 +94,18 @@ CasPictureFormat *cas_picture_format_read(CasJsonReader *json, JsonObject *objec
   if (cas_json_has(object, "column"))
     format->column = g_strdup(cas_json_text(json, object, "column"));
   return format;
+}
+
+const char *cas_picture_extension(int index) {
+  static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif",
+                                           ".pgm", ".ppm", ".pbm",  ".pnm", ".bmp",
+                                           ".gif", ".tif", ".tiff", ".webp"};
+  return index < (int)G_N_ELEMENTS(extensions) ? extensions[index] : NULL;
+}
+
+gboolean cas_is_picture_name(const char *name) {
+  for (int i = 0; cas_picture_extension(i); i++)
+    if (cas_file_has_extension(name, cas_picture_extension(i)))
+      return TRUE;
+  return FALSE;
 }

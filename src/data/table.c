@@ -34,6 +34,8 @@ static void clear_table(gpointer data) {
   g_bytes_unref(table->picture_array);
   g_free(table->copies);
   g_free(table->sequence_column);
+  g_free(table->order_column);
+  g_clear_pointer(&table->answers, g_array_unref);
 }
 
 void cas_table_unref(CasTable *table) {
@@ -75,6 +77,55 @@ void cas_table_settle_names(CasTable *table) {
   }
 }
 
+const CasColumn *cas_table_file_column(const CasTable *table) {
+  const char *name = table->pictures ? table->pictures->column : NULL;
+  for (int c = cas_table_n_picture_values(table); name && c < (int)table->columns->len; c++)
+    if (g_str_equal(cas_table_column(table, c)->name, name))
+      return cas_table_column(table, c);
+  return NULL;
+}
+
+void cas_table_copy_pictures(CasTable *table, const CasTable *from, const int *rows) {
+  if (from->picture_paths)
+    table->picture_paths = g_ptr_array_new_with_free_func(g_free);
+  for (int row = 0; from->picture_paths && row < table->n_rows; row++)
+    g_ptr_array_add(table->picture_paths, g_strdup(from->picture_paths->pdata[rows[row]]));
+  if (!from->picture_array)
+    return;
+  gsize size = g_bytes_get_size(from->picture_array) / from->n_rows;
+  const guint8 *all = g_bytes_get_data(from->picture_array, NULL);
+  guint8 *some = g_malloc_n(table->n_rows, size);
+  for (int row = 0; row < table->n_rows; row++)
+    memcpy(some + row * size, all + rows[row] * size, size);
+  table->picture_array = g_bytes_new_take(some, table->n_rows * size);
+  table->array_shape = from->array_shape;
+}
+
+void cas_table_keep_rows(CasTable *table, const int *rows, int count) {
+  for (int c = 0; c < (int)table->columns->len; c++)
+    cas_column_keep_rows(cas_table_column(table, c), rows, count);
+  for (int part = 0, end = 0, i = 0; part < CAS_N_PARTS; part++) {
+    end += table->part_rows[part];
+    for (table->part_rows[part] = 0; i < count && rows[i] < end; i++)
+      table->part_rows[part]++;
+  }
+  for (int i = 0; table->lines && i < count; i++)
+    g_array_index(table->lines, int, i) = g_array_index(table->lines, int, rows[i]);
+  for (int i = 0; table->picture_paths && i < count; i++) {
+    gpointer *paths = table->picture_paths->pdata;
+    gpointer dropped = paths[i];
+    paths[i] = paths[rows[i]];
+    paths[rows[i]] = dropped;
+  }
+  if (table->picture_paths)
+    g_ptr_array_set_size(table->picture_paths, count);
+  table->n_rows = count;
+}
+
+static int first_own_column(const CasTable *table) {
+  return cas_table_file_column(table) ? table->pictures->n_values : 0;
+}
+
 static gboolean select_by_name(const CasTable *table, const char *wanted, gboolean as_pattern,
                                GArray *found) {
   guint before = found->len;
@@ -83,7 +134,7 @@ static gboolean select_by_name(const CasTable *table, const char *wanted, gboole
       return g_array_append_val(found, c) != NULL;
   /* NumPy's # before the header is no part of the first name. */
   g_autofree char *wanted_key = cas_label_key(wanted + (g_str_has_prefix(wanted, "# ") ? 2 : 0));
-  for (int c = 0; c < (int)table->columns->len; c++) {
+  for (int c = first_own_column(table); c < (int)table->columns->len; c++) {
     const char *name = cas_table_column(table, c)->name;
     g_autofree char *key = cas_label_key(name + (g_str_has_prefix(name, "# ") ? 2 : 0));
     if (as_pattern ? g_pattern_match_simple(wanted_key, key) : g_str_equal(key, wanted_key))
@@ -96,12 +147,12 @@ static gboolean select_by_number(const CasTable *table, const char *wanted, GArr
   g_auto(GStrv) ends = g_strsplit(wanted, "-", 2);
   guint64 first = 0;
   guint64 last = 0;
-  if (!ends[0] ||
-      !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 1, table->columns->len, &first, NULL) ||
-      !g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, first, table->columns->len, &last,
-                                  NULL))
+  int before = first_own_column(table);
+  guint count = table->columns->len - before;
+  if (!ends[0] || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 1, count, &first, NULL) ||
+      !g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, first, count, &last, NULL))
     return FALSE;
-  for (int c = (int)first - 1; c < (int)last; c++)
+  for (int c = before + (int)first - 1; c < before + (int)last; c++)
     g_array_append_val(found, c);
   return TRUE;
 }
@@ -119,7 +170,8 @@ GArray *cas_table_select(const CasTable *table, const char *wanted, GError **err
       cas_error_set(
           error, CAS_ERROR_DATA,
           _("There is no column “%s”. Give a name, such as “%s”, or a number from 1 to %u."), *item,
-          cas_table_column(table, (int)table->columns->len - 1)->name, table->columns->len);
+          cas_table_column(table, (int)table->columns->len - 1)->name,
+          table->columns->len - first_own_column(table));
       return NULL;
     }
   return g_steal_pointer(&found);

@@ -51,6 +51,11 @@ typedef struct {
 
   /* Where the format fixes that rows are steps; otherwise NULL. */
   char *sequence_column; /* whose value is the same within a sequence */
+  char *order_column;    /* that numbers or dates the steps; or NULL */
+
+  /* Where a puzzle has its own rule for a right answer, as in CasRows; otherwise NULL. */
+  GArray *answers; /* guint32, one a row */
+  gboolean needs_clear_answers;
 } CasTable;
 
 CasTable *cas_table_new(const char *name);
@@ -75,8 +80,19 @@ static inline int cas_table_n_picture_values(const CasTable *table) {
   return table->pictures ? table->pictures->n_values : 0;
 }
 
+/* The column that names the pictures' files; or NULL. */
+const CasColumn *cas_table_file_column(const CasTable *table);
+
+/* Gives the table, which has its `pictures` and its number of rows, those of these rows of `from`.
+ */
+void cas_table_copy_pictures(CasTable *table, const CasTable *from, const int *rows);
+
+/* Keeps only these rows, which ascend. The table has no matrix. */
+void cas_table_keep_rows(CasTable *table, const int *rows, int count);
+
 /* The indices (int) of the columns that `wanted` names: a name, a number from 1, a range such as
- * 3-7, a pattern such as "pixel*", or several of these between commas. */
+ * 3-7, a pattern such as "pixel*", or several of these between commas. Numbers and patterns pass
+ * over the values of picture files, which are no columns of the user's. */
 GArray *cas_table_select(const CasTable *table, const char *wanted, GError **error);
 
 /* Fails if a table of this shape is past a limit, or too large for the memory. */

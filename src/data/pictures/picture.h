@@ -40,10 +40,4 @@ static inline CasFraming cas_picture_framing(const CasPictureFormat *format) {
   return format->features ? CAS_FRAME_CENTRE : CAS_FRAME_STRETCH;
 }
 
-/* Whether a file's name ends as those of pictures do. */
-gboolean cas_is_picture_name(const char *name);
-
-/* Those endings, with their dots; NULL past the last. */
-const char *cas_picture_extension(int index);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasPicture, cas_picture_free)
