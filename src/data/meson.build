@@ -54,6 +54,7 @@ engine_sources += files(
   'names.c',
   'outcomes.c',
   'picture-format.c',
+  'picture-roles.c',
   'problem.c',
   'remarks.c',
   'repeats.c',

@@ -13,7 +13,8 @@ CasPictureFormat *cas_picture_format_new(void) {
 }
 
 CasPictureFormat *cas_picture_format_copy(const CasPictureFormat *format) {
-  CasPictureFormat *copy = g_atomic_rc_box_dup(sizeof *format, format);
+  CasPictureFormat *copy = cas_picture_format_new();
+  *copy = *format;
   copy->features = g_strdup(format->features);
   copy->checksum = g_strdup(format->checksum);
   copy->column = g_strdup(format->column);
