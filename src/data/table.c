@@ -34,7 +34,6 @@ static void clear_table(gpointer data) {
   g_bytes_unref(table->picture_array);
   g_free(table->copies);
   g_free(table->sequence_column);
-  g_free(table->order_column);
   g_clear_pointer(&table->answers, g_array_unref);
 }
 

@@ -51,7 +51,6 @@ typedef struct {
 
   /* Where the format fixes that rows are steps; otherwise NULL. */
   char *sequence_column; /* whose value is the same within a sequence */
-  char *order_column;    /* that numbers or dates the steps; or NULL */
 
   /* Where a puzzle has its own rule for a right answer, as in CasRows; otherwise NULL. */
   GArray *answers; /* guint32, one a row */
