@@ -1,4 +1,5 @@
 foreach name : [
+  'series',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

@@ -7,6 +7,7 @@
 #include "core/json.h"
 
 #define CAS_MAX_SEASONS 3
+#define CAS_MONDAY_TO_FRIDAY 0x1f
 
 typedef enum {
   CAS_CLOCK_NUMBERS, /* step numbers, or the rows' own order */
@@ -38,8 +39,8 @@ typedef struct {
   int day;          /* of the month; 31 is the last of any month */
   int weekday_rule; /* a day at a weekend gives way to the Monday (1) or the Friday (-1); or 0 */
 
-  gboolean has_zone; /* the times are in UTC, */
-  int zone;          /* and are labelled this many minutes east of it */
+  gboolean has_zone; /* the file's times had one; here they are all in the latest of them, */
+  int zone;          /* which lies this many minutes east of UTC */
 } CasClock;
 
 /* Where a step lies in the calendar. What the clock does not tell apart is NaN or -1: the hour of a
@@ -52,11 +53,18 @@ typedef struct {
   int n_days;                      /* in a step of months */
 } CasCalendarFacts;
 
+static inline gboolean cas_clock_is_open(const CasClock *clock, int weekday) {
+  return !clock->weekdays || (clock->weekdays >> weekday & 1);
+}
+
 /* In days since 1970, as the labels have it; or the step's number. */
 double cas_clock_time(const CasClock *clock, gint64 tick);
 
 /* The nearest to that time. */
 gint64 cas_clock_tick(const CasClock *clock, double time);
+
+/* The usual length of a step, in the units of those times. */
+double cas_clock_stride(const CasClock *clock);
 
 /* In the order of ISO 8601, and as coarse as the file's own times. */
 char *cas_clock_label(const CasClock *clock, gint64 tick);

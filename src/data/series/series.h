@@ -28,6 +28,20 @@ typedef enum {
   CAS_N_TIME_PARTS,
 } CasTimePart;
 
+/* What the numbers of the main one stand for. */
+typedef enum {
+  CAS_TIME_AS_STEPS,
+  CAS_TIME_AS_DATES,
+  CAS_TIME_AS_YEARS,        /* 2024, or 2024.25 */
+  CAS_TIME_AS_QUARTERS,     /* 20241 */
+  CAS_TIME_AS_MONTHS,       /* 202403 */
+  CAS_TIME_AS_POINT_MONTHS, /* 2024.03 */
+  CAS_TIME_AS_WEEKS,        /* 202452 */
+  CAS_TIME_AS_DIGITS,       /* 20240331, perhaps with a time */
+  CAS_TIME_AS_SECONDS,      /* since 1970 */
+  CAS_TIME_AS_MILLISECONDS,
+} CasTimeCode;
+
 #define CAS_MAX_GROUP_COLUMNS 3
 
 /* How a table became series: all that a run must keep to label its steps and to read newer data
@@ -35,11 +49,11 @@ typedef enum {
 typedef struct {
   CasClock clock;
   CasSeriesColumn target;
-  CasSeriesColumn time[CAS_N_TIME_PARTS];        /* none for the order of the rows */
+  CasSeriesColumn time[CAS_N_TIME_PARTS]; /* none for the order of the rows */
+  CasTimeCode time_code;
   CasSeriesColumn groups[CAS_MAX_GROUP_COLUMNS]; /* which together name a row's series */
   CasSeriesColumn *others;                       /* numbers and categories that may help */
   int n_others;
-  gboolean adds_up; /* the rows of one step are added up, and not averaged */
   CasConventions conventions;
   gboolean lacks_names; /* the file had no header */
 } CasSeriesFormat;
@@ -89,7 +103,7 @@ int cas_series_usual_horizon(const CasSeriesSet *set);
 typedef enum {
   CAS_SERIES_NO,
   CAS_SERIES_POSSIBLE, /* it has a time and a number, among other columns */
-  CAS_SERIES_PLAIN,    /* it has nothing else but perhaps a group, so a forecast is what it is for */
+  CAS_SERIES_PLAIN, /* it has nothing else but perhaps a group, so a forecast is what it is for */
 } CasSeriesLikeness;
 
 /* A quick look at the columns. cas_series_from_table() may still find fault with the times. */

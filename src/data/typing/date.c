@@ -20,8 +20,9 @@ typedef struct {
   gboolean is_quarter, is_week;
   char separator;        /* after the first number */
   gboolean follows_dash; /* or an apostrophe: the last number does */
-  gboolean has_time;
-  double seconds;
+  gboolean has_time, has_zone;
+  double seconds; /* in UTC */
+  int zone;       /* minutes east of it */
 } Parts;
 
 /* English, German, French, Spanish, Italian, Portuguese and Dutch. */
@@ -84,14 +85,19 @@ static int take_pair(const char **text, char colon) {
 
 static void read_zone(const char **text, Parts *parts) {
   const char *c = *text + strspn(*text, " ");
-  if (g_str_has_prefix(c, "UTC") || g_str_has_prefix(c, "GMT"))
+  parts->has_zone = g_str_equal(c, "Z");
+  if (g_str_has_prefix(c, "UTC") || g_str_has_prefix(c, "GMT")) {
+    parts->has_zone = TRUE;
     c += 3;
+  }
   if ((*c != '+' && *c != '-') || !g_ascii_isdigit(c[1]))
     return;
   int sign = *c++ == '-' ? -1 : 1;
   int hours = take_digits(&c, (int)MIN(strspn(c, DIGITS), 2));
   int minutes = take_pair(&c, ':');
-  parts->seconds -= sign * (3600 * hours + 60 * MAX(minutes, 0));
+  parts->has_zone = TRUE;
+  parts->zone = sign * (60 * hours + MAX(minutes, 0));
+  parts->seconds -= 60 * parts->zone;
   *text = c;
 }
 
@@ -144,6 +150,20 @@ static gboolean read_number(const char **text, Parts *parts) {
   return add_number(parts, text, width);
 }
 
+/* After the Q of 2024-Q1, Q1 2024 or 1Q2024. */
+static gboolean read_quarter(const char **text, Parts *parts) {
+  int quarter = 0;
+  if (parts->count == 1 && parts->widths[0] == 1) {
+    quarter = parts->values[0];
+    *parts = (Parts){0};
+  } else if (strspn(*text, DIGITS) == 1) {
+    quarter = take_digits(text, 1);
+  }
+  parts->month = 3 * quarter - 2;
+  parts->is_quarter = TRUE;
+  return quarter >= 1 && quarter <= 4;
+}
+
 static gboolean read_word(const char **text, Parts *parts) {
   static const char *const fillers[] = {"st",  "nd", "rd", "th", "of", "de", "at", "er", "T",
                                         "Uhr", "年", "月", "日", "년", "월", "일", NULL};
@@ -154,11 +174,8 @@ static gboolean read_word(const char **text, Parts *parts) {
   g_strlcpy(word, start, *text - start + 1);
   if (!*word)
     return FALSE;
-  if (g_str_equal(word, "Q") && **text >= '1' && **text <= '4' && !parts->month) {
-    parts->month = 3 * take_digits(text, 1) - 2;
-    parts->is_quarter = TRUE;
-    return !g_ascii_isdigit(**text);
-  }
+  if (!word[1] && strchr("Qq", *word) && !parts->month)
+    return read_quarter(text, parts);
   /* Statistical offices write 2024M03 for March, and 2024-W11 for a week. */
   if (!word[1] && strchr("MW", *word) && parts->count == 1 && parts->widths[0] == 4) {
     parts->is_week = *word == 'W';
@@ -193,8 +210,9 @@ static int year_at(const Parts *parts, int index) {
   return year >= 1000 && year < 3000 ? year : 0;
 }
 
-static gboolean count_days(int year, int month, int day, double *days) {
-  if (month > 12 || day > 31 || !g_date_valid_dmy(day, month, year))
+gboolean cas_date_of(int year, int month, int day, double *days) {
+  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31 ||
+      !g_date_valid_dmy(day, month, year))
     return FALSE;
   GDate date;
   g_date_clear(&date, 1);
@@ -203,11 +221,11 @@ static gboolean count_days(int year, int month, int day, double *days) {
   return TRUE;
 }
 
-/* Its Monday. The first week has 4 January in it, and 1970 began on a Thursday. */
-static gboolean settle_week(const Parts *parts, double *days) {
-  if (parts->count != 2 || parts->values[1] > 53 || !count_days(year_at(parts, 0), 1, 4, days))
+/* The first week has 4 January in it, and 1970 began on a Thursday. */
+gboolean cas_date_of_week(int year, int week, double *days) {
+  if (week < 0 || week > 53 || !cas_date_of(year, 1, 4, days))
     return FALSE;
-  *days = 7 * (floor((*days + 3) / 7) + parts->values[1] - 1) - 3;
+  *days = 7 * (floor((*days + 3) / 7) + week - 1) - 3;
   return TRUE;
 }
 
@@ -216,33 +234,33 @@ static gboolean settle_named(const Parts *parts, double *days) {
   /* Spreadsheets write March 2024 as Mar-24, but 24 Mar and Mar 24 lack their year. */
   if (parts->count == 1)
     return (parts->widths[0] == 4 || (!parts->separator && parts->follows_dash)) &&
-           count_days(year_at(parts, 0), parts->month, 1, days);
+           cas_date_of(year_at(parts, 0), parts->month, 1, days);
   gboolean year_first = parts->widths[0] == 4;
   return parts->count == 2 && !parts->is_quarter &&
-         count_days(year_at(parts, !year_first), parts->month, values[year_first], days);
+         cas_date_of(year_at(parts, !year_first), parts->month, values[year_first], days);
 }
 
 static gboolean settle_numbers(const Parts *parts, CasDateOrder order, double *days) {
   const int *values = parts->values;
   const int *widths = parts->widths;
   if (parts->is_week)
-    return settle_week(parts, days);
+    return parts->count == 2 && cas_date_of_week(year_at(parts, 0), values[1], days);
   if (parts->count < 2 || strchr(", '", parts->separator))
     return FALSE;
   if (parts->count == 2) {
     int year = widths[1] == 4;
     return widths[year] == 4 && parts->separator != '.' && widths[!year] <= 2 &&
-           count_days(year_at(parts, year), values[!year], 1, days);
+           cas_date_of(year_at(parts, year), values[!year], 1, days);
   }
   if (widths[0] == 4)
-    return count_days(year_at(parts, 0), values[1], values[2], days);
+    return cas_date_of(year_at(parts, 0), values[1], values[2], days);
   /* 1.2.10 is a version. */
   if (parts->separator == '.' && widths[2] == 2 && widths[0] + widths[1] < 4)
     return FALSE;
   if (order == CAS_YEAR_FIRST)
-    return count_days(year_at(parts, 0), values[1], values[2], days);
+    return cas_date_of(year_at(parts, 0), values[1], values[2], days);
   int day = order == CAS_MONTH_FIRST;
-  return count_days(year_at(parts, 2), values[!day], values[day], days);
+  return cas_date_of(year_at(parts, 2), values[!day], values[day], days);
 }
 
 gboolean cas_date_read(const char *text, CasDateOrder order, double *days) {
@@ -252,6 +270,21 @@ gboolean cas_date_read(const char *text, CasDateOrder order, double *days) {
     return FALSE;
   *days += parts.seconds / 86400;
   return TRUE;
+}
+
+CasDateSpelling cas_date_spelling(const char *text) {
+  Parts parts = {0};
+  if (!split(text, &parts))
+    return (CasDateSpelling){0};
+  CasDateGrain grain = parts.count + (parts.month > 0) == 2 ? CAS_GRAIN_MONTH : CAS_GRAIN_DAY;
+  if (parts.is_week || parts.is_quarter)
+    grain = parts.is_week ? CAS_GRAIN_WEEK : CAS_GRAIN_QUARTER;
+  return (CasDateSpelling){grain, parts.has_zone, parts.zone};
+}
+
+int cas_month_named(const char *word) {
+  g_autofree char *bare = g_strndup(word, strcspn(word, "."));
+  return find_month(bare);
 }
 
 gboolean cas_cell_is_date(const char *text) {

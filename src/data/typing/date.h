@@ -2,11 +2,28 @@
 
 /* Dates, perhaps with a time, in the spellings that people and spreadsheets write. */
 
-#include "data/conventions.h"
+#include "data/column.h"
 
 /* Gives days since 1970, in UTC if the text has a zone. `order` settles a date of numbers alone
  * that does not start with a full year. A month or a quarter stands for its first day. */
 gboolean cas_date_read(const char *text, CasDateOrder order, double *days);
+
+/* What reading a date leaves out. */
+typedef struct {
+  CasDateGrain grain;
+  gboolean has_zone;
+  int zone; /* minutes east of UTC */
+} CasDateSpelling;
+
+CasDateSpelling cas_date_spelling(const char *text);
+
+/* These give days since 1970, or FALSE if there is no such day. A week of ISO 8601 stands for its
+ * Monday. */
+gboolean cas_date_of(int year, int month, int day, double *days);
+gboolean cas_date_of_week(int year, int week, double *days);
+
+/* From 1, for a month's name or the start of it; otherwise 0. */
+int cas_month_named(const char *word);
 
 /* In any order. */
 gboolean cas_cell_is_date(const char *text);

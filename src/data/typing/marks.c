@@ -102,6 +102,7 @@ typedef struct {
   int n_valid;
   gboolean all_first; /* of their months */
   gboolean has_times;
+  int n_monthly; /* rows that are a month from the one before */
   double low, high;
   double travel; /* in days, from row to row */
 } Dates;
@@ -124,6 +125,7 @@ static Dates survey_dates(const CasWords *words, CasDateOrder order, double *day
   for (int row = 0; row < words->n_rows; row++) {
     double day = days[words->of_row[row]];
     dates.travel += isnan(day - last) ? 0 : fabs(day - last);
+    dates.n_monthly += fabs(day - last) >= 28 && fabs(day - last) <= 31;
     last = isnan(day) ? last : day;
   }
   return dates;
@@ -142,7 +144,8 @@ static const CasWord *find_difference(const CasWords *words, const double *first
 static gboolean is_likelier(const Dates *one, const Dates *other) {
   if (one->has_times)
     return 2 * one->travel < other->travel;
-  return one->all_first && !other->all_first && one->high - one->low >= 365;
+  gboolean is_monthly = one->n_monthly >= 0.9 * one->n_valid && other->n_monthly == 0;
+  return (is_monthly || (one->all_first && !other->all_first)) && one->high - one->low >= 365;
 }
 
 /* As in 24-03-31, 24-04-01. Within one month, the last field could as well count years. */

@@ -4,6 +4,7 @@
 #include "data/cell.h"
 #include "data/names.h"
 #include "data/typing/amount.h"
+#include "data/typing/date.h"
 #include "data/typing/marks.h"
 #include "data/typing/notation.h"
 #include "data/typing/reports.h"
@@ -105,11 +106,31 @@ static void fill_labels(Typist *typist, CasColumnType wanted) {
   cas_remark_on_gaps(typist->table, column, words, typist->options);
 }
 
+/* The first date speaks for the column, which spares most columns a second reading. */
+static void note_spelling(CasColumn *column, const CasWords *words) {
+  const CasWord *first = words->items;
+  while (first < words->items + words->count && isnan(first->value))
+    first++;
+  CasDateSpelling spelling = {0};
+  if (first < words->items + words->count)
+    spelling = cas_date_spelling(first->text);
+  column->grain = spelling.grain;
+  if (!spelling.has_zone)
+    return;
+  column->zones = g_array_sized_new(FALSE, FALSE, sizeof(gint16), words->n_rows);
+  for (int row = 0; row < words->n_rows; row++) {
+    gint16 zone = (gint16)cas_date_spelling(cas_words_at_row(words, row)->text).zone;
+    g_array_append_val(column->zones, zone);
+  }
+}
+
 /* Takes the findings' notation. */
 static void fill_values(Typist *typist, CasColumnType type, CasFindings *findings) {
   CasTable *table = typist->table;
   fill(typist->column, &typist->words, type);
   typist->column->notation = findings->notation;
+  if (type == CAS_COLUMN_DATE)
+    note_spelling(typist->column, &typist->words);
   if (findings->doubtful)
     cas_object_to_doubt(table, typist->column, findings);
   else if (!table->date_order)
