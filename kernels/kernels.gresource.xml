@@ -18,5 +18,7 @@
     <file>direct.cl</file>
     <file>vectors.cl</file>
     <file>rows.cl</file>
+    <file>columns.h</file>
+    <file>columns.cl</file>
   </gresource>
 </gresources>

@@ -41,11 +41,13 @@ passes = []
 foreach set : instruction_sets
   passes += static_library(
     'passes-' + set[0],
+    'compute/cpu/ops.c',
     'compute/cpu/passes.c',
     'compute/cpu/rows.c',
     'network/forward.c',
     c_args: [
       '-DCAS_PASSES_SYMBOL=cas_passes_' + set[0],
+      '-DCAS_OPS_SYMBOL=cas_ops_' + set[0],
       '-DCAS_ROWS_SYMBOL=cas_rows_' + set[0],
       '-DCAS_FORWARD_SYMBOL=cas_forward_' + set[0],
       '-DCAS_PASSES_NAME="@0@"'.format(set[1]),

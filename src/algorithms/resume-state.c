@@ -3,20 +3,41 @@
 #include "algorithms/tape.h"
 #include "core/error.h"
 
+static gboolean suits(const CasNetwork *network, CasGroup group, gsize n_unread) {
+  gboolean is_listed = group.first_source == CAS_LISTED;
+  return group.n_units > 0 && group.n_sources >= 0 && group.n_sources < G_MAXINT - 2 &&
+         (is_listed ||
+          (group.first_source >= 0 && group.n_sources <= network->n_nodes - group.first_source)) &&
+         network->n_weights + (gsize)group.n_units * cas_group_stride(group) <=
+             n_unread / sizeof(float);
+}
+
 static CasNetwork *read_shape(CasTape *tape, const CasDataset *data, int n_groups) {
   CasNetwork *network = cas_network_new(data->n_inputs, data->n_outputs);
   for (int g = 0; g < n_groups && !tape->is_bad; g++) {
     CasGroup group = {0};
     CAS_MOVE(tape, group);
-    tape->is_bad |= group.n_units < 1 || group.first_source != 0 || group.n_sources < 0 ||
-                    group.n_sources > network->n_nodes ||
-                    (gsize)group.n_units * (1 + group.n_sources) > tape->n_unread / sizeof(float);
+    tape->is_bad |= !suits(network, group, tape->n_unread);
     if (!tape->is_bad)
-      cas_network_add_group(network, group.n_units, group.activation, 0, group.n_sources);
+      cas_network_add(network, group, NULL);
   }
-  tape->is_bad =
-      tape->is_bad || n_groups < 1 || network->groups[n_groups - 1].n_units != data->n_outputs;
+  tape->is_bad = tape->is_bad || n_groups < 1 ||
+                 network->groups[n_groups - 1].n_units != data->n_outputs ||
+                 !cas_network_memories_fit(network);
   return network;
+}
+
+static void move_sources_and_ties(CasTape *tape, CasNetwork *network) {
+  gsize size = network->n_weights * sizeof(int);
+  gboolean has_ties = network->ties != NULL;
+  CAS_MOVE(tape, has_ties);
+  if (has_ties && !network->ties)
+    network->ties = g_malloc0(size);
+  cas_tape_move(tape, network->sources, network->sources ? size : 0);
+  cas_tape_move(tape, network->ties, network->ties ? size : 0);
+  for (int w = 0; !tape->written && w < network->n_weights; w++)
+    tape->is_bad |= (network->sources && (guint)network->sources[w] >= (guint)network->n_nodes) ||
+                    (network->ties && (guint)network->ties[w] > (guint)w);
 }
 
 static void move_cascade(CasTape *tape, const CasDataset *data, CasTrained *trained) {
@@ -26,6 +47,7 @@ static void move_cascade(CasTape *tape, const CasDataset *data, CasTrained *trai
     cas_tape_move(tape, trained->network->groups, n_groups * sizeof(CasGroup));
   else
     trained->network = read_shape(tape, data, n_groups);
+  move_sources_and_ties(tape, trained->network);
   cas_tape_move(tape, trained->network->weights, trained->network->n_weights * sizeof(float));
   cas_tape_move_array(tape, &trained->network->classes, sizeof(int));
   CAS_MOVE(tape, trained->measures);

@@ -23,8 +23,8 @@ static const CasOption options[] = {
 static void add_speeds(JsonBuilder *json, const CasDevice *device, const CasDeviceSpeeds *speeds) {
   static const char *const works[CAS_N_WORKS] = {"narrow_gflops", "narrow_together_gflops",
                                                  "wide_gflops"};
-  static const char *const paths[CAS_N_TUNED_PATHS] = {"narrow_shape", "wide_shape"};
-  for (int path = 0; path < CAS_N_TUNED_PATHS; path++) {
+  static const char *const paths[CAS_N_PATHS] = {"narrow_shape", "wide_shape", "general_shape"};
+  for (int path = 0; path < CAS_N_PATHS; path++) {
     const CasClShape *shape = device->tunings[path].shape;
     cas_json_add_text(json, paths[path], shape ? shape->name : NULL);
   }

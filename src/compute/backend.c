@@ -1,13 +1,19 @@
 #include "compute/backend.h"
 
 #include "core/error.h"
+#include "network/measures.h"
 
 #include <string.h>
+
+const char *const cas_path_ids[] = {"narrow", "wide", "general"};
 
 static gboolean same_group(const CasNetwork *a, const CasNetwork *b, int index) {
   const CasGroup *group = &a->groups[index];
   gsize n_weights = (gsize)group->n_units * cas_group_stride(*group);
   return memcmp(group, &b->groups[index], sizeof *group) == 0 &&
+         (group->first_source != CAS_LISTED ||
+          memcmp(a->sources + group->first_weight, b->sources + group->first_weight,
+                 n_weights * sizeof(int)) == 0) &&
          memcmp((const void *)(a->weights + group->first_weight),
                 (const void *)(b->weights + group->first_weight), n_weights * sizeof(float)) == 0;
 }
@@ -35,10 +41,23 @@ static gboolean has_split_outputs(const CasNetwork *network) {
 }
 
 /* Each refuse_ function returns what cannot be done, or NULL. */
-static const char *refuse_network(const CasNetwork *network, int frozen_groups) {
-  int first_output = network->n_nodes - network->n_outputs;
+static const char *refuse_special_groups(const CasBackend *backend, const CasNetwork *network) {
+  if (!cas_network_memories_fit(network))
+    return _("a loop on an output, or a mean anywhere but over all outputs");
+  if (!(backend->class->lacks & CAS_ABILITY_ANY_GROUPS))
+    return NULL;
   if (network->sources)
-    return _("units that list their own sources");
+    return _("units that list their own sources, on these kernels");
+  if (network->ties || cas_network_has_memory(network))
+    return _("tied weights or units with a memory, on these kernels");
+  if (backend->data->sequences == CAS_SEQUENCES_WHOLE)
+    return _("one target for each sequence, on these kernels");
+  return NULL;
+}
+
+static const char *refuse_network(const CasBackend *backend, const CasNetwork *network,
+                                  int frozen_groups) {
+  int first_output = network->n_nodes - network->n_outputs;
   if (cas_network_group_of(network, first_output)->first_node != first_output)
     return _("a group of both hidden and output units");
   if (frozen_groups >= network->n_groups ||
@@ -49,7 +68,7 @@ static const char *refuse_network(const CasNetwork *network, int frozen_groups) 
     if (!cas_activation_may_be_hidden(group->activation) &&
         (group->first_node < first_output || has_split_outputs(network)))
       return _("a softmax anywhere but over all outputs");
-  return NULL;
+  return refuse_special_groups(backend, network);
 }
 
 static const char *refuse_plan(const CasPlan *plan, const CasNetwork *network) {
@@ -58,6 +77,8 @@ static const char *refuse_plan(const CasPlan *plan, const CasNetwork *network) {
   if (plan->optimizer.sparsity != 0 && kind != CAS_OPTIMIZER_SPARSE && kind != CAS_OPTIMIZER_SGD &&
       kind != CAS_OPTIMIZER_ADAM)
     return _("an L1 penalty with this optimiser");
+  if (plan->objective.squares_gradients && (network->ties || cas_network_has_memory(network)))
+    return _("squared gradients with tied weights or a memory");
   if (plan->objective.loss != CAS_LOSS_CROSS_ENTROPY)
     return output == CAS_ACTIVATION_SOFTMAX ? _("a softmax without cross-entropy") : NULL;
   if (has_split_outputs(network))
@@ -70,16 +91,16 @@ static const char *refuse_plan(const CasPlan *plan, const CasNetwork *network) {
 static gboolean holds_out_rightly(const CasPlan *plan, const CasDataset *data) {
   guint8 fold = (guint8)plan->held_fold;
   int n_held = 0;
+  int n_others = 0;
   for (const CasRows *rows = data->parts; rows < data->parts + CAS_TEST; rows++)
     for (int row = 0; rows->folds && row < rows->n_rows; row++)
-      n_held += rows->folds[row] == fold;
-  return plan->learns_validation && n_held == plan->held_rows &&
-         n_held < data->parts[CAS_TRAIN].n_rows + data->parts[CAS_VALIDATION].n_rows;
+      *(rows->folds[row] == fold ? &n_held : &n_others) += cas_has_loss(data, rows, row);
+  return plan->learns_validation && n_held == plan->held_rows && n_others > 0;
 }
 
 static const char *refuse_fit(const CasBackend *backend, const CasFit *fit,
                               const CasFit *most_frozen) {
-  const char *refusal = refuse_network(fit->network, fit->frozen_groups);
+  const char *refusal = refuse_network(backend, fit->network, fit->frozen_groups);
   if (refusal || (refusal = refuse_plan(&fit->plan, fit->network)))
     return refusal;
   if (fit->plan.held_fold > 0 && !holds_out_rightly(&fit->plan, backend->data))
@@ -90,7 +111,7 @@ static const char *refuse_fit(const CasBackend *backend, const CasFit *fit,
   if (fit->batching.size > 0 && fit->plan.optimizer.kind == CAS_OPTIMIZER_ANNEAL)
     return _("annealing in mini-batches");
   if (fit->batching.size > 0 && backend->class->lacks & CAS_ABILITY_MINI_BATCHES)
-    return _("mini-batches on the narrow kernels");
+    return _("mini-batches on these kernels");
   return NULL;
 }
 
@@ -98,7 +119,7 @@ static const char *refuse_pool(const CasBackend *backend, const CasPool *pool) {
   const CasPlan *plan = &pool->plan;
   if (has_split_outputs(pool->cascade))
     return _("candidates for outputs in several groups");
-  const char *refusal = refuse_network(pool->cascade, 0);
+  const char *refusal = refuse_network(backend, pool->cascade, 0);
   if (refusal || (refusal = refuse_plan(plan, pool->cascade)))
     return refusal;
   if (!cas_activation_may_be_hidden(pool->activation))
@@ -108,16 +129,18 @@ static const char *refuse_pool(const CasBackend *backend, const CasPool *pool) {
   if (plan->optimizer.kind == CAS_OPTIMIZER_ANNEAL || plan->objective.squares_gradients ||
       plan->learns_validation || plan->held_fold > 0)
     return _("candidates with annealing, squared gradients or validation rows");
+  if (pool->memory != CAS_MEMORY_NONE && backend->class->lacks & CAS_ABILITY_ANY_GROUPS)
+    return _("tied weights or units with a memory, on these kernels");
   if (pool->correlates_loss && backend->class->lacks & CAS_ABILITY_LOSS_CANDIDATES)
-    return _("candidates that follow the loss, on the narrow kernels");
+    return _("candidates that follow the loss, on these kernels");
   return NULL;
 }
 
 static const char *refuse_projection(const CasBackend *backend, const CasNetwork *network) {
   if (backend->class->lacks & CAS_ABILITY_PROJECTION)
-    return _("a projection on the narrow kernels");
+    return _("a projection on these kernels");
   return has_split_outputs(network) ? _("a projection onto outputs in several groups")
-                                    : refuse_network(network, 0);
+                                    : refuse_network(backend, network, 0);
 }
 
 static gboolean accepts(const char *refusal, GError **error) {

@@ -11,8 +11,8 @@ typedef struct CasBackend CasBackend;
  * any kind. */
 typedef enum { CAS_PATH_NARROW, CAS_PATH_WIDE, CAS_PATH_GENERAL, CAS_N_PATHS } CasPath;
 
-/* The first paths, whose OpenCL kernels come in shapes that are tuned to a device. */
-#define CAS_N_TUNED_PATHS CAS_PATH_GENERAL
+/* Untranslated names, in the order of CasPath. */
+extern const char *const cas_path_ids[CAS_N_PATHS];
 
 typedef enum {
   CAS_STATUS_FAILED = 0, /* refused (CAS_ERROR_USAGE), or the device failed; the error is set */

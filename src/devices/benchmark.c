@@ -45,10 +45,10 @@ static void add_device(CasTextTable *table, const CasDevice *device, const CasDe
     cas_text_table_note(table, _("%s is %s, and cannot be used: %s."), device->id, device->name,
                         device->rejection);
   else if (device->driver)
-    cas_text_table_note(table, _("%s is %s, driver %s, with the kernel shapes %s and %s."),
-                        device->id, device->name, device->driver,
-                        device->tunings[CAS_PATH_NARROW].shape->name,
-                        device->tunings[CAS_PATH_WIDE].shape->name);
+    cas_text_table_note(
+        table, _("%s is %s, driver %s, with the kernel shapes %s, %s and %s."), device->id,
+        device->name, device->driver, device->tunings[CAS_PATH_NARROW].shape->name,
+        device->tunings[CAS_PATH_WIDE].shape->name, device->tunings[CAS_PATH_GENERAL].shape->name);
   else
     cas_text_table_note(table, _("%s is %s. Threads: %u."), device->id, device->name,
                         g_get_num_processors());

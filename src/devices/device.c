@@ -3,6 +3,9 @@
 #include "compute/cpu/blas.h"
 #include "compute/cpu/cpu.h"
 #include "compute/cpu/openblas.h"
+#include "compute/cpu/tracks.h"
+#include "compute/general/general.h"
+#include "compute/opencl/columns.h"
 #include "compute/opencl/matrices.h"
 #include "compute/opencl/opencl.h"
 #include "compute/wide/wide.h"
@@ -28,6 +31,11 @@ static CasBackend *new_backend(const char *id, const CasClTuning *tuning, CasPat
   if (path == CAS_PATH_NARROW)
     return index < 0 ? cas_cpu_backend_new(data, passes, threads)
                      : cas_opencl_backend_new(data, index, tuning, error);
+  if (path == CAS_PATH_GENERAL) {
+    CasColumnDevice *columns = index < 0 ? cas_tracks_device_new(data, passes, threads)
+                                         : cas_opencl_columns_new(data, index, tuning, error);
+    return columns ? cas_general_backend_new(data, columns) : NULL;
+  }
   CasMatrixDevice *device = index < 0 ? cas_blas_device_new(passes->rows, threads, error)
                                       : cas_opencl_device_new(index, tuning, error);
   return device ? cas_wide_backend_new(data, device, error) : NULL;
@@ -54,7 +62,9 @@ double cas_backend_memory(CasPath path, const CasDataset *data, const CasWorkSiz
   if (is_wide)
     threads = MIN(threads, CAS_BLAS_MAX_THREADS);
   double bytes = is_wide ? cas_wide_memory(data, size, CAS_BLAS_CHUNK_ROWS)
-                         : cas_cpu_memory(data, size, &threads);
+                 : path == CAS_PATH_NARROW
+                     ? cas_cpu_memory(data, size, &threads)
+                     : cas_general_memory(size) + cas_tracks_memory(data, size, &threads);
   if (limit_on(RLIMIT_AS) == 0)
     return bytes;
   double stack = MAX(limit_on(RLIMIT_STACK), THREAD_STACK_BYTES);

@@ -15,7 +15,7 @@ typedef struct {
   gboolean is_gpu;
   char *rejection; /* why it cannot be used, or NULL */
   CasClTraits traits;
-  CasClTuning tunings[CAS_N_TUNED_PATHS]; /* once it has passed its check */
+  CasClTuning tunings[CAS_N_PATHS]; /* once it has passed its check */
 } CasDevice;
 
 /* Who is told what a device is busy with before it can train. */

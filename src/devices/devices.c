@@ -22,7 +22,7 @@ static gboolean check_all(GPtrArray *devices, CasCheckPolicy policy,
                           const CasDeviceWatcher *watcher, GError **error) {
   GError *stop = NULL;
   for (guint i = 0; i < devices->len; i++)
-    for (int path = 0; !stop && path < CAS_N_TUNED_PATHS; path++)
+    for (int path = 0; !stop && path < CAS_N_PATHS; path++)
       cas_device_passes_check(devices->pdata[i], path, policy, watcher, &stop);
   if (stop)
     g_propagate_error(error, stop);
@@ -75,7 +75,8 @@ static gboolean is_stop(const GError *error) {
 /* The job as an OpenCL device takes it. */
 static CasDeviceJob for_opencl(const CasDeviceJob *job) {
   CasDeviceJob own = *job;
-  own.path = job->n_weights > CAS_OPENCL_MAX_NARROW_WEIGHTS ? CAS_PATH_WIDE : job->path;
+  if (job->path == CAS_PATH_NARROW && job->n_weights > CAS_OPENCL_MAX_NARROW_WEIGHTS)
+    own.path = CAS_PATH_WIDE;
   return own;
 }
 

@@ -146,8 +146,8 @@ gboolean cas_probe_list(GPtrArray *devices, GError **error) {
 
 double cas_probe_try(const CasDevice *device, CasPath path, CasClTuning *tuning, gboolean times,
                      const CasDeviceWatcher *watcher, const char *activity, GError **error) {
-  const char *const words[] = {device->id, path == CAS_PATH_WIDE ? "wide" : "narrow",
-                               tuning->shape->name, times ? "time" : NULL};
+  const char *const words[] = {device->id, cas_path_ids[path], tuning->shape->name,
+                               times ? "time" : NULL};
   g_autoptr(GVariant) answer = ask(words, CHECK_FACTOR * listing_seconds(),
                                    (Wait){.watcher = watcher, .activity = activity}, error);
   if (!answer)
@@ -173,7 +173,9 @@ static void describe_devices(GVariantBuilder *list, GError **error) {
 
 /* `words` are as cas_probe_try() gives them. */
 static double try_shape(char **words, CasClTuning *tuning, GError **error) {
-  CasPath path = g_strcmp0(words[1], "wide") == 0 ? CAS_PATH_WIDE : CAS_PATH_NARROW;
+  CasPath path = CAS_N_PATHS - 1;
+  while (path > 0 && g_strcmp0(words[1], cas_path_ids[path]) != 0)
+    path--;
   tuning->shape = words[1] ? cas_cl_shape_find(path, words[2]) : NULL;
   if (!tuning->shape || cas_opencl_index(words[0]) < 0)
     return cas_fail(error, CAS_ERROR_USAGE, _("the kernels have no such shape"));

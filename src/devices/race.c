@@ -13,9 +13,13 @@
 /* Weights x rows x runs of an epoch. */
 #define MIN_GPU_WORK 1e7
 
-static CasNetwork *trial_network(const CasDataset *data) {
+static CasNetwork *trial_network(const CasDataset *data, CasPath path) {
   CasNetwork *network = cas_network_new(data->n_inputs, data->n_outputs);
-  cas_network_add_group(network, TRIAL_UNITS, CAS_ACTIVATION_SIGMOID, 0, network->n_nodes);
+  CasGroup hidden = {
+      .n_units = TRIAL_UNITS, .n_sources = data->n_inputs, .activation = CAS_ACTIVATION_SIGMOID};
+  if (path == CAS_PATH_GENERAL && data->sequences != CAS_SEQUENCES_NONE)
+    hidden.memory = CAS_MEMORY_LOOP;
+  cas_network_add(network, hidden, NULL);
   cas_network_add_group(network, data->n_outputs, CAS_ACTIVATION_LOGISTIC, 0, network->n_nodes);
   return network;
 }
@@ -30,9 +34,10 @@ gboolean cas_is_worth_a_race(const CasDeviceJob *job) {
 /* Narrow runs share their launches on a GPU, and the CPU's cores otherwise. */
 static double time_trial(const CasDevice *gpu, const CasDeviceJob *job, CasPath path) {
   const CasDataset *data = job->data;
-  g_autoptr(CasNetwork) network = trial_network(data);
+  g_autoptr(CasNetwork) network = trial_network(data, path);
   int n_fits = job->path == CAS_PATH_NARROW ? CLAMP(job->n_runs, 1, MAX_TRIAL_FITS) : 1;
-  CasDataset few = {data->task, data->n_inputs, data->n_outputs, .parts = {data->parts[CAS_TRAIN]}};
+  CasDataset few = *data;
+  few.parts[CAS_VALIDATION] = few.parts[CAS_TEST] = (CasRows){0};
   int *n_rows = &few.parts[CAS_TRAIN].n_rows;
   *n_rows = (int)MIN(*n_rows, TRIAL_BATCH + MAX_TRIAL_WORK / network->n_weights / n_fits);
   g_autoptr(CasBackend) backend =
@@ -68,9 +73,9 @@ const CasDevice *cas_race(const GPtrArray *gpus, const CasDeviceJob *job, CasPat
     results = g_hash_table_new(g_str_hash, g_str_equal);
   const CasDataset *data = job->data;
   g_autofree char *shape =
-      g_strdup_printf("%d %d %u %u %u %u", job->path, gpu_path, g_bit_storage(job->n_runs),
-                      g_bit_storage(data->parts[CAS_TRAIN].n_rows), g_bit_storage(data->n_inputs),
-                      g_bit_storage(data->n_outputs));
+      g_strdup_printf("%d %d %d %u %u %u %u", job->path, gpu_path, data->sequences,
+                      g_bit_storage(job->n_runs), g_bit_storage(data->parts[CAS_TRAIN].n_rows),
+                      g_bit_storage(data->n_inputs), g_bit_storage(data->n_outputs));
   Result *result = g_hash_table_lookup(results, shape);
   if (!result)
     g_hash_table_insert(results, g_strdup(shape), result = run_race(gpus, job, gpu_path));

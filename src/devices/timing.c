@@ -88,7 +88,7 @@ double cas_time_work(const char *id, const CasClTuning *tuning, CasPath path, in
   double work = 0;
   for (int n_rows = path == CAS_PATH_WIDE ? BATCH_SIZE : NARROW_ROWS;; n_rows *= 8) {
     double seconds = time_made_up(id, tuning, path, n_rows, n_fits, &work, error);
-    if (path == CAS_PATH_NARROW || seconds >= LAP_SECONDS || n_rows >= MAX_WIDE_ROWS)
+    if (path != CAS_PATH_WIDE || seconds >= LAP_SECONDS || n_rows >= MAX_WIDE_ROWS)
       return n_fits * work / seconds;
   }
 }
@@ -97,7 +97,7 @@ double cas_time_shape(const char *id, CasPath path, CasClTuning *tuning, GError 
   const CasClContext *context = cas_cl_context_get(cas_opencl_index(id), error);
   if (!context)
     return 0;
-  if (path == CAS_PATH_WIDE) {
+  if (path != CAS_PATH_NARROW) {
     CasClTuning unbounded = cas_cl_forced_tuning(tuning->shape, FALSE);
     tuning->speed = cas_time_work(id, &unbounded, path, 1, error);
     tuning->group_speed = tuning->speed / context->compute_units;

@@ -8,10 +8,12 @@
 
 typedef struct {
   double loss, wrong, misses;
+  int n_rows;
 } Totals;
 
 typedef struct {
   const CasNetwork *network; /* for cross-entropy, its outputs are the sums */
+  const CasDataset *data;
   const CasRows *rows;
   CasObjective objective;
   Totals *totals; /* one a job, so that threads change no result */
@@ -37,25 +39,29 @@ static double cross_entropy(float *sums, int n_outputs, int label) {
   return loss + log(total);
 }
 
+/* A job has the sequences that start among its rows. */
 static void measure_rows(int index, G_GNUC_UNUSED int member, gpointer data) {
   const Work *work = data;
   const CasRows *rows = work->rows;
   int n_outputs = work->network->n_outputs;
   gboolean is_entropy = work->objective.loss == CAS_LOSS_CROSS_ENTROPY;
-  int first = index * JOB_ROWS;
-  int count = MIN(JOB_ROWS, rows->n_rows - first);
+  int first = cas_next_start(rows, (gint64)index * JOB_ROWS);
+  int count = cas_next_start(rows, (index + 1L) * JOB_ROWS) - first;
   g_autofree float *outputs = g_new(float, (gsize)count *n_outputs);
-  cas_network_predict(work->network, rows->inputs + (gsize)first * work->network->n_inputs, count,
-                      outputs);
+  cas_network_predict_steps(work->network, rows->inputs + (gsize)first * work->network->n_inputs,
+                            rows->starts ? rows->starts + first : NULL, count, outputs);
   Totals totals = {0};
   for (int row = first; row < first + count; row++) {
     float *values = outputs + (gsize)(row - first) * n_outputs;
-    if (rows->labels && is_entropy)
-      totals.loss += cross_entropy(values, n_outputs, rows->labels[row]);
-    if (rows->labels) {
+    double entropy =
+        rows->labels && is_entropy ? cross_entropy(values, n_outputs, rows->labels[row]) : 0;
+    if (rows->labels)
       work->classes[row] = cas_class_of(values, n_outputs);
-      totals.wrong += work->classes[row] != rows->labels[row];
-    }
+    if (!cas_has_loss(work->data, rows, row))
+      continue;
+    totals.n_rows++;
+    totals.loss += entropy;
+    totals.wrong += rows->labels && work->classes[row] != rows->labels[row];
     for (int o = 0; o < n_outputs; o++) {
       double miss = values[o] - cas_rows_target(rows, n_outputs, row, o);
       totals.loss += is_entropy ? 0 : miss * miss;
@@ -84,12 +90,12 @@ CasMeasures cas_network_measure(CasNetwork *network, const CasDataset *data, Cas
     g_autoptr(GArray) classes = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_set_size(classes, rows->n_rows);
     cas_team_run(team, n_jobs, measure_rows,
-                 &(Work){&view, rows, objective, totals, (int *)classes->data});
+                 &(Work){&view, data, rows, objective, totals, (int *)classes->data});
     for (int job = 1; job < n_jobs; job++)
       *totals = (Totals){totals->loss + totals[job].loss, totals->wrong + totals[job].wrong,
-                         totals->misses + totals[job].misses};
+                         totals->misses + totals[job].misses, totals->n_rows + totals[job].n_rows};
     measures.parts[part] =
-        (CasTally){cas_mean_loss(objective, (float)totals->loss, rows->n_rows, data->n_outputs),
+        (CasTally){cas_mean_loss(objective, (float)totals->loss, totals->n_rows, data->n_outputs),
                    (float)totals->wrong, (float)totals->misses};
     g_clear_pointer(&network->classes, g_array_unref);
     network->classes = rows->labels ? g_steal_pointer(&classes) : NULL;

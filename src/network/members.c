@@ -82,6 +82,7 @@ static void add_outputs(CasNetwork *into, const CasNetwork *from, const int *pla
   int first = into->n_nodes;
   cas_network_add_group(into, outputs->n_units, outputs->activation, first_source,
                         first - first_source);
+  into->groups[into->n_groups - 1].memory = outputs->memory;
   for (int o = 0; o < outputs->n_units; o++) {
     const float *old = cas_network_weights_into(from, outputs->first_node + o);
     float *weights = cas_network_weights_into(into, first + o);
@@ -112,7 +113,7 @@ CasNetwork *cas_network_member(const CasNetwork *committee, int index) {
       continue;
     newest = network->n_nodes;
     if (member->kind == CAS_KIND_CASCADE && group->first_source == CAS_LISTED &&
-        group->n_sources > 1 &&
+        group->n_sources > 1 && group->memory == CAS_MEMORY_NONE &&
         network->n_weights + (1.0 + newest) * group->n_units < MAX_UNLISTED_WEIGHTS)
       add_unlisted(network, committee, group, places);
     else

@@ -1,5 +1,7 @@
 #include "network/metrics.h"
 
+#include "network/measures.h"
+
 #include <math.h>
 
 /* Rows are predicted this many at a time, since there can be thousands of classes. */
@@ -7,17 +9,18 @@
 
 float *cas_predict_rows(const CasNetwork *network, const CasRows *rows) {
   float *outputs = g_new(float, (gsize)rows->n_rows * network->n_outputs);
-  cas_network_predict(network, rows->inputs, rows->n_rows, outputs);
+  cas_network_predict_steps(network, rows->inputs, rows->starts, rows->n_rows, outputs);
   return outputs;
 }
 
 int *cas_classify(const CasNetwork *network, const CasRows *rows) {
   gsize n_outputs = network->n_outputs;
-  g_autofree float *outputs = g_new(float, BLOCK_ROWS *n_outputs);
   int *classes = g_new0(int, rows->n_rows + 1);
-  for (int first = 0; first < rows->n_rows; first += BLOCK_ROWS) {
-    int count = MIN(BLOCK_ROWS, rows->n_rows - first);
-    cas_network_predict(network, rows->inputs + (gsize)first * network->n_inputs, count, outputs);
+  for (int first = 0, count; first < rows->n_rows; first += count) {
+    count = cas_next_start(rows, (gint64)first + BLOCK_ROWS) - first;
+    g_autofree float *outputs = g_new(float, count *n_outputs);
+    cas_network_predict_steps(network, rows->inputs + (gsize)first * network->n_inputs,
+                              rows->starts ? rows->starts + first : NULL, count, outputs);
     for (int row = 0; row < count; row++)
       classes[first + row] = cas_class_of(outputs + row * n_outputs, network->n_outputs);
   }

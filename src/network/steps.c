@@ -19,6 +19,7 @@ static CasStep read_step(const CasNetwork *network, const CasGroup *group, int n
 static gboolean holds_steps(const CasNetwork *network, const CasGroup *group) {
   gboolean holds =
       group->first_node < network->n_nodes - network->n_outputs &&
+      group->memory == CAS_MEMORY_NONE &&
       (group->n_units > 1 || group->first_source == CAS_LISTED) &&
       (group->activation == CAS_ACTIVATION_SIGMOID || group->activation == CAS_ACTIVATION_LOGISTIC);
   for (int unit = 0; holds && unit < group->n_units; unit++)

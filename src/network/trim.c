@@ -49,7 +49,8 @@ static void fold_constants(CasNetwork *network) {
   for (int node = network->n_inputs; node < network->n_nodes; node++) {
     const CasGroup *group = cas_network_group_of(network, node);
     float *weights = cas_network_weights_into(network, node);
-    is_constant[node] = node < network->n_nodes - network->n_outputs;
+    is_constant[node] = node < network->n_nodes - network->n_outputs &&
+                        (group->memory != CAS_MEMORY_LOOP || weights[1 + group->n_sources] == 0);
     for (int s = 0; s < group->n_sources; s++) {
       int source = cas_network_source(network, group, node, s);
       if (is_constant[source]) {
@@ -94,22 +95,34 @@ static int count_sources(const CasNetwork *network, const CasGroup *group, int n
 static void add_staying(const CasNetwork *from, const CasGroup *group, const int *before,
                         CasNetwork *into) {
   int end = group->first_node + group->n_units;
-  int n_units = before[end] - before[group->first_node];
+  CasGroup smaller = *group;
+  smaller.n_units = before[end] - before[group->first_node];
+  smaller.n_sources = 0;
   if (group->first_source != CAS_LISTED) {
-    int first = before[group->first_source];
-    cas_network_add_group(into, n_units, group->activation, first,
-                          before[group->first_source + group->n_sources] - first);
-    return;
+    smaller.first_source = before[group->first_source];
+    smaller.n_sources = before[group->first_source + group->n_sources] - smaller.first_source;
   }
-  int width = 0;
-  for (int node = group->first_node; node < end; node++)
-    width = MAX(width, stays(before, node) ? count_sources(from, group, node) : 0);
-  g_autofree int *zeros = g_new0(int, (gsize)n_units *width + 1);
-  cas_network_add_listed(into, n_units, group->activation, width, zeros);
+  for (int node = group->first_node; group->first_source == CAS_LISTED && node < end; node++)
+    smaller.n_sources =
+        MAX(smaller.n_sources, stays(before, node) ? count_sources(from, group, node) : 0);
+  cas_network_add(into, smaller, NULL);
+}
+
+/* A tie lasts among the weights that stay, unless folding has changed one. `firsts` has, for each
+ * of the old ties, one more than its first weight's new index. */
+static void copy_weight(const CasNetwork *from, int old, CasNetwork *into, int w, int *firsts) {
+  into->weights[w] = from->weights[old];
+  if (!from->ties || into->weights[w] == 0)
+    return;
+  int *first = &firsts[from->ties[old]];
+  if (*first == 0)
+    *first = w + 1;
+  else if (into->weights[*first - 1] == into->weights[w])
+    cas_network_tie(into, *first - 1, w);
 }
 
 static void copy_group(const CasNetwork *from, const CasGroup *group, const int *before,
-                       CasNetwork *into) {
+                       CasNetwork *into, int *firsts) {
   int end = group->first_node + group->n_units;
   gboolean is_listed = group->first_source == CAS_LISTED;
   if (before[end] == before[group->first_node])
@@ -118,17 +131,20 @@ static void copy_group(const CasNetwork *from, const CasGroup *group, const int 
   for (int node = group->first_node; node < end; node++) {
     if (!stays(before, node))
       continue;
-    const float *old = cas_network_weights_into(from, node);
+    int old = cas_network_weight_index(from, -1, node);
     int w = cas_network_weight_index(into, -1, before[node]);
-    into->weights[w] = old[0];
+    copy_weight(from, old, into, w, firsts);
     for (int s = 0; s < group->n_sources; s++) {
       int source = cas_network_source(from, group, node, s);
-      if (is_listed ? old[1 + s] == 0 : !stays(before, source))
+      if (is_listed ? from->weights[old + 1 + s] == 0 : !stays(before, source))
         continue;
-      into->weights[++w] = old[1 + s];
+      copy_weight(from, old + 1 + s, into, ++w, firsts);
       if (is_listed)
         into->sources[w] = before[source];
     }
+    if (group->memory == CAS_MEMORY_LOOP)
+      copy_weight(from, old + 1 + group->n_sources, into,
+                  cas_network_weight_index(into, before[node], before[node]), firsts);
   }
 }
 
@@ -150,9 +166,10 @@ CasNetwork *cas_network_trim(const CasNetwork *network) {
   fold_constants(folded);
   g_autofree int *before = count_staying(folded);
   g_autofree int *groups_before = g_new0(int, network->n_groups + 1);
+  g_autofree int *firsts = network->ties ? g_new0(int, network->n_weights) : NULL;
   g_autoptr(CasNetwork) smaller = cas_network_new(network->n_inputs, network->n_outputs);
   for (int g = 0; g < network->n_groups; g++) {
-    copy_group(folded, &folded->groups[g], before, smaller);
+    copy_group(folded, &folded->groups[g], before, smaller, firsts);
     groups_before[g + 1] = smaller->n_groups;
   }
   copy_members(network, groups_before, smaller);

@@ -6,6 +6,8 @@
 #include "kernels/activations.h"
 #include "kernels/objective.h"
 
+#include <stddef.h>
+
 #ifdef __SSE2__
 #include <immintrin.h>
 #endif
@@ -119,6 +121,38 @@ VEC_INLINE Vec vec_error_signal(CasLoss loss, Vec difference) {
     return difference;
   difference = vec_clamp(difference, CAS_MAX_DIFFERENCE);
   return vec_log((1.0f + difference) / (1.0f - difference));
+}
+
+/* Turns the outputs' sums, `stride` apart, into probabilities and returns the cross-entropy. A
+ * single output competes with a constant zero, which makes it logistic. */
+VEC_INLINE Vec vec_cross_entropy(Vec *outputs, const Vec *targets, int n_outputs, size_t stride) {
+  Vec largest = n_outputs == 1 ? splat(0) : outputs[0];
+  for (int o = 0; o < n_outputs; o++)
+    largest = vec_max(largest, outputs[o * stride]);
+  Vec total = n_outputs == 1 ? vec_exp(-largest) : splat(0);
+  Vec loss = largest;
+  for (int o = 0; o < n_outputs; o++) {
+    loss -= targets[o * stride] * outputs[o * stride];
+    outputs[o * stride] = vec_exp(outputs[o * stride] - largest);
+    total += outputs[o * stride];
+  }
+  Vec share = 1.0f / total;
+  for (int o = 0; o < n_outputs; o++)
+    outputs[o * stride] *= share;
+  return loss + vec_log(total);
+}
+
+VEC_INLINE Mask vec_misclassified(const Vec *outputs, const Vec *targets, int n_outputs,
+                                  size_t stride) {
+  Vec largest = outputs[0];
+  Vec its_target = targets[0];
+  if (n_outputs == 1)
+    return (largest > 0.5f) ^ (its_target > 0.5f);
+  for (int o = 1; o < n_outputs; o++) {
+    its_target = choose(outputs[o * stride] > largest, targets[o * stride], its_target);
+    largest = vec_max(outputs[o * stride], largest);
+  }
+  return its_target < 0.5f;
 }
 
 #define CAS_EXP vec_exp

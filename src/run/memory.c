@@ -15,6 +15,8 @@
 #define MIN_WIDE_WORK 2e7
 
 CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size) {
+  if (needs.needs_general || data->sequences == CAS_SEQUENCES_WHOLE)
+    return CAS_PATH_GENERAL;
   double n_weights = (double)data->n_inputs * data->n_outputs;
   gboolean is_faster = data->n_outputs > 1 && n_weights >= MIN_WIDE_WEIGHTS &&
                        n_weights * data->parts[CAS_TRAIN].n_rows >= MIN_WIDE_WORK;

@@ -6,7 +6,8 @@
 #include "algorithms/algorithm.h"
 #include "devices/devices.h"
 
-/* Both sets of kernels train the same way, so this changes only the speed. */
+/* All sets of kernels train the same way, so among those that can do the job this changes only the
+ * speed. */
 CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size);
 
 /* Roughly the bytes that the job takes on top of the data. */

@@ -1,6 +1,7 @@
 #include "tests/compute/draw.h"
 
 #include "core/random.h"
+#include "network/measures.h"
 
 #include <string.h>
 
@@ -18,11 +19,26 @@ static const struct {
   int n_rows[CAS_N_PARTS];
   int n_inputs, n_outputs;
   Targets targets;
+  CasSequences sequences;
+  int most_steps;
+  gboolean is_picture;
 } datasets[CAS_N_DRAWN_DATASETS] = {
-    {{7, 3, 1}, 3, 1, CLASSES},      {{21, 9, 5}, 2, 3, CLASSES},     {{3, 0, 0}, 1, 1, NUMBERS},
-    {{33, 0, 9}, 4, 2, SHARES},      {{40, 17, 0}, 5, 5, OWN_INPUTS}, {{19, 6, 7}, 17, 19, SHARES},
-    {{65, 13, 0}, 7, 2, CLASSES},    {{37, 7, 7}, 93, 37, CLASSES},   {{131, 67, 3}, 6, 1, SHARES},
-    {{2051, 129, 5}, 2, 2, NUMBERS},
+    {{7, 3, 1}, 3, 1, .targets = CLASSES},
+    {{21, 9, 5}, 2, 3, .targets = CLASSES},
+    {{3, 0, 0}, 1, 1, .targets = NUMBERS},
+    {{33, 0, 9}, 4, 2, .targets = SHARES},
+    {{40, 17, 0}, 5, 5, .targets = OWN_INPUTS},
+    {{19, 6, 7}, 17, 19, .targets = SHARES},
+    {{65, 13, 0}, 7, 2, .targets = CLASSES},
+    {{37, 7, 7}, 93, 37, .targets = CLASSES},
+    {{131, 67, 3}, 6, 1, .targets = SHARES},
+    {{2051, 129, 5}, 2, 2, .targets = NUMBERS},
+    {{13, 5, 3}, 2, 3, CLASSES, CAS_SEQUENCES_EACH_STEP, 5, FALSE},
+    {{23, 7, 4}, 3, 1, CLASSES, CAS_SEQUENCES_WHOLE, 4, FALSE},
+    {{90, 21, 0}, 2, 2, SHARES, CAS_SEQUENCES_WHOLE, 11, FALSE},
+    {{70, 0, 9}, 1, 2, NUMBERS, CAS_SEQUENCES_EACH_STEP, 45, FALSE},
+    {{37, 9, 5}, 12, 4, CLASSES, .is_picture = TRUE},
+    {{1201, 67, 5}, 2, 2, CLASSES, CAS_SEQUENCES_WHOLE, 9, FALSE},
 };
 
 /* Shares lie between 0 and 1, and several add up to 1. */
@@ -42,11 +58,23 @@ static void fill_inputs(CasRandom *random, CasRows *rows, int n_inputs) {
       rows->inputs[i] = (float)(rows->inputs[i] > 0.7f) - 0.15f * (float)(i % n_inputs % 2);
 }
 
+/* Sequences of unequal lengths, each of which is in one fold. */
+static void cut_into_sequences(CasRandom *random, CasRows *rows, int most_steps) {
+  rows->starts = g_new0(guint8, rows->n_rows + 1);
+  for (int row = 0; row < rows->n_rows; row += 1 + cas_random_below(random, most_steps))
+    rows->starts[row] = 1;
+  for (int row = 1; row < rows->n_rows; row++)
+    rows->folds[row] = rows->starts[row] ? rows->folds[row] : rows->folds[row - 1];
+}
+
 CasDataset *cas_draw_dataset(int index) {
   Targets targets = datasets[index].targets;
   CasDataset *data = cas_dataset_new(
       targets == CLASSES ? CAS_TASK_CLASSIFICATION : CAS_TASK_REGRESSION, datasets[index].n_inputs,
       datasets[index].n_outputs, datasets[index].n_rows, NULL);
+  data->sequences = datasets[index].sequences;
+  if (datasets[index].is_picture)
+    data->image = (CasImageShape){data->n_inputs, 1, 1};
   CasRandom random = cas_random_new(index, CAS_STREAM_SAMPLE);
   for (CasRows *rows = data->parts; rows < data->parts + CAS_N_PARTS; rows++) {
     fill_inputs(&random, rows, data->n_inputs);
@@ -59,6 +87,8 @@ CasDataset *cas_draw_dataset(int index) {
       if (targets == SHARES)
         fill_shares(&random, rows->targets + row * data->n_outputs, data->n_outputs);
     }
+    if (data->sequences != CAS_SEQUENCES_NONE)
+      cut_into_sequences(&random, rows, datasets[index].most_steps);
     /* As an auto-encoder has them. The lender keeps the one array from being freed twice. */
     if (targets == OWN_INPUTS) {
       g_free(rows->targets);
@@ -106,6 +136,24 @@ static int draw_width(Draw *draw) {
   return widths[below(draw, draw->data->parts[CAS_TRAIN].n_rows > 100 ? 4 : G_N_ELEMENTS(widths))];
 }
 
+static gboolean has_steps(const Draw *draw) {
+  return draw->data->sequences != CAS_SEQUENCES_NONE;
+}
+
+/* Only pictures and sequences get the groups that need the general kernels. */
+static gboolean is_general(const Draw *draw) {
+  return has_steps(draw) || draw->data->image.width > 0;
+}
+
+/* A unit may list a source twice. */
+static int *draw_sources(Draw *draw, CasGroup *group) {
+  int *sources = g_new(int, (gsize)group->n_units * group->n_sources + 1);
+  for (int i = 0; i < group->n_units * group->n_sources; i++)
+    sources[i] = group->first_source + below(draw, group->n_sources);
+  group->first_source = CAS_LISTED;
+  return sources;
+}
+
 /* Appends a group, fed as the topology has it. */
 static void add_group(Draw *draw, CasNetwork *network, int topology, int n_units,
                       CasActivation activation, gboolean is_output) {
@@ -126,7 +174,15 @@ static void add_group(Draw *draw, CasNetwork *network, int topology, int n_units
     end = is_output && below(draw, 2) ? end : first + below(draw, end - first + 1);
   }
   int first_weight = network->n_weights;
-  cas_network_add_group(network, n_units, activation, first, end - first);
+  CasGroup group = {.n_units = n_units, first, end - first, .activation = activation};
+  if (has_steps(draw) && !is_output && one_in(draw, 2, "loop"))
+    group.memory = CAS_MEMORY_LOOP;
+  if (has_steps(draw) && is_output && n_units == network->n_outputs && one_in(draw, 2, "mean"))
+    group.memory = CAS_MEMORY_MEAN;
+  g_autofree int *sources = is_general(draw) && one_in(draw, has_steps(draw) ? 4 : 2, "listed")
+                                ? draw_sources(draw, &group)
+                                : NULL;
+  cas_network_add(network, group, sources);
   cas_random_fill(&draw->random, network->weights + first_weight, network->n_weights - first_weight,
                   1.5 / sqrt(1 + end - first));
 }
@@ -200,6 +256,15 @@ static void draw_mask(Draw *draw, CasNetwork *network) {
     network->mask[w] |= below(draw, 3) > 0;
 }
 
+/* Among the live weights that exist, also across groups and of more than two. */
+static void draw_ties(Draw *draw, CasNetwork *network, int first) {
+  for (int w = first + 1; w < network->n_weights; w += 1 + below(draw, 3)) {
+    int other = first + below(draw, w - first);
+    if (cas_network_has_weight(network, w) && cas_network_has_weight(network, other))
+      cas_network_tie(network, w, other);
+  }
+}
+
 static float *draw_factors(Draw *draw, int count) {
   float *factors = g_new(float, count);
   for (int i = 0; i < count; i++)
@@ -214,7 +279,7 @@ static void draw_rows(Draw *draw, CasPlan *plan) {
   plan->held_fold = 1 + below(draw, CAS_N_FOLDS);
   for (const CasRows *rows = draw->data->parts; rows < draw->data->parts + CAS_TEST; rows++)
     for (int row = 0; row < rows->n_rows; row++)
-      plan->held_rows += rows->folds[row] == plan->held_fold;
+      plan->held_rows += rows->folds[row] == plan->held_fold && cas_has_loss(draw->data, rows, row);
 }
 
 static CasFit *draw_fit(Draw *draw, const CasNetwork *hidden, int topology, gboolean has_batches) {
@@ -222,7 +287,9 @@ static CasFit *draw_fit(Draw *draw, const CasNetwork *hidden, int topology, gboo
   g_autoptr(CasNetwork) network = cas_network_copy(hidden);
   CasPlan plan = {.objective = draw_outputs(draw, network, topology, TRUE)};
   plan.optimizer = draw_optimizer(draw, (float)n_rows, !has_batches);
+  gboolean has_ties = is_general(draw) && one_in(draw, 2, "ties");
   plan.objective.squares_gradients =
+      !has_ties && !cas_network_has_memory(network) &&
       one_in(draw, plan.optimizer.kind == CAS_OPTIMIZER_MEASURE ? 2 : 20, "squared-gradients");
   plan.rule.max_epochs = one_in(draw, 30, "no-epochs") ? 0 : 2 + below(draw, has_batches ? 2 : 5);
   plan.rule.validation_patience = one_in(draw, 4, "patience");
@@ -235,6 +302,8 @@ static CasFit *draw_fit(Draw *draw, const CasNetwork *hidden, int topology, gboo
     memset(network->mask, 1, network->groups[frozen].first_weight);
     cas_network_apply_mask(network);
   }
+  if (has_ties)
+    draw_ties(draw, network, network->groups[frozen].first_weight);
   CasFit *fit = cas_fit_new(network, frozen, &plan);
   fit->rates = one_in(draw, 3, "rates") ? draw_factors(draw, network->n_weights) : NULL;
   fit->penalties = one_in(draw, 3, "penalties") ? draw_factors(draw, network->n_weights) : NULL;
@@ -257,12 +326,15 @@ static CasPool *draw_pool(Draw *draw, CasNetwork *cascade, int topology) {
   if (one_in(draw, 3, "fewer-sources"))
     fan_in -= below(draw, fan_in - 1);
   int n_candidates = draw_width(draw);
-  CasPool *pool =
-      cas_pool_new(cascade, n_candidates, fan_in, draw_activation(draw, "candidate:"), &plan);
+  CasPool *pool = (has_steps(draw) && !one_in(draw, 4, "plain-candidates") ? cas_pool_new_looped
+                                                                           : cas_pool_new)(
+      cascade, n_candidates, fan_in, draw_activation(draw, "candidate:"), &plan);
   pool->fits_residuals = fits_residuals;
   pool->is_standardised = one_in(draw, 2, "standardised");
-  pool->correlates_loss = one_in(draw, 4, "follows-loss");
-  cas_random_fill(&draw->random, pool->weights, n_candidates * fan_in, 1.5 / sqrt(fan_in));
+  if (pool->memory == CAS_MEMORY_LOOP)
+    say(draw, "", "looped-candidates");
+  pool->correlates_loss = !is_general(draw) && one_in(draw, 4, "follows-loss");
+  cas_random_fill(&draw->random, pool->weights, cas_pool_n_weights(pool), 1.5 / sqrt(fan_in));
   return pool;
 }
 
@@ -271,11 +343,11 @@ CasDrawn cas_draw_work(guint64 seed, const CasDataset *data) {
   CasDrawn drawn = {.passes_a_call = 1 + below(&draw, 8), .words = draw.words};
   int topology = one_of(&draw, "", cas_drawn_topologies);
   g_autoptr(CasNetwork) hidden = draw_hidden(&draw, topology);
-  if (one_in(&draw, 4, "pool")) {
+  if (one_in(&draw, has_steps(&draw) ? 3 : 4, "pool")) {
     drawn.pool = draw_pool(&draw, hidden, topology);
     return drawn;
   }
-  gboolean has_batches = below(&draw, 2);
+  gboolean has_batches = !is_general(&draw) && below(&draw, 2);
   say(&draw, "", has_batches ? "mini-batches" : "one-batch");
   drawn.n_fits = one_in(&draw, 6, "several-fits") ? 2 + below(&draw, CAS_MAX_DRAWN_FITS - 1) : 1;
   for (int i = 0; i < drawn.n_fits; i++) {

@@ -7,8 +7,10 @@
 
 #define CAS_MAX_DRAWN_FITS 3
 
-/* The data sets grow with their index. */
-#define CAS_N_DRAWN_DATASETS 10
+/* Tables come first, and then sequences and pictures, which get loops, means, listed sources and
+ * ties. Each kind grows with its index. */
+#define CAS_N_DRAWN_TABLES 10
+#define CAS_N_DRAWN_DATASETS 16
 CasDataset *cas_draw_dataset(int index);
 
 /* One call's worth: some fits, or a pool. */

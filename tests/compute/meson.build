@@ -25,7 +25,8 @@ foreach name, helpers : {
   'conformance': ['draw.c', 'variants.c'],
   'backends': ['variants.c'],
   'launches': ['variants.c'],
-  'reference': [],
+  'reference': ['draw.c'],
+  'groups': ['draw.c'],
   'drivers': [],
   'blas-builds': [],
 }

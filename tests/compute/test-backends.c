@@ -170,7 +170,7 @@ static void test_refusals(gconstpointer path) {
   other->network->weights[0]++;
   assert_refused(cas_backend_fit(backend, (CasFit *[]){one, other}, 2, 1, &error), &error,
                  "differ in their frozen");
-  if (GPOINTER_TO_INT(path) == CAS_PATH_NARROW)
+  if (GPOINTER_TO_INT(path) != CAS_PATH_WIDE)
     assert_refused(cas_backend_project(backend, one->network, CAS_TEST, NULL, &error), &error,
                    "projection");
 }
@@ -179,7 +179,7 @@ static gboolean count_down(gpointer left) {
   return --*(int *)left > 0;
 }
 
-/* The narrow backend stops between passes, and the wide one within its first. */
+/* The wide backend stops within its first pass, and the others between passes. */
 static void test_stopping(gconstpointer path) {
   gboolean is_wide = GPOINTER_TO_INT(path) == CAS_PATH_WIDE;
   const CasCase *shape = cas_case_at(4);
@@ -222,13 +222,15 @@ static void test_thinned_checks(void) {
   }
 }
 
-static void test_narrow_threads(void) {
+static void test_threads(gconstpointer path) {
   CasCase shape = *cas_case_at(2);
   shape.n_rows[CAS_TRAIN] = 20000;
   shape.n_inputs = 60;
   g_autoptr(CasDataset) data = cas_case_data(&shape);
-  g_autoptr(CasBackend) one = cas_cpu_backend_new(data, cas_cpu_instruction_set(0), 1);
-  g_autoptr(CasBackend) three = cas_cpu_backend_new(data, cas_cpu_instruction_set(0), 3);
+  g_autoptr(CasBackend) one =
+      cas_device_open_unchecked("cpu", GPOINTER_TO_INT(path), data, 1, NULL);
+  g_autoptr(CasBackend) three =
+      cas_device_open_unchecked("cpu", GPOINTER_TO_INT(path), data, 3, NULL);
   CasFit *fits[4];
   for (int i = 0; i < 4; i++)
     fits[i] = new_fit(&shape, CAS_OPTIMIZER_QUICKPROP);
@@ -418,7 +420,14 @@ int main(int argc, char **argv) {
                        test_stopping);
   g_test_add_data_func("/backends/narrow/memory", GINT_TO_POINTER(CAS_PATH_NARROW), test_memory);
   g_test_add_func("/backends/narrow/thinned-checks", test_thinned_checks);
-  g_test_add_func("/backends/narrow/threads", test_narrow_threads);
+  g_test_add_data_func("/backends/narrow/threads", GINT_TO_POINTER(CAS_PATH_NARROW), test_threads);
+  g_test_add_data_func("/backends/general/refusals", GINT_TO_POINTER(CAS_PATH_GENERAL),
+                       test_refusals);
+  g_test_add_data_func("/backends/general/stopping", GINT_TO_POINTER(CAS_PATH_GENERAL),
+                       test_stopping);
+  g_test_add_data_func("/backends/general/memory", GINT_TO_POINTER(CAS_PATH_GENERAL), test_memory);
+  g_test_add_data_func("/backends/general/threads", GINT_TO_POINTER(CAS_PATH_GENERAL),
+                       test_threads);
   g_test_add_data_func("/backends/wide/refusals", GINT_TO_POINTER(CAS_PATH_WIDE), test_refusals);
   g_test_add_data_func("/backends/wide/stopping", GINT_TO_POINTER(CAS_PATH_WIDE), test_stopping);
   g_test_add_data_func("/backends/wide/memory", GINT_TO_POINTER(CAS_PATH_WIDE), test_memory);

@@ -11,8 +11,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define N_CASES 600
-#define N_SIMULATED_CASES 14
+#define N_CASES 900
+#define N_SIMULATED_CASES 7 /* of each data set */
 #define N_SIMULATED_DATASETS 2
 #define SEEDS_A_DATASET 1000000
 /* Of the furthest that any weight has moved, or of the largest of the other numbers compared. */
@@ -105,7 +105,7 @@ static char *compare_fits(const CasFit *actual, const CasFit *expected, const Ca
 }
 
 static char *compare_pools(const CasPool *actual, const CasPool *expected, const CasPool *start) {
-  int count = start->n_candidates * start->fan_in;
+  int count = cas_pool_n_weights(start);
   char *fault =
       compare_floats("weights", actual->weights, expected->weights, start->weights, NULL, count);
   fault = fault ?: compare_floats("slopes", actual->slopes, expected->slopes, NULL, NULL, count);
@@ -155,18 +155,14 @@ static void clear_case(gpointer drawn) {
   cas_drawn_clear(&((Case *)drawn)->expected);
 }
 
-static int count_datasets(void) {
-  return cas_test_is_simulated() ? N_SIMULATED_DATASETS : CAS_N_DRAWN_DATASETS;
-}
-
-/* The last data set, which is there to fill several slices, gets only a few. */
+/* The last data set of each kind, which is there to fill several slices, gets only a few. */
 static guint count_cases(int index) {
   const char *asked = g_getenv("CASCADE_LAB_CASES");
   guint total = asked ? (guint)g_ascii_strtoull(asked, NULL, 10) : N_CASES;
   if (cas_test_is_simulated())
-    return N_SIMULATED_CASES / N_SIMULATED_DATASETS;
-  return index == CAS_N_DRAWN_DATASETS - 1 ? total / 40
-                                           : total * 39 / 40 / (CAS_N_DRAWN_DATASETS - 1);
+    return index % CAS_N_DRAWN_TABLES < N_SIMULATED_DATASETS ? N_SIMULATED_CASES : 0;
+  gboolean is_last = index == CAS_N_DRAWN_TABLES - 1 || index == CAS_N_DRAWN_DATASETS - 1;
+  return is_last ? total / 60 : total * 58 / 60 / (CAS_N_DRAWN_DATASETS - 2);
 }
 
 static const GArray *cases_of(int index) {
@@ -195,6 +191,12 @@ static gboolean has_word(const CasDrawn *work, const char *word) {
 
 /* The name under which the backend must refuse the work, or NULL. */
 static const char *find_lack(const CasBackend *backend, const CasDrawn *work) {
+  static const char *const special[] = {"listed", "ties", "loop", "mean", "looped-candidates"};
+  gboolean is_special = backend->data->sequences == CAS_SEQUENCES_WHOLE;
+  for (gsize i = 0; i < G_N_ELEMENTS(special); i++)
+    is_special |= has_word(work, special[i]);
+  if (is_special && backend->class->lacks & CAS_ABILITY_ANY_GROUPS)
+    return "on these kernels";
   if (has_word(work, "mini-batches") && backend->class->lacks & CAS_ABILITY_MINI_BATCHES)
     return "mini-batches";
   if (has_word(work, "follows-loss") && backend->class->lacks & CAS_ABILITY_LOSS_CANDIDATES)
@@ -228,13 +230,15 @@ static char *run_case(CasBackend *backend, const Case *drawn) {
 /* One backend serves all cases of a data set, so nothing may linger from one to the next. */
 static void test_cases(gconstpointer data) {
   const CasVariant *variant = data;
-  for (int index = 0; index < count_datasets(); index++) {
+  static const unsigned lacks[] = {CAS_NARROW_LACKS, CAS_WIDE_LACKS, CAS_GENERAL_LACKS};
+  for (int index = 0; index < CAS_N_DRAWN_DATASETS; index++) {
     const GArray *cases = cases_of(index);
+    if (cases->len == 0)
+      continue;
     g_autoptr(CasBackend) backend = cas_variant_open(variant, suites[index].data);
     if (!backend)
       return;
-    g_assert_cmpint(backend->class->lacks, ==,
-                    variant->path == CAS_PATH_WIDE ? 0 : CAS_NARROW_LACKS);
+    g_assert_cmpint(backend->class->lacks, ==, lacks[variant->path]);
     for (guint i = 0; i < cases->len; i++) {
       const Case *drawn = &g_array_index(cases, Case, i);
       g_snprintf(running, sizeof running, "Seed %d (%s)", (int)drawn->seed,
@@ -254,7 +258,7 @@ static void assert_drawn(const char *prefix, const char *const *words, const cha
   for (; *words; words++) {
     g_autofree char *word = g_strconcat(prefix, *words, NULL);
     int count = 0;
-    for (int index = 0; index < count_datasets(); index++)
+    for (int index = 0; index < CAS_N_DRAWN_DATASETS; index++)
       for (guint i = 0; i < cases_of(index)->len; i++) {
         const CasDrawn *work = &g_array_index(cases_of(index), Case, i).start;
         count += has_word(work, word) && has_word(work, company) &&
@@ -285,6 +289,12 @@ static void test_coverage(void) {
     assert_drawn("output:", cas_hidden_activation_ids, kinds[k]);
   }
   assert_drawn("", cas_drawn_topologies, "frozen");
+  static const char *const special[] = {"listed", "ties", "loop", "mean", NULL};
+  static const char *const company[] = {"frozen", "mask", "held-fold", "rates", "rprop", "loop"};
+  for (gsize k = 0; k < G_N_ELEMENTS(company); k++)
+    assert_drawn("", special, company[k]);
+  assert_drawn("", (const char *[]){"mean", "loop", "cascade2", "standardised", NULL},
+               "looped-candidates");
   assert_drawn("", (const char *[]){"sgd", "adam", "sparse", NULL}, "sparsity");
 }
 

@@ -273,7 +273,7 @@ static CasPool *search_in_two_calls(CasPath path, gboolean breaks) {
 }
 
 static void test_pool_moves_in_mid_search(void) {
-  for (int path = 0; path < CAS_N_TUNED_PATHS; path++) {
+  for (int path = 0; path < CAS_N_PATHS; path++) {
     g_autoptr(CasPool) whole = search_in_two_calls(path, FALSE);
     g_autoptr(CasPool) moved = search_in_two_calls(path, TRUE);
     gsize size = sizeof(float) * whole->n_candidates * whole->fan_in;

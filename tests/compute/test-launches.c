@@ -297,12 +297,14 @@ static void test_shape(gconstpointer data) {
   const CasClShape *shape = data;
   if (!cas_test_has_opencl())
     return;
-  CasPath path = shape->items > 0 ? CAS_PATH_NARROW : CAS_PATH_WIDE;
+  CasPath path = 0;
+  while (cas_cl_shape_find(path, shape->name) != shape)
+    path++;
   g_autofree char *id = g_strdup_printf("opencl:%d", cas_test_opencl_index());
   g_autoptr(GError) error = NULL;
   if (path == CAS_PATH_WIDE)
     check_small_work(*shape);
-  if (path == CAS_PATH_NARROW || !cas_test_is_simulated())
+  if (path != CAS_PATH_WIDE || !cas_test_is_simulated())
     cas_device_compare(id, path, shape, &error);
   g_assert_no_error(error);
 }
@@ -338,11 +340,11 @@ int main(int argc, char **argv) {
   g_test_add_func("/launches/no-room", test_no_room);
   g_test_add_func("/launches/advice", test_advice);
   /* Compiling every shape takes minutes. */
-  for (int path = 0; g_test_thorough() && path < CAS_N_TUNED_PATHS; path++) {
+  for (int path = 0; g_test_thorough() && path < CAS_N_PATHS; path++) {
     g_autofree const CasClShape **shapes = cas_cl_shapes_for(path, &any_device);
     for (const CasClShape **shape = shapes; *shape; shape++) {
-      g_autofree char *name = g_strconcat(
-          "/launches/shapes/", path == CAS_PATH_WIDE ? "wide/" : "narrow/", (*shape)->name, NULL);
+      g_autofree char *name =
+          g_strconcat("/launches/shapes/", cas_path_ids[path], "/", (*shape)->name, NULL);
       g_test_add_data_func(name, *shape, test_shape);
     }
   }

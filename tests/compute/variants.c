@@ -1,6 +1,9 @@
 #include "tests/compute/variants.h"
 
 #include "compute/cpu/blas.h"
+#include "compute/cpu/tracks.h"
+#include "compute/general/general.h"
+#include "compute/opencl/columns.h"
 #include "compute/opencl/context.h"
 #include "compute/opencl/matrices.h"
 #include "compute/opencl/opencl.h"
@@ -8,8 +11,8 @@
 #include "tests/support/support.h"
 
 static void add_test(const char *group, const char *name, GTestDataFunc test, CasVariant variant) {
-  static const char *const manners[CAS_N_TUNED_PATHS][2] = {{"narrow", "narrow-spread"},
-                                                            {"wide", "wide-streamed"}};
+  static const char *const manners[CAS_N_PATHS][2] = {
+      {"narrow", "narrow-spread"}, {"wide", "wide-streamed"}, {"general", "general-cut"}};
   const CasPasses *set = variant.instruction_set;
   g_autofree char *path = g_strdup_printf("/%s/%s/%s-%s/%s", group, set ? "cpu" : "opencl",
                                           manners[variant.path][variant.is_divided],
@@ -21,7 +24,7 @@ static void add_test(const char *group, const char *name, GTestDataFunc test, Ca
 }
 
 void cas_add_variant_tests(const char *group, const char *name, GTestDataFunc test) {
-  for (int path = 0; path < CAS_N_TUNED_PATHS; path++) {
+  for (int path = 0; path < CAS_N_PATHS; path++) {
     for (int i = 0; cas_cpu_instruction_set(i); i++)
       add_test(group, name, test, (CasVariant){path, cas_cpu_instruction_set(i), FALSE, FALSE});
     for (int manner = 0; manner < 4; manner++)
@@ -86,12 +89,28 @@ static CasBackend *open_narrow(const CasVariant *variant, const CasDataset *data
   return cas_opencl_backend_new(data, cas_test_opencl_index(), &tuning, error);
 }
 
+static CasBackend *open_general(const CasVariant *variant, const CasDataset *data, GError **error) {
+  CasColumnDevice *device = NULL;
+  if (variant->instruction_set) {
+    device = cas_tracks_device_new(data, variant->instruction_set, 2);
+  } else {
+    /* A low speed cuts the steps, the rows and the units into several launches. */
+    const CasClShape *shape = cas_test_shape(variant->path, variant->is_staged);
+    double speed =
+        (data->sequences ? 2e3 : 2e4) * (data->parts[CAS_TRAIN].n_rows + 4 * shape->row_items);
+    CasClTuning tuning = {shape, .speed = variant->is_divided ? speed : 0};
+    device = cas_opencl_columns_new(data, cas_test_opencl_index(), &tuning, error);
+  }
+  return device ? cas_general_backend_new(data, device) : NULL;
+}
+
 CasBackend *cas_variant_open(const CasVariant *variant, const CasDataset *data) {
   if (!variant->instruction_set && !cas_test_has_opencl())
     return NULL;
   g_autoptr(GError) error = NULL;
-  CasBackend *backend =
-      (variant->path == CAS_PATH_WIDE ? open_wide : open_narrow)(variant, data, &error);
+  CasBackend *backend = (variant->path == CAS_PATH_WIDE     ? open_wide
+                         : variant->path == CAS_PATH_NARROW ? open_narrow
+                                                            : open_general)(variant, data, &error);
   g_assert_no_error(error);
   return backend;
 }

@@ -9,8 +9,9 @@
 typedef struct {
   CasPath path;
   const CasPasses *instruction_set; /* NULL on OpenCL */
-  gboolean is_divided;              /* narrow: spread over work-groups; wide: streamed */
-  gboolean is_staged;               /* the OpenCL kernels have a shape for GPUs */
+  gboolean
+      is_divided; /* narrow: spread over work-groups; wide: streamed; general: in many launches */
+  gboolean is_staged; /* the OpenCL kernels have a shape for GPUs */
 } CasVariant;
 
 /* Adds "/GROUP/{cpu,opencl}/VARIANT/NAME" for each variant, which the test gets as its data. */

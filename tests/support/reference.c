@@ -42,29 +42,46 @@ static void narrow(float *to, const double *from, int count) {
     to[i] = (float)from[i];
 }
 
-/* A network at one row. */
+/* A network along one sequence, or at one row. */
 typedef struct {
   const CasNetwork *network;
   const double *weights;
   const CasObjective *objective;
+  gboolean is_whole;  /* only a sequence's last step has a loss */
+  gboolean has_steps; /* rows do not stand alone */
   double noise;
   CasRandom random;
-  double *values, *derivatives, *deltas;
+  gsize n_steps;
+  double *values, *derivatives, *deltas; /* steps x nodes */
 } Net;
 
 static Net new_net(const CasNetwork *network, const double *weights, const CasObjective *objective,
-                   double noise) {
-  gsize n_nodes = network->n_nodes;
-  double *values = g_new0(double, 3 * n_nodes);
-  return (Net){
-      network, weights,          objective,           noise, {(guint64)(1e9 * fabs(noise))},
-      values,  values + n_nodes, values + 2 * n_nodes};
+                   const CasDataset *data, double noise) {
+  gboolean is_whole = data->sequences == CAS_SEQUENCES_WHOLE;
+  return (Net){network,
+               weights,
+               objective,
+               is_whole,
+               is_whole || cas_network_has_memory(network),
+               noise,
+               .random = {(guint64)(1e9 * fabs(noise))}};
 }
 
 static void clear_net(Net *net) {
   g_free(net->values);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Net, clear_net)
+
+static int count_steps(const Net *net, const CasRows *rows, int row) {
+  int count = 1;
+  while (net->has_steps && rows->starts && row + count < rows->n_rows && !rows->starts[row + count])
+    count++;
+  return count;
+}
+
+static gboolean has_loss(const Net *net, gsize step) {
+  return !net->is_whole || step + 1 == net->n_steps;
+}
 
 static double draw_noise(Net *net) {
   return net->noise * (2 * cas_random_unit(&net->random) - 1);
@@ -74,30 +91,44 @@ static gsize first_weight(const CasNetwork *network, int node) {
   return cas_network_weights_into(network, node) - network->weights;
 }
 
-static double run_unit(Net *net, int activation, const double *weights, const double *sources,
-                       int n_sources, double *derivative) {
-  double sum = weights[0];
-  for (int s = 0; s < n_sources; s++)
-    sum += weights[1 + s] * sources[s];
+static double run_unit(Net *net, int activation, double sum, double *derivative) {
   double value = activate(activation, sum + (1 + fabs(sum)) * draw_noise(net), derivative);
   /* A saturated unit's derivative, and its distance from the limit, are lost in a float. */
   *derivative += draw_noise(net) / 100;
   return value + draw_noise(net) / 100;
 }
 
-static void forward(Net *net, const float *inputs) {
+/* The value that a unit's weight takes in: at place 0 the bias's, and at the last its loop's. */
+static double input_at(const Net *net, const CasGroup *group, int node, int place, gsize step) {
+  gsize n_nodes = net->network->n_nodes;
+  if (place > group->n_sources)
+    return step > 0 ? net->values[(step - 1) * n_nodes + node] : 0;
+  return place == 0 ? 1
+                    : net->values[step * n_nodes +
+                                  cas_network_source(net->network, group, node, place - 1)];
+}
+
+/* `totals` has each unit's sums over the steps so far. */
+static void forward(Net *net, const float *inputs, gsize step, double *totals) {
   const CasNetwork *network = net->network;
+  double *values = net->values + step * network->n_nodes;
   for (int node = 0; node < network->n_inputs; node++)
-    net->values[node] = inputs[node];
+    values[node] = inputs[node];
   for (int node = network->n_inputs; node < network->n_nodes; node++) {
     const CasGroup *group = cas_network_group_of(network, node);
-    net->values[node] =
-        run_unit(net, group->activation, net->weights + first_weight(network, node),
-                 net->values + group->first_source, group->n_sources, &net->derivatives[node]);
+    const double *weights = net->weights + first_weight(network, node);
+    double sum = 0;
+    for (int place = 0; place < cas_group_stride(*group); place++)
+      sum += weights[place] * input_at(net, group, node, place, step);
+    totals[node] += sum;
+    values[node] =
+        run_unit(net, group->activation,
+                 group->memory == CAS_MEMORY_MEAN ? totals[node] / (double)(step + 1) : sum,
+                 &net->derivatives[step * network->n_nodes + node]);
   }
   if (network->groups[network->n_groups - 1].activation != CAS_ACTIVATION_SOFTMAX)
     return;
-  double *outputs = net->values + network->n_nodes - network->n_outputs;
+  double *outputs = values + network->n_nodes - network->n_outputs;
   double total = 0;
   for (int o = 0; o < network->n_outputs; o++)
     total += exp(outputs[o]);
@@ -132,32 +163,47 @@ static double score_output(const Net *net, double value, double target, Tally *t
   return log((1 + d) / (1 - d));
 }
 
-static void backward(Net *net, double *gradient) {
+/* Passes dE/d(sum) of one step to the unit's sources and weights. A tie's gradient goes to its
+ * first.
+ */
+static void pass_back(Net *net, int node, gsize step, double delta, double *gradient) {
   const CasNetwork *network = net->network;
-  for (int node = network->n_nodes - 1; node >= network->n_inputs; node--) {
-    double delta = net->deltas[node] * (1 + draw_noise(net));
-    if (node < network->n_nodes - network->n_outputs)
-      delta *= net->derivatives[node] + net->objective->hidden_flat_spot;
-    else if (net->objective->loss != CAS_LOSS_CROSS_ENTROPY)
-      delta *= net->derivatives[node] + net->objective->output_flat_spot;
-    net->deltas[node] = delta;
-    const CasGroup *group = cas_network_group_of(network, node);
-    gsize first = first_weight(network, node);
-    for (int s = 0; s < group->n_sources; s++)
-      net->deltas[group->first_source + s] += delta * net->weights[first + 1 + s];
-    for (int s = -1; gradient && s < group->n_sources; s++) {
-      double term = delta * (s < 0 ? 1 : net->values[group->first_source + s]);
-      gradient[first + 1 + s] += net->objective->squares_gradients ? term * term : term;
-    }
+  const CasGroup *group = cas_network_group_of(network, node);
+  gsize first = first_weight(network, node);
+  double *deltas = net->deltas + step * network->n_nodes;
+  for (int s = 0; s < group->n_sources; s++)
+    deltas[cas_network_source(network, group, node, s)] += delta * net->weights[first + 1 + s];
+  if (group->memory == CAS_MEMORY_LOOP && step > 0)
+    deltas[node - network->n_nodes] += delta * net->weights[first + 1 + group->n_sources];
+  for (int place = 0; gradient && place < cas_group_stride(*group); place++) {
+    double term = delta * input_at(net, group, node, place, step);
+    if (cas_network_has_weight(network, (int)first + place))
+      gradient[network->ties ? (gsize)network->ties[first + place] : first + place] +=
+          net->objective->squares_gradients ? term * term : term;
   }
 }
 
-/* Leaves every node's value and delta. */
-static void run_row(Net *net, const CasRows *rows, gsize row, Tally *tally, double *gradient) {
+static void backward(Net *net, gsize step, double *gradient) {
+  const CasNetwork *network = net->network;
+  for (int node = network->n_nodes - 1; node >= network->n_inputs; node--) {
+    gsize at = step * network->n_nodes + node;
+    double delta = net->deltas[at] * (1 + draw_noise(net));
+    if (node < network->n_nodes - network->n_outputs)
+      delta *= net->derivatives[at] + net->objective->hidden_flat_spot;
+    else if (net->objective->loss != CAS_LOSS_CROSS_ENTROPY)
+      delta *= net->derivatives[at] + net->objective->output_flat_spot;
+    net->deltas[at] = delta;
+    if (cas_network_group_of(network, node)->memory != CAS_MEMORY_MEAN)
+      pass_back(net, node, step, delta, gradient);
+    else
+      for (gsize earlier = 0; delta != 0 && earlier <= step; earlier++)
+        pass_back(net, node, earlier, delta / (double)(step + 1), gradient);
+  }
+}
+
+static void score_step(Net *net, const CasRows *rows, gsize row, gsize step, Tally *tally) {
   int n_outputs = net->network->n_outputs;
-  int first_output = net->network->n_nodes - n_outputs;
-  forward(net, rows->inputs + row * net->network->n_inputs);
-  memset(net->deltas, 0, net->network->n_nodes * sizeof(double));
+  gsize first_output = (step + 1) * net->network->n_nodes - n_outputs;
   const double *outputs = net->values + first_output;
   int largest = 0;
   for (int o = 0; o < n_outputs; o++) {
@@ -167,16 +213,32 @@ static void run_row(Net *net, const CasRows *rows, gsize row, Tally *tally, doub
   }
   tally->n_rows++;
   tally->wrong += rows->labels && rows->labels[row] != (n_outputs > 1 ? largest : *outputs > 0.5);
-  backward(net, gradient);
+}
+
+/* From `row` to the end of its sequence. Leaves every node's value and delta at each step. */
+static void run_sequence(Net *net, const CasRows *rows, int row, Tally *tally, double *gradient) {
+  net->n_steps = count_steps(net, rows, row);
+  gsize size = net->n_steps * net->network->n_nodes;
+  g_free(net->values);
+  net->values = g_new0(double, 4 * size);
+  net->derivatives = net->values + size;
+  net->deltas = net->derivatives + size;
+  for (gsize step = 0; step < net->n_steps; step++) {
+    forward(net, rows->inputs + (row + step) * net->network->n_inputs, step, net->deltas + size);
+    if (has_loss(net, step))
+      score_step(net, rows, row + step, step, tally);
+  }
+  for (gsize step = net->n_steps; step-- > 0;)
+    backward(net, step, gradient);
 }
 
 double cas_reference_objective(const CasNetwork *network, const double *weights,
-                               const CasObjective *objective, const CasRows *rows,
+                               const CasObjective *objective, const CasDataset *data,
                                double *gradient) {
-  g_auto(Net) net = new_net(network, weights, objective, 0);
+  g_auto(Net) net = new_net(network, weights, objective, data, 0);
   Tally tally = {0};
-  for (int row = 0; row < rows->n_rows; row++)
-    run_row(&net, rows, row, &tally, gradient);
+  for (int row = 0; row < data->parts[CAS_TRAIN].n_rows; row += (int)net.n_steps)
+    run_sequence(&net, &data->parts[CAS_TRAIN], row, &tally, gradient);
   return tally.objective;
 }
 
@@ -270,6 +332,7 @@ static void update_weight(const CasOptimizer *optimizer, Update update, const We
   *value = CLAMP(*value, -CAS_MAX_WEIGHT, CAS_MAX_WEIGHT);
 }
 
+/* Or the sequence that it starts, all of which is in its fold. */
 typedef struct {
   const CasRows *rows;
   int row;
@@ -287,7 +350,8 @@ typedef struct {
 static void sort_rows(Fit *self, const CasDataset *data) {
   const CasPlan *plan = &self->fit->plan;
   for (int part = 0; part < CAS_N_PARTS; part++)
-    for (int row = 0; row < data->parts[part].n_rows; row++) {
+    for (int row = 0; row < data->parts[part].n_rows;
+         row += count_steps(&self->net, &data->parts[part], row)) {
       Row sorted = {&data->parts[part], row, part};
       gboolean is_learnt = part == CAS_TRAIN || (part == CAS_VALIDATION && plan->learns_validation);
       if (is_learnt && plan->held_fold > 0) {
@@ -302,7 +366,7 @@ static void sort_rows(Fit *self, const CasDataset *data) {
 static void run_listed(Fit *self, const GArray *list, guint index, Tally *tallies,
                        double *gradient) {
   Row row = g_array_index(list, Row, index);
-  run_row(&self->net, row.rows, row.row, &tallies[row.counted_as], gradient);
+  run_sequence(&self->net, row.rows, row.row, &tallies[row.counted_as], gradient);
 }
 
 static CasTally mean_of(const Fit *self, Tally tally) {
@@ -356,6 +420,14 @@ static void anneal(Fit *self, int epoch, float loss) {
   }
 }
 
+static void follow_ties(Fit *self) {
+  const CasNetwork *network = self->fit->network;
+  double *arrays[] = {self->weights.values, self->weights.steps, self->weights.slopes};
+  for (gsize i = 0; network->ties && i < G_N_ELEMENTS(arrays); i++)
+    for (int w = 0; w < network->n_weights; w++)
+      arrays[i][w] = arrays[i][network->ties[w]];
+}
+
 static void record(Fit *self, int actions, CasCheck check) {
   if (actions & CAS_DO_RECORD)
     g_array_append_val(self->fit->checks, check);
@@ -375,6 +447,7 @@ static void run_as_one_batch(Fit *self) {
     anneal(self, check.epoch, parts[CAS_TRAIN].loss);
   else if (actions & CAS_DO_UPDATE)
     descend(self, check.epoch, 0, 1, gradient, 1);
+  follow_ties(self);
 }
 
 static void run_in_batches(Fit *self) {
@@ -418,8 +491,8 @@ void cas_reference_fit(CasFit *fit, const CasDataset *data, double noise) {
   Weights weights = widen_weights(network->weights, fit->steps, fit->slopes, network->n_weights);
   for (int w = 0; fit->rates && w < network->n_weights; w++)
     weights.steps[w] *= fit->rates[w];
-  Fit self = {fit, weights, new_net(network, weights.values, &fit->plan.objective, noise), learnt,
-              .others = others};
+  Fit self = {fit, weights, new_net(network, weights.values, &fit->plan.objective, data, noise),
+              learnt, .others = others};
   sort_rows(&self, data);
   while (!fit->phase.finished)
     (fit->batching.size > 0 && fit->plan.rule.max_epochs > 0 ? run_in_batches
@@ -435,44 +508,68 @@ typedef struct {
   gsize n_rows, width;
   double *sources;   /* fan_in - 1 a row */
   double *residuals; /* `width` a row, centred and scaled */
+  int *ages;         /* each row's number of earlier steps */
+  gboolean *has_loss;
 } Search;
 
 static void clear_search(Search *search) {
   clear_net(&search->net);
   g_free(search->sources);
   g_free(search->residuals);
+  g_free(search->ages);
+  g_free(search->has_loss);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, clear_search)
 
-static Search new_search(const CasPool *pool, const CasRows *rows, double noise) {
-  const CasNetwork *cascade = pool->cascade;
-  g_autofree double *weights = cas_reference_widen(cascade->weights, cascade->n_weights);
-  gsize n_rows = rows->n_rows;
-  gsize width = pool->correlates_loss ? 1 : cascade->n_outputs;
-  gsize n_sources = pool->fan_in - 1;
-  Search search = {pool,
-                   new_net(cascade, weights, &pool->plan.objective, noise),
-                   n_rows,
-                   width,
-                   g_new0(double, n_rows *n_sources),
-                   g_new0(double, n_rows *width)};
-  g_autofree double *means = g_new0(double, width);
-  for (gsize row = 0; row < n_rows; row++) {
+/* Returns the number of rows that have a loss. */
+static double find_residuals(Search *search, const CasRows *rows) {
+  Net *net = &search->net;
+  gsize width = search->width;
+  gsize n_sources = search->pool->fan_in - 1;
+  gsize n_nodes = net->network->n_nodes;
+  double count = 0;
+  for (gsize row = 0; row < search->n_rows;) {
     Tally tally = {0};
-    run_row(&search.net, rows, row, &tally, NULL);
-    memcpy(search.sources + row * n_sources, search.net.values, n_sources * sizeof(double));
-    for (gsize o = 0; o < width; o++) {
-      search.residuals[row * width + o] =
-          pool->correlates_loss ? tally.loss : search.net.deltas[cascade->n_nodes - width + o];
-      means[o] += search.residuals[row * width + o] / (double)n_rows;
+    run_sequence(net, rows, (int)row, &tally, NULL);
+    count += tally.n_rows;
+    for (gsize step = 0; step < net->n_steps; step++, row++) {
+      search->ages[row] = (int)step;
+      search->has_loss[row] = has_loss(net, step);
+      memcpy(search->sources + row * n_sources, net->values + step * n_nodes,
+             n_sources * sizeof(double));
+      for (gsize o = 0; o < width; o++)
+        search->residuals[row * width + o] = search->pool->correlates_loss
+                                                 ? tally.loss
+                                                 : net->deltas[(step + 1) * n_nodes - width + o];
     }
   }
+  return count;
+}
+
+static Search new_search(const CasPool *pool, const CasDataset *data, double noise) {
+  const CasNetwork *cascade = pool->cascade;
+  g_autofree double *weights = cas_reference_widen(cascade->weights, cascade->n_weights);
+  gsize n_rows = data->parts[CAS_TRAIN].n_rows;
+  gsize width = pool->correlates_loss ? 1 : cascade->n_outputs;
+  Search search = {pool,
+                   new_net(cascade, weights, &pool->plan.objective, data, noise),
+                   n_rows,
+                   width,
+                   g_new0(double, n_rows *(pool->fan_in - 1)),
+                   g_new0(double, n_rows *width),
+                   g_new0(int, n_rows),
+                   g_new0(gboolean, n_rows)};
+  search.net.has_steps |= pool->memory == CAS_MEMORY_LOOP;
+  double count = find_residuals(&search, &data->parts[CAS_TRAIN]);
+  g_autofree double *means = g_new0(double, width);
+  for (gsize i = 0; i < n_rows * width; i++)
+    means[i % width] += search.residuals[i] / count;
   for (gsize o = 0; o < width; o++)
     means[o] *= 1 + draw_noise(&search.net) / 10;
   double squares = 0;
   for (gsize i = 0; i < n_rows * width; i++)
     squares += pow(search.residuals[i] - (pool->correlates_loss ? *means : 0), 2);
-  double size = pool->is_standardised ? sqrt(squares * (double)n_rows) : squares;
+  double size = pool->is_standardised ? sqrt(squares * count) : squares;
   for (gsize i = 0; i < n_rows * width; i++)
     search.residuals[i] = (search.residuals[i] * (1 + draw_noise(&search.net)) - means[i % width]) /
                           (pool->fits_residuals ? 1 : size);
@@ -485,18 +582,47 @@ static double output_weight(const Search *search, const double *sums, gsize outp
   return sums[search->width] > 0 ? sums[output] / sums[search->width] : 0;
 }
 
+/* Fahlman's recurrence, where the backends go back through time: `state` has dV/dw for each weight
+ * and then V, and moves on to this row. */
+static void step_candidate(Search *search, const double *weights, gsize row, double *state) {
+  const CasPool *pool = search->pool;
+  int count = cas_group_stride(cas_pool_group(pool));
+  const double *sources = search->sources + row * (pool->fan_in - 1);
+  if (search->ages[row] == 0)
+    memset(state, 0, (count + 1) * sizeof(double));
+  double before = state[count];
+  double loop = count > pool->fan_in ? weights[pool->fan_in] : 0;
+  double sum = weights[0] + loop * before;
+  for (int w = 1; w < pool->fan_in; w++)
+    sum += weights[w] * sources[w - 1];
+  double derivative = 0;
+  state[count] = run_unit(&search->net, pool->activation, sum, &derivative);
+  for (int w = 0; w < count; w++)
+    state[w] = derivative * ((w == 0             ? 1
+                              : w < pool->fan_in ? sources[w - 1]
+                                                 : before) +
+                             loop * state[w]);
+}
+
 /* `sums` has a correlation for each residual, then the energy. It comes in with the last pass's,
  * which the gradient follows. Returns the score. */
 static double run_candidate(Search *search, const double *weights, double *sums, double *gradient) {
   const CasPool *pool = search->pool;
-  int n_sources = pool->fan_in - 1;
+  int count = cas_group_stride(cas_pool_group(pool));
+  gboolean takes_means =
+      pool->cascade->groups[pool->cascade->n_groups - 1].memory == CAS_MEMORY_MEAN;
   g_autofree double *last = g_memdup2(sums, (search->width + 1) * sizeof(double));
+  g_autofree double *state = g_new0(double, count + 1);
+  g_autofree double *seen = g_new0(double, count + 1);
   memset(sums, 0, (search->width + 1) * sizeof(double));
   for (gsize row = 0; row < search->n_rows; row++) {
-    const double *sources = search->sources + row * n_sources;
-    double derivative = 0;
-    double value =
-        run_unit(&search->net, pool->activation, weights, sources, n_sources, &derivative);
+    step_candidate(search, weights, row, state);
+    int earlier = takes_means ? search->ages[row] : 0;
+    for (int i = 0; i <= count; i++)
+      seen[i] = (earlier * seen[i] + state[i]) / (earlier + 1);
+    if (!search->has_loss[row])
+      continue;
+    double value = seen[count];
     double delta = 0;
     for (gsize o = 0; o < search->width; o++) {
       double residual = search->residuals[row * search->width + o];
@@ -505,8 +631,8 @@ static double run_candidate(Search *search, const double *weights, double *sums,
       delta += weight * (residual - (pool->fits_residuals ? weight * value : 0));
     }
     sums[search->width] += value * value;
-    for (int s = -1; gradient && s < n_sources; s++)
-      gradient[1 + s] += delta * derivative * (s < 0 ? 1 : sources[s]);
+    for (int w = 0; gradient && w < count; w++)
+      gradient[w] += delta * seen[w];
   }
   double score = 0;
   for (gsize o = 0; o < search->width; o++)
@@ -514,17 +640,18 @@ static double run_candidate(Search *search, const double *weights, double *sums,
   return score;
 }
 
-double cas_reference_score(const CasPool *pool, const double *weights, const CasRows *rows,
+double cas_reference_score(const CasPool *pool, const double *weights, const CasDataset *data,
                            double *gradient) {
-  g_auto(Search) search = new_search(pool, rows, 0);
+  g_auto(Search) search = new_search(pool, data, 0);
   g_autofree double *sums = g_new0(double, search.width + 1);
   run_candidate(&search, weights, sums, NULL);
   return run_candidate(&search, weights, sums, gradient);
 }
 
 void cas_reference_search(CasPool *pool, const CasDataset *data, double noise) {
-  g_auto(Search) search = new_search(pool, &data->parts[CAS_TRAIN], noise);
-  int n_weights = pool->n_candidates * pool->fan_in;
+  g_auto(Search) search = new_search(pool, data, noise);
+  int n_weights = cas_pool_n_weights(pool);
+  gsize stride = n_weights / pool->n_candidates;
   Weights weights = widen_weights(pool->weights, pool->steps, pool->slopes, n_weights);
   g_autofree double *all_sums = g_new0(double, pool->n_candidates *(search.width + 1));
   while (!pool->phase.finished) {
@@ -532,8 +659,8 @@ void cas_reference_search(CasPool *pool, const CasDataset *data, double noise) {
     double best = 0;
     for (gsize c = 0; c < (gsize)pool->n_candidates; c++) {
       double *sums = all_sums + c * (search.width + 1);
-      best = fmax(best, run_candidate(&search, weights.values + c * pool->fan_in, sums,
-                                      gradient + c * pool->fan_in));
+      best = fmax(best,
+                  run_candidate(&search, weights.values + c * stride, sums, gradient + c * stride));
       narrow(pool->correlations + c * pool->cascade->n_outputs, sums, (int)search.width);
       pool->energies[c] = pool->fits_residuals ? (float)sums[search.width] : 0;
     }

@@ -93,9 +93,10 @@ double cas_test_score(const CasRun *run, CasPart part) {
 gboolean cas_test_same_network(const CasNetwork *a, const CasNetwork *b) {
   gboolean same = a->n_groups == b->n_groups && a->n_weights == b->n_weights &&
                   memcmp(a->groups, b->groups, a->n_groups * sizeof(CasGroup)) == 0 &&
-                  a->n_members == b->n_members;
+                  a->n_members == b->n_members && !a->ties == !b->ties;
   for (int w = 0; same && w < a->n_weights; w++)
-    same = a->weights[w] == b->weights[w] && (!a->sources || a->sources[w] == b->sources[w]);
+    same = a->weights[w] == b->weights[w] && (!a->sources || a->sources[w] == b->sources[w]) &&
+           (!a->ties || a->ties[w] == b->ties[w]);
   for (int m = 0; same && m < a->n_members; m++)
     same =
         memcmp((const void *)&a->members[m], (const void *)&b->members[m], sizeof(CasMember)) == 0;

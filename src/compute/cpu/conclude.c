@@ -88,6 +88,6 @@ void cas_conclude_pool(const CasRowLoops *loops, CasPool *pool, const float *gra
   if (!(cas_judge_pool(&pool->phase, pool->plan.rule, best_score) & CAS_DO_UPDATE))
     return;
   CasWeights weights = {pool->weights, pool->steps, pool->slopes,
-                        .count = pool->n_candidates * pool->fan_in};
+                        .count = cas_pool_n_weights(pool)};
   loops->update(optimizer, &weights, gradients, -1);
 }

@@ -211,37 +211,6 @@ static void run_groups(const Block *block, const CasGroup *groups, int n_groups,
   }
 }
 
-/* Turns the outputs' sums into probabilities and returns the cross-entropy. A single output
- * competes with a constant zero, which makes it logistic. */
-VEC_INLINE Vec cross_entropy(Column *outputs, const Column *targets, int n_outputs, int v) {
-  Vec largest = n_outputs == 1 ? splat(0) : outputs[0].v[v];
-  for (int o = 0; o < n_outputs; o++)
-    largest = vec_max(largest, outputs[o].v[v]);
-  Vec total = n_outputs == 1 ? vec_exp(-largest) : splat(0);
-  Vec loss = largest;
-  for (int o = 0; o < n_outputs; o++) {
-    loss -= targets[o].v[v] * outputs[o].v[v];
-    outputs[o].v[v] = vec_exp(outputs[o].v[v] - largest);
-    total += outputs[o].v[v];
-  }
-  Vec share = 1.0f / total;
-  for (int o = 0; o < n_outputs; o++)
-    outputs[o].v[v] *= share;
-  return loss + vec_log(total);
-}
-
-VEC_INLINE Mask misclassified(const Column *outputs, const Column *targets, int n_outputs, int v) {
-  Vec largest = outputs[0].v[v];
-  Vec its_target = targets[0].v[v];
-  if (n_outputs == 1)
-    return (largest > 0.5f) ^ (its_target > 0.5f);
-  for (int o = 1; o < n_outputs; o++) {
-    its_target = choose(outputs[o].v[v] > largest, targets[o].v[v], its_target);
-    largest = vec_max(outputs[o].v[v], largest);
-  }
-  return its_target < 0.5f;
-}
-
 /* Adds the rows to the tally, and leaves output - target in `differences`, zero for other rows. */
 VEC_INLINE void score_rows(const Block *block, const Column *outputs, int n_outputs,
                            const Mask *rows, const Column *entropies, float tolerance,
@@ -250,7 +219,9 @@ VEC_INLINE void score_rows(const Block *block, const Column *outputs, int n_outp
   for (int v = 0; entropies && v < VECS; v++)
     sum.loss += only(rows[v], entropies->v[v]);
   for (int v = 0; classify && v < VECS; v++)
-    sum.wrong += only(rows[v] & misclassified(outputs, block->targets, n_outputs, v), splat(1));
+    sum.wrong += only(rows[v] & vec_misclassified((const Vec *)outputs + v,
+                                                  (const Vec *)block->targets + v, n_outputs, VECS),
+                      splat(1));
   for (int o = 0; o < n_outputs; o++)
     for (int v = 0; v < VECS; v++) {
       Vec difference = only(rows[v], outputs[o].v[v] - block->targets[o].v[v]);
@@ -273,7 +244,8 @@ static void forward(const Block *block, const CasNetwork *network, int first_gro
   Column *outputs = block->values + first_output;
   Column losses;
   for (int v = 0; entropy && v < VECS; v++)
-    losses.v[v] = cross_entropy(outputs, block->targets, n_outputs, v);
+    losses.v[v] =
+        vec_cross_entropy((Vec *)outputs + v, (const Vec *)block->targets + v, n_outputs, VECS);
   for (int held = block->holds; held >= 0; held--)
     score_rows(block, outputs, n_outputs, held ? block->held : block->real,
                entropy ? &losses : NULL, objective->tolerance, classify,
@@ -471,6 +443,7 @@ static void search_pass(const CasSlice *slice, const CasPool *pool, float *total
 }
 
 extern const CasRowLoops CAS_ROWS_SYMBOL;
+extern const CasOpLoops CAS_OPS_SYMBOL;
 
 const CasPasses CAS_PASSES_SYMBOL = {
     .name = CAS_PASSES_NAME,
@@ -481,4 +454,5 @@ const CasPasses CAS_PASSES_SYMBOL = {
     .residuals = residuals_pass,
     .search = search_pass,
     .rows = &CAS_ROWS_SYMBOL,
+    .ops = &CAS_OPS_SYMBOL,
 };

@@ -2,6 +2,7 @@
 
 /* The CPU's inner loops: passes over blocks of rows. passes.c is built once an instruction set. */
 
+#include "compute/cpu/ops.h"
 #include "compute/cpu/rows.h"
 #include "compute/work.h"
 
@@ -50,6 +51,7 @@ typedef struct {
   void (*search)(const CasSlice *slice, const CasPool *pool, float *sums, void *scratch);
 
   const CasRowLoops *rows; /* of the same instruction set */
+  const CasOpLoops *ops;   /* likewise */
 } CasPasses;
 
 extern const CasPasses cas_passes_baseline;

@@ -12,12 +12,14 @@
 #define CHECKSUM_LENGTH 64
 
 char *cas_cl_source(CasPath path, const CasClShape *shape) {
-  const char *own = path == CAS_PATH_NARROW
-                        ? "stopping.h annealing.h scoring.h launch.h tile.cl sums.cl train.cl"
-                    : shape->is_staged ? "matrix.h product.cl staged.cl rows.cl"
-                                       : "matrix.h product.cl direct.cl rows.cl";
+  const char *own =
+      path == CAS_PATH_GENERAL ? "columns.h columns.cl"
+      : path == CAS_PATH_NARROW
+          ? "vectors.cl stopping.h annealing.h scoring.h launch.h tile.cl sums.cl train.cl"
+      : shape->is_staged ? "vectors.cl matrix.h product.cl staged.cl rows.cl"
+                         : "vectors.cl matrix.h product.cl direct.cl rows.cl";
   g_autofree char *names =
-      g_strconcat("activations.h topology.h objective.h optimizer.h vectors.cl ", own, NULL);
+      g_strconcat("activations.h topology.h objective.h optimizer.h ", own, NULL);
   g_auto(GStrv) files = g_strsplit(names, " ", -1);
   GString *source = g_string_new(NULL);
   for (gsize i = 0; files[i]; i++) {

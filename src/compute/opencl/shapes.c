@@ -46,8 +46,15 @@ static const CasClShape wide_shapes[] = {
     {0},
 };
 
+#define COLUMNS(i)                                                                                 \
+  { "columns-" #i, (i) > 1, 1, .items = (i), .row_items = (i) }
+
+static const CasClShape general_shapes[] = {COLUMNS(64), COLUMNS(16), COLUMNS(1), {0}};
+
 static const CasClShape *shapes_of(CasPath path) {
-  return path == CAS_PATH_WIDE ? wide_shapes : narrow_shapes;
+  return path == CAS_PATH_GENERAL ? general_shapes
+         : path == CAS_PATH_WIDE  ? wide_shapes
+                                  : narrow_shapes;
 }
 
 static gboolean fits(const CasClShape *shape, const CasClTraits *traits) {
@@ -87,6 +94,8 @@ const CasClShape *cas_cl_shape_find(CasPath path, const char *name) {
 }
 
 char *cas_cl_shape_defines(CasPath path, const CasClShape *shape) {
+  if (path == CAS_PATH_GENERAL)
+    return g_strdup_printf("-DROW_ITEMS=%d", shape->row_items);
   if (path == CAS_PATH_NARROW)
     return g_strdup_printf("-DWIDTH=%d -DITEMS=%d -DDEPTH=%d -DRUN=%d -DTEAM=%d", shape->width,
                            shape->items, shape->depth, shape->run, shape->team);

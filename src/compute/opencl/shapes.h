@@ -19,7 +19,7 @@ typedef struct {
   gboolean is_staged; /* items work together, where otherwise a work-group is one item */
   int width;
   int items, depth, run, team;                       /* narrow */
-  int down, across, height, strips, slab, row_items; /* wide */
+  int down, across, height, strips, slab, row_items; /* wide; the last, general too */
   int fill; /* a product's depth is split until each compute unit has this many work-groups */
 } CasClShape;
 

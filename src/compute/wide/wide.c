@@ -133,6 +133,7 @@ CasBackend *cas_wide_backend_new(const CasDataset *data, CasMatrixDevice *device
                                         wide_free,
                                         .max_passes = 10,
                                         .work_per_call = 1e8,
+                                        .lacks = CAS_WIDE_LACKS,
                                         .project = wide_project};
   static const float one = 1;
   CasWide *wide = g_new0(CasWide, 1);

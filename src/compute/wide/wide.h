@@ -1,7 +1,7 @@
 #pragma once
 
 /* The wide backend: training as matrix products, written once for the CPU and OpenCL. It does
- * every plan on every network, and borrows the data set's rows where it can. */
+ * every plan on groups over ranges, and borrows the data set's rows where it can. */
 
 #include "compute/matrix-device.h"
 
