@@ -106,6 +106,13 @@ gboolean cas_model_check_level(const CasModel *model, double level, GError **err
                   level, needed, model->intervals->n_rows);
 }
 
+gboolean cas_model_check_reads_rows(const CasModel *model, GError **error) {
+  return model->horizon == 0 ||
+         cas_fail(error, CAS_ERROR_USAGE,
+                  _("This run is a forecaster: it continues a series, and has no answer for a row "
+                    "by itself. Use “cascade-lab-cli forecast RUN [DATA]”."));
+}
+
 char *cas_model_output_name(const CasModel *model, int index) {
   return model->n_classes > 0 ? g_strdup(model->encoding->classes->pdata[index])
                               : cas_feature_label(cas_encoding_output(model->encoding, index));

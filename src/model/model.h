@@ -28,6 +28,7 @@ typedef struct {
   float threshold;
   CasIntervals *intervals; /* of a regression; or NULL */
   CasNetwork *encoder;     /* whose code they read; or NULL */
+  int horizon;             /* of the forecaster that its network is a part of; otherwise 0 */
 } CasModel;
 
 /* The `targets` of a model with that encoding. */
@@ -61,6 +62,9 @@ int cas_model_class_of(const CasModel *model, const float *outputs);
 
 /* Fails, saying why, unless the model can give intervals at that level, in percent. */
 gboolean cas_model_check_level(const CasModel *model, double level, GError **error);
+
+/* Fails, pointing to `forecast`, for a forecaster's network: its inputs are no file's columns. */
+gboolean cas_model_check_reads_rows(const CasModel *model, GError **error);
 
 /* A class's name, or a regression output's. */
 char *cas_model_output_name(const CasModel *model, int index);

@@ -7,7 +7,7 @@
 
 #define CAS_RUN_EXTENSION ".cascade"
 #define CAS_RUN_FORMAT "cascade-lab-run"
-#define CAS_RUN_VERSION 4
+#define CAS_RUN_VERSION 5
 #define CAS_RUN_JSON "run.json"
 #define CAS_RUN_NUMBERS "numbers.bin"
 #define CAS_RUN_MAX_JSON_BYTES ((gsize)256 << 20)

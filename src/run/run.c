@@ -200,6 +200,7 @@ CasModel *cas_run_frame_model(const CasRun *run, const CasFrame *frame) {
   model->baseline = share(setup->baseline);
   model->group_column = g_strdup(setup->group_column);
   model->is_in_time = setup->split_by == CAS_SPLIT_TIME;
+  model->horizon = setup->horizon;
   if (frame != cas_run_last_frame(run))
     return model;
   const CasCertainty *certainty = &run->certainty;

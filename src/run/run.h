@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithms/algorithm.h"
+#include "forecast/forecast.h"
 #include "model/kept-rows.h"
 #include "network/score.h"
 #include "run/certainty.h"
@@ -32,6 +33,10 @@ typedef struct {
   CasSplitBy split_by;
   char *group_column; /* or NULL */
   GArray *baseline;   /* as in CasModel */
+
+  /* The steps that it forecasts, or 0. A forecaster's rows are made of lags, none is a test row,
+   * and its network is only one of its methods. */
+  int horizon;
 
   /* A sample of each part that has rows. All are NULL in a run that was saved without rows,
    * or before version 4. */
@@ -93,6 +98,8 @@ typedef struct {
   double validation_loss;
   GArray *stretches; /* float: after a split by time, the mean loss in each stretch of test rows */
   CasCertainty certainty;
+
+  CasForecast *forecast; /* with a horizon, once it has an outcome; otherwise NULL */
 
   /* The models that it could have, once it has an outcome; see choice.h. */
   CasFrontier *frontier; /* or NULL */

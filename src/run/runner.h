@@ -26,6 +26,9 @@ typedef struct {
   int n_runs;          /* as in CasDeviceJob */
   gboolean
       uses_up_table; /* nothing else will read the problem's table, so the run may overwrite it */
+  /* For a forecast, in place of `problem`. It takes no split and no checkpoints. */
+  CasSeriesSet *series;
+  int horizon;
 } CasExperiment;
 
 /* Runs an experiment on a worker thread. No call but cas_runner_wait() waits for the worker. */
@@ -65,7 +68,8 @@ const GError *cas_runner_checkpoint_error(CasRunner *runner);
  * past the last so far. */
 const char *cas_runner_notice(CasRunner *runner, guint index);
 
-/* What its device is busy with before it can train, such as tuning; or NULL. For g_free(). */
+/* What it is busy with that shows no network, such as tuning or backtests; or NULL. For g_free().
+ */
 char *cas_runner_activity(CasRunner *runner);
 
 /* Starts, waits, and gives the finished run; NULL if it failed. */
