@@ -18,7 +18,7 @@ typedef enum {
   CAS_METHOD_OTHER_COLUMNS, /* regression on their past values */
   CAS_METHOD_NETWORK,
   CAS_N_METHODS,
-} CasMethod;
+} CasForecastMethod;
 
 typedef struct {
   double prediction, low, high;
@@ -100,12 +100,12 @@ char *cas_forecast_describe_baseline(const CasForecast *forecast);
 GPtrArray *cas_forecast_describe(const CasForecast *forecast);
 
 /* The method's share in the forecast, from 0 to 1. */
-double cas_forecast_share(const CasForecast *forecast, CasMethod method);
+double cas_forecast_share(const CasForecast *forecast, CasForecastMethod method);
 
 /* Untranslated names, in the order of their enums and NULL-terminated. */
-extern const char *const cas_method_ids[];
+extern const char *const cas_forecast_method_ids[];
 extern const char *const cas_forecast_verdict_ids[];
 
-const char *cas_method_label(CasMethod method);
+const char *cas_forecast_method_label(CasForecastMethod method);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasForecast, cas_forecast_unref)

@@ -31,6 +31,16 @@ static void add_column(Cells *cells, const CasColumn *column, GPtrArray *words) 
   }
 }
 
+/* As URIs, since a path need not be UTF-8. */
+static void write_files(JsonBuilder *json, const GPtrArray *paths) {
+  cas_json_begin_array(json, "files");
+  for (guint i = 0; i < paths->len; i++) {
+    g_autofree char *uri = paths->pdata[i] ? g_filename_to_uri(paths->pdata[i], NULL, NULL) : NULL;
+    cas_json_add_text(json, NULL, uri ? uri : "");
+  }
+  json_builder_end_array(json);
+}
+
 static void write_part(CasRunWriter *writer, const CasKeptRows *rows, CasPart part) {
   g_auto(Cells) cells = {g_array_new(FALSE, FALSE, sizeof(float)),
                          g_array_new(FALSE, FALSE, sizeof(guint32))};
@@ -48,6 +58,8 @@ static void write_part(CasRunWriter *writer, const CasKeptRows *rows, CasPart pa
   cas_write_array(writer, "floats", cells.floats);
   cas_write_array(writer, "doubles", cells.doubles);
   cas_json_add_texts(writer->json, "words", words);
+  if (rows->table->picture_paths)
+    write_files(writer->json, rows->table->picture_paths);
   json_builder_end_object(writer->json);
 }
 
@@ -113,13 +125,24 @@ static void read_cells(CasRunReader *reader, JsonObject *object, CasTable *table
   }
 }
 
+static void read_files(CasJsonReader *json, JsonObject *object, CasTable *table) {
+  cas_json_require(json, cas_json_length(json, object, "files") == table->n_rows, "files");
+  table->picture_paths = g_ptr_array_new_with_free_func(g_free);
+  for (int row = 0; row < table->n_rows && !json->bad_member; row++)
+    g_ptr_array_add(
+        table->picture_paths,
+        g_filename_from_uri(cas_json_text_item(json, object, "files", row), NULL, NULL));
+}
+
 static CasKeptRows *read_part(CasRunReader *reader, JsonObject *object, CasPart part) {
   CasSetup *setup = reader->setup;
   const CasEncoding *encoding = setup->encoding;
   g_autoptr(GArray) numbers = cas_read_array(reader, object, "numbers", sizeof(int));
   double n_cells = (double)numbers->len * (encoding->inputs->len + encoding->outputs->len);
   cas_json_require(&reader->json,
-                   numbers->len > 0 && numbers->len <= (guint)setup->n_rows[part] &&
+                   numbers->len > 0 &&
+                       (numbers->len <= (guint)setup->n_rows[part] ||
+                        encoding->sequences == CAS_SEQUENCES_WHOLE) &&
                        (numbers->len <= CAS_LEAST_KEPT_ROWS || n_cells <= CAS_KEPT_CELLS),
                    "numbers");
   if (reader->json.bad_member)
@@ -129,6 +152,8 @@ static CasKeptRows *read_part(CasRunReader *reader, JsonObject *object, CasPart 
   g_autoptr(CasTable) table = cas_kept_rows_new_table(encoding, name);
   table->n_rows = (int)numbers->len;
   read_cells(reader, object, table);
+  if (table->pictures && cas_json_has(object, "files"))
+    read_files(&reader->json, object, table);
   if (encoding->task == CAS_TASK_CLASSIFICATION)
     cas_json_require(&reader->json,
                      cas_table_column(table, (int)encoding->fields->len)->missing == 0,
