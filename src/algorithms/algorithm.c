@@ -4,6 +4,7 @@
 #include "algorithms/cut.h"
 #include "algorithms/objective.h"
 #include "algorithms/prune.h"
+#include "network/answers.h"
 #include "network/measures.h"
 
 gboolean cas_algorithm_check_size(const CasSettings *settings, const CasDataset *data,
@@ -48,6 +49,10 @@ void cas_algorithm_run(const CasAlgorithm *algorithm, CasTrainer *trainer) {
   if (trainer->best.network && trainer->settings->batch_size > 0 && !algorithm->cross_validates &&
       trainer->outcome != CAS_OUTCOME_STOPPED)
     cas_trainer_measure(trainer, cas_choose_objective(trainer, 0), &trainer->best);
+  for (CasPart part = 0; trainer->best.network && part < CAS_N_PARTS; part++)
+    if (part != CAS_VALIDATION || !trainer->out_of_fold)
+      cas_tally_answers(trainer->best.network, trainer->data, part,
+                        &trainer->best.measures.parts[part]);
   if (came_to_its_end(trainer) && trainer->outcome != CAS_OUTCOME_SOLVED &&
       !cas_beats_baseline(trainer))
     trainer->outcome = CAS_OUTCOME_NOTHING_LEARNT;

@@ -1,6 +1,7 @@
 #include "algorithms/baseline-score.h"
 
 #include "algorithms/objective.h"
+#include "network/answers.h"
 
 /* In standard errors. The network was chosen on these rows, which flatters it a little. */
 #define CLEAR_LEAD 2.5
@@ -12,11 +13,13 @@
 static double *find_means(const CasDataset *data) {
   const CasRows *rows = &data->parts[CAS_TRAIN];
   double *means = g_new0(double, MAX(data->n_outputs, 2));
-  for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
+  g_autoptr(GArray) scored = cas_scored_rows(data, CAS_TRAIN);
+  for (guint i = 0; i < scored->len; i++) {
+    gsize row = g_array_index(scored, int, i);
     if (rows->labels)
-      means[rows->labels[row]] += 1.0 / rows->n_rows;
+      means[rows->labels[row]] += 1.0 / scored->len;
     for (int o = 0; !rows->labels && o < data->n_outputs; o++)
-      means[o] += (double)rows->targets[row * data->n_outputs + o] / rows->n_rows;
+      means[o] += (double)rows->targets[row * data->n_outputs + o] / scored->len;
   }
   return means;
 }
@@ -34,13 +37,14 @@ static double row_loss(const CasDataset *data, const CasRows *rows, gsize row, c
   return squares / data->n_outputs;
 }
 
-static double count_wrong(const CasRows *rows, const double *shares, int n_classes) {
+static double count_wrong(const CasRows *rows, const GArray *scored, const double *shares,
+                          int n_classes) {
   int commonest = 0;
   for (int c = 1; c < n_classes; c++)
     commonest = shares[c] > shares[commonest] ? c : commonest;
   int wrong = 0;
-  for (int row = 0; row < rows->n_rows; row++)
-    wrong += rows->labels[row] != commonest;
+  for (guint i = 0; i < scored->len; i++)
+    wrong += rows->labels[g_array_index(scored, int, i)] != commonest;
   return wrong;
 }
 
@@ -55,14 +59,15 @@ gboolean cas_beats_baseline(const CasTrainer *trainer) {
   g_autofree double *means = find_means(data);
   gboolean is_entropy = cas_choose_objective(trainer, 0).loss == CAS_LOSS_CROSS_ENTROPY;
   double loss = 0;
-  for (int row = 0; row < rows->n_rows; row++)
-    loss += row_loss(data, rows, row, means, is_entropy) / rows->n_rows;
+  g_autoptr(GArray) scored = cas_scored_rows(data, part);
+  for (guint i = 0; i < scored->len; i++)
+    loss += row_loss(data, rows, g_array_index(scored, int, i), means, is_entropy) / scored->len;
 
   /* Twice the log of the likelihood ratio is about the square of the lead in standard errors. */
-  double evidence = rows->n_rows * (is_entropy ? 2 * (loss - own.loss) : log(loss / own.loss));
+  double evidence = scored->len * (is_entropy ? 2 * (loss - own.loss) : log(loss / own.loss));
   if (evidence > CLEAR_LEAD * CLEAR_LEAD || own.loss < PLAINLY_LOWER * loss)
     return TRUE;
   /* Overconfident outputs have a poor loss, and may still name the right classes. */
-  double wrong = rows->labels ? count_wrong(rows, means, MAX(data->n_outputs, 2)) : 0;
-  return rows->labels && wrong - own.wrong > CLEAR_LEAD * sqrt(wrong * (1 - wrong / rows->n_rows));
+  double wrong = rows->labels ? count_wrong(rows, scored, means, MAX(data->n_outputs, 2)) : 0;
+  return rows->labels && wrong - own.wrong > CLEAR_LEAD * sqrt(wrong * (1 - wrong / scored->len));
 }

@@ -1,6 +1,7 @@
 /* Cascade-Correlation: train the outputs; train a pool of candidates to correlate with the error
  * that is left; freeze the best into the network; repeat. */
-#include "algorithms/algorithm.h"
+#include "algorithms/cascor.h"
+
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
 #include "algorithms/resume-state.h"
@@ -26,32 +27,14 @@ enum { SCORE_BY_TASK, SCORE_COVARIANCE, SCORE_CASCADE2 };
 enum { CANDIDATES_AS_OUTPUTS, CANDIDATES_BY_RPROP };
 enum { RESIDUAL_OUTPUTS, RESIDUAL_LOSS };
 
-typedef struct {
-  CasCommonSettings common;
-  int n_candidates;
-  int activation;
-  int score;
-  gboolean has_siblings;
-  float weight_range;
-  int residual;
-  gboolean freezes;
-  int stopping;
-  /* Of the output phases, and then of the candidates' phases. */
-  float decay;
-  int epochs, patience;
-  float change;
-  int candidate_optimizer;
-  float candidate_rate, candidate_decay;
-  int candidate_epochs, candidate_patience;
-  float candidate_change;
-} Settings;
+typedef CasCascorSettings Settings;
 
 static const char *const stopping_choices[] = {"fahlman", "prechelt", NULL};
-static const char *const score_choices[] = {"by-task", "covariance", "cascade2", NULL};
+const char *const cas_cascor_score_choices[] = {"by-task", "covariance", "cascade2", NULL};
 #define CHOICE_ANYWHERE(id) id,
 #define CHOICE_OUTPUTS(id)
 #define CHOICE(name, id, place, ...) CHOICE_##place(id)
-static const char *const activation_choices[] = {CAS_ACTIVATIONS(CHOICE) "mixed", NULL};
+const char *const cas_cascor_activation_choices[] = {CAS_ACTIVATIONS(CHOICE) "mixed", NULL};
 static const CasActivation mixed_activations[] = {CAS_ACTIVATION_SIGMOID, CAS_ACTIVATION_GAUSSIAN,
                                                   CAS_ACTIVATION_SOFTSIGN};
 static const char *const candidate_optimizer_choices[] = {"same", "rprop", NULL};
@@ -59,16 +42,8 @@ static const char *const residual_choices[] = {"outputs", "loss", NULL};
 
 static const CasSettingSpec settings[] = {
     CAS_SETTINGS_OF_GROWTH("100", "10"),
-    {"candidates", CAS_AT(n_candidates), N_("Candidates"),
-     N_("Units trained side by side for each place"), CAS_SETTING_INTEGER, "8", .min = 1,
-     .max = 256},
-    {"activation", CAS_AT(activation), N_("Hidden units"),
-     N_("The function that a hidden unit applies to its sum; a mixed pool tries three"),
-     CAS_SETTING_CHOICE, "sigmoid", .choices = activation_choices},
-    {"score", CAS_AT(score), N_("Candidate score"),
-     N_("Covariance with the error, or Cascade2’s error removed; by task, the second is for "
-        "regression"),
-     CAS_SETTING_CHOICE, "by-task", .choices = score_choices},
+    CAS_SETTING_CANDIDATES("8"),
+    CAS_SETTINGS_OF_CANDIDATE_KIND("sigmoid"),
     {"siblings", CAS_AT(has_siblings), N_("Siblings"),
      N_("Half of the candidates would join the deepest layer"), CAS_SETTING_SWITCH,
      .initial = "false"},
@@ -76,47 +51,24 @@ static const CasSettingSpec settings[] = {
     CAS_SETTING_SCALING,
     CAS_SETTING_BATCH_SIZE,
     CAS_SETTING_OPTIMIZER("quickprop", "adam"),
-    {"weight-range", CAS_AT(weight_range), N_("First weights"),
-     N_("Weights start within plus or minus this"), CAS_SETTING_REAL, "0.3", .min = 1e-6,
-     .max = 100, .batched = CAS_SETTING_AUTO},
+    CAS_SETTING_WEIGHT_RANGE("0.3", .batched = CAS_SETTING_AUTO),
     {"residual", CAS_AT(residual), N_("Residual"),
      N_("What candidates correlate with: each output’s error, or each row’s loss"),
      CAS_SETTING_CHOICE, "outputs", .choices = residual_choices},
-    {"freeze", CAS_AT(freezes), N_("Freeze units"),
-     N_("Keep installed units fixed; otherwise backpropagate through all of them"),
-     CAS_SETTING_SWITCH, .initial = "true"},
+    CAS_SETTING_FREEZE,
     {"stopping", CAS_AT(stopping), N_("Stopping rules"),
      N_("Fahlman’s patience, or Prechelt’s generalisation loss and progress"), CAS_SETTING_CHOICE,
      "fahlman", .choices = stopping_choices},
-    CAS_SETTING_EARLY_STOPPING(N_("End each output phase on its best validation weights")),
-    CAS_SETTING_RATE("learning-rate", common.learning_rate, N_("Output rate")),
-    {"decay", CAS_AT(decay), N_("Output decay"), N_("Weight decay on the output weights"),
-     CAS_SETTING_REAL, "0.0001", .min = 0, .max = 1000},
+    CAS_SETTINGS_OF_OUTPUT_STEPS("0.0001"),
     CAS_SETTING_RIDGE,
-    {"epochs", CAS_AT(epochs), N_("Output epochs"), N_("The most epochs in one output phase"),
-     CAS_SETTING_INTEGER, "200", .min = 1, .max = CAS_MAX_EPOCHS, .batched = CAS_SETTING_AUTO},
+    CAS_SETTING_OUTPUT_EPOCHS,
     CAS_SETTING_FADE,
-    {"patience", CAS_AT(patience), N_("Output patience"),
-     N_("Epochs that the error may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
-     .min = 0, .max = CAS_MAX_EPOCHS},
-    {"change", CAS_AT(change), N_("Output change"), N_("The fraction by which the error must move"),
-     CAS_SETTING_REAL, "0.01", .min = 0, .max = 1},
+    CAS_SETTINGS_OF_OUTPUT_PATIENCE("8"),
     {"candidate-optimizer", CAS_AT(candidate_optimizer), N_("Candidate optimiser"),
      N_("Candidates always see all rows at once, so RPROP suits them even with mini-batches"),
      CAS_SETTING_CHOICE, "same", .choices = candidate_optimizer_choices,
      .batched = CAS_SETTING_AUTO},
-    CAS_SETTING_RATE("candidate-rate", candidate_rate, N_("Candidate rate")),
-    {"candidate-decay", CAS_AT(candidate_decay), N_("Candidate decay"),
-     N_("Weight decay on the candidates’ weights"), CAS_SETTING_REAL, "0", .min = 0, .max = 1000},
-    {"candidate-epochs", CAS_AT(candidate_epochs), N_("Candidate epochs"),
-     N_("The most epochs for one pool"), CAS_SETTING_INTEGER, "200", .min = 1,
-     .max = CAS_MAX_EPOCHS, .batched = "30"},
-    {"candidate-patience", CAS_AT(candidate_patience), N_("Candidate patience"),
-     N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",
-     .min = 0, .max = CAS_MAX_EPOCHS},
-    {"candidate-change", CAS_AT(candidate_change), N_("Candidate change"),
-     N_("The fraction by which the best score must move"), CAS_SETTING_REAL, "0.03", .min = 0,
-     .max = 1},
+    CAS_SETTINGS_OF_CANDIDATE_PHASE("30"),
     CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
     CAS_SETTINGS_END,
@@ -190,12 +142,8 @@ static const CasPreset presets[] = {
     {0},
 };
 
-static const Settings *settings_of(const CasTrainer *trainer) {
-  return (const Settings *)trainer->settings;
-}
-
 static CasStopRule output_rule(const CasTrainer *trainer) {
-  const Settings *set = settings_of(trainer);
+  const Settings *set = cas_cascor_settings(trainer);
   CasStopRule rule = {.max_epochs = set->epochs,
                       .stop_when_solved = cas_trainer_can_be_solved(trainer)};
   if (set->stopping == STOP_AS_PRECHELT) {
@@ -210,22 +158,31 @@ static CasStopRule output_rule(const CasTrainer *trainer) {
 }
 
 static int frozen_groups(const CasTrainer *trainer, const CasNetwork *cascade) {
-  return settings_of(trainer)->freezes ? cascade->n_groups - 1 : 0;
+  return cas_cascor_settings(trainer)->freezes ? cascade->n_groups - 1 : 0;
 }
 
-static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, CasTrained *result) {
-  const Settings *set = settings_of(trainer);
+static gboolean train_outputs(CasTrainer *trainer, const CasNetwork *cascade, gboolean is_final,
+                              CasTrained *result) {
+  const Settings *set = cas_cascor_settings(trainer);
   CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
                   cas_choose_optimizer(trainer, set->common.learning_rate, 1, set->decay),
-                  .rule = output_rule(trainer)};
+                  output_rule(trainer), .learns_validation = is_final};
+  plan.rule.max_epochs = is_final ? set->final_epochs : set->epochs;
   g_autoptr(CasFit) fit =
       cas_new_usual_fit(trainer, cascade, frozen_groups(trainer, cascade), &plan);
-  return cas_trainer_fit(trainer, fit, set->common.stops_early, result);
+  return cas_trainer_fit(trainer, fit, set->common.stops_early && !is_final, result);
 }
 
-static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_candidates,
-                          int fan_in, CasActivation activation) {
-  const Settings *set = settings_of(trainer);
+static void draw_weights(CasTrainer *trainer, CasPool *pool) {
+  cas_random_fill(&trainer->random, pool->weights, cas_pool_n_weights(pool),
+                  cas_cascor_settings(trainer)->weight_range);
+}
+
+const CasCascorSteps cas_cascor_steps = {train_outputs, draw_weights};
+
+static CasPool *new_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_candidates,
+                         int fan_in, CasActivation activation) {
+  const Settings *set = cas_cascor_settings(trainer);
   CasPlan plan = {cas_choose_objective(trainer, CAS_FAHLMAN_FLAT_SPOT),
                   cas_choose_optimizer(trainer, set->candidate_rate, fan_in, set->candidate_decay),
                   .rule = {.max_epochs = set->candidate_epochs,
@@ -238,44 +195,65 @@ static CasPool *draw_pool(CasTrainer *trainer, const CasNetwork *cascade, int n_
   if (set->candidate_optimizer == CANDIDATES_BY_RPROP)
     plan.optimizer =
         (CasOptimizer){CAS_OPTIMIZER_RPROP, set->candidate_rate, .decay = set->candidate_decay};
-  CasPool *pool = cas_pool_new(cascade, n_candidates, fan_in, activation, &plan);
+  CasPool *pool = (set->has_loops ? cas_pool_new_looped : cas_pool_new)(cascade, n_candidates,
+                                                                        fan_in, activation, &plan);
   pool->is_standardised = set->common.batch_size > 0;
   pool->correlates_loss = set->residual == RESIDUAL_LOSS;
   pool->fits_residuals = set->score == SCORE_CASCADE2 && !pool->correlates_loss;
-  cas_random_fill(&trainer->random, pool->weights, pool->n_candidates * pool->fan_in,
-                  set->weight_range);
   return pool;
 }
 
 /* The candidates are shared out among one pool for each activation and place. */
-static GPtrArray *draw_pools(CasTrainer *trainer, const CasNetwork *cascade) {
-  const Settings *set = settings_of(trainer);
-  gboolean mixed = activation_choices[set->activation + 1] == NULL;
+static GPtrArray *draw_pools(CasTrainer *trainer, const CasNetwork *cascade,
+                             const CasCascorSteps *steps) {
+  const Settings *set = cas_cascor_settings(trainer);
+  gboolean mixed = cas_cascor_activation_choices[set->activation + 1] == NULL;
   int n_places = set->has_siblings && cascade->n_groups > 1 ? 2 : 1;
   int n_kinds = n_places * (mixed ? (int)G_N_ELEMENTS(mixed_activations) : 1);
   int n_candidates = set->n_candidates;
   GPtrArray *pools = g_ptr_array_new_with_free_func((GDestroyNotify)cas_pool_free);
   for (int kind = 0; kind < MIN(n_kinds, n_candidates); kind++) {
     gboolean is_sibling = kind % n_places == 1;
-    CasPool *pool = draw_pool(
+    CasPool *pool = new_pool(
         trainer, cascade, (n_candidates + n_kinds - 1 - kind) / n_kinds,
         (is_sibling ? cas_cascade_sibling_fan_in : cas_cascade_fan_in)(cascade),
         mixed ? mixed_activations[kind / n_places] : cas_chosen_activation(set->activation));
+    steps->draw_weights(trainer, pool);
     pool->worth = n_places == 2 && !is_sibling ? DESCENDANT_WORTH : 1;
     g_ptr_array_add(pools, pool);
   }
   return pools;
 }
 
-static CasNetwork *install_best(const CasPool *pool) {
-  int best = cas_pool_best(pool);
+static int by_score(gconstpointer a, gconstpointer b, gpointer pool) {
+  float first = cas_pool_score(pool, *(const int *)a);
+  float second = cas_pool_score(pool, *(const int *)b);
+  return (first < second) - (first > second);
+}
+
+static CasNetwork *install_best(const CasPool *pool, int most) {
+  g_autofree int *ranked = g_new0(int, pool->n_candidates);
+  for (int c = 0; c < pool->n_candidates; c++)
+    ranked[c] = c;
+  g_qsort_with_data(ranked, pool->n_candidates, sizeof(int), by_score, (gpointer)pool);
+  CasGroup block = cas_pool_group(pool);
+  block.n_units = CLAMP(most, 1, pool->n_candidates);
+  gsize n_units = block.n_units;
+  gsize stride = cas_group_stride(block);
   int n_outputs = pool->cascade->n_outputs;
-  g_autofree float *outgoing = g_new0(float, n_outputs);
-  for (int o = 0; !pool->correlates_loss && o < n_outputs; o++)
-    outgoing[o] = pool->fits_residuals ? -cas_pool_output_weight(pool, best, o)
-                                       : -pool->correlations[best * n_outputs + o];
-  return cas_cascade_grow_block(pool->cascade, 1, pool->fan_in, pool->activation,
-                                pool->weights + (gsize)best * pool->fan_in, outgoing);
+  g_autofree float *incoming = g_new0(float, n_units *stride);
+  g_autofree float *outgoing = g_new0(float, n_units *n_outputs);
+  for (gsize unit = 0; unit < n_units; unit++) {
+    int best = n_units == 1 ? cas_pool_best(pool) : ranked[unit];
+    memcpy(incoming + unit * stride, pool->weights + best * stride, stride * sizeof(float));
+    /* The units of a block were trained on the same error, and share its correction. */
+    for (int o = 0; !pool->correlates_loss && o < n_outputs; o++)
+      outgoing[o * n_units + unit] =
+          (pool->fits_residuals ? -cas_pool_output_weight(pool, best, o)
+                                : -pool->correlations[best * n_outputs + o]) /
+          (float)n_units;
+  }
+  return cas_cascade_grow_group(pool->cascade, block, incoming, outgoing);
 }
 
 static gboolean prechelt_goes_on(CasTrainer *trainer, const CasMeasures *before,
@@ -290,30 +268,37 @@ static gboolean prechelt_goes_on(CasTrainer *trainer, const CasMeasures *before,
   return trainer->epoch < PRECHELT_RUN_EPOCHS || cas_trainer_end(trainer, CAS_OUTCOME_EPOCH_LIMIT);
 }
 
-static gboolean add_unit(CasTrainer *trainer, CasTrained *size) {
-  g_autoptr(GPtrArray) pools = draw_pools(trainer, size->network);
+static gboolean add_unit(CasTrainer *trainer, const CasCascorSteps *steps, CasTrained *size) {
+  const Settings *set = cas_cascor_settings(trainer);
+  g_autoptr(GPtrArray) pools = draw_pools(trainer, size->network, steps);
   const CasPool *winner = pools->pdata[0];
   if (!cas_trainer_search(trainer, (CasPool *const *)pools->pdata, (int)pools->len, &winner))
     return FALSE;
-  g_autoptr(CasNetwork) grown = install_best(winner);
+  int room = set->common.max_hidden - cas_network_hidden_units(size->network);
+  g_autoptr(CasNetwork) grown = install_best(winner, MIN(set->block, room));
   CasMeasures before = size->measures;
   return cas_trainer_unit_added(trainer, grown, frozen_groups(trainer, grown)) &&
-         train_outputs(trainer, grown, size) && cas_trainer_size_trained(trainer, size) &&
-         (settings_of(trainer)->stopping != STOP_AS_PRECHELT ||
-          prechelt_goes_on(trainer, &before, &size->measures));
+         steps->train_outputs(trainer, grown, FALSE, size) &&
+         cas_trainer_size_trained(trainer, size) &&
+         (set->stopping != STOP_AS_PRECHELT || prechelt_goes_on(trainer, &before, &size->measures));
 }
 
-static void train(CasTrainer *trainer) {
-  g_autoptr(CasNetwork) first = cas_first_cascade(trainer, settings_of(trainer)->weight_range);
+void cas_cascor_grow(CasTrainer *trainer, const CasNetwork *first, const CasCascorSteps *steps) {
   g_auto(CasTrained) size = {0};
   int unused = 0;
   gboolean going = trainer->resume_from ? cas_resume_growth(trainer, &size, &unused)
-                                        : train_outputs(trainer, first, &size) &&
+                                        : steps->train_outputs(trainer, first, FALSE, &size) &&
                                               cas_trainer_size_trained(trainer, &size);
   while (going) {
     cas_trainer_mark_place(trainer, &size, unused);
-    going = add_unit(trainer, &size);
+    going = add_unit(trainer, steps, &size);
   }
+}
+
+static void train(CasTrainer *trainer) {
+  g_autoptr(CasNetwork) first =
+      cas_first_cascade(trainer, cas_cascor_settings(trainer)->weight_range);
+  cas_cascor_grow(trainer, first, &cas_cascor_steps);
 }
 
 static double usual_candidate_rate(const Settings *set, CasInputSpread spread) {
@@ -326,7 +311,7 @@ static double usual_candidate_rate(const Settings *set, CasInputSpread spread) {
              : cas_usual_rate(&of_candidates, spread);
 }
 
-static void complete(CasSettings *chosen, const CasDataset *data) {
+void cas_cascor_complete(CasSettings *chosen, const CasDataset *data) {
   cas_complete_batching(chosen, data);
   const Settings *set = cas_settings_values(chosen);
   const CasCommonSettings *common = &set->common;
@@ -347,7 +332,7 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
                        cas_output_rate(common, data, spread, FALSE));
 }
 
-static CasNeeds needs(const void *values, const CasDataset *data) {
+CasNeeds cas_cascor_needs(const void *values, const CasDataset *data) {
   const Settings *set = values;
   CasNeeds wanted = cas_cascade_needs(data, set->common.max_hidden);
   wanted.n_frozen = set->common.max_hidden;
@@ -356,14 +341,14 @@ static CasNeeds needs(const void *values, const CasDataset *data) {
   return wanted;
 }
 
-static double progress(const void *values, const CasEvent *latest, const CasEvent *last_size) {
+double cas_cascor_progress(const void *values, const CasEvent *latest, const CasEvent *last_size) {
   return cas_growth_progress(((const Settings *)values)->common.max_hidden,
                              latest->network->n_outputs, latest, last_size);
 }
 
 #define CASCOR                                                                                     \
-  .settings = settings, .grows = TRUE, .has_candidates = TRUE, .complete = complete,               \
-  .needs = needs, .progress = progress, .train = train
+  .settings = settings, .grows = TRUE, .has_candidates = TRUE, .complete = cas_cascor_complete,    \
+  .needs = cas_cascor_needs, .progress = cas_cascor_progress, .train = train
 
 const CasAlgorithm cas_cascor = {
     .id = "cascor",

@@ -16,7 +16,7 @@ typedef struct {
 
 static gboolean start_alike(const Entrant *a, const Entrant *b) {
   const CasGroup *first = a->network->groups;
-  gsize n_weights = (gsize)first->n_units * (1 + first->n_sources);
+  gsize n_weights = (gsize)first->n_units * cas_group_stride(*first);
   return a->end_group > 0 && b->end_group > 0 &&
          memcmp(first, b->network->groups, sizeof *first) == 0 &&
          memcmp((const void *)a->network->weights, (const void *)b->network->weights,

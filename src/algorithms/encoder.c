@@ -113,6 +113,10 @@ CasDataset *cas_encoder_apply(const CasNetwork *encoder, CasBackend *backend, GE
   for (int part = 0; coded && part < CAS_N_PARTS; part++) {
     CasRows *rows = &coded->parts[part];
     memcpy(rows->folds, parts[part].folds, rows->n_rows);
+    rows->starts = g_memdup2(parts[part].starts, rows->n_rows + 1);
+    rows->answers = g_memdup2(parts[part].answers, rows->n_rows * sizeof(guint32));
+    coded->sequences = data->sequences;
+    coded->needs_clear_answers = data->needs_clear_answers;
     if (rows->labels)
       memcpy(rows->labels, parts[part].labels, rows->n_rows * sizeof(int));
     else

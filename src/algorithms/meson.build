@@ -9,6 +9,7 @@ registry = {
   'cascade2': 'cascor.c',
   'sibling_cascor': 'cascor.c',
   'layered_casper': 'casper.c',
+  'rcc': 'rcc.c',
 }
 
 rows = []
@@ -47,6 +48,7 @@ engine_sources += files(
   'init.c',
   'input-spread.c',
   'journal.c',
+  'mean-readout.c',
   'objective.c',
   'population.c',
   'prune.c',

@@ -1,5 +1,7 @@
 #include "algorithms/objective.h"
 
+#include "network/answers.h"
+
 static CasOutputs outputs_of(const CasTrainer *trainer) {
   return trainer->data->task == CAS_TASK_REGRESSION ? CAS_OUTPUTS_LINEAR
                                                     : trainer->settings->outputs;
@@ -28,7 +30,7 @@ CasActivation cas_choose_output_activation(const CasTrainer *trainer) {
 CasOptimizer cas_choose_optimizer(CasTrainer *trainer, float rate, int fan_in, float decay) {
   CasOptimizer chosen = {trainer->settings->optimizer, rate, .decay = decay};
   if (chosen.kind == CAS_OPTIMIZER_QUICKPROP || chosen.kind == CAS_OPTIMIZER_SGD)
-    chosen.rate /= (float)trainer->data->parts[CAS_TRAIN].n_rows * (float)fan_in;
+    chosen.rate /= (float)cas_count_scored_rows(trainer->data, CAS_TRAIN) * (float)fan_in;
   if (chosen.kind == CAS_OPTIMIZER_SARPROP)
     chosen.seed = (unsigned)cas_random_next(&trainer->random);
   return chosen;
@@ -55,7 +57,9 @@ static void penalise_inputs(CasFit *fit, float ridge, float lasso) {
     const CasGroup *group = cas_network_group_of(network, node);
     *factor++ = elsewhere;
     for (int s = 0; s < group->n_sources; s++)
-      *factor++ = group->first_source + s < network->n_inputs ? 1 : elsewhere;
+      *factor++ = cas_network_source(network, group, node, s) < network->n_inputs ? 1 : elsewhere;
+    if (group->memory == CAS_MEMORY_LOOP)
+      *factor++ = elsewhere;
   }
 }
 

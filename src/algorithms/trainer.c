@@ -1,5 +1,6 @@
 #include "algorithms/trainer.h"
 
+#include "network/answers.h"
 #include "network/measures.h"
 
 /* Together these lower a rate by up to 1e12. */
@@ -201,12 +202,31 @@ static int count_passes(const CasTrainer *trainer, int n_weights) {
              : cas_backend_passes_per_call(trainer->backend, n_weights);
 }
 
+/* A puzzle's own rule needs the weights of each check, so a call makes one as it starts, and at
+ * most one more as the phase ends. */
+static CasStatus advance_puzzle(CasTrainer *trainer, CasFit *fit, int passes) {
+  g_autoptr(CasNetwork) before = cas_network_copy(fit->network);
+  int epoch = fit->phase.epoch;
+  guint judged = fit->checks->len;
+  passes = MIN(passes, CAS_CHECK_EVERY - epoch % CAS_CHECK_EVERY);
+  CasStatus status = cas_backend_fit(trainer->backend, &fit, 1, passes, &trainer->error);
+  for (; judged < fit->checks->len; judged++) {
+    CasCheck *check = &g_array_index(fit->checks, CasCheck, judged);
+    for (CasPart part = 0; part < CAS_N_PARTS; part++)
+      cas_tally_answers(check->epoch == epoch ? before : fit->network, trainer->data, part,
+                        &check->measures.parts[part]);
+  }
+  return status;
+}
+
 static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
   fit->is_left_alone = TRUE;
   int first_epoch = trainer->epoch - fit->phase.epoch;
   guint reported = fit->checks->len;
   int passes = count_passes(trainer, fit->network->n_weights - cas_fit_first_weight(fit));
-  CasStatus status = cas_backend_fit(trainer->backend, &fit, 1, passes, &trainer->error);
+  CasStatus status = trainer->data->parts[CAS_TRAIN].answers
+                         ? advance_puzzle(trainer, fit, passes)
+                         : cas_backend_fit(trainer->backend, &fit, 1, passes, &trainer->error);
   trainer->epoch = first_epoch + fit->phase.epoch;
   for (; reported < fit->checks->len; reported++) {
     const CasCheck *check = &g_array_index(fit->checks, CasCheck, reported);
@@ -379,7 +399,7 @@ gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population) 
 /* As in CasEvent. A sibling's weights from the deepest layer stay zero. */
 static GArray *copy_candidates(CasPool *const *pools, int n_pools, gsize n_candidates) {
   gsize width = cas_candidate_floats(pools[0]->cascade);
-  if (n_candidates * width > CAS_MAX_CANDIDATE_FLOATS)
+  if (n_candidates * width > CAS_MAX_CANDIDATE_FLOATS || pools[0]->memory != CAS_MEMORY_NONE)
     return NULL;
   GArray *rows = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(float)), n_candidates * width);
   float *row = (float *)rows->data;
@@ -397,7 +417,7 @@ static gboolean search(CasTrainer *trainer, CasPool *const *pools, int n_pools, 
   int first_epoch = trainer->epoch;
   gboolean going = TRUE;
   while (going && !pool->phase.finished) {
-    int passes = count_passes(trainer, pool->n_candidates * pool->fan_in);
+    int passes = count_passes(trainer, cas_pool_n_weights(pool));
     if (!cas_trainer_goes_on_after(
             trainer, cas_backend_search(trainer->backend, pool, passes, &trainer->error)))
       return FALSE;

@@ -45,6 +45,9 @@ static void add_question(JsonBuilder *json, const CasRun *run) {
   cas_json_add_text(json, "task", cas_task_id(encoding->task));
   cas_json_add_flag(json, "task_guessed", setup->task_guessed);
   cas_json_add_text(json, "split_by", cas_split_by_id(setup->split_by));
+  if (encoding->sequences != CAS_SEQUENCES_NONE)
+    cas_json_add_text(json, "sequences",
+                      encoding->sequences == CAS_SEQUENCES_WHOLE ? "whole" : "each_step");
 }
 
 static void add_warnings(JsonBuilder *json, const CasRun *run) {
@@ -137,7 +140,8 @@ static void print_parts(const CasRun *run) {
   const CasSetup *setup = run->setup;
   gboolean classify = setup->encoding->task == CAS_TASK_CLASSIFICATION;
   const char *const headers[] = {"",
-                                 _("Rows"),
+                                 setup->encoding->sequences == CAS_SEQUENCES_WHOLE ? _("Sequences")
+                                                                                   : _("Rows"),
                                  _("Loss"),
                                  classify ? _("Error %") : _("RMSE"),
                                  _("Baseline"),

@@ -14,7 +14,8 @@ static int *gather_groups(CasDeck *deck) {
     int *number = &numbers[cas_problem_group(problem, deck->rows[i])];
     *number = *number ? *number : ++deck->n_lots;
     deck->lot_of[i] = *number - 1;
-    sizes[*number - 1]++;
+    /* A sequence with one target is one case, however long it is. */
+    sizes[*number - 1] = problem->sequences == CAS_SEQUENCES_WHOLE ? 1 : sizes[*number - 1] + 1;
   }
   return sizes;
 }

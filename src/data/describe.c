@@ -1,5 +1,6 @@
 /* The sentences that tell a user what is predicted, and how the rows are split. */
 #include "core/error.h"
+#include "data/picture-roles.h"
 #include "data/problem.h"
 
 #define MAX_NAMED_TARGETS 3
@@ -15,6 +16,23 @@ static char *name_targets(const CasProblem *problem) {
   if (problem->n_targets > MAX_NAMED_TARGETS)
     g_string_append_printf(names, _(" and %d more"), problem->n_targets - MAX_NAMED_TARGETS);
   return g_string_free(names, FALSE);
+}
+
+static void add_sequences(GString *text, const CasProblem *problem) {
+  int count = problem->n_groups;
+  g_string_append_printf(
+      g_string_append_c(text, ' '),
+      problem->sequences == CAS_SEQUENCES_WHOLE
+          ? g_dngettext(GETTEXT_PACKAGE, "The rows are the steps of %d sequence, with one target.",
+                        "The rows are the steps of %d sequences, with one target each.", count)
+          : g_dngettext(GETTEXT_PACKAGE,
+                        "The rows are the steps of %d sequence, with a target at every step.",
+                        "The rows are the steps of %d sequences, with a target at every step.",
+                        count),
+      count);
+  if (problem->order_column >= 0 && !problem->table->sequence_column)
+    g_string_append_printf(g_string_append_c(text, ' '), _("They are ordered by “%s” (--time)."),
+                           cas_table_column(problem->table, problem->order_column)->name);
 }
 
 char *cas_problem_describe_question(const CasProblem *problem) {
@@ -36,6 +54,8 @@ char *cas_problem_describe_question(const CasProblem *problem) {
     g_string_append_printf(text, " %s", _("The target was guessed (--target)."));
   else if (problem->task_guessed)
     g_string_append_printf(text, " %s", _("The task was guessed (--task)."));
+  if (problem->sequences != CAS_SEQUENCES_NONE)
+    add_sequences(text, problem);
   return g_string_free(text, FALSE);
 }
 
@@ -73,6 +93,11 @@ char *cas_problem_describe_split(const CasProblem *problem) {
     return g_strdup(describe_none(problem));
   if (problem->split_by == CAS_SPLIT_TIME)
     return describe_time(problem);
+  if (problem->sequences != CAS_SEQUENCES_NONE && problem->n_dealt > 0)
+    return g_strdup(problem->split_by == CAS_SPLIT_FILE
+                        ? _("The sequences are split as the data gives them, and the part that it "
+                            "lacks is drawn from the training sequences at random.")
+                        : _("The sequences are split at random, and none is cut."));
   if (problem->split_by == CAS_SPLIT_FILE)
     return g_strdup(problem->n_dealt == 0
                         ? _("The rows are split as the data gives them.")
@@ -82,6 +107,9 @@ char *cas_problem_describe_split(const CasProblem *problem) {
     return g_strdup_printf(
         _("The rows are split at random, and those that agree in “%s” stay in one part."),
         cas_table_column(problem->table, problem->group_column)->name);
+  if (problem->split_by == CAS_SPLIT_GROUP && cas_problem_pictures(problem))
+    return g_strdup(
+        _("The pictures are split at random, and the copies of each stay in one part."));
   if (problem->split_by == CAS_SPLIT_GROUP)
     return g_strdup(_("Rows repeat more often than chance explains, so those with the same inputs "
                       "stay in one part: a copy of a training row is no test (--split-by)."));

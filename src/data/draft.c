@@ -3,6 +3,7 @@
 #include "data/outcomes.h"
 #include "data/remarks.h"
 #include "data/roles.h"
+#include "data/sequences.h"
 #include "data/split-rules.h"
 
 #include <math.h>
@@ -52,9 +53,11 @@ static void find_classes(CasProblem *problem) {
     g_ptr_array_add(problem->classes,
                     cas_column_label(target, g_array_index(problem->levels, double, i)));
   g_array_set_size(problem->class_rows, problem->levels->len);
+  const int *rows = (const int *)problem->rows->data;
   for (guint i = 0; i < problem->rows->len; i++)
-    g_array_index(problem->class_rows, int,
-                  cas_problem_class(problem, g_array_index(problem->rows, int, i)))++;
+    if (problem->sequences != CAS_SEQUENCES_WHOLE ||
+        cas_problem_starts_sequence(problem, rows, (int)i))
+      g_array_index(problem->class_rows, int, cas_problem_class(problem, rows[i]))++;
 }
 
 static void find_rows(CasProblem *problem) {
@@ -69,7 +72,7 @@ static void find_rows(CasProblem *problem) {
     for (int row = 0; column->missing > 0 && row < table->n_rows; row++)
       lacking[row] |= isnan(cas_column_value(column, row)) != 0;
   }
-  for (int row = 0; row < table->n_rows; row++)
+  for (int row = 0; row < table->n_rows && problem->sequences == CAS_SEQUENCES_NONE; row++)
     if (!lacking[row])
       g_array_append_val(problem->rows, row);
 }
@@ -168,12 +171,16 @@ CasProblem *cas_problem_draft(CasTable *table, const CasTaskOptions *options, GE
     return NULL;
   problem->task = options->task != CAS_TASK_GUESS ? options->task : guess_task(problem);
   problem->task_guessed = options->task == CAS_TASK_GUESS && table->task == CAS_TASK_GUESS;
+  gboolean has_steps = (options->as_sequences || table->sequence_column) && options->horizon == 0;
+  g_autofree char *against_steps = has_steps ? cas_settle_sequences(problem, options) : NULL;
   find_rows(problem);
   if (problem->multi_label)
     problem->task = CAS_TASK_REGRESSION;
   if (problem->task == CAS_TASK_CLASSIFICATION)
     find_classes(problem);
   problem->objection = find_objection(problem);
+  if (!problem->objection)
+    problem->objection = g_steal_pointer(&against_steps);
   cas_settle_split(problem, options);
   cas_add_remarks(problem);
   return g_steal_pointer(&problem);

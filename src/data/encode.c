@@ -2,6 +2,8 @@
 #include "core/error.h"
 #include "data/deck.h"
 #include "data/fitting.h"
+#include "data/picture-roles.h"
+#include "data/sequences.h"
 #include "data/spread.h"
 
 #include <string.h>
@@ -175,6 +177,26 @@ static gboolean needs_every_row(const CasProblem *problem, const CasSplit *split
            (problem->task == CAS_TASK_CLASSIFICATION || has_binary_inputs(problem))));
 }
 
+static void mark_steps(CasDataset *data, const CasProblem *problem, const CasSplit *split) {
+  const CasTable *table = problem->table;
+  /* A puzzle's rule is for its own target. */
+  gboolean has_rule = table->answers && data->task == CAS_TASK_CLASSIFICATION &&
+                      problem->target == (int)table->columns->len - 1;
+  data->sequences = problem->sequences;
+  data->needs_clear_answers = has_rule && table->needs_clear_answers;
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    CasRows *rows = &data->parts[part];
+    const int *list = (const int *)split->rows[part]->data;
+    rows->starts = g_new0(guint8, rows->n_rows + 1);
+    rows->answers = has_rule ? g_new0(guint32, rows->n_rows + 1) : NULL;
+    for (int i = 0; i < rows->n_rows; i++) {
+      rows->starts[i] = (guint8)cas_problem_starts_sequence(problem, list, i);
+      if (has_rule)
+        rows->answers[i] = g_array_index(table->answers, guint32, list[i]);
+    }
+  }
+}
+
 static char *name_of(const CasTable *table, int column) {
   return column >= 0 ? g_strdup(cas_table_column(table, column)->name) : NULL;
 }
@@ -182,7 +204,8 @@ static char *name_of(const CasTable *table, int column) {
 /* What new data must go through before its columns are encoded. */
 static void note_source(CasEncoding *encoding, const CasProblem *problem) {
   const CasTable *table = problem->table;
-  encoding->pictures = table->pictures ? cas_picture_format_ref(table->pictures) : NULL;
+  CasPictureFormat *pictures = cas_problem_pictures(problem);
+  encoding->pictures = pictures ? cas_picture_format_ref(pictures) : NULL;
   encoding->sequences = problem->sequences;
   if (problem->sequences != CAS_SEQUENCES_NONE) {
     encoding->sequence_column = name_of(table, problem->group_column);
@@ -218,6 +241,8 @@ CasDataset *cas_encode_and_release(const CasProblem *problem, const CasSplit *sp
     for (int i = 0; folds && part != CAS_TEST && i < rows->n_rows; i++)
       rows->folds[i] = 1 + folds[dealt++];
   }
+  if (data && problem->sequences != CAS_SEQUENCES_NONE)
+    mark_steps(data, problem, split);
   if (data && overwrites)
     encode_over_matrix(problem->table, split, &fitted);
   *encoding = data ? cas_encoding_ref(fitted.encoding) : NULL;

@@ -1,8 +1,5 @@
 #include "data/encoding-json.h"
 
-/* That a pretrained network is shown. */
-#define MAX_PICTURE_PIXELS (2048 * 2048)
-
 static const char *const sequence_targets[] = {"each_step", "whole", NULL};
 
 static void write_finite(JsonBuilder *json, const char *name, double value) {
@@ -74,18 +71,6 @@ static void write_if_set(JsonBuilder *json, const char *name, const char *text) 
     cas_json_add_text(json, name, text);
 }
 
-static void write_pictures(JsonBuilder *json, const CasPictureFormat *format) {
-  cas_json_begin_object(json, "pictures");
-  cas_json_add_int(json, "width", format->shape.width);
-  cas_json_add_int(json, "height", format->shape.height);
-  cas_json_add_int(json, "channels", format->shape.channels);
-  cas_json_add_int(json, "values", format->n_values);
-  write_if_set(json, "features", format->features);
-  write_if_set(json, "checksum", format->checksum);
-  write_if_set(json, "column", format->column);
-  json_builder_end_object(json);
-}
-
 static void write_sequences(JsonBuilder *json, const CasEncoding *encoding) {
   cas_json_begin_object(json, "sequences");
   cas_json_add_text(json, "target",
@@ -106,7 +91,7 @@ void cas_encoding_write(const CasEncoding *encoding, JsonBuilder *json) {
   cas_notation_write(&encoding->target_notation, json);
   json_builder_end_object(json);
   if (encoding->pictures)
-    write_pictures(json, encoding->pictures);
+    cas_picture_format_write(encoding->pictures, json);
   if (encoding->sequences != CAS_SEQUENCES_NONE)
     write_sequences(json, encoding);
   cas_json_begin_array(json, "fields");
@@ -256,23 +241,14 @@ static char *read_if_set(CasJsonReader *json, JsonObject *object, const char *na
   return cas_json_has(object, name) ? g_strdup(cas_json_text(json, object, name)) : NULL;
 }
 
-static CasPictureFormat *read_pictures(CasJsonReader *json, JsonObject *object) {
-  CasPictureFormat *format = cas_picture_format_new();
-  CasImageShape *shape = &format->shape;
-  shape->width = cas_json_int(json, object, "width", 1, CAS_MAX_COLUMNS);
-  shape->height = cas_json_int(json, object, "height", 1, CAS_MAX_COLUMNS);
-  shape->channels = cas_json_int(json, object, "channels", 1, 3);
-  format->n_values = cas_json_int(json, object, "values", 1, CAS_MAX_COLUMNS);
-  format->features = read_if_set(json, object, "features");
-  format->checksum = read_if_set(json, object, "checksum");
-  format->column = read_if_set(json, object, "column");
-  double n_pixels = (double)shape->width * shape->height;
-  cas_json_require(json,
-                   shape->channels != 2 &&
-                       (format->features ? n_pixels <= MAX_PICTURE_PIXELS
-                                         : n_pixels * shape->channels == format->n_values),
-                   "pictures");
-  return format;
+static void read_pictures(CasJsonReader *json, JsonObject *object, CasEncoding *encoding) {
+  encoding->pictures = cas_picture_format_read(json, object);
+  int n_values = encoding->pictures ? encoding->pictures->n_values : 0;
+  cas_json_require(json, n_values <= (int)encoding->fields->len, "pictures");
+  for (int f = 0; f < n_values && !json->bad_member; f++) {
+    const CasField *field = cas_encoding_field(encoding, f);
+    cas_json_require(json, !field->categories && field->n_features == 1, "pictures");
+  }
 }
 
 static void read_sequences(CasJsonReader *json, JsonObject *object, CasEncoding *encoding) {
@@ -304,8 +280,7 @@ CasEncoding *cas_encoding_read(CasJsonReader *json, JsonObject *object, int vers
   if (cas_json_has(object, "target_notation"))
     encoding->target_notation =
         cas_notation_read(json, cas_json_object(json, object, "target_notation"));
-  if (cas_json_has(object, "pictures"))
-    encoding->pictures = read_pictures(json, cas_json_object(json, object, "pictures"));
+  read_pictures(json, object, encoding);
   if (cas_json_has(object, "sequences"))
     read_sequences(json, cas_json_object(json, object, "sequences"), encoding);
   /* A run that lists no columns names no baselines either. */

@@ -70,7 +70,8 @@ void cas_encoding_add_input(CasEncoding *encoding, CasFeature feature) {
 
 int cas_encoding_axes(const CasEncoding *encoding, int axes[2]) {
   int count = 0;
-  for (int f = 0; f < (int)encoding->inputs->len; f++) {
+  for (int f = 0; f < (int)encoding->inputs->len && encoding->sequences == CAS_SEQUENCES_NONE;
+       f++) {
     const CasFeature *feature = cas_encoding_input(encoding, f);
     gboolean is_axis = TRUE;
     switch (feature->kind) {

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "data/outcomes.h"
+#include "data/picture-roles.h"
 #include "data/target.h"
 
 #include <string.h>
@@ -78,6 +79,28 @@ static void count_targets(CasProblem *problem) {
     }
 }
 
+static gboolean choose_time(CasProblem *problem, const char *wanted, GError **error) {
+  g_autoptr(GArray) columns = wanted ? cas_table_select(problem->table, wanted, error) : NULL;
+  problem->time_column = columns ? g_array_index(columns, int, 0) : -1;
+  if (!columns)
+    return !wanted;
+  const CasColumn *column = cas_table_column(problem->table, problem->time_column);
+  if (columns->len > 1)
+    return cas_fail(error, CAS_ERROR_DATA, _("Only one column can hold the times."));
+  return !cas_column_has_labels(column) ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("“%s” cannot hold the times: it has neither dates nor numbers."), column->name);
+}
+
+static int guess_target(const Casting *casting) {
+  const CasProblem *problem = casting->problem;
+  g_autofree gboolean *taken =
+      g_memdup2(casting->chosen, problem->table->columns->len * sizeof(gboolean));
+  if (problem->time_column >= 0)
+    taken[problem->time_column] = TRUE;
+  return cas_guess_target(problem->table, taken);
+}
+
 static gboolean settle_targets(Casting *casting, CasTask task, GError **error) {
   CasProblem *problem = casting->problem;
   const CasTable *table = problem->table;
@@ -90,7 +113,7 @@ static gboolean settle_targets(Casting *casting, CasTask task, GError **error) {
   count_targets(problem);
   if (problem->n_targets > 0)
     return TRUE;
-  int guess = cas_guess_target(table, casting->chosen);
+  int guess = guess_target(casting);
   if (guess < 0)
     return cas_fail(error, CAS_ERROR_DATA, _("No column is left to be the target."));
   problem->roles[guess] = CAS_ROLE_TARGET;
@@ -105,15 +128,19 @@ gboolean cas_assign_roles(CasProblem *problem, const CasTaskOptions *options, GE
   const CasTable *table = problem->table;
   g_autofree gboolean *chosen = g_new0(gboolean, table->columns->len);
   Casting casting = {problem, chosen};
+  const char *group = options->group ? options->group : table->sequence_column;
   if (!choose(&casting, options->ignored, CAS_ROLE_IGNORE, error) ||
       !choose(&casting, options->inputs, CAS_ROLE_INPUT, error) ||
-      !choose(&casting, (const char *[]){options->group, NULL}, CAS_ROLE_GROUP, error) ||
+      !choose(&casting, (const char *[]){group, NULL}, CAS_ROLE_GROUP, error) ||
       !choose(&casting, (const char *[]){options->target, NULL}, CAS_ROLE_TARGET, error) ||
       !choose(&casting, options->targets, CAS_ROLE_TARGET, error) ||
+      !choose_time(problem, options->time, error) || !cas_cast_pictures(problem, chosen, error) ||
       !settle_targets(&casting, options->task, error))
     return FALSE;
+  problem->group_column = -1;
   for (int c = 0; c < (int)table->columns->len; c++) {
     const CasColumn *column = cas_table_column(table, c);
+    problem->group_column = problem->roles[c] == CAS_ROLE_GROUP ? c : problem->group_column;
     if (problem->roles[c] == CAS_ROLE_INPUT && !chosen[c])
       problem->reasons[c] =
           table->is_encoded ? cas_column_unfitness(column) : reason_to_leave_out(column);

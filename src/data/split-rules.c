@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "data/drift.h"
+#include "data/picture-roles.h"
 #include "data/repeats.h"
 #include "data/survey.h"
 #include "data/timeline.h"
@@ -59,11 +60,8 @@ static void set_groups(CasProblem *problem, int *groups) {
   g_free(groups);
 }
 
-static void find_group_column(CasProblem *problem) {
-  problem->group_column = -1;
-  for (int c = 0; c < (int)problem->table->columns->len; c++)
-    problem->group_column = problem->roles[c] == CAS_ROLE_GROUP ? c : problem->group_column;
-  if (problem->group_column < 0)
+static void find_groups(CasProblem *problem) {
+  if (problem->group_column < 0 || problem->sequences != CAS_SEQUENCES_NONE)
     return;
   const CasColumn *column = cas_table_column(problem->table, problem->group_column);
   set_groups(problem, cas_group_equal_rows(&column, 1, (const int *)problem->rows->data,
@@ -121,6 +119,8 @@ static CasSplitBy look_at_rows(CasProblem *problem, gboolean is_ordered) {
       return CAS_SPLIT_TIME;
     forget_moments(problem);
   }
+  if (cas_problem_pictures(problem))
+    return CAS_SPLIT_RANDOM;
   g_autoptr(GPtrArray) inputs = list_inputs(problem);
   int *groups = cas_find_repeats((const CasColumn *const *)inputs->pdata, (int)inputs->len,
                                  (const int *)problem->rows->data, (int)problem->rows->len,
@@ -164,9 +164,10 @@ static void split_by_time(CasProblem *problem) {
 
 void cas_settle_split(CasProblem *problem, const CasTaskOptions *options) {
   const CasTable *table = problem->table;
-  gboolean is_ordered = FALSE;
-  problem->time_column = cas_find_time_column(problem, &is_ordered);
-  find_group_column(problem);
+  gboolean is_ordered = TRUE;
+  if (!options->time)
+    problem->time_column = cas_find_time_column(problem, &is_ordered);
+  find_groups(problem);
   settle_shares(problem, options);
   problem->split_by = problem->n_dealt < table->n_rows ? CAS_SPLIT_FILE
                       : problem->groups                ? CAS_SPLIT_GROUP
@@ -175,9 +176,11 @@ void cas_settle_split(CasProblem *problem, const CasTaskOptions *options) {
     split_by_time(problem);
   else if (problem->split_by == CAS_SPLIT_RANDOM && !problem->objection)
     guess_split(problem, options, is_ordered);
+  cas_group_copies(problem);
   if (problem->n_dealt == 0 ? table->part_rows[CAS_TRAIN] == table->n_rows
                             : problem->n_dealt == table->n_rows && problem->split[CAS_TRAIN] == 1) {
     problem->split_by = CAS_SPLIT_NONE;
-    problem->is_truth_table = !problem->objection && is_truth_table(problem);
+    problem->is_truth_table =
+        !problem->objection && problem->sequences == CAS_SEQUENCES_NONE && is_truth_table(problem);
   }
 }

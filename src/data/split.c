@@ -1,6 +1,7 @@
 #include "data/split.h"
 
 #include "data/deck.h"
+#include "data/picture-roles.h"
 #include "data/timeline.h"
 
 /* The first lot of a class trains, unless groups are too few for that. The last groups go to parts
@@ -52,6 +53,7 @@ CasSplit *cas_split_new(const CasProblem *problem, guint64 seed) {
   const int *own = problem->table->part_rows;
   for (int i = n_dealt; i < n_rows; i++)
     parts[i] = (rows[i] >= own[CAS_TRAIN]) + (rows[i] >= own[CAS_TRAIN] + own[CAS_VALIDATION]);
+  cas_follow_copies(problem, parts);
   return cas_split_of_parts(problem, parts);
 }
 

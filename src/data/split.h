@@ -2,7 +2,7 @@
 
 #include "data/problem.h"
 
-/* The table's rows (int) in each part, in the table's order. */
+/* The table's rows (int) in each part, in the order of the problem's. */
 typedef struct {
   GArray *rows[CAS_N_PARTS];
 } CasSplit;

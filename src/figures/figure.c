@@ -43,6 +43,12 @@ static const char *needs_growth(const CasSetup *setup) {
   return setup->algorithm->grows ? NULL : _("its algorithm does not add units one at a time");
 }
 
+static const char *needs_sequences(const CasSetup *setup) {
+  if (setup->encoding->sequences == CAS_SEQUENCES_NONE)
+    return _("its rows are not sequences");
+  return setup->kept[CAS_TRAIN] ? NULL : _("it holds no rows");
+}
+
 #define OF_POPULATION(id, title, painter, sentence)                                                \
   { id, title, .draw = (painter), .help = (sentence), .of_population = TRUE }
 
@@ -101,6 +107,10 @@ static const CasFigure figures[] = {
      .help = N_("Each dot is a row; the nearer it lies to the diagonal, the better it is "
                 "predicted."),
      .is_square = TRUE},
+    {"states", N_("States"), .draw = cas_paint_states, needs_sequences,
+     .help = N_("One sequence from left to right: its inputs, the state of each hidden unit, and "
+                "the outputs; a unit that holds its colour is remembering something."),
+     .is_large = TRUE},
     {"population", N_("Population"), .draw = cas_paint_population,
      .help = N_("The networks of this generation, best first; select one to see it large."),
      .is_large = TRUE, .of_population = TRUE},

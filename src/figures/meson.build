@@ -72,6 +72,8 @@ engine_sources += files(
   'surface.c',
   'theme.c',
   'thumbnail.c',
+  'time/lanes.c',
+  'time/states.c',
   'unit-effect.c',
   'unit-maps.c',
   'unit-sheet.c',

@@ -32,6 +32,7 @@ CasPainter cas_paint_population_connections;
 CasPainter cas_paint_population_units;
 CasPainter cas_paint_pareto;
 CasPainter cas_paint_steps;
+CasPainter cas_paint_states;
 
 /* That of the surface, which a lane leaves out. */
 CasPainter cas_draw_surface_legend;

@@ -1,6 +1,7 @@
 #include "model/case-groups.h"
 
 #include "data/repeats.h"
+#include "data/steps.h"
 #include "network/score.h"
 
 static const CasColumn *find_group_column(const CasCases *cases) {
@@ -39,7 +40,17 @@ int *cas_cases_groups(const CasCases *cases) {
   g_autofree int *rows = g_new0(int, n_rows + 1);
   for (int row = 0; row < n_rows; row++)
     rows[row] = row;
+  if (cases->model->encoding->sequences == CAS_SEQUENCES_WHOLE)
+    return g_steal_pointer(&rows);
   const CasColumn *column = find_group_column(cases);
+  g_auto(CasSteps) steps = {0};
+  if (column && cases->model->encoding->sequences != CAS_SEQUENCES_NONE &&
+      cas_steps_find(cases->table, column, &steps, NULL)) {
+    for (int s = 0; s < steps.n_sequences; s++)
+      for (int i = steps.firsts[s]; i < steps.firsts[s + 1]; i++)
+        rows[steps.rows[i]] = s;
+    return g_steal_pointer(&rows);
+  }
   if (column)
     return group_by_text(column, n_rows);
   if (!cases->model->is_in_time)

@@ -1,5 +1,6 @@
 engine_sources += files(
   'case-groups.c',
+  'case-steps.c',
   'cases.c',
   'export-c.c',
   'export-onnx.c',

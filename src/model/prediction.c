@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "model/case-steps.h"
 
 #include <math.h>
 
@@ -39,8 +40,9 @@ static void predict_block(int block, G_GNUC_UNUSED int member, gpointer data) {
     for (int f = 0; f < (int)prediction->model->inputs->len; f++)
       work->flags[first + r] |= 1 << cas_cases_flag(prediction->cases, f, first + r);
   }
-  cas_network_predict(network, inputs, count,
-                      prediction->outputs + (gsize)first * network->n_outputs);
+  if (!cas_model_takes_sequences(prediction->model))
+    cas_network_predict(network, inputs, count,
+                        prediction->outputs + (gsize)first * network->n_outputs);
   if (prediction->error_sizes)
     foretell_errors(prediction, inputs, first, count);
 }
@@ -56,6 +58,10 @@ CasPrediction *cas_predict(CasCases *cases, GCancellable *cancellable, GError **
     return NULL;
   prediction->outputs = g_new(float, n_outputs);
   prediction->error_sizes = has_intervals ? g_new(float, n_outputs) : NULL;
+  if (cas_model_takes_sequences(prediction->model) &&
+      !cas_predict_sequences(prediction, cancellable, error))
+    return NULL;
+  n_rows = prediction->n_rows;
   g_autofree guint8 *flags = g_new0(guint8, n_rows);
   g_autoptr(CasTeam) team = cas_team_new(n_rows > BLOCK_ROWS ? 0 : 1);
   cas_team_run(team, (n_rows + BLOCK_ROWS - 1) / BLOCK_ROWS, predict_block,

@@ -4,6 +4,7 @@
 #include "core/text-table.h"
 #include "data/cell.h"
 #include "data/typing/notation.h"
+#include "model/case-steps.h"
 
 #include <math.h>
 
@@ -168,18 +169,30 @@ static void add_class(GString *out, const CasPrediction *prediction, int row,
 char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data, double level) {
   const CasModel *model = prediction->model;
   const CasTable *table = prediction->cases->table;
-  int n_copied = with_data ? (int)table->columns->len : 0;
+  const CasColumn *files = cas_table_file_column(table);
+  const CasColumn *names = model->encoding->sequences == CAS_SEQUENCES_WHOLE
+                               ? cas_cases_sequence_names(prediction->cases)
+                               : files;
+  g_autoptr(GPtrArray) copied = g_ptr_array_new();
+  for (int c = files ? cas_table_n_picture_values(table) : 0;
+       with_data && c < (int)table->columns->len; c++)
+    if (cas_table_column(table, c) != names)
+      g_ptr_array_add(copied, cas_table_column(table, c));
   g_autofree float *probabilities = g_new0(float, model->n_classes + 1);
   g_autofree gboolean *has_actual = g_new0(gboolean, model->targets->len);
   for (int t = 0; t < (int)model->targets->len; t++)
     has_actual[t] = cas_prediction_has_actual(prediction, t);
 
   GString *out = g_string_new(NULL);
+  if (names)
+    add_text(out, g_strdup(names == files ? "file" : "sequence"));
   add_header(out, prediction, has_actual, level);
-  for (int c = 0; c < n_copied; c++)
-    add_text(out, g_strdup(cas_table_column(table, c)->name));
+  for (guint c = 0; c < copied->len; c++)
+    add_text(out, g_strdup(((const CasColumn *)copied->pdata[c])->name));
   end_line(out);
   for (int row = 0; row < prediction->n_rows; row++) {
+    if (names)
+      add_text(out, cas_column_text(names, row));
     if (model->n_classes > 0)
       add_class(out, prediction, row, probabilities);
     else
@@ -188,8 +201,8 @@ char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data,
       if (has_actual[t])
         add_text(out, cas_cases_text(prediction->cases, (int)model->inputs->len + t, row));
     add_text(out, cas_prediction_describe_flags(prediction, row));
-    for (int c = 0; c < n_copied; c++)
-      add_text(out, cas_column_text(cas_table_column(table, c), row));
+    for (guint c = 0; c < copied->len; c++)
+      add_text(out, cas_column_text(copied->pdata[c], row));
     end_line(out);
   }
   return g_string_free(out, FALSE);

@@ -17,7 +17,7 @@ char *cas_prediction_label(const CasPrediction *prediction, int row, int target)
 char *cas_prediction_describe_interval(const CasPrediction *prediction, int row, int target,
                                        double level);
 
-/* Columns: the prediction, the other targets' or each class's probability, what the file has for
- * the targets, the flags, and with `with_data` all the file's own. With a `level` above 0, each
- * predicted value is followed by its interval's ends. */
+/* Columns: any picture's file or whole sequence's name, the prediction, the other targets' or each
+ * class's probability, what the file has for the targets, the flags, and with `with_data` all the
+ * file's own. With a `level` above 0, each predicted value is followed by its interval's ends. */
 char *cas_prediction_to_csv(const CasPrediction *prediction, gboolean with_data, double level);

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "model/case-groups.h"
+#include "network/answers.h"
 
 #include <math.h>
 
@@ -20,12 +21,33 @@ static double baseline_answer(const CasModel *model, int target) {
   return model->baseline ? g_array_index(model->baseline, double, target) : NAN;
 }
 
+/* Whether the rows are a puzzle's with a rule of its own, and the model has the puzzle's classes.
+ */
+static gboolean has_rule(const CasPrediction *prediction) {
+  const CasTable *table = prediction->cases->table;
+  const CasModel *model = prediction->model;
+  const CasColumn *last = cas_table_column(table, (int)table->columns->len - 1);
+  gboolean fits = table->answers && prediction->cases->columns[model->inputs->len] == last &&
+                  last->missing == 0 && model->network->n_outputs == model->n_classes &&
+                  model->n_classes <= 32;
+  for (int row = 0; fits && row < prediction->n_rows; row++)
+    fits =
+        (g_array_index(table->answers, guint32, row) >> (int)cas_column_value(last, row) & 1) != 0;
+  return fits;
+}
+
 static void score_classes(const CasPrediction *prediction, Tally *tally, CasScores *scores) {
   double answer = baseline_answer(prediction->model, 0);
+  const CasTable *table = prediction->cases->table;
+  const guint32 *rule = has_rule(prediction) ? (const guint32 *)table->answers->data : NULL;
   int wrong = 0;
   for (int row = 0; row < prediction->n_rows; row++) {
     double actual = cas_prediction_actual(prediction, row, 0);
     int given = cas_prediction_class(prediction, row);
+    if (rule && given >= 0)
+      given =
+          cas_answered_class(cas_prediction_outputs(prediction, row), prediction->model->n_classes,
+                             (int)actual, rule[row], table->needs_clear_answers);
     gboolean is_right = given >= 0 && given == actual;
     tally->losses[row] = isnan(actual) ? NAN : (double)!is_right;
     if (isnan(actual))
@@ -33,7 +55,8 @@ static void score_classes(const CasPrediction *prediction, Tally *tally, CasScor
     scores->n_rows++;
     scores->n_unknown += actual < 0;
     wrong += !is_right;
-    tally->baseline += isnan(answer) ? NAN : (double)(actual != answer);
+    tally->baseline +=
+        isnan(answer) ? NAN : (double)(rule ? rule[row] != 1U << (int)answer : actual != answer);
     if (given >= 0)
       tally->counts[given].predicted++;
     if (actual >= 0) {
@@ -135,7 +158,11 @@ static char *describe(const CasModel *model, int target, const CasScores *scores
   g_autofree char *error = cas_format_error(model->encoding->task, scores->score.error);
   g_autofree char *mae = cas_format_error(CAS_TASK_REGRESSION, scores->mae);
   g_string_printf(
-      text, g_dngettext(GETTEXT_PACKAGE, "“%s” in %d row: ", "“%s” in %d rows: ", scores->n_rows),
+      text,
+      model->encoding->sequences == CAS_SEQUENCES_WHOLE
+          ? g_dngettext(GETTEXT_PACKAGE,
+                        "“%s” in %d sequence: ", "“%s” in %d sequences: ", scores->n_rows)
+          : g_dngettext(GETTEXT_PACKAGE, "“%s” in %d row: ", "“%s” in %d rows: ", scores->n_rows),
       cas_model_target(model, target)->name, scores->n_rows);
   if (model->n_classes > 0)
     g_string_append_printf(text, _("%s error"), error);

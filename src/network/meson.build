@@ -1,5 +1,6 @@
 engine_sources += files(
   'activation.c',
+  'answers.c',
   'cascade.c',
   'measures.c',
   'members.c',

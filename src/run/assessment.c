@@ -5,13 +5,25 @@
 #include "run/choice.h"
 #include "run/threshold.h"
 
+const char *cas_describe_cases(const CasSetup *setup, CasRowUse use) {
+  static const char *const phrases[] = {
+      [CAS_USE_TRAINING] = N_("training sequences"),
+      [CAS_USE_CHOICE] = N_("validation sequences that chose the model"),
+      [CAS_USE_CHOICE_FIRST] = N_("validation sequences that chose and trained the model"),
+      [CAS_USE_TEST] = N_("test sequences")};
+  gboolean has_phrase = use < G_N_ELEMENTS(phrases) && phrases[use];
+  return has_phrase && setup->encoding->sequences == CAS_SEQUENCES_WHOLE
+             ? _(phrases[use])
+             : cas_row_use_describe(use);
+}
+
 static char *describe_error(const CasRun *run, CasPart part) {
   CasTask task = run->setup->encoding->task;
   g_autofree char *error = cas_format_error(task, run->scores[part].error);
+  CasRowUse use = cas_run_row_use(run, cas_run_last_frame(run), part);
   return g_strdup_printf(task == CAS_TASK_CLASSIFICATION ? _("%s error on %d %s")
                                                          : _("RMSE %s on %d %s"),
-                         error, run->setup->n_rows[part],
-                         cas_row_use_describe(cas_run_row_use(run, cas_run_last_frame(run), part)));
+                         error, run->setup->n_rows[part], cas_describe_cases(run->setup, use));
 }
 
 static void add_warning(GPtrArray *warnings, char *sentence) {

@@ -29,3 +29,6 @@ void cas_run_add_scores(const CasRun *run, gboolean in_detail, CasTextTable *tab
 char *cas_run_describe_intervals(const CasRun *run);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasAssessment, cas_assessment_clear)
+
+/* As cas_row_use_describe(), but "test sequences" and the like where those are what is scored. */
+const char *cas_describe_cases(const CasSetup *setup, CasRowUse use);

@@ -2,8 +2,8 @@
 
 #include "network/metrics.h"
 #include "run/error-sizes.h"
+#include "run/recorder.h"
 
-#define BLOCK_ROWS 128
 /* In rows x weights. Past this, the training rows' bins are those of a sample. */
 #define MAX_TRAINING_WORK 2e9
 #define MIN_SAMPLED_ROWS 2000
@@ -44,24 +44,11 @@ static const CasRows *locate(const CasDataset *data, int row, gsize *index) {
 /* For at most so many of a part's rows, evenly spread. */
 static Answers predict_part(const CasDataset *data, CasPart part, const CasNetwork *network,
                             int most) {
-  const CasRows *rows = &data->parts[part];
-  int before = 0;
+  GArray *rows = cas_spread_scored_rows(data, part, most);
+  Answers answers = {rows, cas_predict_some_rows(network, &data->parts[part], rows)};
   for (CasPart earlier = 0; earlier < part; earlier++)
-    before += data->parts[earlier].n_rows;
-  gsize count = MIN(rows->n_rows, most);
-  gsize n_inputs = data->n_inputs;
-  Answers answers = {g_array_new(FALSE, FALSE, sizeof(int)),
-                     g_new0(float, count * data->n_outputs + 1)};
-  g_autofree float *block = g_new(float, BLOCK_ROWS *n_inputs);
-  for (gsize first = 0; first < count; first += BLOCK_ROWS) {
-    gsize size = MIN(BLOCK_ROWS, count - first);
-    for (gsize i = 0; i < size; i++) {
-      gsize row = (first + i) * rows->n_rows / count;
-      memcpy(block + i * n_inputs, rows->inputs + row * n_inputs, n_inputs * sizeof(float));
-      g_array_append_vals(answers.rows, &(int){before + (int)row}, 1);
-    }
-    cas_network_predict(network, block, (int)size, answers.outputs + first * data->n_outputs);
-  }
+    for (guint i = 0; i < rows->len; i++)
+      g_array_index(rows, int, i) += data->parts[earlier].n_rows;
   return answers;
 }
 
@@ -188,13 +175,14 @@ CasCertainty cas_measure_certainty(const CasSetup *setup, const CasTrainer *trai
     /* The best individual as it was before its last training. */
     evidence.unlearnt = cas_population_member(trainer->population, 0)->trained.network;
   else
-    evidence.unlearnt = evidence.kept;
+    evidence.unlearnt = trainer->unlearnt ? trainer->unlearnt : evidence.kept;
   return measure(&evidence);
 }
 
 CasCertainty cas_measure_certainty_on_kept_rows(const CasRun *run, const CasNetwork *network) {
   const CasSetup *setup = run->setup;
-  CasDataset data = {setup->encoding->task, network->n_inputs, .n_outputs = network->n_outputs};
+  CasDataset data = {setup->encoding->task, network->n_inputs, .n_outputs = network->n_outputs,
+                     .sequences = setup->encoding->sequences};
   g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func(g_free);
   for (int part = 0; part < CAS_N_PARTS; part++) {
     if (!setup->kept[part])

@@ -1,15 +1,49 @@
 #include "run/recorder.h"
 
+#include "network/answers.h"
+#include "network/measures.h"
 #include "network/metrics.h"
 #include "network/sketch.h"
 
-static int count_plotted(const CasRows *rows) {
-  return MIN(rows->n_rows, CAS_MAX_PLOTTED_ROWS);
+#define BLOCK_ROWS 128
+
+GArray *cas_spread_scored_rows(const CasDataset *data, CasPart part, int most) {
+  GArray *rows = cas_scored_rows(data, part);
+  gsize count = MIN(rows->len, (guint)most);
+  for (gsize i = 0; i < count; i++)
+    g_array_index(rows, int, i) = g_array_index(rows, int, i * rows->len / count);
+  return g_array_set_size(rows, count);
 }
 
-/* Evenly spread, since files are often sorted. */
-static gsize plotted_row(const CasRows *rows, int index) {
-  return (gsize)index * rows->n_rows / count_plotted(rows);
+static GArray *plotted_rows(const CasDataset *data, CasPart part) {
+  return cas_spread_scored_rows(data, part, CAS_MAX_PLOTTED_ROWS);
+}
+
+static GArray *pick(const float *matrix, gsize width, const GArray *rows) {
+  GArray *picked = g_array_new(FALSE, FALSE, sizeof(float));
+  for (guint i = 0; i < rows->len; i++)
+    g_array_append_vals(picked, matrix + g_array_index(rows, int, i) * width, width);
+  return picked;
+}
+
+/* With one target a sequence, those of the last steps alone. Only the targets are filled in. */
+typedef struct {
+  CasRows rows;
+  GArray *owned;
+} Targets;
+
+static Targets scored_targets(const CasDataset *data, CasPart part) {
+  const CasRows *all = &data->parts[part];
+  if (data->sequences != CAS_SEQUENCES_WHOLE)
+    return (Targets){.rows = *all};
+  g_autoptr(GArray) last = cas_scored_rows(data, part);
+  GArray *owned = all->targets ? pick(all->targets, data->n_outputs, last)
+                               : g_array_new(FALSE, FALSE, sizeof(int));
+  for (guint i = 0; all->labels && i < last->len; i++)
+    g_array_append_val(owned, all->labels[g_array_index(last, int, i)]);
+  return (Targets){{(int)last->len, .targets = all->targets ? (float *)owned->data : NULL,
+                    .labels = all->labels ? (int *)owned->data : NULL},
+                   owned};
 }
 
 void cas_record_question(CasSetup *setup, const CasProblem *problem) {
@@ -44,42 +78,62 @@ static GArray *find_baseline(const CasEncoding *encoding, const CasRows *rows) {
 }
 
 void cas_record_data(CasSetup *setup, const CasDataset *data) {
-  for (int part = 0; part < CAS_N_PARTS; part++) {
-    setup->n_rows[part] = data->parts[part].n_rows;
-    setup->target_variance[part] = cas_target_variance(&data->parts[part], data->n_outputs);
+  for (CasPart part = 0; part < CAS_N_PARTS; part++) {
+    Targets scored = scored_targets(data, part);
+    setup->n_rows[part] = scored.rows.n_rows;
+    setup->target_variance[part] = cas_target_variance(&scored.rows, data->n_outputs);
+    if (part == CAS_TRAIN)
+      setup->baseline = find_baseline(setup->encoding, &scored.rows);
+    g_clear_pointer(&scored.owned, g_array_unref);
   }
   const CasRows *training = &data->parts[CAS_TRAIN];
-  setup->baseline = find_baseline(setup->encoding, training);
+  g_autoptr(GArray) drawn = plotted_rows(data, CAS_TRAIN);
   gboolean is_drawable = cas_encoding_axes(setup->encoding, NULL) > 0;
-  for (int i = 0; is_drawable && i < count_plotted(training); i++) {
-    gsize row = plotted_row(training, i);
+  for (guint i = 0; is_drawable && i < drawn->len; i++) {
+    gsize row = g_array_index(drawn, int, i);
     g_array_append_vals(setup->scatter, training->inputs + row * data->n_inputs, data->n_inputs);
     for (int o = 0; o < data->n_outputs; o++)
       g_array_append_vals(setup->scatter,
                           &(float){cas_rows_target(training, data->n_outputs, row, o)}, 1);
   }
-  const CasRows *shown = &data->parts[cas_setup_shown_part(setup)];
-  for (int i = 0; data->task == CAS_TASK_REGRESSION && i < count_plotted(shown); i++)
-    g_array_append_vals(setup->actual, shown->targets + plotted_row(shown, i) * data->n_outputs,
-                        data->n_outputs);
+  if (data->task != CAS_TASK_REGRESSION)
+    return;
+  CasPart shown = cas_setup_shown_part(setup);
+  g_autoptr(GArray) plotted = plotted_rows(data, shown);
+  g_array_unref(setup->actual);
+  setup->actual = pick(data->parts[shown].targets, data->n_outputs, plotted);
 }
 
-static GArray *predict_plotted(const CasNetwork *network, const CasRows *rows) {
-  g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(float));
-  for (int i = 0; i < count_plotted(rows); i++)
-    g_array_append_vals(inputs, rows->inputs + plotted_row(rows, i) * network->n_inputs,
-                        network->n_inputs);
-  GArray *outputs = g_array_new(FALSE, FALSE, sizeof(float));
-  g_array_set_size(outputs, count_plotted(rows) * network->n_outputs);
-  cas_network_predict(network, (float *)inputs->data, count_plotted(rows), (float *)outputs->data);
+float *cas_predict_some_rows(const CasNetwork *network, const CasRows *all, const GArray *rows) {
+  gsize n_outputs = network->n_outputs;
+  float *outputs = g_new0(float, rows->len *n_outputs + 1);
+  if (cas_network_has_memory(network)) {
+    g_autofree float *every = cas_predict_rows(network, all);
+    for (gsize i = 0; i < rows->len; i++)
+      memcpy(outputs + i * n_outputs, every + g_array_index(rows, int, i) * n_outputs,
+             n_outputs * sizeof(float));
+    return outputs;
+  }
+  gsize n_inputs = network->n_inputs;
+  g_autofree float *block = g_new(float, BLOCK_ROWS *n_inputs);
+  for (gsize first = 0; first < rows->len; first += BLOCK_ROWS) {
+    gsize size = MIN(BLOCK_ROWS, rows->len - first);
+    for (gsize i = 0; i < size; i++)
+      memcpy(block + i * n_inputs, all->inputs + g_array_index(rows, int, first + i) * n_inputs,
+             n_inputs * sizeof(float));
+    cas_network_predict(network, block, (int)size, outputs + first * n_outputs);
+  }
   return outputs;
 }
 
-static GArray *copy_plotted(const float *outputs, int n_outputs, const CasRows *rows) {
-  GArray *plotted = g_array_new(FALSE, FALSE, sizeof(float));
-  for (int i = 0; i < count_plotted(rows); i++)
-    g_array_append_vals(plotted, outputs + plotted_row(rows, i) * n_outputs, n_outputs);
-  return plotted;
+static GArray *predict_plotted(const CasDataset *data, CasPart part, const CasNetwork *network,
+                               const float *out_of_fold) {
+  g_autoptr(GArray) rows = plotted_rows(data, part);
+  if (part == CAS_VALIDATION && out_of_fold)
+    return pick(out_of_fold, data->n_outputs, rows);
+  g_autofree float *outputs = cas_predict_some_rows(network, &data->parts[part], rows);
+  return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(float)), outputs,
+                             rows->len * data->n_outputs);
 }
 
 int *cas_record_classes(const CasSetup *setup, const CasDataset *data, CasPart part,
@@ -91,9 +145,14 @@ int *cas_record_classes(const CasSetup *setup, const CasDataset *data, CasPart p
       classes[row] = isnan(*out_of_fold) ? -1 : cas_class_of(out_of_fold, data->n_outputs);
     return classes;
   }
-  const GArray *noted = part == cas_setup_shown_part(setup) ? network->classes : NULL;
-  return noted && (int)noted->len == rows->n_rows ? g_memdup2(noted->data, noted->len * sizeof(int))
-                                                  : cas_classify(network, rows);
+  const GArray *noted =
+      part == cas_setup_shown_part(setup) && !rows->starts ? network->classes : NULL;
+  if (noted && (int)noted->len == rows->n_rows)
+    return g_memdup2(noted->data, noted->len * sizeof(int));
+  int *classes = cas_answered_classes(network, data, part);
+  for (int row = 0; row < rows->n_rows; row++)
+    classes[row] = cas_has_loss(data, rows, row) ? classes[row] : -1;
+  return classes;
 }
 
 CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const CasEvent *event,
@@ -114,9 +173,7 @@ CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const 
     g_autofree int *classes = cas_record_classes(setup, data, part, event->network, out_of_fold);
     frame->confusion = cas_confusion_of(classes, shown, MAX(data->n_outputs, 2));
   } else {
-    frame->predictions = part == CAS_VALIDATION && out_of_fold
-                             ? copy_plotted(out_of_fold, data->n_outputs, shown)
-                             : predict_plotted(event->network, shown);
+    frame->predictions = predict_plotted(data, part, event->network, out_of_fold);
   }
   return frame;
 }

@@ -21,3 +21,9 @@ CasFrame *cas_record_frame(const CasSetup *setup, const CasDataset *data, const 
  * from `out_of_fold` if there is that, and -1 where it has none. */
 int *cas_record_classes(const CasSetup *setup, const CasDataset *data, CasPart part,
                         const CasNetwork *network, const float *out_of_fold);
+
+/* The network's outputs for these rows (int) of all, for g_free(). */
+float *cas_predict_some_rows(const CasNetwork *network, const CasRows *all, const GArray *rows);
+
+/* At most so many of a part's scored rows (int), evenly spread, since files are often sorted. */
+GArray *cas_spread_scored_rows(const CasDataset *data, CasPart part, int most);

@@ -1,5 +1,6 @@
 #include "run/scoring.h"
 
+#include "network/measures.h"
 #include "network/metrics.h"
 #include "run/held-out.h"
 #include "run/recorder.h"
@@ -30,7 +31,7 @@ typedef struct {
 } Part;
 
 static gboolean can_skip(const Part *part, double most_work) {
-  return part->part != cas_setup_shown_part(part->setup) &&
+  return part->part != cas_setup_shown_part(part->setup) && !part->rows->starts &&
          !(part->part == CAS_VALIDATION && part->trainer->out_of_fold) &&
          (double)part->rows->n_rows * part->trainer->best.network->n_weights > most_work;
 }
@@ -46,6 +47,11 @@ static double mean_of(const double *losses, int n_rows) {
   return count > 0 ? total / count : NAN;
 }
 
+static void forget_early_steps(const CasDataset *data, const CasRows *rows, double *losses) {
+  for (int row = 0; row < rows->n_rows; row++)
+    losses[row] = cas_has_loss(data, rows, row) ? losses[row] : NAN;
+}
+
 /* Over the rows that the network is scored on. */
 static double baseline_loss(const Part *part) {
   const CasEncoding *encoding = part->setup->encoding;
@@ -55,7 +61,8 @@ static double baseline_loss(const Part *part) {
   g_autofree double *losses = g_new0(double, rows->n_rows);
   for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
     if (rows->labels)
-      losses[row] = rows->labels[row] != (int)answers[0];
+      losses[row] = rows->answers ? rows->answers[row] != 1U << (int)answers[0]
+                                  : rows->labels[row] != (int)answers[0];
     for (gsize o = 0; !rows->labels && o < n_outputs; o++) {
       double miss = answers[o] - cas_feature_decode(cas_encoding_output(encoding, (int)o),
                                                     rows->targets[row * n_outputs + o]);
@@ -95,6 +102,7 @@ static double measure_rmse(const Part *part) {
     part->losses[i / n_outputs] +=
         isnan(miss) && !by_folds ? INFINITY : miss * miss / (double)n_outputs;
   }
+  forget_early_steps(trainer->data, part->rows, part->losses);
   return sqrt(mean_of(part->losses, part->rows->n_rows));
 }
 
@@ -133,7 +141,10 @@ static double mean_squared_miss(const CasTrainer *trainer) {
   const CasRows *rows = &trainer->data->parts[CAS_VALIDATION];
   int n_outputs = trainer->data->n_outputs;
   const float *folded = trainer->out_of_fold;
-  g_autofree float *own = folded ? NULL : cas_predict_rows(trainer->best.network, rows);
+  g_autofree float *own =
+      folded
+          ? NULL
+          : cas_predict_rows(trainer->unlearnt ? trainer->unlearnt : trainer->best.network, rows);
   g_autofree double *losses = g_new0(double, rows->n_rows);
   gboolean are_sums = folded && n_outputs > 1;
   for (gsize row = 0; row < (gsize)rows->n_rows; row++) {
@@ -148,6 +159,7 @@ static double mean_squared_miss(const CasTrainer *trainer) {
       losses[row] += miss * miss / n_outputs;
     }
   }
+  forget_early_steps(trainer->data, rows, losses);
   return mean_of(losses, rows->n_rows);
 }
 
@@ -185,7 +197,8 @@ void cas_score_run(CasRun *run, const CasTrainer *trainer, const int *shown_grou
         cas_run_error(run, index), task == CAS_TASK_REGRESSION ? sqrt(baseline) : 100 * baseline,
         is_judged ? cas_effective_rows(task, losses, shown_groups, rows->n_rows) : NAN,
         cas_balanced_accuracy(counts + index * n_classes, (int)n_classes)};
-    if (index == CAS_TEST && setup->split_by == CAS_SPLIT_TIME && shown_groups)
+    if (index == CAS_TEST && setup->split_by == CAS_SPLIT_TIME && shown_groups &&
+        trainer->data->sequences != CAS_SEQUENCES_WHOLE)
       run->stretches = cas_mean_by_stretch(losses, shown_groups, rows->n_rows);
   }
   if (task == CAS_TASK_CLASSIFICATION)

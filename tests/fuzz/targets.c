@@ -153,7 +153,7 @@ static const CasFuzzTarget targets[] = {
     {"npz", read_data, TRUE},         {"xlsx", read_data, TRUE},     {"run", read_run, TRUE},
     {"ods", read_data, TRUE},         {"xls", read_data, FALSE},     {"zip", read_data, TRUE},
     {"gz", read_data, FALSE},         {"tar", read_data, FALSE},     {"study", read_study, FALSE},
-    {"outside", read_outside, FALSE}, {"splits", read_splits, TRUE},
+    {"outside", read_outside, FALSE}, {"splits", read_splits, TRUE}, {"ts", read_data, FALSE},
 };
 
 const CasFuzzTarget *cas_fuzz_target_at(int index) {

@@ -1,5 +1,8 @@
 foreach name : [
   'series',
+  'rcc',
+  'sequences',
+  'ts',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

@@ -27,6 +27,7 @@ static const Format formats[] = {
     {".npz", .read = cas_read_npz},
     {".dt", .read_text = cas_read_proben1},
     {".arff", .read_text = cas_read_arff, .recognise = cas_is_arff},
+    {".ts", .read_text = cas_read_ts, .recognise = cas_is_ts},
     {".libsvm", .read_text = cas_read_libsvm, .recognise = cas_is_libsvm},
     {".svm", .read_text = cas_read_libsvm},
     {".fann", .read_text = cas_read_fann, .recognise = cas_is_fann},

@@ -24,11 +24,13 @@ typedef gboolean CasTextReader(const CasReading *reading, CasLines *lines, GErro
 
 CasTextReader cas_read_csv;
 CasTextReader cas_read_arff;
+CasTextReader cas_read_ts;
 CasTextReader cas_read_libsvm;
 CasTextReader cas_read_fann;
 CasTextReader cas_read_proben1;
 
 /* Whether the start of a text is in that format. */
 gboolean cas_is_arff(const char *head);
+gboolean cas_is_ts(const char *head);
 gboolean cas_is_libsvm(const char *head);
 gboolean cas_is_fann(const char *head);

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/random.h"
 #include "data/formats/readers.h"
+#include "data/formats/sequence-samples.h"
 #include "samples-resource.h"
 
 #include <math.h>
@@ -17,6 +18,11 @@ static const CasSample samples[] = {
     {"surface", N_("Rippled Surface"), N_("Regression: a height from two coordinates")},
     {"iris", N_("Iris"), N_("Three species from four flower measurements (Fisher, 1936)")},
     {"wine", N_("Wine"), N_("Three cultivars from 13 chemical analyses (Forina and others)")},
+    {"reber", N_("Reber Grammar"), N_("Sequences: which symbols may come next?")},
+    {"embedded-reber", N_("Embedded Reber Grammar"),
+     N_("Sequences: the same, with a symbol to remember until the end")},
+    {"morse", N_("Morse Code"), N_("Sequences: name each letter as its signal ends")},
+    {"mackey-glass", N_("Mackey-Glass"), N_("Sequences: a chaotic series, six steps ahead")},
 };
 
 const CasSample *cas_sample_at(int index) {
@@ -91,14 +97,21 @@ static gboolean refuse(const char *id, GError **error) {
 }
 
 gboolean cas_sample_fill(const char *id, CasTable *table, GError **error) {
+  static const struct {
+    const char *id;
+    void (*fill)(CasTable *table);
+  } made[] = {{"two-spirals", fill_spirals}, {"surface", fill_surface},
+              {"reber", cas_fill_reber},     {"embedded-reber", cas_fill_embedded_reber},
+              {"morse", cas_fill_morse},     {"mackey-glass", cas_fill_mackey_glass}};
+  for (gsize i = 0; i < G_N_ELEMENTS(made); i++)
+    if (g_str_equal(id, made[i].id)) {
+      made[i].fill(table);
+      return TRUE;
+    }
   guint64 n_bits = 0;
-  if (g_str_equal(id, "two-spirals")) {
-    fill_spirals(table);
-  } else if (g_str_equal(id, "surface")) {
-    fill_surface(table);
-  } else if (g_str_has_prefix(id, PARITY_PREFIX) &&
-             g_ascii_string_to_unsigned(id + sizeof PARITY_PREFIX - 1, 10, 2, MAX_PARITY_BITS,
-                                        &n_bits, NULL)) {
+  if (g_str_has_prefix(id, PARITY_PREFIX) &&
+      g_ascii_string_to_unsigned(id + sizeof PARITY_PREFIX - 1, 10, 2, MAX_PARITY_BITS, &n_bits,
+                                 NULL)) {
     fill_parity(table, (int)n_bits);
   } else {
     g_autofree char *path = g_strdup_printf("/samples/%s.csv", id);

@@ -1,0 +1,158 @@
+/* Recurrent Cascade-Correlation: Cascor whose candidates each have a weight from their own last
+ * value. */
+#include "algorithms/cascor.h"
+#include "algorithms/init.h"
+#include "algorithms/mean-readout.h"
+#include "network/answers.h"
+
+enum { READ_LAST_STEP, READ_MEANS };
+
+typedef CasCascorSettings Settings;
+
+static const char *const readout_choices[] = {"last", "mean", NULL};
+
+/* What is `batched` is here the default where the outputs read means. */
+static const CasSettingSpec settings[] = {
+    CAS_SETTINGS_OF_GROWTH("65", "3"),
+    {"readout", CAS_AT(readout), N_("Outputs read"),
+     N_("With one target a sequence: the units at its last step, or their means over all steps"),
+     CAS_SETTING_CHOICE, "last", .choices = readout_choices, .batched = CAS_SETTING_AUTO},
+    CAS_SETTING_CANDIDATES("16", .batched = "8"),
+    {"block", CAS_AT(block), N_("Units at a time"), N_("How many of the best candidates join"),
+     CAS_SETTING_INTEGER, "1", .min = 1, .max = 256, .batched = "8"},
+    {"clock", CAS_AT(has_clock), N_("Clock"),
+     N_("The first unit counts the steps, so that others can tell early from late"),
+     CAS_SETTING_SWITCH, "false", .batched = "true"},
+    CAS_SETTINGS_OF_CANDIDATE_KIND("tanh"),
+    CAS_SETTING_OUTPUTS("softmax"),
+    CAS_SETTING_SCALING,
+    CAS_SETTING_OPTIMIZER("rprop", "rprop"),
+    CAS_SETTING_WEIGHT_RANGE("0.5", .batched = "1"),
+    CAS_SETTING_FREEZE,
+    CAS_SETTINGS_OF_OUTPUT_STEPS("0.01", .batched = "1"),
+    CAS_SETTING_OUTPUT_EPOCHS,
+    CAS_SETTINGS_OF_OUTPUT_PATIENCE("12", .batched = "20"),
+    CAS_SETTINGS_OF_CANDIDATE_PHASE("8"),
+    {"final-epochs", CAS_AT(final_epochs), N_("Final epochs"),
+     N_("At the end, the outputs learn from the validation rows too for this long"),
+     CAS_SETTING_INTEGER, "0", .min = 0, .max = CAS_MAX_EPOCHS, .batched = "200"},
+    CAS_SETTINGS_OF_ENCODER,
+    CAS_SETTINGS_END,
+};
+
+static const char *const fahlman[] = {"scaling=none",
+                                      "readout=last",
+                                      "outputs=sigmoid",
+                                      "activation=tanh",
+                                      "optimizer=quickprop",
+                                      "candidates=8",
+                                      "weight-range=1",
+                                      "max-hidden=25",
+                                      "unit-patience=0",
+                                      "min-gain=0",
+                                      "early-stopping=false",
+                                      "learning-rate=1",
+                                      "decay=0.0001",
+                                      "epochs=200",
+                                      "patience=12",
+                                      "candidate-rate=100",
+                                      "candidate-epochs=200",
+                                      "score=covariance",
+                                      NULL};
+
+static const CasPreset presets[] = {
+    {"fahlman", N_("Fahlman’s grammars and Morse code"), .assignments = fahlman},
+    {0},
+};
+
+/* Its value rises almost evenly over a sequence of the usual length, by CLOCK_RISE, and levels off
+ * in a much longer one. */
+#define CLOCK_RISE 3.5
+#define CLOCK_LENGTHS 2
+
+static CasNetwork *add_clock(const CasNetwork *cascade, const CasRows *rows) {
+  int n_sequences = 0;
+  for (int row = 0; row < rows->n_rows; row++)
+    n_sequences += rows->starts[row];
+  double leak = (double)n_sequences / rows->n_rows / CLOCK_LENGTHS;
+  float weights[] = {(float)(CLOCK_RISE * leak / (1 - exp(-1.0 / CLOCK_LENGTHS))),
+                     (float)(1 - leak)};
+  g_autofree float *outgoing = g_new0(float, cascade->n_outputs);
+  CasGroup clock = {.n_units = 1, .activation = CAS_ACTIVATION_LINEAR, .memory = CAS_MEMORY_LOOP};
+  return cas_cascade_grow_group(cascade, clock, weights, outgoing);
+}
+
+static gboolean reads_means(const Settings *set, const CasDataset *data) {
+  return set->readout == READ_MEANS && data->sequences == CAS_SEQUENCES_WHOLE;
+}
+
+static CasNetwork *first_cascade(CasTrainer *trainer) {
+  const Settings *set = cas_cascor_settings(trainer);
+  g_autoptr(CasNetwork) cascade = cas_first_cascade(trainer, set->weight_range);
+  if (reads_means(set, trainer->data))
+    cascade->groups[0].memory = CAS_MEMORY_MEAN;
+  return set->has_clock && set->has_loops && set->common.max_hidden > 0
+             ? add_clock(cascade, &trainer->data->parts[CAS_TRAIN])
+             : g_steal_pointer(&cascade);
+}
+
+/* Sequences are often few, and the validation ones have then done their work. */
+static void learn_validation_rows(CasTrainer *trainer, const CasCascorSteps *steps) {
+  if (cas_cascor_settings(trainer)->final_epochs == 0 || !trainer->best.network ||
+      trainer->data->parts[CAS_VALIDATION].n_rows == 0 ||
+      cas_outcome_is_cut_short(trainer->outcome))
+    return;
+  g_auto(CasTrained) chosen = {0};
+  g_auto(CasTrained) result = {0};
+  cas_trained_set(&chosen, &trainer->best);
+  gboolean is_done = steps->train_outputs(trainer, chosen.network, TRUE, &result);
+  cas_trained_set(&trainer->best, is_done ? &result : &chosen);
+  trainer->held_out = chosen.measures.parts[CAS_VALIDATION];
+  trainer->unlearnt = cas_network_ref(chosen.network);
+}
+
+static void train(CasTrainer *trainer) {
+  const Settings *set = cas_cascor_settings(trainer);
+  const CasCascorSteps *steps =
+      reads_means(set, trainer->data) && set->freezes ? &cas_mean_readout_steps : &cas_cascor_steps;
+  g_autoptr(CasNetwork) first = first_cascade(trainer);
+  cas_cascor_grow(trainer, first, steps);
+  learn_validation_rows(trainer, steps);
+}
+
+/* Candidates that train for long learn the few sequences by heart. */
+#define MEANS_CANDIDATE_RATE 0.03
+
+static void complete(CasSettings *chosen, const CasDataset *data) {
+  Settings *set = cas_settings_edit(chosen);
+  cas_settings_fill_in(chosen, &set->readout,
+                       data->sequences == CAS_SEQUENCES_WHOLE ? READ_MEANS : READ_LAST_STEP);
+  cas_settings_resolve(chosen, reads_means(set, data));
+  if (reads_means(set, data) && set->common.optimizer == CAS_OPTIMIZER_RPROP)
+    cas_settings_fill_in(chosen, &set->candidate_rate, MEANS_CANDIDATE_RATE);
+  cas_cascor_complete(chosen, data);
+  set->has_loops = data->sequences != CAS_SEQUENCES_NONE;
+}
+
+static CasNeeds needs(const void *values, const CasDataset *data) {
+  CasNeeds wanted = cas_cascor_needs(values, data);
+  wanted.needs_general = data->sequences != CAS_SEQUENCES_NONE;
+  return wanted;
+}
+
+const CasAlgorithm cas_rcc = {
+    .id = "rcc",
+    .name = N_("Recurrent Cascade-Correlation"),
+    .short_name = "RCC",
+    .summary = N_("Cascade-Correlation for sequences: each unit also reads its own last value."),
+    .citation = "Fahlman, 1991",
+    .settings = settings,
+    .presets = presets,
+    .takes = CAS_TAKES_SEQUENCES,
+    .grows = TRUE,
+    .has_candidates = TRUE,
+    .complete = complete,
+    .needs = needs,
+    .progress = cas_cascor_progress,
+    .train = train,
+};
