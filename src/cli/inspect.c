@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 #include "cli/data-arguments.h"
 #include "core/text-table.h"
+#include "data/picture-roles.h"
 #include "data/split.h"
 #include "data/spread.h"
 
@@ -28,6 +29,21 @@ static gint64 count_missing(const CasTable *table) {
   return missing;
 }
 
+/* The values that picture files were turned into are no columns of the user's. */
+static int first_own_column(const CasTable *table) {
+  return cas_table_file_column(table) ? cas_table_n_picture_values(table) : 0;
+}
+
+/* The column of file names stands for its pictures. */
+static CasRole shown_role(const CasProblem *problem, int c) {
+  gboolean is_files = cas_table_column(problem->table, c) == cas_table_file_column(problem->table);
+  return is_files && problem->roles[c] == CAS_ROLE_IGNORE ? problem->roles[0] : problem->roles[c];
+}
+
+static const char *shown_type(const CasTable *table, const CasColumn *column) {
+  return column == cas_table_file_column(table) ? "picture" : cas_column_type_id(column->type);
+}
+
 /* Where a row may have several labels, the classes are the target columns. */
 static void add_question(JsonBuilder *json, const CasProblem *problem) {
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
@@ -49,7 +65,7 @@ static void add_preview(JsonBuilder *json, const CasTable *table, int n_rows) {
   cas_json_begin_array(json, "preview");
   for (int row = 0; row < MIN(n_rows, table->n_rows); row++) {
     cas_json_begin_array(json, NULL);
-    for (int c = 0; c < (int)table->columns->len; c++) {
+    for (int c = first_own_column(table); c < (int)table->columns->len; c++) {
       g_autofree char *text = cas_column_text(cas_table_column(table, c), row);
       cas_json_add_text(json, NULL, text);
     }
@@ -60,10 +76,10 @@ static void add_preview(JsonBuilder *json, const CasTable *table, int n_rows) {
 
 static void print_preview(const CasTable *table, int n_rows) {
   for (int row = -1; n_rows > 0 && row < MIN(n_rows, table->n_rows); row++) {
-    for (int c = 0; c < (int)table->columns->len; c++) {
+    for (int first = first_own_column(table), c = first; c < (int)table->columns->len; c++) {
       const CasColumn *column = cas_table_column(table, c);
       g_autofree char *text = row < 0 ? g_strdup(column->name) : cas_column_text(column, row);
-      g_print("%c%s", c ? '\t' : '\n', text ? g_strdelimit(text, "\t\n", ' ') : "?");
+      g_print("%c%s", c > first ? '\t' : '\n', text ? g_strdelimit(text, "\t\n", ' ') : "?");
     }
   }
   g_print("%s", n_rows > 0 ? "\n" : "");
@@ -82,13 +98,14 @@ static void print_json(const CasProblem *problem, const CasSplit *split, int pre
   for (int part = 0; part < CAS_N_PARTS; part++)
     cas_json_add_int(json, cas_part_id(part), split->rows[part]->len);
   json_builder_end_object(json);
+  cas_picture_format_write(table->pictures, json);
   cas_json_begin_array(json, "columns");
-  for (int c = 0; c < (int)table->columns->len; c++) {
+  for (int c = first_own_column(table); c < (int)table->columns->len; c++) {
     const CasColumn *column = cas_table_column(table, c);
     cas_json_begin_object(json, NULL);
     cas_json_add_text(json, "name", column->name);
-    cas_json_add_text(json, "type", cas_column_type_id(column->type));
-    cas_json_add_text(json, "role", cas_role_id(problem->roles[c]));
+    cas_json_add_text(json, "type", shown_type(table, column));
+    cas_json_add_text(json, "role", cas_role_id(shown_role(problem, c)));
     cas_json_add_int(json, "missing", column->missing);
     if (column->type == CAS_COLUMN_NUMBER)
       cas_json_add_real(json, "mean", spreads[c].count > 0 ? spreads[c].mean : NAN);
@@ -106,8 +123,12 @@ static void print_json(const CasProblem *problem, const CasSplit *split, int pre
 static void print_columns(const CasProblem *problem) {
   const CasTable *table = problem->table;
   g_autofree CasSpread *spreads = cas_table_spreads(table, NULL);
-  int width = 8;
-  for (int c = 0; c < (int)table->columns->len; c++)
+  int first = cas_table_file_column(table) || cas_problem_pictures(problem)
+                  ? cas_table_n_picture_values(table)
+                  : 0;
+  int unnumbered = first_own_column(table);
+  int width = first > unnumbered ? 10 : 8;
+  for (int c = first; c < (int)table->columns->len; c++)
     width = MAX(width, cas_text_columns(cas_table_column(table, c)->name) + 2);
   g_print("\n%5s ", "");
   cas_cli_print_padded(_("Column"), width);
@@ -116,11 +137,17 @@ static void print_columns(const CasProblem *problem) {
   cas_cli_print_padded(_("Missing"), -8);
   cas_cli_print_padded(_("Mean"), -14);
   g_print("\n");
-  for (int c = 0; c < (int)table->columns->len; c++) {
+  if (first > unnumbered) {
+    g_print("%4d  ", 1);
+    g_autofree char *last = g_strdup_printf("… %d", first);
+    cas_cli_print_padded(last, width);
+    g_print("%-10s%-8s%8d\n", "picture", cas_role_id(CAS_ROLE_INPUT), 0);
+  }
+  for (int c = first; c < (int)table->columns->len; c++) {
     const CasColumn *column = cas_table_column(table, c);
-    g_print("%4d  ", c + 1);
+    g_print("%4d  ", c + 1 - unnumbered);
     cas_cli_print_padded(column->name, width);
-    g_print("%-10s%-8s%8d", cas_column_type_id(column->type), cas_role_id(problem->roles[c]),
+    g_print("%-10s%-8s%8d", shown_type(table, column), cas_role_id(shown_role(problem, c)),
             column->missing);
     if (column->type == CAS_COLUMN_NUMBER && column->missing < table->n_rows)
       g_print("%14.6g", spreads[c].mean);
@@ -141,6 +168,9 @@ static void print_text(const CasProblem *problem, const CasSplit *split, int pre
   if (problem->classes->len > 0)
     g_print("%s\n", problem->classes->len > MAX_LISTED_CLASSES ? ", …" : "");
   g_print("%s\n", reason);
+  if (problem->table->are_photographs && !problem->table->pictures->features)
+    g_print("%s\n", _("These look like photographs, which are usually learnt far better from "
+                      "pretrained features (--features resnet18)."));
   print_columns(problem);
   print_preview(problem->table, preview);
 }

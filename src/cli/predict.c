@@ -155,7 +155,8 @@ const CasCommand cas_command_predict = {
     .name = "predict",
     .brief = N_("Apply a saved run to new data"),
     .usage = N_("RUN DATA"),
-    .summary = N_("Apply a saved run to new rows, whose columns are matched by name."),
+    .summary = N_("Apply a saved run to new rows, whose columns are matched by name, or to a "
+                  "picture or a folder of pictures."),
     .operands = CAS_ANY_OPERANDS,
     .size = sizeof(Arguments),
     .options = {{options, 0}, {cas_reading_options, offsetof(Arguments, data)}},

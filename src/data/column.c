@@ -137,12 +137,10 @@ void cas_column_keep_rows(CasColumn *column, const int *rows, int count) {
   if (column->texts) {
     g_autoptr(CasTexts) all = g_steal_pointer(&column->texts);
     column->texts = cas_texts_new();
-    column->missing = 0;
-    for (int i = 0; i < count; i++) {
-      const char *text = cas_texts_get(all, rows[i]);
-      cas_texts_add(column->texts, text, cas_texts_is_native(all, rows[i]), NULL);
-      column->missing += !*text;
-    }
+    column->missing = MIN(column->missing, count); /* until it is typed, none or all */
+    for (int i = 0; i < count; i++)
+      cas_texts_add(column->texts, cas_texts_get(all, rows[i]), cas_texts_is_native(all, rows[i]),
+                    NULL);
   }
   if (column->n_rows == 0)
     return;

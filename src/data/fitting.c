@@ -2,6 +2,8 @@
 
 #include "data/calendar.h"
 #include "data/effects.h"
+#include "data/picture-roles.h"
+#include "data/picture-scaling.h"
 #include "data/tails.h"
 
 /* Fewer gaps than this can teach nothing but their own rows. */
@@ -112,7 +114,8 @@ static CasFeature fit_logarithm(const Fitter *fitter, const CasColumn *column,
   return feature;
 }
 
-static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *tails) {
+static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *tails,
+                       gboolean is_pixel) {
   CasSpread spread = tails->spread;
   CasFeature number = plain_number(spread);
   const CasProblem *problem = fitter->problem;
@@ -128,7 +131,7 @@ static void fit_number(Fitter *fitter, const CasColumn *column, const CasTails *
   }
   CasFeature gap = number;
   gap.kind = CAS_FEATURE_GAP;
-  gboolean tells_gaps = fitter->scaling == CAS_SCALING_STANDARD &&
+  gboolean tells_gaps = fitter->scaling == CAS_SCALING_STANDARD && !is_pixel &&
                         fit_gaps(fitter, column, (int)fitter->rows->len - spread.count, &gap);
   gboolean varies = spread.deviation > 0 || problem->table->is_encoded;
   if (!varies && !tells_gaps)
@@ -220,6 +223,39 @@ static void fit_categories(Fitter *fitter, const CasColumn *column) {
   fit_effects(fitter, field, feed);
 }
 
+static void fit_pictures(Fitter *fitter) {
+  const CasTable *table = fitter->problem->table;
+  g_autofree CasFeature *features = cas_fit_picture_values(table, fitter->rows, fitter->scaling);
+  for (int c = 0; c < table->pictures->n_values; c++) {
+    add_field(fitter, cas_table_column(table, c), 0);
+    add_input(fitter, features[c], (CasFeed){.column = cas_table_column(table, c)});
+  }
+}
+
+static void fit_inputs(Fitter *fitter) {
+  CasProblem rest = *fitter->problem;
+  const CasPictureFormat *pictures = cas_problem_pictures(&rest);
+  /* An array's own values may be on any scale, so they are judged as a table's are. */
+  gboolean are_decoded = pictures && (pictures->column || pictures->features);
+  g_autofree CasRole *roles = are_decoded ? cas_roles_beside_pictures(&rest) : NULL;
+  if (are_decoded) {
+    fit_pictures(fitter);
+    rest.roles = roles;
+  }
+  g_autofree CasTails *tails = fitter->scaling == CAS_SCALING_STANDARD
+                                   ? cas_problem_tails(&rest, fitter->rows)
+                                   : cas_problem_spreads(&rest, fitter->rows);
+  for (int c = 0; c < (int)rest.table->columns->len; c++) {
+    const CasColumn *column = cas_table_column(rest.table, c);
+    if (rest.roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_CATEGORY)
+      fit_categories(fitter, column);
+    else if (rest.roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_DATE)
+      fit_dates(fitter, column, tails[c].spread);
+    else if (rest.roles[c] == CAS_ROLE_INPUT)
+      fit_number(fitter, column, &tails[c], pictures && c < pictures->n_values);
+  }
+}
+
 static void clear_feed(gpointer data) {
   CasFeed *feed = data;
   g_clear_pointer(&feed->levels, g_array_unref);
@@ -247,17 +283,7 @@ CasFitted cas_fit_encoding(const CasProblem *problem, const GArray *rows, CasSca
   for (int c = 0; c < (int)table->columns->len; c++)
     if (problem->roles[c] == CAS_ROLE_TARGET)
       fit_target(&fitter, cas_table_column(table, c));
-  g_autofree CasTails *tails = scaling == CAS_SCALING_STANDARD ? cas_problem_tails(problem, rows)
-                                                               : cas_problem_spreads(problem, rows);
-  for (int c = 0; c < (int)table->columns->len; c++) {
-    const CasColumn *column = cas_table_column(table, c);
-    if (problem->roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_CATEGORY)
-      fit_categories(&fitter, column);
-    else if (problem->roles[c] == CAS_ROLE_INPUT && column->type == CAS_COLUMN_DATE)
-      fit_dates(&fitter, column, tails[c].spread);
-    else if (problem->roles[c] == CAS_ROLE_INPUT)
-      fit_number(&fitter, column, &tails[c]);
-  }
+  fit_inputs(&fitter);
   g_clear_pointer(&fitter.effect_targets, cas_effect_targets_free);
   return fitted;
 }

@@ -251,7 +251,7 @@ void cas_remark_on_leaks(CasProblem *problem) {
   remark_on_siblings(problem);
   g_autoptr(GArray) rows =
       cas_survey_rows(problem->rows, (int)MIN(SURVEYED_ROWS, SURVEYED_CELLS / table->columns->len));
-  int n_inputs = 0;
+  int n_inputs = table->pictures != NULL;
   for (int c = 0; c < (int)table->columns->len; c++)
     n_inputs += problem->roles[c] == CAS_ROLE_INPUT;
   /* A sole input is there to tell the target. */

@@ -31,6 +31,14 @@ CasPictureFormat *cas_problem_pictures(const CasProblem *problem) {
   return problem->table->pictures;
 }
 
+CasRole *cas_roles_beside_pictures(const CasProblem *problem) {
+  CasRole *roles = g_memdup2(problem->roles, problem->table->columns->len * sizeof *roles);
+  int n_values = cas_problem_pictures(problem) ? problem->table->pictures->n_values : 0;
+  for (int c = 0; c < n_values; c++)
+    roles[c] = CAS_ROLE_IGNORE;
+  return roles;
+}
+
 static int root_of(int *parents, int row) {
   while (parents[row] != row)
     row = parents[row] = parents[parents[row]];

@@ -12,6 +12,10 @@ gboolean cas_cast_pictures(CasProblem *problem, gboolean *chosen, GError **error
 /* The table's format, if all of its values are inputs; otherwise NULL. */
 CasPictureFormat *cas_problem_pictures(const CasProblem *problem);
 
+/* The roles with those values left out, for what looks at a table's own columns. Free it with
+ * g_free(). */
+CasRole *cas_roles_beside_pictures(const CasProblem *problem);
+
 /* Once the way to split is settled: makes groups of the copies, or joins the groups that share one.
  */
 void cas_group_copies(CasProblem *problem);

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "data/gap-codes.h"
 #include "data/leaks.h"
+#include "data/picture-roles.h"
 #include "data/tails.h"
 #include "data/timeline.h"
 
@@ -183,6 +184,8 @@ void cas_add_remarks(CasProblem *problem) {
   if (problem->multi_label)
     cas_problem_remark(problem, _("Each of the %d labels is learnt as a number from 0 to 1."),
                        problem->n_targets);
+  CasRole *all_roles = problem->roles;
+  g_autofree CasRole *own_roles = problem->roles = cas_roles_beside_pictures(problem);
   cas_remark_on_gap_codes(problem);
   cas_remark_on_leaks(problem);
   if (problem->task == CAS_TASK_CLASSIFICATION)
@@ -194,4 +197,5 @@ void cas_add_remarks(CasProblem *problem) {
     remark_on_groups(problem);
   remark_on_gaps(problem);
   remark_on_extremes(problem);
+  problem->roles = all_roles;
 }

@@ -78,7 +78,7 @@ void cas_table_settle_names(CasTable *table) {
 
 const CasColumn *cas_table_file_column(const CasTable *table) {
   const char *name = table->pictures ? table->pictures->column : NULL;
-  for (int c = cas_table_n_picture_values(table); name && c < (int)table->columns->len; c++)
+  for (int c = (int)table->columns->len - 1; name && c >= 0; c--)
     if (g_str_equal(cas_table_column(table, c)->name, name))
       return cas_table_column(table, c);
   return NULL;

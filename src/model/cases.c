@@ -62,14 +62,66 @@ static gboolean require_a_number(const CasCases *cases, int field, GError **erro
                   input->name, shown);
 }
 
+static int count_picture_values(const CasModel *model) {
+  return model->encoding->pictures ? model->encoding->pictures->n_values : 0;
+}
+
+static gboolean names_a_class(const CasColumn *folders, const CasModel *model,
+                              const CasReadOptions *options) {
+  g_autoptr(CasColumn) names = cas_column_new("", CAS_COLUMN_TEXT);
+  names->texts = cas_texts_new();
+  for (guint i = 0; i < folders->categories->len; i++)
+    cas_texts_add(names->texts, folders->categories->pdata[i], FALSE, NULL);
+  return folders->categories->len > 0 && model->n_classes > 0 &&
+         cas_column_follow_labels(names, model->encoding->classes,
+                                  &model->encoding->target_notation, options, NULL) &&
+         names->missing < names->n_rows;
+}
+
+/* The values of pictures go by their places. Subfolders give the target if any names a class. */
+static void name_as_model(const CasModel *model, CasTable *table, const CasReadOptions *options) {
+  for (int c = 0; c < cas_table_n_picture_values(table); c++) {
+    g_free(cas_table_column(table, c)->name);
+    cas_table_column(table, c)->name = g_strdup(cas_model_input(model, c)->name);
+  }
+  if (!table->picture_paths || !table->is_encoded)
+    return;
+  CasColumn *folders = cas_table_column(table, (int)table->columns->len - 1);
+  if (!names_a_class(folders, model, options)) {
+    if (model->n_classes > 0 && folders->categories->len > 0)
+      cas_table_remark(table, _("No subfolder is named as a class, so nothing is scored."));
+    g_ptr_array_remove(table->columns, folders);
+    return;
+  }
+  g_free(folders->name);
+  folders->name = g_strdup(cas_model_target(model, 0)->name);
+}
+
+static CasTable *load_table(const CasModel *model, const char *source,
+                            const CasReadOptions *options, GCancellable *cancellable,
+                            GError **error) {
+  CasTable *table =
+      cas_table_load_like(source, options, model->encoding->pictures, cancellable, error);
+  if (table)
+    name_as_model(model, table, options);
+  return table;
+}
+
+static gboolean require_pictures(const CasModel *model, const CasTable *table, GError **error) {
+  return (int)table->columns->len >= count_picture_values(model) || table->is_sparse ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("The model needs pictures: one, a folder of them, or a column with their file "
+                    "names."));
+}
+
 static CasCases *new_cases(CasModel *model, CasTable *table, Matcher *match,
                            const CasReadOptions *options, GError **error) {
   g_autoptr(CasCases) cases = g_new(CasCases, 1);
   *cases = (CasCases){cas_model_ref(model), cas_table_ref(table),
                       g_new0(CasColumn *, cas_model_n_fields(model))};
-  if (!match(model, table, cases->columns, error))
+  if (!require_pictures(model, table, error) || !match(model, table, cases->columns, error))
     return NULL;
-  for (int f = 0; f < cas_model_n_fields(model); f++)
+  for (int f = cas_table_n_picture_values(table); f < cas_model_n_fields(model); f++)
     if (cases->columns[f] && !read_field(cases, f, options, error))
       return NULL;
   for (int f = 0; f < (int)model->inputs->len; f++)
@@ -112,7 +164,7 @@ static CasCases *reread(CasModel *model, const char *source, CasReadOptions opti
   if (options.header != CAS_HEADER_GUESS || cas_source_kind(source) == CAS_SOURCE_OTHER)
     return NULL;
   options.header = header;
-  g_autoptr(CasTable) table = cas_table_load(source, &options, cancellable, NULL);
+  g_autoptr(CasTable) table = load_table(model, source, &options, cancellable, NULL);
   g_autoptr(CasCases) cases =
       table ? new_cases(model, table, table->lacks_names ? cas_match_by_place : cas_match_by_name,
                         &options, NULL)
@@ -171,7 +223,7 @@ CasCases *cas_cases_load(CasModel *model, const char *source, const CasReadOptio
   gboolean inherits =
       reading.encoding != options->encoding && cas_source_kind(source) == CAS_SOURCE_TEXT;
   g_autoptr(GError) failure = NULL;
-  g_autoptr(CasTable) table = cas_table_load(source, &reading, cancellable, &failure);
+  g_autoptr(CasTable) table = load_table(model, source, &reading, cancellable, &failure);
   CasCases *cases = NULL;
   if (table) {
     g_autofree char *file = g_filename_display_basename(source);
@@ -207,6 +259,10 @@ CasCases *cas_cases_of_texts(CasModel *model, const char *const *names, const ch
     if (!cas_texts_add(column->texts, cas_cell_trim(valid), FALSE, error))
       return NULL;
   }
+  if (model->encoding->pictures &&
+      !cas_table_read_named_pictures(table, &options, model->encoding->pictures, error))
+    return NULL;
+  name_as_model(model, table, &options);
   return new_cases(model, table, cas_match_by_name, &options, error);
 }
 
@@ -257,6 +313,8 @@ CasFlag cas_cases_flag(const CasCases *cases, int field, int row) {
   const CasFeature *feature = cas_encoding_input(model->encoding, known->first_feature);
   if (!cas_limits_admit(&feature->limits, value))
     return CAS_FLAG_EXTREME;
+  if (field < count_picture_values(model))
+    return CAS_FLAG_NONE;
   /* New rows are usually later than the training rows, and a trend is followed for a while. */
   if (known->notation.form == CAS_FORM_DATE && isfinite(feature->limits.ceiling))
     return value < feature->limits.floor || value > feature->limits.ceiling ? CAS_FLAG_OUT_OF_RANGE

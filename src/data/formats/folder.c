@@ -3,9 +3,8 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "data/formats/npy.h"
+#include "data/formats/picture-listing.h"
 #include "data/formats/readers.h"
-
-#include <string.h>
 
 #define CLASS_CHARACTERS 5
 #define SAMPLES_A_REPORT 256
@@ -17,21 +16,13 @@ typedef struct {
   GHashTable *known;
 } Listing;
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Sorted, so that a seed gives the same result on every file system. Hidden files are left out. */
 static GPtrArray *list_names(const Listing *listing, const char *within, GError **error) {
   g_autofree char *path = g_build_filename(listing->reading->path, within, NULL);
-  g_autoptr(GDir) folder = g_dir_open(path, 0, error);
-  if (!folder)
-    return NULL;
-  GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-  for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder))
-    if (*name != '.')
-      g_ptr_array_add(names, g_strdup(name));
-  g_ptr_array_sort(names, compare_names);
+  GPtrArray *names = cas_folder_names(path, error);
+  for (guint i = names ? names->len : 0; i > 0; i--)
+    if (*(const char *)names->pdata[i - 1] == '.')
+      g_ptr_array_remove_index(names, i - 1);
   return names;
 }
 
@@ -111,7 +102,7 @@ static gboolean read_sample(const Listing *listing, int row, GError **error) {
   return cas_npy_read_floats(array, matrix + row * length, NULL, error);
 }
 
-gboolean cas_read_folder(const CasReading *reading, GError **error) {
+gboolean cas_read_samples(const CasReading *reading, GError **error) {
   CasTable *table = reading->table;
   g_autoptr(CasColumn) classes = cas_column_new("class", CAS_COLUMN_CATEGORY);
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);

@@ -5,6 +5,7 @@
 #include "data/formats/readers.h"
 #include "data/formats/workbook.h"
 #include "data/load.h"
+#include "data/pictures/decode.h"
 #include "data/samples.h"
 
 /* A text goes by its extension where that is decisive, then by how it starts, and is otherwise
@@ -108,6 +109,9 @@ static gboolean open_source(Source *source, GError **error) {
     source->name = unpacked_name(path);
   }
   source->format = is_folder ? (Format){.read = cas_read_folder} : format_of_name(source->name);
+  if (!is_folder && !source->archive && !source->format.extension &&
+      (cas_is_picture_name(path) || cas_is_picture_file(path)))
+    source->format.read = cas_read_picture;
   return !source->format.is_archive ||
          cas_fail(error, CAS_ERROR_DATA, _("It holds another archive, “%s”. Unpack that first."),
                   source->name);

@@ -3,6 +3,8 @@
 #include "core/error.h"
 #include "data/cell.h"
 #include "data/formats/merge.h"
+#include "data/formats/picture-columns.h"
+#include "data/formats/picture-names.h"
 #include "data/formats/readers.h"
 #include "data/samples.h"
 #include "data/typing/typing.h"
@@ -63,16 +65,16 @@ static gboolean find_lacking_texts(const CasTable *table, GHashTable *places) {
   return found;
 }
 
-static CasTable *read_file(const char *source, const char *name, const CasReadOptions *options,
-                           GCancellable *cancellable, GError **error) {
+static CasTable *read_file(CasReading reading, const char *name, GError **error) {
   /* A pipe cannot be read again. */
   g_autoptr(GHashTable) text_columns =
-      g_file_test(source, G_FILE_TEST_IS_REGULAR) && !options->training
+      g_file_test(reading.path, G_FILE_TEST_IS_REGULAR) && !reading.options->training
           ? g_hash_table_new(NULL, NULL)
           : NULL;
+  reading.text_columns = text_columns;
   for (;;) {
-    g_autoptr(CasTable) table = cas_table_new(name);
-    if (!cas_read_source(&(CasReading){source, options, table, cancellable, text_columns}, error))
+    g_autoptr(CasTable) table = reading.table = cas_table_new(name);
+    if (!cas_read_source(&reading, error))
       return NULL;
     if (!find_lacking_texts(table, text_columns))
       return g_steal_pointer(&table);
@@ -85,8 +87,9 @@ static void keep_conventions(CasTable *table, const CasReadOptions *options) {
       (GStrv)options->missing, (GStrv)options->not_missing, table->conventions.has_subheader});
 }
 
-static CasTable *load_one(const char *source, const CasReadOptions *options,
-                          GCancellable *cancellable, GError **error) {
+static CasTable *load_one(const CasReading *reading, GError **error) {
+  const char *source = reading->path;
+  const CasReadOptions *options = reading->options;
   if (g_str_has_prefix(source, CAS_SAMPLE_PREFIX)) {
     const char *id = source + sizeof CAS_SAMPLE_PREFIX - 1;
     g_autoptr(CasTable) sample = cas_table_new(id);
@@ -104,7 +107,7 @@ static CasTable *load_one(const char *source, const CasReadOptions *options,
                 shown, g_strerror(errno));
     return NULL;
   }
-  CasTable *table = read_file(source, name, options, cancellable, error);
+  CasTable *table = read_file(*reading, name, error);
   if (!table) {
     name_file(error, path);
     return NULL;
@@ -136,7 +139,8 @@ static gboolean add_part(CasTable *table, const CasReadOptions *options, CasPart
   CasReadOptions alike = *options;
   alike.sheet = NULL;
   alike.training = &table->conventions;
-  g_autoptr(CasTable) other = load_one(options->part_files[part], &alike, cancellable, error);
+  g_autoptr(CasTable) other =
+      load_one(&(CasReading){options->part_files[part], &alike, .cancellable = cancellable}, error);
   if (!other)
     return FALSE;
   g_free(other->name);
@@ -147,9 +151,72 @@ static gboolean add_part(CasTable *table, const CasReadOptions *options, CasPart
   return FALSE;
 }
 
-CasTable *cas_table_load(const char *source, const CasReadOptions *options,
-                         GCancellable *cancellable, GError **error) {
-  g_autoptr(CasTable) table = load_one(source, options, cancellable, error);
+/* Each file's names go by its own place. */
+static gboolean locate_pictures(const CasReading *reading, const CasColumn *column,
+                                GError **error) {
+  CasTable *table = reading->table;
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    const char *file = reading->options->part_files[part];
+    int count = table->part_rows[CAS_TRAIN] > 0 ? table->part_rows[part]
+                                                : table->n_rows * (part == CAS_TRAIN);
+    if (!cas_locate_pictures(column, count, file ? file : reading->path, paths, error))
+      return FALSE;
+  }
+  table->picture_paths = g_steal_pointer(&paths);
+  return TRUE;
+}
+
+static gboolean asks_for_pictures(const CasReadOptions *options) {
+  return !options->training && (options->features || options->image.width > 0);
+}
+
+static gboolean add_picture_files(const CasReading *reading, const gboolean *typed,
+                                  GError **error) {
+  CasTable *table = reading->table;
+  const CasColumn *column =
+      table->picture_paths
+          ? cas_table_column(table, 0)
+          : cas_find_picture_column(table, typed,
+                                    reading->pictures ? reading->pictures->column : NULL);
+  if (!column)
+    return TRUE;
+  g_autoptr(GError) failure = NULL;
+  if (!table->picture_paths && !locate_pictures(reading, column, &failure)) {
+    /* The other columns may be all that is wanted. */
+    gboolean can_go_on = failure->domain == G_FILE_ERROR && !reading->pictures &&
+                         !asks_for_pictures(reading->options);
+    if (can_go_on)
+      cas_table_remark(table, "%s", failure->message);
+    return can_go_on || cas_fail(error, CAS_ERROR_DATA, "%s", failure->message);
+  }
+  g_autoptr(CasPictureFormat) wanted = cas_wanted_picture_format(
+      reading, (CasImageShape){CAS_USUAL_PICTURE_SIDE, CAS_USUAL_PICTURE_SIDE, 0});
+  g_free(wanted->column);
+  wanted->column = g_strdup(column->name);
+  return cas_table_add_pictures(reading, wanted, error);
+}
+
+static gboolean add_pictures(const CasReading *reading, const gboolean *typed, GError **error) {
+  if (reading->options->training && !reading->pictures)
+    return !reading->table->picture_paths ||
+           cas_fail(error, CAS_ERROR_DATA, _("The model was not trained on pictures."));
+  if (reading->axes[0] > 0 ? !cas_table_add_array_pictures(reading, error)
+                           : !add_picture_files(reading, typed, error))
+    return FALSE;
+  return reading->table->pictures || !asks_for_pictures(reading->options) ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("%s is for pictures: a folder of them, a table with their file names, or an "
+                    "array of them with no gaps."),
+                  reading->options->features ? "--features" : "--image-size");
+}
+
+CasTable *cas_table_load_like(const char *source, const CasReadOptions *options,
+                              const CasPictureFormat *format, GCancellable *cancellable,
+                              GError **error) {
+  CasReading reading = {source, options, .cancellable = cancellable, .pictures = format,
+                        .axes = (int[3]){0}};
+  g_autoptr(CasTable) table = load_one(&reading, error);
   if (!table)
     return NULL;
   g_autofree gboolean *typed = g_new0(gboolean, table->columns->len);
@@ -158,5 +225,22 @@ CasTable *cas_table_load(const char *source, const CasReadOptions *options,
   for (int part = CAS_VALIDATION; part < CAS_N_PARTS; part++)
     if (options->part_files[part] && !add_part(table, options, part, typed, cancellable, error))
       return NULL;
-  return g_steal_pointer(&table);
+  reading.table = table;
+  if (add_pictures(&reading, typed, error))
+    return g_steal_pointer(&table);
+  if (error && g_error_matches(*error, CAS_ERROR, CAS_ERROR_DATA)) {
+    g_autofree char *path = g_canonicalize_filename(source, NULL);
+    name_file(error, path);
+  }
+  return NULL;
+}
+
+CasTable *cas_table_load(const char *source, const CasReadOptions *options,
+                         GCancellable *cancellable, GError **error) {
+  return cas_table_load_like(source, options, NULL, cancellable, error);
+}
+
+gboolean cas_table_read_named_pictures(CasTable *table, const CasReadOptions *options,
+                                       const CasPictureFormat *format, GError **error) {
+  return add_picture_files(&(CasReading){"table", options, table, .pictures = format}, NULL, error);
 }

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   Group groups[N_KINDS];
   Group all;
+  guint n_pictures;
 } Survey;
 
 static void clear_group(Group *group) {
@@ -68,6 +69,7 @@ static gboolean survey_files(CasArchive *archive, const char *first, Survey *sur
       return cas_fail(error, CAS_ERROR_DATA, _("The archive is past the limit of %d files."),
                       MAX_FILES);
     if (!g_regex_match(litter, path, 0, NULL)) {
+      survey->n_pictures += cas_is_picture_name(path);
       add_to_group(&survey->groups[kind_of(path, papers)], path, place);
       add_to_group(&survey->all, path, place);
     }
@@ -94,6 +96,9 @@ static int choose_file(const CasReading *reading, const Survey *survey, GError *
   g_autofree char *tables = cas_quote_names(group->names, group->count);
   if (survey->all.count == 0)
     cas_error_set(error, CAS_ERROR_DATA, _("The archive is empty or damaged."));
+  else if (2 * survey->n_pictures > survey->all.count)
+    cas_error_set(error, CAS_ERROR_DATA,
+                  _("The archive holds pictures. Unpack it, and open the folder."));
   else if (kind < TEXT)
     cas_error_set(error, CAS_ERROR_DATA, _("The archive holds no table, but only %s."), all);
   else

@@ -123,11 +123,16 @@ gboolean cas_table_merge(CasTable *table, CasTable *other, CasPart part,
   if (table->part_rows[part] > 0 || table->part_rows[CAS_TEST] > 0)
     return cas_fail(error, CAS_ERROR_DATA,
                     _("It cannot be added, since the data has a split of its own."));
+  if (!table->picture_paths != !other->picture_paths)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("It cannot be added: either both must be folders of pictures, or neither."));
   if (other->n_rows == 0)
     return cas_fail(error, CAS_ERROR_DATA, _("There are no rows of data."));
   if (!cas_check_shape((gint64)table->n_rows + other->n_rows, table->columns->len, error) ||
       !append_columns(&(Merger){table, other, options}, typed, error))
     return FALSE;
+  if (other->picture_paths)
+    g_ptr_array_extend_and_steal(table->picture_paths, g_steal_pointer(&other->picture_paths));
   g_clear_pointer(&table->matrix, g_bytes_unref);
   g_clear_pointer(&table->lines, g_array_unref);
   for (guint i = 0; i < other->remarks->len; i++)

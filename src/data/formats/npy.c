@@ -196,17 +196,27 @@ float *cas_table_add_matrix(CasTable *table, gint64 n_rows, gint64 width, GError
   if (!cas_check_shape(n_rows, width, error))
     return NULL;
   float *matrix = g_new(float, n_rows *width);
-  table->matrix = g_bytes_new_take(matrix, n_rows * width * sizeof(float));
   table->n_rows = (int)n_rows;
   cas_table_add_numbered(table, "x", (int)width);
+  cas_table_take_matrix(table, matrix);
+  return matrix;
+}
+
+void cas_table_take_matrix(CasTable *table, float *matrix) {
+  int width = (int)table->columns->len;
+  table->matrix = g_bytes_new_take(matrix, sizeof(float) * table->n_rows * width);
   for (int c = 0; c < width; c++) {
     CasColumn *column = cas_table_column(table, c);
     column->cells = matrix + c;
     column->is_narrow = TRUE;
-    column->stride = (int)width;
+    column->stride = width;
     column->n_rows = table->n_rows;
   }
-  return matrix;
+}
+
+void cas_npy_note_axes(const CasNpy *array, const CasReading *reading) {
+  for (int axis = 1; reading->axes && array->n_axes <= 4 && axis < array->n_axes; axis++)
+    reading->axes[axis - 1] = (int)array->shape[axis];
 }
 
 gboolean cas_table_check_matrix(CasTable *table, GError **error) {
@@ -232,6 +242,9 @@ gboolean cas_read_npy(const CasReading *reading, GError **error) {
   float *matrix =
       array ? cas_table_add_matrix(reading->table, array->n_rows, array->width, error) : NULL;
   reading->table->format = g_strdup(_("NumPy array"));
+  /* For training, its last value is the target, so it can hold no pictures. */
+  if (matrix && reading->pictures)
+    cas_npy_note_axes(array, reading);
   return matrix && cas_npy_read_floats(array, matrix, reading, error) &&
          cas_table_check_matrix(reading->table, error);
 }

@@ -43,4 +43,10 @@ static inline gboolean cas_npy_is_text(const CasNpy *array) {
 float *cas_table_add_matrix(CasTable *table, gint64 n_rows, gint64 width, GError **error);
 gboolean cas_table_check_matrix(CasTable *table, GError **error);
 
+/* Makes a matrix the cells of all the columns that the table has so far. */
+void cas_table_take_matrix(CasTable *table, float *matrix);
+
+/* Tells the reading of the array's axes. */
+void cas_npy_note_axes(const CasNpy *array, const CasReading *reading);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasNpy, cas_npy_close)

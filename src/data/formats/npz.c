@@ -164,6 +164,8 @@ gboolean cas_read_npz(const CasReading *reading, GError **error) {
     matrix += table->part_rows[part] * first->width;
   }
   cas_table_settle_parts(table);
+  if (bundle.arrays[Y][CAS_TRAIN] || reading->pictures)
+    cas_npy_note_axes(first, reading);
   table->format = g_strdup(_("NumPy archive"));
   return cas_table_check_matrix(table, error) &&
          (!bundle.arrays[Y][CAS_TRAIN] || read_targets(&bundle, error));

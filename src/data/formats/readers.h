@@ -18,6 +18,8 @@ gboolean cas_is_table_name(const char *name);
 CasReader cas_read_npy;
 CasReader cas_read_npz;
 CasReader cas_read_folder;
+CasReader cas_read_samples; /* a folder of .npy files */
+CasReader cas_read_picture;
 
 /* The caller looks at cas_lines_error() afterwards. */
 typedef gboolean CasTextReader(const CasReading *reading, CasLines *lines, GError **error);

@@ -10,7 +10,12 @@ typedef struct {
   CasTable *table;
   GCancellable *cancellable;
   GHashTable *text_columns; /* for sheet.c: the places, from 1, whose text must be kept; or NULL */
+  const CasPictureFormat *pictures; /* of the model that new rows are for; or NULL */
+  int *axes; /* an array's reader gives the two or three lengths after the rows'; or NULL */
 } CasReading;
+
+/* Of a folder's table, and of what `predict` writes. */
+#define CAS_FILE_COLUMN "file"
 
 /* Reports progress, and fails once the reading is cancelled. */
 gboolean cas_reading_advance(const CasReading *reading, double fraction, GError **error);

@@ -18,3 +18,6 @@ CasPicture *cas_table_thumbnail(const CasTable *table, int row, int size, GError
 
 /* Just as the model sees it, at the size of the format's shape. It fails as a thumbnail does. */
 CasPicture *cas_table_picture(const CasTable *table, int row, GError **error);
+
+/* A path as UTF-8. Bytes that are not are taken for Latin-1, so that different names stay so. */
+char *cas_picture_display_name(const char *path);
