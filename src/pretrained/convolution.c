@@ -115,10 +115,10 @@ static gboolean execute(const_dnnl_primitive_desc_t description, const_dnnl_prim
 }
 
 /* Here and below, a status other than 0 is a failure. */
-static gboolean lay_out(CasConvolution *self, const CasStep *step, int n_pictures) {
+static gboolean lay_out(CasConvolution *self, const CasStep *step) {
   const CasLayer *layer = step->layer;
-  dnnl_dims_t input = {n_pictures, layer->n_inputs, step->from.height, step->from.width};
-  dnnl_dims_t output = {n_pictures, layer->n_outputs, step->to.height, step->to.width};
+  dnnl_dims_t input = {1, layer->n_inputs, step->from.height, step->from.width};
+  dnnl_dims_t output = {1, layer->n_outputs, step->to.height, step->to.width};
   dnnl_dims_t weights = {layer->n_outputs, layer->n_inputs, layer->size, layer->size};
   return !(DESCRIBE(&self->layouts[INPUT], 4, input, dnnl_f32, dnnl_nhwc) ||
            DESCRIBE(&self->layouts[WEIGHTS], 4, weights, dnnl_f32, dnnl_format_tag_any) ||
@@ -189,14 +189,14 @@ static gboolean reorder_weights(CasConvolution *self) {
   return works;
 }
 
-CasConvolution *cas_convolution_new(const CasStep *step, int n_pictures, GError **error) {
+CasConvolution *cas_convolution_new(const CasStep *step, GError **error) {
   if (!load(error))
     return NULL;
   /* A primitive is planned for the threads that its maker has. */
   dnnl.set_openmp_threads(1);
   g_autoptr(CasConvolution) self = g_new0(CasConvolution, 1);
   self->layer = step->layer;
-  if (lay_out(self, step, n_pictures) && describe(self) &&
+  if (lay_out(self, step) && describe(self) &&
       !dnnl.primitive_create(&self->primitive, self->description) && reorder_weights(self))
     return g_steal_pointer(&self);
   cas_error_set(error, CAS_ERROR_DEVICE, _("oneDNN could not set up a layer of the network."));

@@ -1,6 +1,6 @@
 #pragma once
 
-/* One convolution on the CPU, by oneDNN, which is loaded when it is first needed. It works on its
+/* One convolution of a picture on the CPU, by oneDNN, which is loaded when it is first needed. It works on its
  * caller's thread alone, and any number of threads may run it at once. */
 
 #include "pretrained/plan.h"
@@ -9,7 +9,7 @@
 
 typedef struct CasConvolution CasConvolution;
 
-CasConvolution *cas_convolution_new(const CasStep *step, int n_pictures, GError **error);
+CasConvolution *cas_convolution_new(const CasStep *step, GError **error);
 void cas_convolution_free(CasConvolution *convolution);
 
 /* The bytes of aligned scratch memory that a run needs. */

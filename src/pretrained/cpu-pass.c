@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define PICTURES_A_THREAD 4
-#define GROUP (g_getenv("GROUP") ? atoi(g_getenv("GROUP")) : 1)
 
 typedef struct {
   float *buffers[CAS_N_BUFFERS];
@@ -52,10 +51,10 @@ static void run_picture(int index, int member, gpointer data) {
   Workspace *own = &self->workspaces[member];
   if (!own->scratch) {
     for (int i = 0; i < CAS_N_BUFFERS; i++)
-      own->buffers[i] = g_aligned_alloc0(GROUP * plan->buffer_size, sizeof(float), CAS_CONVOLUTION_ALIGNMENT);
+      own->buffers[i] = g_aligned_alloc0(plan->buffer_size, sizeof(float), CAS_CONVOLUTION_ALIGNMENT);
     own->scratch = g_aligned_alloc0(self->scratch_size + 1, 1, CAS_CONVOLUTION_ALIGNMENT);
   }
-  CasPictureBatch picture = cas_batch_part(plan, self->batch, index * GROUP, GROUP);
+  CasPictureBatch picture = cas_batch_part(plan, self->batch, index, 1);
   unsigned mode = cas_flush_denormals();
   cas_batch_normalise(plan, picture, own->buffers[plan->picture.buffer]);
   for (int i = 0; i < plan->n_steps; i++) {
@@ -63,7 +62,7 @@ static void run_picture(int index, int member, gpointer data) {
     const float *from = own->buffers[step->from.buffer];
     float *to = own->buffers[step->to.buffer];
     if (!self->convolutions[i])
-      for (int g = 0; g < GROUP; g++) take_largest(step, from + g * cas_map_size(step->from), to + g * cas_map_size(step->to));
+      take_largest(step, from, to);
     else if (!cas_convolution_run(self->convolutions[i], from, to, own->scratch))
       g_atomic_int_set(&self->has_failed, TRUE);
   }
@@ -75,7 +74,7 @@ static gboolean cpu_run(CasPass *pass, CasPictureBatch batch, GError **error) {
   CpuPass *self = (CpuPass *)pass;
   self->batch = batch;
   self->has_failed = FALSE;
-  cas_team_run(self->team, (batch.n_pictures + GROUP - 1) / GROUP, run_picture, self);
+  cas_team_run(self->team, batch.n_pictures, run_picture, self);
   return !self->has_failed ||
          cas_fail(error, CAS_ERROR_DEVICE, _("oneDNN could not run a layer of the network."));
 }
@@ -104,7 +103,7 @@ CasPass *cas_cpu_pass_new(const CasPassPlan *plan, int threads, GError **error) 
   threads = (int)CLAMP(affordable, 1, threads > 0 ? threads : (int)g_get_num_processors());
 
   CpuPass *self = g_new(CpuPass, 1);
-  *self = (CpuPass){{cpu_run, cpu_free, threads * PICTURES_A_THREAD},
+  *self = (CpuPass){{cpu_run, cpu_free, "cpu", threads * PICTURES_A_THREAD},
                     plan,
                     g_new0(CasConvolution *, plan->n_steps),
                     .team = cas_team_new(threads),
@@ -113,7 +112,7 @@ CasPass *cas_cpu_pass_new(const CasPassPlan *plan, int threads, GError **error) 
   for (int i = 0; i < plan->n_steps; i++) {
     if (plan->steps[i].layer->kind != CAS_LAYER_CONVOLUTION)
       continue;
-    self->convolutions[i] = cas_convolution_new(&plan->steps[i], GROUP, error);
+    self->convolutions[i] = cas_convolution_new(&plan->steps[i], error);
     if (!self->convolutions[i])
       return NULL;
     self->scratch_size = MAX(self->scratch_size, cas_convolution_scratch_size(self->convolutions[i]));

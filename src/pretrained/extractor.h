@@ -22,7 +22,10 @@ CasExtractor *cas_extractor_new(const CasResnet *resnet, const CasExtraction *ex
                                 GCancellable *cancellable, GError **error);
 void cas_extractor_free(CasExtractor *extractor);
 
-/* How many pictures at a time keep the device busy. Any other number gives the same features. */
+/* "cpu" or "opencl:N". With auto, that can turn to the CPU after a failure. */
+const char *cas_extractor_device(const CasExtractor *extractor);
+
+/* How many pictures at a time keep the device busy. A run may have any other number. */
 int cas_extractor_batch_size(const CasExtractor *extractor);
 
 /* `pixels` is n_pictures x height x width x 3: red, green and blue. Fills `features`, n_pictures x

@@ -56,6 +56,7 @@ typedef struct CasPass CasPass;
 struct CasPass {
   gboolean (*run)(CasPass *pass, CasPictureBatch batch, GError **error);
   void (*free)(CasPass *pass);
+  const char *device;
   int batch_size; /* the most pictures that a run takes */
 };
 
