@@ -16,6 +16,8 @@
     <file>product.cl</file>
     <file>staged.cl</file>
     <file>direct.cl</file>
+    <file>windows.h</file>
+    <file>windows.cl</file>
     <file>vectors.cl</file>
     <file>rows.cl</file>
     <file>columns.h</file>

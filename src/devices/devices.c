@@ -103,7 +103,9 @@ static CasBackend *open_checked(const CasDevice *device, const CasDeviceJob *job
                                job->threads, error);
 }
 
-static CasBackend *open_opencl(const char *id, const CasDeviceJob *job, GError **error) {
+/* A list of that one device. */
+static GPtrArray *find_opencl(const char *id, const CasDeviceJob *job, char **notice,
+                              GError **error) {
   g_autoptr(GError) none = NULL;
   g_autoptr(GPtrArray) devices = cas_devices_list(&none);
   g_autofree char *advice = cas_devices_advice(devices);
@@ -118,9 +120,22 @@ static CasBackend *open_opencl(const char *id, const CasDeviceJob *job, GError *
   if (none || index + 1 >= (int)devices->len)
     return NULL;
   CasDevice *device = index < 0 ? choose_opencl(devices, job) : devices->pdata[index + 1];
-  CasBackend *backend = is_usable(device, job, error) ? open_checked(device, job, error) : NULL;
-  if (backend && index < 0)
-    backend->notice = g_steal_pointer(&advice);
+  if (!is_usable(device, job, error))
+    return NULL;
+  if (notice && index < 0)
+    *notice = g_steal_pointer(&advice);
+  for (int i = (int)devices->len - 1; i >= 0; i--)
+    if (devices->pdata[i] != device)
+      g_ptr_array_remove_index(devices, i);
+  return g_steal_pointer(&devices);
+}
+
+static CasBackend *open_opencl(const char *id, const CasDeviceJob *job, GError **error) {
+  g_autofree char *notice = NULL;
+  g_autoptr(GPtrArray) found = find_opencl(id, job, &notice, error);
+  CasBackend *backend = found ? open_checked(found->pdata[0], job, error) : NULL;
+  if (backend)
+    backend->notice = g_steal_pointer(&notice);
   return backend;
 }
 
@@ -154,6 +169,17 @@ static GPtrArray *list_challengers(const CasDeviceJob *job, GError **setback) {
   return devices;
 }
 
+GPtrArray *cas_devices_meant_by(const char *id, const CasDeviceJob *job, GError **error) {
+  if (g_str_equal(id, "auto"))
+    return list_challengers(job, error);
+  return cas_device_id_check(id, error) ? find_opencl(id, job, NULL, error) : NULL;
+}
+
+const char *cas_device_preferred(void) {
+  const char *id = g_getenv("CASCADE_LAB_PREFERRED_DEVICE");
+  return id && *id && !g_str_equal(id, "auto") ? id : NULL;
+}
+
 /* NULL where it is the CPU. */
 static CasBackend *open_fastest_gpu(const CasDeviceJob *job, char **reason, GError **setback) {
   if (!cas_is_worth_a_race(job)) {
@@ -171,12 +197,11 @@ static CasBackend *open_fastest_gpu(const CasDeviceJob *job, char **reason, GErr
 }
 
 static CasBackend *open_automatic(const CasDeviceJob *job, GError **error) {
-  const char *preferred = g_getenv("CASCADE_LAB_PREFERRED_DEVICE");
+  const char *preferred = cas_device_preferred();
   g_autoptr(GError) setback = NULL;
   g_autofree char *reason = NULL;
-  CasBackend *backend = preferred && *preferred && !g_str_equal(preferred, "auto")
-                            ? open_named(preferred, job, &setback)
-                            : open_fastest_gpu(job, &reason, &setback);
+  CasBackend *backend =
+      preferred ? open_named(preferred, job, &setback) : open_fastest_gpu(job, &reason, &setback);
   if (is_stop(setback)) {
     g_propagate_error(error, g_steal_pointer(&setback));
     return NULL;

@@ -19,6 +19,13 @@ char *cas_devices_advice(const GPtrArray *devices);
 /* Whether `id` is auto, cpu, opencl or opencl:N. Loads no driver. */
 gboolean cas_device_id_check(const char *id, GError **error);
 
+/* What the user wants auto to take untimed; NULL if there is no such wish. */
+const char *cas_device_preferred(void);
+
+/* The checked OpenCL devices that `id` stands for: the one that it names, or for auto each usable
+ * GPU, where `error` may be set besides. The job needs only its path and its watcher. */
+GPtrArray *cas_devices_meant_by(const char *id, const CasDeviceJob *job, GError **error);
+
 /* Loads the data onto the named device, or fails with the reason. `opencl` is the first usable
  * GPU, or else the first usable OpenCL device. `auto` is the CPU unless the job is large and a GPU
  * proves faster on it; if that GPU fails later, the CPU takes over. A device is checked against

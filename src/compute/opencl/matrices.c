@@ -1,6 +1,5 @@
 #include "compute/opencl/matrices.h"
 
-#include "compute/opencl/queue.h"
 #include "core/parallel.h"
 
 #include <string.h>
@@ -243,4 +242,8 @@ CasMatrixDevice *cas_opencl_device_new(int index, const CasClTuning *tuning, GEr
   self->queue = cas_cl_queue_new(context, CAS_PATH_WIDE, self->tuning.shape, names);
   g_autoptr(CasMatrixDevice) result = &self->base;
   return cas_cl_queue_wait(self->queue, error) ? g_steal_pointer(&result) : NULL;
+}
+
+CasClQueue *cas_opencl_device_queue(CasMatrixDevice *device) {
+  return ((Matrices *)device)->queue;
 }

@@ -16,8 +16,8 @@ char *cas_cl_source(CasPath path, const CasClShape *shape) {
       path == CAS_PATH_GENERAL ? "columns.h columns.cl"
       : path == CAS_PATH_NARROW
           ? "vectors.cl stopping.h annealing.h scoring.h launch.h tile.cl sums.cl train.cl"
-      : shape->is_staged ? "vectors.cl matrix.h product.cl staged.cl rows.cl"
-                         : "vectors.cl matrix.h product.cl direct.cl rows.cl";
+      : shape->is_staged ? "vectors.cl matrix.h product.cl staged.cl rows.cl windows.h windows.cl"
+                         : "vectors.cl matrix.h product.cl direct.cl rows.cl windows.h windows.cl";
   g_autofree char *names =
       g_strconcat("activations.h topology.h objective.h optimizer.h ", own, NULL);
   g_auto(GStrv) files = g_strsplit(names, " ", -1);

@@ -15,12 +15,19 @@ CasClQueue *cas_cl_queue_new(CasClContext *context, CasPath path, const CasClSha
   queue->commands = queue->cl->CreateCommandQueue(context->context, context->device, 0, &status);
   if (!cas_cl_check(status, "clCreateCommandQueue", &queue->failure))
     return queue;
-  cl_program program = cas_cl_program(context, path, shape, &queue->failure);
-  for (int k = 0; names[k] && !queue->failure; k++) {
-    queue->kernels[k] = queue->cl->CreateKernel(program, names[k], &status);
+  queue->program = cas_cl_program(context, path, shape, &queue->failure);
+  for (int k = 0; names[k]; k++)
+    cas_cl_queue_add_kernel(queue, names[k]);
+  return queue;
+}
+
+int cas_cl_queue_add_kernel(CasClQueue *queue, const char *name) {
+  if (!queue->failure) {
+    cl_int status = CL_SUCCESS;
+    queue->kernels[queue->n_kernels] = queue->cl->CreateKernel(queue->program, name, &status);
     cas_cl_check(status, "clCreateKernel", &queue->failure);
   }
-  return queue;
+  return queue->n_kernels++;
 }
 
 void cas_cl_queue_free(CasClQueue *queue) {

@@ -6,13 +6,15 @@
 
 #include "compute/opencl/context.h"
 
-#define CAS_CL_MAX_KERNELS 5
+#define CAS_CL_MAX_KERNELS 8
 
 typedef struct {
   CasClContext *context;
   const CasClApi *cl;
   cl_command_queue commands;
+  cl_program program;
   cl_kernel kernels[CAS_CL_MAX_KERNELS];
+  int n_kernels;
   CasDeviceTraffic traffic;
   GError *failure;
 } CasClQueue;
@@ -21,6 +23,9 @@ typedef struct {
 CasClQueue *cas_cl_queue_new(CasClContext *context, CasPath path, const CasClShape *shape,
                              const char *const *names);
 void cas_cl_queue_free(CasClQueue *queue);
+
+/* One more of the same program. Returns its number. */
+int cas_cl_queue_add_kernel(CasClQueue *queue, const char *name);
 
 /* NULL on failure. */
 cl_mem cas_cl_queue_new_buffer(CasClQueue *queue, gsize size);
