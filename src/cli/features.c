@@ -14,8 +14,8 @@ typedef struct {
 } Arguments;
 
 static const CasOption fetch_options[] = {
-    {"quiet", 'q', G_OPTION_ARG_NONE, offsetof(Arguments, is_quiet),
-     N_("Print nothing but errors"), NULL},
+    {"quiet", 'q', G_OPTION_ARG_NONE, offsetof(Arguments, is_quiet), N_("Print nothing but errors"),
+     NULL},
     {0},
 };
 
@@ -180,9 +180,9 @@ static const CasCommand *const actions[] = {&fetch_command, &list_command, &remo
 
 static gboolean ask_for_an_action(const CasCall *call, GError **error) {
   g_autofree char *names = cas_pretrained_names();
-  g_autofree char *usage = g_strdup_printf(
-      _("Usage: %s fetch NETWORK… | list | remove NETWORK…\nThe networks are: %s."), g_get_prgname(),
-      names);
+  g_autofree char *usage =
+      g_strdup_printf(_("Usage: %s fetch NETWORK… | list | remove NETWORK…\nThe networks are: %s."),
+                      g_get_prgname(), names);
   if (g_strcmp0(call->words[1], "--help") != 0 && g_strcmp0(call->words[1], "-h") != 0)
     return cas_fail(error, CAS_ERROR_USAGE, _("Say what to do first. %s"), usage);
   g_print("%s\n", usage);

@@ -102,12 +102,13 @@ static gboolean execute(const_dnnl_primitive_desc_t description, const_dnnl_prim
   gboolean fails = dnnl.stream_create(&stream, dnnl.engine, dnnl_stream_default_flags);
   for (int i = 0; i < count && !fails; i++) {
     bound[i].arg = arguments[i].role;
-    fails = dnnl.memory_create(
-        &bound[i].memory,
-        dnnl.primitive_desc_query_md(description, arguments[i].layout, bound[i].arg == DNNL_ARG_BIAS),
-        dnnl.engine, (void *)arguments[i].values);
+    fails = dnnl.memory_create(&bound[i].memory,
+                               dnnl.primitive_desc_query_md(description, arguments[i].layout,
+                                                            bound[i].arg == DNNL_ARG_BIAS),
+                               dnnl.engine, (void *)arguments[i].values);
   }
-  fails = fails || dnnl.primitive_execute(primitive, stream, count, bound) || dnnl.stream_wait(stream);
+  fails =
+      fails || dnnl.primitive_execute(primitive, stream, count, bound) || dnnl.stream_wait(stream);
   for (int i = 0; i < count; i++)
     dnnl.memory_destroy(bound[i].memory);
   dnnl.stream_destroy(stream);
@@ -148,9 +149,9 @@ static gboolean describe_with(CasConvolution *self, dnnl_primitive_attr_t attrib
       (adds && dnnl.post_ops_append_sum(finish, 1)) ||
       (layer->is_rectified && dnnl.post_ops_append_eltwise(finish, 1, dnnl_eltwise_relu, 0, 0)) ||
       dnnl.primitive_attr_set_post_ops(attributes, finish) ||
-      dnnl.convolution_forward_desc_init(&operation, dnnl_forward_inference, dnnl_convolution_direct,
-                                         &layouts[INPUT], &layouts[WEIGHTS], &layouts[BIASES],
-                                         &layouts[OUTPUT], strides, padding, padding) ||
+      dnnl.convolution_forward_desc_init(
+          &operation, dnnl_forward_inference, dnnl_convolution_direct, &layouts[INPUT],
+          &layouts[WEIGHTS], &layouts[BIASES], &layouts[OUTPUT], strides, padding, padding) ||
       dnnl.primitive_desc_create(&self->description, &operation, attributes, dnnl.engine, NULL));
 #endif
 }
@@ -159,9 +160,10 @@ static gboolean describe_with(CasConvolution *self, dnnl_primitive_attr_t attrib
 static gboolean describe(CasConvolution *self) {
   dnnl_primitive_attr_t attributes = NULL;
   dnnl_post_ops_t finish = NULL;
-  gboolean works = !(dnnl.primitive_attr_create(&attributes) || dnnl.post_ops_create(&finish) ||
-                     dnnl.primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user)) &&
-                   describe_with(self, attributes, finish);
+  gboolean works =
+      !(dnnl.primitive_attr_create(&attributes) || dnnl.post_ops_create(&finish) ||
+        dnnl.primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user)) &&
+      describe_with(self, attributes, finish);
   dnnl.post_ops_destroy(finish);
   dnnl.primitive_attr_destroy(attributes);
   return works;
@@ -172,18 +174,18 @@ static gsize size_of(const CasConvolution *self, dnnl_query_t layout) {
 }
 
 static gboolean reorder_weights(CasConvolution *self) {
-  self->weights = g_aligned_alloc0(size_of(self, dnnl_query_weights_md), 1, CAS_CONVOLUTION_ALIGNMENT);
+  self->weights =
+      g_aligned_alloc0(size_of(self, dnnl_query_weights_md), 1, CAS_CONVOLUTION_ALIGNMENT);
   Argument arguments[] = {{DNNL_ARG_FROM, dnnl_query_src_md, self->layer->weights},
                           {DNNL_ARG_TO, dnnl_query_dst_md, self->weights}};
   dnnl_primitive_desc_t description = NULL;
   dnnl_primitive_t reorder = NULL;
-  gboolean works =
-      !(dnnl.reorder_primitive_desc_create(
-            &description, DESCRIPTION(self->layouts[GIVEN_WEIGHTS]), dnnl.engine,
-            dnnl.primitive_desc_query_md(self->description, dnnl_query_weights_md, 0), dnnl.engine,
-            NULL) ||
-        dnnl.primitive_create(&reorder, description)) &&
-      execute(description, reorder, arguments, G_N_ELEMENTS(arguments));
+  gboolean works = !(dnnl.reorder_primitive_desc_create(
+                         &description, DESCRIPTION(self->layouts[GIVEN_WEIGHTS]), dnnl.engine,
+                         dnnl.primitive_desc_query_md(self->description, dnnl_query_weights_md, 0),
+                         dnnl.engine, NULL) ||
+                     dnnl.primitive_create(&reorder, description)) &&
+                   execute(description, reorder, arguments, G_N_ELEMENTS(arguments));
   dnnl.primitive_destroy(reorder);
   dnnl.primitive_desc_destroy(description);
   return works;

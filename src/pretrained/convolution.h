@@ -1,7 +1,7 @@
 #pragma once
 
-/* One convolution of a picture on the CPU, by oneDNN, which is loaded when it is first needed. It works on its
- * caller's thread alone, and any number of threads may run it at once. */
+/* One convolution of a picture on the CPU, by oneDNN, which is loaded when it is first needed. It
+ * works on its caller's thread alone, and any number of threads may run it at once. */
 
 #include "pretrained/plan.h"
 

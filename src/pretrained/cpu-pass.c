@@ -51,7 +51,8 @@ static void run_picture(int index, int member, gpointer data) {
   Workspace *own = &self->workspaces[member];
   if (!own->scratch) {
     for (int i = 0; i < CAS_N_BUFFERS; i++)
-      own->buffers[i] = g_aligned_alloc0(plan->buffer_size, sizeof(float), CAS_CONVOLUTION_ALIGNMENT);
+      own->buffers[i] =
+          g_aligned_alloc0(plan->buffer_size, sizeof(float), CAS_CONVOLUTION_ALIGNMENT);
     own->scratch = g_aligned_alloc0(self->scratch_size + 1, 1, CAS_CONVOLUTION_ALIGNMENT);
   }
   CasPictureBatch picture = cas_batch_part(plan, self->batch, index, 1);
@@ -115,7 +116,8 @@ CasPass *cas_cpu_pass_new(const CasPassPlan *plan, int threads, GError **error) 
     self->convolutions[i] = cas_convolution_new(&plan->steps[i], error);
     if (!self->convolutions[i])
       return NULL;
-    self->scratch_size = MAX(self->scratch_size, cas_convolution_scratch_size(self->convolutions[i]));
+    self->scratch_size =
+        MAX(self->scratch_size, cas_convolution_scratch_size(self->convolutions[i]));
   }
   return g_steal_pointer(&pass);
 }

@@ -5,6 +5,7 @@ engine_sources += files(
   'extractor.c',
   'fetch.c',
   'open.c',
+  'opencl-pass.c',
   'plan.c',
   'resnet.c',
   'safetensors.c',

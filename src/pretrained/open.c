@@ -83,10 +83,11 @@ static CasResnet *open_pretrained(const CasPretrained *pretrained, GError **erro
                     "features fetch %s”."),
                   shown, failure->message, pretrained->name);
   } else {
-    cas_error_set(error, CAS_ERROR_WEIGHTS,
-                  _("The weights of %s are needed, and are not on this computer. Download them (%s, "
-                    "licence %s) with “cascade-lab-cli features fetch %s”."),
-                  pretrained->title, size, pretrained->licence, pretrained->name);
+    cas_error_set(
+        error, CAS_ERROR_WEIGHTS,
+        _("The weights of %s are needed, and are not on this computer. Download them (%s, "
+          "licence %s) with “cascade-lab-cli features fetch %s”."),
+        pretrained->title, size, pretrained->licence, pretrained->name);
   }
   return resnet;
 }
@@ -106,8 +107,8 @@ static CasResnet *open_chosen(const char *path, GError **error) {
   g_autofree char *names = cas_pretrained_names();
   if (!strpbrk(path, "./") && !g_file_test(path, G_FILE_TEST_EXISTS))
     cas_error_set(error, CAS_ERROR_USAGE,
-                  _("There is no pretrained network “%s”. Choose %s, or a safetensors file."), shown,
-                  names);
+                  _("There is no pretrained network “%s”. Choose %s, or a safetensors file."),
+                  shown, names);
   else
     cas_error_set(error, CAS_ERROR_DATA, _("Cannot use the weights “%s”: %s."), shown,
                   failure->message);

@@ -33,8 +33,8 @@ static int depth_of(const CasLayer *layer) {
 }
 
 static void slide(OpenclPass *self, int kernel, const CasStep *step, int n_windows, gpointer to) {
-  CasWindows windows = {step->from.width,    step->from.height, step->from.channels,
-                        step->layer->size,   step->layer->stride, step->to.width,
+  CasWindows windows = {step->from.width,  step->from.height,   step->from.channels,
+                        step->layer->size, step->layer->stride, step->to.width,
                         step->to.height};
   CasClCall call = {self->queue, kernel, 0};
   cas_cl_pass(&call, sizeof windows, &windows);

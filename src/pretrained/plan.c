@@ -34,7 +34,8 @@ CasPassPlan *cas_pass_plan_new(const CasResnet *resnet, int width, int height) {
   return plan;
 }
 
-CasPictureBatch cas_batch_part(const CasPassPlan *plan, CasPictureBatch batch, int first, int most) {
+CasPictureBatch cas_batch_part(const CasPassPlan *plan, CasPictureBatch batch, int first,
+                               int most) {
   return (CasPictureBatch){batch.pixels + first * cas_map_size(plan->picture),
                            MIN(most, batch.n_pictures - first),
                            batch.features + (gsize)first * plan->result.channels,

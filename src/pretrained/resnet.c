@@ -117,8 +117,9 @@ static gboolean has(const Builder *builder, const char *block, const char *convo
 /* A bottleneck strides in its 3 x 3 convolution, as it does in both libraries. */
 static int add_block(Builder *builder, const char *block, int input, int stride) {
   gboolean is_bottleneck = has(builder, block, "conv3");
-  int inner = add_convolution(builder, is_bottleneck ? window(input, 1, 1) : window(input, 3, stride),
-                              block, "conv1", "bn1");
+  int inner =
+      add_convolution(builder, is_bottleneck ? window(input, 1, 1) : window(input, 3, stride),
+                      block, "conv1", "bn1");
   if (is_bottleneck)
     inner = add_convolution(builder, window(inner, 3, stride), block, "conv2", "bn2");
   CasLayer last = window(inner, is_bottleneck ? 1 : 3, 1);
@@ -149,7 +150,8 @@ static void add_layers(Builder *builder) {
 
 /* What lies outside the prefix is some head on the features, as the classifier is. */
 static void refuse_leftovers(Builder *builder) {
-  g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(builder->tensors), (GCompareFunc)strcmp);
+  g_autoptr(GList) names =
+      g_list_sort(g_hash_table_get_keys(builder->tensors), (GCompareFunc)strcmp);
   for (const GList *link = names; link; link = link->next) {
     const char *name = link->data;
     if (g_str_has_prefix(name, builder->prefix) &&
@@ -171,9 +173,10 @@ static char *find_prefix(GHashTable *tensors, GError **error) {
   if (count > 1)
     cas_error_set(error, CAS_ERROR_DATA, _("it holds several networks"));
   else
-    cas_error_set(error, CAS_ERROR_DATA,
-                  _("it is not a ResNet with the tensor names of timm or torchvision, such as “%s”"),
-                  FIRST_OF_BLOCKS);
+    cas_error_set(
+        error, CAS_ERROR_DATA,
+        _("it is not a ResNet with the tensor names of timm or torchvision, such as “%s”"),
+        FIRST_OF_BLOCKS);
   return NULL;
 }
 
