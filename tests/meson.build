@@ -13,6 +13,7 @@ support = declare_dependency(
     'support',
     'support/cases.c',
     'support/command.c',
+    'support/hub.c',
     'support/made-up.c',
     'support/members.c',
     'support/reference.c',

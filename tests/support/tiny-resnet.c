@@ -98,3 +98,20 @@ char *write_tiny_resnet(const char *folder, guint32 seed) {
                                     (gssize)g_bytes_get_size(contents), NULL));
   return path;
 }
+
+CasResnet *tiny_resnet_new(TinyResnet tiny) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) contents = tiny_resnet_contents(tiny);
+  CasResnet *resnet = cas_resnet_parse(contents, &error);
+  g_assert_no_error(error);
+  return resnet;
+}
+
+guint8 *noise_pictures(int n_pictures, int width, int height) {
+  gsize size = (gsize)n_pictures * width * height * 3;
+  guint8 *pixels = g_malloc(size);
+  CasRandom random = cas_random_new(2, CAS_STREAM_SAMPLE);
+  for (gsize i = 0; i < size; i++)
+    pixels[i] = (guint8)cas_random_next(&random);
+  return pixels;
+}

@@ -2,7 +2,7 @@
 
 /* Small ResNets with random weights, as safetensors files. */
 
-#include <glib.h>
+#include "pretrained/resnet.h"
 
 #define TINY_RESNET_FEATURES 32
 
@@ -16,6 +16,10 @@ typedef struct {
 } TinyResnet;
 
 GBytes *tiny_resnet_contents(TinyResnet tiny);
+CasResnet *tiny_resnet_new(TinyResnet tiny);
 
 /* One of basic blocks. Returns its path in the folder. */
 char *write_tiny_resnet(const char *folder, guint32 seed);
+
+/* Noise in red, green and blue, always the same. */
+guint8 *noise_pictures(int n_pictures, int width, int height);
