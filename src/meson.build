@@ -9,7 +9,7 @@ cc.has_header('CL/cl.h', required: true)
 # So is OpenBLAS, when a job first needs it.
 openblas = dependency('openblas', include_type: 'system')
 
-# And oneDNN, for pretrained features.
+# And so are oneDNN, for pretrained features, and libcurl, for downloading their weights.
 cc.has_header('oneapi/dnnl/dnnl.h', required: true)
 
 engine_libraries = [
@@ -19,7 +19,7 @@ engine_libraries = [
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
   dependency('pangocairo', version: '>= 1.50', include_type: 'system'),
   dependency('gdk-pixbuf-2.0', include_type: 'system'),
-  dependency('libcurl', include_type: 'system'),
+  dependency('libcurl', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   dependency('libarchive', include_type: 'system'),
   dependency('libgsf-1', include_type: 'system'),
   dependency('zlib', include_type: 'system'),

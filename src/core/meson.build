@@ -3,6 +3,7 @@ engine_sources += files(
   'error.c',
   'file.c',
   'json.c',
+  'library.c',
   'locale.c',
   'memory.c',
   'parallel.c',

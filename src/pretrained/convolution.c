@@ -3,9 +3,9 @@
 #include "pretrained/convolution.h"
 
 #include "core/error.h"
+#include "core/library.h"
 #include "core/parallel.h"
 
-#include <gmodule.h>
 #include <oneapi/dnnl/dnnl.h>
 
 #define LIBRARY "libdnnl.so." G_STRINGIFY(DNNL_VERSION_MAJOR)
@@ -65,24 +65,20 @@ struct CasConvolution {
   void *weights; /* in the order that the primitive wants */
 };
 
+static gboolean fail_set_up(GError **error) {
+  return cas_fail(error, CAS_ERROR_DEVICE, _("oneDNN could not set up a layer of the network."));
+}
+
 static gboolean load(GError **error) {
-#define ENTRY(name) {"dnnl_" #name, (gpointer *)&dnnl.name},
-  const struct {
-    const char *name;
-    gpointer *slot;
-  } entries[] = {FUNCTIONS(ENTRY){"omp_set_num_threads", (gpointer *)&dnnl.set_openmp_threads}};
+#define SYMBOL(name) {"dnnl_" #name, (gpointer *)&dnnl.name},
+  const CasSymbol symbols[] = {
+      FUNCTIONS(SYMBOL){"omp_set_num_threads", (gpointer *)&dnnl.set_openmp_threads}, {0}};
   static GMutex lock;
   CAS_LOCK_SCOPE(&lock);
   if (dnnl.engine)
     return TRUE;
-  GModule *library = g_module_open(LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
-  gboolean loads = library != NULL;
-  for (gsize i = 0; loads && i < G_N_ELEMENTS(entries); i++)
-    loads = g_module_symbol(library, entries[i].name, entries[i].slot);
-  return (loads && dnnl.engine_create(&dnnl.engine, dnnl_cpu, 0) == dnnl_success) ||
-         cas_fail(error, CAS_ERROR_DEVICE,
-                  _("Pretrained features need oneDNN, which cannot be loaded: %s"),
-                  loads ? LIBRARY : g_module_error());
+  return cas_library_load(LIBRARY, symbols, error) &&
+         (dnnl.engine_create(&dnnl.engine, dnnl_cpu, 0) == dnnl_success || fail_set_up(error));
 }
 
 /* One argument of a primitive. */
@@ -201,7 +197,7 @@ CasConvolution *cas_convolution_new(const CasStep *step, GError **error) {
   if (lay_out(self, step) && describe(self) &&
       !dnnl.primitive_create(&self->primitive, self->description) && reorder_weights(self))
     return g_steal_pointer(&self);
-  cas_error_set(error, CAS_ERROR_DEVICE, _("oneDNN could not set up a layer of the network."));
+  fail_set_up(error);
   return NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/library.h"
 
 #include <curl/curl.h>
 
@@ -12,7 +13,14 @@
 #define PATIENCE_SECONDS 30L
 #define REPORT_MICROSECONDS 50000
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+/* Linked, it and the two dozen libraries that it needs would double every command's start. */
+#define LIBRARY "libcurl.so.4"
+#define FUNCTIONS(X) X(init) X(setopt) X(perform) X(getinfo) X(strerror) X(cleanup)
+#define MEMBER(name) __typeof__(curl_easy_##name) *(name);
+
+typedef struct {
+  FUNCTIONS(MEMBER)
+} Libcurl;
 
 typedef struct {
   const CasPretrained *wanted;
@@ -61,26 +69,26 @@ static int report(void *data, G_GNUC_UNUSED curl_off_t total, G_GNUC_UNUSED curl
   return g_cancellable_is_cancelled(download->cancellable);
 }
 
-static void set_up(CURL *curl, const char *address, Download *download) {
-  curl_easy_setopt(curl, CURLOPT_URL, address);
-  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http");
-  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, MAX_REDIRECTS);
-  curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, GETTEXT_PACKAGE "/" CAS_VERSION);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, PATIENCE_SECONDS);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, PATIENCE_SECONDS);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, download);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, download);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+static void set_up(const Libcurl *curl, CURL *handle, const char *address, Download *download) {
+  curl->setopt(handle, CURLOPT_URL, address);
+  curl->setopt(handle, CURLOPT_PROTOCOLS_STR, "https,http");
+  curl->setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
+  curl->setopt(handle, CURLOPT_MAXREDIRS, MAX_REDIRECTS);
+  curl->setopt(handle, CURLOPT_FAILONERROR, 1L);
+  curl->setopt(handle, CURLOPT_USERAGENT, GETTEXT_PACKAGE "/" CAS_VERSION);
+  curl->setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl->setopt(handle, CURLOPT_CONNECTTIMEOUT, PATIENCE_SECONDS);
+  curl->setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl->setopt(handle, CURLOPT_LOW_SPEED_TIME, PATIENCE_SECONDS);
+  curl->setopt(handle, CURLOPT_WRITEFUNCTION, receive);
+  curl->setopt(handle, CURLOPT_WRITEDATA, download);
+  curl->setopt(handle, CURLOPT_XFERINFOFUNCTION, report);
+  curl->setopt(handle, CURLOPT_XFERINFODATA, download);
+  curl->setopt(handle, CURLOPT_NOPROGRESS, 0L);
   /* As the hub's own client does, for networks that have their own certificate authority. */
   const char *authorities = g_getenv("SSL_CERT_FILE");
   if (authorities && *authorities)
-    curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    curl->setopt(handle, CURLOPT_CAINFO, authorities);
 }
 
 /* Why what came is not the file; NULL if it is. */
@@ -98,7 +106,7 @@ static char *find_fault(const Download *download, CURLcode code, long status, co
                            size);
   if (code != CURLE_OK)
     return g_strdup_printf(_("The server could not be reached (%s). Check the network connection."),
-                           *details ? details : curl_easy_strerror(code));
+                           details);
   if (bytes->len < wanted->size)
     return g_strdup_printf(_("The server sent %s in place of %s: the download was cut off, or it "
                              "is another file with another checksum."),
@@ -116,17 +124,23 @@ static char *show_address(const char *address) {
 }
 
 static gboolean transfer(Download *download, GError **error) {
+  Libcurl curl = {0};
+#define SYMBOL(name) {"curl_easy_" #name, (gpointer *)&curl.name},
+  const CasSymbol symbols[] = {FUNCTIONS(SYMBOL){0}};
+  if (!cas_library_load(LIBRARY, symbols, error))
+    return FALSE;
   g_autofree char *address = cas_pretrained_address(download->wanted);
   char details[CURL_ERROR_SIZE] = "";
   long status = 0;
-  g_autoptr(CURL) curl = curl_easy_init();
-  set_up(curl, address, download);
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, details);
-  CURLcode code = curl_easy_perform(curl);
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  CURL *handle = curl.init();
+  set_up(&curl, handle, address, download);
+  curl.setopt(handle, CURLOPT_ERRORBUFFER, details);
+  CURLcode code = curl.perform(handle);
+  curl.getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+  curl.cleanup(handle);
   if (g_cancellable_set_error_if_cancelled(download->cancellable, error))
     return FALSE;
-  g_autofree char *valid_details = g_utf8_make_valid(details, -1);
+  g_autofree char *valid_details = g_utf8_make_valid(*details ? details : curl.strerror(code), -1);
   g_autofree char *fault = find_fault(download, code, status, valid_details);
   g_autofree char *shown = show_address(address);
   return !fault ||
