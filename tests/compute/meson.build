@@ -27,6 +27,7 @@ foreach name, helpers : {
   'launches': ['variants.c'],
   'reference': ['draw.c'],
   'groups': ['draw.c'],
+  'features': ['variants.c'],
   'drivers': [],
   'blas-builds': [],
 }
@@ -35,7 +36,11 @@ foreach name, helpers : {
   test(name, program, kwargs: test_options + {'depends': [cli, stand_ins]})
 endforeach
 
-foreach name, prefix : {'conformance': '/conformance/opencl', 'backends': '/backends/products'}
+foreach name, prefix : {
+  'conformance': '/conformance/opencl',
+  'backends': '/backends/products',
+  'features': '/features/kernels',
+}
   test(
     name + '-oclgrind',
     under_oclgrind,

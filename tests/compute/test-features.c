@@ -1,7 +1,8 @@
-/* The forward pass on OpenCL, against the CPU's. */
+/* A pretrained network's forward pass on OpenCL, against the CPU's. */
 #include "pretrained/cpu-pass.h"
 #include "pretrained/extractor.h"
 #include "pretrained/opencl-pass.h"
+#include "tests/compute/variants.h"
 #include "tests/support/support.h"
 #include "tests/support/tiny-resnet.h"
 
@@ -14,11 +15,12 @@ static void assert_near(const float *actual, const float *expected) {
     g_assert_cmpfloat_with_epsilon(actual[i], expected[i], 1e-3);
 }
 
-static void test_kernels(gconstpointer shape) {
+static void test_kernels(gconstpointer is_staged) {
   if (!cas_test_has_opencl())
     return;
-  CasDevice device = {.id = "opencl:0"};
-  device.tunings[CAS_PATH_WIDE].shape = cas_cl_shape_find(CAS_PATH_WIDE, shape);
+  g_autofree char *id = g_strdup_printf(CAS_OPENCL_PREFIX "%d", cas_test_opencl_index());
+  CasDevice device = {.id = id};
+  device.tunings[CAS_PATH_WIDE].shape = cas_test_shape(CAS_PATH_WIDE, is_staged != NULL);
   g_autofree guint8 *pixels = noise_pictures(N_PICTURES, WIDTH, HEIGHT);
   for (int has_bottlenecks = 0; has_bottlenecks < 2; has_bottlenecks++) {
     g_autoptr(GError) error = NULL;
@@ -98,8 +100,8 @@ static void test_choice(void) {
 
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
-  g_test_add_func("/resnet-opencl/choice", test_choice);
-  g_test_add_data_func("/resnet-opencl/kernels/direct", "direct-8-4x2", test_kernels);
-  g_test_add_data_func("/resnet-opencl/kernels/staged", "staged-4x4-4x1-8-2", test_kernels);
+  g_test_add_func("/features/choice", test_choice);
+  g_test_add_data_func("/features/kernels/direct", NULL, test_kernels);
+  g_test_add_data_func("/features/kernels/staged", "staged", test_kernels);
   return g_test_run();
 }
