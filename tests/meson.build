@@ -17,6 +17,7 @@ support = declare_dependency(
     'support/made-up.c',
     'support/members.c',
     'support/reference.c',
+    'support/spots.c',
     'support/support.c',
     'support/tiny-resnet.c',
     c_args: test_arguments,

@@ -2,9 +2,12 @@
 #include "figures/axis.h"
 #include "figures/cascade-layout.h"
 #include "figures/export.h"
+#include "figures/importance.h"
 #include "figures/labels.h"
+#include "figures/pixels.h"
 #include "figures/readout.h"
 #include "run/run-file.h"
+#include "tests/support/spots.h"
 #include "tests/support/support.h"
 
 #define HOSTILE "a_b & <c> 50%"
@@ -203,6 +206,106 @@ static void test_nothing_is_clipped(void) {
   }
 }
 
+static void assert_all_fit(const CasRun *run, int unit) {
+  CasScene end = cas_scene_new(run);
+  CasScene middle = {run, (int)run->history.frames->len / 2, .arrival = 1, .pan_x = 1,
+                     .unit = unit};
+  for (int i = 0; cas_figure_at(i); i++) {
+    const CasFigure *figure = cas_figure_at(i);
+    if (cas_figure_objection(figure, run->setup) || figure->by_epoch)
+      continue;
+    middle.zoom = figure->zooms ? 3 : 1;
+    g_free(assert_fits(figure, &middle, 400, 300));
+    end.unit = 0;
+    g_free(assert_fits(figure, &end, 260, 200));
+    end.unit = unit;
+    g_free(assert_fits(figure, &end, 500, 400));
+  }
+}
+
+static void test_runs_on_pictures(void) {
+  static const CasTestPlan plans[] = {{"locc", .settings = "epochs=3 final-epochs=1 min-gain=0"},
+                                      {"symlocc", .settings = "epochs=2 max-hidden=192"},
+                                      {"linear", .settings = "epochs=5"},
+                                      {"cascor", .settings = "max-hidden=2 epochs=5"},
+                                      {"mlp", .settings = "hidden=4,3 epochs=5"}};
+  static const CasImageShape shapes[] = {{12, 16, 1}, {20, 5, 3}};
+  for (gsize s = 0; s < G_N_ELEMENTS(shapes); s++) {
+    g_autoptr(CasProblem) problem = cas_test_spots(shapes[s], s == 0 ? 20 : 2, s == 0 ? 5 : 15);
+    for (gsize p = 0; p < G_N_ELEMENTS(plans); p++) {
+      g_autoptr(CasRun) run = cas_test_train(problem, plans[p]);
+      assert_all_fit(run, cas_network_hidden_units(cas_test_network(run)));
+    }
+  }
+}
+
+/* What the pointer reads in the middle of a unit's target. */
+static char *read_unit(const char *kind, const CasScene *scene, int unit, int *n_units) {
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 700, 500);
+  cairo_t *cr = cairo_create(surface);
+  g_auto(CasCanvas) canvas;
+  cas_canvas_init(&canvas, cr, cas_theme(FALSE), 700, 500);
+  cas_figure_draw(cas_figure_find(kind, NULL), &canvas, scene);
+  *n_units = (int)canvas.targets->len;
+  CasRect area = g_array_index(canvas.targets, CasTarget, unit - 1).area;
+  canvas.has_pointer = TRUE;
+  canvas.pointer_x = area.x + area.width / 2;
+  canvas.pointer_y = area.y + area.height / 2;
+  cas_figure_draw(cas_figure_find(kind, NULL), &canvas, scene);
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+  return cas_describe_readout(&canvas);
+}
+
+static void test_a_unit_shows_its_patch(void) {
+  CasImageShape image = {32, 32, 1};
+  g_autoptr(CasProblem) problem = cas_test_spots(image, 2, 15);
+  g_autoptr(CasRun) run = cas_test_train(
+      problem,
+      (CasTestPlan){"locc", .settings = "epochs=3 max-hidden=80 min-gain=0 final-epochs=1"});
+  const CasNetwork *network = cas_test_network(run);
+  CasScene scene = cas_scene_new(run);
+  int n_units = 0;
+  g_autofree char *place = read_unit("topology", &scene, 71, &n_units);
+  cas_assert_contains(place, "Unit 71: sheet 2, row 2, column 3");
+  g_assert_cmpint(n_units, ==, 80);
+
+  int node = network->n_inputs + 70;
+  g_auto(CasWeightImage) weights = cas_weights_from_pixels(network, node, image);
+  g_assert_cmpmem(&weights.patch, sizeof(CasPatch), (&(CasPatch){15, 8, 9, 9}), sizeof(CasPatch));
+  g_autofree char *middle = read_unit("units", &scene, 71, &n_units);
+  g_autofree char *wanted =
+      g_strdup_printf("Column 20, row 13\nWeight: %+.3g",
+                      network->weights[cas_network_weight_index(network, 12 * 32 + 19, node)]);
+  cas_assert_contains(middle, wanted);
+
+  g_autoptr(CasModel) model = cas_run_model(run);
+  g_autoptr(CasPrediction) prediction =
+      cas_predict(cas_kept_rows_cases(run->setup->kept[CAS_TEST], model), NULL, NULL);
+  g_autoptr(CasImportance) importance = cas_importance_new(prediction, NULL, NULL);
+  scene.subject = importance;
+  g_free(assert_fits(&cas_importance_figure, &scene, 260, 200));
+  g_autofree char *region = assert_fits(&cas_importance_figure, &scene, 700, 500);
+  cas_assert_contains(region, "x 1–4, y ");
+}
+
+static void test_recurrent_runs(void) {
+  g_autoptr(CasProblem) problem = cas_test_problem("sample:morse", NULL);
+  g_autoptr(CasRun) run =
+      cas_test_train(problem, (CasTestPlan){"rcc", "fahlman", "max-hidden=2", .seed = 1});
+  assert_all_fit(run, 1);
+  g_assert_nonnull(cas_figure_objection(cas_figure_find("surface", NULL), run->setup));
+  g_assert_nonnull(cas_figure_objection(cas_figure_find("units", NULL), run->setup));
+  const CasNetwork *network = cas_test_network(run);
+  int node = network->n_inputs;
+  CasScene scene = cas_scene_new(run);
+  int n_units = 0;
+  g_autofree char *readout = read_unit("topology", &scene, 1, &n_units);
+  g_autofree char *wanted = g_strdup_printf(
+      "%+.3g from itself", network->weights[cas_network_weight_index(network, node, node)]);
+  cas_assert_contains(readout, wanted);
+}
+
 static void test_surface_of_columns_with_more_inputs(void) {
   g_autoptr(GString) text = g_string_new("gappy,skewed,kind\n");
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
@@ -339,6 +442,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/figures/long-labels", test_long_labels_stay_distinct);
   g_test_add_func("/figures/narrow-target", test_narrow_target_survives_saving);
   g_test_add_func("/figures/nothing-is-clipped", test_nothing_is_clipped);
+  g_test_add_func("/figures/pictures", test_runs_on_pictures);
+  g_test_add_func("/figures/patch", test_a_unit_shows_its_patch);
+  g_test_add_func("/figures/recurrent", test_recurrent_runs);
   g_test_add_func("/figures/surface", test_surface_of_columns_with_more_inputs);
   g_test_add_func("/figures/over-time", test_surface_over_time);
   g_test_add_func("/figures/bands", test_wide_layers_merge_into_bands);

@@ -10,6 +10,8 @@ registry = {
   'sibling_cascor': 'cascor.c',
   'layered_casper': 'casper.c',
   'rcc': 'rcc.c',
+  'locc': 'locc.c',
+  'symlocc': 'locc.c',
 }
 
 rows = []
@@ -54,6 +56,7 @@ engine_sources += files(
   'prune.c',
   'registry.c',
   'resume-state.c',
+  'sheets.c',
   'tape.c',
   'trainer.c',
 )

@@ -1,6 +1,7 @@
 #include "figures/diagram.h"
 
 #include "core/error.h"
+#include "data/image.h"
 #include "figures/labels.h"
 #include "network/sketch.h"
 #include "network/steps.h"
@@ -15,6 +16,13 @@
 
 /* Only a view that is zoomed far in is worth a walk over all of a large network's weights. */
 #define MIN_ROOM_FOR_WEIGHTS (3 * CAS_SKETCH_EDGE_BINS)
+
+char *cas_output_label(const CasEncoding *encoding, int index) {
+  const CasFeature *output = cas_encoding_output(encoding, index);
+  gboolean name_says_it =
+      output->category && encoding->outputs->len > 1 && !g_ascii_isdigit(output->category[0]);
+  return name_says_it ? g_strdup(output->category) : cas_feature_label(output);
+}
 
 /* Without an encoding, the inputs are an encoder's code. */
 static char *label_of(const CasBand *band, int first_of_kind, const CasEncoding *encoding) {
@@ -31,10 +39,7 @@ static char *label_of(const CasBand *band, int first_of_kind, const CasEncoding 
                            first + 1, last);
   if (band->kind == CAS_BAND_INPUT)
     return cas_feature_label(cas_encoding_input(encoding, first));
-  const CasFeature *output = cas_encoding_output(encoding, first);
-  gboolean name_says_it =
-      output->category && encoding->outputs->len > 1 && !g_ascii_isdigit(output->category[0]);
-  return name_says_it ? g_strdup(output->category) : cas_feature_label(output);
+  return cas_output_label(encoding, first);
 }
 
 /* Cuts the nodes of `whole` into at most `room` bands, whose size is a multiple of `step`. */
@@ -107,6 +112,25 @@ static void add_strongest_inputs(GArray *bands, const CasNetwork *network, int n
   rest.label = g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d other", "%d others", rest.n_nodes),
                                rest.n_nodes);
   g_array_append_val(bands, rest);
+}
+
+/* No one of a picture's pixels or features means anything by itself. */
+static void add_picture_band(GArray *bands, const CasEncoding *encoding) {
+  CasImageShape image = cas_encoding_image(encoding);
+  int count = encoding->pictures->n_values;
+  CasBand band = {CAS_BAND_INPUT, .n_nodes = (int)encoding->inputs->len,
+                  .is_picture = image.width > 0};
+  band.label = band.is_picture
+                   ? g_strdup_printf(_("%d × %d pixels"), image.width, image.height)
+                   : g_strdup_printf(
+                         g_dngettext(GETTEXT_PACKAGE, "%d feature", "%d features", count), count);
+  g_array_append_val(bands, band);
+}
+
+static gboolean reads_only_pictures(const CasEncoding *encoding) {
+  const CasPictureFormat *format = encoding ? encoding->pictures : NULL;
+  return format && (format->features ? (int)encoding->fields->len <= format->n_values
+                                     : cas_encoding_image(encoding).width > 0);
 }
 
 /* Neighbouring groups with the same sources make one layer. */
@@ -205,6 +229,20 @@ static void link_into(CasDiagram *diagram, const CasNetwork *network, const gint
   link_totals(diagram, totals, to);
 }
 
+static void find_loop(CasBand *band, const CasNetwork *network) {
+  Total total = {0};
+  for (int node = band->first_node; node < band->first_node + band->n_nodes; node++) {
+    int index = cas_network_weight_index(network, node, node);
+    if (!cas_network_has_weight(network, index))
+      continue;
+    total.count++;
+    total.sum += network->weights[index];
+    total.squares += (double)network->weights[index] * network->weights[index];
+  }
+  band->has_loop = total.count > 0;
+  band->loop = copysign(sqrt(total.squares / MAX(total.count, 1)), total.sum);
+}
+
 static int compare_links(gconstpointer a, gconstpointer b) {
   double first = fabs(((const CasLink *)a)->weight);
   double second = fabs(((const CasLink *)b)->weight);
@@ -254,7 +292,9 @@ CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encodi
   CasBand bias = {CAS_BAND_BIAS, -1, 1, .label = g_strdup(_("bias"))};
   g_array_append_val(bands, bias);
   const CasEncoding *columns = network->n_inputs == (int)encoding->inputs->len ? encoding : NULL;
-  if (room.is_brief && network->weights && room.inputs > 1 && network->n_inputs > room.inputs)
+  if (reads_only_pictures(columns))
+    add_picture_band(bands, columns);
+  else if (room.is_brief && network->weights && room.inputs > 1 && network->n_inputs > room.inputs)
     add_strongest_inputs(bands, network, diagram->n_steps, room.inputs - 1, columns);
   else
     add_bands(bands, (CasBand){CAS_BAND_INPUT, .n_nodes = network->n_inputs}, 0, room.inputs,
@@ -270,6 +310,9 @@ CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encodi
   diagram->bands = (CasBand *)g_array_free(bands, FALSE);
   diagram->links = g_array_new(FALSE, FALSE, sizeof(CasLink));
   add_links(diagram, network, changes);
+  gboolean has_memory = cas_network_has_memory(network);
+  for (int b = diagram->first_hidden; has_memory && b < diagram->first_output; b++)
+    find_loop(&diagram->bands[b], network);
   return diagram;
 }
 

@@ -14,9 +14,12 @@ typedef struct {
   int first_node; /* -1 for the bias */
   int n_nodes;
   char *label;
-  int layer;        /* of a hidden band in a layered network, from 0 */
-  gboolean is_rest; /* all inputs that have no band of their own; `first_node` says nothing */
-  double x, y;      /* for the view to fill in */
+  int layer;           /* of a hidden band in a layered network, from 0 */
+  gboolean is_rest;    /* all inputs that have no band of their own; `first_node` says nothing */
+  gboolean is_picture; /* all of a picture's pixels */
+  gboolean has_loop;
+  double loop; /* the weight on its own value of the step before; of several, as for a link */
+  double x, y; /* for the view to fill in */
 } CasBand;
 
 typedef struct {
@@ -60,6 +63,9 @@ void cas_diagram_free(CasDiagram *diagram);
  * `count`, also each unit's strongest into an output, and then the strongest until there are as
  * many. */
 gboolean *cas_diagram_chief_links(const CasDiagram *diagram, int count);
+
+/* A class's name alone, where that says enough. */
+char *cas_output_label(const CasEncoding *encoding, int index);
 
 /* Draws an input's or output's label, told apart from the others on its side. */
 void cas_diagram_draw_label(const CasDiagram *diagram, const CasBand *band, CasCanvas *canvas,

@@ -17,7 +17,15 @@ static const char *needs_encoder(const CasSetup *setup) {
   return cas_encoder_code_size(setup->settings) > 0 ? NULL : _("it has no encoder");
 }
 
+static const char *needs_no_memory(const CasSetup *setup) {
+  return setup->algorithm->takes == CAS_TAKES_SEQUENCES
+             ? _("a recurrent network’s answer depends on earlier steps too")
+             : NULL;
+}
+
 static const char *needs_few_inputs(const CasSetup *setup) {
+  if (needs_no_memory(setup))
+    return needs_no_memory(setup);
   if (!needs_encoder(setup))
     return _("its network sees only an encoder’s code");
   if (cas_encoding_axes(setup->encoding, NULL) > 0 && setup->scatter->len > 0)
@@ -54,11 +62,12 @@ static const char *needs_sequences(const CasSetup *setup) {
 
 static const CasFigure figures[] = {
     {"topology", N_("Network"), .draw = cas_paint_topology, .picks = CAS_PICKS_MEMBER,
-     .help = N_("Inputs flow from left to right; each square shows where one hidden unit is on, "
-                "and selecting it tells what that unit is for."),
+     .help = N_("Inputs flow from left to right through the hidden units, and selecting one "
+                "tells what it is for."),
      .zooms = TRUE},
-    {"units", N_("Units"), .draw = cas_paint_units,
-     .help = N_("Each square shows where one hidden unit is on, over the same plane of the data."),
+    {"units", N_("Units"), .draw = cas_paint_units, needs_no_memory,
+     .help = N_("Each square shows where one hidden unit is on, over the same plane of the data; "
+                "for pictures, it shows the unit’s weights."),
      .zooms = TRUE},
     {"unit", N_("Hidden unit"), .draw = cas_paint_unit,
      .help = N_("The errors before and after one unit joined, where it is on, and what it reads; "

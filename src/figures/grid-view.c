@@ -78,12 +78,28 @@ static void draw_lines(const Grid *grid, CasCanvas *canvas) {
   }
 }
 
+static void draw_loop(const Grid *grid, CasCanvas *canvas, const CasBand *band, double radius) {
+  CasRect box = {band->x - 0.1 * radius, band->y - 1.9 * radius, 2 * radius, 2 * radius};
+  cas_path_rounded(canvas, box, radius);
+  cas_set_colour(canvas, band->loop < 0 ? canvas->theme->negative : canvas->theme->positive, 1);
+  cairo_set_line_width(canvas->cr, 1.6);
+  cairo_stroke(canvas->cr);
+  if (!cas_pointer_in(canvas, box) || !cas_pointer_in(canvas, canvas->area))
+    return;
+  int index = (int)(band - grid->diagram->bands);
+  g_autofree char *text = cas_diagram_describe_link(
+      grid->diagram, &(CasLink){index, index, band->n_nodes, .weight = band->loop});
+  cas_set_readout(canvas, "%s", text);
+}
+
 static void draw_node(const Grid *grid, CasCanvas *canvas, const CasBand *band) {
   const CasTheme *theme = canvas->theme;
   double radius = fmin(0.42 * fmin(grid->row_spacing, grid->column_spacing), 7);
   double size = fmin(CAS_SMALL_TEXT_SIZE, grid->row_spacing);
   if (band->kind < CAS_BAND_HIDDEN)
     radius = fmin(radius, 3.5);
+  if (band->has_loop)
+    draw_loop(grid, canvas, band, radius);
   cas_draw_marker(canvas, band->x, band->y, radius, 0, theme->ink);
   if (band->kind != CAS_BAND_OUTPUT)
     cas_draw_marker(canvas, band->x, band->y, radius - 1.2, 0, theme->paper);
@@ -131,14 +147,17 @@ void cas_paint_grid(CasCanvas *canvas, const CasScene *scene) {
   }
   const CasTheme *theme = canvas->theme;
   g_autofree char *member = cas_describe_shown_member(scene);
+  const char *remark = scene->run->setup->algorithm->takes == CAS_TAKES_SEQUENCES
+                           ? _("A ring feeds a unit its own last value")
+                           : member;
   const CasLegendEntry legend[] = {
       {_("Frozen"), CAS_SWATCH_BLOCK, theme->muted, 0},
       {_("Live"), CAS_SWATCH_CROSS, theme->muted, 0},
       {_("Positive"), CAS_SWATCH_MARKER, theme->positive, 0},
       {_("Negative"), CAS_SWATCH_MARKER, theme->negative, 0},
       {_("Larger marks are larger weights"), .swatch = CAS_SWATCH_NONE},
-      {member, .swatch = CAS_SWATCH_NONE}};
-  cas_draw_legend(canvas, legend, (int)G_N_ELEMENTS(legend) - !member);
+      {remark, .swatch = CAS_SWATCH_NONE}};
+  cas_draw_legend(canvas, legend, (int)G_N_ELEMENTS(legend) - !remark);
   const CasNetwork *network = cas_shown_member(canvas, scene);
   CasRect room = cas_scene_zoomed(scene, cas_rect_inset(canvas->area, 0, 2, 0, 2));
   g_autoptr(CasDiagram) diagram =

@@ -1,9 +1,9 @@
 /* The inputs that matter most, as bars with a standard deviation either way. */
 #include "figures/importance.h"
 
-#include "core/error.h"
 #include "figures/labelled-rows.h"
 #include "figures/legend.h"
+#include "figures/painters.h"
 
 #define LEAST_PITCH 14
 
@@ -42,6 +42,10 @@ static void draw_bar(CasCanvas *canvas, const CasLabelledRows *rows, const CasRi
 
 static void paint(CasCanvas *canvas, const CasScene *scene) {
   const CasImportance *importance = scene->subject;
+  if (importance->is_by_region) {
+    cas_paint_importance_map(canvas, scene);
+    return;
+  }
   int n_inputs = (int)importance->model->inputs->len;
   draw_legend(canvas, importance);
   int shown = cas_count_fitting_rows(canvas, (int)importance->rises->len, LEAST_PITCH);
@@ -71,8 +75,8 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
 
 const CasFigure cas_importance_figure = {
     "importance", N_("Permutation importance"), .draw = paint, .picks = CAS_PICKS_PART,
-    .help = N_("The longer a bar, the worse the model does when that input is shuffled among the "
-               "rows, so the more it relies on it.")};
+    .help = N_("The longer a bar, or the stronger a picture’s colour, the worse the model does "
+               "when that input is shuffled among the rows, so the more it relies on it.")};
 
 const CasSubjectType cas_importance_type = {g_atomic_rc_box_acquire,
                                             (GDestroyNotify)cas_importance_unref, NULL};

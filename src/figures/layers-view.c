@@ -4,6 +4,7 @@
 #include "figures/cascade-layout.h"
 #include "figures/legend.h"
 #include "figures/member-views.h"
+#include "figures/picture-band.h"
 #include "figures/response.h"
 #include "network/members.h"
 #include "network/steps.h"
@@ -106,7 +107,7 @@ static void draw_ends(CasCanvas *canvas, const CasDiagram *diagram, const CasRes
                       const double widths[2]) {
   const CasTheme *theme = canvas->theme;
   for (const CasBand *band = diagram->bands + 1; band < diagram->bands + diagram->n_bands; band++) {
-    if (band->kind == CAS_BAND_HIDDEN)
+    if (band->kind == CAS_BAND_HIDDEN || band->is_picture)
       continue;
     gboolean is_output = band->kind == CAS_BAND_OUTPUT;
     double indent = is_output                                ? 9
@@ -140,9 +141,12 @@ void cas_draw_layers(CasCanvas *canvas, const CasMemberView *view) {
       {cas_responses_label(), .swatch = CAS_SWATCH_NONE}};
   cas_draw_legend(canvas, legend, 1 + (responses.swing > 0));
 
-  const double widths[] = {widest_label(canvas, diagram->bands + 1, diagram->first_hidden - 1),
-                           widest_label(canvas, diagram->bands + diagram->first_output,
-                                        diagram->n_bands - diagram->first_output)};
+  double picture_width = cas_picture_band_width(diagram, canvas->area);
+  const double widths[] = {
+      picture_width > 0 ? picture_width
+                        : widest_label(canvas, diagram->bands + 1, diagram->first_hidden - 1),
+      widest_label(canvas, diagram->bands + diagram->first_output,
+                   diagram->n_bands - diagram->first_output)};
   CasRect area = cas_rect_inset(cas_scene_zoomed(view->scene, canvas->area),
                                 widths[0] + (responses.swing > 0 ? CAS_RESPONSE_WIDTH + 4 : 9), 2,
                                 widths[1] + 9, 2);
@@ -162,5 +166,7 @@ void cas_draw_layers(CasCanvas *canvas, const CasMemberView *view) {
              area.width / (diagram->n_layers + 1));
   }
   draw_ends(canvas, diagram, &responses, widths);
+  if (picture_width > 0)
+    cas_draw_picture_band(canvas, view->scene->run, &diagram->bands[1], picture_width);
   cairo_restore(canvas->cr);
 }

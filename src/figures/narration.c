@@ -86,6 +86,31 @@ static char *narrate_pool(const CasScene *scene, const CasEvent *event, int unit
                          units);
 }
 
+static char *narrate_sheets(const CasEvent *event) {
+  int sheet = event->network->n_groups - 1;
+  if (event->kind == CAS_EVENT_UNIT_ADDED)
+    return g_strdup_printf(_("Sheet %d joins with random weights. Its units see larger patches."),
+                           sheet);
+  if (event->kind == CAS_EVENT_SIZE_TRAINED)
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "The network of %d sheet is trained.",
+                                       "The network of %d sheets is trained.", sheet),
+                           sheet);
+  return sheet == 1
+             ? g_strdup(_("Each unit of the first sheet learns from one patch of the picture."))
+             : g_strdup_printf(_("Sheet %d learns fast, while the older weights adjust slowly."),
+                               sheet);
+}
+
+static gboolean has_grown_fully(const CasScene *scene) {
+  const CasEvent *event = &cas_scene_frame(scene)->event;
+  for (int index = scene->frame; event->kind == CAS_EVENT_TRAINING && index >= 0; index--) {
+    CasEventKind kind = cas_history_frame(&scene->run->history, index)->event.kind;
+    if (kind != CAS_EVENT_TRAINING)
+      return kind == CAS_EVENT_SIZE_TRAINED;
+  }
+  return FALSE;
+}
+
 static char *narrate_growth(const CasScene *scene, const CasEvent *event) {
   const CasNetwork *network = event->network;
   int units = cas_network_hidden_units(network);
@@ -131,6 +156,10 @@ char *cas_narrate(const CasScene *scene) {
     return g_strdup(_("The remaining weights learn to make up for those that were pruned."));
   if (cas_setup_cross_validates(setup))
     return g_strdup(narrate_search(event));
+  if (setup->algorithm->takes == CAS_TAKES_PIXELS)
+    return has_grown_fully(scene)
+               ? g_strdup(_("The best size goes on to learn from the validation pictures too."))
+               : narrate_sheets(event);
   if (setup->algorithm->grows)
     return narrate_growth(scene, event);
   return g_strdup(cas_network_hidden_units(event->network) > 0

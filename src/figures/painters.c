@@ -30,6 +30,14 @@ void cas_draw_score(CasCanvas *canvas, const CasRun *run, const CasFrame *frame)
   cas_draw_legend(canvas, entries, count);
 }
 
+void cas_draw_paragraph(CasCanvas *canvas, const char *text, CasTextStyle style, int most_lines) {
+  style.max_width = canvas->area.width;
+  pango_layout_set_height(canvas->layout, -most_lines);
+  CasRect box = cas_rect_take_top(&canvas->area, cas_text_box(canvas, text, style).height + 3);
+  cas_draw_text(canvas, box.x, box.y, text, style);
+  pango_layout_set_height(canvas->layout, -1);
+}
+
 /* 0 where they differ. */
 static double common_factor(const CasEncoding *encoding) {
   double factor = cas_encoding_output(encoding, 0)->factor;

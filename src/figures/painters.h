@@ -34,6 +34,31 @@ CasPainter cas_paint_pareto;
 CasPainter cas_paint_steps;
 CasPainter cas_paint_states;
 
+/* In place of the network, its units and one unit, for LoCC and SymLoCC; see pictures/. */
+gboolean cas_is_sheet_network(const CasEncoding *encoding, const CasNetwork *network);
+gboolean cas_scene_has_sheets(const CasScene *scene);
+CasPainter cas_paint_sheets;
+CasPainter cas_paint_sheet_weights;
+void cas_draw_sheets_thumbnail(CasCanvas *canvas, CasRect area, const CasEncoding *encoding,
+                               const CasNetwork *network);
+
+/* In place of one unit's figure, where it reads pixels or has a loop. The scene names the unit. */
+CasPainter cas_paint_picture_unit;
+CasPainter cas_paint_looped_unit;
+
+/* In place of the bars of permutation importance, where the inputs are pixels. */
+CasPainter cas_paint_importance_map;
+
+/* Draws a network of pixels and outputs alone as an image for each output. Returns FALSE, and draws
+ * nothing, for any other. */
+gboolean cas_draw_class_weights(CasCanvas *canvas, const CasScene *scene,
+                                const CasNetwork *network);
+
+#define CAS_HEADLINE_SIZE 13.5
+
+/* Takes up to that many lines off the top of the canvas's area. */
+void cas_draw_paragraph(CasCanvas *canvas, const char *text, CasTextStyle style, int most_lines);
+
 /* That of the surface, which a lane leaves out. */
 CasPainter cas_draw_surface_legend;
 

@@ -1,6 +1,8 @@
 #include "figures/plane.h"
 
+#include "algorithms/encoder.h"
 #include "core/error.h"
+#include "data/image.h"
 #include "figures/axis.h"
 #include "figures/memo.h"
 #include "figures/plane-choice.h"
@@ -168,6 +170,9 @@ const CasPlane *cas_plane_of(CasCanvas *canvas, const CasRun *run) {
   plane->centre = g_new0(float, width_of(plane));
   plane->places = g_new0(float, 2 * (gsize)plane->rows.n_rows);
   choose_axes(plane, run);
+  if (cas_encoder_code_size(run->setup->settings) == 0 &&
+      (plane->kind != CAS_PLANE_WHOLE || run->setup->algorithm->takes == CAS_TAKES_PIXELS))
+    plane->image = cas_encoding_image(plane->encoding);
   for (int axis = 0; axis < plane->n_axes; axis++)
     (plane->rows.n_rows > 0 ? place_rows : assume_range)(plane, axis);
   return cas_memo_keep(canvas, key, plane, free_plane);

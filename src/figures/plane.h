@@ -22,7 +22,9 @@ typedef struct {
   float *centre;          /* a row of inputs */
   float *directions;      /* of a projection: 2 x inputs */
   CasRows rows;           /* a sample of the training rows, before any encoder; it may be empty */
-  float *places;          /* rows x 2: from 0 to 1 along each axis, for those on the plane */
+  /* Where units read pixels, their weights as an image say more than any plane; or all zero. */
+  CasImageShape image;
+  float *places; /* rows x 2: from 0 to 1 along each axis, for those on the plane */
 } CasPlane;
 
 /* The canvas keeps it. */

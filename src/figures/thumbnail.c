@@ -2,6 +2,7 @@
 
 #include "figures/cascade-layout.h"
 #include "figures/member-views.h"
+#include "figures/painters.h"
 #include "network/members.h"
 
 #include <math.h>
@@ -43,6 +44,15 @@ static void draw_links(CasCanvas *canvas, CasRect area, const CasEncoding *encod
   for (const CasBand *band = diagram->bands; band < diagram->bands + diagram->n_bands; band++) {
     gboolean hidden = band->kind == CAS_BAND_HIDDEN;
     int square = band->n_nodes > 1;
+    if (band->has_loop) {
+      cas_path_rounded(
+          canvas,
+          (CasRect){band->x - 0.7 * radius, band->y - 2 * radius, 1.4 * radius, 1.4 * radius},
+          0.7 * radius);
+      cas_set_colour(canvas, band->loop < 0 ? theme->negative : theme->positive, 1);
+      cairo_set_line_width(canvas->cr, 1);
+      cairo_stroke(canvas->cr);
+    }
     cas_draw_marker(canvas, band->x, band->y, hidden ? radius : end_radius, square,
                     hidden ? theme->ink : theme->muted);
     if (hidden && radius > 2.2)
@@ -52,7 +62,10 @@ static void draw_links(CasCanvas *canvas, CasRect area, const CasEncoding *encod
 
 void cas_draw_thumbnail(CasCanvas *canvas, CasRect area, const CasEncoding *encoding,
                         const CasNetwork *network) {
-  draw_links(canvas, area, encoding, network, FALSE);
+  if (cas_is_sheet_network(encoding, network))
+    cas_draw_sheets_thumbnail(canvas, area, encoding, network);
+  else
+    draw_links(canvas, area, encoding, network, FALSE);
 }
 
 /* A line of conditions for each group of rules, and a mark for their effect. */

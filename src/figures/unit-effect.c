@@ -53,11 +53,13 @@ static int afford_rows(const CasRun *run, const CasPlane *plane, const CasNetwor
   return (int)fmin(fmax(WORK / weights, MIN_ROWS), plane->rows.n_rows);
 }
 
-/* Pruning renumbers units, and a search's networks do not grow from one another. */
+/* Pruning renumbers units, a search's networks do not grow from one another, and what a whole sheet
+ * brought is no one unit's doing. */
 static gboolean came_by_growth(const CasScene *scene) {
   const CasSetup *setup = scene->run->setup;
   const CasEvent *event = &cas_scene_frame(scene)->event;
   return setup->algorithm->grows && !cas_scene_has_members(scene) &&
+         setup->algorithm->takes != CAS_TAKES_PIXELS &&
          !(cas_wants_pruning(setup->settings) && event->kind == CAS_EVENT_FINISHED);
 }
 
@@ -177,7 +179,9 @@ static void locate_gain(CasUnitEffect *effect) {
       rows[cut][beyond[cut]] += 1.0 / effect->n_rows;
     }
   }
-  if (effect->plane->rows.labels && effect->n_mended < LEAST_LOCATED_ROWS)
+  /* A side of the plane would be taken for a side of the picture. */
+  if (effect->plane->image.width > 0 ||
+      (effect->plane->rows.labels && effect->n_mended < LEAST_LOCATED_ROWS))
     return;
   double most = LEAST_EXCESS;
   for (int cut = 0; cut < 3; cut++)
@@ -215,7 +219,7 @@ static void measure(CasUnitEffect *effect, const CasScene *scene, const CasNetwo
     return;
   effect->rows = g_new(int, effect->n_rows);
   g_autofree float *inputs = gather_inputs(scene->run, effect->plane, effect->n_rows, effect->rows);
-  g_autofree float *values =
+  const float *values = effect->values =
       cas_node_values(effect->units.network, effect->node, 1, inputs, effect->n_rows);
   int node =
       model == effect->units.network
@@ -309,6 +313,7 @@ static void free_effect(gpointer data) {
   for (int s = 0; s < effect->n_sources; s++)
     g_free(effect->sources[s].name);
   g_free(effect->rows);
+  g_free(effect->values);
   g_free(effect);
 }
 

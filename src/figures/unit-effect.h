@@ -37,7 +37,8 @@ typedef struct {
   int unit, node; /* the node is that in `units` */
   CasUnits units;
   int n_rows;
-  int *rows; /* among the plane's */
+  int *rows;     /* among the plane's */
+  float *values; /* the unit's, for each of them */
 
   CasErrors before, after; /* the finished sizes on each side of its coming, if it came so */
   /* Where its map comes from: `after` if later training has changed the unit, or else `units`. */

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "figures/committee.h"
 #include "figures/memo.h"
+#include "figures/pixels.h"
 #include "figures/plot.h"
 #include "network/steps.h"
 
@@ -113,8 +114,9 @@ static void free_maps(gpointer data) {
   g_free(maps);
 }
 
+/* A recurrent unit's output is no function of one row. */
 static gboolean can_be_mapped(const CasRun *run, const CasNetwork *network) {
-  return network->weights &&
+  return network->weights && run->setup->algorithm->takes != CAS_TAKES_SEQUENCES &&
          network->n_inputs ==
              (run->encoder ? run->encoder->n_outputs : (int)run->setup->encoding->inputs->len);
 }
@@ -125,17 +127,20 @@ const CasMaps *cas_maps_of(CasCanvas *canvas, const CasScene *scene, const CasNe
   if (n_nodes <= 0 || !can_be_mapped(run, network))
     return NULL;
   const CasPlane *plane = cas_plane_of(canvas, run);
-  int cells = choose_cells(canvas, scene, plane, network, side);
-  const float *grid = grid_of(canvas, run, plane, cells);
+  gboolean shows_weights = plane->image.width > 0;
+  int cells = shows_weights ? 0 : choose_cells(canvas, scene, plane, network, side);
+  const float *grid = shows_weights ? NULL : grid_of(canvas, run, plane, cells);
   CasMemoKey key = {network, "maps", cells, run->setup, first_node, n_nodes};
   CasMaps *maps = cas_memo_find(canvas, key);
   if (maps)
     return maps;
   int n_rows = count_points(plane, cells) + count_range_rows(plane);
   maps = g_new(CasMaps, 1);
-  *maps = (CasMaps){plane, cells, first_node, n_nodes,
-                    .values = cas_node_values(network, first_node, n_nodes, grid, n_rows)};
-  find_ranges(maps, n_rows);
+  *maps = (CasMaps){plane, cells, first_node, n_nodes, .network = shows_weights ? network : NULL};
+  if (!shows_weights) {
+    maps->values = cas_node_values(network, first_node, n_nodes, grid, n_rows);
+    find_ranges(maps, n_rows);
+  }
   return cas_memo_keep(canvas, key, maps, free_maps);
 }
 
@@ -184,6 +189,11 @@ static void draw_curve(CasCanvas *canvas, const CasMaps *maps, int node, CasRect
 
 void cas_draw_map(CasCanvas *canvas, const CasMaps *maps, int node, CasRect box) {
   enum { N_SHADES = 64 };
+  if (maps && maps->network) {
+    g_auto(CasWeightImage) image = cas_weights_from_pixels(maps->network, node, maps->plane->image);
+    cas_draw_weight_image(canvas, &image, CAS_ALL_CHANNELS, box);
+    return;
+  }
   CasColour off = off_colour(canvas->theme);
   if (!maps || maps->plane->n_axes == 1 || canvas->for_print)
     cas_fill_rect(canvas, box, off);
@@ -226,6 +236,11 @@ void cas_number_map(CasCanvas *canvas, CasRect box, int number) {
 
 void cas_read_out_map(CasCanvas *canvas, const CasMaps *maps, int node, CasRect box,
                       const char *name) {
+  if (maps->network) {
+    g_auto(CasWeightImage) image = cas_weights_from_pixels(maps->network, node, maps->plane->image);
+    cas_read_out_weight_image(canvas, &image, CAS_ALL_CHANNELS, box, name);
+    return;
+  }
   double across = (canvas->pointer_x - box.x) / box.width;
   double up = 1 - (canvas->pointer_y - box.y) / box.height;
   g_autofree char *place = cas_plane_describe_place(maps->plane, across, up);
@@ -244,6 +259,10 @@ static char *word_caption(const CasPlane *plane, int brevity) {
 
 void cas_draw_maps_caption(CasCanvas *canvas, CasRect line, const CasPlane *plane,
                            const char *remark) {
+  if (plane->image.width > 0) {
+    cas_draw_weights_caption(canvas, line, remark);
+    return;
+  }
   CasTextStyle style = {0, 0.5, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted};
   double y = line.y + line.height / 2 + 1;
   cas_fill_rect(canvas, (CasRect){line.x, round(y) - 5, 10, 10}, cas_map_colour(canvas->theme));
@@ -280,6 +299,8 @@ int cas_scene_count_units(const CasScene *scene) {
 const char *cas_units_objection(const CasScene *scene, CasUnits units) {
   if (units.n_units == 0)
     return _("This network has no hidden unit.");
+  if (cas_network_has_memory(units.network))
+    return _("A recurrent unit depends on earlier steps, so it has no map.");
   return can_be_mapped(scene->run, units.network)
              ? NULL
              : _("A network this large keeps its weights only at the end.");

@@ -1,6 +1,7 @@
 #pragma once
 
-/* Small pictures of units' outputs over the plane. With one input they are curves. */
+/* Small pictures of units' outputs over the plane. With one input they are curves, and where
+ * the plane has an image they are the units' weights. */
 
 #include "figures/plane.h"
 #include "figures/scene.h"
@@ -12,6 +13,7 @@ typedef struct {
   int first_node, n_nodes;
   float *values; /* (cells ^ axes) x nodes, top row first */
   float *ranges; /* nodes x 2: least and greatest, on the plane and on some training rows */
+  const CasNetwork *network; /* in place of those two, for weights; otherwise NULL */
 } CasMaps;
 
 /* With cells to suit maps of that side in pixels, or fewer for a large network. The canvas keeps

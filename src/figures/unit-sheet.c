@@ -14,6 +14,10 @@ void cas_paint_units(CasCanvas *canvas, const CasScene *scene) {
     cas_draw_placeholder(canvas, cas_units_objection(scene, units));
     return;
   }
+  if (cas_scene_has_sheets(scene)) {
+    cas_paint_sheet_weights(canvas, scene);
+    return;
+  }
   CasRect line = cas_rect_take_bottom(&canvas->area, CAS_LINE_HEIGHT);
   CasRect area = cas_scene_zoomed(scene, canvas->area);
   double least = canvas->for_print ? MIN_PRINT_PITCH : MIN_PITCH;

@@ -7,7 +7,6 @@
 #include "figures/unit-effect.h"
 
 #define MAX_SENTENCE_LINES 7
-#define HEADLINE_SIZE 13.5
 #define HEADING_HEIGHT 16.0
 #define SOURCE_HEIGHT 14.0
 #define GAP 8.0
@@ -299,25 +298,16 @@ static void draw_legend(const View *view, CasCanvas *canvas) {
   cas_draw_legend(canvas, entries, count);
 }
 
-static void draw_lines(CasCanvas *canvas, const char *text, CasTextStyle style, int most_lines) {
-  pango_layout_set_height(canvas->layout, -most_lines);
-  CasRect box = cas_rect_take_top(&canvas->area, cas_text_box(canvas, text, style).height + 3);
-  cas_draw_text(canvas, box.x, box.y, text, style);
-  pango_layout_set_height(canvas->layout, -1);
-}
-
 static void draw_sentences(const View *view, CasCanvas *canvas) {
   g_autofree char *job = cas_describe_job(view->effect);
-  draw_lines(canvas, job,
-             (CasTextStyle){.size = HEADLINE_SIZE, .max_width = canvas->area.width, .bold = TRUE},
-             2);
+  cas_draw_paragraph(canvas, job, (CasTextStyle){.size = CAS_HEADLINE_SIZE, .bold = TRUE}, 2);
   g_autofree char *text = cas_describe_unit(view->effect, view->scene->run->setup);
   CasTextStyle style = {.max_width = canvas->area.width};
   int lines = (int)CLAMP(canvas->area.height / 5 / 15, 2, MAX_SENTENCE_LINES);
   pango_layout_set_height(canvas->layout, -G_MAXINT16);
   if (cas_text_box(canvas, text, style).height > 15.5 * lines)
     style.size = CAS_SMALL_TEXT_SIZE;
-  draw_lines(canvas, text, style, lines + 2);
+  cas_draw_paragraph(canvas, text, style, lines + 2);
 }
 
 static void draw_pictures(const View *view, CasCanvas *canvas) {
@@ -344,12 +334,21 @@ void cas_paint_unit(CasCanvas *canvas, const CasScene *scene) {
   CasUnits units = cas_scene_units(canvas, scene);
   int unit = scene->unit > 0 ? scene->unit : units.n_units;
   g_autofree char *absence = g_strdup_printf(_("There is no unit %d at this point."), unit);
-  const char *objection = unit > units.n_units ? absence : cas_units_objection(scene, units);
+  gboolean is_looped = unit > 0 && cas_network_has_memory(units.network);
+  const char *objection = unit > units.n_units ? absence
+                          : is_looped          ? NULL
+                                               : cas_units_objection(scene, units);
   /* They take no click, but let the arrow keys go on to them. */
   for (int other = MAX(unit - 1, 1); other <= MIN(unit + 1, units.n_units); other++)
     cas_add_unit_target(canvas, (CasRect){0}, other);
   if (objection) {
     cas_draw_placeholder(canvas, objection);
+    return;
+  }
+  CasScene selected = *scene;
+  selected.unit = unit;
+  if (is_looped || cas_plane_of(canvas, scene->run)->image.width > 0) {
+    (is_looped ? cas_paint_looped_unit : cas_paint_picture_unit)(canvas, &selected);
     return;
   }
   const CasUnitEffect *effect = cas_unit_effect(canvas, scene, units, unit);

@@ -14,6 +14,7 @@
 /* Multiplications in all, which is about a second's work. Shuffles give way first, then rows. */
 #define BUDGET 2e10
 #define BLOCK_ROWS 64
+#define MOST_REGIONS 8 /* along a side */
 /* Of the largest rise, for an input to be named beside it. */
 #define LEAST_NAMED 0.05
 
@@ -28,9 +29,42 @@ typedef struct {
   GCancellable *cancellable;
 } Work;
 
+CasPatch cas_importance_region(CasImageShape image, int region) {
+  int columns = MIN(image.width, MOST_REGIONS);
+  int rows = MIN(image.height, MOST_REGIONS);
+  int x = region % columns * image.width / columns;
+  int y = region / columns * image.height / rows;
+  return (CasPatch){x, y, (region % columns + 1) * image.width / columns - x,
+                    (region / columns + 1) * image.height / rows - y};
+}
+
+static void take_input(const Work *work, int input, float *row, const float *other) {
+  const CasModel *model = work->importance->model;
+  if (!work->importance->is_by_region) {
+    const CasField *field = cas_model_input(model, input);
+    memcpy(row + field->first_feature, other + field->first_feature,
+           field->n_features * sizeof(float));
+    return;
+  }
+  CasImageShape image = model->encoding->pictures->shape;
+  CasPatch patch = cas_importance_region(image, input);
+  for (int y = patch.y; y < patch.y + patch.height; y++) {
+    int first = (y * image.width + patch.x) * image.channels;
+    memcpy(row + first, other + first, sizeof(float) * patch.width * image.channels);
+  }
+}
+
+static double lost_probability(const CasModel *model, const float *outputs, int class) {
+  g_autofree float *probabilities = g_new(float, model->n_classes);
+  cas_model_probabilities(model, outputs, probabilities);
+  return class < 0 ? 1 : 1 - probabilities[class];
+}
+
 static double row_error(const Work *work, int index, const float *outputs) {
   const CasModel *model = work->prediction->model;
   int n_outputs = model->network->n_outputs;
+  if (model->n_classes > 0 && work->importance->is_by_region)
+    return lost_probability(model, outputs, (int)work->wanted[index]);
   if (model->n_classes > 0)
     return cas_model_class_of(model, outputs) != work->wanted[index];
   double squares = 0;
@@ -40,7 +74,7 @@ static double row_error(const Work *work, int index, const float *outputs) {
 }
 
 /* The error when each row takes this input from the row that `order` names; NULL for none. */
-static double error_with(const Work *work, const CasField *input, const int *order) {
+static double error_with(const Work *work, int input, const int *order) {
   const CasModel *model = work->prediction->model;
   gsize width = model->network->n_inputs;
   gsize n_outputs = model->network->n_outputs;
@@ -51,10 +85,8 @@ static double error_with(const Work *work, const CasField *input, const int *ord
   for (int first = 0; first < n_rows; first += BLOCK_ROWS) {
     int count = MIN(BLOCK_ROWS, n_rows - first);
     memcpy(block, work->inputs + first * width, count * width * sizeof(float));
-    for (int r = 0; input && r < count; r++)
-      memcpy(block + r * width + input->first_feature,
-             work->inputs + order[first + r] * width + input->first_feature,
-             input->n_features * sizeof(float));
+    for (int r = 0; order && r < count; r++)
+      take_input(work, input, block + r * width, work->inputs + order[first + r] * width);
     cas_network_predict(model->network, block, count, outputs);
     for (int r = 0; r < count; r++)
       total += row_error(work, first + r, outputs + r * n_outputs);
@@ -78,8 +110,7 @@ static void measure_input(int index, G_GNUC_UNUSED int member, gpointer data) {
   for (int n = 1; n <= importance->n_shuffles && !g_cancellable_is_cancelled(work->cancellable);
        n++) {
     cas_random_shuffle(&random, order, importance->n_rows);
-    double rise =
-        error_with(work, cas_model_input(importance->model, input), order) - work->usual_error;
+    double rise = error_with(work, input, order) - work->usual_error;
     double change = rise - mean;
     mean += change / n;
     squares += change * (rise - mean);
@@ -131,7 +162,7 @@ static void measure(Work *work, int n_inputs) {
   }
   work->inputs = inputs;
   work->wanted = wanted;
-  work->usual_error = error_with(work, NULL, NULL);
+  work->usual_error = error_with(work, 0, NULL);
   g_autoptr(CasTeam) team = cas_team_new(0);
   g_array_set_size(work->importance->rises, n_inputs);
   cas_team_run(team, n_inputs, measure_input, work);
@@ -142,6 +173,17 @@ CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const i
                                         int n_inputs, double row_cost, GCancellable *cancellable,
                                         GError **error) {
   CasModel *model = prediction->cases->model;
+  if (cas_network_has_memory(model->network)) {
+    cas_error_set(error, CAS_ERROR_USAGE,
+                  _("Importance is found by shuffling rows, which would break up the sequences "
+                    "that a recurrent model reads."));
+    return NULL;
+  }
+  CasImageShape image = cas_encoding_image(model->encoding);
+  if (image.width > 0) {
+    inputs = NULL;
+    n_inputs = MIN(image.width, MOST_REGIONS) * MIN(image.height, MOST_REGIONS);
+  }
   g_autoptr(GArray) scored = usable_rows(prediction, TRUE);
   g_autoptr(GArray) rows = scored->len > 1 ? g_array_ref(scored) : usable_rows(prediction, FALSE);
   if (rows->len < 2) {
@@ -159,7 +201,8 @@ CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const i
                       rows == scored,
                       n_rows,
                       (int)CLAMP(affordable / n_rows, FEWEST_SHUFFLES, MOST_SHUFFLES),
-                      g_array_new(FALSE, TRUE, sizeof(CasRise))};
+                      g_array_new(FALSE, TRUE, sizeof(CasRise)),
+                      image.width > 0};
   CasRandom random = cas_random_new(0, CAS_STREAM_SAMPLE);
   cas_random_shuffle(&random, &g_array_index(rows, int, 0), (int)rows->len);
   measure(&(Work){prediction, importance, &g_array_index(rows, int, 0), inputs,
@@ -192,6 +235,9 @@ void cas_importance_unref(CasImportance *importance) {
 
 const char *cas_importance_measure(const CasImportance *importance) {
   const CasModel *model = importance->model;
+  if (model->n_classes > 0 && importance->is_by_region)
+    return importance->has_targets ? _("Fall in the right class’s probability (percentage points)")
+                                   : _("Fall in the answer’s probability (percentage points)");
   if (model->n_classes > 0)
     return importance->has_targets ? _("Rise in error (percentage points)")
                                    : _("Predictions that change (%)");
@@ -201,7 +247,49 @@ const char *cas_importance_measure(const CasImportance *importance) {
   return importance->has_targets ? _("Rise in RMSE") : _("RMS change in the prediction");
 }
 
+char *cas_importance_name(const CasImportance *importance, int input) {
+  if (!importance->is_by_region)
+    return g_strdup(cas_model_input(importance->model, input)->name);
+  CasPatch patch = cas_importance_region(importance->model->encoding->pictures->shape, input);
+  return g_strdup_printf("x %d–%d, y %d–%d", patch.x + 1, patch.x + patch.width, patch.y + 1,
+                         patch.y + patch.height);
+}
+
+/* It names the ninth of the picture whose regions matter most on average. */
+static const char *describe_regions(const CasImportance *importance) {
+  static const char *const sentences[] = {
+      N_("The model relies most on the top left of the picture."),
+      N_("The model relies most on the top of the picture."),
+      N_("The model relies most on the top right of the picture."),
+      N_("The model relies most on the left of the picture."),
+      N_("The model relies most on the middle of the picture."),
+      N_("The model relies most on the right of the picture."),
+      N_("The model relies most on the bottom left of the picture."),
+      N_("The model relies most on the bottom of the picture."),
+      N_("The model relies most on the bottom right of the picture.")};
+  CasImageShape image = importance->model->encoding->pictures->shape;
+  const CasRise *rises = (const CasRise *)importance->rises->data;
+  if (!(rises[0].mean > rises[0].deviation))
+    return _("No single part of the picture clearly matters on these rows.");
+  double sums[9] = {0};
+  int counts[9] = {0};
+  for (const CasRise *rise = rises; rise < rises + importance->rises->len; rise++) {
+    CasPatch patch = cas_importance_region(image, rise->input);
+    int ninth = 3 * (3 * (2 * patch.y + patch.height) / (2 * image.height)) +
+                3 * (2 * patch.x + patch.width) / (2 * image.width);
+    sums[ninth] += rise->mean;
+    counts[ninth]++;
+  }
+  int best = 0;
+  for (int ninth = 1; ninth < 9; ninth++)
+    if (sums[ninth] / MAX(counts[ninth], 1) > sums[best] / MAX(counts[best], 1))
+      best = ninth;
+  return _(sentences[best]);
+}
+
 char *cas_importance_describe(const CasImportance *importance) {
+  if (importance->is_by_region)
+    return g_strdup(describe_regions(importance));
   const CasRise *rises = (const CasRise *)importance->rises->data;
   const char *names[3] = {0};
   for (guint i = 0; i < MIN(importance->rises->len, G_N_ELEMENTS(names)); i++)
@@ -225,7 +313,8 @@ char *cas_importance_to_csv(const CasImportance *importance) {
   cas_text_table_end_header(table);
   for (guint i = 0; i < importance->rises->len; i++) {
     const CasRise *rise = &g_array_index(importance->rises, CasRise, i);
-    cas_text_table_add(table, cas_model_input(importance->model, rise->input)->name);
+    g_autofree char *name = cas_importance_name(importance, rise->input);
+    cas_text_table_add(table, name);
     cas_text_table_add_number(table, rise->mean, -6);
     cas_text_table_add_number(table, rise->deviation, -6);
   }

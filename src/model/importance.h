@@ -1,12 +1,14 @@
 #pragma once
 
 /* Permutation importance: how much worse a model does when one input column is shuffled among the
- * rows. Where the file lacks the targets, the model's own predictions stand in for them. */
+ * rows. Where the file lacks the targets, the model's own predictions stand in for them. No one
+ * pixel matters, so a picture is shuffled a region at a time. */
 
+#include "data/image.h"
 #include "model/prediction.h"
 
 typedef struct {
-  int input;
+  int input;              /* or region */
   double mean, deviation; /* of the rise in error, over the shuffles */
 } CasRise;
 
@@ -20,18 +22,27 @@ typedef struct {
   /* CasRise, largest first: in points of error percent, or in RMSE. That is in the target's units,
    * or with several targets in the network's. */
   GArray *rises;
+  /* Of pictures. Few answers change with one region, so a classifier's rises are then in points of
+   * the probability that the right class loses. */
+  gboolean is_by_region;
 } CasImportance;
 
 /* The same rows always give the same result. It works on all processors. */
 CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable *cancellable,
                                   GError **error);
-/* For the listed inputs, or with NULL the first ones. `row_cost` is what one row through the
- * network counts as against the budget, in multiplications. */
+/* For the listed inputs, or with NULL the first ones; for pixels, always all regions. `row_cost` is
+ * what one row through the network counts as against the budget, in multiplications. */
 CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const int *inputs,
                                         int n_inputs, double row_cost, GCancellable *cancellable,
                                         GError **error);
 CasImportance *cas_importance_ref(CasImportance *importance);
 void cas_importance_unref(CasImportance *importance);
+
+/* Regions are counted a line at a time. */
+CasPatch cas_importance_region(CasImageShape image, int region);
+
+/* The input's name, or such as "x 5–8, y 1–4". */
+char *cas_importance_name(const CasImportance *importance, int input);
 
 /* What the rises measure, as an axis title. */
 const char *cas_importance_measure(const CasImportance *importance);

@@ -86,7 +86,7 @@ CasRowUse cas_setup_row_use(const CasSetup *setup, CasPart part, gboolean is_kep
     return part == CAS_TRAIN ? CAS_USE_TRAINING : CAS_USE_TEST;
   if (cas_setup_cross_validates(setup))
     return CAS_USE_FOLDS;
-  return is_kept && setup->algorithm->evolves &&
+  return is_kept && cas_settings_has(setup->settings, "final-epochs") &&
                  cas_settings_int(setup->settings, "final-epochs") > 0
              ? CAS_USE_CHOICE_FIRST
              : CAS_USE_CHOICE;

@@ -2,6 +2,7 @@ foreach name : [
   'fetch',
   'resnet',
   'weights',
+  'sheets',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

@@ -120,7 +120,8 @@ static void draw_network(CasCanvas *canvas, const CasScene *scene) {
 /* A plane shows little of a regression on many inputs, or of more classes than there are colours.
  */
 static gboolean suits_slice(CasCanvas *canvas, const CasRun *run) {
-  return run->setup->encoding->classes->len <= CAS_N_SERIES &&
+  return run->setup->algorithm->takes != CAS_TAKES_SEQUENCES &&
+         run->setup->encoding->classes->len <= CAS_N_SERIES &&
          cas_plane_of(canvas, run)->n_axes == 2 && !cas_run_last_frame(run)->event.network->sketch;
 }
 
@@ -213,9 +214,13 @@ static void draw_key(CasCanvas *canvas, const CasRace *race) {
     line = cas_rect_take_right(&line, MAPS_KEY_SHARE * line.width);
     rest = (CasRect){rest.x, canvas->area.y, rest.width, canvas->area.height};
   }
-  if (racer->run)
-    cas_draw_maps_caption(canvas, line, cas_plane_of(canvas, racer->run),
-                          is_narrow ? name_of_error(racer->run->setup) : NULL);
+  const char *remark = racer->run && is_narrow ? name_of_error(racer->run->setup) : NULL;
+  if (racer->run && racer->run->setup->algorithm->takes == CAS_TAKES_ROWS)
+    cas_draw_maps_caption(canvas, line, cas_plane_of(canvas, racer->run), remark);
+  else if (remark)
+    cas_draw_text(
+        canvas, line.x + line.width, line.y + line.height / 2, remark,
+        (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, line.width, .colour = &canvas->theme->muted});
   canvas->area = rest;
 }
 
