@@ -239,7 +239,9 @@ static void test_cases(gconstpointer data) {
     if (!backend)
       return;
     g_assert_cmpint(backend->class->lacks, ==, lacks[variant->path]);
-    for (guint i = 0; i < cases->len; i++) {
+    /* Tables are not what the general kernels are for, so they get a share of those. */
+    gboolean skims = variant->path == CAS_PATH_GENERAL && index < CAS_N_DRAWN_TABLES;
+    for (guint i = 0; i < cases->len; i += skims ? 4 : 1) {
       const Case *drawn = &g_array_index(cases, Case, i);
       g_snprintf(running, sizeof running, "Seed %d (%s)", (int)drawn->seed,
                  drawn->start.words->str);

@@ -98,9 +98,9 @@ static void test_trimming(void) {
   g_assert_cmpint(n_smaller, >, SEEDS / 4);
 }
 
+/* As a run that is under way, since saving any other refuses what would not open. */
 static GBytes *pack(CasSetup *setup, CasNetwork *network) {
   g_autoptr(CasRun) run = cas_run_new(cas_setup_ref(setup));
-  run->outcome = CAS_OUTCOME_SIZE_LIMIT;
   g_ptr_array_add(run->history.frames,
                   cas_frame_new(&(CasEvent){CAS_EVENT_FINISHED, .network = network}));
   return cas_run_pack(run, NULL);
@@ -109,7 +109,7 @@ static GBytes *pack(CasSetup *setup, CasNetwork *network) {
 static void assert_refused(CasSetup *setup, CasNetwork *network, const char *member) {
   g_autoptr(GBytes) zip = pack(setup, network);
   g_autoptr(GError) error = NULL;
-  g_assert_null(cas_run_unpack(zip, FALSE, &error));
+  g_assert_null(cas_run_unpack(zip, TRUE, &error));
   cas_assert_contains(error->message, member);
 }
 
@@ -118,8 +118,8 @@ static void test_saving(void) {
   g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){.algorithm = "linear"});
   g_autoptr(CasNetwork) network = new_mixed(4, 3);
   g_autoptr(GBytes) zip = pack(run->setup, network);
-  g_autoptr(CasRun) loaded = cas_run_unpack(zip, FALSE, NULL);
-  g_assert_true(cas_test_same_network(network, cas_test_network(loaded)));
+  g_autoptr(CasRun) loaded = cas_run_unpack(zip, TRUE, NULL);
+  g_assert_true(cas_test_same_network(network, cas_run_last_frame(loaded)->event.network));
 
   static const int wrong_firsts[] = {-1, 6, G_MAXINT, 2};
   for (gsize i = 0; i < G_N_ELEMENTS(wrong_firsts); i++) {
