@@ -96,6 +96,8 @@ int main(int argc, char **argv) {
       {"Sheets, many pictures", CAS_PATH_GENERAL, 1024, 20000, 1, 28, 56},
       {"Short sequences", CAS_PATH_GENERAL, 12, 220, 24, 4, 0},
       {"Long sequences", CAS_PATH_GENERAL, 6, 32, 100, 4, 0},
+      {"Eight sequences", CAS_PATH_GENERAL, 6, 8, 2000, 4, 0},
+      {"Many long sequences", CAS_PATH_GENERAL, 6, 64, 2000, 4, 0},
       {"One sequence", CAS_PATH_GENERAL, 6, 1, 20000, 4, 0},
       {"Table", CAS_PATH_GENERAL, 12, 4000, 1, 4, 0},
       {"Table", CAS_PATH_NARROW, 12, 4000, 1, 4, 0},

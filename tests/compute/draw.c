@@ -20,7 +20,7 @@ static const struct {
   int n_inputs, n_outputs;
   Targets targets;
   CasSequences sequences;
-  int most_steps;
+  int most_steps; /* 0 for one long sequence and one short */
   gboolean is_picture;
 } datasets[CAS_N_DRAWN_DATASETS] = {
     {{7, 3, 1}, 3, 1, .targets = CLASSES},
@@ -36,7 +36,7 @@ static const struct {
     {{13, 5, 3}, 2, 3, CLASSES, CAS_SEQUENCES_EACH_STEP, 5, FALSE},
     {{23, 7, 4}, 3, 1, CLASSES, CAS_SEQUENCES_WHOLE, 4, FALSE},
     {{90, 21, 0}, 2, 2, SHARES, CAS_SEQUENCES_WHOLE, 11, FALSE},
-    {{70, 0, 9}, 1, 2, NUMBERS, CAS_SEQUENCES_EACH_STEP, 45, FALSE},
+    {{70, 0, 9}, 1, 2, NUMBERS, CAS_SEQUENCES_EACH_STEP, 0, FALSE},
     {{37, 9, 5}, 12, 4, CLASSES, .is_picture = TRUE},
     {{1201, 67, 5}, 2, 2, CLASSES, CAS_SEQUENCES_WHOLE, 9, FALSE},
 };
@@ -61,7 +61,9 @@ static void fill_inputs(CasRandom *random, CasRows *rows, int n_inputs) {
 /* Sequences of unequal lengths, each of which is in one fold. */
 static void cut_into_sequences(CasRandom *random, CasRows *rows, int most_steps) {
   rows->starts = g_new0(guint8, rows->n_rows + 1);
-  for (int row = 0; row < rows->n_rows; row += 1 + cas_random_below(random, most_steps))
+  for (int row = 0; row<rows->n_rows; row += most_steps> 0
+                        ? 1 + cas_random_below(random, most_steps)
+                        : rows->n_rows - 3)
     rows->starts[row] = 1;
   for (int row = 1; row < rows->n_rows; row++)
     rows->folds[row] = rows->starts[row] ? rows->folds[row] : rows->folds[row - 1];
@@ -263,6 +265,8 @@ static void draw_ties(Draw *draw, CasNetwork *network, int first) {
     if (cas_network_has_weight(network, w) && cas_network_has_weight(network, other))
       cas_network_tie(network, w, other);
   }
+  if (network->ties)
+    say(draw, "", "ties");
 }
 
 static float *draw_factors(Draw *draw, int count) {
@@ -287,7 +291,7 @@ static CasFit *draw_fit(Draw *draw, const CasNetwork *hidden, int topology, gboo
   g_autoptr(CasNetwork) network = cas_network_copy(hidden);
   CasPlan plan = {.objective = draw_outputs(draw, network, topology, TRUE)};
   plan.optimizer = draw_optimizer(draw, (float)n_rows, !has_batches);
-  gboolean has_ties = is_general(draw) && one_in(draw, 2, "ties");
+  gboolean has_ties = is_general(draw) && below(draw, 2) == 0;
   plan.objective.squares_gradients =
       !has_ties && !cas_network_has_memory(network) &&
       one_in(draw, plan.optimizer.kind == CAS_OPTIMIZER_MEASURE ? 2 : 20, "squared-gradients");

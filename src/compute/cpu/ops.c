@@ -15,6 +15,7 @@ typedef struct {
   Vec *kept, *scratch;
   gsize stride;
   int n_kept, n_steps;
+  gboolean is_across;
 } Slice;
 
 VEC_INLINE Vec *column(const Slice *slice, int index) {
@@ -197,18 +198,86 @@ static void score_step(Slice slice, const CasOp *op, int step) {
   notes[CAS_ROW_HELD * stride] = only(held, splat(1));
 }
 
+/* For a sequence that lies across the lanes, which the units then take. */
+static void loop_across(Slice slice, const CasOp *op, int first) {
+  int count = MIN(op->count - first, CAS_LANES);
+  gsize stride = slice.stride * CAS_LANES;
+  float *values = (float *)column(&slice, op->to + first);
+  float *slopes = (float *)column(&slice, op->from + first);
+  float *befores = (float *)column(&slice, op->other + first);
+  const float *shares = (const float *)column(&slice, CAS_COLUMN_SHARES);
+  Mask lanes = lane_numbers();
+  Vec weights = splat(0);
+  for (int u = 0; u < count; u++)
+    weights[u] = loop_weight(&slice, op, first + u);
+  Vec value = splat(0);
+  for (gsize row = 0; row < (gsize)slice.n_steps * CAS_LANES; row++) {
+    Vec before = shares[row] < 1 ? value : splat(0);
+    Vec sums = splat(0);
+    for (int u = 0; u < count; u++)
+      sums = choose(lanes == u, splat(values[u * stride + row]), sums);
+    Vec slope;
+    value = vec_activate(op->activation, sums + weights * before, &slope);
+    for (int u = 0; u < count; u++) {
+      befores[u * stride + row] = before[u];
+      values[u * stride + row] = value[u];
+      slopes[u * stride + row] = slope[u];
+    }
+  }
+}
+
+/* A mean, or the way back through a mean or a loop, for such a sequence. */
+static void scan_across(Slice slice, const CasOp *op, int unit) {
+  float *to = (float *)column(&slice, op->to + unit);
+  const float *shares = (const float *)column(&slice, CAS_COLUMN_SHARES);
+  int n_rows = slice.n_steps * CAS_LANES;
+  float carried = 0;
+  for (int row = 0; op->kind == CAS_OP_MEAN && row < n_rows; row++) {
+    carried = (shares[row] < 1 ? carried : 0) + to[row];
+    to[row] = carried * shares[row];
+  }
+  gboolean is_loop = op->kind == CAS_OP_BACK_LOOP;
+  const float *slopes = (const float *)column(&slice, op->from + unit);
+  float weight = is_loop ? loop_weight(&slice, op, unit) : 0;
+  for (int row = n_rows - 1; op->kind != CAS_OP_MEAN && row >= 0; row--) {
+    to[row] = is_loop ? (to[row] + weight * carried) * (slopes[row] + op->flat_spot)
+                      : shares[row] * to[row] + carried;
+    carried = shares[row] < 1 ? to[row] : 0;
+  }
+}
+
 static void run_unit(const Slice *slice, const CasOp *op, int unit) {
   Vec *to = column(slice, op->to + unit);
-  if (op->kind == CAS_OP_MEAN)
-    mean(*slice, to);
-  else if (op->kind == CAS_OP_MASK)
+  if (op->kind == CAS_OP_MASK)
     mask(*slice, to);
   else if (op->kind == CAS_OP_DERIVE)
     derive(*slice, to, column(slice, op->from + unit), op->flat_spot);
+  else if (slice->is_across)
+    scan_across(*slice, op, unit);
+  else if (op->kind == CAS_OP_MEAN)
+    mean(*slice, to);
   else if (op->kind == CAS_OP_BACK_LOOP)
     back_loop(*slice, op, unit);
   else
     back_mean(*slice, to);
+}
+
+static void run_op(const Slice *slice, const CasOp *op, float *sums) {
+  if (op->kind == CAS_OP_COMBINE)
+    combine(*slice, op);
+  else if (op->kind == CAS_OP_PRODUCTS)
+    products(*slice, op, sums + op->first_sum);
+  else if (op->kind == CAS_OP_LOOP && slice->is_across)
+    for (int first = 0; first < op->count; first += CAS_LANES)
+      loop_across(*slice, op, first);
+  else if (op->kind == CAS_OP_ACTIVATE || op->kind == CAS_OP_LOOP)
+    activate(*slice, op);
+  else if (op->kind == CAS_OP_SCORE)
+    for (int step = 0; step < slice->n_steps; step++)
+      score_step(*slice, op, step);
+  else
+    for (int unit = 0; unit < op->count; unit++)
+      run_unit(slice, op, unit);
 }
 
 static void run(const CasProgram *program, const CasStretch *stretch, const CasTracks *tracks,
@@ -221,21 +290,10 @@ static void run(const CasProgram *program, const CasStretch *stretch, const CasT
                  (Vec *)scratch,
                  cas_tracks_stride(tracks->n_steps),
                  program->rules.n_kept,
-                 tracks->n_steps};
-  const CasOp *ops = (const CasOp *)program->ops->data;
-  for (const CasOp *op = ops; op < ops + stretch->n_ops; op++)
-    if (op->kind == CAS_OP_COMBINE)
-      combine(slice, op);
-    else if (op->kind == CAS_OP_PRODUCTS)
-      products(slice, op, sums + op->first_sum);
-    else if (op->kind == CAS_OP_ACTIVATE || op->kind == CAS_OP_LOOP)
-      activate(slice, op);
-    else if (op->kind == CAS_OP_SCORE)
-      for (int step = 0; step < slice.n_steps; step++)
-        score_step(slice, op, step);
-    else
-      for (int unit = 0; unit < op->count; unit++)
-        run_unit(&slice, op, unit);
+                 tracks->n_steps,
+                 tracks->is_across};
+  for (int i = 0; i < stretch->n_ops; i++)
+    run_op(&slice, &g_array_index(program->ops, CasOp, i), sums);
 }
 
 const CasOpLoops CAS_OPS_SYMBOL = {CAS_LANES, run};

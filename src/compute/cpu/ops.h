@@ -13,6 +13,8 @@
 typedef struct {
   int n_steps;
   float *kept;
+  /* Instead, one long sequence that has too little company lies across the lanes, in order. */
+  gboolean is_across;
 } CasTracks;
 
 /* The vectors from one column to the next. The spare one keeps columns out of each other's sets in

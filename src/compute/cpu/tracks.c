@@ -13,6 +13,9 @@
 #define MANY_INPUTS 128
 #define MAX_LANES 16
 
+/* A longer sequence lies across the lanes if it and all shorter ones would fill less of them. */
+#define MIN_FILLED_SHARE 0.3
+
 /* The slices are dealt out to jobs, each of which has sums of its own. */
 #define MAX_JOBS 64
 
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
   GArray *sequences; /* the longest first */
   GArray *slices;    /* CasTracks */
+  int rows_left;
 } Layout;
 
 static int compare_lengths(gconstpointer a, gconstpointer b) {
@@ -55,23 +59,37 @@ static void fill_slice(Layout *layout, int lanes, int room, guint *first, guint 
         &sequences[loads[lane] + sequences[*first].length <= room ? (*first)++ : --*end];
     *next = (Sequence){next->row, next->length, (int)layout->slices->len, lane, loads[lane]};
     loads[lane] += next->length;
+    layout->rows_left -= next->length;
     n_steps = MAX(n_steps, loads[lane]);
   }
-  g_array_append_vals(layout->slices, &(CasTracks){round_up(n_steps, CAS_STEP_MULTIPLE), NULL}, 1);
+  g_array_append_vals(layout->slices,
+                      &(CasTracks){round_up(n_steps, CAS_STEP_MULTIPLE), NULL, FALSE}, 1);
+}
+
+static void lay_across(Layout *layout, int lanes, Sequence *sequence) {
+  sequence->slice = (int)layout->slices->len;
+  layout->rows_left -= sequence->length;
+  CasTracks tracks = {round_up(sequence->length, lanes * CAS_STEP_MULTIPLE) / lanes, NULL, TRUE};
+  g_array_append_val(layout->slices, tracks);
 }
 
 static Layout lay_out(const CasDataset *data, CasPart part, int lanes) {
   const CasRows *rows = &data->parts[part];
   Layout layout = {g_array_new(FALSE, FALSE, sizeof(Sequence)),
-                   g_array_new(FALSE, FALSE, sizeof(CasTracks))};
+                   g_array_new(FALSE, FALSE, sizeof(CasTracks)), rows->n_rows};
   for (Sequence next = {0}; (next.row += next.length) < rows->n_rows;) {
     next.length = cas_next_start(rows, next.row + 1) - next.row;
     g_array_append_val(layout.sequences, next);
   }
   g_array_sort(layout.sequences, compare_lengths);
-  for (guint first = 0, end = layout.sequences->len; first < end;)
-    fill_slice(&layout, lanes, data->n_inputs > MANY_INPUTS ? FEWEST_STEPS : USUAL_STEPS, &first,
-               &end);
+  for (guint first = 0, end = layout.sequences->len; first < end;) {
+    int longest = g_array_index(layout.sequences, Sequence, first).length;
+    if (longest > USUAL_STEPS && layout.rows_left < MIN_FILLED_SHARE * longest * lanes)
+      lay_across(&layout, lanes, &g_array_index(layout.sequences, Sequence, first++));
+    else
+      fill_slice(&layout, lanes, data->n_inputs > MANY_INPUTS ? FEWEST_STEPS : USUAL_STEPS, &first,
+                 &end);
+  }
   return layout;
 }
 
@@ -200,7 +218,8 @@ static void fill_part(const Device *self, CasPart part, const GArray *sequences)
     const CasTracks *tracks = &slices[sequence.slice];
     for (int age = 0; age < sequence.length; age++)
       cas_fill_columns(self->data, &self->data->parts[part], sequence.row + age, age,
-                       tracks->kept + (sequence.step + age) * lanes + sequence.lane,
+                       tracks->kept + (sequence.step + age) * (tracks->is_across ? 1 : lanes) +
+                           sequence.lane,
                        column_floats(self->loops, tracks));
   }
 }
