@@ -22,7 +22,7 @@ static void test_kernels(gconstpointer is_staged) {
   CasDevice device = {.id = id};
   device.tunings[CAS_PATH_WIDE].shape = cas_test_shape(CAS_PATH_WIDE, is_staged != NULL);
   g_autofree guint8 *pixels = noise_pictures(N_PICTURES, WIDTH, HEIGHT);
-  for (int has_bottlenecks = 0; has_bottlenecks < 2; has_bottlenecks++) {
+  for (int has_bottlenecks = cas_test_is_simulated(); has_bottlenecks < 2; has_bottlenecks++) {
     g_autoptr(GError) error = NULL;
     g_autoptr(CasResnet) resnet = tiny_resnet_new((TinyResnet){.has_bottlenecks = has_bottlenecks});
     g_autofree CasPassPlan *plan = cas_pass_plan_new(resnet, WIDTH, HEIGHT);

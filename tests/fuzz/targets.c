@@ -5,6 +5,7 @@
 #include "data/load.h"
 #include "figures/study/figures.h"
 #include "model/export.h"
+#include "pretrained/extractor.h"
 #include "run/run-file.h"
 #include "study/folder.h"
 #include "study/outside-scores.h"
@@ -147,13 +148,27 @@ static gboolean read_splits(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *i
   return score_outside(folder, CAS_SOURCE_DIR "/tests/fuzz/corpus/outside/seed-predictions", error);
 }
 
+/* Whatever is accepted must also run. */
+static gboolean read_weights(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
+                             G_GNUC_UNUSED const char *folder, GError **error) {
+  g_autoptr(CasResnet) resnet = cas_resnet_parse(input, error);
+  g_autoptr(CasExtractor) extractor =
+      resnet ? cas_extractor_new(resnet, &(CasExtraction){2, 2, "cpu", 1, 1}, NULL, error) : NULL;
+  g_autofree float *features = extractor ? g_new(float, resnet->n_features) : NULL;
+  return extractor && cas_extractor_run(extractor, (guint8[12]){0}, 1, features, NULL, NULL, error);
+}
+
 static const CasFuzzTarget targets[] = {
-    {"csv", read_data, FALSE},        {"arff", read_data, FALSE},    {"libsvm", read_data, FALSE},
-    {"fann", read_data, FALSE},       {"dt", read_data, FALSE},      {"npy", read_data, FALSE},
-    {"npz", read_data, TRUE},         {"xlsx", read_data, TRUE},     {"run", read_run, TRUE},
-    {"ods", read_data, TRUE},         {"xls", read_data, FALSE},     {"zip", read_data, TRUE},
-    {"gz", read_data, FALSE},         {"tar", read_data, FALSE},     {"study", read_study, FALSE},
-    {"outside", read_outside, FALSE}, {"splits", read_splits, TRUE}, {"ts", read_data, FALSE},
+    {"csv", read_data, FALSE},     {"arff", read_data, FALSE},
+    {"libsvm", read_data, FALSE},  {"fann", read_data, FALSE},
+    {"dt", read_data, FALSE},      {"npy", read_data, FALSE},
+    {"npz", read_data, TRUE},      {"xlsx", read_data, TRUE},
+    {"run", read_run, TRUE},       {"ods", read_data, TRUE},
+    {"xls", read_data, FALSE},     {"zip", read_data, TRUE},
+    {"gz", read_data, FALSE},      {"tar", read_data, FALSE},
+    {"study", read_study, FALSE},  {"outside", read_outside, FALSE},
+    {"splits", read_splits, TRUE}, {"safetensors", read_weights, FALSE},
+    {"ts", read_data, FALSE},
 };
 
 const CasFuzzTarget *cas_fuzz_target_at(int index) {
