@@ -7,6 +7,8 @@
 #include "core/library.h"
 
 #include <curl/curl.h>
+#include <errno.h>
+#include <unistd.h>
 
 #define HUB "https://huggingface.co"
 #define MAX_REDIRECTS 10L
@@ -148,15 +150,22 @@ static gboolean transfer(Download *download, GError **error) {
                   download->wanted->title, shown, fault);
 }
 
+static gboolean prepare_folder(GError **error) {
+  g_autofree char *folder = cas_pretrained_folder();
+  g_autofree char *shown = g_filename_display_name(folder);
+  return cas_file_make_folder(folder, error) &&
+         (access(folder, W_OK) == 0 ||
+          cas_fail(error, CAS_ERROR_DATA, _("Cannot write “%s”: %s."), shown, g_strerror(errno)));
+}
+
 gboolean cas_pretrained_fetch(const CasPretrained *pretrained, CasFetchProgress progress,
                               gpointer data, GCancellable *cancellable, GError **error) {
-  g_autofree char *folder = cas_pretrained_folder();
   g_autofree char *path = cas_pretrained_path(pretrained);
   if (is_kept(pretrained, path))
     return TRUE;
   g_autoptr(GByteArray) bytes = g_byte_array_sized_new(pretrained->size);
   Download download = {pretrained, bytes, progress, data, cancellable, 0};
-  if (!cas_file_make_folder(folder, error) || !transfer(&download, error))
+  if (!prepare_folder(error) || !transfer(&download, error))
     return FALSE;
   if (progress)
     progress(1, data);

@@ -66,8 +66,8 @@ static gboolean read_entry(JsonObject *header, const char *name, const guint8 *d
     tensor->shape[i] = (int)read_count(&reader, entry, "shape", i, G_MAXINT);
     count *= tensor->shape[i];
   }
-  gsize start = read_count(&reader, entry, "data_offsets", 0, G_MAXSSIZE);
-  gsize end = read_count(&reader, entry, "data_offsets", 1, G_MAXSSIZE);
+  gsize start = read_count(&reader, entry, "data_offsets", 0, G_MAXUINT32);
+  gsize end = read_count(&reader, entry, "data_offsets", 1, G_MAXUINT32);
   gboolean is_read = tensor->type != CAS_TENSOR_OTHER;
   if (reader.bad_member || tensor->rank > CAS_TENSOR_MAX_RANK || start > end ||
       cas_json_length(&reader, entry, "data_offsets") != 2 ||

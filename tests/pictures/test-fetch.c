@@ -36,6 +36,7 @@ static void assert_fetches(void) {
   g_autofree char *path = cas_pretrained_path(&tiny);
   g_autoptr(CasResnet) resnet = cas_resnet_open(path, tiny.checksum, &error);
   g_assert_no_error(error);
+  g_assert_cmpint(resnet->n_features, ==, TINY_RESNET_FEATURES);
 }
 
 static void test_success(void) {
@@ -59,7 +60,7 @@ static void test_success(void) {
 }
 
 static void assert_fails(CasHubManner manner, GBytes *served, const char *reason) {
-  g_autoptr(CasTestHub) hub = cas_test_hub_new(manner, served);
+  G_GNUC_UNUSED g_autoptr(CasTestHub) hub = cas_test_hub_new(manner, served);
   g_autoptr(GError) error = NULL;
   g_autofree char *folder = cas_pretrained_folder();
   g_assert_false(cas_pretrained_fetch(&tiny, NULL, NULL, NULL, &error));
@@ -81,7 +82,7 @@ static void test_failures(void) {
 }
 
 static void test_password_is_not_shown(void) {
-  g_autoptr(CasTestHub) hub = cas_test_hub_new(CAS_HUB_LACKS, file);
+  G_GNUC_UNUSED g_autoptr(CasTestHub) hub = cas_test_hub_new(CAS_HUB_LACKS, file);
   g_autofree char *endpoint =
       g_strconcat("http://me:secret@", g_getenv("HF_ENDPOINT") + strlen("http://"), NULL);
   g_setenv("HF_ENDPOINT", endpoint, TRUE);

@@ -38,7 +38,7 @@ static void test_both_blocks_like_timm(void) {
 }
 
 static void test_resnet18_like_timm(void) {
-  g_setenv("CASCADE_LAB_WEIGHTS", CAS_BUILD_DIR "/weights", FALSE);
+  g_setenv("CASCADE_LAB_WEIGHTS", CAS_SOURCE_DIR "/build/weights", FALSE);
   if (cas_pretrained_is_there(cas_pretrained_find("resnet18")))
     assert_like_timm("resnet18", "resnet18", CAS_RESNET_SIDE, CAS_RESNET_SIDE);
   else
@@ -82,12 +82,14 @@ static Map plain_forward(const CasResnet *resnet, const guint8 *pixels, int widt
     const Map *from = layer->input == CAS_LAYER_PICTURE ? &picture : &maps[layer->input];
     Map to = {cas_layer_side(layer, from->width), cas_layer_side(layer, from->height), NULL};
     int count = to.width * to.height * layer->n_outputs;
-    to.values = g_new(double, count);
+    const double *shortcut =
+        layer->shortcut == CAS_LAYER_NONE ? NULL : maps[layer->shortcut].values;
+    to.values = g_new0(double, count);
     for (int i = 0; i < count; i++) {
       int place = i / layer->n_outputs;
       double sum =
           window_value(layer, from, place % to.width, place / to.width, i % layer->n_outputs);
-      sum += layer->shortcut == CAS_LAYER_NONE ? 0 : maps[layer->shortcut].values[i];
+      sum += shortcut ? shortcut[i] : 0;
       to.values[i] = layer->is_rectified ? fmax(sum, 0) : sum;
     }
     maps[l] = to;
@@ -110,7 +112,7 @@ static void assert_like_plain_loops(const CasResnet *resnet, int width, int heig
   for (gsize picture = 0; picture < N_PICTURES; picture++) {
     Map expected = plain_forward(resnet, pixels + picture * width * height * 3, width, height);
     g_autofree double *values = expected.values;
-    g_assert_cmpint(expected.width * expected.height, ==, n_places);
+    g_assert_cmpuint((gsize)expected.width * expected.height, ==, n_places);
     double means[TINY_RESNET_FEATURES] = {0};
     for (gsize i = 0; i < n_places * TINY_RESNET_FEATURES; i++, actual++) {
       g_assert_cmpfloat_with_epsilon(*actual, values[i], 1e-3);
