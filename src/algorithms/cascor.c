@@ -42,7 +42,7 @@ static const char *const residual_choices[] = {"outputs", "loss", NULL};
 
 static const CasSettingSpec settings[] = {
     CAS_SETTINGS_OF_GROWTH("100", "10"),
-    CAS_SETTING_CANDIDATES("8"),
+    CAS_SETTING_CANDIDATES,
     CAS_SETTINGS_OF_CANDIDATE_KIND("sigmoid"),
     {"siblings", CAS_AT(has_siblings), N_("Siblings"),
      N_("Half of the candidates would join the deepest layer"), CAS_SETTING_SWITCH,
@@ -55,7 +55,7 @@ static const CasSettingSpec settings[] = {
     {"residual", CAS_AT(residual), N_("Residual"),
      N_("What candidates correlate with: each output’s error, or each row’s loss"),
      CAS_SETTING_CHOICE, "outputs", .choices = residual_choices},
-    CAS_SETTING_FREEZE,
+    CAS_SETTING_FREEZE(.initial = "true"),
     {"stopping", CAS_AT(stopping), N_("Stopping rules"),
      N_("Fahlman’s patience, or Prechelt’s generalisation loss and progress"), CAS_SETTING_CHOICE,
      "fahlman", .choices = stopping_choices},
@@ -68,7 +68,7 @@ static const CasSettingSpec settings[] = {
      N_("Candidates always see all rows at once, so RPROP suits them even with mini-batches"),
      CAS_SETTING_CHOICE, "same", .choices = candidate_optimizer_choices,
      .batched = CAS_SETTING_AUTO},
-    CAS_SETTINGS_OF_CANDIDATE_PHASE("30"),
+    CAS_SETTINGS_OF_CANDIDATE_PHASE("30", "8"),
     CAS_SETTINGS_OF_PRUNING,
     CAS_SETTINGS_OF_ENCODER,
     CAS_SETTINGS_END,

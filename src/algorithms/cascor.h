@@ -58,10 +58,9 @@ extern const char *const cas_cascor_score_choices[];
 /* Rows of a settings table, as in common-settings.h. Their last arguments are the defaults. */
 /* clang-format off */
 
-#define CAS_SETTING_CANDIDATES(...)                                                                \
+#define CAS_SETTING_CANDIDATES                                                                     \
   {"candidates", CAS_AT(n_candidates), N_("Candidates"),                                           \
-   N_("Units trained side by side for each place"), CAS_SETTING_INTEGER, __VA_ARGS__, .min = 1,    \
-   .max = 256}
+   N_("Units trained side by side for each place"), CAS_SETTING_INTEGER, "8", .min = 1, .max = 256}
 
 #define CAS_SETTINGS_OF_CANDIDATE_KIND(first_activation)                                           \
   {"activation", CAS_AT(activation), N_("Hidden units"),                                           \
@@ -77,10 +76,10 @@ extern const char *const cas_cascor_score_choices[];
    N_("Weights start within plus or minus this"), CAS_SETTING_REAL, __VA_ARGS__, .min = 1e-6,      \
    .max = 100}
 
-#define CAS_SETTING_FREEZE                                                                         \
+#define CAS_SETTING_FREEZE(...)                                                                    \
   {"freeze", CAS_AT(freezes), N_("Freeze units"),                                                  \
    N_("Keep installed units fixed; otherwise backpropagate through all of them"),                  \
-   CAS_SETTING_SWITCH, .initial = "true"}
+   CAS_SETTING_SWITCH, __VA_ARGS__}
 
 #define CAS_SETTINGS_OF_OUTPUT_STEPS(...)                                                          \
   CAS_SETTING_EARLY_STOPPING(N_("End each output phase on its best validation weights")),          \
@@ -99,7 +98,7 @@ extern const char *const cas_cascor_score_choices[];
   {"change", CAS_AT(change), N_("Output change"), N_("The fraction by which the error must move"), \
    CAS_SETTING_REAL, "0.01", .min = 0, .max = 1}
 
-#define CAS_SETTINGS_OF_CANDIDATE_PHASE(other_epochs)                                              \
+#define CAS_SETTINGS_OF_CANDIDATE_PHASE(other_epochs, first_patience)                              \
   CAS_SETTING_RATE("candidate-rate", candidate_rate, N_("Candidate rate")),                        \
   {"candidate-decay", CAS_AT(candidate_decay), N_("Candidate decay"),                              \
    N_("Weight decay on the candidates’ weights"), CAS_SETTING_REAL, "0", .min = 0, .max = 1000},   \
@@ -107,8 +106,8 @@ extern const char *const cas_cascor_score_choices[];
    N_("The most epochs for one pool"), CAS_SETTING_INTEGER, "200", .min = 1,                       \
    .max = CAS_MAX_EPOCHS, .batched = (other_epochs)},                                              \
   {"candidate-patience", CAS_AT(candidate_patience), N_("Candidate patience"),                     \
-   N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER, "8",     \
-   .min = 0, .max = CAS_MAX_EPOCHS},                                                               \
+   N_("Epochs that the best score may stand still; 0 for no limit"), CAS_SETTING_INTEGER,          \
+   first_patience, .min = 0, .max = CAS_MAX_EPOCHS},                                               \
   {"candidate-change", CAS_AT(candidate_change), N_("Candidate change"),                           \
    N_("The fraction by which the best score must move"), CAS_SETTING_REAL, "0.03", .min = 0,       \
    .max = 1}

@@ -3,7 +3,14 @@
 #include "algorithms/cascor.h"
 #include "algorithms/init.h"
 #include "algorithms/mean-readout.h"
-#include "network/answers.h"
+
+/* The clock rises almost evenly by this much over a sequence of the usual length, and levels off
+ * after so many such lengths. */
+#define CLOCK_RISE 3.5
+#define CLOCK_LENGTHS 2
+
+/* Candidates that move far learn the means of a few sequences by heart. */
+#define MEANS_CANDIDATE_RATE 0.03
 
 enum { READ_LAST_STEP, READ_MEANS };
 
@@ -17,7 +24,7 @@ static const CasSettingSpec settings[] = {
     {"readout", CAS_AT(readout), N_("Outputs read"),
      N_("With one target a sequence: the units at its last step, or their means over all steps"),
      CAS_SETTING_CHOICE, "last", .choices = readout_choices, .batched = CAS_SETTING_AUTO},
-    CAS_SETTING_CANDIDATES("16", .batched = "8"),
+    CAS_SETTING_CANDIDATES,
     {"block", CAS_AT(block), N_("Units at a time"), N_("How many of the best candidates join"),
      CAS_SETTING_INTEGER, "1", .min = 1, .max = 256, .batched = "8"},
     {"clock", CAS_AT(has_clock), N_("Clock"),
@@ -28,11 +35,11 @@ static const CasSettingSpec settings[] = {
     CAS_SETTING_SCALING,
     CAS_SETTING_OPTIMIZER("rprop", "rprop"),
     CAS_SETTING_WEIGHT_RANGE("0.5", .batched = "1"),
-    CAS_SETTING_FREEZE,
+    CAS_SETTING_FREEZE("false", .batched = "true"),
     CAS_SETTINGS_OF_OUTPUT_STEPS("0.01", .batched = "1"),
     CAS_SETTING_OUTPUT_EPOCHS,
-    CAS_SETTINGS_OF_OUTPUT_PATIENCE("12", .batched = "20"),
-    CAS_SETTINGS_OF_CANDIDATE_PHASE("8"),
+    CAS_SETTINGS_OF_OUTPUT_PATIENCE("25"),
+    CAS_SETTINGS_OF_CANDIDATE_PHASE("5", "20"),
     {"final-epochs", CAS_AT(final_epochs), N_("Final epochs"),
      N_("At the end, the outputs learn from the validation rows too for this long"),
      CAS_SETTING_INTEGER, "0", .min = 0, .max = CAS_MAX_EPOCHS, .batched = "200"},
@@ -40,35 +47,17 @@ static const CasSettingSpec settings[] = {
     CAS_SETTINGS_END,
 };
 
-static const char *const fahlman[] = {"scaling=none",
-                                      "readout=last",
-                                      "outputs=sigmoid",
-                                      "activation=tanh",
-                                      "optimizer=quickprop",
-                                      "candidates=8",
-                                      "weight-range=1",
-                                      "max-hidden=25",
-                                      "unit-patience=0",
-                                      "min-gain=0",
-                                      "early-stopping=false",
-                                      "learning-rate=1",
-                                      "decay=0.0001",
-                                      "epochs=200",
-                                      "patience=12",
-                                      "candidate-rate=100",
-                                      "candidate-epochs=200",
-                                      "score=covariance",
-                                      NULL};
+static const char *const fahlman[] = {
+    "scaling=none",          "readout=last",         "outputs=sigmoid",      "activation=tanh",
+    "optimizer=quickprop",   "freeze=true",          "weight-range=1",       "max-hidden=25",
+    "unit-patience=0",       "min-gain=0",           "early-stopping=false", "learning-rate=1",
+    "decay=0.0001",          "epochs=200",           "patience=12",          "candidate-rate=3",
+    "candidate-patience=20", "candidate-epochs=200", "score=covariance",     NULL};
 
 static const CasPreset presets[] = {
     {"fahlman", N_("Fahlman’s grammars and Morse code"), .assignments = fahlman},
     {0},
 };
-
-/* Its value rises almost evenly over a sequence of the usual length, by CLOCK_RISE, and levels off
- * in a much longer one. */
-#define CLOCK_RISE 3.5
-#define CLOCK_LENGTHS 2
 
 static CasNetwork *add_clock(const CasNetwork *cascade, const CasRows *rows) {
   int n_sequences = 0;
@@ -119,9 +108,6 @@ static void train(CasTrainer *trainer) {
   cas_cascor_grow(trainer, first, steps);
   learn_validation_rows(trainer, steps);
 }
-
-/* Candidates that train for long learn the few sequences by heart. */
-#define MEANS_CANDIDATE_RATE 0.03
 
 static void complete(CasSettings *chosen, const CasDataset *data) {
   Settings *set = cas_settings_edit(chosen);

@@ -118,6 +118,12 @@ static void remark_on_classes(CasProblem *problem) {
     if (!trained[class])
       cas_problem_remark(problem, _("The class “%s” has no training rows, so it cannot be learnt."),
                          name);
+    else if (problem->sequences == CAS_SEQUENCES_WHOLE)
+      cas_problem_remark(
+          problem,
+          g_dngettext(GETTEXT_PACKAGE, "The class “%s” has only %d sequence, too few to split.",
+                      "The class “%s” has only %d sequences, too few to split.", rows),
+          name, rows);
     else
       cas_problem_remark(problem,
                          g_dngettext(GETTEXT_PACKAGE,
@@ -167,7 +173,7 @@ static void remark_on_groups(CasProblem *problem) {
   }
   if (straddles)
     cas_problem_remark(problem, "%s", _("The data’s own split puts some groups on both sides."));
-  if (problem->n_groups < CAS_N_PARTS)
+  if (problem->n_groups < CAS_N_PARTS && problem->n_dealt > 0)
     cas_problem_remark(problem, _("There are too few groups (%d) to fill all three parts."),
                        problem->n_groups);
 }

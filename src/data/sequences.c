@@ -33,7 +33,7 @@ static gboolean order_steps(CasProblem *problem, const CasTaskOptions *options, 
   if (problem->reasons[order] || (is_input && count_role(problem, CAS_ROLE_INPUT) > 1 &&
                                   !is_chosen_input(problem->table, options, order))) {
     problem->roles[order] = CAS_ROLE_IGNORE;
-    problem->reasons[order] = _("it orders the steps");
+    problem->reasons[order] = problem->table->sequence_column ? NULL : _("it orders the steps");
   }
   return cas_steps_sort(steps, cas_table_column(problem->table, order), error);
 }

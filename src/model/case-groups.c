@@ -48,7 +48,9 @@ int *cas_cases_groups(const CasCases *cases) {
       cas_steps_find(cases->table, column, &steps, NULL)) {
     for (int s = 0; s < steps.n_sequences; s++)
       for (int i = steps.firsts[s]; i < steps.firsts[s + 1]; i++)
-        rows[steps.rows[i]] = s;
+        rows[steps.rows[i]] = steps.n_sequences > 1 ? s : i;
+    if (steps.n_sequences == 1)
+      cas_group_by_time(rows, n_rows);
     return g_steal_pointer(&rows);
   }
   if (column)

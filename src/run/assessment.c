@@ -83,6 +83,11 @@ char *cas_run_describe_intervals(const CasRun *run) {
   if (!run->certainty.intervals)
     return NULL;
   int n_rows = run->certainty.intervals->n_rows;
+  if (run->setup->encoding->sequences == CAS_SEQUENCES_WHOLE)
+    return g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "Intervals are calibrated on %d validation sequence.",
+                    "Intervals are calibrated on %d validation sequences.", n_rows),
+        n_rows);
   return g_strdup_printf(
       cas_setup_cross_validates(run->setup)
           ? g_dngettext(GETTEXT_PACKAGE, "Intervals are calibrated on %d cross-validated row.",

@@ -16,7 +16,12 @@ int *cas_shown_groups(const CasProblem *problem, const CasSplit *split) {
   int *groups = keys ? g_new0(int, rows->len + 1) : NULL;
   for (guint i = 0; groups && i < rows->len; i++)
     groups[i] = keys[g_array_index(rows, int, i)];
-  if (groups && !problem->groups)
+  /* The steps of a lone sequence err like their neighbours, and not all alike. */
+  gboolean is_lone = problem->sequences == CAS_SEQUENCES_EACH_STEP && groups && rows->len > 0 &&
+                     groups[0] == groups[rows->len - 1];
+  for (int i = 0; is_lone && i < (int)rows->len; i++)
+    groups[i] = i;
+  if (groups && (!problem->groups || is_lone))
     cas_group_by_time(groups, (int)rows->len);
   return groups;
 }

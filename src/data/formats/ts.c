@@ -123,10 +123,17 @@ static char *cut(char **rest, char separator) {
   return cas_cell_trim(start);
 }
 
+/* Python's spellings of a finite number. NaN if it is none. */
+static gboolean parse_number(const char *text, double *number) {
+  char *end = NULL;
+  *number = g_ascii_strtod(text, &end);
+  if (*end || end == text || text[strspn(text, G_CSET_DIGITS "+-.eE")])
+    *number = NAN;
+  return !isnan(*number);
+}
+
 static gboolean read_value(const Parser *parser, const char *text, double *value, GError **error) {
-  *value = NAN;
-  if (cas_cell_is_gap(text) ||
-      (cas_cell_plain_number(text, '.', value) && fabs(*value) <= CAS_MAX_MAGNITUDE))
+  if (parse_number(text, value) ? fabs(*value) <= CAS_MAX_MAGNITUDE : cas_cell_is_gap(text))
     return TRUE;
   g_autofree char *shown = cas_cell_excerpt(text);
   return cas_fail(error, CAS_ERROR_DATA,
@@ -138,7 +145,7 @@ static gboolean read_value(const Parser *parser, const char *text, double *value
 /* The file's first stamp settles whether they are numbers or dates. */
 static gboolean read_stamp(Parser *parser, const char *text, double *time, GError **error) {
   CasColumn *times = cas_table_column(parser->table, STEP);
-  gboolean is_number = cas_cell_plain_number(text, '.', time) && fabs(*time) <= CAS_MAX_MAGNITUDE;
+  gboolean is_number = parse_number(text, time) && fabs(*time) <= CAS_MAX_MAGNITUDE;
   if (!is_number && times->n_rows == 0 && parser->points->len == 0) {
     times->type = CAS_COLUMN_DATE;
     times->notation.form = CAS_FORM_DATE;
@@ -183,11 +190,11 @@ static gboolean read_class(const Parser *parser, const char *text, double *value
   const GPtrArray *names = parser->target->categories;
   *value = GPOINTER_TO_INT(g_hash_table_lookup(parser->classes, text)) - 1;
   double number = NAN;
-  gboolean is_number = cas_cell_plain_number(text, '.', &number);
+  gboolean is_number = parse_number(text, &number);
   for (guint i = 0; *value < 0 && i < names->len; i++) {
     double declared = NAN;
     if (g_ascii_strcasecmp(names->pdata[i], text) == 0 ||
-        (is_number && cas_cell_plain_number(names->pdata[i], '.', &declared) && declared == number))
+        (is_number && parse_number(names->pdata[i], &declared) && declared == number))
       *value = i;
   }
   if (*value < 0 && cas_cell_is_gap(text))

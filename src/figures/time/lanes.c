@@ -65,7 +65,7 @@ static void draw_names(const CasLanes *panel, CasCanvas *canvas, CasRect line) {
         (CasLegendEntry){lane_at(panel, i)->name, CAS_SWATCH_LINE, canvas->theme->series[i], i};
   CasRect whole = canvas->area;
   double taken = cas_styled_width(canvas, panel->title, (CasTextStyle){.bold = TRUE});
-  canvas->area = cas_rect_inset(line, taken + LABEL_GAP, -4, 0, -CAS_LINE_HEIGHT);
+  canvas->area = cas_rect_inset(line, taken + LABEL_GAP, -1, 0, -CAS_LINE_HEIGHT);
   if (cas_legend_fits_a_line(canvas, entries, (int)panel->lanes->len))
     cas_draw_legend(canvas, entries, (int)panel->lanes->len);
   canvas->area = whole;
@@ -97,14 +97,10 @@ static void draw_lines(const CasLanes *panel, CasCanvas *canvas, CasPlot plot) {
   }
 }
 
-static gboolean has_words(const CasLane *lane) {
-  return lane->column && cas_column_has_labels(lane->column);
-}
-
 static CasColour colour_of(const CasTheme *theme, const CasLane *lane, int step) {
   if (isnan(lane->values[step]))
     return theme->paper;
-  if (has_words(lane))
+  if (lane->column && cas_column_has_labels(lane->column))
     return cas_colour_mix(theme->paper, theme->series[(int)lane->values[step] % CAS_N_SERIES],
                           CATEGORY_TINT);
   return cas_theme_diverging(theme, CLAMP(lane->shades[step], -1, 1));
@@ -117,7 +113,7 @@ static char *write_cell(const CasLane *lane, int step) {
 
 static void annotate(const CasLanes *panel, CasCanvas *canvas, const CasLane *lane, CasRect row) {
   double width = row.width / panel->n_steps;
-  gboolean has_room = has_words(lane) && width >= LABEL_HEIGHT && row.height >= LABEL_HEIGHT;
+  gboolean has_room = lane->has_words && width >= LABEL_HEIGHT && row.height >= LABEL_HEIGHT;
   for (int step = 0; step < panel->n_steps; step++) {
     double x = row.x + (step + 0.5) * width;
     double y = row.y + row.height / 2;

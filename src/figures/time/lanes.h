@@ -13,6 +13,7 @@ typedef struct {
   guint8 *marks;
   const CasColumn *column; /* that names the values, from `first_row` on; or NULL */
   int first_row;
+  gboolean has_words; /* those names are written into the cells */
 } CasLane;
 
 typedef struct {

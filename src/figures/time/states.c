@@ -95,7 +95,9 @@ static void add_inputs(CasLanes *panel, const Course *course) {
     CasLane *lane = cas_lanes_add(panel, g_strdup(column->name));
     lane->column = column;
     lane->first_row = course->first;
-    panel->as_lines &= column->type == CAS_COLUMN_NUMBER;
+    g_autoptr(GArray) two_values = cas_column_levels(column, 2);
+    lane->has_words = cas_column_has_labels(column) || two_values;
+    panel->as_lines &= column->type == CAS_COLUMN_NUMBER && !two_values;
     for (gsize step = 0; step < (gsize)course->n_steps; step++) {
       lane->values[step] = cas_column_value(column, course->first + (int)step);
       lane->shades[step] = encoded[step * encoding->inputs->len] / 2;
@@ -178,7 +180,7 @@ static double count_height(const CasLanes *panel) {
 }
 
 static void draw_panels(CasCanvas *canvas, CasLanes *const *panels, int count) {
-  CasRect room = canvas->area;
+  CasRect room = cas_rect_inset(canvas->area, 0, GAP / 2.0, 0, 0);
   CasRect bottom = cas_rect_take_bottom(&room, AXIS_HEIGHT);
   cas_rect_take_right(&room, CAS_COLOUR_BAR_WIDTH);
   double margin = 0;
