@@ -47,12 +47,17 @@ static const CasSettingSpec settings[] = {
     CAS_SETTINGS_END,
 };
 
-static const char *const fahlman[] = {
-    "scaling=none",          "readout=last",         "outputs=sigmoid",      "activation=tanh",
-    "optimizer=quickprop",   "freeze=true",          "weight-range=1",       "max-hidden=25",
-    "unit-patience=0",       "min-gain=0",           "early-stopping=false", "learning-rate=1",
-    "decay=0.0001",          "epochs=200",           "patience=12",          "candidate-rate=3",
-    "candidate-patience=20", "candidate-epochs=200", "score=covariance",     NULL};
+static const char *const fahlman[] = {"scaling=none",          "readout=last",
+                                      "outputs=sigmoid",       "activation=tanh",
+                                      "optimizer=quickprop",   "freeze=true",
+                                      "weight-range=0.5",      "max-hidden=25",
+                                      "unit-patience=0",       "min-gain=0",
+                                      "early-stopping=false",  "learning-rate=3",
+                                      "decay=0.0001",          "epochs=200",
+                                      "patience=30",           "change=0.002",
+                                      "candidate-rate=1",      "candidate-change=0.01",
+                                      "candidate-patience=20", "candidate-epochs=200",
+                                      "score=covariance",      NULL};
 
 static const CasPreset presets[] = {
     {"fahlman", N_("Fahlman’s grammars and Morse code"), .assignments = fahlman},

@@ -78,7 +78,7 @@ static char *read_states(const CasRun *run, int sequence, double y) {
   g_auto(CasCanvas) canvas;
   cas_canvas_init(&canvas, cr, cas_theme(FALSE), 500, 400);
   canvas.has_pointer = TRUE;
-  canvas.pointer_x = 418;
+  canvas.pointer_x = 405;
   canvas.pointer_y = y;
   CasScene scene = cas_scene_new(run);
   scene.part = sequence;
