@@ -3,7 +3,7 @@
 /* One convolution of a picture on the CPU, by oneDNN, which is loaded when it is first needed. It
  * works on its caller's thread alone, and any number of threads may run it at once. */
 
-#include "pretrained/plan.h"
+#include "pretrained/pass.h"
 
 #define CAS_CONVOLUTION_ALIGNMENT 64
 

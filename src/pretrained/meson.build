@@ -6,7 +6,7 @@ engine_sources += files(
   'fetch.c',
   'open.c',
   'opencl-pass.c',
-  'plan.c',
+  'pass.c',
   'resnet.c',
   'safetensors.c',
 )

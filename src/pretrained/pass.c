@@ -1,4 +1,4 @@
-#include "pretrained/plan.h"
+#include "pretrained/pass.h"
 
 #include <string.h>
 
