@@ -55,7 +55,7 @@ extern const CasCommand cas_command_devices, cas_command_inspect, cas_command_tr
     cas_command_predict, cas_command_explain, cas_command_export, cas_command_compare,
     cas_command_report, cas_command_reproduce, cas_command_figure, cas_command_extract;
 extern const CasCommand cas_command_studies, cas_command_splits, cas_command_import,
-    cas_command_features;
+    cas_command_features, cas_command_forecast;
 extern const CasCommand cas_reproduce_gedeon, cas_reproduce_xiong;
 
 /* In a NULL-terminated list. NULL if there is none, or if the list or the name is NULL. */

@@ -260,3 +260,46 @@ CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const cha
   cas_error_set(error, CAS_ERROR_DATA, "%s", problem->objection);
   return NULL;
 }
+
+static gboolean check_forecast_options(const CasDataArguments *arguments, GError **error) {
+  if (arguments->split || arguments->part_files[CAS_VALIDATION] ||
+      arguments->part_files[CAS_TEST] ||
+      (arguments->split_by && g_ascii_strcasecmp(arguments->split_by, "time") != 0 &&
+       g_ascii_strcasecmp(arguments->split_by, "auto") != 0))
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("A forecast is scored from rolling origins in the order of time, so it takes "
+                      "no --split, --split-by, --validation or --test."));
+  return !arguments->task || g_ascii_strcasecmp(arguments->task, "regression") == 0 ||
+         cas_fail(error, CAS_ERROR_USAGE,
+                  _("A forecast is of numbers, so its task is regression."));
+}
+
+CasSeriesSet *cas_data_arguments_series(const CasDataArguments *arguments, const char *source,
+                                        int *horizon, GError **error) {
+  Reading reading;
+  if (!parse_horizon(arguments, horizon, error) || !check_forecast_options(arguments, error) ||
+      !begin_reading(&reading, arguments, error))
+    return NULL;
+  CasTaskOptions task = {.targets = (const char *const *)arguments->targets,
+                         .inputs = (const char *const *)arguments->inputs,
+                         .ignored = (const char *const *)arguments->ignored,
+                         .group = arguments->group,
+                         .time = arguments->time,
+                         .horizon = *horizon,
+                         .known_ahead = (const char *const *)arguments->known_ahead};
+  g_autoptr(CasTable) table = cas_table_load(source, &reading.options, NULL, error);
+  CasSeriesSet *set = table ? cas_series_from_table(table, &task, error) : NULL;
+  end_reading(&reading, set ? set->remarks : NULL);
+  return set;
+}
+
+CasSeriesSet *cas_data_arguments_newer_series(const CasDataArguments *arguments,
+                                              CasSeriesFormat *format, const char *source,
+                                              GError **error) {
+  Reading reading;
+  if (!begin_reading(&reading, arguments, error))
+    return NULL;
+  CasSeriesSet *set = cas_series_load(format, source, &reading.options, NULL, error);
+  end_reading(&reading, set ? set->remarks : NULL);
+  return set;
+}

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "data/problem.h"
+#include "data/series/series.h"
 #include "model/prediction.h"
 
 /* The options that say how to read data and what to learn from it. */
@@ -53,3 +54,12 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
 /* Applies the model to the data, and prints the remarks to stderr. */
 CasPrediction *cas_data_arguments_predict(const CasDataArguments *arguments, CasModel *model,
                                           const char *source, GError **error);
+
+/* Loads the data as the series that --forecast asks for, and prints the remarks to stderr. */
+CasSeriesSet *cas_data_arguments_series(const CasDataArguments *arguments, const char *source,
+                                        int *horizon, GError **error);
+
+/* The same for a forecaster's newer data. */
+CasSeriesSet *cas_data_arguments_newer_series(const CasDataArguments *arguments,
+                                              CasSeriesFormat *format, const char *source,
+                                              GError **error);

@@ -7,10 +7,23 @@
 #define EXIT_USAGE 2
 
 static const CasCommand *const commands[] = {
-    &cas_command_devices, &cas_command_inspect, &cas_command_train,    &cas_command_predict,
-    &cas_command_explain, &cas_command_export,  &cas_command_compare,  &cas_command_report,
-    &cas_command_studies, &cas_command_splits,  &cas_command_import,   &cas_command_reproduce,
-    &cas_command_figure,  &cas_command_extract, &cas_command_features, NULL,
+    &cas_command_devices,
+    &cas_command_inspect,
+    &cas_command_train,
+    &cas_command_predict,
+    &cas_command_forecast,
+    &cas_command_explain,
+    &cas_command_export,
+    &cas_command_compare,
+    &cas_command_report,
+    &cas_command_studies,
+    &cas_command_splits,
+    &cas_command_import,
+    &cas_command_reproduce,
+    &cas_command_figure,
+    &cas_command_extract,
+    &cas_command_features,
+    NULL,
 };
 
 static void print_usage(void (*print)(const char *format, ...)) {

@@ -14,6 +14,8 @@ cli_sources = files(
   'figure-of-run.c',
   'figure-of-study.c',
   'figure.c',
+  'forecast-summary.c',
+  'forecast.c',
   'inspect.c',
   'kept.c',
   'main.c',

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "cli/data-arguments.h"
+#include "cli/forecast-summary.h"
 #include "cli/progress.h"
 #include "cli/run-summary.h"
 #include "cli/signals.h"
@@ -9,6 +10,7 @@
 #include "run/checkpoint.h"
 #include "run/recovery.h"
 #include "run/run-file.h"
+#include "run/suitability.h"
 #include "study/plan.h"
 
 typedef struct {
@@ -116,8 +118,15 @@ static gboolean plan(const Arguments *arguments, const char *source, CasExperime
                               : cas_algorithm_default(g_str_has_prefix(source, CAS_SAMPLE_PREFIX));
   if (!experiment->algorithm || !cas_device_id_check(experiment->device, error))
     return FALSE;
+  /* Sequences change the default algorithm, so a setting may still prove to be that one's. */
+  g_autoptr(GError) misfit = NULL;
   g_autoptr(CasSettings) settings =
-      choose_settings(arguments, experiment->algorithm, CAS_TASK_GUESS, error);
+      choose_settings(arguments, experiment->algorithm, CAS_TASK_GUESS, &misfit);
+  for (int i = 0; !settings && !arguments->algorithm && cas_algorithm_at(i); i++)
+    if (cas_algorithm_at(i)->takes == CAS_TAKES_SEQUENCES)
+      settings = choose_settings(arguments, cas_algorithm_at(i), CAS_TASK_GUESS, NULL);
+  if (!settings)
+    g_propagate_error(error, g_steal_pointer(&misfit));
   return settings != NULL;
 }
 
@@ -145,7 +154,10 @@ static gboolean conclude(const Arguments *arguments, CasRunner *runner, GError *
     run = run ? run : g_steal_pointer(&trained);
     /* Saved first, because printing can wait for ever on a reader. */
     gboolean saved = !arguments->output || save(run, arguments, error);
-    (arguments->as_json ? cas_cli_report_json : cas_cli_report_text)(run);
+    if (run->forecast)
+      (arguments->as_json ? cas_cli_report_forecast_json : cas_cli_report_forecast_text)(run);
+    else
+      (arguments->as_json ? cas_cli_report_json : cas_cli_report_text)(run);
     if (!saved)
       return FALSE;
     if (run->outcome == CAS_OUTCOME_DIVERGED)
@@ -168,6 +180,27 @@ static char *write_command(char **words) {
   return g_string_free(command, FALSE);
 }
 
+static gboolean load_series(const Arguments *arguments, const char *source,
+                            CasExperiment *experiment, GError **error) {
+  if (arguments->threshold.goal)
+    return cas_fail(error, CAS_ERROR_USAGE, _("A threshold is for two classes, not a forecast."));
+  experiment->series =
+      cas_data_arguments_series(&arguments->data, source, &experiment->horizon, error);
+  return experiment->series != NULL;
+}
+
+/* Where the user names no algorithm, the data has a say. */
+static gboolean load_problem(const Arguments *arguments, const char *source,
+                             CasExperiment *experiment, GError **error) {
+  CasProblem *problem = cas_data_arguments_load(&arguments->data, source, error);
+  experiment->problem = problem;
+  if (problem && !arguments->algorithm)
+    experiment->algorithm =
+        cas_algorithm_for(problem, arguments->preset, g_str_has_prefix(source, CAS_SAMPLE_PREFIX));
+  return problem &&
+         cas_threshold_arguments_check(&arguments->threshold, problem, experiment->seed, error);
+}
+
 static gboolean train(const CasCall *call, GError **error) {
   Arguments *arguments = call->arguments;
   arguments->data.follows_paper = arguments->preset != NULL;
@@ -176,14 +209,19 @@ static gboolean train(const CasCall *call, GError **error) {
   if (!plan(arguments, source, &experiment, error) ||
       (arguments->output && !cas_cli_check_run_output(arguments->output, source, error)))
     return FALSE;
+  arguments->data.device = experiment.device;
+  arguments->data.threads = experiment.threads;
 
-  g_autoptr(CasProblem) problem = cas_data_arguments_load(&arguments->data, source, error);
+  gboolean is_loaded =
+      (arguments->data.horizon ? load_series : load_problem)(arguments, source, &experiment, error);
+  g_autoptr(CasProblem) problem = experiment.problem;
+  g_autoptr(CasSeriesSet) series = experiment.series;
   g_autoptr(CasSettings) settings =
-      problem ? choose_settings(arguments, experiment.algorithm, problem->task, error) : NULL;
-  if (!settings ||
-      !cas_threshold_arguments_check(&arguments->threshold, problem, experiment.seed, error))
+      is_loaded ? choose_settings(arguments, experiment.algorithm,
+                                  series ? CAS_TASK_REGRESSION : problem->task, error)
+                : NULL;
+  if (!settings)
     return FALSE;
-  experiment.problem = problem;
   experiment.settings = settings;
   g_autofree char *checkpoints =
       arguments->checkpoints ? g_strdup(arguments->checkpoints) : cas_checkpoint_folder();

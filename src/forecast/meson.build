@@ -1,2 +1,15 @@
 engine_sources += files(
+  'backtests.c',
+  'forecast.c',
+  'forecaster.c',
+  'lags.c',
+  'mixture.c',
+  'network-rows.c',
+  'numerics.c',
+  'profile.c',
+  'seasons.c',
+  'smoothing.c',
+  'spectrum.c',
+  'text.c',
+  'transform.c',
 )

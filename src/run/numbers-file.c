@@ -44,3 +44,27 @@ GArray *cas_read_array(CasRunReader *reader, JsonObject *object, const char *nam
     memcpy(array->data + (gsize)4 * i, &(guint32){GUINT32_FROM_LE(reader->words[at + i])}, 4);
   return array;
 }
+
+void cas_write_doubles(CasRunWriter *writer, const char *name, const void *doubles, gsize count) {
+  g_autofree guint32 *words = g_new0(guint32, 2 * count + 1);
+  for (gsize i = 0; i < count; i++) {
+    guint64 bits = 0;
+    memcpy(&bits, (const char *)doubles + i * sizeof bits, sizeof bits);
+    words[2 * i] = (guint32)bits;
+    words[2 * i + 1] = (guint32)(bits >> 32);
+  }
+  cas_write_words(writer, name, words, count * sizeof(double));
+}
+
+double *cas_read_doubles(CasRunReader *reader, JsonObject *object, const char *name, gsize count) {
+  g_autoptr(GArray) words = cas_read_array(reader, object, name, sizeof(guint32));
+  cas_json_require(&reader->json, words->len == 2 * count, name);
+  if (reader->json.bad_member)
+    return NULL;
+  double *doubles = g_new0(double, count + 1);
+  for (gsize i = 0; i < count; i++) {
+    const guint32 *pair = &g_array_index(words, guint32, 2 * i);
+    memcpy(doubles + i, &(guint64){pair[0] | (guint64)pair[1] << 32}, sizeof(double));
+  }
+  return doubles;
+}

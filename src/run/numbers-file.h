@@ -40,3 +40,12 @@ void cas_write_array(CasRunWriter *writer, const char *name, GArray *array);
 
 /* Never NULL. What is wrong is noted in the reader's `json`. */
 GArray *cas_read_array(CasRunReader *reader, JsonObject *object, const char *name, guint item_size);
+
+/* For a struct of nothing but doubles. */
+#define CAS_N_DOUBLES(type) (sizeof(type) / sizeof(double))
+
+/* Each goes as its low word and then its high one. */
+void cas_write_doubles(CasRunWriter *writer, const char *name, const void *doubles, gsize count);
+
+/* For g_free(); NULL, with the fault noted, unless there are just so many. */
+double *cas_read_doubles(CasRunReader *reader, JsonObject *object, const char *name, gsize count);

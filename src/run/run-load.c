@@ -7,6 +7,7 @@
 #include "network/metrics.h"
 #include "run/certainty-file.h"
 #include "run/choice.h"
+#include "run/forecast-file.h"
 #include "run/network-file.h"
 #include "run/rows-file.h"
 #include "run/run-file.h"
@@ -349,6 +350,8 @@ static void read_run(CasRunReader *reader, CasRun *run) {
   read_result(reader, reader->root, run);
   if (!json->bad_member && !reader->under_way && cas_json_has(reader->root, "frontier"))
     read_frontier(reader, cas_json_object(json, reader->root, "frontier"), run);
+  if (!json->bad_member && !reader->under_way && cas_json_has(reader->root, "forecast"))
+    cas_read_forecast(reader, run);
 }
 
 static JsonParser *parse_json(GBytes *text, GError **error) {

@@ -3,6 +3,7 @@
 #include "core/zip.h"
 #include "data/encoding-json.h"
 #include "run/certainty-file.h"
+#include "run/forecast-file.h"
 #include "run/network-file.h"
 #include "run/rows-file.h"
 #include "run/run-file.h"
@@ -199,6 +200,8 @@ static void write_run(CasRunWriter *writer, const CasRun *run) {
   write_frames(writer, run->history.frames);
   if (run->frontier)
     write_frontier(writer, run);
+  if (run->forecast)
+    cas_write_forecast(writer, run->forecast);
   write_evolution(writer);
   cas_write_groups(writer);
   json_builder_end_object(json);

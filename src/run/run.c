@@ -138,6 +138,8 @@ CasRun *cas_run_copy(const CasRun *run) {
   copy->unpredicted = share(run->unpredicted);
   copy->stretches = share(run->stretches);
   copy->certainty = cas_certainty_copy(&run->certainty);
+  if (run->forecast)
+    cas_forecast_ref(run->forecast);
   if (run->frontier) {
     cas_frontier_ref(run->frontier);
     g_ptr_array_ref(run->results);
@@ -163,6 +165,7 @@ static void clear_run(gpointer data) {
   g_clear_pointer(&run->unpredicted, g_array_unref);
   g_clear_pointer(&run->stretches, g_array_unref);
   cas_certainty_clear(&run->certainty);
+  g_clear_pointer(&run->forecast, cas_forecast_unref);
   cas_run_drop_frontier(run);
 }
 
@@ -334,6 +337,8 @@ static char *describe_score(const CasSetup *setup, const CasMeasures *measures, 
 
 char *cas_run_describe_score(const CasRun *run, const CasFrame *frame) {
   const GArray *curve = run->reconstruction;
+  if (run->forecast && frame == cas_run_last_frame(run))
+    return cas_forecast_headline(run->forecast);
   if (frame->event.kind == CAS_EVENT_ENCODING && curve->len > 0)
     return g_strdup_printf(
         _("reconstruction error %.4g"),

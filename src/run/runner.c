@@ -1,6 +1,7 @@
 #include "run/runner.h"
 
 #include "core/parallel.h"
+#include "forecast/forecaster.h"
 #include "run/recorder.h"
 #include "run/worker.h"
 
@@ -10,6 +11,9 @@ static void clear_runner(gpointer data) {
   CasRunner *runner = data;
   cas_setup_unref(runner->setup);
   g_clear_pointer(&runner->split, cas_split_free);
+  g_clear_pointer(&runner->series, cas_series_set_unref);
+  g_clear_pointer(&runner->forecaster, cas_forecaster_unref);
+  g_clear_pointer(&runner->unsettled, cas_settings_free);
   g_free(runner->shown_groups);
   g_free(runner->device);
   g_clear_pointer(&runner->encoders, cas_encoder_cache_unref);
@@ -48,23 +52,43 @@ static CasSplit *share_split(const CasSplit *split) {
   return shared;
 }
 
-CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) {
+static void record_series(CasSetup *setup, const CasSeriesSet *series, int horizon) {
+  setup->data_name = g_strdup(series->name);
+  setup->horizon = horizon;
+  setup->question = cas_series_describe(series);
+  setup->target_guessed = series->target_guessed;
+  setup->split = g_strdup(_("The score comes from rolling origins, in the order of time."));
+  setup->split_by = CAS_SPLIT_TIME;
+}
+
+static CasSetup *new_setup(const CasExperiment *experiment) {
   CasSetup *setup = cas_setup_new();
-  setup->data_name = g_strdup(experiment->problem->table->name);
   setup->algorithm = experiment->algorithm;
   setup->preset = g_strdup(experiment->preset);
   setup->command = g_strdup(experiment->command);
   setup->settings = cas_settings_copy(experiment->settings);
   setup->seed = experiment->seed;
+  if (experiment->series) {
+    record_series(setup, experiment->series, experiment->horizon);
+    return setup;
+  }
+  setup->data_name = g_strdup(experiment->problem->table->name);
   cas_record_question(setup, experiment->problem);
   if (experiment->split_note) {
     g_free(setup->split);
     setup->split = g_strdup(experiment->split_note);
     setup->split_by = experiment->split_by;
   }
+  return setup;
+}
 
+CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) {
+  CasSetup *setup = new_setup(experiment);
   CasRunner *runner = g_atomic_rc_box_new0(CasRunner);
-  runner->problem = cas_problem_ref(experiment->problem);
+  if (experiment->series)
+    runner->series = cas_series_set_ref(experiment->series);
+  else
+    runner->problem = cas_problem_ref(experiment->problem);
   runner->setup = setup;
   runner->device = g_strdup(experiment->device);
   runner->threads = experiment->threads;
@@ -72,7 +96,7 @@ CasRunner *cas_runner_start(const CasExperiment *experiment, gboolean stepping) 
   runner->uses_up_table = experiment->uses_up_table;
   runner->split = experiment->split ? share_split(experiment->split) : NULL;
   runner->encoders = experiment->encoders ? cas_encoder_cache_ref(experiment->encoders) : NULL;
-  runner->checkpoint = g_strdup(experiment->checkpoints);
+  runner->checkpoint = experiment->series ? NULL : g_strdup(experiment->checkpoints);
   double interval =
       experiment->checkpoint_seconds > 0 ? experiment->checkpoint_seconds : CHECKPOINT_SECONDS;
   runner->checkpoint_interval = (gint64)(interval * G_USEC_PER_SEC);

@@ -10,6 +10,7 @@
 #include "run/memory.h"
 #include "run/recorder.h"
 #include "run/scoring.h"
+#include "run/suitability.h"
 
 #include <glib/gstdio.h>
 
@@ -88,7 +89,7 @@ static void restart_clock(gpointer data) {
   runner->started_at = g_get_monotonic_time() - (gint64)(runner->run->seconds * G_USEC_PER_SEC);
 }
 
-static gboolean on_device_busy(gpointer data, const char *activity) {
+gboolean cas_runner_set_activity(gpointer data, const char *activity) {
   CasRunner *runner = data;
   CAS_LOCK_SCOPE(&runner->lock);
   g_free(runner->activity);
@@ -103,15 +104,15 @@ static CasBackend *open_device(CasRunner *runner, const char *id, CasDeviceJob j
   gint64 start = g_get_monotonic_time();
   job.threads = runner->threads;
   job.n_runs = runner->n_runs;
-  job.watcher = (CasDeviceWatcher){on_device_busy, runner};
+  job.watcher = (CasDeviceWatcher){cas_runner_set_activity, runner};
   CasBackend *backend = cas_device_open(id, &job, error);
   if (backend && !g_str_equal(backend->id, "cpu"))
     runner->started_at += g_get_monotonic_time() - start;
   return backend;
 }
 
-static CasBackend *open_backend(gpointer data, const CasDataset *rows, CasPath path,
-                                GError **error) {
+CasBackend *cas_runner_open_backend(gpointer data, const CasDataset *rows, CasPath path,
+                                    GError **error) {
   CasRunner *runner = data;
   return open_device(runner, runner->run->setup->device_id, (CasDeviceJob){path, .data = rows},
                      error);
@@ -121,7 +122,7 @@ void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend 
                              CasObserver observer) {
   observer.data = runner;
   observer.poll_cancel = cas_runner_poll_cancel;
-  observer.open_backend = open_backend;
+  observer.open_backend = cas_runner_open_backend;
   observer.can_resume = runner->checkpoint ? save_checkpoint : NULL;
   observer.caught_up = restart_clock;
   cas_trainer_init(trainer, backend, runner->setup->settings, runner->setup->seed, &observer);
@@ -201,8 +202,12 @@ static void record_result(CasRunner *runner, CasTrainer *trainer) {
   CasRun *run = cas_run_copy(runner->run);
   run->seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
   finish(runner, trainer, run);
-  if (trainer->frontier)
+  if (runner->series) {
+    cas_runner_forecast(runner, run);
+    run->seconds = (double)(g_get_monotonic_time() - runner->started_at) / G_USEC_PER_SEC;
+  } else if (trainer->frontier) {
     record_frontier(runner, trainer, run);
+  }
 
   CAS_LOCK_SCOPE(&runner->lock);
   cas_run_unref(runner->run);
@@ -284,6 +289,8 @@ static gboolean keep_rows(gpointer data, CasEncoding *encoding) {
 static CasDataset *encode_rows(CasRunner *runner, GError **error) {
   CasSetup *setup = runner->setup;
   g_autoptr(CasProblem) problem = g_steal_pointer(&runner->problem);
+  if (!cas_algorithm_suits(setup->algorithm, problem, error))
+    return NULL;
   g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
   const CasSplit *split = runner->split ? runner->split : seeded;
   runner->shown_groups = cas_shown_groups(problem, split);
@@ -294,7 +301,8 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
 
 gboolean cas_runner_work(CasRunner *runner, GError **error) {
   CasSetup *setup = runner->setup;
-  g_autoptr(CasDataset) data = encode_rows(runner, error);
+  g_autoptr(CasDataset) data =
+      runner->series ? cas_runner_lag_rows(runner, error) : encode_rows(runner, error);
   if (!data || !cas_algorithm_check_size(setup->settings, data, error))
     return FALSE;
   cas_record_data(setup, data);

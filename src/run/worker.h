@@ -9,7 +9,10 @@
 typedef struct CasRunner CasRunner;
 struct CasRunner {
   /* The worker's own. */
-  CasProblem *problem; /* until its rows are encoded */
+  CasProblem *problem;  /* until its rows are encoded */
+  CasSeriesSet *series; /* for a forecast, in place of that; as are the next two */
+  CasForecaster *forecaster;
+  CasSettings *unsettled; /* the settings before any automatic one was filled in */
   CasSetup *setup;
   CasSplit *split; /* or NULL */
   char *device;
@@ -59,6 +62,13 @@ void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend 
 CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, CasNeeds needs,
                                    int batch_size, GError **error);
 
+/* For an observer's `open_backend`. */
+CasBackend *cas_runner_open_backend(gpointer runner, const CasDataset *rows, CasPath path,
+                                    GError **error);
+
+/* Says what it is busy with, or NULL, and returns whether the run goes on. */
+gboolean cas_runner_set_activity(gpointer runner, const char *activity);
+
 /* Shows the run with a copy of the setup as it now stands, naming the backend. */
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend);
 
@@ -67,3 +77,9 @@ void cas_runner_forward_notices(CasRunner *runner, const CasBackend *backend);
 
 /* In compress.c: gives the run its encoder, and returns the data in code. */
 CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GError **error);
+
+/* In forecasting.c: fits the forecaster to the whole history, and returns its network's rows. */
+CasDataset *cas_runner_lag_rows(CasRunner *runner, GError **error);
+
+/* Backtests, and gives a run that has its kept network, and is not yet shared, its forecast. */
+void cas_runner_forecast(CasRunner *runner, CasRun *run);

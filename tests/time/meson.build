@@ -3,6 +3,8 @@ foreach name : [
   'rcc',
   'sequences',
   'ts',
+  'forecast',
+  'forecast-runs',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)
