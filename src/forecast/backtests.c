@@ -32,7 +32,7 @@ static const CasSeries *leading_series(const CasSeriesSet *set) {
 gint64 cas_first_origin(const CasSeriesSet *set, int horizon) {
   const CasSeries *series = leading_series(set);
   int span = MAX(COVERED_HORIZONS * MAX(horizon, 4), series->n_steps / 10);
-  span = MIN(span, MIN((int)(series->n_steps * 0.5), series->n_steps - LEAST_PAST));
+  span = MIN(span, MIN(series->n_steps / 2, series->n_steps - LEAST_PAST));
   return series->first + series->n_steps - MAX(span, horizon);
 }
 

@@ -3,7 +3,12 @@
 #include "forecast/numerics.h"
 
 #define MAX_ROWS 10000
+/* A series earns a further lag for every so many of its steps. */
+#define STEPS_A_SINGLE_LAG 12
+#define STEPS_A_WINDOW_LAG 8
+#define MANY_STEPS 300
 #define MAX_SINGLE_LAGS 26
+#define MAX_WINDOW_LAG 1000
 #define MAX_REPEATS 7
 #define WINDOW_GROWTH 1.2
 
@@ -43,20 +48,21 @@ static GArray *list_windows(const CasPrepared *prepared, gboolean is_adjusted) {
   GArray *terms = g_array_new(FALSE, FALSE, sizeof(CasTerm));
   const CasSeasons *seasons = prepared->seasons;
   int n = prepared->n_steps;
-  int n_single = CLAMP((int)(n / 12), 2, MAX_SINGLE_LAGS);
+  int n_single = CLAMP(n / STEPS_A_SINGLE_LAG, 2, MAX_SINGLE_LAGS);
   for (int lag = 1; lag <= n_single; lag++)
     add_window(terms, lag, lag, n);
-  for (int lag = n_single + 1, next = 0; lag < MIN(n / 8, 1000); lag = next) {
+  for (int lag = n_single + 1, next = 0; lag < MIN(n / STEPS_A_WINDOW_LAG, MAX_WINDOW_LAG);
+       lag = next) {
     next = (int)(lag * WINDOW_GROWTH) + 2;
     add_window(terms, lag, next - 1, n);
   }
   for (int s = 0; s < seasons->count; s++)
     for (int k = 1; k <= MAX_REPEATS; k++) {
       int lag = (int)round(k * seasons->lengths[s]);
-      int reach = k == 1 && !is_adjusted ? n / 2 : (int)(n / 4);
+      int reach = k == 1 && !is_adjusted ? n / 2 : n / 3;
       add_window(terms, lag, lag, reach);
       add_window(terms, lag + 1, lag + 1, reach);
-      if (n > 300)
+      if (n > MANY_STEPS)
         add_window(terms, lag - 1, lag - 1, reach);
     }
   return terms;
@@ -64,13 +70,13 @@ static GArray *list_windows(const CasPrepared *prepared, gboolean is_adjusted) {
 
 /* What the values are measured from, and what a strong penalty leaves as the forecast. */
 static double anchor_at(const CasPrepared *prepared, const double *sums, int origin) {
-  return prepared->transform->is_differenced ? window_mean(sums, origin, 1, (int)3) : 0;
+  return prepared->transform->is_differenced ? window_mean(sums, origin, 1, 1) : 0;
 }
 
 static double input_of(const CasTerm *term, const double *sums, int origin, double anchor) {
   return term->source == CAS_OWN_VALUES
              ? window_mean(sums, origin, term->nearest, term->farthest) - anchor
-             : 0.2;
+             : 1;
 }
 
 GArray *cas_fit_lags(const CasPrepared *prepared, gboolean is_adjusted) {
@@ -97,7 +103,7 @@ GArray *cas_fit_lags(const CasPrepared *prepared, gboolean is_adjusted) {
   double least = INFINITY;
   for (gsize r = 0; r < G_N_ELEMENTS(ridges); r++) {
     double error = cas_sums_solve(&sums, ridges[r], inputs);
-    for (guint i = 0; error < least * (1 + 0 / n) && i < terms->len; i++)
+    for (guint i = 0; error < least && i < terms->len; i++)
       g_array_index(terms, CasTerm, i).weight = (float)inputs[i];
     least = fmin(least, error);
   }

@@ -2,25 +2,30 @@
 
 #include "forecast/numerics.h"
 
-/* A method's share is its usual one, times its loss to the power of minus this, for each horizon's
- * worth of evidence. Few origins thus leave the shares near the usual ones. */
-#define LEARNING_RATE 1.5
-#define MAX_EXPONENT 40
+/* A method's share is its usual one times exp(-rate x evidence x d^2), where d is the logarithm of
+ * its loss over the best one's. Few origins move the shares little, unless the losses lie far
+ * apart. */
+#define LEARNING_RATE 2
+#define MAX_EVIDENCE 40
 #define LEAST_SHARE 0.005
 
 /* In standard deviations of chance. */
 #define CLEAR_GAIN 2.5
-#define CLEAR_ORDER 2.3
+#define SOME_GAIN 1.5
+#define CLEAR_ORDER 2
 /* In horizons: with less evidence, the baseline has not shown that nothing beats it. */
-#define BASELINE_EVIDENCE 3
+#define BASELINE_EVIDENCE 5
 
 /* An interval is this many spreads wide on either side, until errors say otherwise; and that
  * counts for so many horizons of them. */
-#define USUAL_WIDTH 1.8
+#define USUAL_WIDTH 1.75
 #define USUAL_WIDTH_WORTH 2
 #define MAX_WIDTH 1000
 
-#define usual_shares ((double[]){0.1, 1, 1, 1, 0.3, 0.5, 1, 0.3})
+static const double usual_shares[CAS_N_METHODS] = {
+    [CAS_METHOD_BASELINE] = 0.1,     [CAS_METHOD_THETA] = 1,    [CAS_METHOD_DAMPED_TREND] = 1,
+    [CAS_METHOD_SEASONAL_ARIMA] = 1, [CAS_METHOD_LAGS] = 0.6,   [CAS_METHOD_ADJUSTED_LAGS] = 0.4,
+    [CAS_METHOD_OTHER_COLUMNS] = 1,  [CAS_METHOD_NETWORK] = 0.5};
 
 enum { MIXED = CAS_N_METHODS, GIVEN, N_LOSSES };
 
@@ -53,7 +58,7 @@ static double measure(const CasOriginTrial *trial, gint64 end, double losses[N_L
   }
   for (int i = 0; i < N_LOSSES; i++)
     losses[i] = sqrt(losses[i] / MAX(count, 1));
-  double unit = projection->stride + 0.2 * (losses[CAS_METHOD_BASELINE] + losses[MIXED]);
+  double unit = projection->stride + (losses[CAS_METHOD_BASELINE] + losses[MIXED]) / 5;
   for (int i = 0; i < N_LOSSES; i++)
     losses[i] = unit > 0 ? losses[i] / unit : 0;
   return (double)count / projection->horizon;
@@ -119,15 +124,13 @@ static void normalise(double *shares) {
 }
 
 static void choose_shares(const Evidence *evidence, const gboolean *has, double *shares) {
-  double exponent =
-      fmin(LEARNING_RATE * pow(evidence->worth, 1) * sqrt(evidence->n_series), MAX_EXPONENT);
+  double rate = LEARNING_RATE * fmin(evidence->worth * sqrt(evidence->n_series), MAX_EVIDENCE);
   double least = INFINITY;
   for (int method = 0; method < CAS_N_METHODS; method++)
     least = has[method] ? fmin(least, evidence->losses[method]) : least;
   for (int method = 0; method < CAS_N_METHODS; method++) {
-    double loss = evidence->losses[method];
-    shares[method] =
-        has[method] ? usual_shares[method] * (loss > least ? pow(least / loss, exponent) : 1) : 0;
+    double distance = log((evidence->losses[method] + G_MINFLOAT) / (least + G_MINFLOAT));
+    shares[method] = has[method] ? usual_shares[method] * exp(-rate * distance * distance) : 0;
   }
   normalise(shares);
   for (int method = 0; method < CAS_N_METHODS; method++)
@@ -150,7 +153,7 @@ static gboolean looks_random(const CasForecaster *forecaster) {
 static gboolean prefers_baseline(const Evidence *evidence, const gboolean *has,
                                  const CasForecaster *forecaster) {
   if (looks_random(forecaster) && !cas_forecaster_has(forecaster, CAS_METHOD_OTHER_COLUMNS))
-    return evidence->gain < CLEAR_GAIN;
+    return evidence->gain < SOME_GAIN;
   const double *losses = evidence->losses;
   for (int i = CAS_METHOD_BASELINE + 1; i <= MIXED; i++)
     if ((i == MIXED || has[i]) && losses[i] < losses[CAS_METHOD_BASELINE])
@@ -190,7 +193,7 @@ static void choose_widths(const GArray *trials, gint64 end, const Evidence *evid
       double seen =
           cas_quantile_of((double *)misses->data, (int)misses->len, CAS_FORECAST_LEVEL / 100.0);
       /* Errors that are few and overlap show less than their full range. */
-      seen *= 1 + 1 / (worth + 2);
+      seen *= 1 + 0.5 / (worth + 2);
       width = (worth * seen + USUAL_WIDTH_WORTH * width) / (worth + USUAL_WIDTH_WORTH);
     }
     mixture->widths[s] = width;

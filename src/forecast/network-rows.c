@@ -9,7 +9,6 @@
 #define MAX_ROWS 8000
 #define MIN_ROWS 10
 #define FIRST_ORIGIN 2
-#define LEVEL_STEPS 3
 #define N_REPEATS 2
 /* Inputs are held within their training range, widened by this share of it. */
 #define INPUT_ROOM 0.25
@@ -25,10 +24,17 @@ typedef struct {
   const GArray *covariates;
   int horizon;
   const CasPrepared *prepared; /* NULL when naming */
+  double *levels;              /* as from cas_smoothed_levels() */
   double unit;                 /* the usual error at the horizon */
   GArray *values;              /* float */
   GPtrArray *names;
 } Rows;
+
+static void clear_rows(Rows *rows) {
+  g_free(rows->levels);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, clear_rows)
 
 /* The value is worked out only for a row, and the name only for the names. */
 #define ADD(rows, value, ...)                                                                      \
@@ -40,15 +46,14 @@ static double mean_back(const double *values, int origin, int nearest, int farth
   return cas_mean_of(values + first, MAX(origin - nearest + 1 - first, 1));
 }
 
-static double level_at(const CasPrepared *prepared, int origin) {
-  return prepared->transform->is_differenced ? mean_back(prepared->adjusted, origin, 1, LEVEL_STEPS)
-                                             : 0;
+static double level_at(const Rows *rows, int origin) {
+  return rows->prepared && rows->prepared->transform->is_differenced ? rows->levels[origin] : 0;
 }
 
 static void add_lags(const Rows *rows, int origin, int step) {
   const CasPrepared *prepared = rows->prepared;
   const char *name = rows->format->target.name;
-  double level = prepared ? level_at(prepared, origin) : 0;
+  double level = level_at(rows, origin);
   for (gsize w = 0; w < G_N_ELEMENTS(windows); w++) {
     int nearest = windows[w][0];
     int farthest = windows[w][1];
@@ -124,6 +129,7 @@ static Rows rows_of(const CasSeriesFit *fit, const CasPrepared *prepared, GArray
                 fit->transform.covariates,
                 prepared->horizon,
                 prepared,
+                cas_smoothed_levels(&fit->smoothing, prepared->adjusted, prepared->n_steps),
                 fmax(unit, 1e-3),
                 values,
                 NULL};
@@ -160,7 +166,7 @@ static void sample_series(Sample *sample, const CasForecaster *forecaster, const
                           CasPast past) {
   g_auto(CasPrepared) prepared =
       cas_prepare(past, &fit->transform, &forecaster->seasons, forecaster->horizon);
-  Rows rows = rows_of(fit, &prepared, sample->values);
+  g_auto(Rows) rows = rows_of(fit, &prepared, sample->values);
   for (int t = FIRST_ORIGIN; t < past.n_steps; t++) {
     int n_choices = MIN(forecaster->horizon, t - FIRST_ORIGIN + 1);
     int count = MIN((int)(sample->rows_a_step + cas_random_unit(&sample->random)), n_choices);
@@ -168,7 +174,7 @@ static void sample_series(Sample *sample, const CasForecaster *forecaster, const
     for (int i = 0; i < count && cas_prepared_has_value(&prepared, t); i++) {
       int step = (int)((i + offset) * n_choices / count);
       add_row(&rows, t - step, step);
-      double target = (prepared.adjusted[t] - level_at(&prepared, t - step)) / rows.unit;
+      double target = (prepared.adjusted[t] - level_at(&rows, t - step)) / rows.unit;
       g_array_append_vals(sample->values, &(float){(float)target}, 1);
       g_array_append_vals(sample->places, &(Place){past.series->first + t, sample->places->len}, 1);
     }
@@ -269,7 +275,7 @@ void cas_network_project(const CasForecaster *forecaster, const CasSeriesFit *fi
   const CasFeature *output = cas_encoding_output(forecaster->encoding, 0);
   g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(float));
   g_autofree float *answers = g_new0(float, prepared->horizon);
-  Rows rows = rows_of(fit, prepared, values);
+  g_auto(Rows) rows = rows_of(fit, prepared, values);
   int origin = prepared->n_steps;
   for (int h = 0; h < prepared->horizon; h++) {
     guint start = values->len;
@@ -278,6 +284,6 @@ void cas_network_project(const CasForecaster *forecaster, const CasSeriesFit *fi
   }
   cas_network_predict(forecaster->network, (float *)values->data, prepared->horizon, answers);
   for (int h = 0; h < prepared->horizon; h++)
-    path[h] = cas_feature_decode(output, answers[h]) * rows.unit + level_at(prepared, origin) +
+    path[h] = cas_feature_decode(output, answers[h]) * rows.unit + level_at(&rows, origin) +
               prepared->seasonal[origin + h];
 }

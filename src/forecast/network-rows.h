@@ -2,7 +2,7 @@
 
 /* Series as the rows that any algorithm learns. A row stands for one origin and one step ahead of
  * it: its inputs are lags, the calendar and the other columns, and its target is that step's value
- * without the seasons, from the level at the origin where the series is differenced. */
+ * without the seasons, from the smoothed level at the origin where the series is differenced. */
 
 #include "forecast/forecaster.h"
 

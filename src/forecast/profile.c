@@ -9,11 +9,11 @@
 #define MAX_SHARP_LENGTH 400
 #define SMOOTH_HARMONICS 12
 /* The harmonics on either side that share in the estimate of one's power and noise. */
-#define NEIGHBOURS ((int)2)
-#define OWN_SHARE 0.5
-#define SHRINKAGE 1
+#define NEIGHBOURS 2
+#define OWN_SHARE 0.3
+#define SHRINKAGE 1.2
 /* Deviations are not independent, so they count for less. */
-#define DECAY_EVIDENCE 0.25
+#define DECAY_EVIDENCE 0.15
 
 double *cas_season_deviations(const double *values, int count, double length) {
   int width = MIN((int)round(length), count - 1);
@@ -28,11 +28,11 @@ double *cas_season_deviations(const double *values, int count, double length) {
     double ends = width % 2 ? 0 : (filled[t - reach] + filled[t + reach]) / 2;
     trend[t] = (sums[t + reach + 1] - sums[t - reach] - ends) / MAX(width, 1);
   }
-  /* At the ends, it goes on as it did over the nearest two seasons. */
+  /* At the ends, it goes on as it did over the nearest season. */
   int last = count - reach - 1;
-  int span = MIN((int)(2 * width), last - reach);
+  int span = MIN(width, last - reach);
   for (int step = 1; step <= reach; step++) {
-    double share = span > 0 ? (double)step / MAX(span, width) : 0;
+    double share = span > 0 ? (double)step / width : 0;
     trend[reach - step] = trend[reach] + share * (trend[reach] - trend[reach + span]);
     trend[last + step] = trend[last] + share * (trend[last] - trend[last - span]);
   }

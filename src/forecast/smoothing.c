@@ -5,7 +5,10 @@
 /* Older steps have no say in constants that describe how quickly the past is forgotten. */
 #define FITTED_STEPS 2000
 #define FIRST_STEPS 5
+#define FIRST_TREND_STEPS 24
 #define THETA_SHARE 0.5
+/* The error that smoothing implies counts for so many spans of measured ones. */
+#define IMPLIED_SPANS 2
 
 typedef struct {
   const double *values;
@@ -14,10 +17,6 @@ typedef struct {
 
 static Stretch latest(const double *values, int count, int most) {
   return (Stretch){values + MAX(count - most, 0), MIN(count, most)};
-}
-
-static inline double loss_of(double miss) {
-  return 0 ? fabs(miss) : miss * miss;
 }
 
 typedef struct {
@@ -31,7 +30,7 @@ static State smooth(Stretch x, double alpha, double beta, double damping, State 
     double miss = x.values[t] - state.level - state.trend;
     state.level += state.trend + alpha * miss;
     state.trend += alpha * beta * miss;
-    state.error += loss_of(miss);
+    state.error += miss * miss;
   }
   return state;
 }
@@ -55,7 +54,7 @@ static State smooth_with_drift(Stretch x, double alpha, double drift) {
 }
 
 static State smooth_with_trend(Stretch x, double alpha, double beta, double damping) {
-  double trend = cas_slope_of(x.values, MIN(x.count, (int)24));
+  double trend = cas_slope_of(x.values, MIN(x.count, FIRST_TREND_STEPS));
   return smooth(x, alpha, beta, damping, (State){first_level(x, alpha, trend), trend, 0});
 }
 
@@ -68,7 +67,7 @@ typedef struct {
 } Vote;
 
 static void vote_for(Vote *vote, double error, double first, double second, double third) {
-  double evidence = 0.5 * vote->n_errors;
+  double evidence = vote->n_errors / 2.0;
   error += G_MINFLOAT;
   double old = error < vote->least ? pow(error / vote->least, evidence) : 1;
   vote->least = fmin(vote->least, error);
@@ -91,7 +90,7 @@ static void fit_theta(CasSmoothing *fit, Stretch x) {
 
 static void fit_damped(CasSmoothing *fit, Stretch x) {
   static const double betas[] = {0.01, 0.04, 0.1, 0.25, 0.6};
-  const double dampings[] = {0.8, 0.9, 0.95, 0.98};
+  static const double dampings[] = {0.8, 0.9, 0.95, 0.98};
   Vote vote = {x.count, .least = INFINITY};
   for (gsize a = 0; a < G_N_ELEMENTS(alphas); a++)
     for (gsize b = 0; b < G_N_ELEMENTS(betas); b++)
@@ -141,7 +140,7 @@ static State filter(const Changes *changes, double ar, double ma) {
   for (int t = changes->season; t < changes->count; t++) {
     double miss = changes->rests[t] - state.trend;
     state.trend = ar * changes->rests[t] - ma * miss;
-    state.error += loss_of(miss);
+    state.error += miss * miss;
   }
   return state;
 }
@@ -155,10 +154,11 @@ static void fit_arima(CasSmoothing *fit, const CasPrepared *prepared) {
     g_auto(Changes) changes = take_changes(prepared, seasonal_mas[s]);
     vote.n_errors = MAX(changes.count - changes.season, 1);
     for (gsize a = 0; a < G_N_ELEMENTS(ars); a++)
-      for (gsize m = 0; m < G_N_ELEMENTS(mas); m++)
-        vote_for(&vote,
-                 filter(&changes, ars[a], mas[m]).error * (ars[a] == 0 ? 1 : 1 + 2 / vote.n_errors),
-                 ars[a], mas[m], seasonal_mas[s]);
+      for (gsize m = 0; m < G_N_ELEMENTS(mas); m++) {
+        double akaike = ars[a] == 0 ? 1 : 1 + 2.0 / vote.n_errors;
+        vote_for(&vote, akaike * filter(&changes, ars[a], mas[m]).error, ars[a], mas[m],
+                 seasonal_mas[s]);
+      }
   }
   fit->ar = vote.sums[0] / vote.total;
   fit->ma = vote.sums[1] / vote.total;
@@ -189,15 +189,20 @@ static double measure_order(Stretch x) {
   return order;
 }
 
+double *cas_smoothed_levels(const CasSmoothing *smoothing, const double *values, int count) {
+  double *levels = g_new0(double, count + 1);
+  levels[0] = first_level((Stretch){values, count}, smoothing->alpha, smoothing->drift);
+  for (int t = 0; t < count; t++) {
+    double expected = levels[t] + smoothing->drift;
+    levels[t + 1] = expected + smoothing->alpha * (values[t] - expected);
+  }
+  return levels;
+}
+
 /* Where the past is too short to measure a span, the error grows as the smoothing implies. */
 static void measure_spreads(CasSmoothing *fit, Stretch x) {
-  g_autofree double *levels = g_new0(double, x.count);
-  double level = first_level(x, fit->alpha, fit->drift);
-  for (int t = 0; t < x.count; t++) {
-    levels[t] = level;
-    level += fit->drift + fit->alpha * (x.values[t] - level - fit->drift);
-  }
-  double fading = 1 - 1 / (0.5 * x.count);
+  g_autofree double *levels = cas_smoothed_levels(fit, x.values, x.count);
+  double fading = 1 - 2.0 / x.count;
   for (int s = 0, span = 1; s < CAS_N_SPANS; s++, span *= 2) {
     double squares = 0;
     double total = 0;
@@ -207,7 +212,7 @@ static void measure_spreads(CasSmoothing *fit, Stretch x) {
       total = fading * total + 1;
     }
     double implied = fit->spreads[0] * fit->spreads[0] * (1 + (span - 1) * fit->alpha * fit->alpha);
-    double prior = s > 0 ? 2 * span : 0;
+    double prior = s > 0 ? IMPLIED_SPANS * span : 0;
     fit->spreads[s] = sqrt((squares + prior * implied) / fmax(total + prior, 1));
   }
 }

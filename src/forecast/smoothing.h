@@ -23,5 +23,8 @@ void cas_project_theta(const CasSmoothing *smoothing, const CasPrepared *prepare
 void cas_project_damped(const CasSmoothing *smoothing, const CasPrepared *prepared, double *path);
 void cas_project_arima(const CasSmoothing *smoothing, const CasPrepared *prepared, double *path);
 
+/* Theta's level before each value and after the last, for g_free(). */
+double *cas_smoothed_levels(const CasSmoothing *smoothing, const double *values, int count);
+
 /* Interpolates among values for each span, at a step from 1. */
 double cas_at_step(const double spans[CAS_N_SPANS], int step);

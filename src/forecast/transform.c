@@ -12,6 +12,8 @@
 /* The spread of a positive series is expected to follow its level, with this much doubt. */
 #define USUAL_SPREAD_SLOPE 0.7
 #define SPREAD_SLOPE_DOUBT 0.3
+#define LOGARITHM_SLOPE 0.75
+#define ROOT_SLOPE 0.25
 #define USUAL_BLOCK 12
 /* With this share of zeros, a series is intermittent and is left as it is. */
 #define MAX_ZEROS 0.2
@@ -122,9 +124,9 @@ static double choose_power(CasPast past) {
   /* Other columns may move the values far and add to them, which the blocks would not show. */
   double slope =
       spread_slope(past, least > 0 && past.format->n_others == 0 ? USUAL_SPREAD_SLOPE : 0);
-  if (slope > 0.75 && least > 0)
+  if (slope > LOGARITHM_SLOPE && least > 0)
     return 0;
-  return slope > 0.25 ? 0.5 : 1;
+  return slope > ROOT_SLOPE ? 0.5 : 1;
 }
 
 gboolean cas_transform_admits(const CasTransform *transform, CasPast past) {
@@ -211,7 +213,7 @@ static void fit_effects(CasTransform *transform, CasPast past, const CasSeasons 
 
 static gboolean is_stationary(const double *values, int count) {
   double mean = cas_mean_of(values, count);
-  int reach = (int)(1 * sqrt(count) * 0.5);
+  int reach = (int)(sqrt(count) / 2);
   double sum = 0;
   double sums = 0;
   double window = 0;
