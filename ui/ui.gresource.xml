@@ -13,6 +13,7 @@
     <file>compare/sweep-form.ui</file>
     <file>data/data-columns.ui</file>
     <file>data/data-form.ui</file>
+    <file>data/data-gallery.ui</file>
     <file>data/data-page.ui</file>
     <file>draw/draw-page.ui</file>
     <file>explain/answer-panel.ui</file>
@@ -36,8 +37,10 @@
     <file>train/train-page.ui</file>
     <file>widgets/choice-item.ui</file>
     <file>widgets/column-picker.ui</file>
+    <file>widgets/download-button.ui</file>
     <file>widgets/export-dialog.ui</file>
     <file>widgets/figure-panel.ui</file>
+    <file>widgets/picture-form.ui</file>
     <file>widgets/reading-form.ui</file>
     <file>window/speeds-dialog.ui</file>
     <file>window/window.ui</file>

@@ -1,6 +1,7 @@
 #include "cli/explaining.h"
 #include "core/file.h"
 #include "core/text-table.h"
+#include "data/pictures/rows.h"
 #include "explain/outputs.h"
 #include "explain/shapley.h"
 #include "run/run-file.h"
@@ -44,12 +45,19 @@ static gboolean is_input(const CasModel *model, const char *name) {
   return FALSE;
 }
 
+static gboolean names_files(const CasExplainedRows *rows) {
+  const CasTable *table = rows->prediction->cases->table;
+  return table->pictures && table->picture_paths;
+}
+
 /* Untranslated, for scripts. No two columns share a name. */
-static void add_header(GString *out, const CasModel *model) {
-  g_string_append(out, "prediction,base");
+static void add_header(GString *out, const CasExplainedRows *rows) {
+  const CasModel *model = rows->model;
+  g_string_append(out, names_files(rows) ? "file,prediction,base" : "prediction,base");
   for (int i = 0; i < (int)model->inputs->len; i++) {
     g_autoptr(GString) name = g_string_new(cas_model_input(model, i)->name);
-    gboolean is_taken = g_str_equal(name->str, "prediction") || g_str_equal(name->str, "base");
+    gboolean is_taken = g_str_equal(name->str, "prediction") || g_str_equal(name->str, "base") ||
+                        (names_files(rows) && g_str_equal(name->str, "file"));
     for (; is_taken; is_taken = is_input(model, name->str))
       g_string_prepend(name, "input:");
     add_text(g_string_append_c(out, ','), name->str);
@@ -87,8 +95,14 @@ static void add_batch(GString *out, const CasQuestion *question, int first, int 
     rows[r] = (CasShapleyRow){inputs + r * width, output, contributions + r * n_inputs, 0, 0};
   }
   cas_find_shapley_values(question->background, rows, count, threads, NULL, NULL);
-  for (int r = 0; r < count; r++)
+  for (int r = 0; r < count; r++) {
+    if (names_files(question->rows)) {
+      g_autofree char *file = cas_table_picture_name(prediction->cases->table, first + r);
+      add_text(out, file);
+      g_string_append_c(out, ',');
+    }
     add_line(out, model, &rows[r], model->n_classes > 0 && question->output < 0);
+  }
 }
 
 /* Lines reach stdout as they are found; a file is written once it is whole. */
@@ -100,7 +114,7 @@ static gboolean write_rows(const Arguments *arguments, const CasQuestion *questi
   gint64 started = g_get_monotonic_time();
   gint64 told = started;
   g_autoptr(GString) out = g_string_new(NULL);
-  add_header(out, question->rows->model);
+  add_header(out, question->rows);
   for (int done = 0; done < n_rows && !ferror(stdout);) {
     int count = MIN(BATCH_ROWS, n_rows - done);
     add_batch(out, question, done, count, arguments->threads);
@@ -130,6 +144,9 @@ static void tell_method(const CasQuestion *question) {
                          "picks one class for all."));
   else if (model->n_classes == 0 && model->targets->len > 1)
     g_printerr(_("Explaining “%s”; --target picks another.\n"), name);
+  if (model->encoding->pictures)
+    g_printerr("%s\n", _("To see them laid over a picture, use: figure RUN --kind picture-map "
+                         "--data PICTURE"));
   if (question->background->traces)
     g_printerr("%s\n", _("There are too many columns to permute, so the contributions come from "
                          "backward passes (DeepLIFT). They still add up."));
@@ -152,7 +169,8 @@ static gboolean explain(const CasCall *call, GError **error) {
   g_autoptr(CasRun) run = cas_run_load(call->operands[0], error);
   g_autoptr(CasModel) model = run ? cas_run_model(run) : NULL;
   int output = -1;
-  if (!model || !cas_cli_find_output(&arguments->explaining, model, &output, error))
+  if (!model || !cas_check_rows_stand_alone(model, error) ||
+      !cas_cli_find_output(&arguments->explaining, model, &output, error))
     return FALSE;
   g_autoptr(CasExplainedRows) rows =
       cas_cli_load_rows(&arguments->reading, run, model, call->operands[1], error);

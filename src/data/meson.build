@@ -56,6 +56,7 @@ engine_sources += files(
   'formats/xlsx.c',
   'formats/xml.c',
   'gap-codes.c',
+  'image-size.c',
   'index-base.c',
   'leaks.c',
   'names.c',

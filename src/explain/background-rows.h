@@ -4,6 +4,7 @@
 
 #include "explain/question.h"
 #include "explain/secant.h"
+#include "pretrained/resnet.h"
 
 /* The rows that an explanation starts from; one may come several times. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
   int *rows;
 } CasDraws;
 
-/* Reference-counted and never changed, so any thread may use it. */
+/* Reference-counted and never changed but for `resnet`, so any thread may use it. */
 struct CasBackground {
   CasModel *model;
   char *description; /* such as "800 training rows of houses" */
@@ -28,6 +29,7 @@ struct CasBackground {
   int n_orders;
   int *orders;       /* as from cas_even_orders(); NULL with traces */
   GPtrArray *traces; /* CasNodeState, one a draw, if the model is too wide to permute; or NULL */
+  CasResnet *resnet; /* for cas_background_resnet() alone */
 };
 
 static inline double cas_background_value(const CasBackground *background, int row, int input) {

@@ -183,9 +183,20 @@ static int most_rows(const CasModel *model) {
   return CLAMP(MOST_CELLS / model->network->n_inputs, FEWEST_ROWS, MOST_ROWS);
 }
 
+gboolean cas_check_rows_stand_alone(const CasModel *model, GError **error) {
+  for (int g = 0; g < model->network->n_groups; g++)
+    if (model->network->groups[g].memory != CAS_MEMORY_NONE)
+      return cas_fail(error, CAS_ERROR_USAGE,
+                      _("This network is recurrent: its answers depend on earlier steps too, so a "
+                        "row’s own columns cannot explain them."));
+  return TRUE;
+}
+
 /* The second source may have no rows. The description is left to the caller. */
 static CasBackground *new_background(CasModel *model, const Source sources[2],
                                      GCancellable *cancellable, GError **error) {
+  if (!cas_check_rows_stand_alone(model, error))
+    return NULL;
   gsize n_rows = sources[0].count + sources[1].count;
   g_autoptr(CasBackground) background = g_atomic_rc_box_new(CasBackground);
   *background =
@@ -248,6 +259,16 @@ CasBackground *cas_background_new(const CasExplainedRows *rows, GCancellable *ca
   return background;
 }
 
+const CasResnet *cas_background_resnet(CasBackground *background, GError **error) {
+  const CasPictureFormat *format = background->model->encoding->pictures;
+  if (g_atomic_pointer_get(&background->resnet))
+    return background->resnet;
+  CasResnet *opened = cas_resnet_open(format->features, format->checksum, error);
+  if (opened && !g_atomic_pointer_compare_and_exchange(&background->resnet, NULL, opened))
+    cas_resnet_free(opened);
+  return opened ? g_atomic_pointer_get(&background->resnet) : NULL;
+}
+
 CasBackground *cas_background_ref(CasBackground *background) {
   return g_atomic_rc_box_acquire(background);
 }
@@ -264,6 +285,7 @@ static void clear(gpointer data) {
   g_free(background->draws.rows);
   g_free(background->more_draws.rows);
   g_free(background->orders);
+  g_clear_pointer(&background->resnet, cas_resnet_free);
   g_clear_pointer(&background->traces, g_ptr_array_unref);
 }
 

@@ -108,8 +108,9 @@ char *cas_contributions_headline(const CasContributions *contributions) {
   int number = cas_explained_row_number(contributions->rows, contributions->row);
   g_autofree char *name = cas_model_output_name(model, output);
   g_autofree char *value = cas_output_text(model, output, contributions->prediction);
-  g_autofree char *row =
-      g_strdup_printf(contributions->is_edited ? _("Row %d, changed") : _("Row %d"), number);
+  g_autofree char *row = contributions->is_edited
+                             ? g_strdup_printf(_("Row %d, changed"), number)
+                             : cas_explained_row_name(contributions->rows, contributions->row);
   g_autofree char *base = cas_output_text(model, output, contributions->base);
   if (model->n_classes > 0)
     return g_strdup_printf(_("%s: “%s” is %s likely, against %s on average."), row, name, value,
@@ -191,6 +192,10 @@ char *cas_contributions_reasons(const CasContributions *contributions) {
   double sign = contributions->contributions[contributions->ranked[0]] < 0 ? -1 : 1;
   mention_largest(text, contributions, sign);
   mention_largest(text, contributions, -sign);
+  return cas_contributions_conclude(contributions, text);
+}
+
+char *cas_contributions_conclude(const CasContributions *contributions, GString *text) {
   mention_interval(text, contributions);
   mention_threshold(text, contributions);
   mention_truth(text, contributions);

@@ -30,4 +30,7 @@ char *cas_contribution_context(const CasContributions *contributions, int input)
 char *cas_contributions_headline(const CasContributions *contributions);
 char *cas_contributions_reasons(const CasContributions *contributions);
 
+/* Takes sentences that each end in a space, and adds those on the interval and the true answer. */
+char *cas_contributions_conclude(const CasContributions *contributions, GString *text);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CasContributions, cas_contributions_unref)

@@ -1,7 +1,9 @@
 #include "explain/errors.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "data/cell.h"
+#include "data/pictures/rows.h"
 #include "explain/groups.h"
 #include "explain/outputs.h"
 #include "explain/ranking.h"
@@ -14,6 +16,7 @@
 #define FEWEST_SEARCHED_ROWS 50
 /* A smaller group is not singled out in a sentence. */
 #define LEAST_NAMED_GROUP 5
+#define PICTURE_SIDE 200
 
 static gboolean is_wrong(const CasPrediction *prediction, int row) {
   return cas_prediction_actual(prediction, row, 0) != cas_prediction_class(prediction, row);
@@ -128,6 +131,7 @@ CasErrors *cas_errors_new(const CasQuestion *question, GCancellable *cancellable
     if (isnan(sizes[row]))
       continue;
     scored[self->n_scored++] = row;
+    self->n_wrong += model->n_classes > 0 && is_wrong(prediction, row);
     self->error += (loss_of(self, row) - self->error) / self->n_scored;
   }
   if (self->n_scored == 0) {
@@ -145,8 +149,35 @@ CasErrors *cas_errors_new(const CasQuestion *question, GCancellable *cancellable
   return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
 }
 
+typedef struct {
+  CasErrors *errors;
+  GCancellable *cancellable;
+} Reading;
+
+static void read_picture(int rank, G_GNUC_UNUSED int member, gpointer data) {
+  const Reading *reading = data;
+  CasErrors *errors = reading->errors;
+  if (!g_cancellable_is_cancelled(reading->cancellable))
+    errors->pictures[rank] = cas_table_thumbnail(errors->rows->prediction->cases->table,
+                                                 errors->worst[rank], PICTURE_SIDE, NULL);
+}
+
+CasErrors *cas_errors_with_pictures(const CasQuestion *question, GCancellable *cancellable,
+                                    GError **error) {
+  const CasModel *model = question->rows->model;
+  g_autoptr(CasErrors) self = cas_errors_new(question, cancellable, error);
+  if (!self || !model->encoding->pictures)
+    return g_steal_pointer(&self);
+  self->n_pictures = MIN(model->n_classes > 0 ? self->n_wrong : self->n_scored, CAS_WORST_PICTURES);
+  g_autoptr(CasTeam) team = cas_team_new(0);
+  cas_team_run(team, self->n_pictures, read_picture, &(Reading){self, cancellable});
+  return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
+}
+
 static void clear(gpointer data) {
   CasErrors *self = data;
+  for (int rank = 0; rank < self->n_pictures; rank++)
+    g_clear_pointer(&self->pictures[rank], cas_picture_free);
   cas_explained_rows_unref(self->rows);
   g_free(self->residuals);
   g_free(self->worst);
@@ -183,7 +214,27 @@ char *cas_errors_headline(const CasErrors *errors) {
                          errors->rows->description, name, size);
 }
 
+static char *describe_commonest_mistake(const CasErrors *errors) {
+  const GPtrArray *classes = errors->rows->model->encoding->classes;
+  const CasConfusion *most = NULL;
+  for (guint i = 0; i < errors->confusion->len; i++) {
+    const CasConfusion *cell = &g_array_index(errors->confusion, CasConfusion, i);
+    if (cell->actual != cell->predicted && cell->count > (most ? most->count : 1))
+      most = cell;
+  }
+  if (!most)
+    return g_strdup("");
+  g_autofree char *actual = cas_cell_excerpt(classes->pdata[most->actual]);
+  g_autofree char *predicted = cas_cell_excerpt(classes->pdata[most->predicted]);
+  return g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "Most often “%s” is taken for “%s”, in %d picture.",
+                  "Most often “%s” is taken for “%s”, in %d pictures.", most->count),
+      actual, predicted, most->count);
+}
+
 char *cas_errors_whereabouts(const CasErrors *errors) {
+  if (errors->rows->model->encoding->pictures)
+    return describe_commonest_mistake(errors);
   const CasErrorGroup *worst = NULL;
   for (guint g = 0; g < errors->groups->len; g++) {
     const CasErrorGroup *group = &g_array_index(errors->groups, CasErrorGroup, g);
@@ -199,23 +250,31 @@ char *cas_errors_whereabouts(const CasErrors *errors) {
       cas_model_input(errors->rows->model, errors->input)->name, worst->label, size, worst->n_rows);
 }
 
-char *cas_describe_answer(const CasExplainedRows *rows, int row, int target) {
+char *cas_describe_prediction(const CasExplainedRows *rows, int row, int target) {
   const CasPrediction *prediction = rows->prediction;
   const CasModel *model = rows->model;
-  double actual = cas_prediction_actual(prediction, row, target);
-  g_autofree char *given = NULL;
-  g_autofree char *truth = NULL;
   if (!cas_prediction_outputs(prediction, row))
+    return NULL;
+  return model->n_classes > 0
+             ? cas_cell_excerpt(
+                   model->encoding->classes->pdata[cas_prediction_class(prediction, row)])
+             : cas_output_text(model, target, cas_prediction_value(prediction, row, target));
+}
+
+char *cas_describe_actual(const CasExplainedRows *rows, int row, int target) {
+  const CasModel *model = rows->model;
+  double actual = cas_prediction_actual(rows->prediction, row, target);
+  if (model->n_classes == 0)
+    return isnan(actual) ? NULL : cas_output_text(model, target, actual);
+  g_autofree char *word = cas_cases_text(rows->prediction->cases, (int)model->inputs->len, row);
+  return word ? cas_cell_excerpt(word) : NULL;
+}
+
+char *cas_describe_answer(const CasExplainedRows *rows, int row, int target) {
+  g_autofree char *given = cas_describe_prediction(rows, row, target);
+  g_autofree char *truth = cas_describe_actual(rows, row, target);
+  if (!given)
     return g_strdup(_("No prediction"));
-  if (model->n_classes > 0) {
-    g_autofree char *word = cas_cases_text(prediction->cases, (int)model->inputs->len, row);
-    given =
-        cas_cell_excerpt(model->encoding->classes->pdata[cas_prediction_class(prediction, row)]);
-    truth = word ? cas_cell_excerpt(word) : NULL;
-  } else {
-    given = cas_output_text(model, target, cas_prediction_value(prediction, row, target));
-    truth = isnan(actual) ? NULL : cas_output_text(model, target, actual);
-  }
   return truth ? g_strdup_printf(_("Predicted %s, actual %s"), given, truth)
                : g_strdup_printf(_("Predicted %s"), given);
 }

@@ -2,7 +2,10 @@
 
 /* Where a model goes wrong on rows whose answers are known. */
 
+#include "data/pictures/picture.h"
 #include "explain/question.h"
+
+#define CAS_WORST_PICTURES 48
 
 /* The rows that share a category of an input, or a stretch of its values. */
 typedef struct {
@@ -19,6 +22,7 @@ typedef struct {
   /* By row: actual less predicted, or the probability that its class was not given; else NaN. */
   double *residuals;
   int n_scored;
+  int n_wrong;       /* of those, the misclassified */
   int *worst;        /* the rows, from the worst; those without an answer come last */
   double error;      /* as in a group */
   GArray *confusion; /* CasConfusion; empty for a regression */
@@ -26,11 +30,19 @@ typedef struct {
   int input;      /* that the groups go by */
   GArray *groups; /* CasErrorGroup */
   int *group_of;  /* by row; -1 without an answer */
+
+  /* Of the worst rows, in that order; NULL for one that cannot be read. */
+  int n_pictures;
+  CasPicture *pictures[CAS_WORST_PICTURES];
 } CasErrors;
 
 /* Without a column in the question, the groups are of the one over which the errors differ most.
  * Fails if no row has an answer. */
 CasErrors *cas_errors_new(const CasQuestion *question, GCancellable *cancellable, GError **error);
+
+/* The same with `pictures`: of misclassified rows only, unless it is a regression. */
+CasErrors *cas_errors_with_pictures(const CasQuestion *question, GCancellable *cancellable,
+                                    GError **error);
 void cas_errors_unref(CasErrors *errors);
 
 /* A cell of the confusion matrix as one number: actual x classes + predicted. -1 for none. */
@@ -42,6 +54,10 @@ char *cas_errors_text(const CasErrors *errors, double error);
 /* Sentences: how large the errors are, and where they are largest. */
 char *cas_errors_headline(const CasErrors *errors);
 char *cas_errors_whereabouts(const CasErrors *errors);
+
+/* A row's class or value, short enough for a label; NULL where there is none. */
+char *cas_describe_prediction(const CasExplainedRows *rows, int row, int target);
+char *cas_describe_actual(const CasExplainedRows *rows, int row, int target);
 
 /* Such as "Predicted 12.5, actual 14", as far as those are known. */
 char *cas_describe_answer(const CasExplainedRows *rows, int row, int target);

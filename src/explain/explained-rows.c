@@ -1,12 +1,27 @@
 #include "explain/explained-rows.h"
 
 #include "core/error.h"
+#include "data/pictures/rows.h"
 
 int cas_run_explained_part(const CasRun *run) {
   int part = CAS_N_PARTS - 1;
   while (part >= 0 && !run->setup->kept[part])
     part--;
   return part;
+}
+
+static char *describe_pictures(CasPart part, int count, const char *name) {
+  if (part == CAS_TRAIN)
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d training picture of %s",
+                                       "%d training pictures of %s", count),
+                           count, name);
+  if (part == CAS_VALIDATION)
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d validation picture of %s",
+                                       "%d validation pictures of %s", count),
+                           count, name);
+  return g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "%d test picture of %s", "%d test pictures of %s", count), count,
+      name);
 }
 
 static char *describe_part(CasPart part, int count, const char *name) {
@@ -43,8 +58,9 @@ CasExplainedRows *cas_explained_rows_of_part(CasRun *run, CasModel *model, int p
       cas_predict(cas_kept_rows_cases(kept, model), cancellable, error);
   if (!prediction)
     return NULL;
-  CasExplainedRows *rows =
-      new_rows(run, prediction, describe_part(part, prediction->n_rows, kept->table->name));
+  char *description = (model->encoding->pictures ? describe_pictures : describe_part)(
+      part, prediction->n_rows, kept->table->name);
+  CasExplainedRows *rows = new_rows(run, prediction, description);
   rows->kept = kept;
   rows->part = part;
   return rows;
@@ -54,8 +70,11 @@ CasExplainedRows *cas_explained_rows_of_file(CasRun *run, CasPrediction *predict
   int count = prediction->n_rows;
   return new_rows(
       run, prediction,
-      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d row of %s", "%d rows of %s", count), count,
-                      prediction->cases->table->name));
+      g_strdup_printf(
+          prediction->model->encoding->pictures
+              ? g_dngettext(GETTEXT_PACKAGE, "%d picture of %s", "%d pictures of %s", count)
+              : g_dngettext(GETTEXT_PACKAGE, "%d row of %s", "%d rows of %s", count),
+          count, prediction->cases->table->name));
 }
 
 CasExplainedRows *cas_explained_rows_ref(CasExplainedRows *rows) {
@@ -75,6 +94,14 @@ void cas_explained_rows_unref(CasExplainedRows *rows) {
 
 int cas_explained_row_number(const CasExplainedRows *rows, int row) {
   return rows->kept ? g_array_index(rows->kept->numbers, int, row) : row + 1;
+}
+
+char *cas_explained_row_name(const CasExplainedRows *rows, int row) {
+  const CasTable *table = rows->prediction->cases->table;
+  if (table->pictures && cas_table_picture_path(table, row))
+    return cas_table_picture_name(table, row);
+  return g_strdup_printf(table->pictures ? _("Picture %d") : _("Row %d"),
+                         cas_explained_row_number(rows, row));
 }
 
 int cas_explained_rows_find(const CasExplainedRows *rows, int number) {

@@ -29,6 +29,9 @@ void cas_explained_rows_unref(CasExplainedRows *rows);
 /* A row's number among the rows of its file, from 1. */
 int cas_explained_row_number(const CasExplainedRows *rows, int row);
 
+/* Such as "Row 12", or a picture's "cats/1.jpg". */
+char *cas_explained_row_name(const CasExplainedRows *rows, int row);
+
 /* The row with that number, or -1. */
 int cas_explained_rows_find(const CasExplainedRows *rows, int number);
 

@@ -10,6 +10,7 @@ engine_sources += files(
   'interval-check.c',
   'orders.c',
   'outputs.c',
+  'picture-map.c',
   'ranking.c',
   'secant.c',
   'shapley.c',

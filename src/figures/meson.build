@@ -20,6 +20,7 @@ engine_sources += files(
   'explain/figures.c',
   'explain/intervals.c',
   'explain/pair-map.c',
+  'explain/pictures.c',
   'explain/response-curves.c',
   'explain/waterfall.c',
   'export.c',

@@ -106,7 +106,7 @@ static gboolean is_at_work(CasWindow *window) {
   for (guint i = 0; i < widgets->len; i++)
     if (GTK_IS_SPINNER(widgets->pdata[i]) && gtk_spinner_get_spinning(widgets->pdata[i]))
       return TRUE;
-  return FALSE;
+  return cas_driver_is_shown(window, "busy_box");
 }
 
 /* The page, and each section that its first switcher offers. */

@@ -3,6 +3,7 @@ foreach name : [
   'resnet',
   'weights',
   'sheets',
+  'picture-map',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

@@ -86,17 +86,23 @@ static void set_label(GtkWidget *label, const char *text, const char *style, con
   gtk_widget_set_tooltip_text(label, tooltip);
 }
 
+/* A picture's pixels or features are not listed: its file's column stands for them. */
+static int first_listed(const CasTable *table) {
+  return table ? cas_table_n_picture_values(table) : 0;
+}
+
 static void fill_item(CasDataColumns *self, GtkListItem *item) {
   static const char *const role_styles[] = {NULL, "data-target", "dim-label", "data-group"};
   const CasDataState *state = cas_data_model_get_state(self->model);
-  guint index = gtk_list_item_get_position(item);
+  guint index = gtk_list_item_get_position(item) + first_listed(state->table);
   if (!state->table || index >= state->table->columns->len)
     return;
   const CasColumn *column = cas_table_column(state->table, (int)index);
   const CasHistogram *histogram =
       (const CasHistogram *)g_bytes_get_data(state->histograms, NULL) + index;
-  CasRole role = state->draft ? state->draft->roles[index] : CAS_ROLE_IGNORE;
-  const char *reason = state->draft ? state->draft->reasons[index] : NULL;
+  CasRole role = cas_data_state_role(state, (int)index);
+  const char *reason =
+      state->draft && role == CAS_ROLE_IGNORE ? state->draft->reasons[index] : NULL;
   GtkWidget *fields[N_FIELDS] = {gtk_widget_get_first_child(gtk_list_item_get_child(item))};
   for (int field = 1; field < N_FIELDS; field++)
     fields[field] = gtk_widget_get_next_sibling(fields[field - 1]);
@@ -161,11 +167,11 @@ static void change_selected(GtkWidget *widget, const char *action, GVariant *par
 static void on_changed(CasDataColumns *self) {
   const CasTable *table = cas_data_model_get_state(self->model)->table;
   guint listed = g_list_model_get_n_items(G_LIST_MODEL(self->names));
-  guint count = table ? table->columns->len : 0;
+  guint count = table ? table->columns->len - first_listed(table) : 0;
   g_autofree const char **names = g_new0(const char *, count + 1);
   gboolean same = listed == count;
   for (guint c = 0; c < count; c++) {
-    names[c] = cas_table_column(table, (int)c)->name;
+    names[c] = cas_table_column(table, first_listed(table) + (int)c)->name;
     same = same && g_str_equal(names[c], gtk_string_list_get_string(self->names, c));
   }
   if (!same) {

@@ -2,6 +2,7 @@
 
 #include "app/widgets/choice-row.h"
 #include "app/widgets/dialogs.h"
+#include "app/widgets/picture-form.h"
 #include "app/widgets/reading-form.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
@@ -9,6 +10,7 @@
 struct _CasDataForm {
   AdwBin parent;
   CasReadingForm *reading;
+  CasPictureForm *picture_form;
   AdwComboRow *split_by, *split;
   GtkWidget *validation_share_row, *test_share_row;
   GtkSpinButton *validation_share, *test_share;
@@ -105,6 +107,7 @@ static void on_changed(CasDataForm *self) {
 
 void cas_data_form_set_model(CasDataForm *self, CasDataModel *model) {
   g_set_object(&self->model, model);
+  cas_picture_form_set_model(self->picture_form, model);
   g_signal_connect_object(model, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
 }
 
@@ -118,11 +121,13 @@ static void dispose(GObject *object) {
 static void cas_data_form_class_init(CasDataFormClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(cas_picture_form_get_type());
   g_type_ensure(cas_reading_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("data/data-form"));
   gtk_widget_class_bind_template_child(widget, CasDataForm, split);
   gtk_widget_class_bind_template_child(widget, CasDataForm, split_by);
   gtk_widget_class_bind_template_child(widget, CasDataForm, reading);
+  gtk_widget_class_bind_template_child(widget, CasDataForm, picture_form);
   gtk_widget_class_bind_template_child(widget, CasDataForm, validation_share_row);
   gtk_widget_class_bind_template_child(widget, CasDataForm, test_share_row);
   gtk_widget_class_bind_template_child(widget, CasDataForm, validation_share);

@@ -55,7 +55,9 @@ static void on_changed(CasDataGrid *self) {
   self->gutter = digit * (2 + (int)log10(table ? table->n_rows + 1 : 1)) + 2 * PADDING;
   g_array_set_size(self->edges, 1);
   for (int c = 0; table && c < (int)table->columns->len; c++) {
-    int next = edge(self, c) + digit * characters_for(cas_table_column(table, c)) + 2 * PADDING;
+    int next = edge(self, c);
+    if (c >= cas_table_n_picture_values(table))
+      next += digit * characters_for(cas_table_column(table, c)) + 2 * PADDING;
     g_array_append_val(self->edges, next);
   }
   gtk_widget_queue_allocate(GTK_WIDGET(self));
@@ -127,7 +129,7 @@ static void paint_column(const Painter *painter, int index, int x) {
   CasDataGrid *self = painter->grid;
   const CasDataState *state = cas_data_model_get_state(self->model);
   const CasColumn *column = cas_table_column(state->table, index);
-  CasRole role = state->draft ? state->draft->roles[index] : CAS_ROLE_IGNORE;
+  CasRole role = cas_data_state_role(state, index);
   int width = edge(self, index + 1) - edge(self, index);
   GdkRGBA ink = faded(painter->ink, role == CAS_ROLE_IGNORE ? 0.5f : 1);
   if (role == CAS_ROLE_TARGET)

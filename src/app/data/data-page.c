@@ -3,6 +3,7 @@
 #include "app/data/data-chart.h"
 #include "app/data/data-columns.h"
 #include "app/data/data-form.h"
+#include "app/data/data-gallery.h"
 #include "app/data/data-grid.h"
 #include "app/widgets/remedies.h"
 #include "app/widgets/template.h"
@@ -22,6 +23,7 @@ struct _CasDataPage {
   GtkLabel *target_title, *target_text, *split_text, *split_reason, *remark_text, *shape;
   CasDataChart *target_chart, *split_chart;
   GtkStack *tables;
+  CasDataGallery *gallery;
   CasDataColumns *columns;
   CasDataGrid *cells;
 
@@ -42,7 +44,10 @@ static char *describe_classes(const CasProblem *problem) {
                            (const char *)problem->classes->pdata[i], counts[i]);
   }
   if (problem->classes->len > MAX_NAMED_CLASSES)
-    g_string_printf(text, _("%u classes of %d to %d rows"), problem->classes->len, fewest, most);
+    g_string_printf(text,
+                    problem->table->pictures ? _("%u classes of %d to %d pictures")
+                                             : _("%u classes of %d to %d rows"),
+                    problem->classes->len, fewest, most);
   return g_string_free(text, FALSE);
 }
 
@@ -98,6 +103,11 @@ static void on_changed(CasDataPage *self) {
   gtk_stack_set_visible_child_name(self->presence, "open");
   gtk_stack_set_visible_child_name(self->outcome, state->table ? "read" : "failed");
   gtk_label_set_text(state->table ? self->objection : self->failure, text);
+  gboolean had_pictures = gtk_widget_get_visible(GTK_WIDGET(self->gallery));
+  gboolean has_pictures = state->table && state->table->pictures;
+  gtk_widget_set_visible(GTK_WIDGET(self->gallery), has_pictures);
+  if (has_pictures && !had_pictures)
+    gtk_stack_set_visible_child_name(self->tables, "pictures");
   gtk_widget_set_visible(self->banner, objection && state->table);
   if (objection)
     gtk_widget_hide(GTK_WIDGET(self->suggestions));
@@ -115,8 +125,9 @@ static void on_opened(CasDataPage *self) {
          !g_hash_table_contains(strays, GINT_TO_POINTER(row)))
     row++;
   cas_data_grid_scroll_to(self->cells, row, index);
+  const char *usual = state->table && state->table->pictures ? "pictures" : "columns";
   gtk_stack_set_visible_child_name(
-      self->tables, strays || cas_is_pasted(state->choices->source) ? "rows" : "columns");
+      self->tables, strays || cas_is_pasted(state->choices->source) ? "rows" : usual);
 }
 
 static void constructed(GObject *object) {
@@ -125,6 +136,7 @@ static void constructed(GObject *object) {
   CasDataModel *model = self->model = cas_session_get_data(cas_session_of(self));
   cas_data_form_set_model(self->form, model);
   cas_data_columns_set_model(self->columns, model);
+  cas_data_gallery_set_model(self->gallery, model);
   cas_data_grid_set_model(self->cells, model);
   cas_remedies_set_model(self->repairs, model);
   cas_remedies_set_model(self->rereadings, model);
@@ -139,6 +151,7 @@ static void cas_data_page_class_init(CasDataPageClass *class) {
   g_type_ensure(cas_data_chart_get_type());
   g_type_ensure(cas_data_columns_get_type());
   g_type_ensure(cas_data_form_get_type());
+  g_type_ensure(cas_data_gallery_get_type());
   g_type_ensure(cas_data_grid_get_type());
   g_type_ensure(cas_remedies_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("data/data-page"));
@@ -161,6 +174,7 @@ static void cas_data_page_class_init(CasDataPageClass *class) {
   gtk_widget_class_bind_template_child(widget, CasDataPage, target_chart);
   gtk_widget_class_bind_template_child(widget, CasDataPage, split_chart);
   gtk_widget_class_bind_template_child(widget, CasDataPage, tables);
+  gtk_widget_class_bind_template_child(widget, CasDataPage, gallery);
   gtk_widget_class_bind_template_child(widget, CasDataPage, columns);
   gtk_widget_class_bind_template_child(widget, CasDataPage, cells);
 }

@@ -1,6 +1,7 @@
 #include "app/explain/answer-panel.h"
 
 #include "app/session/background.h"
+#include "app/session/data-model.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
 
@@ -76,7 +77,8 @@ static void on_prepared(gpointer panel, gpointer data, const GError *error) {
     return;
   gtk_spinner_stop(self->spinner);
   if (error) {
-    show_status(self, error->message);
+    g_autofree char *message = cas_without_options(error->message);
+    show_status(self, message);
     return;
   }
   cas_scene_release(&self->scene);

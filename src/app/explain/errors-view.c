@@ -9,7 +9,7 @@
 
 struct _CasErrorsView {
   AdwBin parent;
-  GtkLabel *errors_headline, *errors_detail, *list_title;
+  GtkLabel *errors_headline, *errors_detail, *list_title, *list_hint;
   GtkWidget *list_card, *all_button;
   CasRowList *worst_rows;
   CasAnswerPanel *errors_panel;
@@ -28,12 +28,20 @@ static const CasErrors *errors_of(CasErrorsView *self) {
   return scene ? scene->subject : NULL;
 }
 
+static gboolean has_pictures(const CasExplainedRows *rows) {
+  return rows->model->encoding->pictures != NULL;
+}
+
 static char *describe_list(CasErrorsView *self, const CasErrors *errors, int count) {
   const CasModel *model = errors->rows->model;
   const GPtrArray *classes = model->encoding->classes;
   if (self->cell >= 0)
-    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d row of “%s”, predicted as “%s”",
-                                       "%d rows of “%s”, predicted as “%s”", count),
+    return g_strdup_printf(has_pictures(errors->rows)
+                               ? g_dngettext(GETTEXT_PACKAGE,
+                                             "%d picture of “%s”, predicted as “%s”",
+                                             "%d pictures of “%s”, predicted as “%s”", count)
+                               : g_dngettext(GETTEXT_PACKAGE, "%d row of “%s”, predicted as “%s”",
+                                             "%d rows of “%s”, predicted as “%s”", count),
                            count, (char *)classes->pdata[self->cell / model->n_classes],
                            (char *)classes->pdata[self->cell % model->n_classes]);
   if (self->group >= 0)
@@ -41,7 +49,8 @@ static char *describe_list(CasErrorsView *self, const CasErrors *errors, int cou
         g_dngettext(GETTEXT_PACKAGE, "%d row where %s is %s", "%d rows where %s is %s", count),
         count, cas_model_input(model, errors->input)->name,
         g_array_index(errors->groups, CasErrorGroup, self->group).label);
-  return g_strdup(_("The worst rows first"));
+  return g_strdup(has_pictures(errors->rows) ? _("The worst pictures first")
+                                             : _("The worst rows first"));
 }
 
 static void narrow(CasErrorsView *self, int cell, int group) {
@@ -64,7 +73,8 @@ static void narrow(CasErrorsView *self, int cell, int group) {
   cas_answer_panel_select(self->errors_panel, cell);
   CasScene scene = *cas_answer_panel_get_scene(self->errors_panel);
   scene.part = group;
-  cas_figure_panel_show(self->groups_panel, &scene);
+  if (!has_pictures(errors->rows))
+    cas_figure_panel_show(self->groups_panel, &scene);
 }
 
 static void list_all(CasErrorsView *self) {
@@ -112,7 +122,11 @@ static void on_answered(CasErrorsView *self) {
   gtk_label_set_text(self->errors_headline, headline);
   gtk_label_set_text(self->errors_detail, detail);
   gtk_widget_set_visible(self->list_card, errors != NULL);
-  gtk_widget_set_visible(GTK_WIDGET(self->groups_panel), errors != NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self->groups_panel), errors && !has_pictures(errors->rows));
+  gtk_label_set_text(self->list_hint, errors && has_pictures(errors->rows)
+                                          ? _("Open a picture to see why.")
+                                          : _("Open a row to see why."));
+  gtk_widget_set_visible(GTK_WIDGET(self->list_hint), self->question.background != NULL);
   list_all(self);
 }
 
@@ -120,7 +134,7 @@ static void ask(CasErrorsView *self) {
   if (self->filling || !self->question.rows)
     return;
   self->question.column = cas_chooser_get_input(self->group_chooser);
-  cas_answer_panel_ask(self->errors_panel, cas_error_groups_figure.id, &self->question);
+  cas_answer_panel_ask(self->errors_panel, cas_misclassified_figure.id, &self->question);
 }
 
 void cas_errors_view_show(CasErrorsView *self, const CasQuestion *question) {
@@ -128,6 +142,9 @@ void cas_errors_view_show(CasErrorsView *self, const CasQuestion *question) {
     self->filling = TRUE;
     cas_chooser_fill_inputs(self->group_chooser, question->rows->model, _("Automatic"), -1);
     self->filling = FALSE;
+    if (has_pictures(question->rows))
+      cas_figure_panel_choose(cas_answer_panel_get_panel(self->errors_panel),
+                              cas_misclassified_figure.id);
   }
   if (cas_question_follow(&self->question, question))
     ask(self);
@@ -151,6 +168,7 @@ static void cas_errors_view_class_init(CasErrorsViewClass *class) {
   gtk_widget_class_bind_template_child(widget, CasErrorsView, errors_headline);
   gtk_widget_class_bind_template_child(widget, CasErrorsView, errors_detail);
   gtk_widget_class_bind_template_child(widget, CasErrorsView, list_title);
+  gtk_widget_class_bind_template_child(widget, CasErrorsView, list_hint);
   gtk_widget_class_bind_template_child(widget, CasErrorsView, list_card);
   gtk_widget_class_bind_template_child(widget, CasErrorsView, all_button);
   gtk_widget_class_bind_template_child(widget, CasErrorsView, worst_rows);
@@ -167,6 +185,7 @@ static void cas_errors_view_class_init(CasErrorsViewClass *class) {
 static void cas_errors_view_init(CasErrorsView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   CasFigurePanel *panel = cas_answer_panel_get_panel(self->errors_panel);
+  cas_figure_panel_add_figure(panel, &cas_misclassified_figure, NULL);
   cas_figure_panel_add_figure(panel, &cas_residuals_figure, NULL);
   cas_figure_panel_add_figure(panel, &cas_row_confusion_figure, N_("Confusion"));
   cas_figure_panel_add_figure(panel, &cas_worst_rows_figure, NULL);

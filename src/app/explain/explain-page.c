@@ -10,6 +10,8 @@
 #include "app/session/background.h"
 #include "app/widgets/choice-row.h"
 #include "app/widgets/dialogs.h"
+#include "app/widgets/download-button.h"
+#include "app/widgets/progress.h"
 #include "app/widgets/reading-form.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
@@ -23,10 +25,12 @@ struct _CasExplainPage {
   CasSessionPage parent;
   GtkStack *explain_stack, *content, *sections;
   GtkDropDown *run_chooser, *output_chooser;
-  GtkLabel *rows_label, *live_note;
+  GtkLabel *rows_label, *live_note, *rows_note;
   GMenu *parts_menu;
   AdwStatusPage *explain_status;
-  GtkWidget *busy_box, *file_box;
+  GtkWidget *busy_box, *file_box, *explain_folder_button;
+  GtkProgressBar *explain_progress;
+  CasDownloadButton *explain_weights;
   CasReadingForm *explain_reading;
   CasWhyView *why;
   CasInputsView *inputs;
@@ -75,7 +79,7 @@ static void show_section(CasExplainPage *self) {
 }
 
 static void on_row_opened(CasExplainPage *self, int row) {
-  if (!self->question.rows)
+  if (!self->question.background)
     return;
   cas_why_view_show(self->why, &self->question, row);
   gtk_stack_set_visible_child(self->sections, GTK_WIDGET(self->why));
@@ -83,7 +87,36 @@ static void on_row_opened(CasExplainPage *self, int row) {
 
 static void stop_work(CasExplainPage *self) {
   g_cancellable_cancel(self->wanted);
+  if (self->wanted)
+    cas_progress_follow(self->explain_progress, NULL);
   g_clear_object(&self->wanted);
+}
+
+static const CasPictureFormat *pictures_of(CasExplainPage *self) {
+  return self->model ? self->model->encoding->pictures : NULL;
+}
+
+/* Above the sections. Missing weights come first, since no other pictures can be read without them.
+ */
+static void show_note(CasExplainPage *self, const char *note, const GError *error) {
+  const CasPretrained *missing = cas_weights_to_download(pictures_of(self), error);
+  g_autofree char *text =
+      missing ? g_strdup_printf(
+                    _("This model reads pictures through %s, which is not on this computer."),
+                    missing->title)
+              : g_strdup(note ? note : "");
+  cas_download_button_offer(self->explain_weights, missing);
+  gtk_label_set_text(self->rows_note, text);
+  gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->rows_note)), *text != '\0');
+}
+
+/* A section that is hidden gives way to the first that is not. */
+static void offer_sections(CasExplainPage *self) {
+  gboolean stand_alone = self->question.background != NULL;
+  self->filling = TRUE;
+  gtk_widget_set_visible(GTK_WIDGET(self->why), stand_alone);
+  gtk_widget_set_visible(GTK_WIDGET(self->inputs), stand_alone && !pictures_of(self));
+  self->filling = FALSE;
 }
 
 /* In place of the sections, with `box` below it; that may be NULL. */
@@ -96,6 +129,8 @@ static void show_status(CasExplainPage *self, const char *title, const char *des
   adw_status_page_set_description(self->explain_status, markup);
   gtk_widget_set_visible(self->busy_box, box == self->busy_box);
   gtk_widget_set_visible(self->file_box, box == self->file_box);
+  gtk_widget_set_visible(self->explain_folder_button, pictures_of(self) != NULL);
+  show_note(self, NULL, NULL);
   gtk_widget_hide(GTK_WIDGET(self->explain_reading));
   gtk_widget_hide(GTK_WIDGET(self->output_chooser));
   gtk_label_set_text(self->rows_label, _("Rows"));
@@ -107,10 +142,12 @@ static void on_rows_found(gpointer page, gpointer data, const GError *error) {
   const CasExplainWork *work = data;
   if (g_cancellable_is_cancelled(work->wanted))
     return;
+  cas_progress_follow(self->explain_progress, NULL);
   g_clear_object(&self->wanted);
   if (error) {
     g_autofree char *message = cas_without_options(error->message);
     show_status(self, _("Nothing Was Explained"), message, self->file_box);
+    show_note(self, NULL, error);
     if (work->choices && work->kind != CAS_SOURCE_OTHER) {
       cas_reading_form_show(self->explain_reading, work->choices, work->kind, work->sheets, NULL,
                             error);
@@ -119,6 +156,8 @@ static void on_rows_found(gpointer page, gpointer data, const GError *error) {
     return;
   }
   cas_question_follow(&self->question, &(CasQuestion){work->rows, .background = work->background});
+  offer_sections(self);
+  show_note(self, work->note, NULL);
   gtk_label_set_text(self->rows_label, work->rows->description);
   gtk_stack_set_visible_child_name(self->content, "sections");
   show_section(self);
@@ -150,9 +189,14 @@ static void find_rows(CasExplainPage *self, gboolean quietly) {
     work.background = cas_background_ref(known);
   if (!quietly || !self->question.rows)
     show_status(self, _("Explaining…"), self->run->setup->data_name, self->busy_box);
-  cas_background_run(self,
-                     (CasBackgroundJob){cas_explain_work_do, on_rows_found,
-                                        g_memdup2(&work, sizeof work), cas_explain_work_free});
+  CasExplainWork *started = g_memdup2(&work, sizeof work);
+  cas_progress_follow(self->explain_progress, &started->progress);
+  cas_background_run(
+      self, (CasBackgroundJob){cas_explain_work_do, on_rows_found, started, cas_explain_work_free});
+}
+
+static void on_fetched(CasExplainPage *self) {
+  find_rows(self, FALSE);
 }
 
 static void on_cancel(CasExplainPage *self) {
@@ -204,6 +248,8 @@ static void use_run(CasExplainPage *self, CasRun *run) {
   self->run = run ? cas_run_ref(run) : NULL;
   self->model = !run ? NULL : is_over ? cas_run_model(run) : find_live_model(self, run);
   gtk_widget_set_visible(GTK_WIDGET(self->live_note), self->model && !is_over);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "explain.choose-folder",
+                                pictures_of(self) != NULL);
   gboolean is_same = old_model && self->model && old_model->encoding == self->model->encoding;
   if (!is_same) {
     self->part = -1;
@@ -306,7 +352,13 @@ static void on_file_chosen(GtkWidget *page, const char *path) {
 
 static void choose_file(GtkWidget *page, G_GNUC_UNUSED const char *name,
                         G_GNUC_UNUSED GVariant *parameter) {
-  cas_ask_data_file(page, _("Choose the File to Explain"), on_file_chosen);
+  (pictures_of(CAS_EXPLAIN_PAGE(page)) ? cas_ask_picture_file : cas_ask_data_file)(
+      page, _("Choose the File to Explain"), on_file_chosen);
+}
+
+static void choose_folder(GtkWidget *page, G_GNUC_UNUSED const char *name,
+                          G_GNUC_UNUSED GVariant *parameter) {
+  cas_ask_folder(page, _("Choose the Folder to Explain"), on_file_chosen);
 }
 
 static void use_open_data(GtkWidget *page, G_GNUC_UNUSED const char *name,
@@ -379,6 +431,10 @@ static void bind_children(GtkWidgetClass *widget) {
   gtk_widget_class_bind_template_child(widget, CasExplainPage, explain_status);
   gtk_widget_class_bind_template_child(widget, CasExplainPage, busy_box);
   gtk_widget_class_bind_template_child(widget, CasExplainPage, file_box);
+  gtk_widget_class_bind_template_child(widget, CasExplainPage, explain_folder_button);
+  gtk_widget_class_bind_template_child(widget, CasExplainPage, explain_progress);
+  gtk_widget_class_bind_template_child(widget, CasExplainPage, explain_weights);
+  gtk_widget_class_bind_template_child(widget, CasExplainPage, rows_note);
   gtk_widget_class_bind_template_child(widget, CasExplainPage, explain_reading);
   gtk_widget_class_bind_template_child(widget, CasExplainPage, why);
   gtk_widget_class_bind_template_child(widget, CasExplainPage, inputs);
@@ -391,12 +447,14 @@ static void cas_explain_page_class_init(CasExplainPageClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   G_OBJECT_CLASS(class)->constructed = constructed;
   gtk_widget_class_install_action(widget, "explain.choose", NULL, choose_file);
+  gtk_widget_class_install_action(widget, "explain.choose-folder", NULL, choose_folder);
   gtk_widget_class_install_action(widget, "explain.use-open-data", NULL, use_open_data);
   gtk_widget_class_install_action(widget, "explain.part", "i", use_part);
   g_type_ensure(cas_why_view_get_type());
   g_type_ensure(cas_inputs_view_get_type());
   g_type_ensure(cas_errors_view_get_type());
   g_type_ensure(cas_certainty_view_get_type());
+  g_type_ensure(cas_download_button_get_type());
   g_type_ensure(cas_reading_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("explain/explain-page"));
   bind_children(widget);
@@ -405,6 +463,7 @@ static void cas_explain_page_class_init(CasExplainPageClass *class) {
   gtk_widget_class_bind_template_callback(widget, on_run_chosen);
   gtk_widget_class_bind_template_callback(widget, on_reading_chosen);
   gtk_widget_class_bind_template_callback(widget, on_cancel);
+  gtk_widget_class_bind_template_callback(widget, on_fetched);
 }
 
 static void cas_explain_page_init(CasExplainPage *self) {

@@ -1,14 +1,49 @@
 #include "app/explain/explain-work.h"
 
+#include "core/error.h"
+#include "data/pictures/rows.h"
+
 static CasExplainedRows *load_file(CasExplainWork *self, GError **error) {
   const char *source = self->choices->source;
   self->kind = cas_source_kind(source);
   self->sheets = cas_source_sheets(source);
   g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
   CasReadOptions options = cas_data_choices_as_reading(self->choices, memory);
+  options.progress = cas_store_progress;
+  options.progress_data = &self->progress;
   CasCases *cases = cas_cases_load(self->model, source, &options, self->wanted, error);
   g_autoptr(CasPrediction) prediction = cases ? cas_predict(cases, self->wanted, error) : NULL;
   return prediction ? cas_explained_rows_of_file(self->run, prediction) : NULL;
+}
+
+/* A run keeps the pixels that its model reads, but not the pictures behind features. */
+static char *describe_lost_pictures(const CasExplainedRows *rows) {
+  const CasTable *table = rows->prediction->cases->table;
+  if (!rows->kept || !table->pictures)
+    return NULL;
+  gboolean has_features = table->pictures->features != NULL;
+  if (!cas_table_picture_path(table, 0))
+    return has_features ? g_strdup(_("The run keeps the pictures’ features only. To see the "
+                                     "pictures, choose their file."))
+                        : NULL;
+  const char *first = NULL;
+  int count = 0;
+  for (int row = 0; row < table->n_rows; row++) {
+    const char *path = cas_table_picture_path(table, row);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) && count++ == 0)
+      first = path;
+  }
+  if (!first)
+    return NULL;
+  g_autofree char *name = g_filename_display_name(first);
+  g_autofree char *lost =
+      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d picture has moved since training: %s.",
+                                  "%d pictures have moved since training, such as %s.", count),
+                      count, name);
+  return g_strjoin(" ", lost,
+                   has_features ? _("To see what is missing, choose the new folder.")
+                                : _("The pixels that the run keeps are shown instead."),
+                   NULL);
 }
 
 gboolean cas_explain_work_do(gpointer work, GError **error) {
@@ -16,9 +51,17 @@ gboolean cas_explain_work_do(gpointer work, GError **error) {
   self->rows = self->choices ? load_file(self, error)
                              : cas_explained_rows_of_part(self->run, self->model, self->part,
                                                           self->wanted, error);
-  if (self->rows && !self->background)
+  if (!self->rows)
+    return FALSE;
+  g_autoptr(GError) why_not = NULL;
+  if (!cas_check_rows_stand_alone(self->model, &why_not)) {
+    self->note = g_strdup(why_not->message);
+    return TRUE;
+  }
+  self->note = describe_lost_pictures(self->rows);
+  if (!self->background)
     self->background = cas_background_new(self->rows, self->wanted, error);
-  return self->rows && self->background;
+  return self->background != NULL;
 }
 
 void cas_explain_work_free(gpointer work) {
@@ -30,5 +73,6 @@ void cas_explain_work_free(gpointer work) {
   g_strfreev(self->sheets);
   g_clear_pointer(&self->rows, cas_explained_rows_unref);
   g_clear_pointer(&self->background, cas_background_unref);
+  g_free(self->note);
   g_free(self);
 }

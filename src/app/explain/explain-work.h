@@ -14,10 +14,12 @@ typedef struct {
   CasDataChoices *choices; /* of a file; NULL for the kept rows of `part` */
   int part;
 
+  int progress; /* of reading, in thousandths */
   CasSourceKind kind;
   GStrv sheets;
   CasExplainedRows *rows;
-  CasBackground *background; /* found, unless it was there at the start */
+  CasBackground *background; /* found, unless it was there at the start; none if recurrent */
+  char *note;                /* on what cannot be shown, and why; or NULL */
 } CasExplainWork;
 
 gboolean cas_explain_work_do(gpointer work, GError **error);

@@ -1,40 +1,11 @@
 #include "app/explain/row-list.h"
 
+#include "app/widgets/blank-list.h"
+#include "app/widgets/thumbnails.h"
 #include "core/error.h"
 #include "explain/errors.h"
 
-/* A list whose items hold nothing, so that millions cost nothing. */
-G_DECLARE_FINAL_TYPE(CasBlankItems, cas_blank_items, CAS, BLANK_ITEMS, GObject)
-
-struct _CasBlankItems {
-  GObject parent;
-  guint count;
-};
-
-static GType get_item_type(G_GNUC_UNUSED GListModel *list) {
-  return G_TYPE_OBJECT;
-}
-
-static guint get_n_items(GListModel *list) {
-  return CAS_BLANK_ITEMS(list)->count;
-}
-
-static gpointer get_item(GListModel *list, guint position) {
-  return position < get_n_items(list) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void list_init(GListModelInterface *list) {
-  list->get_item_type = get_item_type;
-  list->get_n_items = get_n_items;
-  list->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(CasBlankItems, cas_blank_items, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_init))
-
-static void cas_blank_items_class_init(G_GNUC_UNUSED CasBlankItemsClass *class) {}
-
-static void cas_blank_items_init(G_GNUC_UNUSED CasBlankItems *self) {}
+#define THUMBNAIL_SIDE 40
 
 struct _CasRowList {
   AdwBin parent;
@@ -52,23 +23,34 @@ static int row_at(CasRowList *self, guint position) {
   return self->listed ? g_array_index(self->listed, int, position) : (int)position;
 }
 
-static void set_up_item(G_GNUC_UNUSED CasRowList *self, GtkListItem *item) {
-  GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "margin-top",
-                                3, "margin-bottom", 3, NULL);
-  gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, NULL));
+static void add_label(GtkWidget *box, PangoEllipsizeMode ellipsis, const char *const *styles) {
   gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "single-line-mode", TRUE,
-                                            "ellipsize", PANGO_ELLIPSIZE_END, "css-classes",
-                                            (const char *[]){"caption", "dim-label", NULL}, NULL));
+                                            "ellipsize", ellipsis, "css-classes", styles, NULL));
+}
+
+static void set_up_item(G_GNUC_UNUSED CasRowList *self, GtkListItem *item) {
+  GtkWidget *labels = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "valign",
+                                   GTK_ALIGN_CENTER, NULL);
+  add_label(labels, PANGO_ELLIPSIZE_START, (const char *[]){NULL});
+  add_label(labels, PANGO_ELLIPSIZE_END, (const char *[]){"caption", "dim-label", NULL});
+  GtkWidget *box =
+      g_object_new(GTK_TYPE_BOX, "spacing", 8, "margin-top", 3, "margin-bottom", 3, NULL);
+  gtk_box_append(GTK_BOX(box), cas_thumbnails_new(THUMBNAIL_SIDE));
+  gtk_box_append(GTK_BOX(box), labels);
   gtk_list_item_set_child(item, box);
 }
 
 static void bind_item(CasRowList *self, GtkListItem *item) {
   int row = row_at(self, gtk_list_item_get_position(item));
-  GtkWidget *box = gtk_list_item_get_child(item);
-  g_autofree char *name = g_strdup_printf(_("Row %d"), cas_explained_row_number(self->rows, row));
+  CasTable *table = self->rows->prediction->cases->table;
+  GtkWidget *thumbnail = gtk_widget_get_first_child(gtk_list_item_get_child(item));
+  GtkWidget *labels = gtk_widget_get_next_sibling(thumbnail);
+  g_autofree char *name = cas_explained_row_name(self->rows, row);
   g_autofree char *answer = cas_describe_answer(self->rows, row, self->target);
-  gtk_label_set_text(GTK_LABEL(gtk_widget_get_first_child(box)), name);
-  gtk_label_set_text(GTK_LABEL(gtk_widget_get_last_child(box)), answer);
+  gtk_widget_set_visible(thumbnail, table->pictures != NULL);
+  cas_thumbnails_show(CAS_THUMBNAILS(thumbnail), table->pictures ? table : NULL, &row, 1);
+  gtk_label_set_text(GTK_LABEL(gtk_widget_get_first_child(labels)), name);
+  gtk_label_set_text(GTK_LABEL(gtk_widget_get_last_child(labels)), answer);
 }
 
 static void on_selected(CasRowList *self, G_GNUC_UNUSED GParamSpec *spec,
@@ -89,12 +71,11 @@ void cas_row_list_show(CasRowList *self, CasExplainedRows *rows, int target, GAr
   self->rows = cas_explained_rows_ref(rows);
   self->target = target;
   self->listed = listed;
-  CasBlankItems *items = g_object_new(cas_blank_items_get_type(), NULL);
-  items->count = listed ? listed->len : (guint)rows->prediction->n_rows;
+  g_autoptr(GListModel) items =
+      cas_blank_list_new(listed ? listed->len : (guint)rows->prediction->n_rows);
   g_autoptr(GtkSingleSelection) selection =
       g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, NULL);
-  gtk_single_selection_set_model(selection, G_LIST_MODEL(items));
-  g_object_unref(items);
+  gtk_single_selection_set_model(selection, items);
   g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
                           G_CONNECT_SWAPPED);
   gtk_list_view_set_model(self->view, GTK_SELECTION_MODEL(selection));

@@ -4,8 +4,8 @@
 
 #include <adwaita.h>
 
-/* Rows by their numbers, with what is predicted for each. It emits "selected" with a row, from 0,
- * when the selection moves there, and "activated" on Enter or a double click. */
+/* Rows by their numbers or pictures, with what is predicted for each. It emits "selected" with a
+ * row, from 0, when the selection moves there, and "activated" on Enter or a double click. */
 G_DECLARE_FINAL_TYPE(CasRowList, cas_row_list, CAS, ROW_LIST, AdwBin)
 
 /* Takes `listed`, the rows (int) in their order; NULL lists them all. None is selected. */

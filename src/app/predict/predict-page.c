@@ -3,6 +3,7 @@
 #include "app/predict/predict-view.h"
 #include "app/predict/predict-work.h"
 #include "app/session/background.h"
+#include "app/session/download.h"
 #include "app/widgets/choice-row.h"
 #include "app/widgets/dialogs.h"
 #include "app/widgets/paste.h"
@@ -18,7 +19,7 @@ struct _CasPredictPage {
   GtkStack *stack;
   AdwComboRow *model_row;
   GtkLabel *model_summary;
-  AdwActionRow *file_row;
+  AdwActionRow *file_row, *folder_row;
   CasReadingForm *reading;
   CasPredictView *view;
 
@@ -37,6 +38,22 @@ static const CasDataState *open_data(gpointer page) {
   return cas_data_model_get_state(cas_session_get_data(cas_session_of(page)));
 }
 
+static CasPictureFormat *pictures_of(CasPredictPage *self) {
+  return self->model ? self->model->encoding->pictures : NULL;
+}
+
+/* Returns whether any are needed. */
+static gboolean offer_weights(CasPredictPage *self, const GError *error) {
+  const CasPretrained *missing = cas_weights_to_download(pictures_of(self), error);
+  cas_predict_view_offer_weights(self->view, missing);
+  if (!missing)
+    return FALSE;
+  g_autofree char *text = g_strdup_printf(
+      _("This model reads pictures through %s, which is not on this computer."), missing->title);
+  cas_predict_view_show_status(self->view, _("Weights Are Needed"), text);
+  return TRUE;
+}
+
 static void on_applied(gpointer page, gpointer data, const GError *error) {
   CasPredictPage *self = page;
   const CasPredictWork *work = data;
@@ -45,6 +62,8 @@ static void on_applied(gpointer page, gpointer data, const GError *error) {
   const CasTable *table = error ? NULL : work->prediction->cases->table;
   cas_reading_form_show(self->reading, work->choices, work->kind, work->sheets, table, error);
   gtk_widget_set_visible(GTK_WIDGET(self->reading), work->kind != CAS_SOURCE_OTHER);
+  if (error && offer_weights(self, error))
+    return;
   if (error) {
     g_autofree char *message = cas_without_options(error->message);
     cas_predict_view_show_status(self->view, _("Nothing Was Predicted"), message);
@@ -53,12 +72,28 @@ static void on_applied(gpointer page, gpointer data, const GError *error) {
   cas_predict_view_show(self->view, work->prediction, work->scores);
 }
 
-static void apply(CasPredictPage *self) {
+static void stop(CasPredictPage *self) {
   g_cancellable_cancel(self->applying);
   g_clear_object(&self->applying);
+  cas_predict_view_show_progress(self->view, NULL);
+}
+
+static void apply(CasPredictPage *self) {
+  stop(self);
   g_autofree char *name =
       self->choices ? g_filename_display_basename(self->choices->source) : g_strdup(_("None"));
-  adw_action_row_set_subtitle(self->file_row, name);
+  gboolean is_folder =
+      pictures_of(self) && self->choices && g_file_test(self->choices->source, G_FILE_TEST_IS_DIR);
+  adw_action_row_set_subtitle(self->file_row, is_folder ? _("None") : name);
+  adw_action_row_set_subtitle(self->folder_row, is_folder ? name : _("None"));
+  gtk_widget_set_visible(GTK_WIDGET(self->folder_row), pictures_of(self) != NULL);
+  if (offer_weights(self, NULL))
+    return;
+  if (!self->choices && pictures_of(self)) {
+    cas_predict_view_show_status(self->view, _("Apply the Model to Pictures"),
+                                 _("Choose a picture or a folder, or drop one here."));
+    return;
+  }
   if (!self->choices || !self->model) {
     cas_predict_view_show_status(self->view, _("Apply the Model to a File"),
                                  _("Choose a file, drop one here, or paste cells with Ctrl+V. "
@@ -70,8 +105,35 @@ static void apply(CasPredictPage *self) {
   CasPredictWork *work = cas_predict_work_new(
       (CasPredictWork){g_object_ref(self->applying), cas_model_ref(self->model),
                        .choices = cas_data_choices_copy(self->choices)});
+  cas_predict_view_show_progress(self->view, &work->progress);
   cas_background_run(
       self, (CasBackgroundJob){cas_predict_work_apply, on_applied, work, cas_predict_work_free});
+}
+
+static void stop_predicting(GtkWidget *page, G_GNUC_UNUSED const char *name,
+                            G_GNUC_UNUSED GVariant *parameter) {
+  stop(CAS_PREDICT_PAGE(page));
+  cas_predict_view_show_status(CAS_PREDICT_PAGE(page)->view, _("Stopped"),
+                               _("Choose what to predict."));
+}
+
+static void retry(GtkWidget *page, G_GNUC_UNUSED const char *name,
+                  G_GNUC_UNUSED GVariant *parameter) {
+  apply(CAS_PREDICT_PAGE(page));
+}
+
+/* `score` goes on a line below. */
+static char *describe_model(const CasModel *model, const char *score) {
+  const char *target = cas_model_target(model, 0)->name;
+  if (model->encoding->pictures) {
+    g_autofree char *format = cas_picture_format_describe(model->encoding->pictures);
+    return g_strdup_printf(_("Predicts “%s” from pictures like those of “%s”, as %s\n%s"), target,
+                           model->name, format, score);
+  }
+  return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts “%s” from %u column of “%s”\n%s",
+                                     "Predicts “%s” from %u columns of “%s”\n%s",
+                                     model->inputs->len),
+                         target, model->inputs->len, model->name, score);
 }
 
 static void use_run(CasPredictPage *self, CasRun *run) {
@@ -83,12 +145,7 @@ static void use_run(CasPredictPage *self, CasRun *run) {
   self->model = cas_run_model(run);
   g_auto(CasAssessment) assessment = cas_run_assess(run);
   g_autofree char *score = g_strjoin("\n", assessment.headline, assessment.context, NULL);
-  guint n_inputs = self->model->inputs->len;
-  g_autofree char *summary =
-      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts “%s” from %u column of “%s”\n%s",
-                                  "Predicts “%s” from %u columns of “%s”\n%s", n_inputs),
-                      cas_model_target(self->model, 0)->name, n_inputs, self->model->name, score);
-  g_ptr_array_insert(assessment.warnings, 0, g_steal_pointer(&summary));
+  g_ptr_array_insert(assessment.warnings, 0, describe_model(self->model, score));
   if (assessment.choice)
     g_ptr_array_add(assessment.warnings, g_strdup(assessment.choice));
   if (assessment.threshold)
@@ -182,7 +239,13 @@ static gboolean on_drop(CasPredictPage *self, const GValue *value) {
 
 static void choose_file(GtkWidget *page, G_GNUC_UNUSED const char *name,
                         G_GNUC_UNUSED GVariant *parameter) {
-  cas_ask_data_file(page, _("Choose the File to Predict"), on_file_chosen);
+  (pictures_of(CAS_PREDICT_PAGE(page)) ? cas_ask_picture_file : cas_ask_data_file)(
+      page, _("Choose the File to Predict"), on_file_chosen);
+}
+
+static void choose_folder(GtkWidget *page, G_GNUC_UNUSED const char *name,
+                          G_GNUC_UNUSED GVariant *parameter) {
+  cas_ask_folder(page, _("Choose the Folder to Predict"), on_file_chosen);
 }
 
 static void use_open_data(GtkWidget *page, G_GNUC_UNUSED const char *name,
@@ -278,8 +341,8 @@ static void constructed(GObject *page) {
 static void dispose(GObject *object) {
   CasPredictPage *self = CAS_PREDICT_PAGE(object);
   self->listing = TRUE;
-  g_cancellable_cancel(self->applying);
-  g_clear_object(&self->applying);
+  if (self->applying)
+    stop(self);
   g_clear_weak_pointer(&self->preferred);
   g_clear_pointer(&self->listed, g_ptr_array_unref);
   g_clear_pointer(&self->model, cas_model_unref);
@@ -293,6 +356,9 @@ static void cas_predict_page_class_init(CasPredictPageClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   G_OBJECT_CLASS(class)->constructed = constructed;
   gtk_widget_class_install_action(widget, "predict.choose", NULL, choose_file);
+  gtk_widget_class_install_action(widget, "predict.choose-folder", NULL, choose_folder);
+  gtk_widget_class_install_action(widget, "predict.stop", NULL, stop_predicting);
+  gtk_widget_class_install_action(widget, "predict.retry", NULL, retry);
   gtk_widget_class_install_action(widget, "predict.use-open-data", NULL, use_open_data);
   gtk_widget_class_install_action(widget, "predict.save", "b", save_csv);
   gtk_widget_class_install_action(widget, "predict.export", "s", export_model);
@@ -304,6 +370,7 @@ static void cas_predict_page_class_init(CasPredictPageClass *class) {
   gtk_widget_class_bind_template_child(widget, CasPredictPage, model_row);
   gtk_widget_class_bind_template_child(widget, CasPredictPage, model_summary);
   gtk_widget_class_bind_template_child(widget, CasPredictPage, file_row);
+  gtk_widget_class_bind_template_child(widget, CasPredictPage, folder_row);
   gtk_widget_class_bind_template_child(widget, CasPredictPage, reading);
   gtk_widget_class_bind_template_child(widget, CasPredictPage, view);
   gtk_widget_class_bind_template_callback(widget, on_run_chosen);

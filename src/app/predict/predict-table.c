@@ -1,5 +1,6 @@
 #include "app/predict/predict-table.h"
 
+#include "app/widgets/blank-list.h"
 #include "core/error.h"
 #include "model/results.h"
 
@@ -8,48 +9,12 @@
 #define FLAGS_WIDTH 200
 #define MAX_CHARACTERS 32
 
-/* A list of rows whose items hold nothing, so that millions cost nothing. */
-G_DECLARE_FINAL_TYPE(CasPredictedRows, cas_predicted_rows, CAS, PREDICTED_ROWS, GObject)
-
-struct _CasPredictedRows {
-  GObject parent;
+/* What all columns share. Each has a reference to the prediction. */
+typedef struct {
   CasPrediction *prediction;
   gboolean flagged_only;
   double level;
-};
-
-static GType get_item_type(G_GNUC_UNUSED GListModel *list) {
-  return G_TYPE_OBJECT;
-}
-
-static guint get_n_items(GListModel *list) {
-  const CasPredictedRows *self = CAS_PREDICTED_ROWS(list);
-  return self->flagged_only ? self->prediction->flagged->len : (guint)self->prediction->n_rows;
-}
-
-static gpointer get_item(GListModel *list, guint position) {
-  return position < get_n_items(list) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void list_init(GListModelInterface *list) {
-  list->get_item_type = get_item_type;
-  list->get_n_items = get_n_items;
-  list->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(CasPredictedRows, cas_predicted_rows, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_init))
-
-static void finalize(GObject *object) {
-  cas_prediction_unref(CAS_PREDICTED_ROWS(object)->prediction);
-  G_OBJECT_CLASS(cas_predicted_rows_parent_class)->finalize(object);
-}
-
-static void cas_predicted_rows_class_init(CasPredictedRowsClass *class) {
-  G_OBJECT_CLASS(class)->finalize = finalize;
-}
-
-static void cas_predicted_rows_init(G_GNUC_UNUSED CasPredictedRows *self) {}
+} Rows;
 
 /* `index` is a target, or a column of the file. The text may be NULL. A column without
  * such a function shows intervals. */
@@ -94,11 +59,11 @@ typedef struct {
   int index;
   const char *style;
   gboolean is_numeric;
-  CasPredictedRows *rows;
+  Rows rows;
 } Column;
 
 static void free_column(gpointer column) {
-  g_object_unref(((Column *)column)->rows);
+  cas_prediction_unref(((Column *)column)->rows.prediction);
   g_free(column);
 }
 
@@ -112,15 +77,15 @@ static void set_up_cell(const Column *column, GtkListItem *item) {
 }
 
 static void bind_cell(const Column *column, GtkListItem *item) {
-  const CasPrediction *prediction = column->rows->prediction;
+  const CasPrediction *prediction = column->rows.prediction;
   int row = (int)gtk_list_item_get_position(item);
-  if (column->rows->flagged_only)
+  if (column->rows.flagged_only)
     row = g_array_index(prediction->flagged, int, row);
   GtkWidget *label = gtk_list_item_get_child(item);
   g_autofree char *text =
       column->text
           ? column->text(prediction, row, column->index)
-          : cas_prediction_describe_interval(prediction, row, column->index, column->rows->level);
+          : cas_prediction_describe_interval(prediction, row, column->index, column->rows.level);
   glong length = text ? g_utf8_strlen(text, -1) : 0;
   gtk_label_set_text(GTK_LABEL(label), text ? text : "");
   gtk_widget_set_tooltip_text(label,
@@ -134,7 +99,7 @@ static void bind_cell(const Column *column, GtkListItem *item) {
 static void add_column(GtkColumnView *view, const char *title, Column contents) {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
   Column *column = g_memdup2(&contents, sizeof contents);
-  g_object_ref(column->rows);
+  cas_prediction_ref(column->rows.prediction);
   g_object_set_data_full(G_OBJECT(factory), "column", column, free_column);
   g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), column);
   g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), column);
@@ -146,25 +111,25 @@ static void add_column(GtkColumnView *view, const char *title, Column contents) 
 }
 
 /* As they were typed, so that each answer can be told by its row's name or date. */
-static void add_file_columns(GtkColumnView *view, CasPredictedRows *rows) {
-  const CasTable *table = rows->prediction->cases->table;
+static void add_file_columns(GtkColumnView *view, Rows rows) {
+  const CasTable *table = rows.prediction->cases->table;
   for (int c = 0; c < MIN((int)table->columns->len, MAX_FILE_COLUMNS); c++)
     add_column(view, cas_table_column(table, c)->name,
                (Column){file_text, c, "dim-label", FALSE, rows});
 }
 
-static void add_target(GtkColumnView *view, CasPredictedRows *rows, int target) {
-  const CasModel *model = rows->prediction->model;
+static void add_target(GtkColumnView *view, Rows rows, int target) {
+  const CasModel *model = rows.prediction->model;
   gboolean numeric = model->n_classes == 0;
   g_autofree char *title =
       model->targets->len > 1 ? cas_model_output_name(model, target) : g_strdup(_("Prediction"));
   add_column(view, title, (Column){cas_prediction_label, target, "heading", numeric, rows});
-  g_autofree char *interval = g_strdup_printf(_("%g%% Interval"), rows->level);
-  if (rows->level > 0)
+  g_autofree char *interval = g_strdup_printf(_("%g%% Interval"), rows.level);
+  if (rows.level > 0)
     add_column(view, interval, (Column){NULL, target, "numeric", TRUE, rows});
   if (!numeric)
     add_column(view, _("Probability"), (Column){probability_text, 0, "numeric", TRUE, rows});
-  if (cas_prediction_has_actual(rows->prediction, target))
+  if (cas_prediction_has_actual(rows.prediction, target))
     add_column(view, _("Actual"), (Column){actual_text, target, "numeric", numeric, rows});
 }
 
@@ -178,16 +143,14 @@ void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboo
   }
   if (!prediction)
     return;
-  CasPredictedRows *rows = g_object_new(cas_predicted_rows_get_type(), NULL);
-  rows->prediction = cas_prediction_ref(prediction);
-  rows->flagged_only = flagged_only;
-  rows->level = level;
+  Rows rows = {prediction, flagged_only, level};
   add_column(view, _("Row"), (Column){number_text, 0, "dim-label", TRUE, rows});
   for (int target = 0; target < MIN((int)prediction->model->targets->len, MAX_TARGETS); target++)
     add_target(view, rows, target);
   if (prediction->flagged->len > 0)
     add_column(view, _("Flags"), (Column){flags_text, 0, "warning", FALSE, rows});
   add_file_columns(view, rows);
-  g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(G_LIST_MODEL(rows));
+  g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(
+      cas_blank_list_new(flagged_only ? prediction->flagged->len : (guint)prediction->n_rows));
   gtk_column_view_set_model(view, GTK_SELECTION_MODEL(selection));
 }

@@ -1,10 +1,13 @@
 #include "app/predict/predict-view.h"
 
+#include "app/predict/predict-pictures.h"
 #include "app/predict/predict-row.h"
 #include "app/predict/predict-table.h"
 #include "app/predict/predict-work.h"
 #include "app/session/background.h"
 #include "app/session/data-model.h"
+#include "app/widgets/download-button.h"
+#include "app/widgets/progress.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
 #include "model/scores.h"
@@ -19,7 +22,12 @@ struct _CasPredictView {
   GtkWidget *save_csv_button, *level_bar;
   GtkSpinButton *level;
   GtkLabel *source, *scores, *coverage, *remarks;
+  GtkWidget *section_switcher, *choice_box, *choose_folder_button, *predicting_box, *table_card;
+  GtkButton *choose_button;
+  GtkProgressBar *predicting_progress;
+  CasDownloadButton *model_weights;
   GtkColumnView *table;
+  CasPictureGrid *predicted_pictures;
   CasPredictRow *row;
 
   CasModel *model;
@@ -49,8 +57,13 @@ double cas_predict_view_get_level(CasPredictView *self) {
 static void fill_table(CasPredictView *self) {
   gboolean flagged_only = self->prediction && self->prediction->flagged->len > 0 &&
                           gtk_toggle_button_get_active(self->flagged_only);
-  cas_predict_table_fill(self->table, self->prediction, flagged_only,
-                         cas_predict_view_get_level(self));
+  gboolean of_pictures = self->prediction && self->prediction->cases->table->pictures;
+  double level = cas_predict_view_get_level(self);
+  cas_predict_table_fill(self->table, of_pictures ? NULL : self->prediction, flagged_only, level);
+  cas_predict_pictures_fill(self->predicted_pictures, of_pictures ? self->prediction : NULL,
+                            flagged_only, level);
+  gtk_widget_set_visible(self->table_card, !of_pictures);
+  gtk_widget_set_visible(GTK_WIDGET(self->predicted_pictures), of_pictures);
 }
 
 static void stop_covering(CasPredictView *self) {
@@ -60,6 +73,10 @@ static void stop_covering(CasPredictView *self) {
 
 static void forget_prediction(CasPredictView *self) {
   stop_covering(self);
+  if (self->table) {
+    cas_predict_pictures_fill(self->predicted_pictures, NULL, FALSE, 0);
+    cas_predict_view_show_progress(self, NULL);
+  }
   g_clear_pointer(&self->prediction, cas_prediction_unref);
 }
 
@@ -108,8 +125,11 @@ void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
   gtk_label_set_attributes(self->scores, styles);
   cas_show_sentences(self->remarks, remarks);
   g_autofree char *source = g_strdup_printf(
-      g_dngettext(GETTEXT_PACKAGE, "%d row of “%s”, by a model that learnt from “%s”",
-                  "%d rows of “%s”, by a model that learnt from “%s”", prediction->n_rows),
+      prediction->cases->table->pictures
+          ? g_dngettext(GETTEXT_PACKAGE, "%d picture of “%s”, by a model that learnt from “%s”",
+                        "%d pictures of “%s”, by a model that learnt from “%s”", prediction->n_rows)
+          : g_dngettext(GETTEXT_PACKAGE, "%d row of “%s”, by a model that learnt from “%s”",
+                        "%d rows of “%s”, by a model that learnt from “%s”", prediction->n_rows),
       prediction->n_rows, prediction->cases->table->name, prediction->model->name);
   gtk_label_set_text(self->source, source);
   gtk_widget_hide(GTK_WIDGET(self->coverage));
@@ -129,10 +149,40 @@ void cas_predict_view_show_status(CasPredictView *self, const char *title,
   on_section(self);
 }
 
+static void show_buttons(CasPredictView *self) {
+  gtk_widget_set_visible(self->choice_box,
+                         !gtk_widget_get_visible(self->predicting_box) &&
+                             !gtk_widget_get_visible(GTK_WIDGET(self->model_weights)));
+}
+
+void cas_predict_view_show_progress(CasPredictView *self, const int *thousandths) {
+  cas_progress_follow(self->predicting_progress, thousandths);
+  gtk_widget_set_visible(self->predicting_box, thousandths != NULL);
+  show_buttons(self);
+}
+
+void cas_predict_view_offer_weights(CasPredictView *self, const CasPretrained *pretrained) {
+  cas_download_button_offer(self->model_weights, pretrained);
+  show_buttons(self);
+}
+
+static void on_fetched(GtkWidget *view) {
+  gtk_widget_activate_action(view, "predict.retry", NULL);
+}
+
 void cas_predict_view_set_model(CasPredictView *self, CasModel *model) {
   g_clear_pointer(&self->model, cas_model_unref);
   self->model = cas_model_ref(model);
-  cas_predict_row_set_model(self->row, model);
+  /* Nobody types a picture. */
+  gboolean of_pictures = model->encoding->pictures != NULL;
+  gtk_widget_set_visible(GTK_WIDGET(self->row), !of_pictures);
+  gtk_widget_set_opacity(self->section_switcher, !of_pictures);
+  gtk_widget_set_sensitive(self->section_switcher, !of_pictures);
+  gtk_widget_set_visible(self->choose_folder_button, of_pictures);
+  gtk_button_set_label(self->choose_button,
+                       of_pictures ? _("Choose a Picture…") : _("Choose a File…"));
+  if (!of_pictures)
+    cas_predict_row_set_model(self->row, model);
 }
 
 CasPrediction *cas_predict_view_get_prediction(CasPredictView *self) {
@@ -150,6 +200,8 @@ static void dispose(GObject *object) {
 static void cas_predict_view_class_init(CasPredictViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(cas_download_button_get_type());
+  g_type_ensure(cas_picture_grid_get_type());
   g_type_ensure(cas_predict_row_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("predict/predict-view"));
   gtk_widget_class_bind_template_child(widget, CasPredictView, sections);
@@ -165,6 +217,16 @@ static void cas_predict_view_class_init(CasPredictViewClass *class) {
   gtk_widget_class_bind_template_child(widget, CasPredictView, coverage);
   gtk_widget_class_bind_template_child(widget, CasPredictView, source);
   gtk_widget_class_bind_template_child(widget, CasPredictView, row);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, section_switcher);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, choice_box);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, choose_button);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, choose_folder_button);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, predicting_box);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, predicting_progress);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, model_weights);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, table_card);
+  gtk_widget_class_bind_template_child(widget, CasPredictView, predicted_pictures);
+  gtk_widget_class_bind_template_callback(widget, on_fetched);
   gtk_widget_class_bind_template_callback(widget, fill_table);
   gtk_widget_class_bind_template_callback(widget, on_section);
   gtk_widget_class_bind_template_callback(widget, on_level);

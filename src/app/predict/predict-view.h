@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/prediction.h"
+#include "pretrained/catalogue.h"
 
 #include <adwaita.h>
 
@@ -15,6 +16,11 @@ void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
 
 /* In place of a prediction. Both are plain text. */
 void cas_predict_view_show_status(CasPredictView *self, const char *title, const char *description);
+
+/* Under that status, in place of its buttons: a thread's progress, as for cas_progress_follow(), or
+ * weights to download. The actions are "predict.stop", and "predict.retry" after a download. */
+void cas_predict_view_show_progress(CasPredictView *self, const int *thousandths);
+void cas_predict_view_offer_weights(CasPredictView *self, const CasPretrained *pretrained);
 
 /* NULL while there is a status. */
 CasPrediction *cas_predict_view_get_prediction(CasPredictView *self);

@@ -29,6 +29,8 @@ gboolean cas_predict_work_apply(gpointer work, GError **error) {
   self->sheets = cas_source_sheets(source);
   g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
   CasReadOptions options = cas_data_choices_as_reading(self->choices, memory);
+  options.progress = cas_store_progress;
+  options.progress_data = &self->progress;
   CasCases *cases = cas_cases_load(self->model, source, &options, self->wanted, error);
   self->prediction = cases ? cas_predict(cases, self->wanted, error) : NULL;
   self->scores = self->prediction ? cas_prediction_describe_scores(self->prediction) : NULL;

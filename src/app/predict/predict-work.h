@@ -21,6 +21,7 @@ typedef struct {
   gboolean with_data;
   CasRun *run;
   char *path;
+  int progress; /* of reading, in thousandths */
 } CasPredictWork;
 
 CasPredictWork *cas_predict_work_new(CasPredictWork contents);

@@ -111,8 +111,8 @@ static const char *const *names_with(GHashTable *names, int wanted, GPtrArray *l
   return list;
 }
 
-static void store_progress(double fraction, gpointer progress) {
-  g_atomic_int_set((int *)progress, (int)(1000 * fraction));
+void cas_store_progress(double fraction, gpointer thousandths) {
+  g_atomic_int_set((int *)thousandths, (int)(1000 * fraction));
 }
 
 /* NULL for none, which leaves the matter to a model that reads the file. */
@@ -147,7 +147,7 @@ CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
                                 GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
   CasReadOptions options = cas_data_choices_as_reading(choices, memory);
-  options.progress = store_progress;
+  options.progress = cas_store_progress;
   options.progress_data = progress;
   return cas_table_load(choices->source, &options, cancellable, error);
 }

@@ -56,6 +56,9 @@ gboolean cas_gap_may_be_label(const CasColumn *column);
 /* The options point into the choices, and into what is added to `memory` for g_free(). */
 CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrArray *memory);
 
+/* For a reader's or a download's `progress`: keeps an int at the thousandths that are done. */
+void cas_store_progress(double fraction, gpointer thousandths);
+
 /* `progress` is kept at the thousandths that are done. */
 CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
                                 GCancellable *cancellable, GError **error);

@@ -35,6 +35,8 @@ static void add_picture_options(GString *command, const CasDataChoices *choices)
   if (choices->image.width > 0)
     g_string_append_printf(command, " --image-size=%dx%d", choices->image.width,
                            choices->image.height);
+  if (choices->image.width > 0 && choices->image.channels > 0)
+    g_string_append_printf(command, "x%d", choices->image.channels);
   add(command, "features", choices->features);
 }
 

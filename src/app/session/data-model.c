@@ -1,5 +1,6 @@
 #include "app/session/data-model.h"
 
+#include "app/session/download.h"
 #include "core/error.h"
 #include "data/split.h"
 
@@ -32,6 +33,14 @@ int cas_data_state_misread(const CasDataState *state) {
   return -1;
 }
 
+CasRole cas_data_state_role(const CasDataState *state, int column) {
+  const CasPictureFormat *pictures = state->table->pictures;
+  CasRole role = state->draft ? state->draft->roles[column] : CAS_ROLE_IGNORE;
+  gboolean names_pictures =
+      pictures && g_strcmp0(pictures->column, cas_table_column(state->table, column)->name) == 0;
+  return state->draft && names_pictures && role == CAS_ROLE_IGNORE ? state->draft->roles[0] : role;
+}
+
 int cas_count_inputs(const CasProblem *problem) {
   int n_inputs = 0;
   for (guint c = 0; c < problem->table->columns->len; c++)
@@ -39,12 +48,30 @@ int cas_count_inputs(const CasProblem *problem) {
   return n_inputs;
 }
 
+char *cas_describe_inputs(const CasProblem *problem) {
+  int n_inputs = cas_count_inputs(problem);
+  int n_values = cas_table_n_picture_values(problem->table);
+  if (n_values == 0 || problem->roles[0] != CAS_ROLE_INPUT)
+    return g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "from %d column", "from %d columns", n_inputs), n_inputs);
+  if (n_inputs <= n_values)
+    return g_strdup(_("from pictures"));
+  return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "from pictures and %d column",
+                                     "from pictures and %d columns", n_inputs - n_values),
+                         n_inputs - n_values);
+}
+
 char *cas_describe_problem(const CasProblem *problem) {
   int n_inputs = cas_count_inputs(problem);
   GString *text = g_string_new(NULL);
-  g_string_printf(text,
-                  g_dngettext(GETTEXT_PACKAGE, "%u rows, %d input", "%u rows, %d inputs", n_inputs),
-                  problem->rows->len, n_inputs);
+  if (problem->table->pictures)
+    g_string_printf(text,
+                    g_dngettext(GETTEXT_PACKAGE, "%u picture", "%u pictures", problem->rows->len),
+                    problem->rows->len);
+  else
+    g_string_printf(
+        text, g_dngettext(GETTEXT_PACKAGE, "%u rows, %d input", "%u rows, %d inputs", n_inputs),
+        problem->rows->len, n_inputs);
   if (problem->task == CAS_TASK_CLASSIFICATION)
     g_string_append_printf(
         text, g_dngettext(GETTEXT_PACKAGE, ", %u class", ", %u classes", problem->classes->len),
@@ -90,8 +117,17 @@ static void read_table(Job *job, GCancellable *cancellable) {
   state->kind = cas_source_kind(state->choices->source);
   state->sheets = cas_source_sheets(state->choices->source);
   state->table = cas_data_choices_load(state->choices, &job->progress, cancellable, &state->error);
-  if (!state->table)
+  if (!state->table) {
+    const CasPretrained *missing =
+        cas_weights_to_download(&(CasPictureFormat){.features = state->choices->features}, NULL);
+    /* The engine's message leads to the command line, but here a button is at hand. */
+    if (missing && g_error_matches(state->error, CAS_ERROR, CAS_ERROR_WEIGHTS)) {
+      g_clear_error(&state->error);
+      cas_error_set(&state->error, CAS_ERROR_WEIGHTS, _("%s is not on this computer yet."),
+                    missing->title);
+    }
     return;
+  }
   guint n_columns = state->table->columns->len;
   CasSpread *spreads = cas_table_spreads(state->table, NULL);
   state->spreads = g_bytes_new_take(spreads, n_columns * sizeof *spreads);

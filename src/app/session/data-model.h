@@ -22,7 +22,13 @@ const char *cas_data_state_objection(const CasDataState *state);
 /* The column that the objection points at, or -1. */
 int cas_data_state_misread(const CasDataState *state);
 
+/* As the user knows it: a column that names pictures has the role of their values. */
+CasRole cas_data_state_role(const CasDataState *state, int column);
+
 int cas_count_inputs(const CasProblem *problem);
+
+/* Such as "from 4 columns", or "from pictures". */
+char *cas_describe_inputs(const CasProblem *problem);
 
 /* Such as "150 rows, 4 inputs, 3 classes". */
 char *cas_describe_problem(const CasProblem *problem);

@@ -36,7 +36,8 @@ static void list_matches(CasColumnPicker *self) {
   const char *typed = gtk_editable_get_text(GTK_EDITABLE(self->search));
   g_autofree char *key = g_utf8_casefold(typed, -1);
   g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-  for (guint c = 0; self->table && c < self->table->columns->len; c++)
+  for (guint c = self->table ? cas_table_n_picture_values(self->table) : 0;
+       self->table && c < self->table->columns->len; c++)
     if (!*key || strstr(key_of(self, c), key))
       g_ptr_array_insert(names, *key && g_str_equal(key_of(self, c), key) ? 0 : -1,
                          cas_table_column(self->table, (int)c)->name);
@@ -54,7 +55,9 @@ static void list_matches(CasColumnPicker *self) {
 static void on_opened(CasColumnPicker *self) {
   gtk_editable_set_text(GTK_EDITABLE(self->search), "");
   gtk_widget_set_visible(GTK_WIDGET(self->search),
-                         self->table && self->table->columns->len >= SEARCHED_COLUMNS);
+                         self->table && (int)self->table->columns->len -
+                                                cas_table_n_picture_values(self->table) >=
+                                            SEARCHED_COLUMNS);
   list_matches(self);
 }
 

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "data/load.h"
+#include "data/pictures/picture.h"
 #include "run/run-file.h"
 
 #define EXTENSION_KEY "extension"
@@ -108,6 +109,22 @@ void cas_ask_folder(GtkWidget *asker, const char *title, CasPathChosen chosen) {
 void cas_ask_data_file(GtkWidget *asker, const char *title, CasPathChosen chosen) {
   GtkFileChooserNative *chooser = new_chooser(asker, title, GTK_FILE_CHOOSER_ACTION_OPEN);
   add_data_filters(chooser, _("Data"));
+  show_for_opening(chooser, asker, chosen);
+}
+
+void cas_ask_weights_file(GtkWidget *asker, CasPathChosen chosen) {
+  GtkFileChooserNative *chooser =
+      new_chooser(asker, _("Choose a ResNet’s Weights"), GTK_FILE_CHOOSER_ACTION_OPEN);
+  gtk_file_filter_add_suffix(add_filter(chooser, _("Safetensors files")), "safetensors");
+  gtk_file_filter_add_pattern(add_filter(chooser, _("All files")), "*");
+  show_for_opening(chooser, asker, chosen);
+}
+
+void cas_ask_picture_file(GtkWidget *asker, const char *title, CasPathChosen chosen) {
+  GtkFileChooserNative *chooser = new_chooser(asker, title, GTK_FILE_CHOOSER_ACTION_OPEN);
+  GtkFileFilter *known = add_data_filters(chooser, _("Pictures and data"));
+  for (int i = 0; cas_picture_extension(i); i++)
+    gtk_file_filter_add_suffix(known, cas_picture_extension(i) + 1);
   show_for_opening(chooser, asker, chosen);
 }
 

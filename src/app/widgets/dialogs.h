@@ -11,6 +11,10 @@ typedef void (*CasPathChosen)(GtkWidget *asker, const char *path);
 void cas_ask_file_to_open(GtkWindow *window, CasPathChosen chosen);
 void cas_ask_folder(GtkWidget *asker, const char *title, CasPathChosen chosen);
 void cas_ask_data_file(GtkWidget *asker, const char *title, CasPathChosen chosen);
+void cas_ask_weights_file(GtkWidget *asker, CasPathChosen chosen);
+
+/* A picture, or data that names or holds pictures. */
+void cas_ask_picture_file(GtkWidget *asker, const char *title, CasPathChosen chosen);
 
 typedef struct {
   const char *label;

@@ -143,6 +143,10 @@ void cas_reading_form_show(CasReadingForm *self, const CasDataChoices *choices, 
   gtk_widget_set_visible(GTK_WIDGET(self->separator), kind == CAS_SOURCE_TEXT);
   gtk_widget_set_visible(GTK_WIDGET(self->decimal), kind != CAS_SOURCE_OTHER);
   gtk_widget_set_visible(GTK_WIDGET(self->header), kind != CAS_SOURCE_OTHER);
+  /* Pictures alone have no cells to read. */
+  gboolean has_pictures = table ? table->pictures != NULL : choices->features != NULL;
+  gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->sheet)),
+                         kind != CAS_SOURCE_OTHER || !has_pictures);
   gtk_label_set_text(self->format, table ? table->format : _("Not read"));
   self->updating = FALSE;
 }

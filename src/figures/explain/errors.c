@@ -20,12 +20,8 @@ static const CasModel *model_of(const CasScene *scene) {
   return ((const CasErrors *)scene->subject)->rows->model;
 }
 
-static char *name_row(const CasErrors *errors, int row) {
-  return g_strdup_printf(_("Row %d"), cas_explained_row_number(errors->rows, row));
-}
-
 static void read_out_row(CasCanvas *canvas, const CasErrors *errors, int row) {
-  g_autofree char *name = name_row(errors, row);
+  g_autofree char *name = cas_explained_row_name(errors->rows, row);
   g_autofree char *answer = cas_describe_answer(errors->rows, row, errors->target);
   cas_set_readout(canvas, "%s\n%s", name, answer);
 }
@@ -97,7 +93,7 @@ static void paint_worst_rows(CasCanvas *canvas, const CasScene *scene) {
                           count,
                           .labels = (const char *const *)labels};
   for (int rank = 0; rank < count; rank++) {
-    g_autofree char *name = name_row(errors, errors->worst[rank]);
+    g_autofree char *name = cas_explained_row_name(errors->rows, errors->worst[rank]);
     g_autofree char *answer =
         cas_describe_answer(errors->rows, errors->worst[rank], errors->target);
     labels[rank] = g_strdup_printf(_("%s: %s"), name, answer);

@@ -4,6 +4,7 @@
 #include "explain/dependence.h"
 #include "explain/errors.h"
 #include "explain/outputs.h"
+#include "explain/picture-map.h"
 #include "figures/explain/class-curves.h"
 #include "figures/explain/intervals.h"
 #include "figures/explain/views.h"
@@ -16,9 +17,13 @@
 static CasImportance *measure_importance(const CasQuestion *question, GCancellable *cancellable,
                                          GError **error) {
   const CasPrediction *prediction = question->rows->prediction;
+  if (!cas_check_rows_stand_alone(prediction->model, error))
+    return NULL;
   int n_inputs = (int)prediction->model->inputs->len;
   double cost = question->is_hurried ? cas_evaluation_cost(prediction->model)
                                      : prediction->model->network->n_weights;
+  if (prediction->model->encoding->pictures && !prediction->model->encoding->pictures->features)
+    return cas_importance_new(prediction, cancellable, error);
   if (n_inputs <= SHORTLIST || n_inputs * cost < MOST_SHUFFLED_COST)
     return cas_importance_of_inputs(prediction, NULL, n_inputs, cost, cancellable, error);
   g_autoptr(CasBackground) background =
@@ -64,6 +69,18 @@ static gboolean prepare_errors(const CasQuestion *question, CasScene *scene,
                             cas_errors_new(question, cancellable, error));
 }
 
+static gboolean prepare_misclassified(const CasQuestion *question, CasScene *scene,
+                                      GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(scene, question->rows, &cas_errors_type,
+                            cas_errors_with_pictures(question, cancellable, error));
+}
+
+static gboolean prepare_picture_map(const CasQuestion *question, CasScene *scene,
+                                    GCancellable *cancellable, GError **error) {
+  return cas_row_scene_take(scene, question->rows, &cas_picture_map_type,
+                            cas_picture_map_new(question, cancellable, error));
+}
+
 static gboolean prepare_class_curves(const CasQuestion *question, CasScene *scene,
                                      GCancellable *cancellable, GError **error) {
   return cas_row_scene_take(
@@ -88,6 +105,8 @@ static const CasRowFigure figures[] = {
     {&cas_row_confusion_figure, .prepare = prepare_errors},
     {&cas_error_groups_figure, .prepare = prepare_errors},
     {&cas_worst_rows_figure, .prepare = prepare_errors},
+    {&cas_misclassified_figure, .prepare = prepare_misclassified},
+    {&cas_picture_map_figure, prepare_picture_map, .needs_background = TRUE, .is_of_one_row = TRUE},
     {&cas_roc_figure, .prepare = prepare_class_curves},
     {&cas_precision_recall_figure, .prepare = prepare_class_curves},
     {&cas_calibration_figure, .prepare = prepare_class_curves},

@@ -135,8 +135,16 @@ static void paint(CasCanvas *canvas, const CasScene *scene) {
   }
 }
 
+static gboolean has_contributions(const CasScene *scene) {
+  return scene->subject_type == &cas_contributions_type;
+}
+
 const CasFigure cas_waterfall_figure = {
-    "waterfall", N_("Why this prediction"), .draw = paint, .is_large = TRUE,
+    "waterfall",
+    N_("Why this prediction"),
+    .draw = paint,
+    .applies = has_contributions,
+    .is_large = TRUE,
     .help = N_("Read it from the top: starting at the average prediction, each of the row’s values "
                "pushes it up or down by its fair share, and together they reach the row’s own.")};
 
