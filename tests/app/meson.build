@@ -16,6 +16,7 @@ foreach name : [
   'help',
   'explain-page',
   'how-sure',
+  'picture-pages',
 ]
   program = executable(
     'test-' + name,

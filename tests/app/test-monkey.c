@@ -2,7 +2,7 @@
  * --sequences=N and --first=SEED choose the sequences, and --runs=N how long memory is watched. */
 #include "app/widgets/figure-view.h"
 #include "tests/support/driver.h"
-#include "tests/support/support.h"
+#include "tests/support/planted.h"
 
 #include <malloc.h>
 
@@ -26,17 +26,33 @@ static void act(const Monkey *monkey, const char *action) {
   g_action_group_activate_action(G_ACTION_GROUP(monkey->window), action, NULL);
 }
 
+static char *pictures, *picture_table, *series;
+
+static void make_data(void) {
+  pictures = plant_folder("squares", 14);
+  picture_table = plant_table(30);
+  g_autoptr(GString) text = g_string_new("month,sales\n");
+  for (int month = 0; month < 60; month++)
+    g_string_append_printf(text, "%d-%02d-01,%d\n", 2000 + month / 12, 1 + month % 12,
+                           100 + month + month % 12 * 5 + month * month % 7);
+  series = cas_test_write("sales.csv", text->str);
+}
+
 static void open_something(const Monkey *monkey) {
-  static const char *const sources[] = {"sample:iris",
-                                        "sample:two-spirals",
-                                        "sample:parity-4",
-                                        "sample:surface",
-                                        CAS_SOURCE_DIR "/data/samples/wine.csv",
-                                        CAS_SOURCE_DIR "/tests/files/v1-epnet-iris.cascade",
-                                        CAS_SOURCE_DIR "/tests/files/v1-encoder-wine.cascade",
-                                        CAS_SOURCE_DIR "/tests/files/v1-study",
-                                        CAS_SOURCE_DIR "/meson.build",
-                                        "absent.csv"};
+  const char *const sources[] = {pictures,
+                                 picture_table,
+                                 series,
+                                 "sample:reber",
+                                 "sample:iris",
+                                 "sample:two-spirals",
+                                 "sample:parity-4",
+                                 "sample:surface",
+                                 CAS_SOURCE_DIR "/data/samples/wine.csv",
+                                 CAS_SOURCE_DIR "/tests/files/v1-epnet-iris.cascade",
+                                 CAS_SOURCE_DIR "/tests/files/v1-encoder-wine.cascade",
+                                 CAS_SOURCE_DIR "/tests/files/v1-study",
+                                 CAS_SOURCE_DIR "/meson.build",
+                                 "absent.csv"};
   cas_driver_open(monkey->window, PICK(monkey, sources));
 }
 
@@ -118,6 +134,31 @@ static void draw(const Monkey *monkey) {
   act(monkey, "train");
 }
 
+/* On the Predict or Explain page, if one is in view. */
+static void use_open_data(const Monkey *monkey) {
+  if (cas_driver_is_shown(monkey->window, "CasPredictPage"))
+    gtk_widget_activate_action(cas_driver_find(monkey->window, "CasPredictPage"),
+                               "predict.use-open-data", NULL);
+  if (cas_driver_is_shown(monkey->window, "CasExplainPage"))
+    gtk_widget_activate_action(cas_driver_find(monkey->window, "CasExplainPage"),
+                               "explain.use-open-data", NULL);
+}
+
+/* Such as a class's pictures, or a row to explain. */
+static void open_item(const Monkey *monkey) {
+  GtkWidget *list = pick_widget(monkey, GTK_TYPE_LIST_VIEW);
+  if (list)
+    gtk_widget_activate_action(list, "list.activate-item", "u",
+                               g_rand_int_range(monkey->random, 0, 3));
+}
+
+/* Pixels, or features whose weights are not there. The monkey never presses Download. */
+static void choose_features(const Monkey *monkey) {
+  if (cas_driver_is_shown(monkey->window, "learn_from"))
+    adw_combo_row_set_selected(cas_driver_find(monkey->window, "learn_from"),
+                               g_rand_int_range(monkey->random, 0, 2));
+}
+
 static void answer_dialogs(gboolean agrees) {
   for (AdwMessageDialog *dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG); dialog;
        dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG)) {
@@ -136,14 +177,37 @@ static void let_time_pass(const Monkey *monkey) {
   cas_await(g_get_monotonic_time() >= until);
 }
 
+/* Stops once there is a network, and visits every page with it. */
+static void train_on(const Monkey *monkey, const char *source) {
+  static const char *const pages[] = {"data", "compare", "predict", "explain"};
+  cas_driver_open(monkey->window, source);
+  cas_driver_act(monkey->window, "train");
+  cas_await(cas_driver_shown_run(monkey->window) &&
+            cas_playback_get_run(cas_driver_shown_run(monkey->window)) &&
+            cas_playback_get_run(cas_driver_shown_run(monkey->window))->history.frames->len > 1);
+  act(monkey, "stop");
+  cas_driver_await_result(monkey->window);
+  for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
+    cas_session_set_page(cas_window_get_session(monkey->window), pages[i]);
+    use_open_data(monkey);
+    cas_driver_await_paint(monkey->window);
+  }
+}
+
 static void test_sequence(gconstpointer seed) {
   static void (*const moves[])(const Monkey *) = {
-      open_something, train,       train,      steer,       steer,         scrub,         scrub,
-      switch_page,    switch_page, switch_run, switch_view, work_a_figure, work_a_figure, draw};
+      open_something, train,       train,         steer,      steer,          scrub,
+      scrub,          switch_page, switch_page,   switch_run, switch_view,    work_a_figure,
+      work_a_figure,  draw,        use_open_data, open_item,  choose_features};
   g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(seed));
   Monkey monkey = {cas_driver_new_window(), random};
   g_object_add_weak_pointer(G_OBJECT(monkey.window), (gpointer *)&monkey.window);
-  open_something(&monkey);
+  /* The first few sequences reach a finished run of each special kind of data. */
+  const char *const starts[] = {pictures, series, "sample:reber"};
+  if (GPOINTER_TO_UINT(seed) - 1 < G_N_ELEMENTS(starts))
+    train_on(&monkey, starts[GPOINTER_TO_UINT(seed) - 1]);
+  else
+    open_something(&monkey);
   for (int left = g_rand_int_range(random, 1, MOVES_A_SEQUENCE); left > 0; left--) {
     let_time_pass(&monkey);
     answer_dialogs(g_rand_boolean(random));
@@ -206,7 +270,9 @@ int main(int argc, char **argv) {
       {"first", 0, 0, G_OPTION_ARG_INT, &first_seed, "The seed of the first", "SEED"},
       {"runs", 0, 0, G_OPTION_ARG_INT, &n_runs, "How many runs to watch memory over", "N"},
       G_OPTION_ENTRY_NULL};
+  g_unsetenv("CASCADE_LAB_WEIGHTS");
   cas_driver_init(&argc, &argv);
+  make_data();
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_add_main_entries(context, entries, NULL);
   g_assert_true(g_option_context_parse(context, &argc, &argv, NULL));
