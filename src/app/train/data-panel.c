@@ -1,5 +1,6 @@
 #include "app/train/data-panel.h"
 
+#include "app/widgets/picture-form.h"
 #include "app/widgets/remedies.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
@@ -11,6 +12,7 @@ struct _CasDataPanel {
   GtkLabel *summary;
   GtkLabel *remarks;
   CasRemedies *remedies;
+  CasPictureForm *picture_form;
 
   CasDataModel *model;
 };
@@ -47,6 +49,7 @@ static void on_changed(CasDataPanel *self) {
 
 void cas_data_panel_set_model(CasDataPanel *self, CasDataModel *model) {
   g_set_object(&self->model, model);
+  cas_picture_form_set_model(self->picture_form, model);
   cas_remedies_set_model(self->remedies, model);
   g_signal_connect_object(model, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
 }
@@ -59,11 +62,13 @@ static void dispose(GObject *object) {
 static void cas_data_panel_class_init(CasDataPanelClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(cas_picture_form_get_type());
   g_type_ensure(cas_remedies_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/data-panel"));
   gtk_widget_class_bind_template_child(widget, CasDataPanel, summary);
   gtk_widget_class_bind_template_child(widget, CasDataPanel, remarks);
   gtk_widget_class_bind_template_child(widget, CasDataPanel, remedies);
+  gtk_widget_class_bind_template_child(widget, CasDataPanel, picture_form);
 }
 
 static void cas_data_panel_init(CasDataPanel *self) {

@@ -24,12 +24,10 @@ static void on_changed(CasQuestionBar *self) {
     cas_column_picker_show(self->target, NULL, "");
     return;
   }
-  int n_inputs = cas_count_inputs(problem);
   g_autofree char *target = problem->n_targets > 1
                                 ? g_strdup_printf(_("%d columns"), problem->n_targets)
                                 : g_strdup(cas_table_column(problem->table, problem->target)->name);
-  g_autofree char *sources = g_strdup_printf(
-      g_dngettext(GETTEXT_PACKAGE, "from %d column", "from %d columns", n_inputs), n_inputs);
+  g_autofree char *sources = cas_describe_inputs(problem);
   cas_column_picker_show(self->target, problem->table, target);
   gtk_label_set_text(self->sources, sources);
   gtk_widget_set_visible(self->guess, problem->target_guessed);

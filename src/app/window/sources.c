@@ -109,7 +109,7 @@ GMenuModel *cas_sources_new_menu(const GPtrArray *paths) {
     add_item(samples, _(cas_sample_at(i)->title), source);
   }
   GMenu *menu = g_menu_new();
-  g_menu_append(menu, _("Open a _Folder of Samples…"), "win.open-folder");
+  g_menu_append(menu, _("Open a _Folder…"), "win.open-folder");
   g_menu_append(menu, _("_Paste Cells"), "win.paste");
   g_menu_append(menu, _("_Draw Your Own Data"), "win.draw");
   if (paths->len > 0)
