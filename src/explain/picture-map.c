@@ -132,6 +132,10 @@ CasPictureMap *cas_picture_map_new(const CasQuestion *question, GCancellable *ca
   }
   g_autoptr(CasPictureMap) map = g_atomic_rc_box_new0(CasPictureMap);
   map->picture = cas_table_picture(question->rows->prediction->cases->table, question->row, error);
+  g_autofree char *name = cas_explained_row_name(question->rows, question->row);
+  if (!map->picture)
+    g_prefix_error(
+        error, _("There is no map without the picture (--data), and “%s” cannot be read: "), name);
   CasQuestion unedited = *question;
   unedited.values = NULL;
   map->contributions = map->picture ? cas_contributions_new(&unedited, cancellable, error) : NULL;
