@@ -1,7 +1,6 @@
 #include "cli/explaining.h"
 #include "core/file.h"
 #include "core/text-table.h"
-#include "data/pictures/rows.h"
 #include "explain/outputs.h"
 #include "explain/shapley.h"
 #include "run/run-file.h"
@@ -46,8 +45,7 @@ static gboolean is_input(const CasModel *model, const char *name) {
 }
 
 static gboolean names_files(const CasExplainedRows *rows) {
-  const CasTable *table = rows->prediction->cases->table;
-  return table->pictures && table->picture_paths;
+  return cas_table_file_column(rows->prediction->cases->table) != NULL;
 }
 
 /* Untranslated, for scripts. No two columns share a name. */
@@ -97,7 +95,8 @@ static void add_batch(GString *out, const CasQuestion *question, int first, int 
   cas_find_shapley_values(question->background, rows, count, threads, NULL, NULL);
   for (int r = 0; r < count; r++) {
     if (names_files(question->rows)) {
-      g_autofree char *file = cas_table_picture_name(prediction->cases->table, first + r);
+      g_autofree char *file =
+          cas_column_text(cas_table_file_column(prediction->cases->table), first + r);
       add_text(out, file);
       g_string_append_c(out, ',');
     }

@@ -7,6 +7,7 @@
 #include "explain/orders.h"
 #include "explain/outputs.h"
 #include "explain/ranking.h"
+#include "model/case-steps.h"
 
 #define MOST_ROWS 8000
 #define MOST_CELLS 4000000
@@ -184,12 +185,11 @@ static int most_rows(const CasModel *model) {
 }
 
 gboolean cas_check_rows_stand_alone(const CasModel *model, GError **error) {
-  for (int g = 0; g < model->network->n_groups; g++)
-    if (model->network->groups[g].memory != CAS_MEMORY_NONE)
-      return cas_fail(error, CAS_ERROR_USAGE,
-                      _("This network is recurrent: its answers depend on earlier steps too, so a "
-                        "row’s own columns cannot explain them."));
-  return TRUE;
+  if (cas_model_takes_sequences(model))
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("This network is recurrent: its answers depend on earlier steps too, so a "
+                      "row’s own columns cannot explain them."));
+  return cas_model_check_reads_rows(model, error);
 }
 
 /* The second source may have no rows. The description is left to the caller. */

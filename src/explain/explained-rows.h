@@ -29,11 +29,14 @@ void cas_explained_rows_unref(CasExplainedRows *rows);
 /* A row's number among the rows of its file, from 1. */
 int cas_explained_row_number(const CasExplainedRows *rows, int row);
 
-/* Such as "Row 12", or a picture's "cats/1.jpg". */
+/* Such as "Row 12", "Sequence 3", or a picture's "cats/1.jpg". */
 char *cas_explained_row_name(const CasExplainedRows *rows, int row);
 
 /* The row with that number, or -1. */
 int cas_explained_rows_find(const CasExplainedRows *rows, int number);
+
+/* Such as "200 test rows of houses", or "12 pictures of signs" where `part` is -1. */
+char *cas_describe_predicted_rows(const CasPrediction *prediction, int part, const char *name);
 
 /* Such as "64 of the 200 test rows of houses", or just the description if they are all. */
 char *cas_describe_some_rows(int count, int total, const char *description);

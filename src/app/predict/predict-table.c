@@ -2,6 +2,7 @@
 
 #include "app/widgets/blank-list.h"
 #include "core/error.h"
+#include "model/case-steps.h"
 #include "model/results.h"
 
 #define MAX_TARGETS 6
@@ -20,9 +21,14 @@ typedef struct {
  * such a function shows intervals. */
 typedef char *CellText(const CasPrediction *prediction, int row, int index);
 
-static char *number_text(G_GNUC_UNUSED const CasPrediction *prediction, int row,
-                         G_GNUC_UNUSED int index) {
-  return g_strdup_printf("%d", row + 1);
+static gboolean are_sequences(const CasPrediction *prediction) {
+  return prediction->model->encoding->sequences == CAS_SEQUENCES_WHOLE;
+}
+
+static char *number_text(const CasPrediction *prediction, int row, G_GNUC_UNUSED int index) {
+  const CasColumn *names =
+      are_sequences(prediction) ? cas_cases_sequence_names(prediction->cases) : NULL;
+  return names ? cas_column_text(names, row) : g_strdup_printf("%d", row + 1);
 }
 
 static char *file_text(const CasPrediction *prediction, int row, int column) {
@@ -144,12 +150,14 @@ void cas_predict_table_fill(GtkColumnView *view, CasPrediction *prediction, gboo
   if (!prediction)
     return;
   Rows rows = {prediction, flagged_only, level};
-  add_column(view, _("Row"), (Column){number_text, 0, "dim-label", TRUE, rows});
+  add_column(view, are_sequences(prediction) ? _("Sequence") : _("Row"),
+             (Column){number_text, 0, "dim-label", TRUE, rows});
   for (int target = 0; target < MIN((int)prediction->model->targets->len, MAX_TARGETS); target++)
     add_target(view, rows, target);
   if (prediction->flagged->len > 0)
     add_column(view, _("Flags"), (Column){flags_text, 0, "warning", FALSE, rows});
-  add_file_columns(view, rows);
+  if (!are_sequences(prediction))
+    add_file_columns(view, rows);
   g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(
       cas_blank_list_new(flagged_only ? prediction->flagged->len : (guint)prediction->n_rows));
   gtk_column_view_set_model(view, GTK_SELECTION_MODEL(selection));

@@ -10,6 +10,8 @@
 #include "app/widgets/progress.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
+#include "explain/explained-rows.h"
+#include "model/case-steps.h"
 #include "model/scores.h"
 
 #define MAX_SENTENCES 50
@@ -124,13 +126,10 @@ void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
   pango_attr_list_insert(styles, plain);
   gtk_label_set_attributes(self->scores, styles);
   cas_show_sentences(self->remarks, remarks);
-  g_autofree char *source = g_strdup_printf(
-      prediction->cases->table->pictures
-          ? g_dngettext(GETTEXT_PACKAGE, "%d picture of “%s”, by a model that learnt from “%s”",
-                        "%d pictures of “%s”, by a model that learnt from “%s”", prediction->n_rows)
-          : g_dngettext(GETTEXT_PACKAGE, "%d row of “%s”, by a model that learnt from “%s”",
-                        "%d rows of “%s”, by a model that learnt from “%s”", prediction->n_rows),
-      prediction->n_rows, prediction->cases->table->name, prediction->model->name);
+  g_autofree char *name = g_strdup_printf(_("“%s”"), prediction->cases->table->name);
+  g_autofree char *rows = cas_describe_predicted_rows(prediction, -1, name);
+  g_autofree char *source =
+      g_strdup_printf(_("%s, by a model that learnt from “%s”"), rows, prediction->model->name);
   gtk_label_set_text(self->source, source);
   gtk_widget_hide(GTK_WIDGET(self->coverage));
   on_level(self);
@@ -173,15 +172,14 @@ static void on_fetched(GtkWidget *view) {
 void cas_predict_view_set_model(CasPredictView *self, CasModel *model) {
   g_clear_pointer(&self->model, cas_model_unref);
   self->model = cas_model_ref(model);
-  /* Nobody types a picture. */
   gboolean of_pictures = model->encoding->pictures != NULL;
-  gtk_widget_set_visible(GTK_WIDGET(self->row), !of_pictures);
-  gtk_widget_set_opacity(self->section_switcher, !of_pictures);
-  gtk_widget_set_sensitive(self->section_switcher, !of_pictures);
+  gboolean takes_row = !of_pictures && !cas_model_takes_sequences(model);
+  gtk_widget_set_visible(GTK_WIDGET(self->row), takes_row);
+  gtk_widget_set_visible(self->section_switcher, takes_row);
   gtk_widget_set_visible(self->choose_folder_button, of_pictures);
   gtk_button_set_label(self->choose_button,
                        of_pictures ? _("Choose a Picture…") : _("Choose a File…"));
-  if (!of_pictures)
+  if (takes_row)
     cas_predict_row_set_model(self->row, model);
 }
 

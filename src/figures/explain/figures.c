@@ -22,9 +22,10 @@ static CasImportance *measure_importance(const CasQuestion *question, GCancellab
   int n_inputs = (int)prediction->model->inputs->len;
   double cost = question->is_hurried ? cas_evaluation_cost(prediction->model)
                                      : prediction->model->network->n_weights;
-  if (prediction->model->encoding->pictures && !prediction->model->encoding->pictures->features)
-    return cas_importance_new(prediction, cancellable, error);
-  if (n_inputs <= SHORTLIST || n_inputs * cost < MOST_SHUFFLED_COST)
+  const CasPictureFormat *pictures = prediction->model->encoding->pictures;
+  /* Pixels are shuffled by regions, which are few. */
+  if (n_inputs <= SHORTLIST || (pictures && !pictures->features) ||
+      n_inputs * cost < MOST_SHUFFLED_COST)
     return cas_importance_of_inputs(prediction, NULL, n_inputs, cost, cancellable, error);
   g_autoptr(CasBackground) background =
       question->background ? cas_background_ref(question->background)
