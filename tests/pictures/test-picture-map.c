@@ -1,4 +1,5 @@
 /* The map finds a planted patch, and the misclassified pictures are the wrong ones. */
+#include "data/load.h"
 #include "explain/errors.h"
 #include "explain/picture-map.h"
 #include "tests/support/command.h"

@@ -48,7 +48,7 @@ int cas_count_inputs(const CasProblem *problem) {
   return n_inputs;
 }
 
-char *cas_describe_inputs(const CasProblem *problem) {
+char *cas_describe_sources(const CasProblem *problem) {
   int n_inputs = cas_count_inputs(problem);
   int n_values = cas_table_n_picture_values(problem->table);
   if (n_values == 0 || problem->roles[0] != CAS_ROLE_INPUT)

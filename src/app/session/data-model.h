@@ -28,7 +28,7 @@ CasRole cas_data_state_role(const CasDataState *state, int column);
 int cas_count_inputs(const CasProblem *problem);
 
 /* Such as "from 4 columns", or "from pictures". */
-char *cas_describe_inputs(const CasProblem *problem);
+char *cas_describe_sources(const CasProblem *problem);
 
 /* Such as "150 rows, 4 inputs, 3 classes". */
 char *cas_describe_problem(const CasProblem *problem);

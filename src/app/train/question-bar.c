@@ -27,7 +27,7 @@ static void on_changed(CasQuestionBar *self) {
   g_autofree char *target = problem->n_targets > 1
                                 ? g_strdup_printf(_("%d columns"), problem->n_targets)
                                 : g_strdup(cas_table_column(problem->table, problem->target)->name);
-  g_autofree char *sources = cas_describe_inputs(problem);
+  g_autofree char *sources = cas_describe_sources(problem);
   cas_column_picker_show(self->target, problem->table, target);
   gtk_label_set_text(self->sources, sources);
   gtk_widget_set_visible(self->guess, problem->target_guessed);
