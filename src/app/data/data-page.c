@@ -103,9 +103,10 @@ static void on_changed(CasDataPage *self) {
   gtk_stack_set_visible_child_name(self->presence, "open");
   gtk_stack_set_visible_child_name(self->outcome, state->table ? "read" : "failed");
   gtk_label_set_text(state->table ? self->objection : self->failure, text);
-  gboolean had_pictures = gtk_widget_get_visible(GTK_WIDGET(self->gallery));
+  GtkStackPage *gallery = gtk_stack_get_page(self->tables, GTK_WIDGET(self->gallery));
+  gboolean had_pictures = gtk_stack_page_get_visible(gallery);
   gboolean has_pictures = state->table && state->table->pictures;
-  gtk_widget_set_visible(GTK_WIDGET(self->gallery), has_pictures);
+  gtk_stack_page_set_visible(gallery, has_pictures);
   if (has_pictures && !had_pictures)
     gtk_stack_set_visible_child_name(self->tables, "pictures");
   gtk_widget_set_visible(self->banner, objection && state->table);

@@ -114,8 +114,10 @@ static void show_note(CasExplainPage *self, const char *note, const GError *erro
 static void offer_sections(CasExplainPage *self) {
   gboolean stand_alone = self->question.background != NULL;
   self->filling = TRUE;
-  gtk_widget_set_visible(GTK_WIDGET(self->why), stand_alone);
-  gtk_widget_set_visible(GTK_WIDGET(self->inputs), stand_alone && !pictures_of(self));
+  gtk_stack_page_set_visible(gtk_stack_get_page(self->sections, GTK_WIDGET(self->why)),
+                             stand_alone);
+  gtk_stack_page_set_visible(gtk_stack_get_page(self->sections, GTK_WIDGET(self->inputs)),
+                             stand_alone && !pictures_of(self));
   self->filling = FALSE;
 }
 
