@@ -108,7 +108,9 @@ static void test_tiny_table(gconstpointer data) {
                                   : "a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n");
   g_autoptr(CasProblem) problem = problem_for(algorithm, path, 2);
   g_autoptr(CasRun) run = cas_test_train(problem, plan_for(algorithm));
-  g_assert_cmpint(run->setup->n_rows[CAS_TRAIN], ==, 4);
+  /* One of the two sequences is held out. */
+  g_assert_cmpint(run->setup->n_rows[CAS_TRAIN], ==,
+                  algorithm->takes == CAS_TAKES_SEQUENCES ? 2 : 4);
   g_assert_cmpfloat(cas_test_score(run, CAS_TRAIN), ==, 100);
 }
 

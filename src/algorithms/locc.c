@@ -68,9 +68,9 @@ static const CasSettingSpec settings[] = {
 
 /* The paper's outputs are tanh, between -1 and 1. Logistic ones between 0 and 1 are the same
  * networks, with a quarter of its squared error of 0.03. */
-static const char *const khoo[] = {"outputs=sigmoid", "enough-loss=0.0075", "epochs=100",
-                                   "decay=0",         "weight-scale=1",     "scaling=plain",
-                                   "min-gain=0",      "final-epochs=0",     NULL};
+static const char *const khoo[] = {
+    "outputs=sigmoid", "enough-loss=0.0075", "epochs=100",     "decay=0",
+    "weight-scale=1",  "min-gain=0",         "final-epochs=0", NULL};
 static const char *const khoo_regression[] = {"enough-loss=0.03", NULL};
 
 static const CasPreset presets[] = {
@@ -147,12 +147,12 @@ static gboolean grow(CasTrainer *trainer, CasSheetLayout layout, CasTrained *siz
   g_autoptr(CasNetwork) grown = with_new_sheet(trainer, size->network, layout);
   if (size->network && !cas_trainer_unit_added(trainer, grown, 0))
     return FALSE;
-  g_autoptr(CasFit) fit = new_fit(
-      trainer, grown, (CasStopRule){set->epochs, .enough_loss = set->enough_loss}, set->steps);
-  if (!cas_trainer_fit(trainer, fit, FALSE, size) || !cas_trainer_size_trained(trainer, size))
-    return FALSE;
-  return cas_network_hidden_units(grown) + CAS_LATER_SHEET_UNITS <= set->common.max_hidden ||
-         cas_trainer_end(trainer, CAS_OUTCOME_SIZE_LIMIT);
+  gboolean is_last =
+      cas_network_hidden_units(grown) + CAS_LATER_SHEET_UNITS > set->common.max_hidden;
+  CasStopRule rule = {set->epochs, .enough_loss = is_last ? 0 : set->enough_loss};
+  g_autoptr(CasFit) fit = new_fit(trainer, grown, rule, set->steps);
+  return cas_trainer_fit(trainer, fit, FALSE, size) && cas_trainer_size_trained(trainer, size) &&
+         (!is_last || cas_trainer_end(trainer, CAS_OUTCOME_SIZE_LIMIT));
 }
 
 /* Once they have chosen the size, the validation rows are worth more as examples: there may be only

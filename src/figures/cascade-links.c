@@ -57,8 +57,7 @@ static void draw_link(const CasCascadeView *view, CasCanvas *canvas, const CasLi
   CasColour colour =
       link->weight < 0 && !cas_links_are_bundled(view) ? theme->negative : theme->positive;
   /* So many weights have no one sign. */
-  if (view->scene->run->setup->encoding->pictures && !cas_links_are_bundled(view) &&
-      link->from == 1 && link->n_weights > 1)
+  if (view->diagram->bands[link->from].is_whole && !cas_links_are_bundled(view))
     colour = theme->muted;
   double alpha = 0.14 + 0.6 * pow(link->emphasis, 0.7);
   double width = 0.6 + 2.8 * link->emphasis * crowding;
@@ -95,10 +94,11 @@ static void draw_link(const CasCascadeView *view, CasCanvas *canvas, const CasLi
 static void draw_loop(const CasCascadeView *view, CasCanvas *canvas, int index) {
   const CasBand *band = &view->diagram->bands[index];
   double radius = cas_band_radius(view, index);
-  double ring = fmax(0.72 * radius, 3.5);
-  double y = band->y - radius - 0.6 * ring;
+  double ring = fmax(0.8 * radius, 3.5);
+  double y = band->y - radius - 0.7 * ring;
   double strength = fmin(fabs(band->loop) / FULL_LOOP, 1);
   gboolean is_faint = view->focus >= 0 && view->focus != index;
+  cas_draw_marker(canvas, band->x, y, ring + 3, 0, canvas->theme->paper);
   cas_set_colour(canvas, band->loop < 0 ? canvas->theme->negative : canvas->theme->positive,
                  (is_faint ? 0.25 : 1) * cas_band_arrival(view, index));
   cairo_set_line_width(canvas->cr, 1 + strength * fmin(2, 0.2 * ring));

@@ -94,8 +94,12 @@ void cas_read_out_band(const CasCascadeView *view, CasCanvas *canvas) {
     g_autofree char *other =
         cas_diagram_describe_band(&diagram->bands[incoming ? link->from : link->to]);
     g_string_append_c(text, '\n');
-    g_string_append_printf(text, incoming ? _("%+.3g from %s") : _("%+.3g to %s"), link->weight,
-                           other);
+    if (diagram->bands[link->from].is_whole)
+      g_string_append_printf(text, incoming ? _("Length %.3g from %s") : _("Length %.3g to %s"),
+                             link->weight, other);
+    else
+      g_string_append_printf(text, incoming ? _("%+.3g from %s") : _("%+.3g to %s"), link->weight,
+                             other);
     listed++;
   }
   cas_set_readout(canvas, "%s", text->str);

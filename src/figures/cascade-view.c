@@ -11,7 +11,7 @@
 #include "network/trim.h"
 
 #define MAX_BRIEF_RADIUS 10
-#define LOOP_HEIGHT 18
+#define LOOP_HEIGHT 20
 #define MAX_LABEL_SHARE 0.2
 #define MIN_HEIGHT_FOR_POOL 120
 #define MIN_LABELLED_LANE 260

@@ -232,9 +232,9 @@ static double kept_position(const Curves *curves) {
   return curves->by_units ? (double)units : NAN;
 }
 
-/* The curves end on the kept network. */
-static const char *label_of(const CasSetup *setup, CasPart part) {
-  return cas_row_use_label(cas_setup_row_use(setup, part, TRUE));
+/* The curves by epoch end on the kept network. */
+static const char *label_of(const Curves *curves, CasPart part) {
+  return cas_row_use_label(cas_setup_row_use(curves->scene->run->setup, part, !curves->by_units));
 }
 
 /* The constant answer's accuracy on the shown rows; NaN in other figures. */
@@ -251,7 +251,7 @@ static void draw_legend(const Curves *curves, CasCanvas *canvas) {
   for (int part = 0; part < CAS_N_PARTS; part++)
     if (setup->n_rows[part] > 0)
       entries[count++] = (CasLegendEntry){
-          label_of(setup, part), curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE,
+          label_of(curves, part), curves->by_units ? CAS_SWATCH_MARKED_LINE : CAS_SWATCH_LINE,
           canvas->theme->series[part], part};
   int n_curves = count;
   if (!curves->by_units && setup->algorithm->grows && curves->stretches->len < 2)
@@ -405,7 +405,7 @@ static void read_out(const Curves *curves, CasCanvas *canvas) {
     if (isfinite(y))
       cas_plot_reading(&curves->plot, canvas, x_of(curves, nearest), y, canvas->theme->series[part],
                        fabs(y) >= 1e4 && fabs(y) < 1e9 ? "%s: %.0f" : "%s: %.4g",
-                       label_of(curves->scene->run->setup, part), y);
+                       label_of(curves, part), y);
   }
   if (curves->by_units)
     cas_set_readout(canvas, _("Epoch %d"), point->epoch);

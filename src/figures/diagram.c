@@ -118,7 +118,7 @@ static void add_strongest_inputs(GArray *bands, const CasNetwork *network, int n
 static void add_picture_band(GArray *bands, const CasEncoding *encoding) {
   CasImageShape image = cas_encoding_image(encoding);
   int count = encoding->pictures->n_values;
-  CasBand band = {CAS_BAND_INPUT, .n_nodes = (int)encoding->inputs->len,
+  CasBand band = {CAS_BAND_INPUT, .n_nodes = (int)encoding->inputs->len, .is_whole = TRUE,
                   .is_picture = image.width > 0};
   band.label = band.is_picture
                    ? g_strdup_printf(_("%d × %d pixels"), image.width, image.height)
@@ -179,7 +179,10 @@ static void link_totals(CasDiagram *diagram, const Total *totals, int to) {
   for (int from = 0; from < to; from++)
     if (totals[from].count > 0) {
       double size = sqrt(totals[from].squares / totals[from].count);
-      CasLink link = {from, to, totals[from].count, .weight = copysign(size, totals[from].sum),
+      double weight = diagram->bands[from].is_whole
+                          ? sqrt(totals[from].squares / diagram->bands[to].n_nodes)
+                          : copysign(size, totals[from].sum);
+      CasLink link = {from, to, totals[from].count, .weight = weight,
                       .change = totals[from].change};
       g_array_append_val(diagram->links, link);
     }
@@ -370,6 +373,9 @@ char *cas_diagram_describe_band(const CasBand *band) {
 char *cas_diagram_describe_link(const CasDiagram *diagram, const CasLink *link) {
   g_autofree char *from = cas_diagram_describe_band(&diagram->bands[link->from]);
   g_autofree char *to = cas_diagram_describe_band(&diagram->bands[link->to]);
+  if (diagram->bands[link->from].is_whole)
+    return g_strdup_printf(_("%s → %s\n%d weights, of length %.4g into a unit"), from, to,
+                           link->n_weights, link->weight);
   if (link->n_weights == 1)
     return g_strdup_printf(_("%s → %s\nWeight: %.4g"), from, to, link->weight);
   return g_strdup_printf(_("%s → %s\n%d weights, root mean square %.4g"), from, to, link->n_weights,

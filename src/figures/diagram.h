@@ -16,7 +16,8 @@ typedef struct {
   char *label;
   int layer;           /* of a hidden band in a layered network, from 0 */
   gboolean is_rest;    /* all inputs that have no band of their own; `first_node` says nothing */
-  gboolean is_picture; /* all of a picture's pixels */
+  gboolean is_whole;   /* all the pixels or features of a picture */
+  gboolean is_picture; /* the former */
   gboolean has_loop;
   double loop; /* the weight on its own value of the step before; of several, as for a link */
   double x, y; /* for the view to fill in */
@@ -25,7 +26,9 @@ typedef struct {
 typedef struct {
   int from, to; /* bands */
   int n_weights;
-  double weight;   /* of several: their root mean square, with the sign of their sum */
+  /* Of several: their root mean square, with the sign of their sum. From a whole picture, whose
+   * weights are many and small: the root of their summed squares into a unit. */
+  double weight;
   double strength; /* the weight's size from 0 to 1, relative to the large ones */
   /* The same, but links into the outputs have a scale of their own where they are all small, as
    * they are beside a cascade's frozen weights. */

@@ -126,6 +126,8 @@ static void draw_weight(const Grid *grid, CasCanvas *canvas, const CasLink *link
   double largest = fmin(0.42 * fmin(grid->row_spacing, grid->column_spacing), 8);
   double radius = largest * (0.35 + 0.65 * sqrt(link->emphasis));
   CasColour colour = link->weight < 0 ? canvas->theme->negative : canvas->theme->positive;
+  if (grid->diagram->bands[link->from].is_whole)
+    colour = canvas->theme->muted;
   gboolean frozen = unit->first_node < grid->first_live;
   if (frozen)
     cas_fill_rect(canvas, (CasRect){x - radius, y - radius, 2 * radius, 2 * radius}, colour);

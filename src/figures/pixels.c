@@ -19,22 +19,37 @@ CasRect cas_patch_box(CasPatch patch, CasRect box, int columns, int rows) {
                    box.width * patch.width / columns, box.height * patch.height / rows};
 }
 
-static guint32 shade_of(const CasEncoding *encoding, const float *inputs, int input) {
-  const CasPictureFormat *format = encoding->pictures;
+typedef struct {
+  double black, white;
+} Range;
+
+/* An average is dull, so its own range is stretched. */
+static Range range_of(const CasEncoding *encoding, gboolean is_average) {
+  Range own = {INFINITY, -INFINITY};
+  for (int input = 0; is_average && input < (int)encoding->inputs->len; input++) {
+    own.black = fmin(own.black, cas_encoding_input(encoding, input)->fill);
+    own.white = fmax(own.white, cas_encoding_input(encoding, input)->fill);
+  }
+  return own.white > own.black ? own
+                               : (Range){encoding->pictures->black, encoding->pictures->white};
+}
+
+static guint32 shade_of(const CasEncoding *encoding, const float *inputs, int input, Range range) {
   const CasFeature *feature = cas_encoding_input(encoding, input);
   double value = inputs ? cas_feature_decode(feature, inputs[input]) : feature->fill;
-  double level = (value - format->black) / (format->white - format->black);
+  double level = (value - range.black) / (range.white - range.black);
   return (guint32)lround(255 * fmin(fmax(level, 0), 1));
 }
 
 void cas_draw_pixels(CasCanvas *canvas, const CasEncoding *encoding, const float *inputs,
                      CasRect box) {
   CasImageShape shape = encoding->pictures->shape;
+  Range range = range_of(encoding, !inputs);
   g_autofree guint32 *pixels = g_new(guint32, (gsize)shape.width * shape.height);
   for (int p = 0; p < shape.width * shape.height; p++) {
-    guint32 red = shade_of(encoding, inputs, p * shape.channels);
-    guint32 green = shape.channels == 3 ? shade_of(encoding, inputs, 3 * p + 1) : red;
-    guint32 blue = shape.channels == 3 ? shade_of(encoding, inputs, 3 * p + 2) : red;
+    guint32 red = shade_of(encoding, inputs, p * shape.channels, range);
+    guint32 green = shape.channels == 3 ? shade_of(encoding, inputs, 3 * p + 1, range) : red;
+    guint32 blue = shape.channels == 3 ? shade_of(encoding, inputs, 3 * p + 2, range) : red;
     pixels[p] = canvas->theme->is_grey ? (red + 2 * green + blue) / 4 * 0x010101
                                        : red << 16 | green << 8 | blue;
   }
@@ -151,7 +166,7 @@ void cas_read_out_weight_image(CasCanvas *canvas, const CasWeightImage *image, i
 }
 
 void cas_draw_weights_caption(CasCanvas *canvas, CasRect line, const char *remark) {
-  const char *const labels[] = {_("Light turns it on"), _("Light turns it off")};
+  const char *const labels[] = {_("Positive weight"), _("Negative weight")};
   CasTextStyle style = {0, 0.5, CAS_SMALL_TEXT_SIZE, .colour = &canvas->theme->muted};
   double y = line.y + line.height / 2 + 1;
   for (int i = 0; i < 2 && line.width > 20; i++) {

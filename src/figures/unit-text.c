@@ -113,8 +113,6 @@ static const char *class_gaining(const CasUnitEffect *effect) {
 
 /* Unless the plane holds all inputs, a map is only one cut through the unit. */
 static char *describe_working(const CasUnitEffect *effect) {
-  if (effect->plane->image.width > 0)
-    return g_strdup(_("It turns on for pictures that match its weights."));
   if (effect->plane->kind != CAS_PLANE_WHOLE)
     return g_strdup(
         _("It turns on for some rows, so that the network can answer them differently."));

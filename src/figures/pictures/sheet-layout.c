@@ -30,7 +30,7 @@ CasSheetPlaces cas_place_sheets(const CasNetwork *network, CasImageShape image, 
 
   places.corner = (CasRect){area.x, top + heading, side, fmax(0.72 * (above - heading), 1)};
   places.strip =
-      (CasRect){area.x + 0.36 * area.width, top, 0.58 * area.width, places.corner.height + heading};
+      (CasRect){area.x + 0.35 * area.width, top, 0.52 * area.width, places.corner.height + heading};
   places.columns = cas_rect_best_columns(places.strip, MAX(n_later, 1), 1);
   int rows = (MAX(n_later, 1) + places.columns - 1) / places.columns;
   places.pitch = places.strip.width / places.columns;

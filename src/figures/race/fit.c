@@ -53,6 +53,7 @@ void cas_paint_fit(CasCanvas *canvas, const CasScene *scene) {
   const CasEvent *event = &cas_scene_frame(scene)->event;
   CasPart part = cas_setup_shown_part(setup);
   if (!setup->kept[part] || !event->network->weights || event->kind == CAS_EVENT_ENCODING ||
+      setup->algorithm->takes == CAS_TAKES_SEQUENCES ||
       cas_setup_row_use(setup, part, FALSE) == CAS_USE_FOLDS) {
     cas_paint_predicted(canvas, scene);
     return;

@@ -14,6 +14,9 @@ static CasPainter *painter_for(const CasRun *run) {
   CasPart part = cas_setup_shown_part(setup);
   if (!cas_figure_objection(cas_figure_find("surface", NULL), setup))
     return cas_paint_surface;
+  /* A recurrent network's answer is no function of one row. */
+  if (setup->algorithm->takes == CAS_TAKES_SEQUENCES)
+    return NULL;
   if (encoding->task == CAS_TASK_CLASSIFICATION)
     return setup->kept[CAS_TRAIN] && encoding->classes->len <= CAS_N_SERIES ? cas_paint_slice
                                                                             : NULL;
