@@ -212,6 +212,8 @@ static void tell_encoding(GError **error, const char *encoding) {
 
 CasCases *cas_cases_load(CasModel *model, const char *source, const CasReadOptions *options,
                          GCancellable *cancellable, GError **error) {
+  if (!cas_model_check_reads_rows(model, error))
+    return NULL;
   CasReadOptions reading = *options;
   const CasConventions *training = &model->encoding->conventions;
   g_auto(GStrv) missing = join_lists(options->missing, training->missing);
@@ -245,6 +247,8 @@ CasCases *cas_cases_load(CasModel *model, const char *source, const CasReadOptio
 
 CasCases *cas_cases_of_texts(CasModel *model, const char *const *names, const char *const *texts,
                              GError **error) {
+  if (!cas_model_check_reads_rows(model, error))
+    return NULL;
   const CasConventions *training = &model->encoding->conventions;
   CasReadOptions options = {.missing = (const char *const *)training->missing,
                             .not_missing = (const char *const *)training->not_missing,

@@ -3,6 +3,7 @@
 #include "core/zip.h"
 #include "data/encoding.h"
 #include "data/load.h"
+#include "data/pictures/picture.h"
 #include "figures/study/figures.h"
 #include "model/export.h"
 #include "pretrained/extractor.h"
@@ -73,6 +74,12 @@ static gboolean read_data(const CasFuzzTarget *target, GBytes *input, const char
   g_autoptr(CasDataset) data =
       split ? cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, error) : NULL;
   return data != NULL;
+}
+
+static gboolean read_picture(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
+                             G_GNUC_UNUSED const char *folder, GError **error) {
+  g_autoptr(CasPicture) picture = cas_picture_decode(input, 8, 6, g_bytes_hash(input) % 3, error);
+  return picture != NULL;
 }
 
 static void draw(const CasFigure *figure, const CasScene *scene) {
@@ -159,15 +166,25 @@ static gboolean read_weights(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *
 }
 
 static const CasFuzzTarget targets[] = {
-    {"csv", read_data, FALSE},     {"arff", read_data, FALSE},
-    {"libsvm", read_data, FALSE},  {"fann", read_data, FALSE},
-    {"dt", read_data, FALSE},      {"npy", read_data, FALSE},
-    {"npz", read_data, TRUE},      {"xlsx", read_data, TRUE},
-    {"run", read_run, TRUE},       {"ods", read_data, TRUE},
-    {"xls", read_data, FALSE},     {"zip", read_data, TRUE},
-    {"gz", read_data, FALSE},      {"tar", read_data, FALSE},
-    {"study", read_study, FALSE},  {"outside", read_outside, FALSE},
-    {"splits", read_splits, TRUE}, {"safetensors", read_weights, FALSE},
+    {"picture", read_picture, FALSE},
+    {"csv", read_data, FALSE},
+    {"arff", read_data, FALSE},
+    {"libsvm", read_data, FALSE},
+    {"fann", read_data, FALSE},
+    {"dt", read_data, FALSE},
+    {"npy", read_data, FALSE},
+    {"npz", read_data, TRUE},
+    {"xlsx", read_data, TRUE},
+    {"run", read_run, TRUE},
+    {"ods", read_data, TRUE},
+    {"xls", read_data, FALSE},
+    {"zip", read_data, TRUE},
+    {"gz", read_data, FALSE},
+    {"tar", read_data, FALSE},
+    {"study", read_study, FALSE},
+    {"outside", read_outside, FALSE},
+    {"splits", read_splits, TRUE},
+    {"safetensors", read_weights, FALSE},
     {"ts", read_data, FALSE},
 };
 

@@ -4,6 +4,10 @@ foreach name : [
   'weights',
   'sheets',
   'picture-map',
+  'decoding',
+  'feature-cache',
+  'picture-folders',
+  'picture-sources',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)

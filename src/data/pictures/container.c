@@ -45,6 +45,8 @@ static int read_orientation(const Bytes *file, guint64 at, guint64 size) {
 /* Each of these tells whether the file is whole. */
 
 static gboolean walk_png(const Bytes *file, CasContainer *container) {
+  container->width = (double)number_at(file, 16, 4);
+  container->height = (double)number_at(file, 20, 4);
   for (guint64 at = 8; at + 8 <= file->size; at += 12 + number_at(file, at, 4)) {
     if (has_text(file, at + 4, "IEND"))
       return TRUE;
@@ -92,20 +94,32 @@ static gboolean walk_gif(const Bytes *file, G_GNUC_UNUSED CasContainer *containe
 }
 
 static gboolean walk_webp(const Bytes *file, CasContainer *container) {
+  if (has_text(file, 12, "VP8X")) {
+    container->width = (double)number_at(file, 24, 3) + 1;
+    container->height = (double)number_at(file, 27, 3) + 1;
+  } else if (has_text(file, 12, "VP8L")) {
+    container->width = (double)(number_at(file, 21, 4) & 0x3FFF) + 1;
+    container->height = (double)(number_at(file, 21, 4) >> 14 & 0x3FFF) + 1;
+  } else {
+    container->width = (double)(number_at(file, 26, 2) & 0x3FFF);
+    container->height = (double)(number_at(file, 28, 2) & 0x3FFF);
+  }
   for (guint64 at = 12; at + 8 <= file->size; at += 8 + (number_at(file, at + 4, 4) + 1) / 2 * 2)
     if (has_text(file, at, "EXIF"))
       container->orientation = read_orientation(file, at + 8, number_at(file, at + 4, 4));
   return 8 + number_at(file, 4, 4) <= file->size;
 }
 
-static gboolean walk_bmp(const Bytes *file, G_GNUC_UNUSED CasContainer *container) {
+static gboolean walk_bmp(const Bytes *file, CasContainer *container) {
   gboolean is_old = number_at(file, 14, 4) == 12;
   guint64 compression = is_old ? 0 : number_at(file, 30, 4);
   guint64 width = number_at(file, 18, is_old ? 2 : 4);
   gint64 height = (gint32)(is_old ? number_at(file, 20, 2) : number_at(file, 22, 4));
+  container->width = (double)width;
+  container->height = (double)ABS(height);
   guint64 line = (width * number_at(file, is_old ? 24 : 28, 2) + 31) / 32 * 4;
   double size = compression == 1 || compression == 2 ? (double)number_at(file, 34, 4)
-                                                     : (double)line * (double)ABS(height);
+                                                     : (double)line * container->height;
   return (double)number_at(file, 10, 4) + size <= (double)file->size;
 }
 
@@ -123,12 +137,13 @@ static double next_number(const Bytes *file, gsize *at, int most_digits) {
   return number;
 }
 
-static gboolean walk_netpbm(const Bytes *file, G_GNUC_UNUSED CasContainer *container) {
+static gboolean walk_netpbm(const Bytes *file, CasContainer *container) {
   int kind = file->bytes[1] - '1';
   gboolean is_bitmap = kind % 3 == 0;
   gsize at = 2;
-  double width = next_number(file, &at, 10) * (kind % 3 == 2 ? 3 : 1);
-  double height = next_number(file, &at, 10);
+  container->width = next_number(file, &at, 10);
+  double width = container->width * (kind % 3 == 2 ? 3 : 1);
+  double height = container->height = next_number(file, &at, 10);
   double white = is_bitmap ? 1 : next_number(file, &at, 10);
   double line = is_bitmap ? (double)((gint64)(width + 7) / 8) : width * (white > 255 ? 2 : 1);
   if (kind >= 3)

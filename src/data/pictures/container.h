@@ -1,7 +1,7 @@
 #pragma once
 
 /* What a picture's file says of itself before it is decoded. GdkPixbuf takes some files that are
- * cut off for whole, and reads no orientation from a PNG or a WebP. */
+ * cut off for whole, reads no orientation from a PNG or a WebP, and decodes a WebP of any size. */
 
 #include <glib.h>
 
@@ -10,6 +10,7 @@
 typedef struct {
   const char
       *loader; /* GdkPixbuf's name for the format; NULL if it is none of those that are read */
+  double width, height; /* 0 where the loader tells them in time */
   gboolean is_cut_off;
   int orientation; /* EXIF's, from 1 to 8; or 0 */
 } CasContainer;

@@ -42,6 +42,17 @@ gboolean cas_is_picture_file(const char *path) {
   return cas_container_inspect(bytes, MIN(size, CAS_PICTURE_HEAD_BYTES)).loader != NULL;
 }
 
+static gboolean check_size(double width, double height, GError **error) {
+  if (width * height > CAS_MAX_PICTURE_PIXELS)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("its %.0f × %.0f pixels are past the limit of %d million"), width, height,
+                    CAS_MAX_PICTURE_PIXELS / 1000000);
+  return MAX(width, height) <= MAX_SIDE ||
+         cas_fail(error, CAS_ERROR_DATA,
+                  _("its %.0f × %.0f pixels are past the limit of %d a side"), width, height,
+                  MAX_SIDE);
+}
+
 typedef struct {
   int least_side; /* that a reduction must leave; 0 if there can be none */
   int width, height;
@@ -52,8 +63,7 @@ typedef struct {
 static void choose_size(GdkPixbufLoader *loader, int width, int height, Sizing *sizing) {
   sizing->width = width;
   sizing->height = height;
-  sizing->is_too_large =
-      (gint64)width * height > CAS_MAX_PICTURE_PIXELS || MAX(width, height) > MAX_SIDE;
+  sizing->is_too_large = !check_size(width, height, NULL);
   int *reduction = &sizing->reduction;
   while (sizing->least_side > 0 && *reduction < MAX_REDUCTION &&
          MIN(width, height) / (2 * *reduction) >= sizing->least_side)
@@ -80,14 +90,20 @@ static GdkPixbuf *load(GBytes *file, const char *format, Sizing *sizing, GError 
     gdk_pixbuf_loader_write(loader, bytes + at, MIN(PIECE_BYTES, size - at), &failure);
   gdk_pixbuf_loader_close(loader, failure ? NULL : &failure);
   GdkPixbuf *pixbuf = failure || sizing->is_too_large ? NULL : gdk_pixbuf_loader_get_pixbuf(loader);
-  if (sizing->is_too_large)
-    cas_error_set(error, CAS_ERROR_DATA,
-                  _("its %d × %d pixels are past the limit of %d million, or of %d a side"),
-                  sizing->width, sizing->height, CAS_MAX_PICTURE_PIXELS / 1000000, MAX_SIDE);
-  else if (!pixbuf)
+  if (check_size(sizing->width, sizing->height, error) && !pixbuf)
     cas_error_set(error, CAS_ERROR_DATA, "%s",
                   _("it is damaged or cut off, or of a kind that cannot be decoded"));
   return pixbuf ? g_object_ref(pixbuf) : NULL;
+}
+
+/* libtiff multiplies colours by their alpha, but not greys. */
+static gboolean may_be_premultiplied(const GdkPixbuf *pixbuf) {
+  const guint8 *pixels = gdk_pixbuf_read_pixels(pixbuf);
+  gsize size = gdk_pixbuf_get_has_alpha(pixbuf) ? gdk_pixbuf_get_byte_length(pixbuf) : 0;
+  for (gsize at = 0; at + 3 < size; at += 4)
+    if (pixels[at] > pixels[at + 3])
+      return FALSE;
+  return TRUE;
 }
 
 /* EXIF's orientations from 5 on have lines for columns. */
@@ -128,6 +144,8 @@ CasPicture *cas_picture_decode(GBytes *file, int width, int height, CasFraming f
                                GError **error) {
   gsize size = g_bytes_get_size(file);
   CasContainer container = cas_container_inspect(g_bytes_get_data(file, NULL), size);
+  if (!check_size(container.width, container.height, error))
+    return NULL;
   if (!container.loader || container.is_cut_off) {
     cas_error_set(error, CAS_ERROR_DATA, "%s",
                   container.loader ? _("it is cut off")
@@ -143,7 +161,8 @@ CasPicture *cas_picture_decode(GBytes *file, int width, int height, CasFraming f
     return NULL;
   const char *left_to_do = is_tiff ? gdk_pixbuf_get_option(pixbuf, "orientation") : NULL;
   int orientation = left_to_do ? g_ascii_digit_value(*left_to_do) : container.orientation;
-  g_autoptr(CasPicture) upright = stand_upright(pixbuf, orientation, is_tiff);
+  g_autoptr(CasPicture) upright =
+      stand_upright(pixbuf, orientation, is_tiff && may_be_premultiplied(pixbuf));
   g_clear_object(&pixbuf);
   if (sizing.reduction > 1) {
     upright->full_width = orientation >= 5 ? sizing.height : sizing.width;
