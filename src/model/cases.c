@@ -175,7 +175,8 @@ static CasCases *reread(CasModel *model, const char *source, CasReadOptions opti
 static CasCases *match_table(CasModel *model, CasTable *table, const char *source,
                              const CasReadOptions *options, GCancellable *cancellable,
                              GError **error) {
-  if (table->lacks_names) {
+  gboolean has_only_pictures = (int)table->columns->len == cas_table_n_picture_values(table) + 1;
+  if (table->lacks_names && !(table->pictures && has_only_pictures)) {
     CasCases *named = has_numeric_name(model)
                           ? reread(model, source, *options, CAS_HEADER_YES, cancellable)
                           : NULL;

@@ -31,6 +31,13 @@ static void test_file_names(void) {
   g_assert_null(as_text->pictures);
 }
 
+static void test_list_without_header(void) {
+  put_classes("set", 0, 1);
+  put("set/t.csv", bytes_of("dark/0.png,cat\nlight/0.png,dog\n"));
+  g_autoptr(CasTable) table = load("set/t.csv", (CasReadOptions){0});
+  assert_rows(table, "dark/0.png,cat light/0.png,dog");
+}
+
 static void test_where_files_are(void) {
   put_patches("set/train_images/1.png", 1, 65);
   put_patches("set/test_images/1.png", 2, 190);
@@ -146,7 +153,7 @@ static void test_predicting_folders(void) {
   put("loose/red.jpg", encode(quarters(50, 20), "jpeg"));
   put("loose/bad.png", bytes_of("no"));
   put_patches("albums/summer/1.png", 98, 65);
-  put("list.csv", bytes_of("path\nnew/light/20.png\nnew/dark/21.png\n"));
+  put("list.csv", bytes_of("new/light/20.png\nnew/dark/21.png\n"));
   put("plain.csv", bytes_of("a,b\n1,2\n"));
   assert_command("inspect set", 0, "   1  file    picture   input          0\n   2  class", "");
   assert_command("train set --image-size 8x8" TRAIN, 0, "", "");
@@ -203,6 +210,7 @@ static void test_predicting_arrays(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/sources/file-names", test_file_names);
+  g_test_add_func("/sources/list-without-header", test_list_without_header);
   g_test_add_func("/sources/where-files-are", test_where_files_are);
   g_test_add_func("/sources/arrays", test_arrays);
   g_test_add_func("/sources/shape-changes-no-input", test_shape_changes_no_input);

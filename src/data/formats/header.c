@@ -2,6 +2,7 @@
 
 #include "data/cell.h"
 #include "data/formats/survey.h"
+#include "data/picture-format.h"
 
 #include <string.h>
 
@@ -160,6 +161,16 @@ static int find_width(const GPtrArray *rows, int usual) {
   return usual;
 }
 
+/* A list of pictures and their classes is all words, but no column is called as a picture is. */
+static gboolean lists_pictures(const CasSurvey *survey, int index) {
+  const CasRow *row = cas_survey_row(survey, index);
+  const CasRow *next = cas_survey_row(survey, MIN(index + 1, (int)survey->rows->len - 1));
+  for (int c = 0; c < MIN(row->n_cells, next->n_cells); c++)
+    if (cas_is_picture_name(row->cells[c]) && cas_is_picture_name(next->cells[c]))
+      return TRUE;
+  return FALSE;
+}
+
 CasTableStart cas_find_table_start(const GPtrArray *rows, const CasReadOptions *options) {
   CasHeader header = options->header;
   int usual_width = cas_rows_typical(rows, cas_row_width);
@@ -179,7 +190,8 @@ CasTableStart cas_find_table_start(const GPtrArray *rows, const CasReadOptions *
          (is_title(&survey, cas_survey_row(&survey, start.first_data)) ||
           is_comment(&survey, start.first_data)))
     start.first_data++;
-  if (header == CAS_HEADER_NO)
+  if (header == CAS_HEADER_NO ||
+      (header == CAS_HEADER_GUESS && lists_pictures(&survey, start.first_data)))
     return start;
   start.first_data = find_later_header(&survey, start.first_data);
   if (header == CAS_HEADER_GUESS && !is_header(&survey, start.first_data))
