@@ -2,9 +2,10 @@
 
 #include "core/error.h"
 #include "core/file.h"
-#include "data/table.h"
 
 #include <math.h>
+
+#define MAX_COUNT 1000000 /* in a saved format: more than any table has columns */
 
 CasPictureFormat *cas_picture_format_new(void) {
   CasPictureFormat *format = g_atomic_rc_box_new0(CasPictureFormat);
@@ -73,14 +74,14 @@ CasPictureFormat *cas_picture_format_read(CasJsonReader *json, JsonObject *objec
   object = cas_json_object(json, object, "pictures");
   CasPictureFormat *format = cas_picture_format_new();
   CasImageShape *shape = &format->shape;
-  shape->width = cas_json_int(json, object, "width", 1, CAS_MAX_COLUMNS);
-  shape->height = cas_json_int(json, object, "height", 1, CAS_MAX_COLUMNS);
+  shape->width = cas_json_int(json, object, "width", 1, MAX_COUNT);
+  shape->height = cas_json_int(json, object, "height", 1, MAX_COUNT);
   shape->channels = cas_json_int(json, object, "channels", 1, 3);
-  format->n_values = cas_json_int(json, object, "values", 1, CAS_MAX_COLUMNS);
+  format->n_values = cas_json_int(json, object, "values", 1, MAX_COUNT);
   cas_json_require(json, shape->channels != 2, "channels");
   double black = cas_json_real(json, object, "black");
   double white = cas_json_real(json, object, "white");
-  gboolean is_range = MAX(fabs(black), fabs(white)) <= CAS_MAX_MAGNITUDE && black < white;
+  gboolean is_range = MAX(fabs(black), fabs(white)) <= G_MAXFLOAT && black < white;
   cas_json_require(json, is_range && (float)black < (float)white, "white");
   format->black = is_range ? (float)black : 0;
   format->white = is_range ? (float)white : 255;
