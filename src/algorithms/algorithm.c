@@ -11,6 +11,9 @@ gboolean cas_algorithm_check_size(const CasSettings *settings, const CasDataset 
                                   GError **error) {
   const CasCommonSettings *set = cas_settings_common(settings);
   const CasSizes *layers = &set->encoder;
+  if (layers->count > 0 && data->sequences == CAS_SEQUENCES_WHOLE)
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("An encoder cannot be used where each sequence has one target."));
   double least = data->n_outputs;
   for (int i = 0, n_sources = data->n_inputs; i < layers->count; n_sources = layers->sizes[i++])
     least += (1.0 + n_sources) * layers->sizes[i];

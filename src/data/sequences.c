@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* A target that changes within no more than this share of the sequences may be mistyped there. */
+#define FEW_CHANGES 0.1
+
 static int count_role(const CasProblem *problem, CasRole role) {
   int count = 0;
   for (guint c = 0; c < problem->table->columns->len; c++)
@@ -38,21 +41,34 @@ static gboolean order_steps(CasProblem *problem, const CasTaskOptions *options, 
   return cas_steps_sort(steps, cas_table_column(problem->table, order), error);
 }
 
-static gboolean changes_within_a_sequence(const CasSteps *steps, const CasColumn *column) {
-  for (int s = 0; s < steps->n_sequences; s++) {
-    double first = cas_column_value(column, cas_steps_filled_row(steps, s, column));
-    for (int i = steps->firsts[s]; i < steps->firsts[s + 1]; i++)
-      if (islessgreater(cas_column_value(column, steps->rows[i]), first))
-        return TRUE;
-  }
-  return FALSE;
+/* A row in which the column differs from its first value in the sequence, or -1. */
+static int find_change(const CasSteps *steps, int sequence, const CasColumn *column) {
+  double first = cas_column_value(column, cas_steps_filled_row(steps, sequence, column));
+  for (int i = steps->firsts[sequence]; i < steps->firsts[sequence + 1]; i++)
+    if (islessgreater(cas_column_value(column, steps->rows[i]), first))
+      return steps->rows[i];
+  return -1;
 }
 
-static CasSequences find_kind(const CasProblem *problem, const CasSteps *steps) {
-  for (int c = 0; c < (int)problem->table->columns->len; c++)
-    if (problem->roles[c] == CAS_ROLE_TARGET &&
-        changes_within_a_sequence(steps, cas_table_column(problem->table, c)))
+static CasSequences find_kind(CasProblem *problem, const CasSteps *steps) {
+  for (int c = 0; c < (int)problem->table->columns->len; c++) {
+    const CasColumn *column = cas_table_column(problem->table, c);
+    int count = 0;
+    int row = 0;
+    for (int s = steps->n_sequences - 1; problem->roles[c] == CAS_ROLE_TARGET && s >= 0; s--) {
+      int change = find_change(steps, s, column);
+      count += change >= 0;
+      row = change >= 0 ? change : row;
+    }
+    if (count > 0 && count <= FEW_CHANGES * steps->n_sequences)
+      cas_problem_remark(problem,
+                         _("“%s” changes within only %d of the %d sequences, as in row %d, so it "
+                           "is learnt at every step. If each sequence has one target, correct "
+                           "that."),
+                         column->name, count, steps->n_sequences, row + 1);
+    if (count > 0)
       return CAS_SEQUENCES_EACH_STEP;
+  }
   return CAS_SEQUENCES_WHOLE;
 }
 

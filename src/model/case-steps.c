@@ -74,6 +74,21 @@ static gboolean sort_steps(const CasCases *cases, CasSteps *steps, GError **erro
          cas_steps_sort(steps, order, error);
 }
 
+/* Dimensions are only numbered, so a file with more of them holds other data altogether. */
+static gboolean has_further_dimension(const CasCases *cases) {
+  GPtrArray *known = cases->model->encoding->columns;
+  gboolean knows_first = FALSE;
+  for (int c = 0; cases->table->sequence_column && c < (int)cases->table->columns->len; c++) {
+    const char *name = cas_table_column(cases->table, c)->name;
+    if (name[0] != 'x' || !g_ascii_isdigit(name[1]))
+      continue;
+    if (!g_ptr_array_find_with_equal_func(known, name, g_str_equal, NULL))
+      return knows_first;
+    knows_first = TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean find_steps(const CasCases *cases, CasSteps *steps, GError **error) {
   const CasColumn *names = cas_cases_sequence_names(cases);
   if (!names)
@@ -81,6 +96,9 @@ static gboolean find_steps(const CasCases *cases, CasSteps *steps, GError **erro
                     _("The model takes whole sequences, so it needs a file of their steps, with "
                       "the column “%s” to tell them apart."),
                     cases->model->encoding->sequence_column);
+  if (has_further_dimension(cases))
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("The sequences have more dimensions than those that the model learnt from."));
   return cas_steps_find(cases->table, names, steps, error) && sort_steps(cases, steps, error);
 }
 

@@ -67,6 +67,14 @@ static void test_gaps_in_targets(void) {
   g_assert_true(remarks(within, "1 step without a target"));
 }
 
+static void test_mistyped_target(void) {
+  g_autoptr(GString) text = g_string_new("id,x,y\n");
+  for (int row = 0; row < 40; row++)
+    g_string_append_printf(text, "%d,%d,%c\n", row / 2, row % 7, "pq"[(row / 2 + (row == 5)) % 2]);
+  g_autoptr(CasProblem) problem = draft(text->str, NULL);
+  g_assert_true(remarks(problem, "only 1 of the 20 sequences, as in row 6"));
+}
+
 static void test_objections(void) {
   static const char *const cases[][3] = {
       {"id,x,y\na,5,p\na,2,q\n,3,q\n", NULL, "Row 3 has nothing in “id”"},
@@ -174,6 +182,7 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/sequences/order", test_order);
   g_test_add_func("/sequences/gaps-in-targets", test_gaps_in_targets);
+  g_test_add_func("/sequences/mistyped-target", test_mistyped_target);
   g_test_add_func("/sequences/objections", test_objections);
   g_test_add_func("/sequences/split", test_split);
   g_test_add_func("/sequences/suitability", test_suitability);

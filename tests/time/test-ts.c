@@ -1,5 +1,6 @@
 /* The .ts reader. */
 #include "data/load.h"
+#include "model/prediction.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -84,11 +85,24 @@ static void test_test_file(void) {
                   ((int[]){5, 6}), 2 * sizeof(int));
 }
 
+static void test_other_dimensions(void) {
+  g_autofree char *one = cas_test_write("one.ts", HEADER "1,2:a\n3,4:B\n2,1:a\n4,5:B\n");
+  g_autofree char *two = cas_test_write("two.ts", HEADER "1,2:3,4:a\n");
+  g_autoptr(CasProblem) problem = cas_test_problem(one, NULL);
+  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"rcc", .settings = "max-hidden=2"});
+  g_autoptr(CasModel) model = cas_run_model(run);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(
+      cas_predict(cas_cases_load(model, two, &(CasReadOptions){0}, NULL, NULL), NULL, &error));
+  cas_assert_contains(error->message, "more dimensions");
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/ts/forms", test_forms);
   g_test_add_func("/ts/time-stamps", test_time_stamps);
   g_test_add_func("/ts/faults", test_faults);
   g_test_add_func("/ts/test-file", test_test_file);
+  g_test_add_func("/ts/other-dimensions", test_other_dimensions);
   return g_test_run();
 }
