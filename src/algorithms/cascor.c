@@ -277,9 +277,12 @@ static gboolean add_unit(CasTrainer *trainer, const CasCascorSteps *steps, CasTr
   int room = set->common.max_hidden - cas_network_hidden_units(size->network);
   g_autoptr(CasNetwork) grown = install_best(winner, MIN(set->block, room));
   CasMeasures before = size->measures;
-  return cas_trainer_unit_added(trainer, grown, frozen_groups(trainer, grown)) &&
-         steps->train_outputs(trainer, grown, FALSE, size) &&
-         cas_trainer_size_trained(trainer, size) &&
+  if (!cas_trainer_unit_added(trainer, grown, frozen_groups(trainer, grown)) ||
+      !steps->train_outputs(trainer, grown, FALSE, size))
+    return FALSE;
+  if (set->keeps_largest)
+    cas_trained_clear(&trainer->best);
+  return cas_trainer_size_trained(trainer, size) &&
          (set->stopping != STOP_AS_PRECHELT || prechelt_goes_on(trainer, &before, &size->measures));
 }
 

@@ -27,6 +27,7 @@ typedef struct {
   int block; /* the best candidates that join together; 0 stands for one */
   int readout;
   gboolean has_clock;
+  gboolean keeps_largest; /* whatever the validation rows say */
   int final_epochs;
 } CasCascorSettings;
 

@@ -141,7 +141,8 @@ static gboolean run_to_end(CasTrainer *trainer, CasBackend *backend, CasFit *fit
 
 static CasFit *fit_line(CasTrainer *trainer, CasBackend *backend, gboolean is_final) {
   const CasCascorSettings *set = cas_cascor_settings(trainer);
-  gsize n_tries = backend->data->parts[CAS_VALIDATION].n_rows > 0 ? G_N_ELEMENTS(decay_factors) : 1;
+  gboolean chooses = backend->data->parts[CAS_VALIDATION].n_rows > 0 && !set->keeps_largest;
+  gsize n_tries = chooses ? G_N_ELEMENTS(decay_factors) : 1;
   g_autoptr(CasFit) best = NULL;
   for (gsize i = 0; i < n_tries; i++) {
     g_autoptr(CasFit) fit =

@@ -3,6 +3,7 @@
 #include "algorithms/cascor.h"
 #include "algorithms/init.h"
 #include "algorithms/mean-readout.h"
+#include "network/answers.h"
 
 /* The clock rises almost evenly by this much over a sequence of the usual length, and levels off
  * after so many such lengths. */
@@ -12,15 +13,22 @@
 /* Candidates that move far learn the means of a few sequences by heart. */
 #define MEANS_CANDIDATE_RATE 0.03
 
+/* The classes of fewer than this choose a worse size than the largest, on average. */
+#define FEW_SEQUENCES 25
+
 enum { READ_LAST_STEP, READ_MEANS };
 
 typedef CasCascorSettings Settings;
 
+static const char *const keep_choices[] = {"best", "largest", NULL};
 static const char *const readout_choices[] = {"last", "mean", NULL};
 
 /* What is `batched` is here the default where the outputs read means. */
 static const CasSettingSpec settings[] = {
     CAS_SETTINGS_OF_GROWTH("65", "3"),
+    {"keep", CAS_AT(keeps_largest), N_("Size to keep"),
+     N_("The best on the validation sequences or, where those are too few to tell, the largest"),
+     CAS_SETTING_CHOICE, "best", .choices = keep_choices, .batched = CAS_SETTING_AUTO},
     {"readout", CAS_AT(readout), N_("Outputs read"),
      N_("With one target a sequence: the units at its last step, or their means over all steps"),
      CAS_SETTING_CHOICE, "last", .choices = readout_choices, .batched = CAS_SETTING_AUTO},
@@ -121,6 +129,10 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
   cas_settings_resolve(chosen, reads_means(set, data));
   if (reads_means(set, data) && set->common.optimizer == CAS_OPTIMIZER_RPROP)
     cas_settings_fill_in(chosen, &set->candidate_rate, MEANS_CANDIDATE_RATE);
+  int n_judges = cas_count_scored_rows(data, CAS_VALIDATION);
+  cas_settings_fill_in(chosen, &set->keeps_largest,
+                       reads_means(set, data) && data->task == CAS_TASK_CLASSIFICATION &&
+                           n_judges > 0 && n_judges < FEW_SEQUENCES);
   cas_cascor_complete(chosen, data);
   set->has_loops = data->sequences != CAS_SEQUENCES_NONE;
 }

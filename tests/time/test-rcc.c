@@ -94,6 +94,8 @@ static void test_one_class_each(void) {
   g_autoptr(CasRun) trained = train(path, (CasTestPlan){.settings = "max-hidden=12"});
   g_autoptr(CasRun) run = reopen(trained);
   g_assert_cmpint(run->setup->n_rows[CAS_TEST], ==, N_SEQUENCES / 5);
+  g_assert_cmpstr(cas_settings_text(run->setup->settings, "keep"), ==, "largest");
+  g_assert_cmpint(cas_network_hidden_units(cas_test_network(run)), ==, 12);
   g_assert_cmpfloat(cas_run_error(run, CAS_TEST), ==, 0);
   g_assert_cmpfloat(run->scores[CAS_TEST].effective_rows, ==, N_SEQUENCES / 5.0);
   g_assert_cmpint(cas_run_row_use(run, cas_run_last_frame(run), CAS_VALIDATION), ==,
