@@ -102,9 +102,9 @@ static gboolean find_steps(const CasCases *cases, CasSteps *steps, GError **erro
   return cas_steps_find(cases->table, names, steps, error) && sort_steps(cases, steps, error);
 }
 
-static gboolean predict_some(CasPrediction *prediction, const CasSteps *steps, int first, int end,
-                             GError **error) {
-  const CasNetwork *network = prediction->model->network;
+static gboolean predict_some(const CasCases *cases, const CasSteps *steps, int first, int end,
+                             float *answers, GError **error) {
+  const CasNetwork *network = cases->model->network;
   const int *rows = steps->rows + steps->firsts[first];
   gsize count = steps->firsts[end] - steps->firsts[first];
   if (!cas_memory_require((double)count * (network->n_inputs + network->n_outputs) * sizeof(float),
@@ -116,12 +116,12 @@ static gboolean predict_some(CasPrediction *prediction, const CasSteps *steps, i
   for (int s = first; s <= end; s++)
     starts[steps->firsts[s] - steps->firsts[first]] = 1;
   for (gsize i = 0; i < count; i++)
-    cas_cases_encode(prediction->cases, rows[i], inputs + i * network->n_inputs);
+    cas_cases_encode(cases, rows[i], inputs + i * network->n_inputs);
   cas_network_predict_steps(network, inputs, starts, (int)count, outputs);
-  gboolean each_step = prediction->model->encoding->sequences == CAS_SEQUENCES_EACH_STEP;
+  gboolean each_step = cases->model->encoding->sequences == CAS_SEQUENCES_EACH_STEP;
   for (gsize i = 0; i < count; i++)
     if (each_step || starts[i + 1])
-      memcpy(prediction->outputs + (gsize)(each_step ? rows[i] : first++) * network->n_outputs,
+      memcpy(answers + (gsize)(each_step ? rows[i] : first++) * network->n_outputs,
              outputs + i * network->n_outputs, network->n_outputs * sizeof(float));
   return TRUE;
 }
@@ -168,25 +168,24 @@ static CasCases *one_row_each(const CasCases *cases, const CasSteps *steps, GErr
   return g_steal_pointer(&ends);
 }
 
-gboolean cas_predict_sequences(CasPrediction *prediction, GCancellable *cancellable,
+gboolean cas_predict_sequences(CasCases **cases, float *outputs, GCancellable *cancellable,
                                GError **error) {
   g_auto(CasSteps) steps = {0};
-  if (!find_steps(prediction->cases, &steps, error))
+  if (!find_steps(*cases, &steps, error))
     return FALSE;
   for (int first = 0, end = 0; first < steps.n_sequences; first = end) {
     while (end < steps.n_sequences && steps.firsts[end] - steps.firsts[first] < BLOCK_ROWS)
       end++;
     if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
-        !predict_some(prediction, &steps, first, end, error))
+        !predict_some(*cases, &steps, first, end, outputs, error))
       return FALSE;
   }
-  if (prediction->model->encoding->sequences == CAS_SEQUENCES_EACH_STEP)
+  if ((*cases)->model->encoding->sequences == CAS_SEQUENCES_EACH_STEP)
     return TRUE;
-  CasCases *ends = one_row_each(prediction->cases, &steps, error);
+  CasCases *ends = one_row_each(*cases, &steps, error);
   if (!ends)
     return FALSE;
-  cas_cases_free(prediction->cases);
-  prediction->cases = ends;
-  prediction->n_rows = steps.n_sequences;
+  cas_cases_free(*cases);
+  *cases = ends;
   return TRUE;
 }

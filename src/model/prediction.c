@@ -59,9 +59,9 @@ CasPrediction *cas_predict(CasCases *cases, GCancellable *cancellable, GError **
   prediction->outputs = g_new(float, n_outputs);
   prediction->error_sizes = has_intervals ? g_new(float, n_outputs) : NULL;
   if (cas_model_takes_sequences(prediction->model) &&
-      !cas_predict_sequences(prediction, cancellable, error))
+      !cas_predict_sequences(&prediction->cases, prediction->outputs, cancellable, error))
     return NULL;
-  n_rows = prediction->n_rows;
+  n_rows = prediction->n_rows = prediction->cases->table->n_rows;
   g_autofree guint8 *flags = g_new0(guint8, n_rows);
   g_autoptr(CasTeam) team = cas_team_new(n_rows > BLOCK_ROWS ? 0 : 1);
   cas_team_run(team, (n_rows + BLOCK_ROWS - 1) / BLOCK_ROWS, predict_block,
