@@ -28,7 +28,11 @@ static gboolean run(const CasCall *call, GError **error) {
     return FALSE;
   const char *prefix = arguments->prefix ? arguments->prefix : CAS_USUAL_PREFIX;
   g_autoptr(CasModel) model = cas_run_load_model(source, error);
-  return model && cas_model_export(model, format, prefix, arguments->output, error);
+  if (!model || !cas_model_export(model, format, prefix, arguments->output, error))
+    return FALSE;
+  if (cas_model_export_note(model, format))
+    g_printerr("%s\n", cas_model_export_note(model, format));
+  return TRUE;
 }
 
 const CasCommand cas_command_export = {

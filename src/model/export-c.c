@@ -1,4 +1,5 @@
-/* Fills in the @names@ of export.c.in. A user's text goes only into string literals. */
+/* Fills in the @names@ of export.c.in, and keeps the lines after its @if name@ or its @else@. A
+ * user's text goes only into string literals. */
 #include "model-resource.h"
 #include "model/export.h"
 
@@ -126,41 +127,94 @@ static void fill_listed(GString *out, const CasNetwork *network) {
   }
 }
 
-static void fill_network(GHashTable *blanks, const CasNetwork *network) {
+/* A model of sequences goes step by step, even one that has found no use for a memory. */
+static gboolean takes_steps(const CasModel *model) {
+  return model->encoding->sequences != CAS_SEQUENCES_NONE || cas_network_has_memory(model->network);
+}
+
+static void fill_network(GHashTable *blanks, const CasModel *model) {
+  const CasNetwork *network = model->network;
+  GString *groups = blank(blanks, "groups");
   guint used = 0;
+  int n_memories = 0;
   for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
        group++) {
-    g_string_append_printf(blank(blanks, "groups"), "  {%d, %d, %d, %d, %d},\n", group->n_units,
-                           group->first_source, group->n_sources, group->activation,
+    g_string_append_printf(groups, "  {%d, %d, %d, %d, %d", group->n_units, group->first_source,
+                           group->n_sources, group->activation,
                            group->activation == CAS_ACTIVATION_SOFTMAX);
+    if (takes_steps(model))
+      g_string_append_printf(groups, ", %d, %d", group->memory == CAS_MEMORY_LOOP,
+                             group->memory == CAS_MEMORY_MEAN);
+    g_string_append(groups, "},\n");
+    n_memories += group->memory != CAS_MEMORY_NONE ? group->n_units : 0;
     if (!(used >> group->activation & 1))
       g_string_append_printf(blank(blanks, "activations"), "  case %d: /* %s */\n    return %s;\n",
                              group->activation, cas_activation_ids[group->activation],
                              cas_activation_formula(group->activation));
     used |= 1U << group->activation;
   }
+  add_real(blank(blanks, "n_memories"), "", MAX(n_memories, 1), "");
   add_floats(blank(blanks, "weights"), network->weights, network->n_weights, 0);
   fill_listed(blank(blanks, "listed"), network);
 }
 
 static void fill_constants(GHashTable *blanks, const CasModel *model, const char *prefix) {
   const CasNetwork *network = model->network;
+  const CasPictureFormat *pictures =
+      model->encoding->pictures ? model->encoding->pictures : &(CasPictureFormat){0};
   const struct {
     const char *name;
     double value;
   } constants[] = {
-      {"n_inputs", model->inputs->len},  {"n_outputs", cas_model_n_outputs(model)},
-      {"n_features", network->n_inputs}, {"n_groups", network->n_groups},
-      {"n_nodes", network->n_nodes},     {"n_last", network->n_outputs},
-      {"limit", CAS_MAX_MAGNITUDE},      {"is_classifier", model->n_classes > 0},
-      {"least_score", CAS_LEAST_SCORE},  {"threshold", model->threshold},
+      {"n_inputs", model->inputs->len},
+      {"n_outputs", cas_model_n_outputs(model)},
+      {"n_features", network->n_inputs},
+      {"n_groups", network->n_groups},
+      {"n_nodes", network->n_nodes},
+      {"n_last", network->n_outputs},
+      {"limit", CAS_MAX_MAGNITUDE},
+      {"is_classifier", model->n_classes > 0},
+      {"least_score", CAS_LEAST_SCORE},
+      {"threshold", model->threshold},
+      {"steps", takes_steps(model)},
+      {"whole", model->encoding->sequences == CAS_SEQUENCES_WHOLE},
+      {"pixels", pictures->n_values > 0 && !pictures->features},
+      {"pretrained", pictures->features != NULL},
+      {"width", pictures->shape.width},
+      {"height", pictures->shape.height},
+      {"channels", pictures->shape.channels},
+      {"n_picture_values", pictures->n_values},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(constants); i++)
     add_real(blank(blanks, constants[i].name), "", constants[i].value, "");
+  for (const char *digit = pictures->checksum; digit && g_ascii_isxdigit(*digit); digit++)
+    g_string_append_c(blank(blanks, "checksum"), *digit);
   g_string_append(blank(blanks, "blank"), CAS_BLANK_LABEL);
   g_string_append(blank(blanks, "version"), CAS_VERSION);
   g_string_append(blank(blanks, "prefix"), prefix);
   g_string_ascii_up(g_string_append(blank(blanks, "PREFIX"), prefix));
+}
+
+static GBytes *fill_in(const char *template, GHashTable *blanks) {
+  g_auto(GStrv) pieces = g_strsplit(template, "@", -1);
+  GString *out = g_string_new(pieces[0]);
+  gboolean is_kept = TRUE;
+  for (char **piece = pieces + 1; *piece; piece += 2) {
+    const char *name = piece[0];
+    const char *text = piece[1] + strlen("\n");
+    if (g_str_has_prefix(name, "if ")) {
+      is_kept = !g_str_equal(blank(blanks, name + strlen("if "))->str, "0");
+    } else if (g_str_equal(name, "else")) {
+      is_kept = !is_kept;
+    } else if (g_str_equal(name, "end")) {
+      is_kept = TRUE;
+    } else {
+      g_string_append(out, is_kept ? blank(blanks, name)->str : "");
+      text = piece[1];
+    }
+    g_string_append(out, is_kept ? text : "");
+  }
+  return g_string_free_to_bytes(out);
 }
 
 GBytes *cas_model_to_c(const CasModel *model, const char *prefix, GError **error) {
@@ -173,11 +227,6 @@ GBytes *cas_model_to_c(const CasModel *model, const char *prefix, GError **error
   fill_categories(blanks, model);
   fill_features(blanks, model->encoding);
   fill_outputs(blanks, model);
-  fill_network(blanks, model->network);
-
-  g_auto(GStrv) pieces = g_strsplit(g_bytes_get_data(template, NULL), "@", -1);
-  GString *out = g_string_new(NULL);
-  for (int i = 0; pieces[i]; i++)
-    g_string_append(out, i % 2 ? blank(blanks, pieces[i])->str : pieces[i]);
-  return g_string_free_to_bytes(out);
+  fill_network(blanks, model);
+  return fill_in(g_bytes_get_data(template, NULL), blanks);
 }

@@ -3,6 +3,7 @@
 #include "core/json.h"
 #include "model/export.h"
 #include "model/onnx-network.h"
+#include "model/onnx-pictures.h"
 
 /* Strings can be compared from opset 19 on. Without them, older runtimes will do. */
 #define PLAIN_IR 7
@@ -31,9 +32,16 @@ static const char *to_doubles(CasOnnx *graph, const char *x) {
   return cas_onnx_op_with(graph, "Cast", "to", CAS_ONNX_DOUBLE, x);
 }
 
+/* The model's inputs before this one come from the graph's "pixels". An array of pictures may hold
+ * any numbers, so those stay numbers. */
+static int first_column(const CasModel *model) {
+  const CasPictureFormat *pictures = model->encoding->pictures;
+  return pictures && (pictures->column || pictures->features) ? pictures->n_values : 0;
+}
+
 static int count_inputs(const CasModel *model, gboolean categorical) {
   int count = 0;
-  for (int i = 0; i < (int)model->inputs->len; i++)
+  for (int i = first_column(model); i < (int)model->inputs->len; i++)
     count += (cas_model_input(model, i)->categories != NULL) == categorical;
   return count;
 }
@@ -134,16 +142,26 @@ static const char *add_batch(CasOnnx *graph, const CasModel *model, const GArray
   g_assert_not_reached();
 }
 
-/* Declares the graph's inputs, and returns each field's column in its own. */
-static gint64 *declare_inputs(CasOnnx *graph, const CasModel *model) {
+/* Declares the graph's inputs, and gives the numbers, with a picture's `values` (or NULL) first. */
+static const char *declare_inputs(CasOnnx *graph, const CasModel *model, const char *values) {
+  for (int categorical = FALSE; categorical <= TRUE; categorical++)
+    if (count_inputs(model, categorical) > 0)
+      cas_onnx_input(graph, input_names[categorical],
+                     categorical ? CAS_ONNX_STRING : CAS_ONNX_DOUBLE,
+                     CAS_ONNX_SHAPE(CAS_ONNX_ROWS, count_inputs(model, categorical)));
+  if (!values)
+    return input_names[FALSE];
+  return count_inputs(model, FALSE) > 0
+             ? cas_onnx_op_with(graph, "Concat", "axis", 1, values, input_names[FALSE])
+             : values;
+}
+
+/* Each field's column among the numbers, or among the categories. */
+static gint64 *place_fields(const CasModel *model) {
   gint64 *columns = g_new(gint64, model->inputs->len);
   int counts[2] = {0};
   for (int i = 0; i < (int)model->inputs->len; i++)
     columns[i] = counts[cas_model_input(model, i)->categories != NULL]++;
-  for (int categorical = FALSE; categorical <= TRUE; categorical++)
-    if (counts[categorical] > 0)
-      cas_onnx_input(graph, input_names[categorical],
-                     categorical ? CAS_ONNX_STRING : CAS_ONNX_DOUBLE, counts[categorical]);
   return columns;
 }
 
@@ -167,10 +185,10 @@ static const char *name_blanks(CasOnnx *graph, const CasModel *model) {
 
 /* Doubles with a column for each feature. All of a kind go at once, so that the graph does not grow
  * with the columns; only effects go field by field. */
-static const char *add_transforms(CasOnnx *graph, const CasModel *model) {
+static const char *add_transforms(CasOnnx *graph, const CasModel *model, const char *numbers) {
   const GArray *features = model->encoding->inputs;
-  g_autofree gint64 *columns = declare_inputs(graph, model);
-  const char *const tensors[] = {input_names[FALSE], name_blanks(graph, model)};
+  g_autofree gint64 *columns = place_fields(model);
+  const char *const tensors[] = {numbers, name_blanks(graph, model)};
   g_autoptr(GPtrArray) results = g_ptr_array_new_null_terminated(1, NULL, TRUE);
   g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(CasFeature));
   g_autoptr(GArray) order = g_array_new(FALSE, TRUE, sizeof(gint64));
@@ -189,8 +207,9 @@ static const char *add_transforms(CasOnnx *graph, const CasModel *model) {
         g_array_set_size(batch, 0);
       }
     }
-  const char *all = cas_onnx_node(graph, "Concat", (const CasOnnxAttribute[]){{"axis", 1}, {0}},
-                                  (const char *const *)results->pdata);
+  const char *all =
+      cas_onnx_node(graph, "Concat", (const CasOnnxAttribute[]){{"axis", .value = 1}, {0}},
+                    (const char *const *)results->pdata);
   return cas_onnx_columns(graph, all, order);
 }
 
@@ -212,6 +231,11 @@ static const char *add_threshold(CasOnnx *graph, float threshold, const char *pr
                           cas_onnx_op(graph, "Greater", second, cas_onnx_scalar(graph, threshold)));
 }
 
+/* A whole sequence has one answer. */
+static int answer_rows(const CasModel *model) {
+  return model->encoding->sequences == CAS_SEQUENCES_WHOLE ? 1 : CAS_ONNX_ROWS;
+}
+
 /* As cas_model_probabilities() and cas_model_class_of(). */
 static void add_classes(CasOnnx *graph, const CasModel *model, const char *outputs) {
   const char *one = cas_onnx_scalar(graph, 1);
@@ -222,24 +246,28 @@ static void add_classes(CasOnnx *graph, const CasModel *model, const char *outpu
       cas_onnx_op(graph, "Clip", outputs, cas_onnx_scalar(graph, CAS_LEAST_SCORE), one);
   const char *total = cas_onnx_op(graph, "ReduceSum", scores, cas_onnx_index(graph, 1));
   const char *probabilities = cas_onnx_op(graph, "Div", scores, total);
-  const char *best =
-      model->threshold > 0
-          ? add_threshold(graph, model->threshold, probabilities)
-          : cas_onnx_node(graph, "ArgMax",
-                          (const CasOnnxAttribute[]){{"axis", 1}, {"keepdims", 0}, {0}},
-                          (const char *const[]){outputs, NULL});
+  const char *best = model->threshold > 0
+                         ? add_threshold(graph, model->threshold, probabilities)
+                         : cas_onnx_node(graph, "ArgMax",
+                                         (const CasOnnxAttribute[]){
+                                             {"axis", .value = 1}, {"keepdims", .value = 0}, {0}},
+                                         (const char *const[]){outputs, NULL});
   const char *names =
       cas_onnx_tensor(graph, CAS_ONNX_STRING, model->n_classes, 0, model->encoding->classes->pdata);
-  cas_onnx_output(graph, "label", CAS_ONNX_STRING, 0, cas_onnx_op(graph, "Gather", names, best));
-  cas_onnx_output(graph, "probabilities", CAS_ONNX_FLOAT, model->n_classes, probabilities);
+  cas_onnx_output(graph, "label", CAS_ONNX_STRING, CAS_ONNX_SHAPE(answer_rows(model)),
+                  cas_onnx_op(graph, "Gather", names, best));
+  cas_onnx_output(graph, "probabilities", CAS_ONNX_FLOAT,
+                  CAS_ONNX_SHAPE(answer_rows(model), model->n_classes), probabilities);
 }
 
 /* As cas_feature_decode(). */
-static void add_values(CasOnnx *graph, const GArray *features, const char *outputs) {
+static void add_values(CasOnnx *graph, const CasModel *model, const char *outputs) {
+  const GArray *features = model->encoding->outputs;
   const char *factor = VECTOR(graph, features, factor);
   const char *offset = VECTOR(graph, features, offset);
   const char *wide = to_doubles(graph, outputs);
-  cas_onnx_output(graph, "values", CAS_ONNX_DOUBLE, (int)features->len,
+  cas_onnx_output(graph, "values", CAS_ONNX_DOUBLE,
+                  CAS_ONNX_SHAPE(answer_rows(model), (int)features->len),
                   cas_onnx_op(graph, "Add", cas_onnx_op(graph, "Div", wide, factor), offset));
 }
 
@@ -255,18 +283,18 @@ static void describe(CasOnnx *graph, const CasModel *model) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   for (int categorical = FALSE; categorical <= TRUE; categorical++) {
     cas_json_begin_array(json, NULL);
-    for (int i = 0; i < (int)model->inputs->len; i++)
+    for (int i = first_column(model); i < (int)model->inputs->len; i++)
       if ((cas_model_input(model, i)->categories != NULL) == categorical)
         cas_json_add_text(json, NULL, cas_model_input(model, i)->name);
     add_metadata(graph, input_names[categorical], json_builder_end_array(json));
   }
   cas_json_begin_array(json, NULL);
-  for (int i = 0; i < (int)model->inputs->len; i++)
+  for (int i = first_column(model); i < (int)model->inputs->len; i++)
     if (!cas_model_input(model, i)->categories)
       cas_json_add_text(json, NULL, cas_export_unit(cas_model_input(model, i)));
   add_metadata(graph, "units", json_builder_end_array(json));
   cas_json_begin_array(json, NULL);
-  for (int i = 0; i < (int)model->inputs->len; i++)
+  for (int i = first_column(model); i < (int)model->inputs->len; i++)
     if (cas_model_input(model, i)->categories)
       cas_json_add_texts(json, NULL, cas_model_input(model, i)->categories);
   add_metadata(graph, "known_categories", json_builder_end_array(json));
@@ -285,12 +313,21 @@ static void describe(CasOnnx *graph, const CasModel *model) {
 
 GBytes *cas_model_to_onnx(const CasModel *model, const char *prefix, GError **error) {
   g_autoptr(CasOnnx) graph = cas_onnx_new(prefix);
-  const char *inputs = add_scaling(graph, model->encoding->inputs, add_transforms(graph, model));
-  const char *outputs = cas_onnx_network(graph, model->network, inputs);
+  const char *values = NULL;
+  if (first_column(model) > 0) {
+    values = cas_onnx_pictures(graph, model->encoding->pictures, error);
+    if (!values)
+      return NULL;
+  }
+  const char *features = add_transforms(graph, model, declare_inputs(graph, model, values));
+  const char *outputs = cas_onnx_network(graph, model->network,
+                                         add_scaling(graph, model->encoding->inputs, features));
+  if (answer_rows(model) == 1)
+    outputs = cas_onnx_op(graph, "Gather", outputs, cas_onnx_index(graph, -1));
   if (model->n_classes > 0)
     add_classes(graph, model, outputs);
   else
-    add_values(graph, model->encoding->outputs, outputs);
+    add_values(graph, model, outputs);
   describe(graph, model);
   return count_inputs(model, TRUE) > 0 ? cas_onnx_finish(graph, STRINGS_IR, STRINGS_OPSET, error)
                                        : cas_onnx_finish(graph, PLAIN_IR, PLAIN_OPSET, error);

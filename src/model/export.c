@@ -35,6 +35,21 @@ const char *cas_export_unit(const CasField *field) {
   return notation->unit ? notation->unit : "";
 }
 
+gboolean cas_model_check_export(const CasModel *model, GError **error) {
+  return model->horizon == 0 ||
+         cas_fail(error, CAS_ERROR_USAGE,
+                  _("A forecaster cannot be exported: its network is one of several methods that "
+                    "work on the whole history. The “forecast” command continues newer data "
+                    "without training."));
+}
+
+const char *cas_model_export_note(const CasModel *model, const CasModelFormat *format) {
+  const CasPictureFormat *pictures = model->encoding->pictures;
+  return pictures && pictures->features && format->render == cas_model_to_c
+             ? _("The C file takes features, not pixels. The ONNX export takes pixels.")
+             : NULL;
+}
+
 gboolean cas_model_export(const CasModel *model, const CasModelFormat *format, const char *prefix,
                           const char *path, GError **error) {
   if (!g_regex_match_simple("\\A[A-Za-z]\\w*\\z", prefix, G_REGEX_RAW, 0) ||
@@ -42,7 +57,8 @@ gboolean cas_model_export(const CasModel *model, const CasModelFormat *format, c
     return cas_fail(
         error, CAS_ERROR_USAGE,
         _("A prefix is a letter from A to Z, and then letters, digits or underscores."));
-  g_autoptr(GBytes) bytes = format->render(model, prefix, error);
+  g_autoptr(GBytes) bytes =
+      cas_model_check_export(model, error) ? format->render(model, prefix, error) : NULL;
   return bytes &&
          cas_file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }

@@ -20,6 +20,12 @@ const CasModelFormat *cas_model_format_at(int index);
 /* By its id or, with a NULL id, by the extension of `path`. */
 const CasModelFormat *cas_model_format_find(const char *id, const char *path, GError **error);
 
+/* Fails, saying why, for a model that no format can hold. */
+gboolean cas_model_check_export(const CasModel *model, GError **error);
+
+/* What the user must know about that format's file of this model; or NULL. */
+const char *cas_model_export_note(const CasModel *model, const CasModelFormat *format);
+
 /* The write is atomic. */
 gboolean cas_model_export(const CasModel *model, const CasModelFormat *format, const char *prefix,
                           const char *path, GError **error);

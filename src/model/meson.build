@@ -11,6 +11,7 @@ engine_sources += files(
   'matching.c',
   'model.c',
   'onnx-network.c',
+  'onnx-pictures.c',
   'onnx.c',
   'prediction.c',
   'results.c',

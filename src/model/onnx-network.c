@@ -18,7 +18,7 @@ static GPtrArray *new_names(void) {
 static const char *join(CasOnnx *graph, const GPtrArray *names) {
   return names->len == 1
              ? names->pdata[0]
-             : cas_onnx_node(graph, "Concat", (const CasOnnxAttribute[]){{"axis", 1}, {0}},
+             : cas_onnx_node(graph, "Concat", (const CasOnnxAttribute[]){{"axis", .value = 1}, {0}},
                              (const char *const *)names->pdata);
 }
 
@@ -163,6 +163,43 @@ static const char *add_activation(CasOnnx *graph, CasActivation activation, cons
   return stack[0];
 }
 
+typedef struct {
+  const CasNetwork *network;
+  const CasGroup *group;
+} Loops;
+
+static const char *add_looped_step(CasOnnx *graph, const char *state, const char *sums,
+                                   gconstpointer data) {
+  const Loops *loops = data;
+  const char *weights = weights_at(graph, loops->network, loops->group, loops->group->n_sources);
+  return add_activation(graph, loops->group->activation,
+                        cas_onnx_op(graph, "Add", sums, cas_onnx_op(graph, "Mul", state, weights)));
+}
+
+/* In doubles, so that a long sequence's last steps still count. */
+static const char *add_running_means(CasOnnx *graph, const char *sums) {
+  const char *axis = cas_onnx_tensor(graph, CAS_ONNX_INT64, 0, 0, &(gint64){0});
+  const char *one = cas_onnx_tensor(graph, CAS_ONNX_DOUBLE, 0, 0, &(double){1});
+  const char *ones = cas_onnx_op(graph, "Expand", one, cas_onnx_op(graph, "Shape", sums));
+  const char *totals =
+      cas_onnx_op(graph, "CumSum", cast_if(graph, TRUE, CAS_ONNX_DOUBLE, sums), axis);
+  return cast_if(graph, TRUE, CAS_ONNX_FLOAT,
+                 cas_onnx_op(graph, "Div", totals, cas_onnx_op(graph, "CumSum", ones, axis)));
+}
+
+static const char *add_values(CasOnnx *graph, const CasNetwork *network, const CasGroup *group,
+                              const char *sums) {
+  switch ((CasMemory)group->memory) {
+  case CAS_MEMORY_NONE:
+    return add_activation(graph, group->activation, sums);
+  case CAS_MEMORY_LOOP:
+    return cas_onnx_scan(graph, sums, group->n_units, add_looped_step, &(Loops){network, group});
+  case CAS_MEMORY_MEAN:
+    return add_activation(graph, group->activation, add_running_means(graph, sums));
+  }
+  g_assert_not_reached();
+}
+
 static void add_group(CasOnnx *graph, GArray *pieces, const CasNetwork *network,
                       const CasGroup *group) {
   Sources sources = take_sources(graph, pieces, network, group);
@@ -170,7 +207,7 @@ static void add_group(CasOnnx *graph, GArray *pieces, const CasNetwork *network,
       group->n_sources == 1 || sources.count > MAX_PADDING * MAX(group->n_sources, 1);
   const char *sums = (is_sparse ? sum_by_place : sum_as_matrix)(graph, network, group, &sources);
   g_free(sources.columns);
-  Piece piece = {add_activation(graph, group->activation, sums), group->first_node,
+  Piece piece = {add_values(graph, network, group, sums), group->first_node,
                  group->first_node + group->n_units};
   g_array_append_val(pieces, piece);
 }

@@ -11,7 +11,13 @@ enum { OPSET_DOMAIN = 1, OPSET_VERSION };
 enum { ENTRY_KEY = 1, ENTRY_VALUE };
 enum { GRAPH_NODE = 1, GRAPH_NAME, GRAPH_INITIALIZER = 5, GRAPH_INPUT = 11, GRAPH_OUTPUT };
 enum { NODE_INPUT = 1, NODE_OUTPUT, NODE_NAME, NODE_OP, NODE_ATTRIBUTE };
-enum { ATTRIBUTE_NAME = 1, ATTRIBUTE_INT = 3, ATTRIBUTE_TYPE = 20 };
+enum {
+  ATTRIBUTE_NAME = 1,
+  ATTRIBUTE_INT = 3,
+  ATTRIBUTE_GRAPH = 6,
+  ATTRIBUTE_INTS = 8,
+  ATTRIBUTE_TYPE = 20
+};
 enum { TENSOR_DIMS = 1, TENSOR_TYPE, TENSOR_STRINGS = 6, TENSOR_NAME = 8, TENSOR_RAW };
 enum { VALUE_NAME = 1, VALUE_TYPE };
 enum { TYPE_TENSOR = 1 };
@@ -20,6 +26,8 @@ enum { SHAPE_DIM = 1 };
 enum { DIM_VALUE = 1, DIM_NAME };
 
 #define ATTRIBUTE_IS_INT 2
+#define ATTRIBUTE_IS_GRAPH 5
+#define ATTRIBUTE_IS_INTS 7
 #define WIRE_VARINT 0
 #define WIRE_BYTES 2
 
@@ -83,10 +91,13 @@ static const char *new_name(CasOnnx *graph, const char *stem) {
   return name;
 }
 
-static void declare(CasOnnx *graph, int field, const char *name, CasOnnxType type, int width) {
-  GString *shape = put_message(new_message(), SHAPE_DIM, put_text(new_message(), DIM_NAME, "rows"));
-  if (width > 0)
-    put_message(shape, SHAPE_DIM, put_int(new_message(), DIM_VALUE, width));
+static void declare(CasOnnx *graph, int field, const char *name, CasOnnxType type,
+                    const int *sizes) {
+  GString *shape = new_message();
+  for (; *sizes; sizes++)
+    put_message(shape, SHAPE_DIM,
+                *sizes == CAS_ONNX_ROWS ? put_text(new_message(), DIM_NAME, "rows")
+                                        : put_int(new_message(), DIM_VALUE, *sizes));
   GString *tensor =
       put_message(put_int(new_message(), TENSOR_TYPE_ELEMENT, type), TENSOR_TYPE_SHAPE, shape);
   GString *value = put_text(new_message(), VALUE_NAME, name);
@@ -94,31 +105,39 @@ static void declare(CasOnnx *graph, int field, const char *name, CasOnnxType typ
   put_message(graph->graph, field, value);
 }
 
-static void add_node(CasOnnx *graph, const char *op, const CasOnnxAttribute *attributes,
-                     const char *const *inputs, const char *output) {
+static GString *new_attribute(const CasOnnxAttribute *attribute) {
+  GString *message = put_text(new_message(), ATTRIBUTE_NAME, attribute->name);
+  if (attribute->count == 0)
+    return put_int(put_int(message, ATTRIBUTE_INT, attribute->value), ATTRIBUTE_TYPE,
+                   ATTRIBUTE_IS_INT);
+  for (int i = 0; i < attribute->count; i++)
+    put_int(message, ATTRIBUTE_INTS, attribute->values ? attribute->values[i] : attribute->value);
+  return put_int(message, ATTRIBUTE_TYPE, ATTRIBUTE_IS_INTS);
+}
+
+static GString *new_node(const char *op, const CasOnnxAttribute *attributes,
+                         const char *const *inputs, const char *output) {
   GString *node = new_message();
   for (; *inputs; inputs++)
     put_text(node, NODE_INPUT, *inputs);
   put_text(node, NODE_OUTPUT, output);
   put_text(node, NODE_NAME, output);
   put_text(node, NODE_OP, op);
-  for (; attributes && attributes->name; attributes++) {
-    GString *attribute = put_text(new_message(), ATTRIBUTE_NAME, attributes->name);
-    put_int(attribute, ATTRIBUTE_INT, attributes->value);
-    put_message(node, NODE_ATTRIBUTE, put_int(attribute, ATTRIBUTE_TYPE, ATTRIBUTE_IS_INT));
-  }
-  put_message(graph->graph, GRAPH_NODE, node);
+  for (; attributes && attributes->name; attributes++)
+    put_message(node, NODE_ATTRIBUTE, new_attribute(attributes));
+  return node;
 }
 
-const char *cas_onnx_input(CasOnnx *graph, const char *name, CasOnnxType type, int width) {
-  declare(graph, GRAPH_INPUT, name, type, width);
+const char *cas_onnx_input(CasOnnx *graph, const char *name, CasOnnxType type, const int *shape) {
+  declare(graph, GRAPH_INPUT, name, type, shape);
   return name;
 }
 
-void cas_onnx_output(CasOnnx *graph, const char *name, CasOnnxType type, int width,
+void cas_onnx_output(CasOnnx *graph, const char *name, CasOnnxType type, const int *shape,
                      const char *value) {
-  add_node(graph, "Identity", NULL, (const char *const[]){value, NULL}, name);
-  declare(graph, GRAPH_OUTPUT, name, type, width);
+  put_message(graph->graph, GRAPH_NODE,
+              new_node("Identity", NULL, (const char *const[]){value, NULL}, name));
+  declare(graph, GRAPH_OUTPUT, name, type, shape);
 }
 
 static GString *little_endian(const char *values, gsize count, gsize size) {
@@ -128,21 +147,26 @@ static GString *little_endian(const char *values, gsize count, gsize size) {
   return raw;
 }
 
-const char *cas_onnx_tensor(CasOnnx *graph, CasOnnxType type, int n_rows, int n_columns,
-                            const void *values) {
+const char *cas_onnx_constant(CasOnnx *graph, CasOnnxType type, const int *shape,
+                              const void *values) {
   const char *name = new_name(graph, "constant");
-  gsize count = (gsize)MAX(n_rows, 1) * MAX(n_columns, 1);
+  gsize count = 1;
   GString *tensor = put_int(put_text(new_message(), TENSOR_NAME, name), TENSOR_TYPE, type);
-  if (n_rows > 0)
-    put_int(tensor, TENSOR_DIMS, n_rows);
-  if (n_columns > 0)
-    put_int(tensor, TENSOR_DIMS, n_columns);
+  for (; *shape; shape++) {
+    put_int(tensor, TENSOR_DIMS, *shape);
+    count *= *shape;
+  }
   for (gsize i = 0; type == CAS_ONNX_STRING && i < count; i++)
     put_text(tensor, TENSOR_STRINGS, ((const char *const *)values)[i]);
   if (type != CAS_ONNX_STRING)
     put_message(tensor, TENSOR_RAW, little_endian(values, count, type == CAS_ONNX_FLOAT ? 4 : 8));
   put_message(graph->graph, GRAPH_INITIALIZER, tensor);
   return name;
+}
+
+const char *cas_onnx_tensor(CasOnnx *graph, CasOnnxType type, int n_rows, int n_columns,
+                            const void *values) {
+  return cas_onnx_constant(graph, type, CAS_ONNX_SHAPE(n_rows, n_columns), values);
 }
 
 const char *cas_onnx_scalar(CasOnnx *graph, float value) {
@@ -162,8 +186,35 @@ const char *cas_onnx_columns(CasOnnx *graph, const char *matrix, const GArray *i
 const char *cas_onnx_node(CasOnnx *graph, const char *op, const CasOnnxAttribute *attributes,
                           const char *const *inputs) {
   const char *output = new_name(graph, op);
-  add_node(graph, op, attributes, inputs, output);
+  put_message(graph->graph, GRAPH_NODE, new_node(op, attributes, inputs, output));
   return output;
+}
+
+/* Scan's body takes the state and a row, and gives the next state and a row of the result. */
+static GString *new_body(CasOnnx *graph, int width, CasOnnxStep step, gconstpointer data) {
+  const int *shape = CAS_ONNX_SHAPE(width);
+  CasOnnx body = {put_text(new_message(), GRAPH_NAME, new_name(graph, "step")), NULL, graph->names};
+  const char *state = cas_onnx_input(&body, new_name(graph, "state"), CAS_ONNX_FLOAT, shape);
+  const char *row = cas_onnx_input(&body, new_name(graph, "row"), CAS_ONNX_FLOAT, shape);
+  const char *next = step(&body, state, row, data);
+  cas_onnx_output(&body, new_name(graph, "next"), CAS_ONNX_FLOAT, shape, next);
+  cas_onnx_output(&body, new_name(graph, "result"), CAS_ONNX_FLOAT, shape, next);
+  return body.graph;
+}
+
+const char *cas_onnx_scan(CasOnnx *graph, const char *rows, int width, CasOnnxStep step,
+                          gconstpointer data) {
+  g_autofree float *zeros = g_new0(float, width);
+  const char *const inputs[] = {cas_onnx_tensor(graph, CAS_ONNX_FLOAT, width, 0, zeros), rows,
+                                NULL};
+  GString *node = new_node("Scan", (const CasOnnxAttribute[]){{"num_scan_inputs", .value = 1}, {0}},
+                           inputs, new_name(graph, "last"));
+  const char *states = new_name(graph, "states");
+  GString *body = put_message(put_text(new_message(), ATTRIBUTE_NAME, "body"), ATTRIBUTE_GRAPH,
+                              new_body(graph, width, step, data));
+  put_message(node, NODE_ATTRIBUTE, put_int(body, ATTRIBUTE_TYPE, ATTRIBUTE_IS_GRAPH));
+  put_message(graph->graph, GRAPH_NODE, put_text(node, NODE_OUTPUT, states));
+  return states;
 }
 
 void cas_onnx_metadata(CasOnnx *graph, const char *key, const char *value) {
