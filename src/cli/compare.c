@@ -107,6 +107,10 @@ static CasStudyPlan *new_plan(const Arguments *arguments, char **sources, GError
   else if (arguments->folds && !by_group &&
            !g_ascii_string_to_unsigned(arguments->folds, 10, 2, CAS_MAX_STUDY_RUNS, &folds, NULL))
     cas_error_set(error, CAS_ERROR_USAGE, _("--folds must be a number from 2, or “groups”."));
+  else if (arguments->data.horizon)
+    cas_error_set(error, CAS_ERROR_USAGE,
+                  _("A study cannot compare forecasts. Train each algorithm with --forecast: all "
+                    "are tested from the same origins."));
   else if (study->shard && (arguments->halves || arguments->is_race))
     cas_error_set(error, CAS_ERROR_USAGE,
                   _("--shard cannot go with --halving or --race, whose runs wait for each other."));
@@ -147,7 +151,8 @@ static gboolean run(const CasCall *call, GError **error) {
   plan->is_race = arguments->is_race;
   plan->command = repeating_command(call->words);
   for (int e = 0; e < (int)plan->entrants->len; e++)
-    arguments->data.follows_paper |= cas_plan_entrant(plan, e)->preset != NULL;
+    cas_data_arguments_suit(&arguments->data, cas_plan_entrant(plan, e)->algorithm,
+                            cas_plan_entrant(plan, e)->preset);
   arguments->data.device = arguments->study.device;
   arguments->data.threads = arguments->study.threads;
   for (char **source = call->operands; *source; source++) {

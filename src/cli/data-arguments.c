@@ -229,6 +229,14 @@ CasPrediction *cas_data_arguments_predict(const CasDataArguments *arguments, Cas
   return prediction;
 }
 
+void cas_data_arguments_suit(CasDataArguments *arguments, const CasAlgorithm *algorithm,
+                             const char *preset) {
+  CasTakes takes = algorithm ? algorithm->takes : CAS_TAKES_ROWS;
+  arguments->follows_paper |= preset != NULL;
+  arguments->wants_grey |= preset && takes == CAS_TAKES_PIXELS;
+  arguments->as_sequences |= takes == CAS_TAKES_SEQUENCES;
+}
+
 CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const char *source,
                                      GError **error) {
   CasTaskOptions task = {.targets = (const char *const *)arguments->targets,

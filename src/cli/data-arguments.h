@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algorithms/algorithm.h"
 #include "cli/command.h"
 #include "data/problem.h"
 #include "data/series/series.h"
@@ -42,6 +43,10 @@ typedef struct {
 /* Both fill a CasDataArguments. Data whose columns a model knows needs only the second. */
 extern const CasOption cas_task_options[];
 extern const CasOption cas_reading_options[];
+
+/* Reads the data as this algorithm and its preset need it. Either may be NULL. */
+void cas_data_arguments_suit(CasDataArguments *arguments, const CasAlgorithm *algorithm,
+                             const char *preset);
 
 /* Loads the data, and prints the remarks on it to stderr. */
 CasProblem *cas_data_arguments_load(const CasDataArguments *arguments, const char *source,

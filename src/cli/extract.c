@@ -72,6 +72,10 @@ static gboolean extract(const CasCall *call, GError **error) {
                               : NULL;
   if (!run)
     return FALSE;
+  if (run->setup->horizon > 0 && n_chosen > 0)
+    return cas_fail(
+        error, CAS_ERROR_USAGE,
+        _("A forecaster was tested with the network that it has, so it takes no other."));
   g_autoptr(CasRun) taken = size                 ? take_point(run, (int)limit, error)
                             : arguments->id != 0 ? take_individual(run, arguments->id, error)
                                                  : cas_run_ref(run);

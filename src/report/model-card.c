@@ -13,15 +13,18 @@
 #define MAX_NAMES 12
 #define INTERVAL_LEVEL 90
 #define FIGURE_HEIGHT 215
+#define FORECAST_HEIGHT 320
 
 static void add_answer(CasDocument *document, const CasRun *run, const CasAssessment *assessment) {
   g_autofree char *targets = cas_describe_targets(run->setup->encoding);
   g_autofree char *score = g_strjoin(" · ", assessment->headline, assessment->context, NULL);
   guint count = run->setup->encoding->fields->len;
   g_autofree char *text =
-      g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts %s from %u column: %s.",
-                                  "Predicts %s from %u columns: %s.", count),
-                      targets, count, score);
+      run->setup->encoding->pictures
+          ? g_strdup_printf(_("Predicts %s from a picture: %s."), targets, score)
+          : g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Predicts %s from %u column: %s.",
+                                        "Predicts %s from %u columns: %s.", count),
+                            targets, count, score);
   cas_document_add(document, CAS_BLOCK_ANSWER, text);
 }
 
@@ -101,7 +104,7 @@ static CasTextTable *scores_of(const CasRun *run) {
 static gboolean add_run_figure(CasDocument *document, const CasRun *run, const char *id) {
   const CasFigure *figure = cas_figure_find(id, NULL);
   CasScene scene = cas_scene_new(run);
-  if (cas_figure_run_objection(figure, run))
+  if (!figure || cas_figure_run_objection(figure, run))
     return FALSE;
   cas_document_add_figure(document, figure, &scene);
   return TRUE;
@@ -125,7 +128,8 @@ static void add_figures(CasDocument *document, const CasRun *run, CasExplainedRo
   gboolean classify = run->setup->encoding->task == CAS_TASK_CLASSIFICATION;
   cas_document_begin_figures(document, FIGURE_HEIGHT);
   add_run_figure(document, run, classify ? "confusion" : "predicted");
-  if (!add_row_figure(document, rows, "importance", cancellable))
+  if (!add_row_figure(document, rows,
+                      run->setup->encoding->pictures ? "misclassified" : "importance", cancellable))
     add_run_figure(document, run, "loss");
   if (!add_run_figure(document, run, "surface"))
     add_row_figure(document, rows, classify ? "calibration" : "residuals", cancellable);
@@ -166,29 +170,52 @@ static void add_repeating(CasDocument *document, const CasRun *run) {
         _("A size or a threshold that was chosen after training must be chosen again."));
 }
 
-CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable *cancellable,
-                            GError **error) {
-  const CasSetup *setup = run->setup;
-  if (run->outcome == CAS_OUTCOME_RUNNING) {
-    cas_error_set(error, CAS_ERROR_USAGE, _("A run gets a model card once it has ended."));
-    return NULL;
-  }
+static void add_predictor(CasDocument *document, const CasRun *run, GCancellable *cancellable) {
   int part = cas_run_explained_part(run);
   g_autoptr(CasModel) model = cas_run_model(run);
   g_autoptr(CasExplainedRows) rows =
       part < 0 ? NULL : cas_explained_rows_of_part((CasRun *)run, model, part, cancellable, NULL);
   g_auto(CasAssessment) assessment = cas_run_assess(run);
-  g_autofree char *title =
-      g_strdup_printf(_("%s on %s"), setup->algorithm->short_name, setup->data_name);
-  g_autofree char *subtitle = g_strdup_printf(_("Model card · seed %lld"), (long long)setup->seed);
-  CasDocument *document = cas_document_new(title, subtitle, greyscale);
-  document->is_one_page = TRUE;
   add_answer(document, run, &assessment);
   add_facts(document, run, &assessment, rows);
   cas_document_take_table(document, scores_of(run));
   add_figures(document, run, rows, cancellable);
   cas_document_add(document, CAS_BLOCK_SUBHEADING, _("Limits of use"));
   cas_document_take_list(document, CAS_BLOCK_BULLETS, limits_of(run, &assessment));
+}
+
+/* Its scores are those of its backtests; the network's own are of lags, in scaled units. */
+static void add_forecaster(CasDocument *document, const CasRun *run) {
+  g_autofree char *headline = cas_forecast_headline(run->forecast);
+  g_autofree char *verdict = cas_forecast_describe_verdict(run->forecast);
+  cas_document_add(document, CAS_BLOCK_ANSWER, headline);
+  cas_document_add(document, CAS_BLOCK_PARAGRAPH, verdict);
+  cas_document_begin_figures(document, FORECAST_HEIGHT);
+  add_run_figure(document, run, "forecast");
+  cas_document_add(document, CAS_BLOCK_SUBHEADING, _("Methods"));
+  cas_document_take_list(document, CAS_BLOCK_BULLETS, cas_forecast_describe(run->forecast));
+  cas_document_add(document, CAS_BLOCK_SUBHEADING, _("Limits of use"));
+  cas_document_add(document, CAS_BLOCK_PARAGRAPH,
+                   _("A forecast carries the history’s patterns forward. Neither it nor its "
+                     "interval allows for a change that the history does not show."));
+}
+
+CasDocument *cas_model_card(const CasRun *run, gboolean greyscale, GCancellable *cancellable,
+                            GError **error) {
+  const CasSetup *setup = run->setup;
+  if (run->outcome == CAS_OUTCOME_RUNNING || (setup->horizon > 0 && !run->forecast)) {
+    cas_error_set(error, CAS_ERROR_USAGE, _("A run gets a model card once it has ended."));
+    return NULL;
+  }
+  g_autofree char *title =
+      g_strdup_printf(_("%s on %s"), setup->algorithm->short_name, setup->data_name);
+  g_autofree char *subtitle = g_strdup_printf(_("Model card · seed %lld"), (long long)setup->seed);
+  CasDocument *document = cas_document_new(title, subtitle, greyscale);
+  document->is_one_page = TRUE;
+  if (run->forecast)
+    add_forecaster(document, run);
+  else
+    add_predictor(document, run, cancellable);
   add_repeating(document, run);
   g_autoptr(GPtrArray) references = cas_run_references(setup);
   cas_document_add(document, CAS_BLOCK_SUBHEADING, _("References"));

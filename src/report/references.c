@@ -18,6 +18,8 @@ static const struct {
               "Journal of Machine Learning Research 7, 1–30."},
     {"quickprop", "Fahlman, S. E. (1988). An empirical study of learning speed in back-propagation "
                   "networks. Technical Report CMU-CS-88-162, Carnegie Mellon University."},
+    {"Fahlman, 1991", "Fahlman, S. E. (1991). The recurrent cascade-correlation architecture. "
+                      "Advances in Neural Information Processing Systems 3, 190–196."},
     {"Fahlman and Lebiere, 1990",
      "Fahlman, S. E. and Lebiere, C. (1990). The cascade-correlation learning architecture. "
      "Advances in Neural Information Processing Systems 2, 524–532."},
@@ -26,10 +28,15 @@ static const struct {
     {"friedman",
      "Friedman, M. (1937). The use of ranks to avoid the assumption of normality implicit in the "
      "analysis of variance. Journal of the American Statistical Association 32(200), 675–701."},
+    {"resnet", "He, K., Zhang, X., Ren, S. and Sun, J. (2016). Deep residual learning for image "
+               "recognition. Proceedings of CVPR, 770–778."},
     {"holm", "Holm, S. (1979). A simple sequentially rejective multiple test procedure. "
              "Scandinavian Journal of Statistics 6(2), 65–70."},
     {"halving", "Jamieson, K. and Talwalkar, A. (2016). Non-stochastic best arm identification and "
                 "hyperparameter optimization. Proceedings of AISTATS, 240–248."},
+    {"Khoo and Gedeon, 2008",
+     "Khoo, S. and Gedeon, T. D. (2008). Generalisation performance vs. architecture variations in "
+     "constructive cascade networks. Proceedings of ICONIP."},
     {"adam", "Kingma, D. P. and Ba, J. (2015). Adam: a method for stochastic optimization. "
              "Proceedings of ICLR."},
     {"encoder", "Kramer, M. A. (1991). Nonlinear principal component analysis using "
@@ -82,7 +89,9 @@ static void cite_algorithm(Citations *citations, const CasAlgorithm *algorithm) 
   cite(citations, "adam", algorithm->cross_validates);
 }
 
-static void cite_settings(Citations *citations, const CasSettings *settings) {
+static void cite_setup(Citations *citations, const CasSetup *setup) {
+  const CasSettings *settings = setup->settings;
+  cite(citations, "resnet", setup->encoding->pictures && setup->encoding->pictures->features);
   if (cas_settings_has(settings, "optimizer"))
     cite(citations, cas_settings_text(settings, "optimizer"), TRUE);
   cite(citations, "encoder", cas_encoder_code_size(settings) > 0);
@@ -99,7 +108,7 @@ static GPtrArray *list(const Citations *citations) {
 GPtrArray *cas_run_references(const CasSetup *setup) {
   Citations citations = {0};
   cite_algorithm(&citations, setup->algorithm);
-  cite_settings(&citations, setup->settings);
+  cite_setup(&citations, setup);
   return list(&citations);
 }
 
@@ -112,7 +121,7 @@ GPtrArray *cas_study_references(const CasStudy *study) {
   for (guint slot = 0; slot < study->trials->len; slot++) {
     const CasTrial *trial = study->trials->pdata[slot];
     if (trial && trial->result)
-      cite_settings(&citations, trial->result->setup->settings);
+      cite_setup(&citations, trial->result->setup);
   }
   g_autofree CasVerdict *verdicts = cas_study_verdicts(study);
   for (int d = 0; d < (int)plan->datasets->len; d++) {

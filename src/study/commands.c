@@ -21,8 +21,8 @@ void cas_command_append_entrants(GString *command, const CasStudyPlan *plan) {
 
 /* Those of `compare` that say how to read the data and what to learn, which `train` has too. */
 static void append_data_options(GString *command, char **words) {
-  static const char *const switches[] = {
-      "--json", "--all-metrics", "--halving", "--race", "--dry-run", "--", NULL};
+  static const char *const switches[] = {"--json",    "--all-metrics", "--halving", "--race",
+                                         "--dry-run", "--sequences",   "--",        NULL};
   static const char *const own[] = {"--algorithms", "--sweep",   "--folds",  "--preset", "--set",
                                     "--seed",       "--runs",    "--output", "-o",       "--shard",
                                     "--device",     "--threads", NULL};

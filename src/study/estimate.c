@@ -50,7 +50,9 @@ static double time_run(Timer *timer, CasJob job, const CasSplit *split) {
 static double time_job(Timer *timer, CasJob job) {
   g_autoptr(CasSplit) split = cas_plan_job_split(timer->plan, job);
   double seconds = time_run(timer, job, split);
-  double factor = fmax(split->rows[CAS_TRAIN]->len / (double)FEW_ROWS, 1);
+  g_autoptr(GArray) rows =
+      cas_scored_rows(cas_plan_data(timer->plan, job.dataset)->problem, split->rows[CAS_TRAIN]);
+  double factor = fmax(rows->len / (double)FEW_ROWS, 1);
   if (!isnan(seconds))
     return seconds;
   if (factor > 1 && !g_cancellable_is_cancelled(timer->cancellable)) {

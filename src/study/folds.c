@@ -12,6 +12,11 @@ static gboolean goes_forward(const CasProblem *problem, int folds) {
   return problem->moments && folds > 0;
 }
 
+/* Whether each lot has one class. */
+static gboolean is_stratified(const CasProblem *problem) {
+  return problem->group_column < 0 || problem->sequences == CAS_SEQUENCES_WHOLE;
+}
+
 int cas_count_folds(const CasProblem *problem, int folds, GError **error) {
   if (folds == 0)
     return 1;
@@ -84,7 +89,7 @@ CasSplit *cas_fold_split(const CasProblem *problem, int folds, guint64 seed, int
     return forward_split(problem, folds, fold);
   g_auto(CasDeck) deck =
       cas_deck_new(problem, (const int *)problem->rows->data, (int)problem->rows->len, TRUE, seed);
-  if (problem->group_column < 0)
+  if (is_stratified(problem))
     cas_deck_sort(&deck, CAS_CLASSES_BY_NUMBER);
   cas_deck_deal(&deck, NULL, folds == CAS_LEAVE_ONE_GROUP_OUT ? deck.n_lots : folds, NULL);
   hold_out(&deck, fold, validation_share(problem));
@@ -99,6 +104,10 @@ char *cas_describe_folds(const CasProblem *problem, int folds) {
     return g_strdup_printf(_("The rows are cut into %d periods. Each but the first is tested in "
                              "turn, after learning from earlier rows alone."),
                            folds + 1);
+  if (problem->sequences != CAS_SEQUENCES_NONE)
+    return g_strdup(_("Each sequence stays whole in one fold."));
+  if (problem->table->copies && problem->group_column < 0 && problem->groups)
+    return g_strdup(_("Copies of a picture stay in one fold."));
   if (problem->group_column >= 0)
     return g_strdup_printf(_("Rows that agree in “%s” stay in one fold."),
                            cas_table_column(problem->table, problem->group_column)->name);
@@ -151,7 +160,7 @@ static int *deal_anew(const CasProblem *problem, const GArray *rows, int folds, 
     return parts;
   }
   g_auto(CasDeck) deck = cas_deck_new(problem, list, (int)rows->len, TRUE, seed);
-  if (problem->group_column < 0)
+  if (is_stratified(problem))
     cas_deck_sort(&deck, CAS_CLASSES_AS_THEY_COME);
   if (folds == 0) {
     hold_out(&deck, -1, validation_share(problem));
@@ -226,9 +235,41 @@ static void keep_rows(GArray *rows, const CasProblem *problem, guint count, guin
   g_array_set_size(rows, count);
 }
 
+static GArray *last_steps(const CasProblem *problem, const GArray *rows) {
+  const int *list = (const int *)rows->data;
+  GArray *last = g_array_new(FALSE, FALSE, sizeof(int));
+  for (guint i = 0; i < rows->len; i++)
+    if (i + 1 == rows->len || problem->groups[list[i + 1]] != problem->groups[list[i]])
+      g_array_append_val(last, list[i]);
+  return last;
+}
+
+GArray *cas_scored_rows(const CasProblem *problem, GArray *rows) {
+  return problem->sequences == CAS_SEQUENCES_WHOLE ? last_steps(problem, rows) : g_array_ref(rows);
+}
+
+static void keep_sequences(GArray *rows, const CasProblem *problem, double share, guint64 seed) {
+  g_autoptr(GArray) last = last_steps(problem, rows);
+  keep_rows(last, problem, (guint)fmax(round(share * last->len), 1), seed);
+  g_autofree gboolean *is_kept = g_new0(gboolean, problem->n_groups);
+  for (guint i = 0; i < last->len; i++)
+    is_kept[problem->groups[g_array_index(last, int, i)]] = TRUE;
+  int *list = (int *)rows->data;
+  guint count = 0;
+  for (guint i = 0; i < rows->len; i++)
+    if (is_kept[problem->groups[list[i]]])
+      list[count++] = list[i];
+  g_array_set_size(rows, count);
+}
+
 void cas_split_shrink(CasSplit *split, const CasProblem *problem, int n_rows, guint64 seed) {
-  double share = (double)n_rows / split->rows[CAS_TRAIN]->len;
-  GArray *validation = split->rows[CAS_VALIDATION];
-  keep_rows(split->rows[CAS_TRAIN], problem, n_rows, seed);
-  keep_rows(validation, problem, (guint)fmax(round(share * validation->len), 1), seed);
+  g_autoptr(GArray) scored = cas_scored_rows(problem, split->rows[CAS_TRAIN]);
+  double share = (double)n_rows / scored->len;
+  for (int part = CAS_TRAIN; part <= CAS_VALIDATION; part++) {
+    GArray *rows = split->rows[part];
+    if (problem->sequences != CAS_SEQUENCES_NONE)
+      keep_sequences(rows, problem, share, seed);
+    else
+      keep_rows(rows, problem, (guint)fmax(round(share * rows->len), 1), seed);
+  }
 }

@@ -55,6 +55,10 @@ static char *id_of(const CasSetup *setup, const CasRun *const *runs, int n_runs)
 static gboolean place_run(CasStudyPlan *plan, const CasRun *const *runs, int n_runs, int index,
                           CasJob *jobs, GError **error) {
   const CasSetup *setup = runs[index]->setup;
+  if (setup->horizon > 0)
+    return cas_fail(
+        error, CAS_ERROR_USAGE,
+        _("A study cannot compare forecasts. Each has its own score, from the same origins."));
   g_autofree char *id = id_of(setup, runs, n_runs);
   CasJob job = {.dataset = (int)plan->datasets->len};
   for (int earlier = 0; earlier < index; earlier++)

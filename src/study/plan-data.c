@@ -1,6 +1,7 @@
 /* Adding a data set to a plan, and refusing what cannot run on it. */
 #include "algorithms/encoder.h"
 #include "run/memory.h"
+#include "run/suitability.h"
 #include "study/checksums.h"
 #include "study/plan.h"
 
@@ -8,10 +9,11 @@
 
 /* The test error of naming the commonest training class, or of giving the training mean. */
 static double baseline_error(const CasProblem *problem, const CasSplit *split) {
-  const GArray *training = split->rows[CAS_TRAIN];
-  const GArray *shown = split->rows[CAS_TEST];
-  for (int part = CAS_VALIDATION; shown->len == 0 && part >= 0; part--)
-    shown = split->rows[part];
+  CasPart part = CAS_TEST;
+  while (part > CAS_TRAIN && split->rows[part]->len == 0)
+    part--;
+  g_autoptr(GArray) training = cas_scored_rows(problem, split->rows[CAS_TRAIN]);
+  g_autoptr(GArray) shown = cas_scored_rows(problem, split->rows[part]);
   double total = 0;
   if (problem->task == CAS_TASK_CLASSIFICATION) {
     g_autofree int *counts = g_new0(int, problem->classes->len);
@@ -129,8 +131,10 @@ static gboolean check_entrants(const CasStudyPlan *plan, int dataset, const CasS
 static gboolean survey_trials(const CasStudyPlan *plan, int dataset, GError **error) {
   CasStudyData *data = plan->datasets->pdata[dataset];
   g_autoptr(CasSplit) first = cas_plan_split(plan, dataset, 0);
-  for (int part = 0; part < CAS_N_PARTS; part++)
-    data->n_rows[part] = (int)first->rows[part]->len;
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    g_autoptr(GArray) scored = cas_scored_rows(data->problem, first->rows[part]);
+    data->n_rows[part] = (int)scored->len;
+  }
   CasPart part = cas_study_data_shown_part(data);
   for (int trial = 0; trial < cas_plan_trials(plan, dataset); trial++) {
     g_autoptr(CasSplit) split = cas_plan_split(plan, dataset, trial);
@@ -138,7 +142,7 @@ static gboolean survey_trials(const CasStudyPlan *plan, int dataset, GError **er
       return FALSE;
     const GArray *shown = split->rows[part];
     g_array_append_vals(data->baseline, &(double){baseline_error(data->problem, split)}, 1);
-    data->resampled |= (int)shown->len != data->n_rows[part] ||
+    data->resampled |= shown->len != first->rows[part]->len ||
                        memcmp(shown->data, first->rows[part]->data, shown->len * sizeof(int)) != 0;
   }
   data->content = cas_problem_checksum(data->problem, first);
@@ -150,6 +154,13 @@ static gboolean survey_trials(const CasStudyPlan *plan, int dataset, GError **er
 
 CasStudyData *cas_study_plan_add_data(CasStudyPlan *plan, const char *source, CasProblem *problem,
                                       GError **error) {
+  for (int e = 0; e < (int)plan->entrants->len; e++) {
+    const CasEntrant *entrant = cas_plan_entrant(plan, e);
+    if (!entrant->is_outside && !cas_algorithm_suits(entrant->algorithm, problem, error)) {
+      g_prefix_error(error, "%s: ", problem->table->name);
+      return NULL;
+    }
+  }
   int n_folds = cas_plan_kind(plan) == CAS_STUDY_SWEEP
                     ? cas_count_sweep_folds(problem, plan->folds, plan->first_seed, error)
                     : cas_count_folds(problem, plan->folds, error);

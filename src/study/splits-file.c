@@ -33,12 +33,12 @@ static GPtrArray *target_columns(const CasProblem *problem) {
   return columns;
 }
 
-static GBytes *describe(const CasStudyData *data, const GPtrArray *targets) {
+static GBytes *describe(const CasStudyData *data, const GArray *rows, const GPtrArray *targets) {
   const CasProblem *problem = data->problem;
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
   cas_json_add_text(json, "content", data->content);
-  cas_json_add_int(json, "rows", problem->rows->len);
+  cas_json_add_int(json, "rows", rows->len);
   cas_json_add_text(json, "keys", problem->groups ? "group" : problem->moments ? "time" : "none");
   cas_json_add_texts(json, "classes", problem->classes);
   cas_json_begin_array(json, "targets");
@@ -50,12 +50,13 @@ static GBytes *describe(const CasStudyData *data, const GPtrArray *targets) {
   return g_bytes_new_take(text, strlen(text));
 }
 
-static void fill_rows(const CasProblem *problem, const GPtrArray *targets, void *const *blocks) {
+static void fill_rows(const CasProblem *problem, const GArray *rows, const GPtrArray *targets,
+                      void *const *blocks) {
   const int *keys = problem->groups ? problem->groups : problem->moments;
   const GArray *lines = problem->table->lines;
   double *target = blocks[TARGETS];
-  for (guint i = 0; i < problem->rows->len; i++) {
-    int row = g_array_index(problem->rows, int, i);
+  for (guint i = 0; i < rows->len; i++) {
+    int row = g_array_index(rows, int, i);
     ((int *)blocks[NUMBERS])[i] = row + 1;
     ((int *)blocks[LINES])[i] = lines ? g_array_index(lines, int, row) : 0;
     ((int *)blocks[KEYS])[i] = keys ? keys[row] : 0;
@@ -66,17 +67,19 @@ static void fill_rows(const CasProblem *problem, const GPtrArray *targets, void 
   }
 }
 
-static void fill_parts(const CasStudyPlan *plan, int dataset, guint8 *parts) {
-  const GArray *rows = cas_plan_data(plan, dataset)->problem->rows;
+static void fill_parts(const CasStudyPlan *plan, int dataset, const GArray *rows, guint8 *parts) {
+  const CasProblem *problem = cas_plan_data(plan, dataset)->problem;
   for (int trial = 0; trial < cas_plan_trials(plan, dataset); trial++, parts += rows->len) {
     g_autoptr(CasSplit) split = cas_plan_split(plan, dataset, trial);
     memset(parts, CAS_N_PARTS, rows->len);
-    for (int part = 0; part < CAS_N_PARTS; part++)
-      for (guint i = 0, next = 0; next < split->rows[part]->len; i++)
-        if (g_array_index(rows, int, i) == g_array_index(split->rows[part], int, next)) {
+    for (int part = 0; part < CAS_N_PARTS; part++) {
+      g_autoptr(GArray) scored = cas_scored_rows(problem, split->rows[part]);
+      for (guint i = 0, next = 0; next < scored->len; i++)
+        if (g_array_index(rows, int, i) == g_array_index(scored, int, next)) {
           parts[i] = (guint8)part;
           next++;
         }
+    }
   }
 }
 
@@ -84,21 +87,21 @@ static void fill_parts(const CasStudyPlan *plan, int dataset, guint8 *parts) {
 static gboolean save(const CasStudyPlan *plan, int dataset, const char *path, GError **error) {
   const CasStudyData *data = cas_plan_data(plan, dataset);
   g_autoptr(GPtrArray) targets = target_columns(data->problem);
-  g_autoptr(GBytes) description = describe(data, targets);
+  g_autoptr(GArray) rows = cas_scored_rows(data->problem, data->problem->rows);
+  g_autoptr(GBytes) description = describe(data, rows, targets);
   g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   CasZipEntry entries[N_BLOCKS + 1] = {{DESCRIPTION, description}};
   void *blocks[N_BLOCKS];
   for (int block = 0; block < N_BLOCKS; block++) {
-    gsize size =
-        block_size(block, data->problem->rows->len, targets->len, cas_plan_trials(plan, dataset));
+    gsize size = block_size(block, rows->len, targets->len, cas_plan_trials(plan, dataset));
     if (size > MAX_BLOCK_BYTES || !cas_memory_require(2.0 * (double)size, NULL))
       return TRUE;
     blocks[block] = g_malloc(size);
     entries[block + 1] = (CasZipEntry){block_names[block], g_bytes_new_take(blocks[block], size)};
     g_ptr_array_add(owned, entries[block + 1].bytes);
   }
-  fill_rows(data->problem, targets, blocks);
-  fill_parts(plan, dataset, blocks[PARTS]);
+  fill_rows(data->problem, rows, targets, blocks);
+  fill_parts(plan, dataset, rows, blocks[PARTS]);
   g_autoptr(GBytes) zip = cas_zip_pack(entries, G_N_ELEMENTS(entries), error);
   return zip && cas_file_write(path, g_bytes_get_data(zip, NULL), g_bytes_get_size(zip), error);
 }

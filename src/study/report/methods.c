@@ -1,6 +1,7 @@
 #include "study/report/methods.h"
 
 #include "core/error.h"
+#include "pretrained/catalogue.h"
 #include "study/notes.h"
 #include "study/papers/gedeon.h"
 #include "study/report/contents.h"
@@ -19,10 +20,24 @@ static const CasEncoding *encoding_of(const CasStudy *study, int dataset) {
   return NULL;
 }
 
+static char *describe_pictures(const CasPictureFormat *format) {
+  const CasImageShape *shape = &format->shape;
+  if (!format->features)
+    return g_strdup_printf(shape->channels == 1 ? _("the grey pixels of each picture at %d × %d")
+                                                : _("the colour pixels of each picture at %d × %d"),
+                           shape->width, shape->height);
+  const CasPretrained *known = cas_pretrained_find(format->features);
+  g_autofree char *file = g_filename_display_basename(format->features);
+  return g_strdup_printf(_("the features of each picture by %s"), known ? known->title : file);
+}
+
 char *cas_describe_inputs(const CasEncoding *encoding) {
-  g_autoptr(GPtrArray) names = g_ptr_array_new();
-  for (int f = 0; f < (int)encoding->fields->len; f++)
-    g_ptr_array_add(names, cas_encoding_field(encoding, f)->name);
+  g_autoptr(GPtrArray) names = cas_sentences_new();
+  if (encoding->pictures)
+    g_ptr_array_add(names, describe_pictures(encoding->pictures));
+  for (int f = encoding->pictures ? encoding->pictures->n_values : 0;
+       f < (int)encoding->fields->len; f++)
+    g_ptr_array_add(names, g_strdup(cas_encoding_field(encoding, f)->name));
   return cas_join_names(names, MAX_NAMED);
 }
 
@@ -70,6 +85,8 @@ char *cas_methods_of_data(const CasStudy *study, int dataset) {
     g_string_append(text, description);
   else if (targets)
     g_string_append_printf(text, _("The networks predicted %s."), targets);
+  if (encoding && encoding->sequences == CAS_SEQUENCES_WHOLE)
+    g_string_append(text, _(" Each sequence counts as one row."));
   if (inputs)
     g_string_append_printf(text,
                            g_dngettext(GETTEXT_PACKAGE, " The input is %s.", " The inputs are %s.",
