@@ -305,6 +305,8 @@ static void describe(CasOnnx *graph, const CasModel *model) {
   }
   add_metadata(graph, model->n_classes > 0 ? "probabilities" : "values",
                json_builder_end_array(json));
+  if (model->encoding->sequences != CAS_SEQUENCES_NONE)
+    cas_onnx_metadata(graph, "rows", "\"the steps of one sequence\"");
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   if (model->threshold > 0)
     cas_onnx_metadata(graph, "threshold",

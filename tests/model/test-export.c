@@ -1,25 +1,19 @@
-/* Compiles and runs the C export, runs the ONNX export in ONNX Runtime, and sets both against the
- * product's own predictions. Rows and answers travel as cells that end in 0x1F, in rows that end in
- * 0x1E. The rows start with the columns' names. An answer is a label and then the outputs, and the
- * first one has the outputs' names. */
+/* Both exports of models of tables. */
 #include "algorithms/committee.h"
 #include "model/export.h"
 #include "model/results.h"
 #include "run/run-file.h"
 #include "run/threshold.h"
+#include "tests/model/exports.h"
 #include "tests/support/command.h"
 #include "tests/support/members.h"
 #include "tests/support/support.h"
 
 #include <math.h>
 
-#define CELL_END "\037"
-#define ROW_END "\036"
-#define TOLERANCE 1e-4
 #define TRAINING_ROWS 150
 #define N_CODES 70
 #define NEW_ROWS 60
-#define PYTHON CAS_BUILD_DIR "/venv/bin/python"
 
 enum {
   WIDTH,
@@ -146,60 +140,8 @@ static CasModel *train(const char *algorithm, const Task *task) {
   return cas_run_model(run);
 }
 
-static void shell(const char *line) {
-  g_autofree char *folder = cas_test_path("");
-  g_autofree char *complaint = NULL;
-  int status = 0;
-  g_assert_true(g_spawn_sync(folder, (char *[]){"/bin/sh", "-c", (char *)line, NULL}, NULL, 0, NULL,
-                             NULL, NULL, &complaint, &status, NULL));
-  g_assert_cmpstr(status == 0 ? "" : complaint, ==, "");
-  g_assert_cmpint(status, ==, 0);
-}
-
-static void assert_answer(const CasPrediction *prediction, int row, char **cells) {
-  const CasModel *model = prediction->model;
-  float probabilities[G_N_ELEMENTS(classes)] = {0};
-  if (model->n_classes > 0) {
-    cas_model_probabilities(model, cas_prediction_outputs(prediction, row), probabilities);
-    g_assert_cmpstr(cells[0], ==,
-                    model->encoding->classes->pdata[cas_prediction_class(prediction, row)]);
-  }
-  for (int o = 0; o < cas_model_n_outputs(model); o++)
-    g_assert_cmpfloat_with_epsilon(g_ascii_strtod(cells[1 + o], NULL),
-                                   model->n_classes > 0 ? probabilities[o]
-                                                        : cas_prediction_value(prediction, row, o),
-                                   TOLERANCE);
-}
-
-static void assert_answers(const CasPrediction *prediction, const char *stem, const char *format) {
-  g_autofree char *name = g_strconcat(stem, ".", format, ".out", NULL);
-  g_autofree char *path = cas_test_path(name);
-  g_autofree char *text = NULL;
-  g_test_message("%s", name);
-  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
-  g_auto(GStrv) lines = g_strsplit(text, ROW_END, -1);
-  g_assert_cmpuint(g_strv_length(lines), ==, 1 + NEW_ROWS + 1);
-  for (int row = -1; row < NEW_ROWS; row++) {
-    g_auto(GStrv) cells = g_strsplit(lines[row + 1], CELL_END, -1);
-    g_assert_cmpuint(g_strv_length(cells), ==, 1 + cas_model_n_outputs(prediction->model) + 1);
-    for (int o = 0; row < 0 && o < cas_model_n_outputs(prediction->model); o++) {
-      g_autofree char *output = cas_model_output_name(prediction->model, o);
-      g_assert_cmpstr(cells[1 + o], ==, output);
-    }
-    if (row >= 0)
-      assert_answer(prediction, row, cells);
-  }
-}
-
-/* Exports both forms, and checks the C one. */
 static CasPrediction *export_and_compile(CasModel *model, const char *stem) {
   g_autoptr(GError) error = NULL;
-  for (int i = 0; cas_model_format_at(i); i++) {
-    g_autofree char *name = g_strconcat(stem, cas_model_format_at(i)->extension, NULL);
-    g_autofree char *path = cas_test_path(name);
-    cas_model_export(model, cas_model_format_at(i), "tried", path, &error);
-    g_assert_no_error(error);
-  }
   g_autofree char *data = write_data(stem, NEW_ROWS, TRUE);
   CasCases *cases = cas_cases_load(model, data, &(CasReadOptions){0}, NULL, &error);
   g_assert_no_error(error);
@@ -210,28 +152,8 @@ static CasPrediction *export_and_compile(CasModel *model, const char *stem) {
   g_assert_cmpint(n_gaps, >, 0);
   g_assert_cmpint(
       prediction->flag_rows[CAS_FLAG_OUT_OF_RANGE] + prediction->flag_rows[CAS_FLAG_UNSEEN], >, 0);
-
-  g_autofree char *harness = g_shell_quote(CAS_SOURCE_DIR "/tests/model/run-export.c.in");
-  g_autofree char *line = g_strdup_printf(
-      "s=%s; cc -std=c99 -pedantic -Wall -Wextra -Wshadow -Werror -I. -DMODEL_FILE=\\\"$s.c\\\" "
-      "$s.c -x c %s -lm -o $s && ./$s <$s.rows >$s.c.out",
-      stem, harness);
-  shell(line);
-  assert_answers(prediction, stem, "c");
+  export_and_check_c(prediction, stem);
   return prediction;
-}
-
-/* Python starts slowly, so it runs once for all the files of a test. */
-static gboolean run_onnx_runtime(void) {
-  if (!g_file_test(PYTHON, G_FILE_TEST_IS_EXECUTABLE)) {
-    g_test_skip("ONNX Runtime is missing; ./run test installs it");
-    return FALSE;
-  }
-  g_autofree char *python = g_shell_quote(PYTHON);
-  g_autofree char *script = g_shell_quote(CAS_SOURCE_DIR "/tests/model/run_onnx.py");
-  g_autofree char *line = g_strjoin(" ", python, script, "*.onnx", NULL);
-  shell(line);
-  return TRUE;
 }
 
 static void check_tasks(const char *algorithm, const Task *list, int count) {
@@ -410,7 +332,8 @@ int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   for (int i = 0; cas_algorithm_at(i); i++) {
     g_autofree char *path = g_strconcat("/export/", cas_algorithm_at(i)->id, NULL);
-    g_test_add_data_func(path, cas_algorithm_at(i), test_algorithm);
+    if (cas_algorithm_at(i)->takes == CAS_TAKES_ROWS)
+      g_test_add_data_func(path, cas_algorithm_at(i), test_algorithm);
   }
   g_test_add_func("/export/kinds-of-output", test_kinds_of_output);
   g_test_add_func("/export/threshold", test_threshold);
