@@ -84,7 +84,9 @@ static void cite_algorithm(Citations *citations, const CasAlgorithm *algorithm) 
   for (int i = 0; algorithm->defaults && cas_algorithm_at(i); i++)
     cite(citations, cas_algorithm_at(i)->citation,
          cas_algorithm_at(i)->settings == algorithm->settings && !cas_algorithm_at(i)->defaults);
-  cite(citations, "rprop", algorithm->has_regions || algorithm->cross_validates);
+  cite(citations, "rprop",
+       algorithm->has_regions || algorithm->cross_validates ||
+           algorithm->takes == CAS_TAKES_PIXELS);
   cite(citations, "blend", algorithm->cross_validates);
   cite(citations, "adam", algorithm->cross_validates);
 }
