@@ -1,5 +1,6 @@
 #include "cli/data-arguments.h"
 #include "cli/cli.h"
+#include "data/image-size.h"
 #include "data/load.h"
 #include "model/scores.h"
 
@@ -133,34 +134,23 @@ static gboolean parse_separator(const char *text, char *separator, GError **erro
                   _("--separator must be comma, semicolon, tab, space or one character."));
 }
 
-static gboolean parse_count(const char *text, int *count) {
-  guint64 value = 0;
-  gboolean valid = g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &value, NULL);
-  *count = (int)value;
-  return valid;
-}
-
 static gboolean parse_image_size(const CasDataArguments *arguments, CasImageShape *image,
                                  GError **error) {
-  image->channels = arguments->wants_grey ? 1 : 0;
-  if (!arguments->image_size)
-    return TRUE;
-  g_autofree char *text = g_utf8_make_valid(arguments->image_size, -1);
-  g_auto(GStrv) sizes = g_regex_split_simple("\\s*[xX×]\\s*", text, 0, 0);
-  guint count = g_strv_length(sizes);
-  return (count >= 2 && count <= 3 && parse_count(sizes[0], &image->width) &&
-          parse_count(sizes[1], &image->height) &&
-          (count == 2 || (parse_count(sizes[2], &image->channels) &&
-                          (image->channels == 1 || image->channels == 3)))) ||
-         cas_fail(error, CAS_ERROR_USAGE,
-                  _("--image-size takes a width and a height, such as 32x32, not “%s”."), text);
+  if (arguments->image_size && !cas_image_size_parse(arguments->image_size, image, error))
+    return FALSE;
+  if (arguments->wants_grey && image->channels == 0)
+    image->channels = 1;
+  return TRUE;
 }
 
 static gboolean parse_horizon(const CasDataArguments *arguments, int *horizon, GError **error) {
   if (!arguments->horizon)
     return !arguments->known_ahead ||
            cas_fail(error, CAS_ERROR_USAGE, _("--known-ahead goes with --forecast."));
-  return parse_count(arguments->horizon, horizon) ||
+  guint64 steps = 0;
+  g_ascii_string_to_unsigned(arguments->horizon, 10, 1, G_MAXINT, &steps, NULL);
+  *horizon = (int)steps;
+  return steps > 0 ||
          cas_fail(error, CAS_ERROR_USAGE, _("--forecast takes a number of steps from 1, not “%s”."),
                   arguments->horizon);
 }
@@ -237,15 +227,18 @@ void cas_data_arguments_suit(CasDataArguments *arguments, const CasAlgorithm *al
   arguments->as_sequences |= takes == CAS_TAKES_SEQUENCES;
 }
 
+static CasTaskOptions columns_named(const CasDataArguments *arguments) {
+  return (CasTaskOptions){.targets = (const char *const *)arguments->targets,
+                          .inputs = (const char *const *)arguments->inputs,
+                          .ignored = (const char *const *)arguments->ignored,
+                          .group = arguments->group,
+                          .time = arguments->time,
+                          .known_ahead = (const char *const *)arguments->known_ahead};
+}
+
 CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const char *source,
                                      GError **error) {
-  CasTaskOptions task = {.targets = (const char *const *)arguments->targets,
-                         .inputs = (const char *const *)arguments->inputs,
-                         .ignored = (const char *const *)arguments->ignored,
-                         .group = arguments->group,
-                         .time = arguments->time,
-                         .as_sequences = arguments->as_sequences,
-                         .known_ahead = (const char *const *)arguments->known_ahead};
+  CasTaskOptions task = columns_named(arguments);
   int kind = 0;
   Reading reading;
   if (!pick("--task", arguments->task, "classification", "regression", &kind, error) ||
@@ -254,6 +247,7 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
       !parse_horizon(arguments, &task.horizon, error) || !begin_reading(&reading, arguments, error))
     return NULL;
   task.task = kind;
+  task.as_sequences = arguments->as_sequences;
   g_autoptr(CasTable) table = cas_table_load(source, &reading.options, NULL, error);
   CasProblem *problem = table ? cas_problem_draft(table, &task, error) : NULL;
   end_reading(&reading, problem ? problem->remarks : NULL);
@@ -288,14 +282,9 @@ CasSeriesSet *cas_data_arguments_series(const CasDataArguments *arguments, const
   if (!parse_horizon(arguments, horizon, error) || !check_forecast_options(arguments, error) ||
       !begin_reading(&reading, arguments, error))
     return NULL;
-  CasTaskOptions task = {.targets = (const char *const *)arguments->targets,
-                         .inputs = (const char *const *)arguments->inputs,
-                         .ignored = (const char *const *)arguments->ignored,
-                         .group = arguments->group,
-                         .time = arguments->time,
-                         .horizon = *horizon,
-                         .known_ahead = (const char *const *)arguments->known_ahead};
+  CasTaskOptions task = columns_named(arguments);
   g_autoptr(CasTable) table = cas_table_load(source, &reading.options, NULL, error);
+  task.horizon = *horizon;
   CasSeriesSet *set = table ? cas_series_from_table(table, &task, error) : NULL;
   end_reading(&reading, set ? set->remarks : NULL);
   return set;

@@ -203,12 +203,12 @@ static gboolean load_problem(const Arguments *arguments, const char *source,
 
 static gboolean train(const CasCall *call, GError **error) {
   Arguments *arguments = call->arguments;
-  arguments->data.follows_paper = arguments->preset != NULL;
   const char *source = call->operands[0];
   CasExperiment experiment;
   if (!plan(arguments, source, &experiment, error) ||
       (arguments->output && !cas_cli_check_run_output(arguments->output, source, error)))
     return FALSE;
+  cas_data_arguments_suit(&arguments->data, experiment.algorithm, arguments->preset);
   arguments->data.device = experiment.device;
   arguments->data.threads = experiment.threads;
 
