@@ -51,7 +51,7 @@ static double time_job(Timer *timer, CasJob job) {
   g_autoptr(CasSplit) split = cas_plan_job_split(timer->plan, job);
   double seconds = time_run(timer, job, split);
   g_autoptr(GArray) rows =
-      cas_scored_rows(cas_plan_data(timer->plan, job.dataset)->problem, split->rows[CAS_TRAIN]);
+      cas_counted_rows(cas_plan_data(timer->plan, job.dataset)->problem, split->rows[CAS_TRAIN]);
   double factor = fmax(rows->len / (double)FEW_ROWS, 1);
   if (!isnan(seconds))
     return seconds;

@@ -244,7 +244,7 @@ static GArray *last_steps(const CasProblem *problem, const GArray *rows) {
   return last;
 }
 
-GArray *cas_scored_rows(const CasProblem *problem, GArray *rows) {
+GArray *cas_counted_rows(const CasProblem *problem, GArray *rows) {
   return problem->sequences == CAS_SEQUENCES_WHOLE ? last_steps(problem, rows) : g_array_ref(rows);
 }
 
@@ -263,7 +263,7 @@ static void keep_sequences(GArray *rows, const CasProblem *problem, double share
 }
 
 void cas_split_shrink(CasSplit *split, const CasProblem *problem, int n_rows, guint64 seed) {
-  g_autoptr(GArray) scored = cas_scored_rows(problem, split->rows[CAS_TRAIN]);
+  g_autoptr(GArray) scored = cas_counted_rows(problem, split->rows[CAS_TRAIN]);
   double share = (double)n_rows / scored->len;
   for (int part = CAS_TRAIN; part <= CAS_VALIDATION; part++) {
     GArray *rows = split->rows[part];

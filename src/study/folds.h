@@ -26,9 +26,9 @@ CasSplit *cas_sweep_split(const CasProblem *problem, int folds, guint64 first_se
                           int fold);
 char *cas_describe_sweep_folds(const CasProblem *problem, int folds);
 
-/* Those of the rows (int) that are scored and counted: all, or each sequence's last step where it
+/* Those of the rows (int) that a study counts: all, or each sequence's last step where it
  * has one target. */
-GArray *cas_scored_rows(const CasProblem *problem, GArray *rows);
+GArray *cas_counted_rows(const CasProblem *problem, GArray *rows);
 
 /* Leaves that many training rows, and validation rows in proportion, as some algorithms learn from
  * those too. Fewer rows are among the more, and stratified by class; by time, they are the latest.

@@ -12,8 +12,8 @@ static double baseline_error(const CasProblem *problem, const CasSplit *split) {
   CasPart part = CAS_TEST;
   while (part > CAS_TRAIN && split->rows[part]->len == 0)
     part--;
-  g_autoptr(GArray) training = cas_scored_rows(problem, split->rows[CAS_TRAIN]);
-  g_autoptr(GArray) shown = cas_scored_rows(problem, split->rows[part]);
+  g_autoptr(GArray) training = cas_counted_rows(problem, split->rows[CAS_TRAIN]);
+  g_autoptr(GArray) shown = cas_counted_rows(problem, split->rows[part]);
   double total = 0;
   if (problem->task == CAS_TASK_CLASSIFICATION) {
     g_autofree int *counts = g_new0(int, problem->classes->len);
@@ -132,7 +132,7 @@ static gboolean survey_trials(const CasStudyPlan *plan, int dataset, GError **er
   CasStudyData *data = plan->datasets->pdata[dataset];
   g_autoptr(CasSplit) first = cas_plan_split(plan, dataset, 0);
   for (int part = 0; part < CAS_N_PARTS; part++) {
-    g_autoptr(GArray) scored = cas_scored_rows(data->problem, first->rows[part]);
+    g_autoptr(GArray) scored = cas_counted_rows(data->problem, first->rows[part]);
     data->n_rows[part] = (int)scored->len;
   }
   CasPart part = cas_study_data_shown_part(data);

@@ -73,7 +73,7 @@ static void fill_parts(const CasStudyPlan *plan, int dataset, const GArray *rows
     g_autoptr(CasSplit) split = cas_plan_split(plan, dataset, trial);
     memset(parts, CAS_N_PARTS, rows->len);
     for (int part = 0; part < CAS_N_PARTS; part++) {
-      g_autoptr(GArray) scored = cas_scored_rows(problem, split->rows[part]);
+      g_autoptr(GArray) scored = cas_counted_rows(problem, split->rows[part]);
       for (guint i = 0, next = 0; next < scored->len; i++)
         if (g_array_index(rows, int, i) == g_array_index(scored, int, next)) {
           parts[i] = (guint8)part;
@@ -87,7 +87,7 @@ static void fill_parts(const CasStudyPlan *plan, int dataset, const GArray *rows
 static gboolean save(const CasStudyPlan *plan, int dataset, const char *path, GError **error) {
   const CasStudyData *data = cas_plan_data(plan, dataset);
   g_autoptr(GPtrArray) targets = target_columns(data->problem);
-  g_autoptr(GArray) rows = cas_scored_rows(data->problem, data->problem->rows);
+  g_autoptr(GArray) rows = cas_counted_rows(data->problem, data->problem->rows);
   g_autoptr(GBytes) description = describe(data, rows, targets);
   g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   CasZipEntry entries[N_BLOCKS + 1] = {{DESCRIPTION, description}};
