@@ -6,6 +6,7 @@
 #define MAX_SCREEN_LINKS 450
 #define MAX_PRINT_LINKS 4000
 #define MAX_LINKS_AMONG_MAPS 120
+#define MAX_LINKS_AMONG_LOOPS 200
 /* With more than this, a brief view draws only a few links into each unit, and one out of it. */
 #define MAX_BRIEF_LINKS 70
 #define FULL_LOOP 4
@@ -61,7 +62,8 @@ static void draw_link(const CasCascadeView *view, CasCanvas *canvas, const CasLi
     colour = theme->muted;
   double alpha = 0.14 + 0.6 * pow(link->emphasis, 0.7);
   double width = 0.6 + 2.8 * link->emphasis * crowding;
-  if (link->to >= view->diagram->first_output && link->from >= view->diagram->first_hidden) {
+  if (view->diagram->bands[link->from].is_whole ||
+      (link->to >= view->diagram->first_output && link->from >= view->diagram->first_hidden)) {
     alpha = fmax(alpha, 0.4);
     width = fmax(width, 1);
   }
@@ -94,11 +96,11 @@ static void draw_link(const CasCascadeView *view, CasCanvas *canvas, const CasLi
 static void draw_loop(const CasCascadeView *view, CasCanvas *canvas, int index) {
   const CasBand *band = &view->diagram->bands[index];
   double radius = cas_band_radius(view, index);
-  double ring = fmax(0.8 * radius, 3.5);
+  double ring = fmax(0.8 * radius, 2.5);
   double y = band->y - radius - 0.7 * ring;
   double strength = fmin(fabs(band->loop) / FULL_LOOP, 1);
   gboolean is_faint = view->focus >= 0 && view->focus != index;
-  cas_draw_marker(canvas, band->x, y, ring + 3, 0, canvas->theme->paper);
+  cas_draw_marker(canvas, band->x, y, 1.25 * ring, 0, canvas->theme->paper);
   cas_set_colour(canvas, band->loop < 0 ? canvas->theme->negative : canvas->theme->positive,
                  (is_faint ? 0.25 : 1) * cas_band_arrival(view, index));
   cairo_set_line_width(canvas->cr, 1 + strength * fmin(2, 0.2 * ring));
@@ -123,6 +125,8 @@ void cas_choose_cascade_links(CasCascadeView *view, const CasCanvas *canvas) {
              : canvas->for_print && !view->scene->is_lane ? MAX_PRINT_LINKS
              : view->maps                                 ? MAX_LINKS_AMONG_MAPS
                                                           : MAX_SCREEN_LINKS;
+  if (cas_network_has_memory(view->network))
+    most = MAX_LINKS_AMONG_LOOPS;
   if (count > most)
     view->is_chief = cas_diagram_chief_links(view->diagram, view->member ? 0 : most);
   for (int i = 0; i < count; i++)

@@ -68,6 +68,8 @@ void cas_draw_cascade_caption(const CasCascadeView *view, CasCanvas *canvas, Cas
   if (view->diagram->n_layers > 0 &&
       view->diagram->first_output - view->diagram->first_hidden < units)
     g_string_append(text, _("; a square stands for several units"));
+  if (view->network->groups[view->network->n_groups - 1].memory == CAS_MEMORY_MEAN)
+    g_string_append(text, _("; outputs average over the steps"));
   if (view->maps)
     cas_draw_maps_caption(canvas, line, view->maps->plane, text->str);
   else

@@ -11,6 +11,8 @@
 #include "network/trim.h"
 
 #define MAX_BRIEF_RADIUS 10
+#define LOOP_SPACING 15
+#define LOOPED_SHARE 0.62 /* of a unit's radius, to leave room for its ring */
 #define LOOP_HEIGHT 20
 #define MAX_LABEL_SHARE 0.2
 #define MIN_HEIGHT_FOR_POOL 120
@@ -52,6 +54,12 @@ static CasDiagramRoom find_room(const CasCascadeView *view, CasRect area, gboole
       view->member ? cas_cascade_room_for_brief(area, view->scene->zoom) : cas_cascade_room(area);
   if (has_maps)
     room.hidden = room.layer = G_MAXINT16;
+  /* A ring says most of a single unit, so blocks stay whole for as long as their rings fit. */
+  if (cas_network_has_memory(view->network)) {
+    room.layer = (int)fmax(area.height / LOOP_SPACING, 1);
+    if (view->network->n_groups - 1 <= MIN(room.hidden, CAS_MAX_DRAWN_LAYERS))
+      room.hidden = G_MAXINT16;
+  }
   return room;
 }
 
@@ -98,6 +106,8 @@ static void lay_out(CasCascadeView *view, CasCanvas *canvas, CasRect area, gbool
   area = cas_rect_inset(area, left, top, view->label_widths[1] + 16, 0);
   view->hidden_radius = cas_lay_out_cascade(view->diagram, area, pending);
   cas_make_room_for_picture(view->diagram, area, view->picture_width);
+  if (cas_network_has_memory(view->network) && view->diagram->n_layers > 0)
+    view->hidden_radius *= LOOPED_SHARE;
   if (view->member)
     view->hidden_radius = fmin(view->hidden_radius, MAX_BRIEF_RADIUS);
   if (!has_maps)

@@ -10,7 +10,6 @@
 
 /* A few huge weights would otherwise make all the others look alike. */
 #define FULL_STRENGTH_QUANTILE 0.95
-#define MAX_LAYERS 12
 #define LINKS_INTO_UNIT 2
 #define LINKS_INTO_OUTPUT 5
 
@@ -155,7 +154,7 @@ static int add_hidden_bands(GArray *bands, const CasNetwork *network, CasDiagram
   g_autoptr(GArray) layers = find_layers(network, first);
   int n_layers = (int)layers->len;
   if (n_layers == n_hidden || (network->sketch && cas_network_is_cascade(network)) ||
-      n_layers > MIN(MAX_LAYERS, room.hidden)) {
+      n_layers > MIN(CAS_MAX_DRAWN_LAYERS, room.hidden)) {
     step = network->sketch && cas_network_is_cascade(network)
                ? MAX(step, network->groups[0].n_units)
                : step;

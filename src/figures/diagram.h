@@ -48,6 +48,9 @@ typedef struct {
   double full_weight; /* the size at which strength reaches 1 */
 } CasDiagram;
 
+/* Any more are drawn as a cascade. */
+#define CAS_MAX_DRAWN_LAYERS 12
+
 /* The most bands of each kind. */
 typedef struct {
   int inputs, hidden, outputs;

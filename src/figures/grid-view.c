@@ -79,7 +79,7 @@ static void draw_lines(const Grid *grid, CasCanvas *canvas) {
 }
 
 static void draw_loop(const Grid *grid, CasCanvas *canvas, const CasBand *band, double radius) {
-  CasRect box = {band->x - 0.1 * radius, band->y - 1.9 * radius, 2 * radius, 2 * radius};
+  CasRect box = {band->x - radius, band->y - radius, 2 * radius, 2 * radius};
   cas_path_rounded(canvas, box, radius);
   cas_set_colour(canvas, band->loop < 0 ? canvas->theme->negative : canvas->theme->positive, 1);
   cairo_set_line_width(canvas->cr, 1.6);
@@ -99,7 +99,7 @@ static void draw_node(const Grid *grid, CasCanvas *canvas, const CasBand *band) 
   if (band->kind < CAS_BAND_HIDDEN)
     radius = fmin(radius, 3.5);
   if (band->has_loop)
-    draw_loop(grid, canvas, band, radius);
+    draw_loop(grid, canvas, band, radius + 2);
   cas_draw_marker(canvas, band->x, band->y, radius, 0, theme->ink);
   if (band->kind != CAS_BAND_OUTPUT)
     cas_draw_marker(canvas, band->x, band->y, radius - 1.2, 0, theme->paper);

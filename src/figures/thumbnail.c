@@ -37,7 +37,10 @@ static void draw_links(CasCanvas *canvas, CasRect area, const CasEncoding *encod
     const CasLink *link = &g_array_index(diagram->links, CasLink, i);
     const CasBand *from = &diagram->bands[link->from];
     const CasBand *to = &diagram->bands[link->to];
-    cas_set_colour(canvas, link->weight < 0 ? theme->negative : theme->positive,
+    cas_set_colour(canvas,
+                   from->is_whole     ? theme->muted
+                   : link->weight < 0 ? theme->negative
+                                      : theme->positive,
                    0.15 + 0.55 * link->emphasis);
     cas_draw_line(canvas, from->x, from->y, to->x, to->y, 0.5 + boldness * link->emphasis);
   }

@@ -63,7 +63,7 @@ static double lost_probability(const CasModel *model, const float *outputs, int 
 static double row_error(const Work *work, int index, const float *outputs) {
   const CasModel *model = work->prediction->model;
   int n_outputs = model->network->n_outputs;
-  if (model->n_classes > 0 && work->importance->is_by_region)
+  if (model->n_classes > 0 && model->encoding->pictures)
     return lost_probability(model, outputs, (int)work->wanted[index]);
   if (model->n_classes > 0)
     return cas_model_class_of(model, outputs) != work->wanted[index];
@@ -235,7 +235,7 @@ void cas_importance_unref(CasImportance *importance) {
 
 const char *cas_importance_measure(const CasImportance *importance) {
   const CasModel *model = importance->model;
-  if (model->n_classes > 0 && importance->is_by_region)
+  if (model->n_classes > 0 && model->encoding->pictures)
     return importance->has_targets ? _("Fall in the right class’s probability (percentage points)")
                                    : _("Fall in the answer’s probability (percentage points)");
   if (model->n_classes > 0)

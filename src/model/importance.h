@@ -20,10 +20,9 @@ typedef struct {
   int n_rows; /* that were used; a large job takes a sample */
   int n_shuffles;
   /* CasRise, largest first: in points of error percent, or in RMSE. That is in the target's units,
-   * or with several targets in the network's. */
+   * or with several targets in the network's. Few answers change with one small part of a picture,
+   * so there a classifier's are points of the probability that the right class loses. */
   GArray *rises;
-  /* Of pictures. Few answers change with one region, so a classifier's rises are then in points of
-   * the probability that the right class loses. */
   gboolean is_by_region;
 } CasImportance;
 

@@ -8,6 +8,7 @@
 #define HEADING 16
 #define GAP 10
 #define MIN_TILE_PITCH 44
+#define MIN_LANE_PITCH 14
 #define MAX_TILE_PITCH 200
 
 static void draw_sheet(CasCanvas *canvas, const CasScene *scene, int sheet, CasRect room) {
@@ -56,16 +57,18 @@ void cas_paint_sheet_weights(CasCanvas *canvas, const CasScene *scene) {
 }
 
 static void draw_output(CasCanvas *canvas, const CasEncoding *encoding, const CasNetwork *network,
-                        int output, CasRect room) {
+                        int output, CasRect room, double heading) {
   CasImageShape image = cas_encoding_image(encoding);
-  CasRect box = cas_rect_fit(cas_rect_inset(room, 3, 2, 3, HEADING - 1), image.width, image.height);
+  CasRect box =
+      cas_rect_fit(cas_rect_inset(room, 2, 1, 2, fmax(heading - 1, 2)), image.width, image.height);
   g_auto(CasWeightImage) weights =
       cas_weights_from_pixels(network, network->n_inputs + output, image);
   g_autofree char *name = cas_output_label(encoding, output);
   cas_draw_weight_image(canvas, &weights, CAS_ALL_CHANNELS, box);
   cas_frame_map(canvas, box, canvas->theme->muted, 1);
-  cas_draw_text(canvas, box.x + box.width / 2, box.y + box.height + 1, name,
-                (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, .max_width = room.width - 2});
+  if (heading > 0)
+    cas_draw_text(canvas, box.x + box.width / 2, box.y + box.height + 1, name,
+                  (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, .max_width = room.width - 2});
   if (cas_pointer_in(canvas, box) && cas_pointer_in(canvas, canvas->area))
     cas_read_out_weight_image(canvas, &weights, CAS_ALL_CHANNELS, box, name);
 }
@@ -78,9 +81,11 @@ gboolean cas_draw_class_weights(CasCanvas *canvas, const CasScene *scene,
     return FALSE;
   CasRect line = cas_rect_take_top(&canvas->area, scene->is_lane ? 0 : CAS_LINE_HEIGHT);
   CasRect area = cas_scene_zoomed(scene, canvas->area);
-  int count = (int)CLAMP(floor(area.width / MIN_TILE_PITCH) *
-                             floor(area.height / (MIN_TILE_PITCH + HEADING)),
-                         1, network->n_outputs);
+  /* A lane has no room for names. */
+  double heading = scene->is_lane ? 0 : HEADING;
+  double least = scene->is_lane ? MIN_LANE_PITCH : MIN_TILE_PITCH;
+  int count = (int)CLAMP(floor(area.width / least) * floor(area.height / (least + heading)), 1,
+                         network->n_outputs);
   g_autofree char *remark =
       count < network->n_outputs
           ? g_strdup_printf(_("Outputs 1–%d of %d"), count, network->n_outputs)
@@ -90,13 +95,14 @@ gboolean cas_draw_class_weights(CasCanvas *canvas, const CasScene *scene,
   int columns = cas_rect_best_columns(area, count, 0.85);
   int rows = (count + columns - 1) / columns;
   double width = fmin(area.width, columns * MAX_TILE_PITCH * scene->zoom);
-  double height = fmin(area.height, rows * (width / columns + HEADING));
+  double height = fmin(area.height, rows * (width / columns + heading));
   area = cas_rect_inset(area, (area.width - width) / 2, (area.height - height) / 2,
                         (area.width - width) / 2, (area.height - height) / 2);
   cas_clip(canvas, canvas->area);
   for (int o = 0; o < count; o++)
     draw_output(canvas, encoding, network, o,
-                cas_patch_box((CasPatch){o % columns, o / columns, 1, 1}, area, columns, rows));
+                cas_patch_box((CasPatch){o % columns, o / columns, 1, 1}, area, columns, rows),
+                heading);
   cairo_restore(canvas->cr);
   return TRUE;
 }
