@@ -63,26 +63,29 @@ static CasDiagramRoom find_room(const CasCascadeView *view, CasRect area, gboole
   return room;
 }
 
-/* In a brief view, all bands of the newest block; otherwise the last band. */
+/* In a brief view or a recurrent network, all bands of the newest block; otherwise the last band.
+ */
 static void mark_new(CasCascadeView *view) {
   const CasDiagram *diagram = view->diagram;
   int first_node = cas_cascade_first_newest(view->network);
+  gboolean is_block = view->member || cas_network_has_memory(view->network);
   view->first_new = diagram->first_output;
   while (view->first_new > diagram->first_hidden &&
          (view->n_new == 0 ||
-          (view->member && diagram->bands[view->first_new - 1].first_node >= first_node))) {
+          (is_block && diagram->bands[view->first_new - 1].first_node >= first_node))) {
     view->first_new--;
     view->n_new++;
   }
 }
 
 /* The pool keeps its place for as long as the network grows, so that nothing jumps. A still picture
- * of a finished size has no need of it. */
+ * of a finished size has no need of it, and recurrent candidates have no maps to show. */
 static void draw_pool(CasCascadeView *view, CasCanvas *canvas) {
   const CasScene *scene = view->scene;
   const CasEvent *event = &cas_scene_frame(scene)->event;
   gboolean is_still = canvas->for_print && !scene->is_lane && event->kind == CAS_EVENT_SIZE_TRAINED;
   if (!scene->run->setup->algorithm->has_candidates || event->network->mask || is_still ||
+      scene->run->setup->algorithm->takes == CAS_TAKES_SEQUENCES ||
       canvas->area.height < MIN_HEIGHT_FOR_POOL)
     return;
   CasRect strip = cas_rect_take_bottom(&canvas->area, CLAMP(0.2 * canvas->area.height, 32, 84));

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "figures/contest.h"
 #include "figures/unit-maps.h"
+#include "network/cascade.h"
 #include "network/members.h"
 
 static char *narrate_result(const CasScene *scene, const CasNetwork *network) {
@@ -76,6 +77,13 @@ static char *narrate_pool(const CasScene *scene, const CasEvent *event, int unit
                     "left.",
                     event->n_scores),
         event->n_scores);
+  int first = cas_cascade_first_newest(event->network) - event->network->n_inputs + 1;
+  if (first < units && event->kind == CAS_EVENT_UNIT_ADDED)
+    return g_strdup_printf(_("The best candidates join the network as units %d to %d."), first,
+                           units);
+  if (first < units && event->frozen_groups > 0)
+    return g_strdup_printf(
+        _("Units %d to %d are frozen; the outputs are learning how to use them."), first, units);
   if (event->kind == CAS_EVENT_UNIT_ADDED)
     return g_strdup_printf(_("Candidate %d followed the error best, and joins the network as unit "
                              "%d."),

@@ -48,10 +48,15 @@ static double gain_of(const CasGroup *group, double loop) {
              : NAN;
 }
 
-static void draw_sentences(CasCanvas *canvas, int unit, double gain) {
+static void draw_sentences(CasCanvas *canvas, int unit, const CasGroup *group, double loop) {
+  double gain = gain_of(group, loop);
   const char *format = _("Unit %d has a loop");
   const char *text = _("At each step it reads its own value of the step before.");
-  if (fabs(gain) < FAINT_GAIN) {
+  if (group->n_sources == 0) {
+    format = _("Unit %d is a clock");
+    text = _("It reads only itself and rises with each step, so that the others know how far a "
+             "sequence has come.");
+  } else if (fabs(gain) < FAINT_GAIN) {
     format = _("Unit %d hardly remembers");
     text = _("Its loop is weak, so it follows what it reads at each step.");
   } else if (gain > 1) {
@@ -76,7 +81,7 @@ void cas_paint_looped_unit(CasCanvas *canvas, const CasScene *scene) {
   int node = units.first_node + scene->unit - 1;
   int index = cas_network_weight_index(network, node, node);
   float loop = index >= 0 ? network->weights[index] : 0;
-  draw_sentences(canvas, scene->unit, gain_of(cas_network_group_of(network, node), loop));
+  draw_sentences(canvas, scene->unit, cas_network_group_of(network, node), loop);
 
   g_autoptr(GArray) listed = list_sources(network, node, loop);
   const Source *sources = (const Source *)listed->data;
