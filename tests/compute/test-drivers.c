@@ -9,6 +9,7 @@
 
 #define PREFER "CASCADE_LAB_PREFERRED_DEVICE=opencl "
 #define CASCADE "train sample:two-spirals --algorithm cascor --set max-hidden=2 --json "
+#define RECURRENT "train sample:reber --algorithm rcc --set max-hidden=1 --set epochs=10 --json "
 #define BATCHES                                                                                    \
   "train sample:wine --algorithm mlp --set batch-size=32 --set optimizer=sgd --set epochs=12 "     \
   "--set encoder=6 --set encoder-epochs=3 --json "
@@ -201,6 +202,11 @@ static void test_products_are_checked(void) {
     expect("miscompute", "", BATCHES "--device opencl", 1, "", "differ from the CPU’s");
 }
 
+static void test_columns_are_checked(void) {
+  if (has_pocl())
+    expect("miscompute", "", RECURRENT "--device opencl", 1, "", "differ from the CPU’s");
+}
+
 /* Nothing is preferred here: the job is large enough for `auto` to look for a GPU. */
 static void test_large_job_avoids_a_bad_gpu(void) {
   static const char line[] = "train sample:parity-16 --algorithm linear --set epochs=1 --json";
@@ -296,6 +302,8 @@ int main(int argc, char **argv) {
                                        NULL};
   static const char *const wide[] = {BATCHES,         "fail-after=0",   "fail-after=30",
                                      "fail-after=60", "fail-after=200", NULL};
+  static const char *const general[] = {RECURRENT, "fail-after=0", "fail-after=100",
+                                        "fail-after=220", NULL};
   cas_test_init(&argc, &argv);
   g_test_add_func("/drivers/cpu-loads-none", test_cpu_loads_no_driver);
   g_test_add_func("/drivers/listing-fails", test_listing_fails);
@@ -309,9 +317,11 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/drivers/check/hang", hang, test_check_fails);
   g_test_add_data_func("/drivers/check/wrong-results", wrong, test_check_fails);
   g_test_add_func("/drivers/check/wrong-products", test_products_are_checked);
+  g_test_add_func("/drivers/check/wrong-columns", test_columns_are_checked);
   g_test_add_func("/drivers/large-job", test_large_job_avoids_a_bad_gpu);
   g_test_add_data_func("/drivers/mid-run/narrow", narrow, test_cpu_takes_over);
   g_test_add_data_func("/drivers/mid-run/wide", wide, test_cpu_takes_over);
+  g_test_add_data_func("/drivers/mid-run/general", general, test_cpu_takes_over);
   g_test_add_func("/drivers/mid-run/named", test_named_device_keeps_the_work);
   g_test_add_func("/drivers/mid-run/pool", test_pool_moves_in_mid_search);
   return g_test_run();

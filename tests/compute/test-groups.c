@@ -2,6 +2,7 @@
  * checkpoints. test-conformance.c holds their training to the reference. */
 #include "algorithms/resume-state.h"
 #include "devices/devices.h"
+#include "kernels/columns.h"
 #include "network/metrics.h"
 #include "network/trim.h"
 #include "run/run-file.h"
@@ -179,6 +180,36 @@ static void test_device(void) {
   g_assert_cmpfloat(fit->network->weights[5], ==, fit->network->weights[1]);
 }
 
+/* More rows than a device sums in one piece, in launches that a low speed keeps short. */
+static void test_many_rows(void) {
+  enum { ROWS = 2 * CAS_PIECE_ROWS + 99, STEPS = 1000 };
+  if (!cas_test_has_opencl())
+    return;
+  g_autoptr(CasDataset) data =
+      cas_dataset_new(CAS_TASK_REGRESSION, 3, 1, (int[]){ROWS, 0, 0}, NULL);
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  cas_random_fill(&random, data->parts->inputs, ROWS * data->n_inputs, 1);
+  data->sequences = CAS_SEQUENCES_EACH_STEP;
+  data->parts->starts = g_new0(guint8, ROWS + 1);
+  for (int row = 0; row < ROWS; row += STEPS)
+    data->parts->starts[row] = 1;
+  g_autoptr(CasNetwork) network = new_mixed(data->n_inputs, data->n_outputs);
+  CasPlan plan = {.optimizer = {.kind = CAS_OPTIMIZER_MEASURE}, .rule = {.max_epochs = 1}};
+  g_autoptr(CasFit) on_cpu = cas_fit_new(network, 0, &plan);
+  g_autoptr(CasFit) on_device = cas_fit_new(network, 0, &plan);
+  const CasClTuning slow = {.speed = 4e5};
+  g_autoptr(CasBackend) cpu = cas_device_open_unchecked("cpu", CAS_PATH_GENERAL, data, 1, NULL);
+  g_autoptr(CasBackend) device =
+      cas_device_open_tuned("opencl:0", &slow, CAS_PATH_GENERAL, data, 1, NULL);
+  g_assert_true(cas_backend_fit(cpu, &on_cpu, 1, 1, NULL));
+  g_assert_true(cas_backend_fit(device, &on_device, 1, 1, NULL));
+  for (int w = 0; w < network->n_weights; w++)
+    g_assert_cmpfloat_with_epsilon(on_device->slopes[w], on_cpu->slopes[w],
+                                   1e-3 * (1 + fabsf(on_cpu->slopes[w])));
+  double work = 2.0 * network->n_weights * ROWS;
+  g_assert_cmpfloat(work / (double)device->traffic.launches, <, CAS_CL_LAUNCH_BUDGET * slow.speed);
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/groups/known-values", test_known_values);
@@ -187,5 +218,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/groups/saving", test_saving);
   g_test_add_func("/groups/checkpoint", test_checkpoint);
   g_test_add_func("/groups/device", test_device);
+  g_test_add_func("/groups/many-rows", test_many_rows);
   return g_test_run();
 }
