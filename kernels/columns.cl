@@ -10,6 +10,15 @@
                           : scratch + (size_t)((index)-rules.n_kept) * launch.stride)
 #define UNIT (launch.first_unit + (int)get_global_id(1))
 
+/* The sums, which are most of the work, take WIDTH rows at a time. */
+#define PASTE(a, b) a##b
+#define WIDE(name, width) PASTE(name, width)
+#define LOAD(place) WIDE(vload, WIDTH)(0, place)
+#define STORE(value, place) WIDE(vstore, WIDTH)(value, 0, place)
+#define TOTAL_4(v) (((v).x + (v).y) + ((v).z + (v).w))
+#define TOTAL_16(v) TOTAL_4((v).lo.lo + (v).lo.hi + (v).hi.lo + (v).hi.hi)
+typedef WIDE(float, WIDTH) Rows;
+
 #define CAS_EXP(x) exp((x) > 80.0f ? 80.0f : (x))
 #define CAS_LOG log
 #define CAS_ABS fabs
@@ -23,8 +32,20 @@
 
 static inline float activate_one(int activation, float s, global float *derivative) {
   float v = s;
-  switch (activation) { CAS_ACTIVATIONS(ACTIVATE_ONE) }
+  switch (activation) { CAS_ACTIVATIONS(ACTIVATE_ONE) } /* NOLINT(bugprone-branch-clone) */
   return v;
+}
+
+/* An item to a unit and WIDTH rows. Each part is padded, so the last has room. */
+COLUMN_KERNEL void combine_columns(ARGUMENTS) {
+  int row = launch.first + WIDTH * (int)get_global_id(0);
+  if (row >= launch.end)
+    return;
+  global float *to = COLUMN(op.to + UNIT) + row;
+  Rows sums = op.adds ? LOAD(to) : (Rows)(0);
+  for (int t = lists[op.first_list + UNIT]; t < lists[op.first_list + UNIT + 1]; t++)
+    sums += weights[terms[t].weight] * LOAD(COLUMN(terms[t].column) + row);
+  STORE(sums, to);
 }
 
 /* An item to a row and a unit. */
@@ -33,12 +54,7 @@ COLUMN_KERNEL void run_rows(ARGUMENTS) {
   if (row >= launch.end)
     return;
   global float *to = COLUMN(op.to + UNIT) + row;
-  if (op.kind == CAS_OP_COMBINE) {
-    float sum = op.adds ? *to : 0.0f;
-    for (int t = lists[op.first_list + UNIT]; t < lists[op.first_list + UNIT + 1]; t++)
-      sum += weights[terms[t].weight] * COLUMN(terms[t].column)[row];
-    *to = sum;
-  } else if (op.kind == CAS_OP_ACTIVATE) {
+  if (op.kind == CAS_OP_ACTIVATE) {
     *to = activate_one(op.activation, *to, COLUMN(op.from + UNIT) + row);
   } else if (op.kind == CAS_OP_DERIVE) {
     *to *= COLUMN(op.from + UNIT)[row] + op.flat_spot;
@@ -139,12 +155,17 @@ COLUMN_KERNEL void add_products(ARGUMENTS, global float *pieces) {
   CasTerm term = terms[lists[op.first_list] + UNIT];
   const global float *left = COLUMN(op.from + term.unit);
   const global float *right = COLUMN(term.column);
-  float sum = 0;
-  for (int row = first + item; row - first < min(launch.end - first, CAS_PIECE_ROWS);
-       row += ROW_ITEMS) {
-    float product = left[row] * right[row];
-    sum += op.first_sum >= rules.first_squared ? product * product : product;
+  int squares = op.first_sum >= rules.first_squared;
+  int end = first + min(launch.end - first, CAS_PIECE_ROWS);
+  int whole = end - (end - first) % WIDTH;
+  Rows sums = 0;
+  for (int row = first + WIDTH * item; row < whole; row += WIDTH * ROW_ITEMS) {
+    Rows products = LOAD(left + row) * LOAD(right + row);
+    sums += squares ? products * products : products;
   }
+  float sum = WIDE(TOTAL_, WIDTH)(sums);
+  for (int row = whole + item; row < end; row += ROW_ITEMS)
+    sum += squares ? CAS_SQUARE(left[row] * right[row]) : left[row] * right[row];
   shared[item] = sum;
   for (int reach = ROW_ITEMS / 2; reach > 0; reach /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -26,11 +26,13 @@ CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size) 
 double cas_memory_for(const CasDataset *data, CasNeeds needs, int batch_size, int threads) {
   CasWorkSize size = {needs.n_weights, (int)needs.n_units, needs.n_frozen, needs.n_candidates,
                       batch_size,      needs.n_fits,       threads};
+  /* Such a network may have a source and a tie beside each weight. */
+  int arrays = needs.needs_general ? 3 : 1;
   /* The final scores take all outputs of a part at once. */
-  double floats = needs.n_weights * (ARRAYS_A_FIT * needs.n_fits + KEPT_NETWORKS) + needs.n_kept +
-                  (double)data->parts[CAS_TRAIN].n_rows * (data->n_outputs + 1);
-  double replay =
-      MIN(sizeof(float) * needs.n_weights * CAS_MAX_PLAIN_FRAMES, CAS_MAX_PLAIN_FRAME_BYTES);
+  double floats = needs.n_weights * (ARRAYS_A_FIT * needs.n_fits + arrays * KEPT_NETWORKS) +
+                  needs.n_kept + (double)data->parts[CAS_TRAIN].n_rows * (data->n_outputs + 1);
+  double replay = MIN(sizeof(float) * needs.n_weights * arrays * CAS_MAX_PLAIN_FRAMES,
+                      CAS_MAX_PLAIN_FRAME_BYTES);
   CasWorkSize batched = {
       needs.n_batched_units * (data->n_inputs + data->n_outputs + needs.n_batched_units / 2.0),
       needs.n_batched_units, .batch_size = FURTHER_BATCH, .n_fits = 1, .threads = threads};

@@ -272,8 +272,9 @@ CasProgram *cas_program_for_centring(const CasDataset *data) {
 CasProgram *cas_program_for_pool(const CasDataset *data, const CasPool *pool) {
   const CasGroup *outputs = &pool->cascade->groups[pool->cascade->n_groups - 1];
   gboolean takes_means = outputs->memory == CAS_MEMORY_MEAN;
-  CasGroup group = cas_pool_group(pool);
-  group.first_node = outputs->first_node;
+  /* They follow all hidden units, and not just their sources, so that those stay kept. */
+  CasGroup group = {outputs->first_node, pool->n_candidates, .n_sources = pool->fan_in - 1,
+                    .activation = pool->activation, .memory = pool->memory};
   int count = group.n_units;
   const CasNetwork plain = {0};
   Writer writer = begin(data, &plain, group.first_node, group.first_node + count, &pool->plan);

@@ -11,16 +11,17 @@
 /* OpenCL promises no more work-groups than this down a launch. */
 #define MAX_DOWN 65535
 
-enum { RUN_ROWS, RUN_STEPS, SCORE_COLUMNS, ADD_PRODUCTS };
+enum { COMBINE_COLUMNS, RUN_ROWS, RUN_STEPS, SCORE_COLUMNS, ADD_PRODUCTS };
 
 typedef struct {
   CasColumnDevice base;
   const CasDataset *data;
   CasClQueue *queue;
-  int items;     /* of a work-group */
-  double budget; /* the multiply-adds of a launch */
-  int first_row[CAS_N_PARTS + 1];
-  int first_sequence[CAS_N_PARTS + 1];
+  int items;                           /* of a work-group */
+  int width;                           /* the rows of an item that combines columns */
+  double budget;                       /* the multiply-adds of a launch */
+  int first_row[CAS_N_PARTS + 1];      /* multiples of the width */
+  int first_sequence[CAS_N_PARTS + 1]; /* in `starts`, where each part has its end too */
   int longest[CAS_N_PARTS];
   CasClBuffer kept, scratch, starts, terms, lists, weights, pieces;
   const CasProgram *program;
@@ -65,7 +66,7 @@ static void launch_op(Device *self, int kernel, const CasOp *op, CasOpLaunch lau
   const CasClBuffer *buffers[] = {
       &self->kept,  &self->scratch, &self->terms,
       &self->lists, &self->weights, kernel == RUN_STEPS ? &self->starts : &self->pieces};
-  gsize n_buffers = G_N_ELEMENTS(buffers) - (kernel == RUN_ROWS || kernel == SCORE_COLUMNS);
+  gsize n_buffers = G_N_ELEMENTS(buffers) - (kernel != RUN_STEPS && kernel != ADD_PRODUCTS);
   for (gsize i = 0; i < n_buffers; i++)
     cas_cl_pass(&call, sizeof(cl_mem), &buffers[i]->memory);
   cas_cl_launch(&call, self->items, across, down);
@@ -80,22 +81,23 @@ static int divide_up(int count, int size) {
   return count / size + (count % size != 0);
 }
 
-/* Launches an item for each of the launch's rows or sequences, and each unit. */
+/* Covers the launch's rows or sequences, each of which is that much work for each unit. */
 static void launch_items(Device *self, int kernel, const CasOp *op, CasOpLaunch launch, int n_units,
-                         double item_work) {
+                         double work) {
   int end = launch.end;
-  int groups = share_of(self, item_work * self->items, divide_up(end - launch.first, self->items));
-  int units = share_of(self, item_work * self->items * groups, MIN(n_units, MAX_DOWN));
+  int span = self->items * (kernel == COMBINE_COLUMNS ? self->width : 1);
+  int groups = share_of(self, work * span, divide_up(end - launch.first, span));
+  int units = share_of(self, work * span * groups, MIN(n_units, MAX_DOWN));
   for (; launch.first < end; launch.first = launch.end) {
-    launch.end = launch.first + (int)MIN((gint64)groups * self->items, end - launch.first);
+    launch.end = launch.first + (int)MIN((gint64)groups * span, end - launch.first);
     for (launch.first_unit = 0; launch.first_unit < n_units; launch.first_unit += units)
-      launch_op(self, kernel, op, launch, divide_up(launch.end - launch.first, self->items),
+      launch_op(self, kernel, op, launch, divide_up(launch.end - launch.first, span),
                 MIN(units, n_units - launch.first_unit));
   }
 }
 
 static void launch_steps(Device *self, const CasOp *op, CasPart part) {
-  CasOpLaunch launch = {.first = self->first_sequence[part], self->first_sequence[part + 1]};
+  CasOpLaunch launch = {.first = self->first_sequence[part], self->first_sequence[part + 1] - 1};
   int steps =
       share_of(self, (double)STEP_WORK * self->items, MIN(self->longest[part], MAX_STEPS_A_LAUNCH));
   for (; launch.first_step < self->longest[part]; launch.first_step = launch.end_step) {
@@ -125,7 +127,7 @@ static void run_op(Device *self, const CasOp *op, CasPart part, CasOpLaunch rows
   const int *lists = (const int *)self->program->lists->data + op->first_list;
   switch ((CasOpKind)op->kind) {
   case CAS_OP_COMBINE:
-    launch_items(self, RUN_ROWS, op, rows, op->count,
+    launch_items(self, COMBINE_COLUMNS, op, rows, op->count,
                  ELEMENT_WORK + longest_list(lists, op->count));
     break;
   case CAS_OP_ACTIVATE:
@@ -157,7 +159,8 @@ static gboolean conclude(Device *self, GError **error) {
 static gboolean columns_run(CasColumnDevice *device, const CasStretch *stretch, float *sums,
                             GError **error) {
   Device *self = (Device *)device;
-  CasOpLaunch rows = {.first = self->first_row[stretch->part], self->first_row[stretch->part + 1]};
+  CasOpLaunch rows = {.first = self->first_row[stretch->part]};
+  rows.end = rows.first + self->data->parts[stretch->part].n_rows;
   rows.n_pieces = divide_up(rows.end - rows.first, CAS_PIECE_ROWS);
   gsize count = (gsize)stretch->n_sums * rows.n_pieces;
   g_autofree float *pieces = g_new(float, count);
@@ -188,7 +191,8 @@ static void columns_free(CasColumnDevice *device) {
 static gboolean load_data(Device *self, GError **error) {
   const CasDataset *data = self->data;
   for (int part = 0; part < CAS_N_PARTS; part++)
-    self->first_row[part + 1] = self->first_row[part] + data->parts[part].n_rows;
+    self->first_row[part + 1] =
+        self->first_row[part] + divide_up(data->parts[part].n_rows, self->width) * self->width;
   gsize size = cas_node_column(data, data->n_inputs) * column_bytes(self);
   cas_cl_queue_reserve(self->queue, &self->kept, size);
   if (!conclude(self, error))
@@ -206,9 +210,9 @@ static gboolean load_data(Device *self, GError **error) {
         cas_fill_columns(data, rows, row + age, age, columns + start + age,
                          self->first_row[CAS_N_PARTS]);
     }
+    g_array_append_vals(starts, &(int){self->first_row[part] + rows->n_rows}, 1);
     self->first_sequence[part + 1] = (int)starts->len;
   }
-  g_array_append_val(starts, self->first_row[CAS_N_PARTS]);
   upload(self, &self->kept, columns, size);
   upload(self, &self->starts, starts->data, starts->len * sizeof(int));
   self->queue->traffic.data_uploads++;
@@ -218,8 +222,8 @@ static gboolean load_data(Device *self, GError **error) {
 CasColumnDevice *cas_opencl_columns_new(const CasDataset *data, int index,
                                         const CasClTuning *tuning, GError **error) {
   static const CasColumnDeviceClass class = {columns_load, columns_run, columns_free};
-  static const char *const names[] = {"run_rows", "run_steps", "score_columns", "add_products",
-                                      NULL};
+  static const char *const names[] = {"combine_columns", "run_rows",     "run_steps",
+                                      "score_columns",   "add_products", NULL};
   CasClContext *context = cas_cl_context_get(index, error);
   if (!context)
     return NULL;
@@ -229,6 +233,7 @@ CasColumnDevice *cas_opencl_columns_new(const CasDataset *data, int index,
                    data,
                    cas_cl_queue_new(context, CAS_PATH_GENERAL, whole.shape, names),
                    whole.shape->row_items,
+                   whole.shape->width,
                    .budget = CAS_CL_LAUNCH_BUDGET * whole.speed};
   if (!load_data(self, error)) {
     columns_free(&self->base);

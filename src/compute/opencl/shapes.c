@@ -47,7 +47,7 @@ static const CasClShape wide_shapes[] = {
 };
 
 #define COLUMNS(i)                                                                                 \
-  { "columns-" #i, (i) > 1, 1, .items = (i), .row_items = (i) }
+  { "columns-" #i, (i) > 1, (i) > 1 ? 4 : 16, .items = (i), .row_items = (i) }
 
 static const CasClShape general_shapes[] = {COLUMNS(64), COLUMNS(16), COLUMNS(1), {0}};
 
@@ -95,7 +95,7 @@ const CasClShape *cas_cl_shape_find(CasPath path, const char *name) {
 
 char *cas_cl_shape_defines(CasPath path, const CasClShape *shape) {
   if (path == CAS_PATH_GENERAL)
-    return g_strdup_printf("-DROW_ITEMS=%d", shape->row_items);
+    return g_strdup_printf("-DWIDTH=%d -DROW_ITEMS=%d", shape->width, shape->row_items);
   if (path == CAS_PATH_NARROW)
     return g_strdup_printf("-DWIDTH=%d -DITEMS=%d -DDEPTH=%d -DRUN=%d -DTEAM=%d", shape->width,
                            shape->items, shape->depth, shape->run, shape->team);
