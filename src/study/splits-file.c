@@ -69,25 +69,35 @@ static void fill_rows(const CasProblem *problem, const GArray *rows, const GPtrA
 
 static void fill_parts(const CasStudyPlan *plan, int dataset, const GArray *rows, guint8 *parts) {
   const CasProblem *problem = cas_plan_data(plan, dataset)->problem;
-  for (int trial = 0; trial < cas_plan_trials(plan, dataset); trial++, parts += rows->len) {
+  g_autofree guint8 *part_of = g_new(guint8, problem->table->n_rows);
+  for (int trial = 0; trial < cas_plan_trials(plan, dataset); trial++) {
     g_autoptr(CasSplit) split = cas_plan_split(plan, dataset, trial);
-    memset(parts, CAS_N_PARTS, rows->len);
-    for (int part = 0; part < CAS_N_PARTS; part++) {
-      g_autoptr(GArray) scored = cas_counted_rows(problem, split->rows[part]);
-      for (guint i = 0, next = 0; next < scored->len; i++)
-        if (g_array_index(rows, int, i) == g_array_index(scored, int, next)) {
-          parts[i] = (guint8)part;
-          next++;
-        }
-    }
+    memset(part_of, CAS_N_PARTS, problem->table->n_rows);
+    for (int part = 0; part < CAS_N_PARTS; part++)
+      for (guint i = 0; i < split->rows[part]->len; i++)
+        part_of[g_array_index(split->rows[part], int, i)] = (guint8)part;
+    for (guint i = 0; i < rows->len; i++)
+      *parts++ = part_of[g_array_index(rows, int, i)];
   }
+}
+
+static int ascending(gconstpointer a, gconstpointer b) {
+  return *(const int *)a - *(const int *)b;
+}
+
+/* In the order of the file, which the steps of sequences need not have. */
+static GArray *listed_rows(const CasProblem *problem) {
+  g_autoptr(GArray) counted = cas_counted_rows(problem, problem->rows);
+  GArray *rows = g_array_copy(counted);
+  g_array_sort(rows, ascending);
+  return rows;
 }
 
 /* Splits that are past the limit are left out: the study itself does not need them. */
 static gboolean save(const CasStudyPlan *plan, int dataset, const char *path, GError **error) {
   const CasStudyData *data = cas_plan_data(plan, dataset);
   g_autoptr(GPtrArray) targets = target_columns(data->problem);
-  g_autoptr(GArray) rows = cas_counted_rows(data->problem, data->problem->rows);
+  g_autoptr(GArray) rows = listed_rows(data->problem);
   g_autoptr(GBytes) description = describe(data, rows, targets);
   g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   CasZipEntry entries[N_BLOCKS + 1] = {{DESCRIPTION, description}};

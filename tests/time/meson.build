@@ -5,6 +5,7 @@ foreach name : [
   'ts',
   'forecast',
   'forecast-runs',
+  'sequence-studies',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
   test(name, program, kwargs: test_options)
