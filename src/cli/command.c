@@ -68,6 +68,8 @@ static gboolean parse(const CasCommand *command, const GOptionEntry *entries, Ca
 gboolean cas_command_execute(const CasCommand *command, char **words, GError **error) {
   const CasCommand *subcommand = cas_command_find(command->subcommands, words[1]);
   if (subcommand) {
+    g_autofree char *name = g_strjoin(" ", g_get_prgname(), subcommand->name, NULL);
+    g_set_prgname(name);
     command = subcommand;
     words++;
   } else if (command->subcommands) {

@@ -107,6 +107,7 @@ static void test_commands(void) {
   expect("features", 2, "", "resnet18, resnet50");
   expect("features fetch", 2, "", "resnet18, resnet50");
   expect("features fetch resnet18 vgg", 2, "", "vgg");
+  expect("features fetch --help", 0, "features fetch [", "");
   expect("features list", 0, "licence Apache-2.0, not downloaded", "");
   expect("features list --json", 0, "\"downloaded\" : false", "");
   expect("complete features fetch resnet5", 0, "resnet50", "");
