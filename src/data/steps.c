@@ -25,7 +25,7 @@ static int number_names(const CasTable *table, const CasColumn *names, int *numb
     }
     g_autofree char *text = cas_column_text(names, row);
     numbers[row] = UNNAMED;
-    if (!text)
+    if (!text || g_str_equal(text, CAS_BLANK_LABEL))
       continue;
     char *key = cas_label_key(text);
     int number = GPOINTER_TO_INT(g_hash_table_lookup(known, key));

@@ -37,13 +37,13 @@ static Targets scored_targets(const CasDataset *data, CasPart part) {
   if (data->sequences != CAS_SEQUENCES_WHOLE)
     return (Targets){.rows = *all};
   g_autoptr(GArray) last = cas_scored_rows(data, part);
-  GArray *owned = all->targets ? pick(all->targets, data->n_outputs, last)
-                               : g_array_new(FALSE, FALSE, sizeof(int));
-  for (guint i = 0; all->labels && i < last->len; i++)
-    g_array_append_val(owned, all->labels[g_array_index(last, int, i)]);
-  return (Targets){{(int)last->len, .targets = all->targets ? (float *)owned->data : NULL,
-                    .labels = all->labels ? (int *)owned->data : NULL},
-                   owned};
+  if (!all->labels) {
+    GArray *targets = pick(all->targets, data->n_outputs, last);
+    return (Targets){{(int)last->len, .targets = (float *)targets->data}, targets};
+  }
+  for (guint i = 0; i < last->len; i++)
+    g_array_index(last, int, i) = all->labels[g_array_index(last, int, i)];
+  return (Targets){{(int)last->len, .labels = (int *)last->data}, g_array_ref(last)};
 }
 
 void cas_record_question(CasSetup *setup, const CasProblem *problem) {
@@ -145,8 +145,9 @@ int *cas_record_classes(const CasSetup *setup, const CasDataset *data, CasPart p
       classes[row] = isnan(*out_of_fold) ? -1 : cas_class_of(out_of_fold, data->n_outputs);
     return classes;
   }
-  const GArray *noted =
-      part == cas_setup_shown_part(setup) && !rows->starts ? network->classes : NULL;
+  const GArray *noted = part == cas_setup_shown_part(setup) && data->sequences == CAS_SEQUENCES_NONE
+                            ? network->classes
+                            : NULL;
   if (noted && (int)noted->len == rows->n_rows)
     return g_memdup2(noted->data, noted->len * sizeof(int));
   int *classes = cas_answered_classes(network, data, part);

@@ -36,7 +36,8 @@ typedef struct {
 } Part;
 
 static gboolean can_skip(const Part *part, double most_work) {
-  return part->part != cas_setup_shown_part(part->setup) && !part->rows->starts &&
+  return part->part != cas_setup_shown_part(part->setup) &&
+         part->trainer->data->sequences == CAS_SEQUENCES_NONE &&
          !(part->part == CAS_VALIDATION && part->trainer->out_of_fold) &&
          (double)part->rows->n_rows * part->trainer->best.network->n_weights > most_work;
 }

@@ -200,7 +200,7 @@ static void test_dark_pixels_stay_small(void) {
 }
 
 static void test_samples(void) {
-  const int n_rows[] = {194, 64, 1000, 150, 178};
+  const int n_rows[] = {194, 64, 1000, 150, 178, 1825, 5742, 228, 1000};
   for (int i = 0; i < (int)G_N_ELEMENTS(n_rows); i++) {
     g_autofree char *source = g_strconcat(CAS_SAMPLE_PREFIX, cas_sample_at(i)->id, NULL);
     g_autoptr(CasProblem) problem = cas_test_problem(source, NULL);

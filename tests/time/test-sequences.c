@@ -83,6 +83,7 @@ static void test_objections(void) {
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(CasProblem) problem = draft(cases[i][0], cases[i][1]);
+    g_assert_nonnull(problem->objection);
     cas_assert_contains(problem->objection, cases[i][2]);
   }
 }

@@ -217,7 +217,8 @@ void cas_paint_states(CasCanvas *canvas, const CasScene *scene) {
   int first = cas_kept_rows_first_step(place.kept, place.sequence);
   Course course = {place.kept, model, frame->event.network, first,
                    .n_steps = cas_kept_rows_first_step(place.kept, place.sequence + 1) - first};
-  g_autofree float *states = course.states = follow(&course);
+  g_autofree float *states = follow(&course);
+  course.states = states;
   g_auto(CasLanes) inputs = cas_lanes_new(_("Inputs"), course.n_steps);
   g_auto(CasLanes) units = cas_lanes_new(_("Hidden units"), course.n_steps);
   g_auto(CasLanes) outputs = cas_lanes_new(
