@@ -148,8 +148,10 @@ static void test_test_rows_choose_nothing(gconstpointer data) {
   for (const CasPreset *preset = algorithm->presets; preset && preset->id; preset++)
     assert_blind_to_test_rows((CasTestPlan){algorithm->id, preset->id, .seed = 1});
   plan.device = "opencl";
-  /* Small batches are slow where OpenCL runs on the processor. */
-  plan.settings = algorithm->has_frontier ? "effort=quick" : NULL;
+  /* Small batches and sheets are slow where OpenCL runs on the processor. */
+  plan.settings = algorithm->has_frontier                ? "effort=quick"
+                  : algorithm->takes == CAS_TAKES_PIXELS ? "epochs=15 final-epochs=10"
+                                                         : NULL;
   if (cas_test_has_opencl())
     assert_blind_to_test_rows(plan);
 }
