@@ -311,6 +311,13 @@ static void test_fractions(void) {
     g_string_append_printf(of_years, "\n%d.%03d,%d.5", 1749 + i / 12, (i % 12 * 1000 + 6) / 12, i);
     g_string_append_printf(of_seconds, "\n%d.%d,%d.5", i / 10, i % 10, i);
   }
+  g_autoptr(GString) serials = g_string_new("Time,y");
+  for (int i = 0; i < 72; i++)
+    g_string_append_printf(serials, "\n%d.%05d,%d.5", 44208 + i / 24, (i % 24 * 100000 + 12) / 24,
+                           i);
+  g_autoptr(CasSeriesSet) hourly = read_text(serials->str);
+  assert_counts_up(hourly->series, 72, 0);
+  assert_next(hourly, "2021-01-15 00:00:00,2021-01-15 01:00:00");
   g_autoptr(CasSeriesSet) monthly = read_text(of_years->str);
   assert_counts_up(monthly->series, 3000, 0);
   assert_next(monthly, "1999-01,1999-02");
@@ -541,6 +548,9 @@ static void test_likeness(void) {
   g_autoptr(GString) text = write_rows("Month,y", "%Y-%m", months, 100);
   g_autoptr(CasSeriesSet) set = read_text(text->str);
   g_assert_cmpint(cas_series_usual_horizon(set), ==, 12);
+  g_autoptr(CasTable) table = load(text->str);
+  g_autofree char *hint = cas_series_suggest_forecast(table);
+  cas_assert_contains(hint, "“y” 12 months ahead, train with --forecast 12.");
   g_autofree char *sentence = cas_series_describe(set);
   g_assert_cmpstr(sentence, ==, "“y” is a series of 100 months, from 2018-01 to 2026-04.");
 }

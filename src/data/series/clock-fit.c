@@ -171,8 +171,8 @@ static gboolean fit_seconds(const Times *times, CasClock *clock) {
   double mean = mean_step(times->gaps, scale, usual);
   gboolean is_exact = usual.share > 0.3 && fabs(mean / usual.mode - 1) < 0.002;
   double step = fmax(is_exact ? usual.mode : round(mean), 1);
-  for (gsize i = 0; !is_exact && i < G_N_ELEMENTS(round_steps); i++)
-    if (fabs(step / 1000 / round_steps[i] - 1) < 0.03)
+  for (gsize i = 0; i < G_N_ELEMENTS(round_steps); i++)
+    if (fabs(step / 1000 / round_steps[i] - 1) < (is_exact ? 0.002 : 0.03))
       step = 1000 * round_steps[i];
   double share = 0;
   *clock = (CasClock){CAS_CLOCK_SECONDS, CAS_LABEL_TIME, step / 1000,

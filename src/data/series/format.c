@@ -3,9 +3,9 @@
 
 static const char *const parts[] = {"time", "quarter", "month", "week", "day", "hour", "minute"};
 static const char *const groups[] = {"group", "second_group", "third_group"};
-static const char *const codes[] = {"steps",   "dates",        "years", "quarters",
-                                    "months",  "point-months", "weeks", "digits",
-                                    "seconds", "milliseconds", NULL};
+static const char *const codes[] = {"steps",   "dates",        "years",   "quarters",
+                                    "months",  "point-months", "weeks",   "digits",
+                                    "seconds", "milliseconds", "serials", NULL};
 G_STATIC_ASSERT(G_N_ELEMENTS(parts) == CAS_N_TIME_PARTS);
 G_STATIC_ASSERT(G_N_ELEMENTS(groups) == CAS_MAX_GROUP_COLUMNS);
 

@@ -143,3 +143,16 @@ int cas_series_usual_horizon(const CasSeriesSet *set) {
     longest = MAX(longest, set->series[s].n_steps);
   return MAX(MIN((int)round(horizon), longest / HORIZONS_A_SERIES), 1);
 }
+
+char *cas_series_suggest_forecast(const CasTable *table) {
+  g_autoptr(CasSeriesSet) set = cas_table_series_likeness(table) == CAS_SERIES_PLAIN
+                                    ? cas_series_from_table(table, &(CasTaskOptions){0}, NULL)
+                                    : NULL;
+  if (!set)
+    return NULL;
+  int horizon = cas_series_usual_horizon(set);
+  g_autofree char *steps = cas_clock_describe(&set->format->clock, horizon);
+  return g_strdup_printf(
+      _("The rows look like a series. To forecast “%s” %s ahead, train with --forecast %d."),
+      set->format->target.name, steps, horizon);
+}

@@ -40,6 +40,7 @@ typedef enum {
   CAS_TIME_AS_DIGITS,       /* 20240331, perhaps with a time */
   CAS_TIME_AS_SECONDS,      /* since 1970 */
   CAS_TIME_AS_MILLISECONDS,
+  CAS_TIME_AS_SERIALS, /* a spreadsheet's count of days, such as 45657.25 */
 } CasTimeCode;
 
 #define CAS_MAX_GROUP_COLUMNS 3
@@ -108,6 +109,9 @@ typedef enum {
 
 /* A quick look at the columns. cas_series_from_table() may still find fault with the times. */
 CasSeriesLikeness cas_table_series_likeness(const CasTable *table);
+
+/* For a plain series that is not being forecast: a sentence on what to type. Otherwise NULL. */
+char *cas_series_suggest_forecast(const CasTable *table);
 
 CasSeriesFormat *cas_series_format_new(void);
 CasSeriesFormat *cas_series_format_ref(CasSeriesFormat *format);

@@ -2,6 +2,7 @@
 
 #include "data/names.h"
 #include "data/series/days.h"
+#include "data/survey.h"
 #include "data/typing/date.h"
 
 #include <string.h>
@@ -9,6 +10,9 @@
 #define NEARLY_ALL 0.9 /* a mistyped time must not change what the others mean */
 #define FIRST_YEAR 1600
 #define LAST_YEAR 2200
+#define SERIAL_OF_1970 25569
+#define FIRST_SERIAL 29221 /* 1980 */
+#define LAST_SERIAL 54789  /* 2050 */
 
 static double number_in_label(const char *label) {
   const char *digits = strpbrk(label, G_CSET_DIGITS);
@@ -75,6 +79,8 @@ static double decode(CasTimeCode code, double number) {
     return number >= 1e8 && number < 1e10 ? number / CAS_DAY_SECONDS : NAN;
   case CAS_TIME_AS_MILLISECONDS:
     return number >= 1e11 && number < 1e13 ? number / 1000 / CAS_DAY_SECONDS : NAN;
+  case CAS_TIME_AS_SERIALS:
+    return number >= FIRST_SERIAL && number < LAST_SERIAL ? number - SERIAL_OF_1970 : NAN;
   }
   g_assert_not_reached();
 }
@@ -93,18 +99,26 @@ static gboolean fits(CasTimeCode code, double number, int first_year) {
 
 CasTimeCode cas_guess_time_code(const CasColumn *column) {
   static const CasTimeCode codes[] = {
-      CAS_TIME_AS_POINT_MONTHS, CAS_TIME_AS_YEARS,  CAS_TIME_AS_QUARTERS, CAS_TIME_AS_MONTHS,
-      CAS_TIME_AS_WEEKS,        CAS_TIME_AS_DIGITS, CAS_TIME_AS_SECONDS,  CAS_TIME_AS_MILLISECONDS};
+      CAS_TIME_AS_POINT_MONTHS, CAS_TIME_AS_YEARS,        CAS_TIME_AS_QUARTERS,
+      CAS_TIME_AS_MONTHS,       CAS_TIME_AS_WEEKS,        CAS_TIME_AS_DIGITS,
+      CAS_TIME_AS_SECONDS,      CAS_TIME_AS_MILLISECONDS, CAS_TIME_AS_SERIALS};
   if (column->type == CAS_COLUMN_DATE)
     return CAS_TIME_AS_DATES;
   g_auto(GStrv) words = cas_name_words(column->name);
   gboolean names_years = cas_name_is_in(words, CAS_YEAR_WORDS);
   gboolean names_weeks = cas_any_word_is_in(words, " week wk woche kw semaine semana yearweek ");
   g_autofree double *numbers = cas_stamp_numbers(column);
+  /* Whole numbers of that size may as well count seconds. */
+  gboolean names_days =
+      cas_any_word_is_in(words, CAS_DATE_WORDS CAS_MONTH_WORDS CAS_DAY_WORDS " week ") ||
+      (cas_name_is_in(words, " time zeit ") && !cas_are_whole(numbers, column->n_rows));
   int n_present = column->n_rows - column->missing;
   for (gsize i = 0; n_present > 0 && i < G_N_ELEMENTS(codes); i++) {
     int first_year = names_years && codes[i] == CAS_TIME_AS_YEARS ? 1000 : FIRST_YEAR;
-    int n_unfit = names_weeks && codes[i] == CAS_TIME_AS_MONTHS ? n_present : 0;
+    if ((names_weeks && codes[i] == CAS_TIME_AS_MONTHS) ||
+        (!names_days && codes[i] == CAS_TIME_AS_SERIALS))
+      continue;
+    int n_unfit = 0;
     for (int row = 0; row < column->n_rows && n_unfit <= (1 - NEARLY_ALL) * n_present; row++)
       n_unfit += !isnan(cas_column_value(column, row)) && !fits(codes[i], numbers[row], first_year);
     if (n_unfit <= (1 - NEARLY_ALL) * n_present)

@@ -2,6 +2,7 @@
 
 #include "data/cell.h"
 #include "data/names.h"
+#include "data/picture-format.h"
 
 #include <math.h>
 #include <string.h>
@@ -127,7 +128,10 @@ static CasSpellings judge_spellings(const GArray *spellings) {
       continue;
     gboolean only_dot = g_str_has_prefix(all[head].tidy, all[i].tidy) ||
                         g_str_has_prefix(all[i].tidy, all[head].tidy);
-    Kind kind = only_dot ? WORD : MAX(kind_of(all[head].tidy), kind_of(all[i].tidy));
+    /* File names that differ in case are different files. */
+    Kind kind = cas_is_picture_name(all[i].tidy) ? SYMBOL
+                : only_dot                       ? WORD
+                           : MAX(kind_of(all[head].tidy), kind_of(all[i].tidy));
     /* Co and CO are two substances, though No and NO are one answer. */
     if (kind == WORD && !only_dot && all_short && g_ascii_isupper(*all[head].tidy) &&
         g_ascii_isupper(*all[i].tidy))
