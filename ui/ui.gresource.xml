@@ -18,7 +18,6 @@
     <file>draw/draw-page.ui</file>
     <file>explain/answer-panel.ui</file>
     <file>explain/certainty-view.ui</file>
-    <file>explain/chooser-item.ui</file>
     <file>explain/errors-view.ui</file>
     <file>explain/explain-page.ui</file>
     <file>explain/inputs-view.ui</file>
@@ -34,13 +33,16 @@
     <file>train/question-bar.ui</file>
     <file>train/run-view.ui</file>
     <file>train/score-card.ui</file>
+    <file>train/series-form.ui</file>
     <file>train/train-page.ui</file>
     <file>widgets/choice-item.ui</file>
+    <file>widgets/chooser-item.ui</file>
     <file>widgets/column-picker.ui</file>
     <file>widgets/download-button.ui</file>
     <file>widgets/export-dialog.ui</file>
     <file>widgets/figure-panel.ui</file>
     <file>widgets/picture-form.ui</file>
+    <file>widgets/forecast-view.ui</file>
     <file>widgets/reading-form.ui</file>
     <file>window/speeds-dialog.ui</file>
     <file>window/window.ui</file>

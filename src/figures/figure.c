@@ -47,6 +47,10 @@ static const char *needs_frontier(const CasSetup *setup) {
   return setup->algorithm->has_frontier ? NULL : _("only Auto offers several sizes");
 }
 
+static const char *needs_horizon(const CasSetup *setup) {
+  return setup->horizon > 0 ? NULL : _("it is no forecast");
+}
+
 static const char *needs_growth(const CasSetup *setup) {
   return setup->algorithm->grows ? NULL : _("its algorithm does not add units one at a time");
 }
@@ -120,6 +124,9 @@ static const CasFigure figures[] = {
      .help = N_("One sequence from left to right: its inputs, the state of each hidden unit, and "
                 "the outputs; a unit that holds its colour is remembering something."),
      .is_large = TRUE},
+    {"forecast", N_("Forecast"), .draw = cas_paint_forecast, needs_horizon,
+     .help = N_("The series goes on as the forecast; each backtest is a forecast from an earlier "
+                "time, to be set against what came next.")},
     {"population", N_("Population"), .draw = cas_paint_population,
      .help = N_("The networks of this generation, best first; select one to see it large."),
      .is_large = TRUE, .of_population = TRUE},
@@ -172,6 +179,10 @@ const char *cas_figure_title(const CasFigure *figure, const CasSetup *setup) {
 const char *cas_figure_objection(const CasFigure *figure, const CasSetup *setup) {
   if (figure->of_population && !setup->algorithm->evolves)
     return _("only EPNet has a population");
+  gboolean judges_answers = figure->regression_title || figure->objection == needs_numbers ||
+                            figure->picks == CAS_PICKS_POINT;
+  if (setup->horizon > 0 && judges_answers)
+    return _("its network is only a part of the forecast, which backtests judge");
   return figure->objection ? figure->objection(setup) : NULL;
 }
 

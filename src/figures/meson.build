@@ -86,6 +86,7 @@ engine_sources += files(
   'time/lanes.c',
   'time/looped-unit.c',
   'time/states.c',
+  'time/forecast-figure.c',
   'unit-effect.c',
   'unit-maps.c',
   'unit-sheet.c',

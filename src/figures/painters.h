@@ -23,6 +23,7 @@ CasPainter cas_paint_candidates;
 CasPainter cas_paint_surface;
 CasPainter cas_paint_confusion;
 CasPainter cas_paint_predicted;
+CasPainter cas_paint_forecast;
 CasPainter cas_paint_population;
 CasPainter cas_paint_individual;
 CasPainter cas_paint_matrices;

@@ -17,6 +17,7 @@ foreach name : [
   'explain-page',
   'how-sure',
   'picture-pages',
+  'forecasting',
 ]
   program = executable(
     'test-' + name,

@@ -104,6 +104,16 @@ void cas_compare_form_add(CasCompareForm *self, const char *id) {
   on_changed(self);
 }
 
+void cas_compare_form_limit(CasCompareForm *self, CasMethod *method) {
+  for (int i = 0; tick_at(self, i); i++) {
+    g_auto(GStrv) halves = g_strsplit(gtk_widget_get_name(tick_at(self, i)), ":", 2);
+    gtk_widget_set_visible(GTK_WIDGET(gtk_list_box_get_row_at_index(self->entrants, i)),
+                           cas_method_offers(method, cas_algorithm_find(halves[0], NULL, NULL)));
+  }
+  cas_sweep_form_limit(self->sweep, method);
+  on_changed(self);
+}
+
 void cas_compare_form_add_data(CasCompareForm *self, CasStudySource *source) {
   cas_data_list_add(self->more_data, source);
 }
@@ -112,6 +122,7 @@ static gboolean add_ticked(CasCompareForm *self, CasStudyPlan *plan, const char 
                            GError **error) {
   for (int i = 0; tick_at(self, i); i++)
     if (gtk_check_button_get_active(GTK_CHECK_BUTTON(tick_at(self, i))) &&
+        gtk_widget_get_visible(GTK_WIDGET(gtk_list_box_get_row_at_index(self->entrants, i))) &&
         !cas_study_plan_add_entrant(plan, gtk_widget_get_name(tick_at(self, i)), preset, NULL,
                                     error))
       return FALSE;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/session/method.h"
 #include "app/session/study-request.h"
 
 #include <adwaita.h>
@@ -23,3 +24,6 @@ void cas_compare_form_commit(CasCompareForm *self);
 /* It takes no time. `open` is the open data, or NULL. */
 CasStudyRequest *cas_compare_form_read(CasCompareForm *self, const CasStudySource *open,
                                        const char *device, GError **error);
+
+/* Lists only the algorithms that the method offers. */
+void cas_compare_form_limit(CasCompareForm *self, CasMethod *method);

@@ -52,6 +52,12 @@ static CasStudySource *open_source(gpointer page) {
 /* The device is the Train page's. */
 static CasStudyRequest *read_form(CasComparePage *self, GError **error) {
   g_autoptr(CasStudySource) open = open_source(self);
+  if (cas_data_model_get_series(data_of(self))) {
+    cas_error_set(error, CAS_ERROR_USAGE,
+                  _("Forecasts are not compared here. Train each algorithm on the Train page: all "
+                    "are scored on the same backtests."));
+    return NULL;
+  }
   return cas_compare_form_read(
       self->form, open, cas_method_get_device(cas_session_get_method(cas_session_of(self))), error);
 }
@@ -267,7 +273,10 @@ static void constructed(GObject *page) {
                    "swapped-object-signal::changed", check_form, page, NULL);
   g_signal_connect_object(cas_session_of(page), "changed", G_CALLBACK(update_actions), page,
                           G_CONNECT_SWAPPED);
-  check_form(self);
+  CasMethod *method = cas_session_get_method(cas_session_of(page));
+  g_signal_connect_object(method, "limited", G_CALLBACK(cas_compare_form_limit), self->form,
+                          G_CONNECT_SWAPPED);
+  cas_compare_form_limit(self->form, method);
 }
 
 static void dispose(GObject *page) {

@@ -122,6 +122,21 @@ void cas_sweep_form_choose(CasSweepForm *self, const char *id) {
   on_algorithm_chosen(self);
 }
 
+void cas_sweep_form_limit(CasSweepForm *self, CasMethod *method) {
+  g_autofree char *chosen = g_strdup(chosen_id(self));
+  g_autoptr(GPtrArray) old = g_steal_pointer(&self->ids);
+  self->ids = g_ptr_array_new_with_free_func(g_free);
+  for (int i = 0; cas_algorithm_at(i); i++)
+    if (cas_method_offers(method, cas_algorithm_at(i)))
+      g_ptr_array_add(self->ids, g_strdup(cas_algorithm_at(i)->id));
+  for (guint i = 0; i < old->len; i++)
+    if (strchr(old->pdata[i], ':') && cas_method_offers(method, algorithm_of(old->pdata[i])))
+      g_ptr_array_add(self->ids, g_strdup(old->pdata[i]));
+  cas_sweep_form_choose(self, cas_method_offers(method, algorithm_of(chosen))
+                                  ? chosen
+                                  : cas_method_get_algorithm(method)->id);
+}
+
 gboolean cas_sweep_form_read(CasSweepForm *self, CasStudyPlan *plan, const char *preset,
                              GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

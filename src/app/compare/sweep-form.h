@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/session/method.h"
 #include "study/plan.h"
 
 #include <adwaita.h>
@@ -13,3 +14,6 @@ void cas_sweep_form_choose(CasSweepForm *self, const char *id);
 /* Makes an empty plan the sweep. */
 gboolean cas_sweep_form_read(CasSweepForm *self, CasStudyPlan *plan, const char *preset,
                              GError **error);
+
+/* Lists only the algorithms that the method offers. */
+void cas_sweep_form_limit(CasSweepForm *self, CasMethod *method);

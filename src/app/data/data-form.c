@@ -15,7 +15,7 @@ struct _CasDataForm {
   GtkWidget *validation_share_row, *test_share_row;
   GtkSpinButton *validation_share, *test_share;
   AdwActionRow *validation_file, *test_file;
-  GtkWidget *clear_validation, *clear_test;
+  GtkWidget *clear_validation, *clear_test, *split_section;
 
   CasDataModel *model;
   gboolean updating;
@@ -87,6 +87,7 @@ static void on_changed(CasDataForm *self) {
   const CasDataChoices *choices = state->choices;
   gboolean custom = choices->split[CAS_TRAIN] > 0;
   self->updating = TRUE;
+  gtk_widget_set_visible(self->split_section, choices->horizon <= 0);
   cas_reading_form_show(self->reading, choices, state->kind, state->sheets, state->table,
                         state->error);
   adw_combo_row_set_selected(self->split_by, choices->split_by);
@@ -125,6 +126,7 @@ static void cas_data_form_class_init(CasDataFormClass *class) {
   g_type_ensure(cas_reading_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("data/data-form"));
   gtk_widget_class_bind_template_child(widget, CasDataForm, split);
+  gtk_widget_class_bind_template_child(widget, CasDataForm, split_section);
   gtk_widget_class_bind_template_child(widget, CasDataForm, split_by);
   gtk_widget_class_bind_template_child(widget, CasDataForm, reading);
   gtk_widget_class_bind_template_child(widget, CasDataForm, picture_form);

@@ -96,6 +96,19 @@ static void show_overview(CasDataPage *self, const CasDataState *state) {
   show_target(self, state);
 }
 
+/* A forecast is tested by backtests, and has no split. */
+static void show_series(CasDataPage *self, const CasDataState *state) {
+  const CasSeriesSet *set = state->series.set;
+  gtk_widget_set_visible(GTK_WIDGET(self->split_chart), set == NULL);
+  if (!set)
+    return;
+  g_autofree char *size = cas_series_describe_size(set);
+  g_autofree char *plan = cas_series_describe_plan(set, state->choices->horizon);
+  gtk_label_set_text(self->shape, size);
+  gtk_label_set_text(self->split_text, _("Tested by backtests"));
+  gtk_label_set_text(self->split_reason, plan);
+}
+
 static void on_changed(CasDataPage *self) {
   const CasDataState *state = cas_data_model_get_state(self->model);
   const char *objection = cas_data_state_objection(state);
@@ -114,6 +127,7 @@ static void on_changed(CasDataPage *self) {
     gtk_widget_hide(GTK_WIDGET(self->suggestions));
   if (state->table && state->draft)
     show_overview(self, state);
+  show_series(self, state);
 }
 
 /* New data starts at its first cell, or at the stray word that keeps it from being used. */

@@ -1,11 +1,9 @@
 #pragma once
 
+#include "app/widgets/choice-row.h"
 #include "model/model.h"
 
 #include <adwaita.h>
-
-/* Gives a drop-down these names as plain text, and a search if they are many. Takes the list. */
-void cas_chooser_fill(GtkDropDown *chooser, GtkStringList *names, guint selected);
 
 /* The model's inputs, after one entry that stands for -1. */
 void cas_chooser_fill_inputs(GtkDropDown *chooser, const CasModel *model, const char *first,

@@ -168,6 +168,11 @@ static void on_rows_found(gpointer page, gpointer data, const GError *error) {
 /* With `quietly`, what is on screen stays until the new rows are there. */
 static void find_rows(CasExplainPage *self, gboolean quietly) {
   stop_work(self);
+  if (self->run && self->run->setup->horizon > 0) {
+    show_status(self, _("A Forecast Has No Rows to Explain"),
+                _("The Train page says how it was made, and how well it did in backtests."), NULL);
+    return;
+  }
   if (!self->model) {
     show_status(self, _("No Model Yet"), _("It is explained here as soon as training has one."),
                 NULL);
@@ -248,7 +253,9 @@ static void use_run(CasExplainPage *self, CasRun *run) {
   gboolean is_over = run && run == cas_playback_get_result(self->playback);
   g_clear_pointer(&self->run, cas_run_unref);
   self->run = run ? cas_run_ref(run) : NULL;
-  self->model = !run ? NULL : is_over ? cas_run_model(run) : find_live_model(self, run);
+  self->model = !run || run->setup->horizon > 0 ? NULL
+                : is_over                       ? cas_run_model(run)
+                                                : find_live_model(self, run);
   gtk_widget_set_visible(GTK_WIDGET(self->live_note), self->model && !is_over);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "explain.choose-folder",
                                 pictures_of(self) != NULL);

@@ -6,6 +6,7 @@
 #include "app/session/download.h"
 #include "app/widgets/choice-row.h"
 #include "app/widgets/dialogs.h"
+#include "app/widgets/forecast-view.h"
 #include "app/widgets/paste.h"
 #include "app/widgets/reading-form.h"
 #include "app/widgets/template.h"
@@ -22,6 +23,8 @@ struct _CasPredictPage {
   AdwActionRow *file_row, *folder_row;
   CasReadingForm *reading;
   CasPredictView *view;
+  CasForecastView *forecast;
+  GtkWidget *forecast_box, *export_c_button, *export_onnx_button;
 
   GPtrArray *listed;      /* the finished CasPlaybacks, as in the model row */
   CasPlayback *preferred; /* a weak pointer */
@@ -87,6 +90,16 @@ static void apply(CasPredictPage *self) {
   adw_action_row_set_subtitle(self->file_row, is_folder ? _("None") : name);
   adw_action_row_set_subtitle(self->folder_row, is_folder ? name : _("None"));
   gtk_widget_set_visible(GTK_WIDGET(self->folder_row), pictures_of(self) != NULL);
+  gboolean forecasts = self->run && self->run->forecast;
+  gtk_widget_set_visible(GTK_WIDGET(self->view), !forecasts);
+  gtk_widget_set_visible(self->forecast_box, forecasts);
+  adw_preferences_row_set_title(ADW_PREFERENCES_ROW(self->file_row),
+                                forecasts ? _("Newer Data") : _("File to Predict"));
+  cas_forecast_view_show(self->forecast, self->run, self->choices);
+  if (forecasts) {
+    gtk_widget_hide(GTK_WIDGET(self->reading));
+    return;
+  }
   if (offer_weights(self, NULL))
     return;
   if (!self->choices && pictures_of(self)) {
@@ -136,6 +149,16 @@ static char *describe_model(const CasModel *model, const char *score) {
                          target, model->inputs->len, model->name, score);
 }
 
+static void describe_forecast(CasPredictPage *self, const CasForecast *forecast) {
+  g_autofree char *steps = cas_clock_describe(&forecast->format->clock, forecast->horizon);
+  g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(
+      sentences, g_strdup_printf(_("Forecasts “%s” for %s"), forecast->format->target.name, steps));
+  g_ptr_array_add(sentences, cas_forecast_headline(forecast));
+  g_ptr_array_add(sentences, cas_forecast_describe_verdict(forecast));
+  cas_show_sentences(self->model_summary, sentences);
+}
+
 static void use_run(CasPredictPage *self, CasRun *run) {
   if (self->model && self->run == run)
     return;
@@ -143,6 +166,13 @@ static void use_run(CasPredictPage *self, CasRun *run) {
   g_clear_pointer(&self->run, cas_run_unref);
   self->run = cas_run_ref(run);
   self->model = cas_run_model(run);
+  gtk_widget_set_visible(self->export_c_button, !run->forecast);
+  gtk_widget_set_visible(self->export_onnx_button, !run->forecast);
+  if (run->forecast) {
+    describe_forecast(self, run->forecast);
+    apply(self);
+    return;
+  }
   g_auto(CasAssessment) assessment = cas_run_assess(run);
   g_autofree char *score = g_strjoin("\n", assessment.headline, assessment.context, NULL);
   g_ptr_array_insert(assessment.warnings, 0, describe_model(self->model, score));
@@ -363,6 +393,7 @@ static void cas_predict_page_class_init(CasPredictPageClass *class) {
   gtk_widget_class_install_action(widget, "predict.save", "b", save_csv);
   gtk_widget_class_install_action(widget, "predict.export", "s", export_model);
   gtk_widget_class_install_action(widget, "predict.save-without-rows", NULL, save_without_rows);
+  g_type_ensure(cas_forecast_view_get_type());
   g_type_ensure(cas_predict_view_get_type());
   g_type_ensure(cas_reading_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("predict/predict-page"));
@@ -373,6 +404,10 @@ static void cas_predict_page_class_init(CasPredictPageClass *class) {
   gtk_widget_class_bind_template_child(widget, CasPredictPage, folder_row);
   gtk_widget_class_bind_template_child(widget, CasPredictPage, reading);
   gtk_widget_class_bind_template_child(widget, CasPredictPage, view);
+  gtk_widget_class_bind_template_child(widget, CasPredictPage, forecast);
+  gtk_widget_class_bind_template_child(widget, CasPredictPage, forecast_box);
+  gtk_widget_class_bind_template_child(widget, CasPredictPage, export_c_button);
+  gtk_widget_class_bind_template_child(widget, CasPredictPage, export_onnx_button);
   gtk_widget_class_bind_template_callback(widget, on_run_chosen);
   gtk_widget_class_bind_template_callback(widget, on_reading_chosen);
 }

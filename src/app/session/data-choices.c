@@ -72,7 +72,7 @@ void cas_data_choices_forget_columns(CasDataChoices *choices) {
   g_hash_table_remove_all(choices->roles);
   choices->task = CAS_TASK_GUESS;
   choices->as_sequences = FALSE;
-  choices->horizon = 0;
+  choices->horizon = CAS_GUESSED_HORIZON;
   g_clear_pointer(&choices->time, g_free);
   g_clear_pointer(&choices->known_ahead, g_strfreev);
 }
@@ -152,19 +152,24 @@ CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
   return cas_table_load(choices->source, &options, cancellable, error);
 }
 
-CasProblem *cas_data_choices_draft(const CasDataChoices *choices, CasTable *table, GError **error) {
-  g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
+CasTaskOptions cas_data_choices_as_task(const CasDataChoices *choices, GPtrArray *memory) {
   CasTaskOptions options = {.task = choices->task,
-                            .ignored = names_with(choices->roles, CAS_ROLE_IGNORE, lists),
-                            .targets = names_with(choices->roles, CAS_ROLE_TARGET, lists),
-                            .inputs = names_with(choices->roles, CAS_ROLE_INPUT, lists),
-                            .group = names_with(choices->roles, CAS_ROLE_GROUP, lists)[0],
+                            .ignored = names_with(choices->roles, CAS_ROLE_IGNORE, memory),
+                            .targets = names_with(choices->roles, CAS_ROLE_TARGET, memory),
+                            .inputs = names_with(choices->roles, CAS_ROLE_INPUT, memory),
+                            .group = names_with(choices->roles, CAS_ROLE_GROUP, memory)[0],
                             .split_by = cas_data_choices_split_by(choices),
                             .time = choices->time,
                             .as_sequences = choices->as_sequences,
-                            .horizon = choices->horizon,
+                            .horizon = MAX(choices->horizon, 0),
                             .known_ahead = (const char *const *)choices->known_ahead};
   for (int part = 0; part < CAS_N_PARTS; part++)
     options.split[part] = choices->split[part];
+  return options;
+}
+
+CasProblem *cas_data_choices_draft(const CasDataChoices *choices, CasTable *table, GError **error) {
+  g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+  CasTaskOptions options = cas_data_choices_as_task(choices, memory);
   return cas_problem_draft(table, &options, error);
 }

@@ -3,6 +3,9 @@
 #include "data/load.h"
 #include "data/problem.h"
 
+/* As a horizon: a forecast if the table turns out to be a plain series, and until then none. */
+#define CAS_GUESSED_HORIZON (-1)
+
 /* What the user has chosen about one source, as the command line's data options would say it. */
 typedef struct {
   char *source;
@@ -55,6 +58,7 @@ gboolean cas_gap_may_be_label(const CasColumn *column);
 
 /* The options point into the choices, and into what is added to `memory` for g_free(). */
 CasReadOptions cas_data_choices_as_reading(const CasDataChoices *choices, GPtrArray *memory);
+CasTaskOptions cas_data_choices_as_task(const CasDataChoices *choices, GPtrArray *memory);
 
 /* For a reader's or a download's `progress`: keeps an int at the thousandths that are done. */
 void cas_store_progress(double fraction, gpointer thousandths);

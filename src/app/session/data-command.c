@@ -89,8 +89,9 @@ char *cas_training_command(const CasDataChoices *choices, const CasExperiment *e
   GString *command = g_string_append(g_string_new("cascade-lab-cli train"), options);
   add(command, "algorithm", algorithm->id);
   add(command, "preset", experiment->preset);
-  g_autoptr(CasSettings) usual =
-      cas_algorithm_settings(algorithm, experiment->preset, experiment->problem->task, NULL);
+  g_autoptr(CasSettings) usual = cas_algorithm_settings(
+      algorithm, experiment->preset,
+      experiment->series ? CAS_TASK_REGRESSION : experiment->problem->task, NULL);
   for (const CasSettingSpec *spec = algorithm->settings; spec->key; spec++) {
     const char *value = cas_settings_text(experiment->settings, spec->key);
     g_autofree char *assignment = g_strjoin("=", spec->key, value, NULL);

@@ -23,10 +23,14 @@ struct _CasDataModel {
 G_DEFINE_FINAL_TYPE(CasDataModel, cas_data_model, G_TYPE_OBJECT)
 
 const char *cas_data_state_objection(const CasDataState *state) {
-  return state->error ? state->error->message : state->draft->objection;
+  if (state->error)
+    return state->error->message;
+  return state->choices->horizon > 0 ? state->series.objection : state->draft->objection;
 }
 
 int cas_data_state_misread(const CasDataState *state) {
+  if (state->series.set)
+    return -1;
   for (int c = 0; state->draft && state->draft->misread && c < (int)state->table->columns->len; c++)
     if (cas_table_column(state->table, c)->problem && state->draft->roles[c] != CAS_ROLE_IGNORE)
       return c;
@@ -103,6 +107,7 @@ static void free_state(CasDataState *state) {
   g_bytes_unref(state->spreads);
   g_bytes_unref(state->histograms);
   g_clear_pointer(&state->draft, cas_problem_unref);
+  cas_series_state_clear(&state->series);
   g_clear_error(&state->error);
   g_free(state);
 }
@@ -140,8 +145,11 @@ static void work(GTask *task, G_GNUC_UNUSED gpointer model, gpointer data,
   CasDataState *state = ((Job *)data)->state;
   if (!state->table)
     read_table(data, cancellable);
-  if (state->table && !g_cancellable_is_cancelled(cancellable))
-    state->draft = cas_data_choices_draft(state->choices, state->table, &state->error);
+  if (state->table && !g_cancellable_is_cancelled(cancellable)) {
+    state->series = cas_series_state_new(state->choices, state->table);
+    state->draft =
+        cas_series_state_draft(&state->series, state->choices, state->table, &state->error);
+  }
   g_autoptr(CasSplit) split = state->draft ? cas_split_new(state->draft, 1) : NULL;
   for (int part = 0; split && part < CAS_N_PARTS; part++)
     state->part_rows[part] = (int)split->rows[part]->len;
@@ -203,7 +211,9 @@ void cas_data_model_open_with(CasDataModel *self, CasDataChoices *choices) {
 }
 
 void cas_data_model_open(CasDataModel *self, const char *source) {
-  cas_data_model_open_with(self, cas_data_choices_new(source));
+  CasDataChoices *choices = cas_data_choices_new(source);
+  choices->horizon = CAS_GUESSED_HORIZON;
+  cas_data_model_open_with(self, choices);
 }
 
 void cas_data_model_adopt_refused(CasDataModel *self) {
@@ -260,9 +270,16 @@ const CasDataState *cas_data_model_get_state(CasDataModel *self) {
   return self->state;
 }
 
+static gboolean is_ready(CasDataModel *self) {
+  return self->state && !self->task && !cas_data_state_objection(self->state);
+}
+
 CasProblem *cas_data_model_get_problem(CasDataModel *self) {
-  return self->state && !self->task && !cas_data_state_objection(self->state) ? self->state->draft
-                                                                              : NULL;
+  return is_ready(self) && !self->state->series.set ? self->state->draft : NULL;
+}
+
+CasSeriesSet *cas_data_model_get_series(CasDataModel *self) {
+  return is_ready(self) ? self->state->series.set : NULL;
 }
 
 static void finalize(GObject *object) {

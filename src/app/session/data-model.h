@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/session/data-choices.h"
+#include "app/session/series-state.h"
 #include "data/spread.h"
 
 /* What came of one set of choices. Never changed once shown. */
@@ -13,6 +13,7 @@ typedef struct {
   GBytes *histograms; /* and a CasHistogram */
   CasProblem *draft;  /* NULL if there is an error */
   int part_rows[CAS_N_PARTS];
+  CasSeriesState series;
   GError *error;
 } CasDataState;
 
@@ -70,5 +71,7 @@ double cas_data_model_get_progress(CasDataModel *self);
 /* NULL until something is open. */
 const CasDataState *cas_data_model_get_state(CasDataModel *self);
 
-/* NULL while the model is busy, or the choices make no task. */
+/* NULL while the model is busy, or the choices make no task. The series are there for a forecast,
+ * and the problem for any other task. */
 CasProblem *cas_data_model_get_problem(CasDataModel *self);
+CasSeriesSet *cas_data_model_get_series(CasDataModel *self);

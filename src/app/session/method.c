@@ -3,12 +3,14 @@
 #include "app/session/preferences.h"
 #include "core/error.h"
 #include "devices/devices.h"
+#include "run/suitability.h"
 
 struct _CasMethod {
   GObject parent;
   const CasAlgorithm *algorithm;
   const CasAlgorithm *suggested; /* until the user picks another */
   const char *suggested_assignment;
+  GHashTable *offered; /* CasAlgorithm */
   const CasPreset *preset;
   CasTask task;
   CasSettings *settings;
@@ -73,6 +75,29 @@ void cas_method_suggest(CasMethod *self, const CasAlgorithm *algorithm, const ch
   replace(self, algorithm, NULL, settings);
 }
 
+gboolean cas_method_offers(CasMethod *self, const CasAlgorithm *algorithm) {
+  return g_hash_table_contains(self->offered, algorithm);
+}
+
+void cas_method_limit(CasMethod *self, const CasProblem *problem, const CasAlgorithm *fallback) {
+  gboolean differs = FALSE;
+  for (int i = 0; cas_algorithm_at(i); i++) {
+    const CasAlgorithm *algorithm = cas_algorithm_at(i);
+    if (problem ? cas_algorithm_suits(algorithm, problem, NULL)
+                : algorithm->takes == CAS_TAKES_ROWS)
+      differs |= g_hash_table_add(self->offered, (gpointer)algorithm);
+    else
+      differs |= g_hash_table_remove(self->offered, algorithm);
+  }
+  if (!cas_method_offers(self, self->algorithm)) {
+    self->suggested = fallback;
+    self->suggested_assignment = NULL;
+    cas_method_choose(self, fallback, NULL);
+  }
+  if (differs)
+    g_signal_emit_by_name(self, "limited");
+}
+
 void cas_method_set_task(CasMethod *self, CasTask task) {
   gboolean matters = task != self->task && self->preset && self->preset->regression_assignments;
   self->task = task;
@@ -129,6 +154,7 @@ static void finalize(GObject *object) {
   CasMethod *self = CAS_METHOD(object);
   cas_settings_free(self->settings);
   g_hash_table_unref(self->typed);
+  g_hash_table_unref(self->offered);
   g_free(self->seed);
   g_free(self->device);
   G_OBJECT_CLASS(cas_method_parent_class)->finalize(object);
@@ -137,6 +163,8 @@ static void finalize(GObject *object) {
 static void cas_method_class_init(CasMethodClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   g_signal_new("changed", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 0);
+  g_signal_new("limited", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
 }
 
@@ -147,5 +175,6 @@ static void cas_method_init(CasMethod *self) {
   if (!self->device || !cas_device_id_check(self->device, NULL))
     cas_method_set_device(self, "auto");
   self->suggested = cas_algorithm_at(0);
-  cas_method_choose(self, self->suggested, NULL);
+  self->offered = g_hash_table_new(NULL, NULL);
+  cas_method_limit(self, NULL, self->suggested);
 }

@@ -2,7 +2,8 @@
 
 /* How the next run is to be trained: algorithm, preset, settings, seed and device. The seed and the
  * settings are kept as typed, and checked when they are read. It emits "changed" when they have
- * been replaced rather than typed. For the main thread only. */
+ * been replaced rather than typed, and "limited" when other algorithms are on offer. For the main
+ * thread only. */
 
 #include "run/runner.h"
 
@@ -27,6 +28,11 @@ void cas_method_choose(CasMethod *self, const CasAlgorithm *algorithm, const Cas
 /* Chooses the algorithm, unless the user has made a choice. `assignment` is a static "key=value",
  * or NULL. */
 void cas_method_suggest(CasMethod *self, const CasAlgorithm *algorithm, const char *assignment);
+
+/* Offers only the algorithms that apply to the problem, or with NULL to a forecast. One that does
+ * not gives way to `fallback`. */
+void cas_method_limit(CasMethod *self, const CasProblem *problem, const CasAlgorithm *fallback);
+gboolean cas_method_offers(CasMethod *self, const CasAlgorithm *algorithm);
 
 /* A preset may differ by task. */
 void cas_method_set_task(CasMethod *self, CasTask task);

@@ -214,7 +214,9 @@ static CasPlayback *new_playback(const CasAlgorithm *algorithm, const char *data
 }
 
 CasPlayback *cas_playback_new_training(const CasExperiment *experiment, gboolean stepping) {
-  CasPlayback *self = new_playback(experiment->algorithm, experiment->problem->table->name);
+  CasPlayback *self =
+      new_playback(experiment->algorithm, experiment->series ? experiment->series->name
+                                                             : experiment->problem->table->name);
   self->evolves = experiment->algorithm->evolves;
   g_autofree char *checkpoints = cas_checkpoint_folder();
   CasExperiment resumable = *experiment;

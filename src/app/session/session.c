@@ -7,6 +7,7 @@
 #include "data/samples.h"
 #include "run/choice.h"
 #include "run/run-file.h"
+#include "run/suitability.h"
 #include "study/folder.h"
 
 /* For a worker that hangs in a driver. */
@@ -205,24 +206,26 @@ static void on_training_ended(CasSession *self, CasPlayback *playback) {
 }
 
 gboolean cas_session_can_train(CasSession *self) {
-  return cas_data_model_get_problem(self->data) && !self->training && !self->opening;
+  return (cas_data_model_get_problem(self->data) || cas_data_model_get_series(self->data)) &&
+         !self->training && !self->opening;
 }
 
 void cas_session_train(CasSession *self, gboolean stepping) {
   g_autoptr(GError) error = NULL;
-  CasExperiment experiment = {.problem = cas_data_model_get_problem(self->data)};
+  const CasDataChoices *choices = cas_data_model_get_state(self->data)->choices;
+  CasExperiment experiment = {.problem = cas_data_model_get_problem(self->data),
+                              .series = cas_data_model_get_series(self->data),
+                              .horizon = MAX(choices->horizon, 0)};
   g_autoptr(CasSettings) settings = cas_method_read(self->method, &experiment, &error);
   if (!settings) {
     cas_messages_error(self->messages, _("Check the Settings"), error->message);
     return;
   }
-  g_autofree char *command =
-      cas_training_command(cas_data_model_get_state(self->data)->choices, &experiment);
+  g_autofree char *command = cas_training_command(choices, &experiment);
   experiment.command = command;
   set_interrupted(self, FALSE);
   g_free(self->training_note);
-  self->training_note =
-      cas_training_note_new(cas_data_model_get_state(self->data)->choices, &experiment);
+  self->training_note = cas_training_note_new(choices, &experiment);
   g_autoptr(CasPlayback) playback = cas_playback_new_training(&experiment, stepping);
   g_signal_connect_object(playback, "ended", G_CALLBACK(on_training_ended), self,
                           G_CONNECT_SWAPPED);
@@ -353,10 +356,24 @@ static void follow_preset(CasSession *self) {
   cas_data_model_apply(self->data, FALSE);
 }
 
+static const CasAlgorithm *usual_algorithm(const CasDataState *state, gboolean is_drawing) {
+  gboolean for_watching = is_drawing || g_str_has_prefix(state->choices->source, CAS_SAMPLE_PREFIX);
+  return state->draft ? cas_algorithm_for(state->draft, NULL, for_watching)
+                      : cas_algorithm_default(for_watching);
+}
+
 static void on_data_changed(CasSession *self) {
+  const CasDataState *state = cas_data_model_get_state(self->data);
   const CasProblem *problem = cas_data_model_get_problem(self->data);
-  if (problem)
-    cas_method_set_task(self->method, problem->task);
+  if (problem || cas_data_model_get_series(self->data)) {
+    const CasAlgorithm *usual = usual_algorithm(state, FALSE);
+    gboolean gains_sequences =
+        usual->takes == CAS_TAKES_SEQUENCES && !cas_method_offers(self->method, usual);
+    cas_method_set_task(self->method, state->draft->task);
+    cas_method_limit(self->method, problem, usual);
+    if (gains_sequences && !self->is_restoring)
+      cas_method_suggest(self->method, usual, NULL);
+  }
   follow_preset(self);
   update(self);
 }
@@ -367,12 +384,12 @@ static void on_data_opened(CasSession *self) {
   g_autofree char *drawing = g_steal_pointer(&self->drawing);
   gboolean is_drawing = g_strcmp0(drawing, state->choices->source) == 0 && !self->is_closed;
   gboolean is_curve = is_drawing && state->choices->task == CAS_TASK_REGRESSION;
-  gboolean needs_a_look = !state->draft || state->draft->misread ||
+  gboolean needs_a_look = !state->draft || cas_data_state_misread(state) >= 0 ||
                           (cas_is_pasted(state->choices->source) && !self->is_restoring);
   cas_session_set_page(self, needs_a_look ? "data" : "train");
   if (!self->is_restoring) {
     cas_session_set_shown_run(self, NULL);
-    cas_method_suggest(self->method, cas_algorithm_default(is_sample || is_drawing),
+    cas_method_suggest(self->method, usual_algorithm(state, is_drawing),
                        is_curve ? SETTING_FOR_CURVES : NULL);
   }
   self->is_restoring = FALSE;

@@ -4,10 +4,12 @@
 #include "core/error.h"
 #include "data/samples.h"
 
-#define VERSION 2
-#define CHOICES "(aymsmsyyusayaya{su}a{su}u(ddd)suuu)"
+#define VERSION 3
+#define VERSION_OF_TABLES 2 /* it has only the choices for a table */
+#define TABLE_CHOICES "(aymsmsyyusayaya{su}a{su}u(ddd)suuu)"
+#define CHOICES "(" TABLE_CHOICES "(iii)aymsbias)"
 #define METHOD "(smstuas)"
-#define NOTE "(u" CHOICES METHOD ")"
+#define NOTE(choices) G_VARIANT_TYPE("(u" choices METHOD ")")
 
 /* The next session may start in another folder. */
 static GVariant *pack_path(const char *path) {
@@ -28,7 +30,7 @@ static GVariant *pack_names(GHashTable *names) {
   return g_variant_builder_end(&builder);
 }
 
-static GVariant *pack_choices(const CasDataChoices *choices) {
+static GVariant *pack_table_choices(const CasDataChoices *choices) {
   return g_variant_new(
       "(@aymsmsyyus@ay@ay@a{su}@a{su}u(ddd)suuu)", pack_path(choices->source), choices->sheet,
       choices->encoding, choices->separator, choices->decimal_mark, choices->header,
@@ -39,6 +41,14 @@ static GVariant *pack_choices(const CasDataChoices *choices) {
       choices->date_order, choices->uneven_rows, choices->split_by);
 }
 
+static GVariant *pack_choices(const CasDataChoices *choices) {
+  return g_variant_new("(@" TABLE_CHOICES "(iii)^aymsbi^as)", pack_table_choices(choices),
+                       choices->image.width, choices->image.height, choices->image.channels,
+                       choices->features ? choices->features : "", choices->time,
+                       choices->as_sequences, MAX(choices->horizon, 0),
+                       choices->known_ahead ? choices->known_ahead : (char *[]){NULL});
+}
+
 static GVariant *pack_method(const CasExperiment *experiment) {
   GVariantBuilder assignments;
   g_variant_builder_init(&assignments, G_VARIANT_TYPE_STRING_ARRAY);
@@ -47,7 +57,8 @@ static GVariant *pack_method(const CasExperiment *experiment) {
         &assignments, g_variant_new_printf("%s=%s", spec->key,
                                            cas_settings_text(experiment->settings, spec->key)));
   return g_variant_new(METHOD, experiment->algorithm->id, experiment->preset, experiment->seed,
-                       experiment->problem->task, &assignments);
+                       experiment->series ? CAS_TASK_REGRESSION : experiment->problem->task,
+                       &assignments);
 }
 
 char *cas_training_note_new(const CasDataChoices *choices, const CasExperiment *experiment) {
@@ -63,7 +74,7 @@ static void unpack_names(GVariantIter *names, guint last, GHashTable *table) {
     g_hash_table_insert(table, name, GUINT_TO_POINTER(MIN(value, last)));
 }
 
-static CasDataChoices *unpack_choices(GVariant *packed) {
+static CasDataChoices *unpack_table_choices(GVariant *packed) {
   const char *source = NULL;
   const char *encoding = NULL;
   const char *files[CAS_N_PARTS] = {""};
@@ -95,13 +106,34 @@ static CasDataChoices *unpack_choices(GVariant *packed) {
   return choices;
 }
 
+static CasDataChoices *unpack_choices(GVariant *packed) {
+  if (g_variant_is_of_type(packed, G_VARIANT_TYPE(TABLE_CHOICES)))
+    return unpack_table_choices(packed);
+  g_autoptr(GVariant) of_table = g_variant_get_child_value(packed, 0);
+  CasDataChoices *choices = unpack_table_choices(of_table);
+  const char *features = NULL;
+  g_variant_get(packed, "(*(iii)^&aymsbi^as)", NULL, &choices->image.width, &choices->image.height,
+                &choices->image.channels, &features, &choices->time, &choices->as_sequences,
+                &choices->horizon, &choices->known_ahead);
+  choices->features = *features ? g_strdup(features) : NULL;
+  choices->horizon = MAX(choices->horizon, 0);
+  return choices;
+}
+
+static GVariant *parse_either(const char *text, const GVariantType *type,
+                              const GVariantType *older) {
+  GVariant *parsed = g_variant_parse(type, text, NULL, NULL, NULL);
+  return parsed ? parsed : g_variant_parse(older, text, NULL, NULL, NULL);
+}
+
 char *cas_data_choices_to_text(const CasDataChoices *choices) {
   g_autoptr(GVariant) packed = g_variant_ref_sink(pack_choices(choices));
   return g_variant_print(packed, FALSE);
 }
 
 CasDataChoices *cas_data_choices_from_text(const char *text) {
-  g_autoptr(GVariant) packed = g_variant_parse(G_VARIANT_TYPE(CHOICES), text, NULL, NULL, NULL);
+  g_autoptr(GVariant) packed =
+      parse_either(text, G_VARIANT_TYPE(CHOICES), G_VARIANT_TYPE(TABLE_CHOICES));
   return packed ? unpack_choices(packed) : NULL;
 }
 
@@ -124,13 +156,13 @@ static gboolean apply_method(GVariant *packed, CasMethod *method, GError **error
 
 gboolean cas_training_note_apply(const char *note, CasDataModel *data, CasMethod *method,
                                  GError **error) {
-  g_autoptr(GVariant) parsed = g_variant_parse(G_VARIANT_TYPE(NOTE), note, NULL, NULL, NULL);
+  g_autoptr(GVariant) parsed = parse_either(note, NOTE(CHOICES), NOTE(TABLE_CHOICES));
   g_autoptr(GVariant) choices = NULL;
   g_autoptr(GVariant) packed_method = NULL;
   guint version = 0;
   if (parsed)
-    g_variant_get(parsed, "(u@" CHOICES "@" METHOD ")", &version, &choices, &packed_method);
-  if (version != VERSION)
+    g_variant_get(parsed, "(u**)", &version, &choices, &packed_method);
+  if (version != VERSION && version != VERSION_OF_TABLES)
     return cas_fail(error, CAS_ERROR_RUN_FILE,
                     _("The note on the interrupted run is damaged, or from another version."));
   if (!apply_method(packed_method, method, error))

@@ -1,6 +1,7 @@
 #include "app/train/data-panel.h"
 
 #include "app/widgets/picture-form.h"
+#include "app/train/series-form.h"
 #include "app/widgets/remedies.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
@@ -13,6 +14,7 @@ struct _CasDataPanel {
   GtkLabel *remarks;
   CasRemedies *remedies;
   CasPictureForm *picture_form;
+  CasSeriesForm *series_form;
 
   CasDataModel *model;
 };
@@ -37,7 +39,9 @@ static char *join_first(const CasDataState *state) {
 static void on_changed(CasDataPanel *self) {
   const CasDataState *state = cas_data_model_get_state(self->model);
   const char *objection = cas_data_state_objection(state);
-  g_autofree char *summary = objection ? g_strdup("") : cas_describe_problem(state->draft);
+  g_autofree char *summary = state->series.set ? cas_series_describe_size(state->series.set)
+                             : objection       ? g_strdup("")
+                                               : cas_describe_problem(state->draft);
   g_autofree char *remarks = join_first(state);
   gtk_label_set_text(self->summary, summary);
   gtk_label_set_text(self->remarks, remarks);
@@ -51,6 +55,7 @@ void cas_data_panel_set_model(CasDataPanel *self, CasDataModel *model) {
   g_set_object(&self->model, model);
   cas_picture_form_set_model(self->picture_form, model);
   cas_remedies_set_model(self->remedies, model);
+  cas_series_form_set_model(self->series_form, model);
   g_signal_connect_object(model, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
 }
 
@@ -64,11 +69,13 @@ static void cas_data_panel_class_init(CasDataPanelClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   g_type_ensure(cas_picture_form_get_type());
   g_type_ensure(cas_remedies_get_type());
+  g_type_ensure(cas_series_form_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/data-panel"));
   gtk_widget_class_bind_template_child(widget, CasDataPanel, summary);
   gtk_widget_class_bind_template_child(widget, CasDataPanel, remarks);
   gtk_widget_class_bind_template_child(widget, CasDataPanel, remedies);
   gtk_widget_class_bind_template_child(widget, CasDataPanel, picture_form);
+  gtk_widget_class_bind_template_child(widget, CasDataPanel, series_form);
 }
 
 static void cas_data_panel_init(CasDataPanel *self) {

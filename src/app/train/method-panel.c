@@ -21,17 +21,40 @@ struct _CasMethodPanel {
 
   CasMethod *method;
   const CasAlgorithm *listed; /* whose presets are offered */
+  GPtrArray *algorithms;      /* as in their row */
   GPtrArray *setting_rows;
   gboolean updating;
 };
 
 G_DEFINE_FINAL_TYPE(CasMethodPanel, cas_method_panel, ADW_TYPE_BIN)
 
+/* An opened run's algorithm is listed even if it does not suit the data. */
+static void list_algorithms(CasMethodPanel *self) {
+  const CasAlgorithm *chosen = cas_method_get_algorithm(self->method);
+  GtkStringList *names = gtk_string_list_new(NULL);
+  guint selected = 0;
+  g_ptr_array_set_size(self->algorithms, 0);
+  for (int i = 0; cas_algorithm_at(i); i++) {
+    const CasAlgorithm *algorithm = cas_algorithm_at(i);
+    if (algorithm != chosen && !cas_method_offers(self->method, algorithm))
+      continue;
+    selected = algorithm == chosen ? self->algorithms->len : selected;
+    g_ptr_array_add(self->algorithms, (gpointer)algorithm);
+    gtk_string_list_append(names, _(algorithm->name));
+  }
+  gboolean was_updating = self->updating;
+  self->updating = TRUE;
+  cas_choice_row_fill(self->algorithm, names, selected);
+  self->updating = was_updating;
+}
+
 static void show_algorithm(CasMethodPanel *self, const CasAlgorithm *algorithm) {
+  guint index = 0;
   self->listed = algorithm;
-  for (int i = 0; cas_algorithm_at(i); i++)
-    if (cas_algorithm_at(i) == algorithm)
-      adw_combo_row_set_selected(self->algorithm, i);
+  if (g_ptr_array_find(self->algorithms, algorithm, &index))
+    adw_combo_row_set_selected(self->algorithm, index);
+  else
+    list_algorithms(self);
   GtkStringList *labels = gtk_string_list_new((const char *[]){_("Defaults"), NULL});
   for (const CasPreset *preset = algorithm->presets; preset && preset->id; preset++)
     gtk_string_list_append(labels, _(preset->label));
@@ -100,7 +123,7 @@ static void on_changed(CasMethodPanel *self) {
 static void on_algorithm_chosen(CasMethodPanel *self) {
   if (!self->updating)
     cas_method_choose(self->method,
-                      cas_algorithm_at((int)adw_combo_row_get_selected(self->algorithm)), NULL);
+                      self->algorithms->pdata[adw_combo_row_get_selected(self->algorithm)], NULL);
 }
 
 /* The first choice is the defaults. */
@@ -126,6 +149,7 @@ void cas_method_panel_set_method(CasMethodPanel *self, CasMethod *method) {
   self->method = g_object_ref(method);
   cas_device_row_set_method(self->device, method);
   g_signal_connect_object(method, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(method, "limited", G_CALLBACK(list_algorithms), self, G_CONNECT_SWAPPED);
   on_changed(self);
 }
 
@@ -133,6 +157,7 @@ static void dispose(GObject *object) {
   CasMethodPanel *self = CAS_METHOD_PANEL(object);
   self->updating = TRUE;
   g_clear_object(&self->method);
+  g_clear_pointer(&self->algorithms, g_ptr_array_unref);
   g_clear_pointer(&self->setting_rows, g_ptr_array_unref);
   G_OBJECT_CLASS(cas_method_panel_parent_class)->dispose(object);
 }
@@ -155,11 +180,8 @@ static void cas_method_panel_class_init(CasMethodPanelClass *class) {
 static void cas_method_panel_init(CasMethodPanel *self) {
   self->updating = TRUE;
   self->setting_rows = g_ptr_array_new();
+  self->algorithms = g_ptr_array_new();
   gtk_widget_init_template(GTK_WIDGET(self));
-  GtkStringList *names = gtk_string_list_new(NULL);
-  for (int i = 0; cas_algorithm_at(i); i++)
-    gtk_string_list_append(names, _(cas_algorithm_at(i)->name));
-  cas_choice_row_fill(self->algorithm, names, 0);
   g_signal_connect_object(self->algorithm, "notify::selected", G_CALLBACK(on_algorithm_chosen),
                           self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->preset, "notify::selected", G_CALLBACK(on_preset_chosen), self,

@@ -10,6 +10,8 @@ static char *describe(CasPlayback *playback) {
   const CasFrame *result = cas_run_last_frame(run);
   int units = cas_network_hidden_units(result->event.network);
   g_autofree char *score = cas_run_describe_score(run, result);
+  if (run->forecast)
+    return g_steal_pointer(&score);
   return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s · %d unit", "%s · %d units", units),
                          score, units);
 }

@@ -3,6 +3,7 @@
 #include "app/train/score-card.h"
 #include "app/widgets/dialogs.h"
 #include "app/widgets/figure-panel.h"
+#include "app/widgets/forecast-view.h"
 #include "app/widgets/session-page.h"
 #include "app/widgets/template.h"
 #include "core/error.h"
@@ -28,7 +29,9 @@ struct _CasRunView {
   GtkLabel *device;
   AdwStatusPage *preparation;
   GtkStack *views;
-  GtkWidget *population_bar;
+  GtkStackPage *forecast_page, *population_page, *overview_page;
+  GtkWidget *view_bar, *population_bar, *timeline;
+  CasForecastView *forecast;
 
   GPtrArray *panels;
   GSignalGroup *playback_signals;
@@ -54,7 +57,10 @@ static const struct {
       {"grid", N_("Grid")}}},
     {"result_panel",
      TRUE,
-     {{"surface", NULL}, {"confusion", N_("Confusion")}, {"predicted", N_("Predicted")}}},
+     {{"states", N_("States")},
+      {"surface", NULL},
+      {"confusion", N_("Confusion")},
+      {"predicted", N_("Predicted")}}},
     {"loss_panel", FALSE, {{"loss", NULL}, {"loss-by-units", N_("By size")}}},
     {"accuracy_panel",
      TRUE,
@@ -78,6 +84,7 @@ CasScene cas_run_view_get_scene(CasRunView *self) {
   scene.descendant = self->descendant;
   scene.member = self->member;
   scene.unit = self->unit;
+  scene.part = cas_forecast_view_get_series(self->forecast);
   return scene;
 }
 
@@ -148,9 +155,30 @@ static void show_panels(CasRunView *self, CasScene scene) {
     gtk_widget_hide(GTK_WIDGET(self->unit_panel));
 }
 
+/* A forecast comes to the front when it arrives. It has no timeline. */
+static void show_views(CasRunView *self) {
+  CasRun *result = self->playback ? cas_playback_get_result(self->playback) : NULL;
+  gboolean has_forecast = result && result->forecast;
+  gboolean evolves = self->playback && cas_playback_evolves(self->playback);
+  cas_forecast_view_show(self->forecast, result, NULL);
+  gtk_widget_set_visible(self->view_bar, evolves || has_forecast);
+  if (has_forecast != gtk_stack_page_get_visible(self->forecast_page)) {
+    gtk_stack_page_set_visible(self->forecast_page, has_forecast);
+    if (has_forecast) {
+      self->unit = 0;
+      gtk_stack_set_visible_child_name(self->views, "forecast");
+    }
+  }
+  gboolean is_forecast = gtk_stack_get_visible_child(self->views) == GTK_WIDGET(self->forecast);
+  self->unit = is_forecast ? 0 : self->unit;
+  gtk_widget_set_visible(self->population_bar, evolves && !is_forecast);
+  gtk_widget_set_visible(self->timeline, !is_forecast);
+}
+
 static void refresh(CasRunView *self) {
   if (!self->panels)
     return;
+  show_views(self);
   cas_score_card_show(self->score_card, self->unit > 0 ? NULL : self->playback);
   if (!self->playback || !cas_playback_get_run(self->playback)) {
     g_autofree char *activity =
@@ -203,16 +231,26 @@ static void name_strides(CasRunView *self, const CasAlgorithm *algorithm) {
   self->updating = FALSE;
 }
 
-void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem) {
+static char *describe_plan(const CasDataState *state) {
+  if (cas_data_state_objection(state))
+    return g_strdup(state->choices->horizon > 0 ? cas_data_state_objection(state)
+                                                : _("The Data page says what stands in the way."));
+  if (state->series.set)
+    return cas_series_describe_plan(state->series.set, state->choices->horizon);
+  g_autofree char *question = cas_problem_describe_question(state->draft);
+  g_autofree char *split = cas_problem_describe_split(state->draft);
+  return g_strjoin("\n\n", question, split, NULL);
+}
+
+void cas_run_view_set_data(CasRunView *self, const CasDataState *state) {
+  gboolean is_ready = !cas_data_state_objection(state);
   g_free(self->open_data);
-  self->open_data = problem ? g_strdup(problem->table->name) : NULL;
+  self->open_data = is_ready ? g_strdup(state->table->name) : NULL;
   refresh(self);
-  g_autofree char *question = problem ? cas_problem_describe_question(problem) : NULL;
-  g_autofree char *split = problem ? cas_problem_describe_split(problem) : NULL;
-  g_autofree char *both = g_strjoin("\n\n", question, split, NULL);
-  g_autofree char *plain = cas_without_options(both);
-  gtk_label_set_text(self->plan, problem ? plain : _("The Data page says what stands in the way."));
-  adw_status_page_set_title(self->ready, problem ? _("Ready to Train") : _("Not Ready to Train"));
+  g_autofree char *plan = describe_plan(state);
+  g_autofree char *plain = cas_without_options(plan);
+  gtk_label_set_text(self->plan, plain);
+  adw_status_page_set_title(self->ready, is_ready ? _("Ready to Train") : _("Not Ready to Train"));
 }
 
 void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
@@ -222,8 +260,14 @@ void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
   if (playback)
     name_strides(self, cas_playback_get_algorithm(playback));
   gboolean evolves = playback && cas_playback_evolves(playback);
-  gtk_widget_set_visible(self->population_bar, evolves);
-  gtk_stack_set_visible_child_name(self->views, evolves ? "population" : "overview");
+  gboolean has_forecast =
+      playback && cas_playback_get_result(playback) && cas_playback_get_result(playback)->forecast;
+  show_views(self);
+  gtk_stack_page_set_title(self->overview_page, evolves ? _("Best Network") : _("Network"));
+  gtk_stack_page_set_visible(self->population_page, evolves);
+  gtk_stack_set_visible_child_name(self->views, has_forecast ? "forecast"
+                                                : evolves    ? "population"
+                                                             : "overview");
   apply_speed(self);
   apply_stride(self);
   refresh(self);
@@ -329,6 +373,7 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   g_type_ensure(cas_figure_panel_get_type());
+  g_type_ensure(cas_forecast_view_get_type());
   g_type_ensure(cas_score_card_get_type());
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("train/run-view"));
   gtk_widget_class_bind_template_child(widget, CasRunView, stack);
@@ -352,6 +397,12 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
     gtk_widget_class_bind_template_child_full(widget, panels[i].id, FALSE, 0);
   gtk_widget_class_bind_template_child(widget, CasRunView, views);
   gtk_widget_class_bind_template_child(widget, CasRunView, population_bar);
+  gtk_widget_class_bind_template_child(widget, CasRunView, view_bar);
+  gtk_widget_class_bind_template_child(widget, CasRunView, timeline);
+  gtk_widget_class_bind_template_child(widget, CasRunView, forecast);
+  gtk_widget_class_bind_template_child(widget, CasRunView, forecast_page);
+  gtk_widget_class_bind_template_child(widget, CasRunView, population_page);
+  gtk_widget_class_bind_template_child(widget, CasRunView, overview_page);
   gtk_widget_class_install_action(widget, "page.select", "i", on_select);
   gtk_widget_class_install_action(widget, "page.show-member", "i", on_show_member);
   gtk_widget_class_install_action(widget, "page.select-unit", "i", on_select_unit);
@@ -386,6 +437,7 @@ static void cas_run_view_init(CasRunView *self) {
   }
   cas_figure_panel_add_figure(self->unit_panel, cas_figure_find("unit", NULL), NULL);
   cas_figure_panel_add_control(self->unit_panel, self->leave_unit_button);
+  cas_forecast_view_offer_newer(self->forecast);
   self->playback_signals = g_signal_group_new(cas_playback_get_type());
   g_signal_group_connect_swapped(self->playback_signals, "changed", G_CALLBACK(refresh), self);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/session/data-model.h"
 #include "app/session/playback.h"
 
 #include <adwaita.h>
@@ -7,8 +8,8 @@
 /* The figures of one run, above its timeline. */
 G_DECLARE_FINAL_TYPE(CasRunView, cas_run_view, CAS, RUN_VIEW, AdwBin)
 
-/* Says what Train would do, while no run is shown. NULL if nothing can be trained. */
-void cas_run_view_set_problem(CasRunView *self, const CasProblem *problem);
+/* Says what Train would do, while no run is shown. */
+void cas_run_view_set_data(CasRunView *self, const CasDataState *state);
 
 /* NULL shows the invitation to train. */
 void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback);

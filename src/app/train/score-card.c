@@ -20,6 +20,18 @@ static void show_text(GtkLabel *label, const char *text) {
   gtk_widget_set_visible(GTK_WIDGET(label), *plain != '\0');
 }
 
+static void show_forecast(CasScoreCard *self, const char *title, const CasForecast *forecast) {
+  g_autofree char *score = cas_forecast_headline(forecast);
+  g_autofree char *headline = g_strdup_printf(_("%s: %s"), title, score);
+  g_autofree char *verdict = cas_forecast_describe_verdict(forecast);
+  gboolean is_better = forecast->score.verdict == CAS_VERDICT_BETTER;
+  show_text(self->headline, headline);
+  show_text(self->context, NULL);
+  show_text(self->choice, is_better ? verdict : NULL);
+  show_text(self->warnings, is_better ? NULL : verdict);
+  show_text(self->basis, NULL);
+}
+
 void cas_score_card_show(CasScoreCard *self, CasPlayback *playback) {
   CasRun *run = playback ? cas_playback_get_result(playback) : NULL;
   if (run == self->run)
@@ -29,6 +41,10 @@ void cas_score_card_show(CasScoreCard *self, CasPlayback *playback) {
   if (!run)
     return;
   self->run = cas_run_ref(run);
+  if (run->forecast) {
+    show_forecast(self, cas_playback_get_title(playback), run->forecast);
+    return;
+  }
   g_auto(CasAssessment) assessment = cas_run_assess(run);
   g_autoptr(GString) warnings = g_string_new(NULL);
   for (guint i = 0; i < assessment.warnings->len; i++)

@@ -37,8 +37,7 @@ static void on_changed(CasTrainPage *self, CasSession *session) {
 }
 
 static void on_data_changed(CasTrainPage *self, CasDataModel *data) {
-  const CasDataState *state = cas_data_model_get_state(data);
-  cas_run_view_set_problem(self->run_view, cas_data_state_objection(state) ? NULL : state->draft);
+  cas_run_view_set_data(self->run_view, cas_data_model_get_state(data));
 }
 
 static void on_run_shown(CasTrainPage *self) {
