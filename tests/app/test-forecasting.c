@@ -161,6 +161,52 @@ static void test_several_series(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+/* Whether each of a visit's steps repeats the one before. */
+static CasWindow *open_visits(void) {
+  g_autoptr(GString) text = g_string_new("visit,signal,answer\n");
+  CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
+  for (int row = 0, before = 0; row < 40 * 6; row++) {
+    int signal = cas_random_below(&random, 2);
+    g_string_append_printf(text, "v%d,%d,%s\n", row / 6, signal, row % 6 && before ? "yes" : "no");
+    before = signal;
+  }
+  return cas_driver_open_text("visits.csv", text->str);
+}
+
+static void test_sequences(void) {
+  CasWindow *window = open_visits();
+  cas_driver_await_problem(window);
+  g_assert_false(offers(window, "rcc"));
+  cas_data_choices_set_role(cas_data_model_edit(cas_driver_data(window)),
+                            (const char *[]){"visit", NULL}, CAS_ROLE_GROUP);
+  cas_data_model_apply(cas_driver_data(window), FALSE);
+  await_state(window);
+  choose_mode(window, "sequences_mode");
+  g_assert_cmpint(await_state(window)->draft->sequences, ==, CAS_SEQUENCES_EACH_STEP);
+  CasMethod *method = cas_session_get_method(cas_window_get_session(window));
+  g_assert_cmpstr(cas_method_get_algorithm(method)->id, ==, "rcc");
+  g_assert_true(cas_driver_press(window, "<Control>Return"));
+  cas_driver_await_result(window);
+  cas_driver_press(window, "<Alt>End");
+  cas_await(cas_driver_is_shown(window, "sequence_chooser"));
+  cas_driver_choose(window, "sequence_chooser", "Training");
+  CasFigureView *view = cas_driver_find(cas_driver_find(window, "result_panel"), "view");
+  g_assert_cmpstr(cas_figure_view_get_figure(view)->id, ==, "states");
+  g_assert_cmpint(cas_figure_view_get_scene(view)->part, >, 0);
+  cas_driver_await_paint(window);
+
+  g_assert_true(cas_driver_press(window, "<Alt>3"));
+  cas_await(cas_driver_is_shown(window, "rcc"));
+  g_assert_true(cas_driver_press(window, "<Alt>2"));
+  choose_mode(window, "rows_mode");
+  await_state(window);
+  g_assert_cmpstr(cas_method_get_algorithm(method)->id, ==, "auto");
+  g_assert_true(cas_driver_press(window, "<Alt>3"));
+  cas_await(cas_driver_is_shown(window, "casper"));
+  g_assert_false(cas_driver_is_shown(window, "rcc"));
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 static void test_older_notes(void) {
   CasDataChoices *choices =
       cas_data_choices_from_text("(b'/a.csv', nothing, nothing, 0x3b, 0x00, 0, '', b'', b'', {}, "
@@ -185,6 +231,7 @@ int main(int argc, char **argv) {
   cas_driver_init(&argc, &argv);
   g_test_add_func("/forecasting/open-train-watch", test_open_train_watch);
   g_test_add_func("/forecasting/several-series", test_several_series);
+  g_test_add_func("/forecasting/sequences", test_sequences);
   g_test_add_func("/forecasting/older-notes", test_older_notes);
   g_test_add_func("/forecasting/plain-table", test_plain_table);
   return g_test_run();

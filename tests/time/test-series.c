@@ -211,6 +211,8 @@ static const struct {
     {"Month,y", "%F", months, 36, "2021-01-01,2021-02-01", "1 month", 12},
     {"Month,y", "%b %Y", months, 36, "2021-01,2021-02", "1 month", 12},
     {"Month,y", "%b-%y", months, 36, "2021-01,2021-02", "1 month", 12},
+    {"Month,y", "%b %y", months, 36, "2021-01,2021-02", "1 month", 12},
+    {"Month,y", "%y-%b", months, 36, "2021-01,2021-02", "1 month", 12},
     {"Month,y", "%Y%m", months, 36, "2021-01,2021-02", "1 month", 12},
     {"Month,y", "%Y.%m", months, 36, "2021-01,2021-02", "1 month", 12},
     {"Month,y", "%YM%m", months, 36, "2021-01,2021-02", "1 month", 12},
@@ -517,6 +519,23 @@ static void test_groups(void) {
   assert_counts_up(&set->series[5], 24, 0);
 }
 
+static void test_small_group(void) {
+  g_autoptr(GString) text = write_rows("Date,Shop,Sales", "%F,Old", days, 200);
+  g_autoptr(GString) few = write_rows("", "%F,New", days, 12);
+  g_autoptr(CasSeriesSet) set = read_text(g_string_append(text, few->str)->str);
+  g_assert_cmpint(set->n_series, ==, 2);
+  assert_counts_up(&set->series[1], 12, 0);
+}
+
+static void test_financial_years(void) {
+  g_autoptr(GString) text = g_string_new("Year,y");
+  for (int i = 29; i >= 0; i--)
+    g_string_append_printf(text, "\n%d/%02d,%d.5", 1990 + i, (91 + i) % 100, i);
+  g_autoptr(CasSeriesSet) set = read_text(text->str);
+  assert_counts_up(set->series, 30, 0);
+  assert_next(set, "2020,2021");
+}
+
 static void test_newer_faults(void) {
   g_autoptr(GString) text = three_years();
   g_autoptr(CasSeriesSet) set = read_text(text->str);
@@ -568,6 +587,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/series/sheet-habits", test_sheet_habits);
   g_test_add_func("/series/no-time", test_no_time);
   g_test_add_func("/series/groups", test_groups);
+  g_test_add_func("/series/small-group", test_small_group);
+  g_test_add_func("/series/financial-years", test_financial_years);
   g_test_add_func("/series/newer-faults", test_newer_faults);
   g_test_add_func("/series/likeness", test_likeness);
   return g_test_run();

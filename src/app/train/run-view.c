@@ -1,6 +1,7 @@
 #include "app/train/run-view.h"
 
 #include "app/train/score-card.h"
+#include "app/widgets/choice-row.h"
 #include "app/widgets/dialogs.h"
 #include "app/widgets/figure-panel.h"
 #include "app/widgets/forecast-view.h"
@@ -8,6 +9,7 @@
 #include "app/widgets/template.h"
 #include "core/error.h"
 #include "figures/narration.h"
+#include "figures/time/states.h"
 
 #define N_COLUMNS 7
 #define COLUMNS_BESIDE_UNIT 4
@@ -32,6 +34,9 @@ struct _CasRunView {
   GtkStackPage *forecast_page, *population_page, *overview_page;
   GtkWidget *view_bar, *population_bar, *timeline;
   CasForecastView *forecast;
+  CasFigurePanel *result_panel;
+  GtkDropDown *sequence_chooser;
+  gboolean lists_sequences; /* of this playback */
 
   GPtrArray *panels;
   GSignalGroup *playback_signals;
@@ -84,7 +89,11 @@ CasScene cas_run_view_get_scene(CasRunView *self) {
   scene.descendant = self->descendant;
   scene.member = self->member;
   scene.unit = self->unit;
-  scene.part = cas_forecast_view_get_series(self->forecast);
+  guint sequence = gtk_drop_down_get_selected(self->sequence_chooser);
+  if (scene.run->forecast)
+    scene.part = cas_forecast_view_get_series(self->forecast);
+  else if (self->lists_sequences && sequence != GTK_INVALID_LIST_POSITION)
+    scene.part = (int)sequence;
   return scene;
 }
 
@@ -155,6 +164,22 @@ static void show_panels(CasRunView *self, CasScene scene) {
     gtk_widget_hide(GTK_WIDGET(self->unit_panel));
 }
 
+static void show_sequence_chooser(CasRunView *self) {
+  const CasFigure *figure = cas_figure_panel_get_figure(self->result_panel);
+  gtk_widget_set_visible(GTK_WIDGET(self->sequence_chooser),
+                         figure && g_str_equal(figure->id, "states"));
+}
+
+static void list_sequences(CasRunView *self, const CasSetup *setup) {
+  if (self->lists_sequences)
+    return;
+  GtkStringList *names = gtk_string_list_new(NULL);
+  for (int part = 0, count = cas_count_shown_sequences(setup); part < count; part++)
+    gtk_string_list_take(names, cas_describe_shown_sequence(setup, part));
+  self->lists_sequences = TRUE;
+  cas_chooser_fill(self->sequence_chooser, names, 0);
+}
+
 /* A forecast comes to the front when it arrives. It has no timeline. */
 static void show_views(CasRunView *self) {
   CasRun *result = self->playback ? cas_playback_get_result(self->playback) : NULL;
@@ -188,9 +213,11 @@ static void refresh(CasRunView *self) {
     gtk_stack_set_visible_child_name(self->stack, self->playback ? "preparing" : "ready");
     return;
   }
+  list_sequences(self, cas_playback_get_run(self->playback)->setup);
   CasScene scene = cas_run_view_get_scene(self);
   show_other_data(self, scene.run->setup);
   show_panels(self, scene);
+  show_sequence_chooser(self);
   const CasIndividual *individual = cas_scene_individual(&scene);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.select-parent",
                                 individual && individual->parent);
@@ -257,6 +284,7 @@ void cas_run_view_set_playback(CasRunView *self, CasPlayback *playback) {
   g_signal_group_set_target(self->playback_signals, playback);
   g_set_object(&self->playback, playback);
   self->selected = self->descendant = self->member = self->unit = 0;
+  self->lists_sequences = FALSE;
   if (playback)
     name_strides(self, cas_playback_get_algorithm(playback));
   gboolean evolves = playback && cas_playback_evolves(playback);
@@ -397,6 +425,7 @@ static void cas_run_view_class_init(CasRunViewClass *class) {
     gtk_widget_class_bind_template_child_full(widget, panels[i].id, FALSE, 0);
   gtk_widget_class_bind_template_child(widget, CasRunView, views);
   gtk_widget_class_bind_template_child(widget, CasRunView, population_bar);
+  gtk_widget_class_bind_template_child(widget, CasRunView, sequence_chooser);
   gtk_widget_class_bind_template_child(widget, CasRunView, view_bar);
   gtk_widget_class_bind_template_child(widget, CasRunView, timeline);
   gtk_widget_class_bind_template_child(widget, CasRunView, forecast);
@@ -433,10 +462,15 @@ static void cas_run_view_init(CasRunView *self) {
       cas_figure_panel_add_control(CAS_FIGURE_PANEL(panel), GTK_WIDGET(self->logarithmic));
     if (g_str_equal(panels[i].id, "network_panel") || g_str_equal(panels[i].id, "individual_panel"))
       cas_figure_panel_set_detail(CAS_FIGURE_PANEL(panel), self->unit_panel);
+    if (g_str_equal(panels[i].id, "result_panel"))
+      self->result_panel = CAS_FIGURE_PANEL(panel);
     g_ptr_array_add(self->panels, panel);
   }
   cas_figure_panel_add_figure(self->unit_panel, cas_figure_find("unit", NULL), NULL);
   cas_figure_panel_add_control(self->unit_panel, self->leave_unit_button);
+  cas_figure_panel_add_control(self->result_panel, GTK_WIDGET(self->sequence_chooser));
+  g_signal_connect_object(self->result_panel, "tab-chosen", G_CALLBACK(show_sequence_chooser), self,
+                          G_CONNECT_SWAPPED);
   cas_forecast_view_offer_newer(self->forecast);
   self->playback_signals = g_signal_group_new(cas_playback_get_type());
   g_signal_group_connect_swapped(self->playback_signals, "changed", G_CALLBACK(refresh), self);

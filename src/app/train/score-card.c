@@ -24,7 +24,7 @@ static void show_forecast(CasScoreCard *self, const char *title, const CasForeca
   g_autofree char *score = cas_forecast_headline(forecast);
   g_autofree char *headline = g_strdup_printf(_("%s: %s"), title, score);
   g_autofree char *verdict = cas_forecast_describe_verdict(forecast);
-  gboolean is_better = forecast->score.verdict == CAS_VERDICT_BETTER;
+  gboolean is_better = forecast->score.verdict == CAS_FORECAST_BETTER;
   show_text(self->headline, headline);
   show_text(self->context, NULL);
   show_text(self->choice, is_better ? verdict : NULL);

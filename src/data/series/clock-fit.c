@@ -251,6 +251,8 @@ static gboolean fit_months(const Times *times, CasClock *clock) {
   *clock = months;
   clock->step = step;
   clock->origin = find_usual(phases, 1).mode;
+  if (!has_its_day && clock->style == CAS_LABEL_DATE)
+    clock->style = CAS_LABEL_MONTH;
   if (clock->style == CAS_LABEL_YEAR && fmod(step, 12) != 0)
     clock->style = step == 3 && clock->origin == 0 ? CAS_LABEL_QUARTER : CAS_LABEL_MONTH;
   return step == 1 || keeps_to(times, clock, 0.05);

@@ -16,6 +16,7 @@
 #define MAX_OTHERS 100
 #define MAX_OTHER_CATEGORIES 50
 #define LEAST_FILLED 0.2 /* of all pairs of a time and a group */
+#define LEAST_SHARED_TIMES 5
 #define LEAST_ROWS 8
 
 #define QUARTER_WORDS " quarter qtr q quartal trimestre kwartaal "
@@ -204,11 +205,33 @@ static void find_groups(Search *search) {
     }
 }
 
+/* A short series beside a long one repeats few of its times. Only labels that account for all of
+ * those show it. */
+static void find_small_group(Search *search) {
+  CasSeriesSource trial = search->roles->source;
+  Census census = take_census(&trial);
+  for (int c = 0; c < search->n_searched && census.n_timed - census.n_places >= LEAST_SHARED_TIMES;
+       c++) {
+    trial.groups[0] = cas_table_column(search->table, c);
+    if (search->taken[c] || trial.groups[0]->type != CAS_COLUMN_CATEGORY)
+      continue;
+    Census split = take_census(&trial);
+    if (split.n_places == split.n_timed &&
+        split.n_places >= LEAST_FILLED * split.n_times * split.n_series) {
+      take(search, c, &search->roles->source.groups[0]);
+      search->roles->groups_guessed = TRUE;
+      return;
+    }
+  }
+}
+
 static void settle_time(Search *search) {
   CasSeriesSource *source = &search->roles->source;
   source->time_code = cas_guess_time_code(source->time[CAS_TIME_MAIN]);
   find_finer_parts(search);
   find_groups(search);
+  if (!source->groups[0])
+    find_small_group(search);
 }
 
 /* The share of the steps from row to row that are the same as the one before, and not 0. */

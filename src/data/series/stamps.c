@@ -8,25 +8,57 @@
 #include <string.h>
 
 #define NEARLY_ALL 0.9 /* a mistyped time must not change what the others mean */
+#define SURVEYED_ROWS 100
 #define FIRST_YEAR 1600
 #define LAST_YEAR 2200
 #define SERIAL_OF_1970 25569
 #define FIRST_SERIAL 29221 /* 1980 */
 #define LAST_SERIAL 54789  /* 2050 */
 
-static double number_in_label(const char *label) {
+/* Of "Mar 24" or "24-Mar"; otherwise 0. */
+static int month_in_label(const char *label) {
+  const char *start = label + strspn(label, G_CSET_DIGITS " -/'");
+  g_autofree char *word = g_strndup(start, strcspn(start, G_CSET_DIGITS " -/'"));
+  return cas_month_named(word);
+}
+
+/* Whether the number in such labels is a year, and not the day. */
+static gboolean changes_month(const CasColumn *column) {
+  int n_rows = MIN(column->n_rows, SURVEYED_ROWS);
+  int count = 0;
+  for (int row = 0, before = 0; row < n_rows && column->categories->len > 0; row++) {
+    double value = cas_column_value(column, row);
+    int month = isnan(value) ? 0 : month_in_label(column->categories->pdata[(int)value]);
+    count += month != before;
+    before = month;
+  }
+  return 2 * count > n_rows;
+}
+
+static double number_in_label(const char *label, gboolean has_years) {
   const char *digits = strpbrk(label, G_CSET_DIGITS);
+  int month = month_in_label(label);
   if (!digits)
-    return cas_month_named(label) ? (double)cas_month_named(label) : NAN;
-  gsize length = strspn(digits, G_CSET_DIGITS);
-  g_autofree char *number = g_strndup(digits, length);
-  return strpbrk(digits + length, G_CSET_DIGITS) ? NAN : g_ascii_strtod(number, NULL);
+    return month ? (double)month : NAN;
+  char *end = NULL;
+  double number = (double)g_ascii_strtoull(digits, &end, 10);
+  const char *more = strpbrk(end, G_CSET_DIGITS);
+  /* A financial year, such as 2023/24, goes by its first. */
+  if (more)
+    return end - digits == 4 &&
+                   fmod(number + 1 - (double)g_ascii_strtoull(more, NULL, 10), 100) == 0
+               ? number
+               : NAN;
+  if (!month)
+    return number;
+  return has_years && number < 100 ? 100 * cas_full_year((int)number) + month : NAN;
 }
 
 double *cas_stamp_numbers(const CasColumn *column) {
   g_autofree double *of_label = g_new0(double, column->categories->len + 1);
+  gboolean has_years = changes_month(column);
   for (guint i = 0; i < column->categories->len; i++)
-    of_label[i] = number_in_label(column->categories->pdata[i]);
+    of_label[i] = number_in_label(column->categories->pdata[i], has_years);
   double *numbers = g_new0(double, column->n_rows + 1);
   for (int row = 0; row < column->n_rows; row++) {
     double value = cas_column_value(column, row);

@@ -14,7 +14,7 @@ typedef struct {
 } CasSeriesSource;
 
 /* A number a row, or NaN. A label gives the month that it names or the one number in it, as "Mar",
- * "Q3" and "Week 3" do. Free it with g_free(), like the next. */
+ * "Q3" and "Week 3" do; "Mar 24" gives 202403. Free it with g_free(), like the next. */
 double *cas_stamp_numbers(const CasColumn *column);
 
 /* A time a row, or NaN: days since 1970 by the local clock, or the step's number. */

@@ -203,10 +203,14 @@ static gboolean split(const char *text, Parts *parts) {
   return TRUE;
 }
 
+int cas_full_year(int year) {
+  return year + (year < FIRST_SHORT_YEAR ? 2000 : 1900);
+}
+
 static int year_at(const Parts *parts, int index) {
   int year = parts->values[index];
   if (parts->widths[index] == 2)
-    return year + (year < FIRST_SHORT_YEAR ? 2000 : 1900);
+    return cas_full_year(year);
   return year >= 1000 && year < 3000 ? year : 0;
 }
 

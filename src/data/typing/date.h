@@ -22,6 +22,9 @@ CasDateSpelling cas_date_spelling(const char *text);
 gboolean cas_date_of(int year, int month, int day, double *days);
 gboolean cas_date_of_week(int year, int week, double *days);
 
+/* Of one that is written in two digits. */
+int cas_full_year(int year);
+
 /* From 1, for a month's name or the start of it; otherwise 0. */
 int cas_month_named(const char *word);
 

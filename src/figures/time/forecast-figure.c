@@ -67,10 +67,10 @@ static double spacing(const Panel *panel) {
   return panel->plot.area.width / (end_of(panel) - panel->first);
 }
 
-static void choose_steps(Panel *panel, int series) {
+static void choose_steps(Panel *panel, int series, gboolean alone) {
   const CasForecast *forecast = panel->forecast;
   int n_steps = panel->series->n_steps;
-  int shown = MAX(HORIZONS_SHOWN * forecast->horizon, LEAST_STEPS_SHOWN / 2);
+  int shown = MAX(HORIZONS_SHOWN * forecast->horizon, LEAST_STEPS_SHOWN / 2) / (alone ? 1 : 2);
   panel->first = n_steps > 2 * shown ? n_steps - shown : 0;
   int free_until = n_steps;
   for (int i = forecast->backtests ? (int)forecast->backtests->len - 1 : -1; i >= 0; i--) {
@@ -158,6 +158,7 @@ static void draw_strip(const Panel *panel, CasRect strip) {
                 cas_colour_mix(theme->paper, theme->series[FORECAST_COLOUR], BAND_STRENGTH));
   draw_values(panel, &x, &y, 0, 0.6);
   g_autofree char *from = cas_clock_label(panel->clock, panel->series->first);
+  from[strcspn(from, " ")] = '\0';
   g_autofree char *steps = cas_clock_describe(panel->clock, panel->series->n_steps);
   g_autofree char *text =
       g_strdup_printf(_("All %s, from %s; the shaded end is shown below"), steps, from);
@@ -246,7 +247,7 @@ static void draw_panel(CasCanvas *canvas, const CasForecast *forecast, int index
                  &forecast->history->series[index],
                  cas_outlook_at(forecast->ahead, index),
                  .backtests = backtests};
-  choose_steps(&panel, index);
+  choose_steps(&panel, index, alone);
   set_axes(&panel);
   if (panel.series->name) {
     CasRect line = cas_rect_take_top(&canvas->area, CAS_LINE_HEIGHT - 3);
