@@ -4,7 +4,7 @@
 #include "core/memory.h"
 #include "data/series/clock-fit.h"
 #include "data/series/days.h"
-#include "data/series/roles.h"
+#include "data/series/keys.h"
 
 #define MOST_FAULTY                                                                                \
   0.1                 /* of the rows: with more that clash or miss their step, it is no series     \

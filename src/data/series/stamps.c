@@ -51,7 +51,7 @@ static double number_in_label(const char *label, gboolean has_years) {
                : NAN;
   if (!month)
     return number;
-  return has_years && number < 100 ? 100 * cas_full_year((int)number) + month : NAN;
+  return has_years && number < 100 ? 100.0 * cas_full_year((int)number) + month : NAN;
 }
 
 double *cas_stamp_numbers(const CasColumn *column) {
