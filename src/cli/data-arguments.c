@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "data/image-size.h"
 #include "data/load.h"
+#include "data/series/series.h"
 #include "model/scores.h"
 
 #include <string.h>
@@ -236,6 +237,16 @@ static CasTaskOptions columns_named(const CasDataArguments *arguments) {
                           .known_ahead = (const char *const *)arguments->known_ahead};
 }
 
+static void suggest_forecast(CasProblem *problem) {
+  g_autofree char *hint = cas_series_suggest_forecast(problem->table);
+  if (hint && problem->objection) {
+    g_autofree char *objection = problem->objection;
+    problem->objection = g_strjoin(" ", objection, hint, NULL);
+  } else if (hint) {
+    g_ptr_array_add(problem->remarks, g_steal_pointer(&hint));
+  }
+}
+
 CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const char *source,
                                      GError **error) {
   CasTaskOptions task = columns_named(arguments);
@@ -250,6 +261,8 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
   task.as_sequences = arguments->as_sequences;
   g_autoptr(CasTable) table = cas_table_load(source, &reading.options, NULL, error);
   CasProblem *problem = table ? cas_problem_draft(table, &task, error) : NULL;
+  if (problem && !task.horizon && !problem->sequences && problem->task == CAS_TASK_REGRESSION)
+    suggest_forecast(problem);
   end_reading(&reading, problem ? problem->remarks : NULL);
   return problem;
 }
