@@ -41,8 +41,8 @@
     <file>widgets/download-button.ui</file>
     <file>widgets/export-dialog.ui</file>
     <file>widgets/figure-panel.ui</file>
-    <file>widgets/picture-form.ui</file>
     <file>widgets/forecast-view.ui</file>
+    <file>widgets/picture-form.ui</file>
     <file>widgets/reading-form.ui</file>
     <file>window/speeds-dialog.ui</file>
     <file>window/window.ui</file>

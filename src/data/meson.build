@@ -82,6 +82,7 @@ engine_sources += files(
   'series/clock.c',
   'series/days.c',
   'series/format.c',
+  'series/from-table.c',
   'series/keys.c',
   'series/newer.c',
   'series/roles.c',

@@ -1,7 +1,7 @@
 #include "app/train/data-panel.h"
 
-#include "app/widgets/picture-form.h"
 #include "app/train/series-form.h"
+#include "app/widgets/picture-form.h"
 #include "app/widgets/remedies.h"
 #include "app/widgets/template.h"
 #include "core/error.h"

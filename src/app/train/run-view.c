@@ -223,7 +223,8 @@ static void refresh(CasRunView *self) {
                                 individual && individual->parent);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.select-child",
                                 individual != cas_scene_descendant(&scene));
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.save-individual", individual != NULL);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "page.save-individual",
+                                individual && !scene.run->setup->horizon);
   show_status(self, &scene);
   show_timeline(self);
   gtk_stack_set_visible_child_name(self->stack, "run");
