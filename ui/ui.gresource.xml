@@ -33,6 +33,7 @@
     <file>train/question-bar.ui</file>
     <file>train/run-view.ui</file>
     <file>train/score-card.ui</file>
+    <file>train/sequence-item.ui</file>
     <file>train/series-form.ui</file>
     <file>train/train-page.ui</file>
     <file>widgets/choice-item.ui</file>

@@ -1,6 +1,7 @@
 #include "cli/figure.h"
 #include "figures/committee.h"
 #include "figures/given-rows.h"
+#include "figures/time/states.h"
 #include "figures/unit-maps.h"
 #include "run/run-file.h"
 
@@ -56,6 +57,24 @@ static gboolean check_unit(const CasFigure *figure, const CasScene *scene, GErro
                   count);
 }
 
+static gboolean choose_part(const CasFigureArguments *arguments, CasScene *scene, GError **error) {
+  if (arguments->sequence) {
+    scene->part = cas_find_shown_sequence(scene->run->setup, arguments->sequence);
+    if (scene->part < 0)
+      return cas_fail(error, CAS_ERROR_FIGURE, _("The run keeps no sequence “%s”."),
+                      arguments->sequence);
+  }
+  if (!arguments->series)
+    return TRUE;
+  const CasSeriesSet *set = scene->run->forecast ? scene->run->forecast->history : NULL;
+  for (int s = 0; set && s < set->n_series; s++)
+    if (g_strcmp0(set->series[s].name, arguments->series) == 0) {
+      scene->part = s + 1;
+      return TRUE;
+    }
+  return cas_fail(error, CAS_ERROR_FIGURE, _("The run has no series “%s”."), arguments->series);
+}
+
 gboolean cas_cli_draw_run(const CasFigureArguments *arguments, const char *source, GError **error) {
   const CasFigure *figure = cas_figure_find(arguments->kind ? arguments->kind : "topology", error);
   g_autoptr(CasRun) run = figure ? load_run(arguments, source, error) : NULL;
@@ -76,6 +95,6 @@ gboolean cas_cli_draw_run(const CasFigureArguments *arguments, const char *sourc
   if (scene.member != 0 && (scene.member < 0 || cas_scene_member(&scene) != scene.member - 1))
     return cas_fail(error, CAS_ERROR_FIGURE, _("There is no member %d at that point of the run."),
                     scene.member);
-  return check_unit(figure, &scene, error) &&
+  return choose_part(arguments, &scene, error) && check_unit(figure, &scene, error) &&
          cas_cli_write_figure(arguments, figure, &scene, error);
 }

@@ -24,6 +24,7 @@ typedef struct {
   char *output;
   char *size;
   char *dataset;
+  char *series, *sequence;
   char *by; /* a race's course, and the place on it */
   double at;
   int units;

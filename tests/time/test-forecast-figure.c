@@ -59,6 +59,12 @@ static void test_several_series(void) {
   cas_assert_contains(top, "Actual: 10");
   g_autofree char *third = read_at(run, 3, 800, 0.2, 0.25);
   cas_assert_contains(third, "Actual: 30");
+  g_auto(CasCommandResult) one =
+      cas_command_run("figure days.cascade --kind forecast --series s2 -o one.svg");
+  g_assert_cmpint(one.status, ==, 0);
+  g_auto(CasCommandResult) none =
+      cas_command_run("figure days.cascade --kind forecast --series s9 -o none.svg");
+  cas_assert_contains(none.err, "no series “s9”");
 }
 
 static void test_hint(void) {

@@ -166,8 +166,8 @@ static void use_run(CasPredictPage *self, CasRun *run) {
   g_clear_pointer(&self->run, cas_run_unref);
   self->run = cas_run_ref(run);
   self->model = cas_run_model(run);
-  gtk_widget_set_visible(self->export_c_button, !run->forecast);
-  gtk_widget_set_visible(self->export_onnx_button, !run->forecast);
+  gtk_widget_set_visible(self->export_c_button, cas_model_check_export(self->model, NULL));
+  gtk_widget_set_visible(self->export_onnx_button, cas_model_check_export(self->model, NULL));
   if (run->forecast) {
     describe_forecast(self, run->forecast);
     apply(self);

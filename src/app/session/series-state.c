@@ -54,7 +54,7 @@ CasProblem *cas_series_state_draft(const CasSeriesState *state, const CasDataCho
   CasProblem *draft = cas_data_choices_draft(settled, table, error);
   cas_data_choices_free(settled);
   if (draft) {
-    draft->target_guessed = state->set->target_guessed;
+    draft->target_guessed = state->set->target_guessed && format->n_others > 0;
     g_ptr_array_set_size(draft->remarks, 0);
     for (guint i = 0; i < state->set->remarks->len; i++)
       g_ptr_array_add(draft->remarks, g_strdup(state->set->remarks->pdata[i]));

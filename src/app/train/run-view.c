@@ -178,6 +178,10 @@ static void list_sequences(CasRunView *self, const CasSetup *setup) {
     gtk_string_list_take(names, cas_describe_shown_sequence(setup, part));
   self->lists_sequences = TRUE;
   cas_chooser_fill(self->sequence_chooser, names, 0);
+  /* The button is narrow, and the names differ at their ends. */
+  g_autoptr(GtkListItemFactory) button =
+      gtk_builder_list_item_factory_new_from_resource(NULL, CAS_UI("train/sequence-item"));
+  gtk_drop_down_set_factory(self->sequence_chooser, button);
 }
 
 /* A forecast comes to the front when it arrives. It has no timeline. */
@@ -249,6 +253,7 @@ static void apply_stride(CasRunView *self) {
 /* The longest stride is a unit only where units are added one by one. */
 static void name_strides(CasRunView *self, const CasAlgorithm *algorithm) {
   const char *longest = algorithm->evolves                                ? _("By generation")
+                        : algorithm->takes == CAS_TAKES_PIXELS            ? _("By sheet")
                         : algorithm->grows && !algorithm->cross_validates ? _("By unit")
                         : algorithm->grows                                ? _("By network")
                                                                           : _("By milestone");

@@ -20,9 +20,8 @@ static void show_text(GtkLabel *label, const char *text) {
   gtk_widget_set_visible(GTK_WIDGET(label), *plain != '\0');
 }
 
-static void show_forecast(CasScoreCard *self, const char *title, const CasForecast *forecast) {
-  g_autofree char *score = cas_forecast_headline(forecast);
-  g_autofree char *headline = g_strdup_printf(_("%s: %s"), title, score);
+static void show_forecast(CasScoreCard *self, const CasForecast *forecast) {
+  g_autofree char *headline = cas_forecast_headline(forecast);
   g_autofree char *verdict = cas_forecast_describe_verdict(forecast);
   gboolean is_better = forecast->score.verdict == CAS_FORECAST_BETTER;
   show_text(self->headline, headline);
@@ -42,7 +41,7 @@ void cas_score_card_show(CasScoreCard *self, CasPlayback *playback) {
     return;
   self->run = cas_run_ref(run);
   if (run->forecast) {
-    show_forecast(self, cas_playback_get_title(playback), run->forecast);
+    show_forecast(self, run->forecast);
     return;
   }
   g_auto(CasAssessment) assessment = cas_run_assess(run);

@@ -76,11 +76,11 @@ static void show_account(CasForecastView *self) {
   const CasForecast *forecast = self->forecast;
   g_autoptr(GPtrArray) sentences = cas_forecast_describe(forecast);
   g_autofree char *series = cas_series_describe(forecast->history);
-  g_autoptr(GString) text = g_string_new(series);
+  g_autoptr(GString) text = g_string_append(g_string_new("• "), series);
   const GPtrArray *const lists[] = {forecast->remarks, sentences};
   for (gsize l = 0; l < G_N_ELEMENTS(lists); l++)
     for (guint i = 0; lists[l] && i < lists[l]->len; i++)
-      g_string_append_printf(text, "\n%s", (const char *)lists[l]->pdata[i]);
+      g_string_append_printf(text, "\n• %s", (const char *)lists[l]->pdata[i]);
   g_autofree char *plain = cas_without_options(text->str);
   gtk_label_set_text(self->account, plain);
   g_autofree char *steps = cas_clock_describe(&forecast->format->clock, forecast->horizon);
