@@ -119,15 +119,19 @@ static gboolean any_cross_validates(const CasStudyPlan *plan) {
   return FALSE;
 }
 
-static gboolean any_retrains(const CasStudy *study) {
+static void say_who_retrains(GPtrArray *out, const CasStudy *study) {
+  g_autoptr(GPtrArray) named = g_ptr_array_new();
   for (guint slot = 0; slot < study->trials->len; slot++) {
     const CasTrial *trial = study->trials->pdata[slot];
     const CasSetup *setup = trial && trial->result ? trial->result->setup : NULL;
-    if (setup && setup->n_rows[CAS_VALIDATION] > 0 &&
-        cas_setup_row_use(setup, CAS_VALIDATION, TRUE) == CAS_USE_CHOICE_FIRST)
-      return TRUE;
+    if (!setup || setup->n_rows[CAS_VALIDATION] == 0 ||
+        cas_setup_row_use(setup, CAS_VALIDATION, TRUE) != CAS_USE_CHOICE_FIRST ||
+        g_ptr_array_find(named, setup->algorithm, NULL))
+      continue;
+    g_ptr_array_add(named, (gpointer)setup->algorithm);
+    cas_say(out, _("%s's last epochs trained on the validation rows too."),
+            setup->algorithm->short_name);
   }
-  return FALSE;
 }
 
 static gboolean shares_opencl_device(const CasStudy *study) {
@@ -174,8 +178,7 @@ static char *describe_training(const CasStudy *study) {
   if (any_cross_validates(plan))
     cas_say(out, _("Auto learnt from the training and validation rows together, and made its "
                    "choices by cross-validation on them, unless it took mini-batches."));
-  if (any_retrains(study))
-    cas_say(out, _("EPNet's last epochs trained on the validation rows too."));
+  say_who_retrains(out, study);
   if (has_task(plan, CAS_TASK_REGRESSION))
     cas_say(out, _("For regression the outputs were linear and the loss was the squared error; "
                    "the RMSE is in the target's own units."));
