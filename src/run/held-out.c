@@ -120,6 +120,7 @@ static GArray *count_bins(const CasDataset *data, Answers taken) {
     const CasRows *rows = locate(data, g_array_index(answers.rows, int, i), &row);
     int step =
         find_step(cas_second_probability(answers.outputs + i * data->n_outputs, data->n_outputs));
+    g_assert(rows->labels);
     all[step].step = step;
     all[step].rows[rows->labels[row]]++;
   }
