@@ -1,6 +1,6 @@
 /* The contributions of a picture's values, put where they come from. A pixel's has its place. A
  * feature is the mean of one channel of the pretrained network's last layer, so its contribution is
- * spread by where that channel is active; for a linear model, that is the class activation map of
+ * spread by where that channel is active, as in the class activation maps of
  * Zhou et al. (2016). */
 #include "explain/picture-map.h"
 
@@ -89,14 +89,27 @@ static gboolean are_same_features(const float *found, const double *known, int c
   return sqrt(distance) <= FEATURE_TOLERANCE * sqrt(length);
 }
 
-/* A channel's excess over its mean adds up to nothing, so the contributions keep their sum. */
-static void spread(CasPictureMap *map, const float *features, const float *channels, int count) {
-  const double *contributions = map->contributions->contributions;
+/* What the slopes leave of the contributions is for the features that the average picture has. It
+ * goes by each place's activity, so that an empty wall is not credited with what it lacks. */
+static void spread(CasPictureMap *map, const float *channels, int count) {
   g_autofree double *slopes = find_slopes(map->contributions, count);
   int n_places = map->width * map->height;
-  for (int place = 0; place < n_places; place++, channels += count)
-    for (int f = 0; f < count; f++)
-      map->shares[place] += (contributions[f] + slopes[f] * (channels[f] - features[f])) / n_places;
+  g_autofree double *activity = g_new0(double, n_places);
+  double all_activity = 0;
+  double rest = 0;
+  for (int f = 0; f < count; f++)
+    rest += map->contributions->contributions[f];
+  for (int place = 0; place < n_places; place++, channels += count) {
+    for (int f = 0; f < count; f++) {
+      map->shares[place] += slopes[f] * channels[f] / n_places;
+      activity[place] += fabs(slopes[f] * channels[f]);
+    }
+    rest -= map->shares[place];
+    all_activity += activity[place];
+  }
+  for (int place = 0; place < n_places; place++)
+    map->shares[place] +=
+        rest * (all_activity > 0 ? activity[place] / all_activity : 1.0 / n_places);
 }
 
 static gboolean place_features(CasPictureMap *map, const CasResnet *resnet,
@@ -118,7 +131,7 @@ static gboolean place_features(CasPictureMap *map, const CasResnet *resnet,
     return cas_fail(error, CAS_ERROR_DATA,
                     _("“%s” has changed since it was read. Choose the pictures again (--data)."),
                     name);
-  spread(map, features, channels, count);
+  spread(map, channels, count);
   return TRUE;
 }
 
@@ -179,9 +192,9 @@ static double sum_ninth(const CasPictureMap *map, int ninth) {
 
 static void mention_part(GString *text, const CasPictureMap *map, double sign) {
   static const char *const parts[THIRDS * THIRDS] = {
-      N_("its top left"),    N_("its top"),    N_("its top right"),
-      N_("its left"),        N_("its middle"), N_("its right"),
-      N_("its bottom left"), N_("its bottom"), N_("its bottom right")};
+      N_("its top left"),    N_("its top middle"),    N_("its top right"),
+      N_("its middle left"), N_("its centre"),        N_("its middle right"),
+      N_("its bottom left"), N_("its bottom middle"), N_("its bottom right")};
   int best = 0;
   for (int ninth = 1; ninth < THIRDS * THIRDS; ninth++)
     best = sign * sum_ninth(map, ninth) > sign * sum_ninth(map, best) ? ninth : best;

@@ -5,7 +5,6 @@
 #include "app/widgets/template.h"
 #include "app/widgets/thumbnails.h"
 #include "core/error.h"
-#include "data/pictures/rows.h"
 
 #define SIDE 56
 #define LABEL_WIDTH 120
@@ -129,12 +128,10 @@ static void on_bind(CasDataGallery *self, GtkListItem *item) {
 
 static CasCaption caption(gconstpointer gallery, int row) {
   const CasDataGallery *self = gallery;
-  g_autofree char *name = cas_table_picture_name(self->table, row);
-  return (CasCaption){
-      self->number_column < 0
-          ? NULL
-          : cas_column_text(cas_table_column(self->table, self->number_column), row),
-      .detail = g_path_get_basename(name)};
+  if (self->number_column < 0)
+    return (CasCaption){0};
+  return (CasCaption){.title =
+                          cas_column_text(cas_table_column(self->table, self->number_column), row)};
 }
 
 static void on_line_opened(CasDataGallery *self, guint position) {

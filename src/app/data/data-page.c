@@ -43,7 +43,9 @@ static char *describe_classes(const CasProblem *problem) {
     g_string_append_printf(text, "%s%s:\u00a0%d", i ? " · " : "",
                            (const char *)problem->classes->pdata[i], counts[i]);
   }
-  if (problem->classes->len > MAX_NAMED_CLASSES)
+  if (problem->classes->len > MAX_NAMED_CLASSES && fewest == most)
+    g_string_printf(text, _("%u classes of %d each"), problem->classes->len, most);
+  else if (problem->classes->len > MAX_NAMED_CLASSES)
     g_string_printf(text,
                     problem->table->pictures ? _("%u classes of %d to %d pictures")
                                              : _("%u classes of %d to %d rows"),

@@ -51,6 +51,9 @@ static void bind_item(CasRowList *self, GtkListItem *item) {
   cas_thumbnails_show(CAS_THUMBNAILS(thumbnail), table->pictures ? table : NULL, &row, 1);
   gtk_label_set_text(GTK_LABEL(gtk_widget_get_first_child(labels)), name);
   gtk_label_set_text(GTK_LABEL(gtk_widget_get_last_child(labels)), answer);
+  /* A thumbnail leaves little room for long names. */
+  g_autofree char *both = table->pictures ? g_strjoin("\n", name, answer, NULL) : NULL;
+  gtk_widget_set_tooltip_text(labels, both);
 }
 
 static void on_selected(CasRowList *self, G_GNUC_UNUSED GParamSpec *spec,

@@ -38,6 +38,7 @@ static void set_up_item(CasPictureGrid *self, GtkListItem *item) {
   g_object_set(thumbnail, "halign", GTK_ALIGN_CENTER, "margin-bottom", 2, NULL);
   gtk_box_append(GTK_BOX(box), thumbnail);
   add_line(box, self->side == SIDE ? "caption-heading" : "title-4", NULL);
+  add_line(box, "caption", NULL);
   add_line(box, "caption", "dim-label");
   add_line(box, "caption", "error");
   gtk_list_item_set_child(item, box);
@@ -51,14 +52,14 @@ static void bind_item(CasPictureGrid *self, GtkListItem *item) {
   GtkWidget *child = gtk_widget_get_first_child(box);
   cas_thumbnails_show(CAS_THUMBNAILS(child), self->table, &row, 1);
   CasCaption caption = self->caption(self->data, row);
-  char *lines[] = {caption.title, caption.detail, caption.warning};
+  g_autofree char *name = cas_table_picture_name(self->table, row);
+  char *lines[] = {caption.title, caption.detail, g_path_get_basename(name), caption.warning};
   for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
     child = gtk_widget_get_next_sibling(child);
     gtk_label_set_text(GTK_LABEL(child), lines[i] ? lines[i] : "");
     gtk_widget_set_visible(child, lines[i] != NULL);
     g_free(lines[i]);
   }
-  g_autofree char *name = cas_table_picture_name(self->table, row);
   g_autofree char *tooltip = g_strjoin("\n", name, caption.tooltip, NULL);
   gtk_widget_set_tooltip_text(box, tooltip);
   g_free(caption.tooltip);

@@ -4,7 +4,8 @@
 
 #include <adwaita.h>
 
-/* Pictures in a grid that scrolls, each above a few lines of text. Only those in view are read. */
+/* Pictures in a grid that scrolls, each above its name and a caption. Only those in view are read.
+ */
 G_DECLARE_FINAL_TYPE(CasPictureGrid, cas_picture_grid, CAS, PICTURE_GRID, AdwBin)
 
 /* Plain text, which the grid frees. Any may be NULL. */

@@ -184,7 +184,7 @@ static void paint_map(CasCanvas *canvas, const CasScene *scene) {
   draw_overlay(canvas, overlaid, map, most);
   g_autofree char *name = cas_model_output_name(model, row->output);
   g_autofree char *value = cas_output_text(model, row->output, row->prediction);
-  g_autofree char *answer = g_strdup_printf(_("%s: %s"), name, value);
+  g_autofree char *answer = g_strdup_printf(_("“%s”: %s"), name, value);
   draw_title(canvas, plain, _("As the model sees it"));
   draw_title(canvas, overlaid, answer);
 
