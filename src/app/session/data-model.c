@@ -128,7 +128,8 @@ static void read_table(Job *job, GCancellable *cancellable) {
     /* The engine's message leads to the command line, but here a button is at hand. */
     if (missing && g_error_matches(state->error, CAS_ERROR, CAS_ERROR_WEIGHTS)) {
       g_clear_error(&state->error);
-      cas_error_set(&state->error, CAS_ERROR_WEIGHTS, _("%s is not on this computer yet."),
+      cas_error_set(&state->error, CAS_ERROR_WEIGHTS,
+                    _("%s is not on this computer yet. Download it, or choose Pixels."),
                     missing->title);
     }
     return;

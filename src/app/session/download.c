@@ -37,9 +37,9 @@ static void on_done(gpointer download, G_GNUC_UNUSED gpointer data, const GError
   if (error && !g_cancellable_is_cancelled(self->running))
     self->failure = g_strdup(error->message);
   g_clear_object(&self->running);
-  g_signal_emit_by_name(self, "changed");
   if (!error)
     g_signal_emit_by_name(self, "fetched");
+  g_signal_emit_by_name(self, "changed");
 }
 
 void cas_download_start(CasDownload *self) {

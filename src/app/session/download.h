@@ -1,8 +1,8 @@
 #pragma once
 
 /* The download of one pretrained network's weights, which all pages and windows share.
- *   "changed"  it has started or ended
- *   "fetched"  after that, if the weights are now there */
+ *   "fetched"  the weights are now there
+ *   "changed"  it has started or ended */
 
 #include "data/picture-format.h"
 #include "pretrained/catalogue.h"

@@ -34,8 +34,9 @@ static void update(CasDownloadButton *self) {
 }
 
 static void on_fetched(CasDownloadButton *self) {
+  gboolean was_pressed = self->has_started;
   cas_download_button_offer(self, NULL);
-  g_signal_emit_by_name(self, "fetched");
+  g_signal_emit_by_name(self, "fetched", was_pressed);
 }
 
 static void on_start(CasDownloadButton *self) {
@@ -90,7 +91,7 @@ static void cas_download_button_class_init(CasDownloadButtonClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   g_signal_new("fetched", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-               G_TYPE_NONE, 0);
+               G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
   gtk_widget_class_set_template_from_resource(widget, CAS_UI("widgets/download-button"));
   gtk_widget_class_bind_template_child(widget, CasDownloadButton, download_button);
   gtk_widget_class_bind_template_child(widget, CasDownloadButton, download_box);

@@ -101,13 +101,6 @@ static void follow_advice(CasPictureForm *self) {
   use_features(self, state_of(self)->choices->features ? NULL : cas_pretrained_at(0)->name);
 }
 
-/* Every page's form hears of the download, and only the first need act. */
-static void on_fetched(CasPictureForm *self) {
-  const char *features = state_of(self)->choices->features;
-  if (!cas_data_model_is_busy(self->model))
-    use_features(self, features ? features : cas_pretrained_at(0)->name);
-}
-
 static void offer_choices(CasPictureForm *self, const char *file) {
   GtkStringList *labels = gtk_string_list_new((const char *[]){_("Pixels"), NULL});
   for (int i = 0; cas_pretrained_at(i); i++)
@@ -141,6 +134,17 @@ static void advise(CasPictureForm *self, const CasDataState *state) {
   gtk_widget_set_visible(GTK_WIDGET(self->advice_button),
                          (wants_features || wants_pixels) && !missing);
   cas_download_button_offer(self->weights, missing);
+}
+
+/* Weights that were fetched for something else must not change what is learnt. */
+static void on_fetched(CasPictureForm *self, gboolean was_pressed) {
+  const char *features = state_of(self)->choices->features;
+  if (cas_data_model_is_busy(self->model))
+    return;
+  if (features || was_pressed)
+    use_features(self, features ? features : cas_pretrained_at(0)->name);
+  else
+    advise(self, state_of(self));
 }
 
 static void on_changed(CasPictureForm *self) {
