@@ -135,6 +135,18 @@ static gboolean place_features(CasPictureMap *map, const CasResnet *resnet,
   return TRUE;
 }
 
+static CasPicture *read_picture(const CasQuestion *question, GError **error) {
+  g_autoptr(GError) why_not = NULL;
+  CasPicture *picture =
+      cas_table_picture(question->rows->prediction->cases->table, question->row, &why_not);
+  g_autofree char *name = cas_explained_row_name(question->rows, question->row);
+  if (!picture)
+    cas_error_set(error, CAS_ERROR_DATA,
+                  _("“%s” cannot be read: %s. A map needs the picture itself (--data)."), name,
+                  why_not->message);
+  return picture;
+}
+
 CasPictureMap *cas_picture_map_new(const CasQuestion *question, GCancellable *cancellable,
                                    GError **error) {
   const CasModel *model = question->rows->model;
@@ -144,11 +156,7 @@ CasPictureMap *cas_picture_map_new(const CasQuestion *question, GCancellable *ca
     return NULL;
   }
   g_autoptr(CasPictureMap) map = g_atomic_rc_box_new0(CasPictureMap);
-  map->picture = cas_table_picture(question->rows->prediction->cases->table, question->row, error);
-  g_autofree char *name = cas_explained_row_name(question->rows, question->row);
-  if (!map->picture)
-    g_prefix_error(
-        error, _("There is no map without the picture (--data), and “%s” cannot be read: "), name);
+  map->picture = read_picture(question, error);
   CasQuestion unedited = *question;
   unedited.values = NULL;
   map->contributions = map->picture ? cas_contributions_new(&unedited, cancellable, error) : NULL;

@@ -104,7 +104,7 @@ static void on_setup(G_GNUC_UNUSED CasDataGallery *self, GtkListItem *item) {
   for (gsize i = 0; i < G_N_ELEMENTS(styles); i++)
     gtk_box_append(GTK_BOX(labels),
                    g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "single-line-mode", TRUE,
-                                "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 3,
+                                "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 3,
                                 "css-classes", styles[i], NULL));
   GtkWidget *thumbnails = cas_thumbnails_new(SIDE);
   gtk_widget_set_hexpand(thumbnails, TRUE);

@@ -24,7 +24,7 @@ static char *describe_lost_pictures(const CasExplainedRows *rows) {
   gboolean has_features = table->pictures->features != NULL;
   if (!cas_table_picture_path(table, 0))
     return has_features ? g_strdup(_("The run keeps the pictures’ features only. To see the "
-                                     "pictures, choose their file."))
+                                     "pictures, drop their file here."))
                         : NULL;
   const char *first = NULL;
   int count = 0;
@@ -41,7 +41,7 @@ static char *describe_lost_pictures(const CasExplainedRows *rows) {
                                   "%d pictures have moved since training, such as %s.", count),
                       count, name);
   return g_strjoin(" ", lost,
-                   has_features ? _("To see what is missing, choose the new folder.")
+                   has_features ? _("To see them, drop their folder here.")
                                 : _("The pixels that the run keeps are shown instead."),
                    NULL);
 }

@@ -290,6 +290,11 @@ static void on_data_changed(CasPredictPage *self) {
 static void on_written(gpointer page, gpointer data, const GError *error) {
   const CasPredictWork *work = data;
   cas_messages_saved(cas_session_get_messages(cas_session_of(page)), work->path, error);
+  const char *note =
+      work->format && !error ? cas_model_export_note(work->model, work->format) : NULL;
+  if (note)
+    cas_messages_warn(cas_session_get_messages(cas_session_of(page)),
+                      _("The exported model needs its inputs prepared"), note);
 }
 
 /* What is to be written is settled when the dialog opens, since a run may finish meanwhile. */

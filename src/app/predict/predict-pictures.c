@@ -41,9 +41,9 @@ static CasCaption caption(gconstpointer data, int row) {
   const float *outputs = cas_prediction_outputs(prediction, row);
   if (!outputs)
     return (CasCaption){.warning = g_strdup(_("No prediction"))};
-  CasCaption caption = {cas_prediction_label(prediction, row, 0),
-                        .tooltip = list_outputs(model, outputs)};
+  CasCaption caption = {.tooltip = list_outputs(model, outputs)};
   if (model->n_classes == 0) {
+    caption.title = cas_output_text(model, 0, cas_prediction_value(prediction, row, 0));
     if (shown->level > 0)
       caption.detail = cas_prediction_describe_interval(prediction, row, 0, shown->level);
     return caption;
@@ -51,6 +51,7 @@ static CasCaption caption(gconstpointer data, int row) {
   int class = cas_prediction_class(prediction, row);
   double actual = cas_prediction_actual(prediction, row, 0);
   g_autofree char *truth = cas_cases_text(prediction->cases, (int)model->inputs->len, row);
+  caption.title = cas_prediction_label(prediction, row, 0);
   caption.detail = cas_output_text(model, class, cas_output_value(model, outputs, class));
   if (!isnan(actual) && actual != class)
     caption.warning = g_strdup_printf(_("actual %s"), truth);
