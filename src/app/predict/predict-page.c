@@ -293,8 +293,7 @@ static void on_written(gpointer page, gpointer data, const GError *error) {
   const char *note =
       work->format && !error ? cas_model_export_note(work->model, work->format) : NULL;
   if (note)
-    cas_messages_warn(cas_session_get_messages(cas_session_of(page)),
-                      _("The exported model needs its inputs prepared"), note);
+    cas_messages_note(cas_session_get_messages(cas_session_of(page)), "%s", note);
 }
 
 /* What is to be written is settled when the dialog opens, since a run may finish meanwhile. */
