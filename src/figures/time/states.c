@@ -8,6 +8,7 @@
 
 #define GAP 10
 #define AXIS_HEIGHT 36
+#define NAMED_LANE 13
 #define MAX_LINES 6
 #define MAX_INPUT_LANES 24
 #define MAX_CLASS_LANES 12
@@ -175,8 +176,9 @@ static void draw_heading(CasCanvas *canvas, const CasScene *scene, const Course 
   cas_draw_legend(canvas, entries, 1 + (model->n_classes > 0) + (verdict != NULL));
 }
 
-static double count_height(const CasLanes *panel) {
-  return panel->as_lines ? LINES_HEIGHT : MIN(panel->lanes->len, MAX_HEIGHT);
+static double count_height(const CasLanes *panel, double for_units) {
+  return panel->as_lines ? LINES_HEIGHT
+                         : MIN(panel->lanes->len, panel->has_scale ? for_units : MAX_HEIGHT);
 }
 
 static void draw_panels(CasCanvas *canvas, CasLanes *const *panels, int count) {
@@ -185,18 +187,25 @@ static void draw_panels(CasCanvas *canvas, CasLanes *const *panels, int count) {
   cas_rect_take_right(&room, CAS_COLOUR_BAR_WIDTH);
   double margin = 0;
   double total = 0;
+  double height = room.height - count * CAS_LINE_HEIGHT - (count - 1) * GAP;
+  /* The units give way first, since the other lanes need their names. */
+  double for_units = height / NAMED_LANE;
+  for (int i = 0; i < count; i++)
+    for_units -= count_height(panels[i], 0);
+  for_units = CLAMP(for_units, LINES_HEIGHT, MAX_HEIGHT);
   for (int i = 0; i < count; i++) {
     margin = MAX(margin, cas_lanes_label_width(panels[i], canvas));
-    total += count_height(panels[i]);
+    total += count_height(panels[i], for_units);
   }
   margin = MIN(margin, room.width / 4);
-  double unit = (room.height - count * CAS_LINE_HEIGHT - (count - 1) * GAP) / total;
+  double unit = height / total;
   if (unit <= 0 || room.width <= margin)
     return;
   CasAxis steps = {_("Step"), 0.5, panels[0]->n_steps + 0.5, .whole_numbers = TRUE, .tight = TRUE};
   cas_axis_fit(&steps, room.x + margin, room.x + room.width, 50);
   for (int i = 0; i < count; i++) {
-    CasRect area = cas_rect_take_top(&room, CAS_LINE_HEIGHT + unit * count_height(panels[i]));
+    CasRect area =
+        cas_rect_take_top(&room, CAS_LINE_HEIGHT + unit * count_height(panels[i], for_units));
     cas_rect_take_top(&room, GAP);
     cas_lanes_draw(panels[i], canvas, area, &steps);
     if (panels[i]->has_scale)
