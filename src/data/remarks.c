@@ -191,7 +191,7 @@ void cas_add_remarks(CasProblem *problem) {
     cas_problem_remark(problem, _("Each of the %d labels is learnt as a number from 0 to 1."),
                        problem->n_targets);
   CasRole *all_roles = problem->roles;
-  g_autofree CasRole *own_roles = problem->roles = cas_roles_beside_pictures(problem);
+  problem->roles = cas_roles_beside_pictures(problem);
   cas_remark_on_gap_codes(problem);
   cas_remark_on_leaks(problem);
   if (problem->task == CAS_TASK_CLASSIFICATION)
@@ -203,5 +203,6 @@ void cas_add_remarks(CasProblem *problem) {
     remark_on_groups(problem);
   remark_on_gaps(problem);
   remark_on_extremes(problem);
+  g_free(problem->roles);
   problem->roles = all_roles;
 }

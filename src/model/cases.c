@@ -66,19 +66,26 @@ static int count_picture_values(const CasModel *model) {
   return model->encoding->pictures ? model->encoding->pictures->n_values : 0;
 }
 
-static gboolean names_a_class(const CasColumn *folders, const CasModel *model,
-                              const CasReadOptions *options) {
+/* Whether any names a class or, for a regression, all are numbers. */
+static gboolean name_targets(const CasColumn *folders, const CasModel *model,
+                             const CasReadOptions *options) {
   g_autoptr(CasColumn) names = cas_column_new("", CAS_COLUMN_TEXT);
   names->texts = cas_texts_new();
-  for (guint i = 0; i < folders->categories->len; i++)
+  gboolean are_numbers = folders->categories->len > 0;
+  for (guint i = 0; i < folders->categories->len; i++) {
     cas_texts_add(names->texts, folders->categories->pdata[i], FALSE, NULL);
-  return folders->categories->len > 0 && model->n_classes > 0 &&
+    are_numbers &= cas_cell_is_number(folders->categories->pdata[i]);
+  }
+  /* A table's numbers are nothing that folders such as 2023 and 2024 stand for. */
+  if (model->n_classes == 0)
+    return are_numbers && g_str_equal(cas_model_target(model, 0)->name, folders->name);
+  return folders->categories->len > 0 &&
          cas_column_follow_labels(names, model->encoding->classes,
                                   &model->encoding->target_notation, options, NULL) &&
          names->missing < names->n_rows;
 }
 
-/* The values of pictures go by their places. Subfolders give the target if any names a class. */
+/* The values of pictures go by their places. Subfolders may give the target. */
 static void name_as_model(const CasModel *model, CasTable *table, const CasReadOptions *options) {
   for (int c = 0; c < cas_table_n_picture_values(table); c++) {
     g_free(cas_table_column(table, c)->name);
@@ -87,7 +94,7 @@ static void name_as_model(const CasModel *model, CasTable *table, const CasReadO
   if (!table->picture_paths || !table->is_encoded)
     return;
   CasColumn *folders = cas_table_column(table, (int)table->columns->len - 1);
-  if (!names_a_class(folders, model, options)) {
+  if (!name_targets(folders, model, options)) {
     if (model->n_classes > 0 && folders->categories->len > 0)
       cas_table_remark(table, _("No subfolder is named as a class, so nothing is scored."));
     g_ptr_array_remove(table->columns, folders);

@@ -301,7 +301,7 @@ static void test_large_jpeg(void) {
   int gap = 0;
   for (int i = 0; i < 16 * 16 * 3; i++)
     gap += ABS(reduced->pixels[i] - exact->pixels[i]);
-  g_assert_cmpint(gap, <, 2 * 16 * 16 * 3);
+  g_assert_cmpint(gap, <, 1500);
 }
 
 int main(int argc, char **argv) {

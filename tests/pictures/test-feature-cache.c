@@ -38,7 +38,7 @@ static double first_feature(const char *name, const char *weights, int side) {
 static void test_rows_have_their_features(void) {
   g_autofree char *weights = write_weights(1);
   put_classes("set", 3, 2);
-  g_autoptr(CasTable) earlier = load_features("set", weights, 32);
+  cas_table_unref(load_features("set", weights, 32));
   put_classes("set", 0, 10);
   put("set/dark/25.png", bytes_of("broken"));
   g_autoptr(CasTable) table = load_features("set", weights, 32);

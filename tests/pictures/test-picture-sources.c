@@ -169,6 +169,10 @@ static void test_predicting_folders(void) {
   assert_command("predict run.cascade list.csv", 0, "flags\nnew/light/20.png,light,", "");
   assert_command("predict run.cascade loose/bad.png", 1, "", "bad.png: The picture cannot be read");
   assert_command("predict run.cascade plain.csv", 1, "", "The model needs pictures");
+  put_classes("ages/20", 0, 2);
+  put_classes("ages/30", 2, 2);
+  assert_command("train ages --number class --task regression --image-size 4x4" TRAIN, 0, "", "");
+  assert_command("predict run.cascade ages", 0, "file,prediction,actual,", "in 8 rows: RMSE");
   assert_command("train sample:iris" TRAIN, 0, "", "");
   assert_command("predict run.cascade new", 1, "", "not trained on pictures");
 }

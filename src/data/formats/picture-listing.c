@@ -65,6 +65,7 @@ static GPtrArray *list_for(Walk *walk, const char *path, const char *name) {
                                                                 : listing->others;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the longest path bounds the depth */
 static gboolean walk_folder(Walk *walk, const char *within, GError **error) {
   CasFolderListing *listing = walk->listing;
   g_autofree char *folder = g_build_filename(walk->reading->path, within, NULL);

@@ -1,5 +1,6 @@
 #include "data/pictures/container.h"
 
+#include <math.h>
 #include <string.h>
 
 #define EXIF_MARK "Exif\0"
@@ -145,7 +146,7 @@ static gboolean walk_netpbm(const Bytes *file, CasContainer *container) {
   double width = container->width * (kind % 3 == 2 ? 3 : 1);
   double height = container->height = next_number(file, &at, 10);
   double white = is_bitmap ? 1 : next_number(file, &at, 10);
-  double line = is_bitmap ? (double)((gint64)(width + 7) / 8) : width * (white > 255 ? 2 : 1);
+  double line = is_bitmap ? ceil(width / 8) : width * (white > 255 ? 2 : 1);
   if (kind >= 3)
     return (double)at + 1 + line * height <= (double)file->size;
   gint64 count = 0;
