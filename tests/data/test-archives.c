@@ -90,7 +90,8 @@ static void test_choice_of_file(void) {
       {"*a.tsv columns.txt old.zip", READ},
       {"*a.out paper.pdf", READ},
       {"*train.csv README *test.csv", "several tables: “train.csv”, “test.csv”."},
-      {"a.png b.png", "no table, but only “a.png”, “b.png”."},
+      {"a.wav b.wav", "no table, but only “a.wav”, “b.wav”."},
+      {"a.png b.png", "holds pictures. Unpack it"},
       {"README.md", "no table"},
   };
   for (gsize i = 0; i < 2 * G_N_ELEMENTS(archives); i++) {
