@@ -10,7 +10,7 @@
 #define MAX_SINGLE_LAGS 26
 #define MAX_WINDOW_LAG 1000
 #define MAX_REPEATS 7
-#define WINDOW_GROWTH 1.2
+#define WINDOW_GROWTH 1.08
 
 #define MAX_LEAD 12
 #define MAX_LEAD_TERMS 160

@@ -2,10 +2,10 @@
 
 #include "forecast/numerics.h"
 
-/* A method's share is its usual one times exp(-rate x evidence x d^2), where d is the logarithm of
+/* A method's share is its usual one times exp(-rate (evidence x d)^2), where d is the logarithm of
  * its loss over the best one's. Few origins move the shares little, unless the losses lie far
  * apart. */
-#define LEARNING_RATE 2
+#define LEARNING_RATE 0.4
 #define MAX_EVIDENCE 40
 #define LEAST_SHARE 0.005
 
@@ -124,18 +124,26 @@ static void normalise(double *shares) {
 }
 
 static void choose_shares(const Evidence *evidence, const gboolean *has, double *shares) {
-  double rate = LEARNING_RATE * fmin(evidence->worth * sqrt(evidence->n_series), MAX_EVIDENCE);
+  double worth = fmin(evidence->worth * sqrt(evidence->n_series), MAX_EVIDENCE);
   double least = INFINITY;
   for (int method = 0; method < CAS_N_METHODS; method++)
     least = has[method] ? fmin(least, evidence->losses[method]) : least;
   for (int method = 0; method < CAS_N_METHODS; method++) {
     double distance = log((evidence->losses[method] + G_MINFLOAT) / (least + G_MINFLOAT));
-    shares[method] = has[method] ? usual_shares[method] * exp(-rate * distance * distance) : 0;
+    shares[method] =
+        has[method] ? usual_shares[method] * exp(-LEARNING_RATE * pow(worth * distance, 2)) : 0;
   }
   normalise(shares);
   for (int method = 0; method < CAS_N_METHODS; method++)
     shares[method] = shares[method] < LEAST_SHARE ? 0 : shares[method];
   normalise(shares);
+}
+
+static gboolean has_effects(const CasTransform *transform) {
+  for (guint c = 0; c < transform->covariates->len; c++)
+    if (g_array_index(transform->covariates, CasCovariate, c).effect != 0)
+      return TRUE;
+  return FALSE;
 }
 
 /* Whether nothing in the series tells them from random walks. */
@@ -145,14 +153,15 @@ static gboolean looks_random(const CasForecaster *forecaster) {
   for (guint s = 0; s < forecaster->fits->len; s++) {
     const CasSeriesFit *fit = forecaster->fits->pdata[s];
     count += fit != NULL;
-    n_ordered += fit && fit->smoothing.order > CLEAR_ORDER;
+    n_ordered += fit && (fit->smoothing.order > CLEAR_ORDER || fit->leads->len > 0 ||
+                         has_effects(&fit->transform));
   }
   return forecaster->seasons.main == 1 && 4 * n_ordered <= count;
 }
 
 static gboolean prefers_baseline(const Evidence *evidence, const gboolean *has,
                                  const CasForecaster *forecaster) {
-  if (looks_random(forecaster) && !cas_forecaster_has(forecaster, CAS_METHOD_OTHER_COLUMNS))
+  if (looks_random(forecaster))
     return evidence->gain < SOME_GAIN;
   const double *losses = evidence->losses;
   for (int i = CAS_METHOD_BASELINE + 1; i <= MIXED; i++)

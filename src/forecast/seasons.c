@@ -189,13 +189,9 @@ static gboolean is_known(const Search *search, double period) {
   return FALSE;
 }
 
-/* The best whole length near this one, or the multiple of a known season that it nearly is. */
+/* The best whole length near this one, or the multiple of a known season that it nearly is, if that
+ * is not far worse. */
 static Trial try_near(const Search *search, double length, int harmonic) {
-  for (int i = search->found.count - 1; i >= 0; i--) {
-    double multiple = round(length / search->found.lengths[i]) * search->found.lengths[i];
-    if (fabs(multiple - length) < BLUR * length)
-      return try_length(search, multiple, SEARCHED_STEPS);
-  }
   double doubt = length * length / harmonic / MIN(search->longest, SEARCHED_STEPS) / 4;
   int reach = (int)fmin(round(doubt), MAX_NEIGHBOURS);
   int stride = MAX((int)(doubt / MAX_NEIGHBOURS), 1);
@@ -203,6 +199,15 @@ static Trial try_near(const Search *search, double length, int harmonic) {
   for (int i = -reach; i <= reach; i++) {
     Trial trial = try_length(search, fmax(round(length) + i * stride, 2), SEARCHED_STEPS);
     best = trial.merit > best.merit ? trial : best;
+  }
+  for (int i = search->found.count - 1; i >= 0 && best.merit > 0; i--) {
+    double multiple = round(best.length / search->found.lengths[i]) * search->found.lengths[i];
+    if (fabs(multiple - best.length) > 2 * BLUR * length)
+      continue;
+    Trial trial = try_length(search, multiple, SEARCHED_STEPS);
+    trial.merit = trial.merit > best.merit / 3 ? best.merit : 0;
+    if (trial.merit > 0)
+      return trial;
   }
   return best;
 }

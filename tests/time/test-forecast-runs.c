@@ -3,8 +3,8 @@
 #include "core/random.h"
 #include "data/load.h"
 #include "run/run-file.h"
-#include "support/command.h"
-#include "support/support.h"
+#include "tests/support/command.h"
+#include "tests/support/support.h"
 
 #define N_MONTHS 84
 #define HORIZON 6
@@ -106,9 +106,8 @@ static void test_later_values_change_nothing(void) {
 static void test_every_algorithm_forecasts(void) {
   for (int i = 0; cas_algorithm_at(i); i++) {
     const CasAlgorithm *algorithm = cas_algorithm_at(i);
-    const char *assignment = algorithm->evolves ? "max-generations=3"
-                             : algorithm->grows ? "max-hidden=2"
-                                                : NULL;
+    gboolean grows = algorithm->grows && algorithm->takes != CAS_TAKES_PIXELS;
+    const char *assignment = algorithm->evolves ? "generations=3" : grows ? "max-hidden=2" : NULL;
     g_autoptr(CasRunner) runner =
         start((Sheet){0, N_MONTHS, .n_shops = 1}, algorithm->id, assignment, FALSE);
     cas_runner_wait(runner, -1);

@@ -1,7 +1,7 @@
 /* The forecaster without its network, which test-forecast-runs.c adds. */
 #include "core/random.h"
 #include "forecast/backtests.h"
-#include "support/support.h"
+#include "tests/support/support.h"
 
 static const CasClock months = {CAS_CLOCK_MONTHS, CAS_LABEL_MONTH, .step = 1, .day = 1};
 static const CasClock hours = {CAS_CLOCK_SECONDS, CAS_LABEL_TIME, .step = 3600};
