@@ -106,7 +106,8 @@ static void test_samples_predict_the_same(void) {
       "v1-epnet-iris",          "v1-mlp-mixed",           "v1-study/runs/d1-a1-t1",
       "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1", "v1-study/runs/d1-a2-t2",
       "v2-casper-mixed",        "v3-cascor-sales",        "v3-auto-iris",
-      "v3-auto-committee",      "v4-auto-prices",         "v4-cascor-faults"};
+      "v3-auto-committee",      "v4-auto-prices",         "v4-cascor-faults",
+      "v5-rcc-levels"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_strconcat(CAS_SOURCE_DIR "/tests/files/", names[i], ".cascade", NULL);
     g_autofree char *name = g_path_get_basename(names[i]);
@@ -119,6 +120,33 @@ static void test_samples_predict_the_same(void) {
     g_assert_cmpuint(again->history.frames->len, ==, run->history.frames->len);
     assert_predicts_as_recorded(again, name);
   }
+}
+
+/* The steps that it was saved with are those that its release worked out. */
+static void test_forecaster_goes_on_the_same(void) {
+  g_autoptr(CasRun) run = cas_run_load(SAMPLE("v5-casper-shops"), NULL);
+  const CasForecast *saved = run->forecast;
+  g_autoptr(CasForecast) again = cas_forecast_continue(saved, saved->history, NULL);
+  g_assert_cmpuint(again->ahead->len, ==, 2);
+  for (int s = 0; s < 2; s++)
+    for (int h = 0; h < saved->horizon; h++) {
+      const CasForecastStep *wanted = &cas_outlook_at(saved->ahead, s)->steps[h];
+      const CasForecastStep *step = &cas_outlook_at(again->ahead, s)->steps[h];
+      g_assert_cmpfloat_with_epsilon(step->prediction, wanted->prediction, 1e-3);
+      g_assert_cmpfloat_with_epsilon(step->low, wanted->low, 1e-3);
+      g_assert_cmpfloat_with_epsilon(step->high, wanted->high, 1e-3);
+    }
+}
+
+static void test_pictures_are_classed_the_same(void) {
+  g_autoptr(CasRun) run = cas_run_load(SAMPLE("v5-symlocc-bars"), NULL);
+  const CasNetwork *network = cas_test_network(run);
+  g_assert_nonnull(network->ties);
+  g_assert_cmpint(run->setup->encoding->pictures->shape.width, ==, 16);
+  const CasRows *rows = &run->setup->kept[CAS_TEST]->encoded;
+  g_assert_cmpint(rows->n_rows, ==, run->setup->n_rows[CAS_TEST]);
+  g_autofree int *classes = cas_classify(network, rows);
+  g_assert_cmpmem(classes, rows->n_rows * sizeof(int), rows->labels, rows->n_rows * sizeof(int));
 }
 
 static void test_samples_say_the_same(void) {
@@ -368,10 +396,20 @@ static void predict_kept_rows(const CasRun *run) {
     g_free(cas_prediction_to_csv(prediction, TRUE, 90));
 }
 
+static void continue_forecast(const CasForecast *forecast) {
+  g_autoptr(CasForecast) again =
+      forecast ? cas_forecast_continue(forecast, forecast->history, NULL) : NULL;
+  if (!again)
+    return;
+  g_free(cas_forecast_to_csv(again));
+  g_ptr_array_unref(cas_forecast_describe(again));
+}
+
 static void test_damage_is_refused_or_harmless(void) {
-  static const char *const samples[] = {SAMPLE("v1-cascor-iris"), SAMPLE("v1-casper-surface"),
-                                        SAMPLE("v1-epnet-iris"),  SAMPLE("v2-casper-mixed"),
-                                        SAMPLE("v4-auto-prices"), SAMPLE("v4-cascor-faults")};
+  static const char *const samples[] = {SAMPLE("v1-cascor-iris"),  SAMPLE("v1-casper-surface"),
+                                        SAMPLE("v1-epnet-iris"),   SAMPLE("v2-casper-mixed"),
+                                        SAMPLE("v4-auto-prices"),  SAMPLE("v4-cascor-faults"),
+                                        SAMPLE("v5-casper-shops"), SAMPLE("v5-rcc-levels")};
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
   for (int trial = 0; trial < 240; trial++) {
     const char *path = samples[trial / 2 % G_N_ELEMENTS(samples)];
@@ -384,6 +422,7 @@ static void test_damage_is_refused_or_harmless(void) {
     if (run) {
       draw_everything(run);
       predict_kept_rows(run);
+      continue_forecast(run->forecast);
     } else {
       g_assert_error(error, CAS_ERROR, CAS_ERROR_RUN_FILE);
     }
@@ -407,6 +446,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/run-file/version-1", test_version_1_opens);
   g_test_add_func("/run-file/version-4", test_version_4_opens);
   g_test_add_func("/run-file/same-predictions", test_samples_predict_the_same);
+  g_test_add_func("/run-file/same-forecast", test_forecaster_goes_on_the_same);
+  g_test_add_func("/run-file/same-pictures", test_pictures_are_classed_the_same);
   g_test_add_func("/run-file/committee", test_committee_keeps_its_members);
   g_test_add_func("/run-file/settings", test_settings_never_stop_a_run_opening);
   g_test_add_func("/run-file/size", test_size_follows_the_units);

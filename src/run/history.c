@@ -93,7 +93,8 @@ void cas_history_add_point(CasHistory *history, const CasPoint *point) {
 
 static double bytes_of(const CasNetwork *network) {
   return network->sketch ? 0
-                         : (double)network->n_weights * (network->sources ? 2 : 1) * sizeof(float);
+                         : (double)network->n_weights * (1 + !!network->sources + !!network->ties) *
+                               sizeof(float);
 }
 
 /* The frame before a new unit holds the pool's final scores. */
