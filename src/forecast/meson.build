@@ -10,6 +10,7 @@ engine_sources += files(
   'seasons.c',
   'smoothing.c',
   'spectrum.c',
+  'spikes.c',
   'text.c',
   'transform.c',
 )

@@ -2,6 +2,7 @@
 
 #include "forecast/numerics.h"
 #include "forecast/profile.h"
+#include "forecast/spikes.h"
 
 #define MIN_VALUES 6
 #define MAX_COVARIATES 48
@@ -247,8 +248,10 @@ static CasPrepared prepare(CasPast past, const CasTransform *transform, const Ca
       prepared.effects[t] += covariate->effect * cas_covariate_at(covariate, past.series, t);
   }
   for (int t = 0; t < n; t++)
-    prepared.adjusted[t] = prepared.plain[t] =
+    prepared.plain[t] =
         cas_transform_apply(transform, past.series->values[t]) - prepared.effects[t];
+  cas_drop_spikes(prepared.plain, n);
+  memcpy(prepared.adjusted, prepared.plain, n * sizeof(double));
   for (int s = 0; s < seasons->count && 2 * round(seasons->lengths[s]) <= n; s++) {
     double length = seasons->lengths[s];
     g_autofree double *deviations = cas_season_deviations(prepared.adjusted, n, length);

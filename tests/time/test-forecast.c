@@ -145,6 +145,16 @@ static void test_growth_and_gaps(void) {
   }
 }
 
+static void test_a_slip_changes_little(void) {
+  CasRandom random = cas_random_new(5, CAS_STREAM_SAMPLE);
+  g_autoptr(CasSeriesSet) set = new_set(months, 1, 100, NULL);
+  for (int t = 0; t < 100; t++)
+    set->series->values[t] = growing(t) * (1 + 0.02 * normal(&random)) * (t == 90 ? 100 : 1);
+  g_autoptr(CasForecast) forecast = forecast_of(set, 12);
+  for (int h = 0; h < 12; h++)
+    g_assert_cmpfloat_with_epsilon(ahead_of(forecast, 0)[h].prediction / growing(100 + h), 1, 0.07);
+}
+
 static double constant(G_GNUC_UNUSED int t) {
   return 0.1;
 }
@@ -285,6 +295,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/forecast/lost-steps", test_seasons_bear_lost_steps);
   g_test_add_func("/forecast/random-walks", test_random_walks_are_not_predictable);
   g_test_add_func("/forecast/growth-and-gaps", test_growth_and_gaps);
+  g_test_add_func("/forecast/slip", test_a_slip_changes_little);
   g_test_add_func("/forecast/exact", test_exact_series);
   g_test_add_func("/forecast/counts", test_counts_stay_positive);
   g_test_add_func("/forecast/other-columns", test_other_columns);
