@@ -2,7 +2,6 @@
 
 #include "forecast/mixture.h"
 
-#define LEAST_PAST 12
 /* The origins cover this many horizons or a tenth of the history, but at most its later half. */
 #define COVERED_HORIZONS 40
 #define MAX_ORIGINS 60
@@ -14,10 +13,6 @@
 #define FORECAST_STEPS 2e5
 #define READ_STEPS 1e7
 #define FITTED_STEPS 3e5
-
-int cas_values_for_horizon(int horizon) {
-  return horizon + MAX(horizon, LEAST_PAST);
-}
 
 /* The longest of those that end last. */
 static const CasSeries *leading_series(const CasSeriesSet *set) {
@@ -32,7 +27,7 @@ static const CasSeries *leading_series(const CasSeriesSet *set) {
 gint64 cas_first_origin(const CasSeriesSet *set, int horizon) {
   const CasSeries *series = leading_series(set);
   int span = MAX(COVERED_HORIZONS * MAX(horizon, 4), series->n_steps / 10);
-  span = MIN(span, MIN(series->n_steps / 2, series->n_steps - LEAST_PAST));
+  span = MIN(span, MIN(series->n_steps / 2, series->n_steps - CAS_LEAST_PAST));
   return series->first + series->n_steps - MAX(span, horizon);
 }
 

@@ -4,10 +4,7 @@
  * there: so an origin's errors choose the shares and widths of later forecasts, and never of its
  * own. Where the origins lie depends on the series' times alone. */
 
-#include "forecast/forecaster.h"
-
-/* The values that a series must have. */
-int cas_values_for_horizon(int horizon);
+#include "forecast/outlooks.h"
 
 /* The tick of the first origin. */
 gint64 cas_first_origin(const CasSeriesSet *set, int horizon);
@@ -16,9 +13,3 @@ gint64 cas_first_origin(const CasSeriesSet *set, int horizon);
  * history and `early` up to the first origin, each with a network. Without the early one's, the
  * final network is untested, and gets no share. */
 CasForecast *cas_backtest(CasSeriesSet *set, CasForecaster *final, CasForecaster *early);
-
-/* With no history and no outlooks. */
-CasForecast *cas_forecast_new(CasSeriesFormat *format, CasForecaster *forecaster);
-
-/* Gives a forecast that has none its history, and the steps ahead of that. */
-void cas_forecast_set_history(CasForecast *forecast, CasSeriesSet *history);

@@ -2,7 +2,7 @@
 
 /* Chooses the methods' shares and the intervals' widths, from the errors at earlier origins. */
 
-#include "forecast/forecaster.h"
+#include "forecast/projection.h"
 
 /* One series, forecast from one origin. */
 typedef struct {

@@ -1,5 +1,5 @@
-#include "forecast/backtests.h"
 #include "forecast/network-rows.h"
+#include "forecast/outlooks.h"
 #include "run/forecast-file.h"
 
 #define MAX_TERMS 10000

@@ -1,8 +1,8 @@
-#include "forecast/forecast.h"
+#include "forecast/outlooks.h"
 
 #include "core/error.h"
 #include "core/memory.h"
-#include "forecast/backtests.h"
+#include "forecast/projection.h"
 
 /* Bytes for each step that is forecast, over the fewest origins that there can be. */
 #define STEP_BYTES 1000
