@@ -2,7 +2,7 @@
 #include "app/help/help-window.h"
 #include "app/widgets/figure-panel.h"
 #include "tests/support/driver.h"
-#include "tests/support/support.h"
+#include "tests/support/planted.h"
 
 /* Less the frame that a window has where there is no compositor. */
 #define SMALLEST_WIDTH (1024 - 10)
@@ -174,6 +174,26 @@ static void test_pages(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static void test_pictures(void) {
+  static const char *const pages[] = {"data", "train", "explain", "predict"};
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autofree char *folder = plant_folder("squares", 14);
+  CasWindow *window = cas_driver_new_window();
+  cas_driver_open(window, folder);
+  cas_driver_await_problem(window);
+  cas_driver_choose(window, "algorithm", "Linear");
+  cas_driver_act(window, "train");
+  cas_driver_await_result(window);
+  cas_driver_choose(window, "learn_from", "ResNet-18");
+  cas_await(cas_driver_is_shown(window, "download_button"));
+  check_page(window);
+  cas_driver_choose(window, "learn_from", "Pixels");
+  cas_driver_await_problem(window);
+  for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
+    check_sections(window, pages[i], seen);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 static void test_other_windows(void) {
   CasWindow *window = cas_driver_new_window();
   cas_driver_open(window, CAS_SOURCE_DIR "/tests/files/v1-cascor-iris.cascade");
@@ -214,8 +234,10 @@ static void test_every_command_has_a_shortcut(void) {
 
 int main(int argc, char **argv) {
   g_setenv("GTK_A11Y", "test", TRUE);
+  g_unsetenv("CASCADE_LAB_WEIGHTS");
   cas_driver_init(&argc, &argv);
   g_test_add_func("/access/pages", test_pages);
+  g_test_add_func("/access/pictures", test_pictures);
   g_test_add_func("/access/other-windows", test_other_windows);
   g_test_add_func("/access/shortcuts", test_every_command_has_a_shortcut);
   return g_test_run();

@@ -159,6 +159,28 @@ static void choose_features(const Monkey *monkey) {
                                g_rand_int_range(monkey->random, 0, 2));
 }
 
+/* Such as a run, a class, a series or a sequence. */
+static void choose_item(const Monkey *monkey) {
+  g_autoptr(GPtrArray) widgets = cas_driver_on_screen(monkey->window);
+  for (guint i = widgets->len; i-- > 0;)
+    if (!GTK_IS_DROP_DOWN(widgets->pdata[i]) || !gtk_widget_is_sensitive(widgets->pdata[i]))
+      g_ptr_array_remove_index(widgets, i);
+  if (widgets->len == 0)
+    return;
+  GtkDropDown *chooser = widgets->pdata[g_rand_int_range(monkey->random, 0, (int)widgets->len)];
+  GListModel *items = gtk_drop_down_get_model(chooser);
+  int count = items ? (int)g_list_model_get_n_items(items) : 0;
+  if (count > 0)
+    gtk_drop_down_set_selected(chooser, g_rand_int_range(monkey->random, 0, count));
+}
+
+/* Some are too far for the series. */
+static void set_horizon(const Monkey *monkey) {
+  if (cas_driver_is_shown(monkey->window, "horizon"))
+    gtk_spin_button_set_value(cas_driver_find(monkey->window, "horizon"),
+                              g_rand_int_range(monkey->random, 1, 50));
+}
+
 static void answer_dialogs(gboolean agrees) {
   for (AdwMessageDialog *dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG); dialog;
        dialog = cas_driver_dialog(ADW_TYPE_MESSAGE_DIALOG)) {
@@ -177,16 +199,18 @@ static void let_time_pass(const Monkey *monkey) {
   cas_await(g_get_monotonic_time() >= until);
 }
 
-/* Stops once there is a network, and visits every page with it. */
+/* Trains something quick, and visits every page with it. */
 static void train_on(const Monkey *monkey, const char *source) {
   static const char *const pages[] = {"data", "compare", "predict", "explain"};
   cas_driver_open(monkey->window, source);
+  cas_await(g_action_group_get_action_enabled(G_ACTION_GROUP(monkey->window), "train"));
+  if (source == pictures || source == series)
+    cas_driver_choose(monkey->window, "algorithm", "Linear");
+  else
+    cas_driver_type(monkey->window, "max-hidden", "1");
   cas_driver_act(monkey->window, "train");
-  cas_await(cas_driver_shown_run(monkey->window) &&
-            cas_playback_get_run(cas_driver_shown_run(monkey->window)) &&
-            cas_playback_get_run(cas_driver_shown_run(monkey->window))->history.frames->len > 1);
-  act(monkey, "stop");
-  cas_driver_await_result(monkey->window);
+  const CasSetup *setup = cas_driver_await_result(monkey->window)->setup;
+  g_assert_true(setup->encoding->pictures || setup->horizon > 0 || setup->encoding->sequences);
   for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
     cas_session_set_page(cas_window_get_session(monkey->window), pages[i]);
     use_open_data(monkey);
@@ -196,9 +220,10 @@ static void train_on(const Monkey *monkey, const char *source) {
 
 static void test_sequence(gconstpointer seed) {
   static void (*const moves[])(const Monkey *) = {
-      open_something, train,       train,         steer,      steer,          scrub,
-      scrub,          switch_page, switch_page,   switch_run, switch_view,    work_a_figure,
-      work_a_figure,  draw,        use_open_data, open_item,  choose_features};
+      open_something, train,           train,         steer,       steer,
+      scrub,          scrub,           switch_page,   switch_page, switch_run,
+      switch_view,    work_a_figure,   work_a_figure, draw,        use_open_data,
+      open_item,      choose_features, choose_item,   set_horizon};
   g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(seed));
   Monkey monkey = {cas_driver_new_window(), random};
   g_object_add_weak_pointer(G_OBJECT(monkey.window), (gpointer *)&monkey.window);
