@@ -122,8 +122,8 @@ static void on_changed(CasDataPage *self) {
   gboolean had_pictures = gtk_stack_page_get_visible(gallery);
   gboolean has_pictures = state->table && state->table->pictures;
   gtk_stack_page_set_visible(gallery, has_pictures);
-  if (has_pictures && !had_pictures)
-    gtk_stack_set_visible_child_name(self->tables, "pictures");
+  if (has_pictures != had_pictures)
+    gtk_stack_set_visible_child_name(self->tables, has_pictures ? "pictures" : "columns");
   gtk_widget_set_visible(self->banner, objection && state->table);
   if (objection)
     gtk_widget_hide(GTK_WIDGET(self->suggestions));

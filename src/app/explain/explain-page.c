@@ -110,14 +110,17 @@ static void show_note(CasExplainPage *self, const char *note, const GError *erro
   gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->rows_note)), *text != '\0');
 }
 
-/* A section that is hidden gives way to the first that is not. */
+static void offer_section(CasExplainPage *self, gpointer view, gboolean applies, gpointer instead) {
+  if (!applies && is_section(self, view))
+    gtk_stack_set_visible_child(self->sections, instead);
+  gtk_stack_page_set_visible(gtk_stack_get_page(self->sections, view), applies);
+}
+
 static void offer_sections(CasExplainPage *self) {
   gboolean stand_alone = self->question.background != NULL;
   self->filling = TRUE;
-  gtk_stack_page_set_visible(gtk_stack_get_page(self->sections, GTK_WIDGET(self->why)),
-                             stand_alone);
-  gtk_stack_page_set_visible(gtk_stack_get_page(self->sections, GTK_WIDGET(self->inputs)),
-                             stand_alone && !pictures_of(self));
+  offer_section(self, self->why, stand_alone, self->errors);
+  offer_section(self, self->inputs, stand_alone && !pictures_of(self), self->errors);
   self->filling = FALSE;
 }
 
