@@ -157,11 +157,14 @@ CasPictureMap *cas_picture_map_new(const CasQuestion *question, GCancellable *ca
   }
   g_autoptr(CasPictureMap) map = g_atomic_rc_box_new0(CasPictureMap);
   map->picture = read_picture(question, error);
-  CasQuestion unedited = *question;
-  unedited.values = NULL;
-  map->contributions = map->picture ? cas_contributions_new(&unedited, cancellable, error) : NULL;
+  map->contributions = map->picture ? cas_contributions_new(question, cancellable, error) : NULL;
   if (!map->contributions)
     return NULL;
+  if (map->contributions->is_edited) {
+    cas_error_set(error, CAS_ERROR_USAGE,
+                  _("A map shows the picture as it is, so it takes no --value."));
+    return NULL;
+  }
   for (guint input = format->n_values; input < model->inputs->len; input++)
     map->others += map->contributions->contributions[input];
   if (!format->features) {
