@@ -235,6 +235,8 @@ static char *describe_commonest_mistake(const CasErrors *errors) {
 char *cas_errors_whereabouts(const CasErrors *errors) {
   if (errors->rows->model->encoding->pictures)
     return describe_commonest_mistake(errors);
+  if (errors->rows->model->encoding->sequences == CAS_SEQUENCES_WHOLE)
+    return g_strdup("");
   const CasErrorGroup *worst = NULL;
   for (guint g = 0; g < errors->groups->len; g++) {
     const CasErrorGroup *group = &g_array_index(errors->groups, CasErrorGroup, g);

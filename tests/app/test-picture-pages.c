@@ -20,7 +20,7 @@ static gboolean serve(G_GNUC_UNUSED GSocketService *service, GIOStream *connecti
   static const char *const replies[] = {
       [NOT_FOUND] = "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n",
       [STALLS] = "HTTP/1.1 200 OK\r\n\r\nthe first bytes",
-      [SERVES] = "HTTP/1.1 200 OK\r\nContent-Length: 15\r\n\r\n" BODY};
+      [SERVES] = ("HTTP/1.1 200 OK\r\nContent-Length: 15\r\n\r\n" BODY)};
   const char *reply = replies[g_atomic_int_get(&behaviour)];
   GInputStream *input = g_io_stream_get_input_stream(connection);
   char request[4096];

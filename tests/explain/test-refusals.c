@@ -27,6 +27,7 @@ static void test_recurrent(void) {
   check("explain a.cascade steps.csv", "earlier steps");
   check_figures((const char *[]){"waterfall", "importance", "response", "pair", NULL},
                 "earlier steps");
+  check("figure a.cascade --kind errors -o a.svg", "a whole sequence");
   check_figures((const char *[]){"roc", "worst-rows", NULL}, NULL);
   check("figure a.cascade --kind worst-rows --data steps.csv -o a.svg", NULL);
 }

@@ -109,7 +109,8 @@ static void test_misclassified(void) {
   g_assert_cmpint(errors->n_pictures, ==, 1);
   g_autofree char *name = cas_explained_row_name(rows, errors->worst[0]);
   g_assert_cmpstr(name, ==, "plain/wrong.pgm");
-  g_assert_cmpint(errors->pictures[0]->pixels[3 * (PATCH_TOP * PLANTED_SIDE + PATCH_LEFT)], >, 180);
+  g_assert_cmpint(errors->pictures[0]->pixels[3L * (PATCH_TOP * PLANTED_SIDE + PATCH_LEFT)], >,
+                  180);
 }
 
 static void check_command(const char *arguments, gboolean succeeds, const char *said) {

@@ -49,6 +49,8 @@ static char *describe_list(CasErrorsView *self, const CasErrors *errors, int cou
         g_dngettext(GETTEXT_PACKAGE, "%d row where %s is %s", "%d rows where %s is %s", count),
         count, cas_model_input(model, errors->input)->name,
         g_array_index(errors->groups, CasErrorGroup, self->group).label);
+  if (model->encoding->sequences == CAS_SEQUENCES_WHOLE)
+    return g_strdup(_("The worst sequences first"));
   return g_strdup(has_pictures(errors->rows) ? _("The worst pictures first")
                                              : _("The worst rows first"));
 }

@@ -176,7 +176,7 @@ static void find_rows(CasExplainPage *self, gboolean quietly) {
                 _("The Train page says how it was made, and how well it did in backtests."), NULL);
     return;
   }
-  if (!self->model) {
+  if (!self->run || !self->model) {
     show_status(self, _("No Model Yet"), _("It is explained here as soon as training has one."),
                 NULL);
     return;

@@ -174,6 +174,12 @@ static const char *needs_numbers(const CasSetup *setup) {
   return setup->encoding->task == CAS_TASK_REGRESSION ? NULL : _("it is a classification");
 }
 
+static const char *needs_rows(const CasSetup *setup) {
+  return setup->encoding->sequences == CAS_SEQUENCES_WHOLE
+             ? _("a whole sequence has no one value of an input")
+             : NULL;
+}
+
 const CasFigure cas_residuals_figure = {
     "residuals",
     N_("Residuals"),
@@ -192,7 +198,11 @@ const CasFigure cas_worst_rows_figure = {
     .help = N_("The rows on which the model is furthest from the actual answer, the worst first.")};
 
 const CasFigure cas_error_groups_figure = {
-    "errors", N_("Errors by input"), .draw = paint_groups, .picks = CAS_PICKS_PART,
+    "errors",
+    N_("Errors by input"),
+    .draw = paint_groups,
+    needs_rows,
+    .picks = CAS_PICKS_PART,
     .help = N_("A bar that passes the line marks rows on which the model does worse than usual.")};
 
 const CasFigure cas_row_confusion_figure = {
