@@ -38,8 +38,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, clear_rows)
 
 /* The value is worked out only for a row, and the name only for the names. */
 #define ADD(rows, value, ...)                                                                      \
-  ((rows)->names ? g_ptr_array_add((rows)->names, g_strdup_printf(__VA_ARGS__))                    \
-                 : (void)g_array_append_vals((rows)->values, &(float){(float)(value)}, 1))
+  ((rows)->prepared ? (void)g_array_append_vals((rows)->values, &(float){(float)(value)}, 1)       \
+                    : g_ptr_array_add((rows)->names, g_strdup_printf(__VA_ARGS__)))
 
 static double mean_back(const double *values, int origin, int nearest, int farthest) {
   int first = MAX(origin - farthest, 0);
