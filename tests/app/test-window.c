@@ -78,8 +78,10 @@ static void test_settings_reach_the_method(void) {
   CasWindow *window = cas_driver_new_window();
   cas_driver_open(window, "sample:iris");
   cas_await(cas_data_model_get_problem(cas_driver_data(window)));
-  for (int i = 0; cas_algorithm_at(i); i++) {
-    adw_combo_row_set_selected(cas_driver_find(window, "algorithm"), i);
+  for (int i = 0, place = 0; cas_algorithm_at(i); i++) {
+    if (cas_algorithm_at(i)->takes != CAS_TAKES_ROWS)
+      continue;
+    adw_combo_row_set_selected(cas_driver_find(window, "algorithm"), place++);
     g_autoptr(CasSettings) expected =
         cas_algorithm_settings(cas_algorithm_at(i), NULL, CAS_TASK_CLASSIFICATION, NULL);
     for (const CasSettingSpec *spec = cas_settings_specs(expected); spec->key; spec++) {

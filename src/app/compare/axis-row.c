@@ -29,7 +29,7 @@ static char *suggest_numbers(const CasSettingSpec *spec) {
     factor = is_whole ? 4 : 10;
   }
   /* A limit on the size is seldom reached, so only smaller ones tell anything. */
-  if (g_str_has_prefix(spec->key, "max-") && usual >= 16)
+  if (g_str_has_prefix(spec->key, "max-") && usual >= 16 && spec->min <= 1)
     return g_strdup("1..16x2");
   GString *text = g_string_new(NULL);
   double last = -INFINITY;

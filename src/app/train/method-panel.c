@@ -121,9 +121,9 @@ static void on_changed(CasMethodPanel *self) {
 }
 
 static void on_algorithm_chosen(CasMethodPanel *self) {
-  if (!self->updating)
-    cas_method_choose(self->method,
-                      self->algorithms->pdata[adw_combo_row_get_selected(self->algorithm)], NULL);
+  guint index = adw_combo_row_get_selected(self->algorithm);
+  if (!self->updating && index < self->algorithms->len)
+    cas_method_choose(self->method, self->algorithms->pdata[index], NULL);
 }
 
 /* The first choice is the defaults. */
