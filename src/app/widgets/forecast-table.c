@@ -133,7 +133,7 @@ void cas_forecast_table_fill(GtkColumnView *view, CasForecast *forecast, int ser
     g_signal_connect(factory, "setup", G_CALLBACK(set_up_cell), GINT_TO_POINTER(column));
     g_signal_connect(factory, "bind", G_CALLBACK(bind_cell), GINT_TO_POINTER(column));
     g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(_(titles[column]), factory);
-    gtk_column_view_column_set_expand(added, TRUE);
+    gtk_column_view_column_set_expand(added, column <= TIME);
     gtk_column_view_append_column(view, added);
   }
   g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(G_LIST_MODEL(rows));
