@@ -322,17 +322,10 @@ CasFlag cas_cases_flag(const CasCases *cases, int field, int row) {
     return known->expects_gaps ? CAS_FLAG_NONE : CAS_FLAG_MISSING;
   if (known->categories || field >= (int)model->inputs->len)
     return CAS_FLAG_NONE;
-  const CasFeature *feature = cas_encoding_input(model->encoding, known->first_feature);
-  if (!cas_limits_admit(&feature->limits, value))
+  CasLimits usual = cas_model_usual_range(model, field);
+  if (!cas_limits_admit(&usual, value))
     return CAS_FLAG_EXTREME;
-  if (field < count_picture_values(model))
-    return CAS_FLAG_NONE;
-  /* New rows are usually later than the training rows, and a trend is followed for a while. */
-  if (known->notation.form == CAS_FORM_DATE && isfinite(feature->limits.ceiling))
-    return value < feature->limits.floor || value > feature->limits.ceiling ? CAS_FLAG_OUT_OF_RANGE
-                                                                            : CAS_FLAG_NONE;
-  /* As floats, since a long column is stored as such and a short one is not. */
-  return (float)value < (float)feature->low || (float)value > (float)feature->high
+  return (float)value < (float)usual.floor || (float)value > (float)usual.ceiling
              ? CAS_FLAG_OUT_OF_RANGE
              : CAS_FLAG_NONE;
 }

@@ -46,13 +46,30 @@ static void add_index(GString *out, int value, int place) {
   g_string_append_printf(out, place % INDICES_A_LINE ? " %d," : "\n  %d,", value);
 }
 
-static void fill_categories(GHashTable *blanks, const CasModel *model) {
+static void add_range(GString *out, const CasModel *model, int input) {
+  CasLimits usual = cas_model_usual_range(model, input);
+  const float ends[] = {(float)usual.floor, (float)usual.ceiling};
+  g_string_append(out, "  {");
+  for (gsize i = 0; i < G_N_ELEMENTS(ends); i++) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (isinf(ends[i]))
+      add_real(out, "", ends[i], ", ");
+    else
+      g_string_append_printf(out, "%sf, ", g_ascii_formatd(text, sizeof text, "%#.9g", ends[i]));
+  }
+  add_real(out, "", usual.least, ", ");
+  add_real(out, "", usual.most, ", ");
+  g_string_append_printf(out, "%d},\n", cas_model_input(model, input)->expects_gaps != 0);
+}
+
+static void fill_inputs(GHashTable *blanks, const CasModel *model) {
   GString *firsts = g_string_append(blank(blanks, "first_categories"), "\n  0,");
   int n_categories = 0;
   for (int i = 0; i < (int)model->inputs->len; i++) {
     const CasField *input = cas_model_input(model, i);
     add_string(blank(blanks, "input_names"), input->name);
     add_string(blank(blanks, "input_units"), cas_export_unit(input));
+    add_range(blank(blanks, "ranges"), model, i);
     for (guint c = 0; input->categories && c < input->categories->len; c++, n_categories++)
       add_string(blank(blanks, "categories"), input->categories->pdata[c]);
     add_index(firsts, n_categories, i + 1);
@@ -118,12 +135,40 @@ static void fill_outputs(GHashTable *blanks, const CasModel *model) {
   }
 }
 
-static void fill_listed(GString *out, const CasNetwork *network) {
+static int count_sources_in_use(const CasNetwork *network, const CasGroup *group, int node) {
+  const float *weights = cas_network_weights_into(network, node);
   int count = 0;
-  for (int node = network->n_inputs; node < network->n_nodes; node++) {
-    const CasGroup *group = cas_network_group_of(network, node);
-    for (int s = 0; group->first_source == CAS_LISTED && s < group->n_sources; s++)
-      add_index(out, cas_network_source(network, group, node, s), count++);
+  for (int s = 0; s < group->n_sources; s++)
+    count += weights[1 + s] != 0;
+  return count;
+}
+
+/* Where most connections are gone, those that are left take less room with their sources. */
+static gboolean lists_sources(const CasNetwork *network, const CasGroup *group) {
+  double n_used = 0;
+  for (int unit = 0; unit < group->n_units; unit++)
+    n_used += count_sources_in_use(network, group, group->first_node + unit);
+  return group->first_source == CAS_LISTED ||
+         2 * n_used < (double)group->n_units * group->n_sources;
+}
+
+typedef struct {
+  GString *weights, *listed;
+  int n_weights, n_listed;
+} Lists;
+
+static void add_unit(Lists *lists, const CasNetwork *network, int node, gboolean is_listed) {
+  const CasGroup *group = cas_network_group_of(network, node);
+  const float *weights = cas_network_weights_into(network, node);
+  if (is_listed)
+    add_index(lists->listed, count_sources_in_use(network, group, node), lists->n_listed++);
+  for (int w = 0; w < cas_group_stride(*group); w++) {
+    gboolean is_listed_source = is_listed && w > 0 && w <= group->n_sources;
+    if (is_listed_source && weights[w] == 0)
+      continue;
+    add_floats(lists->weights, weights + w, 1, lists->n_weights++);
+    if (is_listed_source)
+      add_index(lists->listed, cas_network_source(network, group, node, w - 1), lists->n_listed++);
   }
 }
 
@@ -137,11 +182,15 @@ static void fill_network(GHashTable *blanks, const CasModel *model) {
   GString *groups = blank(blanks, "groups");
   guint used = 0;
   int n_memories = 0;
+  Lists lists = {.weights = blank(blanks, "weights"), .listed = blank(blanks, "listed")};
   for (const CasGroup *group = network->groups; group < network->groups + network->n_groups;
        group++) {
-    g_string_append_printf(groups, "  {%d, %d, %d, %d, %d", group->n_units, group->first_source,
-                           group->n_sources, group->activation,
-                           group->activation == CAS_ACTIVATION_SOFTMAX);
+    gboolean is_listed = lists_sources(network, group);
+    for (int unit = 0; unit < group->n_units; unit++)
+      add_unit(&lists, network, group->first_node + unit, is_listed);
+    g_string_append_printf(groups, "  {%d, %d, %d, %d, %d", group->n_units,
+                           is_listed ? CAS_LISTED : group->first_source, group->n_sources,
+                           group->activation, group->activation == CAS_ACTIVATION_SOFTMAX);
     if (takes_steps(model))
       g_string_append_printf(groups, ", %d, %d", group->memory == CAS_MEMORY_LOOP,
                              group->memory == CAS_MEMORY_MEAN);
@@ -154,8 +203,6 @@ static void fill_network(GHashTable *blanks, const CasModel *model) {
     used |= 1U << group->activation;
   }
   add_real(blank(blanks, "n_memories"), "", MAX(n_memories, 1), "");
-  add_floats(blank(blanks, "weights"), network->weights, network->n_weights, 0);
-  fill_listed(blank(blanks, "listed"), network);
 }
 
 static void fill_constants(GHashTable *blanks, const CasModel *model, const char *prefix) {
@@ -171,6 +218,8 @@ static void fill_constants(GHashTable *blanks, const CasModel *model, const char
       {"n_features", network->n_inputs},
       {"n_groups", network->n_groups},
       {"n_nodes", network->n_nodes},
+      {"narrow", network->n_nodes <= G_MAXUINT16},
+      {"n_connections", cas_network_connections(network)},
       {"n_last", network->n_outputs},
       {"limit", CAS_MAX_MAGNITUDE},
       {"is_classifier", model->n_classes > 0},
@@ -224,7 +273,7 @@ GBytes *cas_model_to_c(const CasModel *model, const char *prefix, GError **error
     return NULL;
   g_autoptr(GHashTable) blanks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_blank);
   fill_constants(blanks, model, prefix);
-  fill_categories(blanks, model);
+  fill_inputs(blanks, model);
   fill_features(blanks, model->encoding);
   fill_outputs(blanks, model);
   fill_network(blanks, model);

@@ -60,6 +60,22 @@ void cas_model_encode(const CasModel *model, const CasField *input, double value
     row[f] = cas_feature_encode(cas_encoding_input(model->encoding, f), value);
 }
 
+CasLimits cas_model_usual_range(const CasModel *model, int input) {
+  const CasField *field = cas_model_input(model, input);
+  if (field->categories)
+    return CAS_NO_LIMITS;
+  const CasFeature *feature = cas_encoding_input(model->encoding, field->first_feature);
+  CasLimits range = feature->limits;
+  /* New rows are usually later than the training rows, and a trend is followed for a while. */
+  if (field->notation.form == CAS_FORM_DATE && isfinite(range.ceiling))
+    return range;
+  const CasPictureFormat *pictures = model->encoding->pictures;
+  gboolean has_range = !isnan(feature->low) && !(pictures && input < pictures->n_values);
+  range.floor = has_range ? feature->low : -INFINITY;
+  range.ceiling = has_range ? feature->high : INFINITY;
+  return range;
+}
+
 /* Softmax outputs pass unchanged. Sigmoid and linear ones, trained towards 0 and 1, are cut to that
  * range and scaled to add up to 1. export.c.in and export-onnx.c say the same in their languages.
  */

@@ -51,6 +51,10 @@ static inline const CasField *cas_model_target(const CasModel *model, int index)
 /* Writes the input's features into a row of the network's inputs. */
 void cas_model_encode(const CasModel *model, const CasField *input, double value, float *row);
 
+/* The values of an input that get no flag are from `floor` to `ceiling`, compared as floats, since
+ * a long column is stored as such. Beyond `least` and `most` they are extreme. */
+CasLimits cas_model_usual_range(const CasModel *model, int input);
+
 /* The probability of each class, from a row of the network's outputs. */
 void cas_model_probabilities(const CasModel *model, const float *outputs, float *probabilities);
 

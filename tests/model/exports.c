@@ -51,6 +51,26 @@ void assert_answers(const CasPrediction *prediction, const char *stem, const cha
   }
 }
 
+/* In C, an unknown category may be a gap. */
+static void assert_flags(const CasPrediction *prediction, const char *stem) {
+  static const char letters[CAS_N_FLAGS] = {'-', 'm', 'm', 'm', 'o', 'x'};
+  g_autoptr(GString) expected = g_string_new(NULL);
+  for (int row = 0; row < prediction->n_rows; row++) {
+    int first = -1;
+    for (int input = 0; input < (int)prediction->model->inputs->len; input++) {
+      CasFlag flag = cas_cases_flag(prediction->cases, input, row);
+      g_string_append_c(expected, letters[flag]);
+      first = first < 0 && flag != CAS_FLAG_NONE ? input : first;
+    }
+    g_string_append_printf(expected, " %d\n", first);
+  }
+  g_autofree char *name = g_strconcat(stem, ".flags", NULL);
+  g_autofree char *path = cas_test_path(name);
+  g_autofree char *text = NULL;
+  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+  g_assert_cmpstr(text, ==, expected->str);
+}
+
 void export_and_check_c(const CasPrediction *prediction, const char *stem) {
   g_autoptr(GError) error = NULL;
   for (int i = 0; cas_model_format_at(i); i++) {
@@ -62,10 +82,12 @@ void export_and_check_c(const CasPrediction *prediction, const char *stem) {
   g_autofree char *harness = g_shell_quote(CAS_SOURCE_DIR "/tests/model/run-export.c.in");
   g_autofree char *line = g_strdup_printf(
       "s=%s; cc -std=c99 -pedantic -Wall -Wextra -Wshadow -Werror -I. -DMODEL_FILE=\\\"$s.c\\\" "
-      "$s.c -x c %s -lm -o $s && ./$s <$s.rows >$s.c.out",
+      "$s.c -x c %s -lm -o $s && ./$s <$s.rows >$s.c.out 2>$s.flags",
       stem, harness);
   shell(line);
   assert_answers(prediction, stem, "c");
+  if (prediction->model->encoding->sequences != CAS_SEQUENCES_WHOLE)
+    assert_flags(prediction, stem);
 }
 
 gboolean run_onnx_runtime(void) {
