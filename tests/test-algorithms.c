@@ -199,7 +199,9 @@ static void test_stopping_leaves_a_network(gconstpointer data) {
   algorithm->train(&trainer);
   g_assert_cmpint(trainer.outcome, ==, CAS_OUTCOME_STOPPED);
   g_assert_cmpint(events, ==, 3);
-  g_autoptr(GArray) cells = cas_confusion(trainer.best.network, &rows->parts[CAS_TEST]);
+  g_autofree int *given = cas_classify(trainer.best.network, &rows->parts[CAS_TEST]);
+  g_autoptr(GArray) cells =
+      cas_confusion_of(given, &rows->parts[CAS_TEST], MAX(rows->n_outputs, 2));
   int wrong = 0;
   for (const CasConfusion *cell = (CasConfusion *)cells->data;
        cell < (CasConfusion *)cells->data + cells->len; cell++)

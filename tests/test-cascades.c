@@ -30,7 +30,8 @@ static void test_growth_and_regions(void) {
   CasNetwork *cascade = cas_cascade_new(9, 2, CAS_ACTIVATION_LOGISTIC);
   for (int units = 1; units <= 3; units++) {
     g_autoptr(CasNetwork) smaller = cascade;
-    cascade = cas_cascade_grow(smaller, CAS_ACTIVATION_SIGMOID, zeros, zeros);
+    cascade = cas_cascade_grow_block(smaller, 1, cas_cascade_fan_in(smaller),
+                                     CAS_ACTIVATION_SIGMOID, zeros, zeros);
     g_assert_cmpint(cas_network_connections(cascade), ==,
                     2 * 10 + units * 12 + units * (units - 1) / 2);
   }

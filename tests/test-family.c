@@ -4,6 +4,13 @@
 #include "tests/support/cases.h"
 #include "tests/support/support.h"
 
+static int count_layers(const CasNetwork *cascade) {
+  int depth = 0;
+  for (int g = 0; g < cascade->n_groups - 1; g++)
+    depth += g == 0 || cascade->groups[g].n_sources != cascade->groups[g - 1].n_sources;
+  return depth;
+}
+
 #define N_SEEDS 16
 
 typedef struct {
@@ -17,7 +24,7 @@ static Means train_seeds(const char *source, const char *algorithm, const char *
     g_autoptr(CasRun) run =
         cas_test_train(problem, (CasTestPlan){algorithm, NULL, settings, .seed = seed});
     const CasEvent *kept = &cas_run_last_frame(run)->event;
-    means.depth += (double)cas_cascade_depth(kept->network) / N_SEEDS;
+    means.depth += (double)count_layers(kept->network) / N_SEEDS;
     means.units += (double)cas_network_hidden_units(kept->network) / N_SEEDS;
     means.connections += (double)cas_network_connections(kept->network) / N_SEEDS;
     means.training_loss += kept->measures.parts[CAS_TRAIN].loss / N_SEEDS;
@@ -55,7 +62,7 @@ static void test_layers_fill_in_turn(void) {
   for (int i = 0; i < (int)run->history.frames->len; i++) {
     const CasNetwork *network = cas_history_frame(&run->history, i)->event.network;
     int units = cas_network_hidden_units(network);
-    g_assert_cmpint(cas_cascade_depth(network), ==, (units + 2) / 3);
+    g_assert_cmpint(count_layers(network), ==, (units + 2) / 3);
     largest = MAX(largest, units);
   }
   g_assert_cmpint(largest, ==, 7);

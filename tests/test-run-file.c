@@ -57,7 +57,8 @@ static void assert_sample(const char *path, const char *source, const char *algo
   g_autoptr(CasDataset) data = cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, NULL);
   g_assert_cmpfloat_with_epsilon(cas_encoding_input(run->setup->encoding, 1)->factor,
                                  cas_encoding_input(encoding, 1)->factor, 1e-12);
-  g_autofree double *errors = cas_squared_errors(cas_test_network(run), &data->parts[CAS_TEST]);
+  g_autofree double *errors =
+      cas_test_squared_errors(cas_test_network(run), &data->parts[CAS_TEST]);
   double loss = 0;
   for (int o = 0; o < data->n_outputs; o++)
     loss += errors[o] / data->n_outputs / data->parts[CAS_TEST].n_rows;

@@ -16,13 +16,6 @@ int cas_cascade_sibling_fan_in(const CasNetwork *cascade) {
   return 1 + cascade->groups[MAX(cascade->n_groups - 2, 0)].n_sources;
 }
 
-int cas_cascade_depth(const CasNetwork *cascade) {
-  int depth = 0;
-  for (int g = 0; g < cascade->n_groups - 1; g++)
-    depth += g == 0 || cascade->groups[g].n_sources != cascade->groups[g - 1].n_sources;
-  return depth;
-}
-
 CasNetwork *cas_cascade_grow_group(const CasNetwork *cascade, CasGroup added, const float *incoming,
                                    const float *outgoing) {
   const CasGroup *outputs = &cascade->groups[cascade->n_groups - 1];
@@ -55,12 +48,6 @@ CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, int f
                                    const float *outgoing) {
   CasGroup added = {.n_units = n_units, .n_sources = fan_in - 1, .activation = activation};
   return cas_cascade_grow_group(cascade, added, incoming, outgoing);
-}
-
-CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
-                             const float *incoming, const float *outgoing) {
-  return cas_cascade_grow_block(cascade, 1, cas_cascade_fan_in(cascade), activation, incoming,
-                                outgoing);
 }
 
 int cas_cascade_first_newest(const CasNetwork *cascade) {

@@ -14,21 +14,14 @@ int cas_cascade_fan_in(const CasNetwork *cascade);
 /* The same for a unit that joins the deepest layer, and so is not fed by it. */
 int cas_cascade_sibling_fan_in(const CasNetwork *cascade);
 
-/* The number of hidden layers. Neighbouring units with the same sources make one. */
-int cas_cascade_depth(const CasNetwork *cascade);
-
-/* A copy with one more hidden unit. incoming: fan-in weights; outgoing: one an output. */
-CasNetwork *cas_cascade_grow(const CasNetwork *cascade, CasActivation activation,
-                             const float *incoming, const float *outgoing);
-
-/* The same with a block of units that are fed by the first fan_in - 1 nodes. incoming: units x
+/* A copy with a block of units that are fed by the first fan_in - 1 nodes. incoming: units x
  * fan_in; outgoing: outputs x units. */
 CasNetwork *cas_cascade_grow_block(const CasNetwork *cascade, int n_units, int fan_in,
                                    CasActivation activation, const float *incoming,
                                    const float *outgoing);
 
 /* The same with any group over a range, as cas_network_add() takes it; `incoming` has its stride.
- * In all three, the earlier groups and the outputs keep their memories. */
+ * In both, the earlier groups and the outputs keep their memories. */
 CasNetwork *cas_cascade_grow_group(const CasNetwork *cascade, CasGroup added, const float *incoming,
                                    const float *outgoing);
 

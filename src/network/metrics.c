@@ -41,11 +41,6 @@ GArray *cas_confusion_of(const int *predicted, const CasRows *rows, int n_classe
   return cells;
 }
 
-GArray *cas_confusion(const CasNetwork *network, const CasRows *rows) {
-  g_autofree int *predicted = cas_classify(network, rows);
-  return cas_confusion_of(predicted, rows, MAX(network->n_outputs, 2));
-}
-
 void cas_count_class(CasClassCount *counts, CasConfusion cell) {
   counts[cell.actual].actual += cell.count;
   counts[cell.predicted].predicted += cell.count;
@@ -84,18 +79,6 @@ double cas_balanced_accuracy(const CasClassCount *counts, int n_classes) {
 
 double cas_macro_f1(const CasClassCount *counts, int n_classes) {
   return mean_over_classes(counts, n_classes, TRUE);
-}
-
-double *cas_squared_errors(const CasNetwork *network, const CasRows *rows) {
-  g_autofree float *outputs = cas_predict_rows(network, rows);
-  double *errors = g_new0(double, network->n_outputs);
-  for (gsize i = 0; i < (gsize)rows->n_rows * network->n_outputs; i++) {
-    double difference =
-        (double)outputs[i] - cas_rows_target(rows, network->n_outputs, i / network->n_outputs,
-                                             (int)(i % network->n_outputs));
-    errors[i % network->n_outputs] += difference * difference;
-  }
-  return errors;
 }
 
 double cas_target_variance(const CasRows *rows, int n_outputs) {

@@ -17,7 +17,6 @@ float *cas_predict_rows(const CasNetwork *network, const CasRows *rows);
 int *cas_classify(const CasNetwork *network, const CasRows *rows);
 
 /* CasConfusion, for the pairs that occur, in order. A row predicted as -1 is left out. */
-GArray *cas_confusion(const CasNetwork *network, const CasRows *rows);
 GArray *cas_confusion_of(const int *predicted, const CasRows *rows, int n_classes);
 
 /* The rows that are of a class, that were given it, and both. */
@@ -36,9 +35,6 @@ GArray *cas_unpredicted_classes(const CasClassCount *counts, int n_classes);
  * NaN where all rows are of one class, as always naming it would score 100. */
 double cas_balanced_accuracy(const CasClassCount *counts, int n_classes);
 double cas_macro_f1(const CasClassCount *counts, int n_classes);
-
-/* The sum of squared errors of each output, for g_free(). */
-double *cas_squared_errors(const CasNetwork *network, const CasRows *rows);
 
 /* The variance of a regression's targets about each output's mean, averaged over the outputs. */
 double cas_target_variance(const CasRows *rows, int n_outputs);

@@ -132,7 +132,7 @@ static void test_predict(void) {
     g_autoptr(CasNetwork) network = cas_case_network(cas_case_at(c));
     g_autofree double *weights = cas_reference_widen(network->weights, network->n_weights);
     double expected = cas_reference_objective(network, weights, &(CasObjective){0}, data, NULL);
-    g_autofree double *errors = cas_squared_errors(network, data->parts);
+    g_autofree double *errors = cas_test_squared_errors(network, data->parts);
     double total = 0;
     for (int o = 0; o < network->n_outputs; o++)
       total += errors[o] / 2;

@@ -2,6 +2,7 @@
 
 #include "data/load.h"
 #include "devices/devices.h"
+#include "network/metrics.h"
 
 #include <locale.h>
 
@@ -101,4 +102,16 @@ gboolean cas_test_same_network(const CasNetwork *a, const CasNetwork *b) {
     same =
         memcmp((const void *)&a->members[m], (const void *)&b->members[m], sizeof(CasMember)) == 0;
   return same;
+}
+
+double *cas_test_squared_errors(const CasNetwork *network, const CasRows *rows) {
+  g_autofree float *outputs = cas_predict_rows(network, rows);
+  double *errors = g_new0(double, network->n_outputs);
+  for (gsize i = 0; i < (gsize)rows->n_rows * network->n_outputs; i++) {
+    double difference =
+        (double)outputs[i] - cas_rows_target(rows, network->n_outputs, i / network->n_outputs,
+                                             (int)(i % network->n_outputs));
+    errors[i % network->n_outputs] += difference * difference;
+  }
+  return errors;
 }

@@ -39,3 +39,6 @@ gboolean cas_test_same_network(const CasNetwork *a, const CasNetwork *b);
 
 #define cas_assert_contains(text, part)                                                            \
   g_assert_cmpstr(strstr(text, part) ? (part) : (text), ==, part)
+
+/* The sum of squared errors of each output, for g_free(). */
+double *cas_test_squared_errors(const CasNetwork *network, const CasRows *rows);

@@ -74,7 +74,8 @@ static void assert_figures_are_true(const CasRun *run, CasProblem *problem) {
   const CasNetwork *model = whole->network;
   const CasFrame *last = cas_run_last_frame(run);
   for (int part = 0; part < CAS_N_PARTS; part++) {
-    g_autoptr(GArray) found = cas_confusion(model, &data->parts[part]);
+    g_autofree int *given = cas_classify(model, &data->parts[part]);
+    g_autoptr(GArray) found = cas_confusion_of(given, &data->parts[part], MAX(data->n_outputs, 2));
     const GArray *lists[] = {found, part == CAS_TEST ? last->confusion : found};
     for (int list = 0; list < 2; list++) {
       int wrong = 0;
