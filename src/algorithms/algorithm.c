@@ -14,6 +14,9 @@ gboolean cas_algorithm_check_size(const CasSettings *settings, const CasDataset 
   if (layers->count > 0 && data->sequences == CAS_SEQUENCES_WHOLE)
     return cas_fail(error, CAS_ERROR_USAGE,
                     _("An encoder cannot be used where each sequence has one target."));
+  if (layers->count > 0 && !cas_every_row_has_loss(data))
+    return cas_fail(error, CAS_ERROR_USAGE,
+                    _("An encoder cannot be used where some steps have no target."));
   double least = data->n_outputs;
   for (int i = 0, n_sources = data->n_inputs; i < layers->count; n_sources = layers->sizes[i++])
     least += (1.0 + n_sources) * layers->sizes[i];

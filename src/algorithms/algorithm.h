@@ -48,6 +48,9 @@ typedef struct {
   gboolean has_frontier;    /* it ends with models of several sizes to choose from */
   /* Fills in the settings that were left automatic, from the training rows. */
   void (*complete)(CasSettings *settings, const CasDataset *data);
+  /* Before that: fills in another choice for an automatic setting that only a trial can settle, and
+   * returns whether there is one; or NULL. See run/trial.c. */
+  gboolean (*take_rival)(CasSettings *settings, const CasDataset *data);
   CasNeeds (*needs)(const void *settings, const CasDataset *data);
   /* The share of its limits that it has used, or 0 if there is no telling yet. `last_size` is the
    * latest size that it finished, or NULL. */

@@ -137,6 +137,14 @@ static void complete(CasSettings *chosen, const CasDataset *data) {
   set->has_loops = data->sequences != CAS_SEQUENCES_NONE;
 }
 
+static gboolean take_rival(CasSettings *chosen, const CasDataset *data) {
+  if (data->sequences != CAS_SEQUENCES_WHOLE || !cas_settings_is_auto(chosen, "readout"))
+    return FALSE;
+  const Settings *set = cas_settings_values(chosen);
+  cas_settings_fill_in(chosen, &set->readout, READ_LAST_STEP);
+  return TRUE;
+}
+
 static CasNeeds needs(const void *values, const CasDataset *data) {
   CasNeeds wanted = cas_cascor_needs(values, data);
   wanted.needs_general = data->sequences != CAS_SEQUENCES_NONE;
@@ -155,6 +163,7 @@ const CasAlgorithm cas_rcc = {
     .grows = TRUE,
     .has_candidates = TRUE,
     .complete = complete,
+    .take_rival = take_rival,
     .needs = needs,
     .progress = cas_cascor_progress,
     .train = train,

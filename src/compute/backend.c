@@ -52,7 +52,8 @@ static const char *refuse_special_groups(const CasBackend *backend, const CasNet
     return _("tied weights or units with a memory, on these kernels");
   if (backend->data->sequences == CAS_SEQUENCES_WHOLE)
     return _("one target for each sequence, on these kernels");
-  return NULL;
+  return cas_every_row_has_loss(backend->data) ? NULL
+                                               : _("steps without a target, on these kernels");
 }
 
 static const char *refuse_network(const CasBackend *backend, const CasNetwork *network,

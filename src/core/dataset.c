@@ -46,6 +46,7 @@ void cas_dataset_free(CasDataset *dataset) {
     g_free(dataset->parts[part].folds);
     g_free(dataset->parts[part].starts);
     g_free(dataset->parts[part].answers);
+    g_free(dataset->parts[part].unlabelled);
   }
   g_free(dataset);
 }

@@ -48,6 +48,8 @@ typedef struct {
   /* Where a puzzle has its own rule for a right answer; otherwise NULL. A bit for each output: a
    * row is right if these are its largest, or with `needs_clear_answers` its only high ones. */
   guint32 *answers;
+  /* Where some steps lack a target: 1 for each, whose label or targets mean nothing; else NULL. */
+  guint8 *unlabelled;
 } CasRows;
 
 /* The encoded matrices that networks learn from. */

@@ -2,6 +2,7 @@
 
 #include "core/random.h"
 #include "data/deck.h"
+#include "data/sequences.h"
 
 #define N_FOLDS 10
 #define MIN_EVIDENCE 2.5 /* standard errors by which the categories must differ */
@@ -37,7 +38,7 @@ static double share_of(const CasEffectTargets *targets, int statistic, int outpu
   return cas_random_next(&random) >> statistic & 1 ? 1 : -1;
 }
 
-/* For each row, what the statistic is taken of, less its mean. */
+/* For each row, what the statistic is taken of, less its mean; NaN for a step without a target. */
 static double *find_responses(const CasEffectTargets *targets, int statistic) {
   const CasProblem *problem = targets->problem;
   const int *rows = (const int *)targets->rows->data;
@@ -57,8 +58,14 @@ static double *find_responses(const CasEffectTargets *targets, int statistic) {
       responses[i] += share * cas_feature_encode(feature, cas_column_value(column, rows[i]));
   }
   double mean = 0;
+  int n_known = n_rows;
   for (int i = 0; i < n_rows; i++)
-    mean += responses[i] / n_rows;
+    if (cas_problem_lacks_target(problem, rows[i])) {
+      responses[i] = NAN;
+      n_known--;
+    }
+  for (int i = 0; i < n_rows; i++)
+    mean += isnan(responses[i]) ? 0 : responses[i] / n_known;
   for (int i = 0; i < n_rows; i++)
     responses[i] -= mean;
   return responses;
@@ -111,7 +118,7 @@ gboolean cas_fit_effects(const CasEffectTargets *targets, int statistic, const C
   double squares = 0;
   for (int i = 0; i < n_rows; i++) {
     int level = level_at(targets, column, levels, i);
-    if (level == CAS_UNSEEN)
+    if (level == CAS_UNSEEN || isnan(responses[i]))
       continue;
     Tally *own = &by_fold[level * N_FOLDS + targets->folds[i]];
     *own = (Tally){own->sum + responses[i], own->count + 1};

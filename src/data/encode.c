@@ -177,11 +177,20 @@ static gboolean needs_every_row(const CasProblem *problem, const CasSplit *split
            (problem->task == CAS_TASK_CLASSIFICATION || has_binary_inputs(problem))));
 }
 
+static gboolean lacks_targets(const CasProblem *problem, const CasSplit *split) {
+  for (int part = 0; problem->steps && part < CAS_N_PARTS; part++)
+    for (guint i = 0; i < split->rows[part]->len; i++)
+      if (cas_problem_lacks_target(problem, g_array_index(split->rows[part], int, i)))
+        return TRUE;
+  return FALSE;
+}
+
 static void mark_steps(CasDataset *data, const CasProblem *problem, const CasSplit *split) {
   const CasTable *table = problem->table;
   /* A puzzle's rule is for its own target. */
   gboolean has_rule = table->answers && data->task == CAS_TASK_CLASSIFICATION &&
                       problem->target == (int)table->columns->len - 1;
+  gboolean has_gaps = lacks_targets(problem, split);
   data->sequences = problem->sequences;
   data->needs_clear_answers = has_rule && table->needs_clear_answers;
   for (int part = 0; part < CAS_N_PARTS; part++) {
@@ -189,7 +198,10 @@ static void mark_steps(CasDataset *data, const CasProblem *problem, const CasSpl
     const int *list = (const int *)split->rows[part]->data;
     rows->starts = g_new0(guint8, rows->n_rows + 1);
     rows->answers = has_rule ? g_new0(guint32, rows->n_rows + 1) : NULL;
+    rows->unlabelled = has_gaps ? g_new0(guint8, rows->n_rows + 1) : NULL;
     for (int i = 0; i < rows->n_rows; i++) {
+      if (has_gaps)
+        rows->unlabelled[i] = (guint8)cas_problem_lacks_target(problem, list[i]);
       rows->starts[i] = (guint8)cas_problem_starts_sequence(problem, list, i);
       if (has_rule)
         rows->answers[i] = g_array_index(table->answers, guint32, list[i]);

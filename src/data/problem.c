@@ -15,6 +15,7 @@ static void clear(gpointer data) {
   g_ptr_array_unref(problem->classes);
   g_array_unref(problem->class_rows);
   g_array_unref(problem->rows);
+  g_clear_pointer(&problem->steps, g_array_unref);
   g_free(problem->groups);
   g_free(problem->moments);
   g_free(problem->suspected_gap);

@@ -41,6 +41,7 @@ typedef struct {
   int n_moments;
   CasSequences sequences; /* where they are, each group is one, and `rows` has its steps in order */
   int order_column;       /* that orders those steps; -1 for the order of the file */
+  GArray *steps; /* int: `rows` with the steps before them that lack a target; NULL if none does */
 
   /* The rows before `n_dealt` are dealt out in these shares, which add up to 1. The others keep
    * the table's own split. With no rows to deal, the shares are all zero. */
@@ -65,8 +66,8 @@ void cas_problem_unref(CasProblem *problem);
 /* The class of a row that has a target. */
 int cas_problem_class(const CasProblem *problem, int row);
 
-/* A row's group, from 0 to n_groups - 1; -1 without groups or a target. Gaps in a group column
- * make one group. */
+/* A row's group, from 0 to n_groups - 1; -1 without groups, or for a row that is left out. Gaps in
+ * a group column make one group. */
 int cas_problem_group(const CasProblem *problem, int row);
 
 /* The pictures' shape, where the inputs are their pixels and nothing else; otherwise all zero. */

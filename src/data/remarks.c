@@ -25,7 +25,16 @@ static void remark_on_left_out(CasProblem *problem) {
 
 static void remark_on_lacking_targets(CasProblem *problem) {
   const CasColumn *target = cas_table_column(problem->table, problem->target);
-  guint rows = problem->table->n_rows - problem->rows->len;
+  guint n_used = (problem->steps ? problem->steps : problem->rows)->len;
+  guint rows = problem->table->n_rows - n_used;
+  if (problem->steps)
+    cas_problem_remark(
+        problem,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "%u step has no target and is not scored. RCC still reads its inputs.",
+                    "%u steps have no target and are not scored. RCC still reads their inputs.",
+                    n_used - problem->rows->len),
+        n_used - problem->rows->len);
   if (rows > 0 && target->gap_spelling && cas_column_has_labels(target))
     cas_problem_remark(
         problem,

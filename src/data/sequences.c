@@ -107,33 +107,25 @@ static gboolean spread_targets(CasProblem *problem, const CasSteps *steps, GErro
   return TRUE;
 }
 
-/* The steps that have their targets. A sequence without any gets no group. */
+/* A sequence ends with the last step that has its targets. One without any gets no group. */
 static void list_steps(CasProblem *problem, const CasSteps *steps) {
   problem->groups = g_new0(int, problem->table->n_rows + 1);
-  int n_skipped = 0;
+  g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(int));
   for (int s = 0; s < steps->n_sequences; s++) {
-    guint before = problem->rows->len;
-    for (int i = steps->firsts[s], lacking = 0; i < steps->firsts[s + 1]; i++) {
+    int end = steps->firsts[s + 1];
+    while (end > steps->firsts[s] && has_gap_in_targets(problem, steps->rows[end - 1]))
+      problem->groups[steps->rows[--end]] = -1;
+    for (int i = steps->firsts[s]; i < end; i++) {
       int row = steps->rows[i];
-      gboolean lacks = has_gap_in_targets(problem, row);
-      problem->groups[row] = lacks ? -1 : problem->n_groups;
-      n_skipped += lacks ? 0 : lacking;
-      lacking = lacks ? lacking + 1 : 0;
-      if (!lacks)
+      problem->groups[row] = problem->n_groups;
+      g_array_append_val(all, row);
+      if (!has_gap_in_targets(problem, row))
         g_array_append_val(problem->rows, row);
     }
-    problem->n_groups += problem->rows->len > before;
+    problem->n_groups += end > steps->firsts[s];
   }
-  if (n_skipped > 0)
-    cas_problem_remark(
-        problem,
-        g_dngettext(GETTEXT_PACKAGE,
-                    "%d step without a target comes before steps that have one. Training passes "
-                    "over it and prediction does not, so fill it in if its inputs matter.",
-                    "%d steps without a target come before steps that have one. Training passes "
-                    "over them and prediction does not, so fill them in if their inputs matter.",
-                    n_skipped),
-        n_skipped);
+  if (all->len > problem->rows->len)
+    problem->steps = g_steal_pointer(&all);
 }
 
 static gboolean settle(CasProblem *problem, const CasTaskOptions *options, GError **error) {
@@ -160,4 +152,27 @@ static gboolean settle(CasProblem *problem, const CasTaskOptions *options, GErro
 char *cas_settle_sequences(CasProblem *problem, const CasTaskOptions *options) {
   g_autoptr(GError) error = NULL;
   return settle(problem, options, &error) ? NULL : g_strdup(error->message);
+}
+
+gboolean cas_problem_lacks_target(const CasProblem *problem, int row) {
+  return problem->steps && has_gap_in_targets(problem, row);
+}
+
+CasSplit *cas_split_with_all_steps(const CasProblem *problem, const CasSplit *split) {
+  const int *steps = (const int *)problem->steps->data;
+  g_autofree int *places = g_new0(int, problem->table->n_rows);
+  for (int i = 0; i < (int)problem->steps->len; i++)
+    places[steps[i]] = i;
+  CasSplit *whole = g_new(CasSplit, 1);
+  for (int part = 0; part < CAS_N_PARTS; part++) {
+    whole->rows[part] = g_array_new(FALSE, FALSE, sizeof(int));
+    for (guint i = 0; i < split->rows[part]->len; i++) {
+      int last = places[g_array_index(split->rows[part], int, i)];
+      int first = last;
+      while (first > 0 && has_gap_in_targets(problem, steps[first - 1]))
+        first--;
+      g_array_append_vals(whole->rows[part], steps + first, last + 1 - first);
+    }
+  }
+  return whole;
 }

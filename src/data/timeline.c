@@ -150,6 +150,12 @@ void cas_find_moments(CasProblem *problem) {
   problem->moments = g_new0(int, problem->table->n_rows + 1);
   for (int i = 0; i < n_rows; i++)
     problem->moments[rows[i]] = levels[i];
+  /* A step without a target goes with the next one that has one. */
+  for (int i = problem->steps ? (int)problem->steps->len - 1 : -1, next = n_rows; i >= 0; i--) {
+    int row = g_array_index(problem->steps, int, i);
+    next -= next > 0 && rows[next - 1] == row;
+    problem->moments[row] = levels[next];
+  }
 }
 
 static double share_of(const double *shares, int period, int n_periods) {

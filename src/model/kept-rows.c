@@ -7,6 +7,8 @@
 
 /* One target a sequence takes many steps, so more of them are kept. */
 #define KEPT_STEPS (4 * CAS_KEPT_ROWS)
+/* Enough for CAS_KEPT_ROWS pictures of 32 x 32 in colour. */
+#define KEPT_PICTURE_CELLS 16000000
 
 static void add_column(CasTable *table, const char *name, const GPtrArray *categories,
                        const CasNotation *notation) {
@@ -70,7 +72,8 @@ static float *encode(const CasKeptRows *rows, const GArray *features, gboolean a
     for (int row = 0; row < rows->table->n_rows; row++) {
       double value = value_of(column, row);
       /* A yes-or-no target's field has only the category that its output stands for. */
-      matrix[row * width + f] = are_targets && feature->category
+      matrix[row * width + f] = are_targets && isnan(value) ? NAN
+                                : are_targets && feature->category
                                     ? (float)(value == 0)
                                     : cas_feature_encode(feature, value);
     }
@@ -94,8 +97,12 @@ CasKeptRows *cas_kept_rows_new(CasEncoding *encoding, CasTable *table, GArray *n
   const CasColumn *classes = cas_table_column(table, (int)encoding->fields->len);
   rows->encoded.labels = g_new(int, table->n_rows);
   for (int row = 0; row < table->n_rows; row++)
-    rows->encoded.labels[row] = (int)cas_column_value(classes, row);
+    rows->encoded.labels[row] = (int)fmax(cas_column_value(classes, row), -1);
   return rows;
+}
+
+int cas_kept_cells(const CasEncoding *encoding, CasPart part) {
+  return encoding->pictures && part == CAS_TEST ? KEPT_PICTURE_CELLS : CAS_KEPT_CELLS;
 }
 
 static int count_affordable(const CasEncoding *encoding, int most_cells) {
@@ -201,13 +208,16 @@ static void copy_classes(const CasTable *table, CasColumn *column, const CasProb
                          const int *rows) {
   cas_kept_rows_allot(table, column, TRUE);
   for (int row = 0; row < table->n_rows; row++)
-    cas_column_set(column, row, cas_problem_class(problem, rows[row]));
+    cas_column_set(column, row,
+                   cas_problem_lacks_target(problem, rows[row])
+                       ? NAN
+                       : (double)cas_problem_class(problem, rows[row]));
 }
 
 CasKeptRows *cas_kept_rows_sample(const CasProblem *problem, const CasSplit *split, CasPart part,
                                   CasEncoding *encoding, guint64 seed) {
   const GArray *all = split->rows[part];
-  int most = count_affordable(encoding, CAS_KEPT_CELLS);
+  int most = count_affordable(encoding, cas_kept_cells(encoding, part));
   if (all->len == 0 || has_overlong_sequence(problem, most))
     return NULL;
   CasRandom random = cas_random_new(seed + part, CAS_STREAM_SAMPLE);

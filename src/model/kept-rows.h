@@ -10,6 +10,9 @@
 #define CAS_KEPT_CELLS 500000
 #define CAS_LEAST_KEPT_ROWS 20
 
+/* That limit for one part. Test pictures have a far higher one, so that every mistake is shown. */
+int cas_kept_cells(const CasEncoding *encoding, CasPart part);
+
 /* Reference-counted and never changed, so any thread may use it. The rows are in the file's order,
  * and there is at least one. */
 typedef struct {
@@ -19,7 +22,8 @@ typedef struct {
    * name of the rows' file, which for validation and test rows can be one of their own. */
   CasTable *table;
   GArray *numbers; /* int: each row's number among that file's rows, from 1 */
-  /* As the model's network takes them, before any encoder. It has no folds. */
+  /* As the model's network takes them, before any encoder. It has no folds. A step without a
+   * target has the label -1, or NaN for its targets. */
   CasRows encoded;
   /* Of sequences. The table's last column names each at its first step, and `encoded` marks it. */
   int n_sequences;

@@ -14,7 +14,7 @@ GArray *cas_scored_rows(const CasDataset *data, CasPart part) {
 }
 
 int cas_count_scored_rows(const CasDataset *data, CasPart part) {
-  if (data->sequences != CAS_SEQUENCES_WHOLE)
+  if (cas_every_row_has_loss(data))
     return data->parts[part].n_rows;
   int count = 0;
   for (int row = 0; row < data->parts[part].n_rows; row++)
@@ -58,7 +58,7 @@ void cas_tally_answers(const CasNetwork *network, const CasDataset *data, CasPar
   g_autofree int *classes = cas_answered_classes(network, data, part);
   tally->wrong = 0;
   for (int row = 0; row < rows->n_rows; row++)
-    tally->wrong += (float)(classes[row] != rows->labels[row]);
+    tally->wrong += (float)(cas_has_loss(data, rows, row) && classes[row] != rows->labels[row]);
   /* Where several answers are right, no output can be near its target in every row. */
   tally->misses = data->needs_clear_answers ? tally->misses : tally->wrong;
 }

@@ -6,7 +6,7 @@
 #include "kernels/objective.h"
 #include "network/network.h"
 
-/* A part's rows (int) that have a loss: all, or with one target a sequence the last steps. */
+/* A part's rows (int) that have a loss; see cas_has_loss(). */
 GArray *cas_scored_rows(const CasDataset *data, CasPart part);
 int cas_count_scored_rows(const CasDataset *data, CasPart part);
 

@@ -13,7 +13,13 @@ static inline int cas_next_start(const CasRows *rows, gint64 row) {
 
 /* Whether a row counts in the measures: with one target a sequence, only its last step does. */
 static inline gboolean cas_has_loss(const CasDataset *data, const CasRows *rows, int row) {
+  if (rows->unlabelled)
+    return !rows->unlabelled[row];
   return data->sequences != CAS_SEQUENCES_WHOLE || row + 1 == rows->n_rows || rows->starts[row + 1];
+}
+
+static inline gboolean cas_every_row_has_loss(const CasDataset *data) {
+  return data->sequences != CAS_SEQUENCES_WHOLE && !data->parts[CAS_TRAIN].unlabelled;
 }
 
 /* What a backend would measure, by the portable forward pass, which takes any network. As a backend

@@ -44,6 +44,7 @@ char *cas_fingerprint_run(const CasSetup *setup, const CasDataset *data) {
     add_words(checksum, rows->labels, rows->n_rows);
     g_checksum_update(checksum, rows->folds, rows->folds ? rows->n_rows : 0);
     g_checksum_update(checksum, rows->starts, rows->starts ? rows->n_rows : 0);
+    g_checksum_update(checksum, rows->unlabelled, rows->unlabelled ? rows->n_rows : 0);
   }
   add_words(checksum, &data->sequences, 1);
   add_words(checksum, &data->image, sizeof data->image / sizeof(int));

@@ -26,40 +26,16 @@ CasDataset *cas_runner_lag_rows(CasRunner *runner, GError **error) {
   return data;
 }
 
-static void ignore_check(G_GNUC_UNUSED gpointer runner, G_GNUC_UNUSED int epoch,
-                         G_GNUC_UNUSED int hidden_units,
-                         G_GNUC_UNUSED const CasMeasures *measures) {}
-
-static gboolean ignore_event(gpointer runner, G_GNUC_UNUSED const CasEvent *event) {
-  return cas_runner_poll_cancel(runner);
-}
-
 /* Even its automatic settings come from the steps before the first origin alone. */
 static gboolean train_early_network(CasRunner *runner, CasForecaster *early, gint64 origin,
                                     GError **error) {
-  const CasSetup *setup = runner->setup;
-  CasSettings *settings = runner->unsettled;
-  g_autoptr(CasDataset) data = cas_network_rows(early, runner->series, origin, setup->seed, error);
-  if (!data)
-    return FALSE;
-  setup->algorithm->complete(settings, data);
-  g_autoptr(CasBackend) backend = cas_runner_open_device(
-      runner, data, setup->algorithm->needs(cas_settings_values(settings), data),
-      cas_settings_common(settings)->batch_size, error);
-  if (!backend)
-    return FALSE;
-  cas_runner_set_activity(runner, _("Backtesting…"));
-  g_auto(CasTrainer) trainer;
-  cas_trainer_init(&trainer, backend, settings, setup->seed,
-                   &(CasObserver){ignore_check, ignore_event, runner, cas_runner_poll_cancel,
-                                  .open_backend = cas_runner_open_backend});
-  cas_algorithm_run(setup->algorithm, &trainer);
-  if (trainer.best.network && trainer.outcome != CAS_OUTCOME_STOPPED)
-    early->network = cas_network_ref(trainer.best.network);
-  if (!trainer.error)
-    return TRUE;
-  g_propagate_error(error, g_steal_pointer(&trainer.error));
-  return FALSE;
+  g_autoptr(CasDataset) data =
+      cas_network_rows(early, runner->series, origin, runner->setup->seed, error);
+  CasTrained result = {0};
+  gboolean is_done = data && cas_runner_train_aside(runner, runner->unsettled, data,
+                                                    _("Backtesting…"), &result, error);
+  early->network = result.network;
+  return is_done;
 }
 
 static void add_notice(CasRunner *runner, const GError *error) {

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "network/measures.h"
 #include "run/history.h"
 
 #define ARRAYS_A_FIT 6
@@ -15,7 +16,7 @@
 #define MIN_WIDE_WORK 2e7
 
 CasPath cas_choose_path(const CasDataset *data, CasNeeds needs, int batch_size) {
-  if (needs.needs_general || data->sequences == CAS_SEQUENCES_WHOLE)
+  if (needs.needs_general || !cas_every_row_has_loss(data))
     return CAS_PATH_GENERAL;
   double n_weights = (double)data->n_inputs * data->n_outputs;
   gboolean is_faster = data->n_outputs > 1 && n_weights >= MIN_WIDE_WEIGHTS &&

@@ -22,6 +22,7 @@ engine_sources += files(
   'rows-file.c',
   'run-load.c',
   'run-save.c',
+  'run-text.c',
   'run.c',
   'runner.c',
   'scoring.c',
@@ -29,5 +30,6 @@ engine_sources += files(
   'threshold.c',
   'time-left.c',
   'timeline.c',
+  'trial.c',
   'worker.c',
 )

@@ -26,7 +26,7 @@ static GArray *pick(const float *matrix, gsize width, const GArray *rows) {
   return picked;
 }
 
-/* With one target a sequence, those of the last steps alone. Only the targets are filled in. */
+/* Those of the rows that have a loss. Only the targets are filled in. */
 typedef struct {
   CasRows rows;
   GArray *owned;
@@ -34,7 +34,7 @@ typedef struct {
 
 static Targets scored_targets(const CasDataset *data, CasPart part) {
   const CasRows *all = &data->parts[part];
-  if (data->sequences != CAS_SEQUENCES_WHOLE)
+  if (cas_every_row_has_loss(data))
     return (Targets){.rows = *all};
   g_autoptr(GArray) last = cas_scored_rows(data, part);
   if (!all->labels) {

@@ -139,12 +139,13 @@ static CasKeptRows *read_part(CasRunReader *reader, JsonObject *object, CasPart 
   const CasEncoding *encoding = setup->encoding;
   g_autoptr(GArray) numbers = cas_read_array(reader, object, "numbers", sizeof(int));
   double n_cells = (double)numbers->len * (encoding->inputs->len + encoding->outputs->len);
-  cas_json_require(&reader->json,
-                   numbers->len > 0 &&
-                       (numbers->len <= (guint)setup->n_rows[part] ||
-                        encoding->sequences == CAS_SEQUENCES_WHOLE) &&
-                       (numbers->len <= CAS_LEAST_KEPT_ROWS || n_cells <= CAS_KEPT_CELLS),
-                   "numbers");
+  cas_json_require(
+      &reader->json,
+      numbers->len > 0 &&
+          (numbers->len <= (guint)setup->n_rows[part] ||
+           encoding->sequences != CAS_SEQUENCES_NONE) &&
+          (numbers->len <= CAS_LEAST_KEPT_ROWS || n_cells <= cas_kept_cells(encoding, part)),
+      "numbers");
   if (reader->json.bad_member)
     return NULL;
   const char *name = cas_json_has(object, "data") ? cas_json_text(&reader->json, object, "data")
@@ -154,7 +155,7 @@ static CasKeptRows *read_part(CasRunReader *reader, JsonObject *object, CasPart 
   read_cells(reader, object, table);
   if (table->pictures && cas_json_has(object, "files"))
     read_files(&reader->json, object, table);
-  if (encoding->task == CAS_TASK_CLASSIFICATION)
+  if (encoding->task == CAS_TASK_CLASSIFICATION && encoding->sequences != CAS_SEQUENCES_EACH_STEP)
     cas_json_require(&reader->json,
                      cas_table_column(table, (int)encoding->fields->len)->missing == 0,
                      "kept_rows");

@@ -53,7 +53,7 @@ static double mean_of(const double *losses, int n_rows) {
   return count > 0 ? total / count : NAN;
 }
 
-static void forget_early_steps(const CasDataset *data, const CasRows *rows, double *losses) {
+static void forget_unscored(const CasDataset *data, const CasRows *rows, double *losses) {
   for (int row = 0; row < rows->n_rows; row++)
     losses[row] = cas_has_loss(data, rows, row) ? losses[row] : NAN;
 }
@@ -108,7 +108,7 @@ static double measure_rmse(const Part *part) {
     part->losses[i / n_outputs] +=
         isnan(miss) && !by_folds ? INFINITY : miss * miss / (double)n_outputs;
   }
-  forget_early_steps(trainer->data, part->rows, part->losses);
+  forget_unscored(trainer->data, part->rows, part->losses);
   return sqrt(mean_of(part->losses, part->rows->n_rows));
 }
 
@@ -118,6 +118,8 @@ GArray *cas_mean_by_stretch(const double *losses, const int *stretches, int n_ro
   for (int row = 0; row < n_rows; row++) {
     g_array_set_size(sizes, MAX(sizes->len, (guint)stretches[row] + 1));
     g_array_set_size(means, sizes->len);
+    if (isnan(losses[row]))
+      continue;
     float *mean = &g_array_index(means, float, stretches[row]);
     *mean += (float)((losses[row] - *mean) / ++g_array_index(sizes, int, stretches[row]));
   }
@@ -165,7 +167,7 @@ static double mean_squared_miss(const CasTrainer *trainer) {
       losses[row] += miss * miss / n_outputs;
     }
   }
-  forget_early_steps(trainer->data, rows, losses);
+  forget_unscored(trainer->data, rows, losses);
   return mean_of(losses, rows->n_rows);
 }
 

@@ -3,6 +3,7 @@
 #include "algorithms/encoder.h"
 #include "algorithms/objective.h"
 #include "core/parallel.h"
+#include "data/sequences.h"
 #include "devices/devices.h"
 #include "run/checkpoint.h"
 #include "run/choice.h"
@@ -293,6 +294,10 @@ static CasDataset *encode_rows(CasRunner *runner, GError **error) {
     return NULL;
   g_autoptr(CasSplit) seeded = runner->split ? NULL : cas_split_new(problem, setup->seed);
   const CasSplit *split = runner->split ? runner->split : seeded;
+  g_autoptr(CasSplit) with_steps = problem->steps && setup->algorithm->takes == CAS_TAKES_SEQUENCES
+                                       ? cas_split_with_all_steps(problem, split)
+                                       : NULL;
+  split = with_steps ? with_steps : split;
   runner->shown_groups = cas_shown_groups(problem, split);
   return cas_encode_and_release(problem, split, cas_settings_common(setup->settings)->scaling,
                                 keep_rows, &(Rows){runner, problem, split}, &setup->encoding,
@@ -316,6 +321,8 @@ gboolean cas_runner_work(CasRunner *runner, GError **error) {
       return FALSE;
   }
   runner->data = data;
+  if (!cas_runner_try_rival(runner, data, error))
+    return FALSE;
   setup->algorithm->complete(setup->settings, data);
   g_autoptr(CasBackend) backend = cas_runner_open_device(
       runner, data, setup->algorithm->needs(cas_settings_values(setup->settings), data),

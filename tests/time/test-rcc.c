@@ -148,6 +148,50 @@ static void test_each_step(void) {
   g_assert_cmpfloat(cas_prediction_scores(prediction, 0).error_percent, ==, 0);
 }
 
+/* Bits of unequal lengths. The target is the last one, or else each third step has the bit of the
+ * step before, which has no target itself. */
+static char *write_bits(gboolean has_one_target) {
+  CasRandom random = cas_random_new(2, CAS_STREAM_SAMPLE);
+  g_autoptr(GString) text = g_string_new("id,x,y\n");
+  for (int id = 0; id < 150; id++) {
+    int bits = cas_random_below(&random, 1 << 16);
+    for (int step = 0, length = 6 + id % 9; step < length; step++) {
+      g_string_append_printf(text, "s%d,%d,", id, bits >> step & 1);
+      if (has_one_target || step % 3 == 2)
+        g_string_append_c(text, "pq"[bits >> (has_one_target ? length - 1 : step - 1) & 1]);
+      g_string_append_c(text, '\n');
+    }
+  }
+  return cas_test_write("bits.csv", text->str);
+}
+
+static void test_chooses_readout(void) {
+  g_autofree char *path = write_bits(TRUE);
+  g_autoptr(CasRun) trained = train(path, (CasTestPlan){.settings = "max-hidden=9"});
+  g_autoptr(CasRun) run = reopen(trained);
+  g_assert_cmpstr(cas_settings_text(run->setup->settings, "readout"), ==, "last");
+  g_assert_true(cas_settings_was_automatic(run->setup->settings, "readout"));
+  g_assert_cmpfloat(cas_run_error(run, CAS_TEST), ==, 0);
+  g_autoptr(CasRun) told = train(path, (CasTestPlan){.settings = "max-hidden=9 readout=mean"});
+  g_assert_cmpstr(cas_settings_text(told->setup->settings, "readout"), ==, "mean");
+  g_assert_cmpfloat(cas_run_error(told, CAS_TEST), >, 0);
+}
+
+static void test_steps_without_targets(void) {
+  g_autofree char *path = write_bits(FALSE);
+  g_autoptr(CasRun) trained = train(path, (CasTestPlan){.settings = "max-hidden=3"});
+  g_autoptr(CasRun) run = reopen(trained);
+  g_assert_cmpfloat(cas_run_error(run, CAS_TEST), ==, 0);
+  assert_kept_rows_agree(run);
+  g_autoptr(CasPrediction) prediction = predict(run, path, NULL);
+  CasScores scores = cas_prediction_scores(prediction, 0);
+  const int *n_rows = run->setup->n_rows;
+  g_assert_cmpint(scores.n_rows, ==, n_rows[CAS_TRAIN] + n_rows[CAS_VALIDATION] + n_rows[CAS_TEST]);
+  g_assert_cmpfloat(scores.error_percent, ==, 0);
+  g_autofree char *reading = read_states(run, 0, 200);
+  g_assert_nonnull(reading);
+}
+
 static void test_other_settings(void) {
   static const char *const settings[] = {"readout=last max-hidden=2 final-epochs=5",
                                          "freeze=false max-hidden=5 block=4 epochs=40",
@@ -189,6 +233,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/rcc/one-class-each", test_one_class_each);
   g_test_add_func("/rcc/one-number-each", test_one_number_each);
   g_test_add_func("/rcc/each-step", test_each_step);
+  g_test_add_func("/rcc/chooses-readout", test_chooses_readout);
+  g_test_add_func("/rcc/steps-without-targets", test_steps_without_targets);
   g_test_add_func("/rcc/other-settings", test_other_settings);
   g_test_add_func("/rcc/fahlman", test_fahlman);
   g_test_add_func("/rcc/no-memory", test_no_memory);

@@ -62,9 +62,9 @@ static void test_gaps_in_targets(void) {
   g_assert_cmpint(g_array_index(whole->class_rows, int, 0), ==, 1);
 
   g_autoptr(CasProblem) trailing = draft("id,x,y\na,5,p\na,2,q\na,3,\n", NULL);
-  g_assert_false(remarks(trailing, "passes over"));
+  g_assert_false(remarks(trailing, "not scored"));
   g_autoptr(CasProblem) within = draft("id,x,y\na,5,p\na,2,\na,3,q\n", NULL);
-  g_assert_true(remarks(within, "1 step without a target"));
+  g_assert_true(remarks(within, "1 step has no target"));
 }
 
 static void test_mistyped_target(void) {
