@@ -274,8 +274,8 @@ static void test_status_names_the_kind(void) {
 static void test_steps_fold_into_inputs(void) {
   g_autoptr(CasRun) run = train_linear((Shape){.n_noise = 20});
   g_autoptr(CasNetwork) network = new_rules(run, 2);
-  g_autoptr(CasDiagram) diagram =
-      cas_diagram_new(network, run->setup->encoding, (CasDiagramRoom){6, 9, 9, 9, TRUE}, NULL);
+  g_autoptr(CasDiagram) diagram = cas_diagram_new(
+      network, run->setup->encoding, (CasDiagramRoom){6, 9, 9, 9, .is_brief = TRUE}, NULL);
   g_assert_cmpint(diagram->first_hidden, ==, 7);
   g_assert_cmpint(diagram->first_output - diagram->first_hidden, ==, 2);
   g_assert_cmpstr(diagram->bands[1].label, ==, "age");

@@ -369,7 +369,8 @@ static void test_wide_layers_merge_into_bands(void) {
   g_autoptr(CasDiagram) diagram =
       cas_diagram_new(network, run->setup->encoding, cas_cascade_room(area), NULL);
   cas_lay_out_cascade(diagram, area, 0);
-  g_assert_cmpstr(diagram->bands[1].label, ==, "inputs 1–8");
+  g_assert_cmpint(diagram->bands[1].n_nodes, ==, 1);
+  g_assert_cmpstr(diagram->bands[diagram->first_hidden - 1].label, ==, "132 others");
   int n_weights = 0;
   for (guint i = 0; i < diagram->links->len; i++)
     n_weights += g_array_index(diagram->links, CasLink, i).n_weights;

@@ -19,14 +19,16 @@
 
 CasDiagramRoom cas_cascade_room(CasRect area) {
   int rows = (int)(area.height / MIN_ROW_SPACING);
-  return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows, .layer = rows};
+  return (CasDiagramRoom){rows - 1, (int)(area.width / MIN_STEP), rows, .layer = rows,
+                          .ranks_inputs = TRUE};
 }
 
 CasDiagramRoom cas_cascade_room_for_brief(CasRect area, double zoom) {
   CasDiagramRoom room = cas_cascade_room(area);
   return (CasDiagramRoom){
       (int)CLAMP(area.height / CURVE_SPACING - 1, 2, CAS_MAX_BRIEF_BANDS * zoom), room.hidden,
-      room.outputs, (int)fmin(area.height / DOT_SPACING, CAS_MAX_BRIEF_BANDS * zoom), TRUE};
+      room.outputs, (int)fmin(area.height / DOT_SPACING, CAS_MAX_BRIEF_BANDS * zoom),
+      .is_brief = TRUE};
 }
 
 CasDiagramRoom cas_cascade_room_for_large(CasRect area, double zoom) {

@@ -149,7 +149,9 @@ void cas_draw_layer_grounds(const CasCascadeView *view, CasCanvas *canvas) {
 }
 
 double cas_band_label_size(const CasCascadeView *view) {
-  return view->member || view->diagram->first_hidden > 12 ? CAS_SMALL_TEXT_SIZE : CAS_TEXT_SIZE;
+  return view->member || view->scene->is_lane || view->diagram->first_hidden > 12
+             ? CAS_SMALL_TEXT_SIZE
+             : CAS_TEXT_SIZE;
 }
 
 void cas_draw_cascade_band(const CasCascadeView *view, CasCanvas *canvas, int index) {

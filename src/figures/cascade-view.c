@@ -14,20 +14,30 @@
 #define LOOP_SPACING 15
 #define LOOPED_SHARE 0.62 /* of a unit's radius, to leave room for its ring */
 #define LOOP_HEIGHT 20
-#define MAX_LABEL_SHARE 0.2
+#define MAX_OUTPUT_LABEL_SHARE 0.2
+#define MAX_LABELS_SHARE 0.42 /* of both sides together */
 #define MIN_HEIGHT_FOR_POOL 120
-#define MIN_LABELLED_LANE 260
+#define MIN_LANE_FOR_OUTPUT_LABELS 260
 
+static double widest_label(const CasCascadeView *view, CasCanvas *canvas, int first, int end) {
+  double width = 0;
+  for (int b = first; b < end; b++)
+    width =
+        fmax(width,
+             cas_text_width(canvas, view->diagram->bands[b].label, cas_band_label_size(view)) + 1);
+  return width;
+}
+
+/* The inputs get what the outputs leave, whose names a race has in its legend too. */
 static void measure_labels(CasCascadeView *view, CasCanvas *canvas) {
   const CasDiagram *diagram = view->diagram;
-  double size = cas_band_label_size(view);
-  gboolean has_labels = !view->scene->is_lane || canvas->area.width >= MIN_LABELLED_LANE;
-  for (int b = 0; has_labels && b < diagram->n_bands; b++) {
-    double *width = &view->label_widths[b >= diagram->first_output];
-    if (diagram->bands[b].kind != CAS_BAND_HIDDEN)
-      *width = fmin(fmax(*width, cas_text_width(canvas, diagram->bands[b].label, size) + 1),
-                    MAX_LABEL_SHARE * canvas->area.width);
-  }
+  double room = canvas->area.width;
+  if (!view->scene->is_lane || room >= MIN_LANE_FOR_OUTPUT_LABELS)
+    view->label_widths[1] =
+        fmin(widest_label(view, canvas, diagram->first_output, diagram->n_bands),
+             MAX_OUTPUT_LABEL_SHARE * room);
+  view->label_widths[0] = fmin(widest_label(view, canvas, 0, diagram->first_hidden),
+                               MAX_LABELS_SHARE * room - view->label_widths[1]);
 }
 
 static int find_selected(const CasCascadeView *view) {

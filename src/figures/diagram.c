@@ -294,9 +294,10 @@ CasDiagram *cas_diagram_new(const CasNetwork *network, const CasEncoding *encodi
   CasBand bias = {CAS_BAND_BIAS, -1, 1, .label = g_strdup(_("bias"))};
   g_array_append_val(bands, bias);
   const CasEncoding *columns = network->n_inputs == (int)encoding->inputs->len ? encoding : NULL;
+  gboolean ranks = room.is_brief || (room.ranks_inputs && columns && !diagram->is_sketched);
   if (reads_only_pictures(columns))
     add_picture_band(bands, columns);
-  else if (room.is_brief && network->weights && room.inputs > 1 && network->n_inputs > room.inputs)
+  else if (ranks && network->weights && room.inputs > 1 && network->n_inputs > room.inputs)
     add_strongest_inputs(bands, network, diagram->n_steps, room.inputs - 1, columns);
   else
     add_bands(bands, (CasBand){CAS_BAND_INPUT, .n_nodes = network->n_inputs}, 0, room.inputs,

@@ -54,10 +54,9 @@ typedef struct {
 /* The most bands of each kind. */
 typedef struct {
   int inputs, hidden, outputs;
-  int layer; /* in one layer of a layered network */
-  /* Folds steps into their inputs. Where inputs are too many, the strongest keep their own bands.
-   */
-  gboolean is_brief;
+  int layer;             /* in one layer of a layered network */
+  gboolean is_brief;     /* folds steps into their inputs, and ranks them */
+  gboolean ranks_inputs; /* where they are too many, the strongest keep their bands and names */
 } CasDiagramRoom;
 
 /* `changes` is NULL, or has 1 or -1 for each weight that was added or removed. */

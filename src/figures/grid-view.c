@@ -28,7 +28,8 @@ static CasDiagramRoom find_room(const CasNetwork *network, CasRect area) {
   int hidden =
       MIN(cas_network_hidden_units(network), MIN(rows - MIN(network->n_inputs, rows / 2),
                                                  columns - MIN(network->n_outputs, columns / 2)));
-  return (CasDiagramRoom){rows - hidden, hidden, columns - hidden, .layer = hidden};
+  return (CasDiagramRoom){rows - hidden, hidden, columns - hidden, .layer = hidden,
+                          .ranks_inputs = TRUE};
 }
 
 static double widest(CasCanvas *canvas, const CasBand *bands, int count) {

@@ -11,7 +11,7 @@
 #define PIXELS_A_LINK 130 /* on screen, of the area */
 
 static CasDiagramRoom room_of(int rows, gboolean is_brief) {
-  return (CasDiagramRoom){rows, MAX(2 * rows, 16), rows, rows, is_brief};
+  return (CasDiagramRoom){rows, MAX(2 * rows, 16), rows, rows, .is_brief = is_brief};
 }
 
 CasDiagram *cas_thumbnail_diagram(const CasEncoding *encoding, const CasNetwork *network,
