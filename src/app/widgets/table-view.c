@@ -30,20 +30,21 @@ static GtkWidget *new_heading(const CasTextTable *table) {
 }
 
 static GtkWidget *new_cells(const CasTextTable *table) {
-  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 4, NULL);
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 14, "row-spacing", 4, NULL);
   for (int column = 0; column < table->n_columns; column++) {
     float align = cas_text_table_is_numeric(table, column) ? 1 : 0;
     for (int row = 0; row < cas_text_table_rows(table); row++) {
       const char *text = cas_text_table_cell(table, row, column)->text;
       gboolean repeated =
           column == 0 && row > 1 && g_str_equal(text, cas_text_table_cell(table, row - 1, 0)->text);
-      gtk_grid_attach(grid,
-                      new_label(repeated ? "" : text, align, row == 0 ? "dim-label" : "numeric"),
-                      column, row, 1, 1);
+      GtkWidget *cell = new_label(repeated ? "" : text, align, row == 0 ? "dim-label" : "numeric");
+      /* Where the table is too wide, its words wrap; its numbers never do. */
+      g_object_set(cell, "wrap", row == 0 || align == 0, "yalign", row == 0 ? 1.0 : 0.0, "justify",
+                   align == 0 ? GTK_JUSTIFY_LEFT : GTK_JUSTIFY_RIGHT, NULL);
+      gtk_grid_attach(grid, cell, column, row, 1, 1);
     }
   }
-  return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "vscrollbar-policy", GTK_POLICY_NEVER, "child",
-                      grid, NULL);
+  return GTK_WIDGET(grid);
 }
 
 GtkWidget *cas_table_view_new(const CasTextTable *table) {
