@@ -17,6 +17,10 @@
 #define LAYOUT_HEIGHT 420.0
 #define MIN_MAGNIFICATION 1.25
 
+#define USUAL_XFT_DPI (96.0 * 1024)
+#define SMALL_WINDOW_WIDTH 1024.0
+#define SMALL_WINDOW_HEIGHT 640.0
+
 struct _CasFigureView {
   GtkDrawingArea parent;
   GtkWidget *home;
@@ -34,12 +38,21 @@ struct _CasFigureView {
 
 G_DEFINE_FINAL_TYPE(CasFigureView, cas_figure_view, GTK_TYPE_DRAWING_AREA)
 
+/* As large as the desktop's text, where the window has the room for that. */
+static double text_scale(GtkWidget *window) {
+  int dpi = 0;
+  g_object_get(gtk_widget_get_settings(window), "gtk-xft-dpi", &dpi, NULL);
+  double spare = fmin(gtk_widget_get_width(window) / SMALL_WINDOW_WIDTH,
+                      gtk_widget_get_height(window) / SMALL_WINDOW_HEIGHT);
+  return fmax(fmin(dpi / USUAL_XFT_DPI, spare), 1);
+}
+
 /* By the window's width, which two enlarged figures may share. */
 static double magnification(CasFigureView *self) {
   GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(self)));
   double fitting = fmin(gtk_widget_get_width(window) / LAYOUT_WIDTH,
                         gtk_widget_get_height(GTK_WIDGET(self)) / LAYOUT_HEIGHT);
-  return self->is_enlarged ? fmax(fitting, MIN_MAGNIFICATION) : 1;
+  return self->is_enlarged ? fmax(fitting, MIN_MAGNIFICATION) : text_scale(window);
 }
 
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height,
