@@ -38,7 +38,10 @@ static void ask_to_save(CasSessionPage *page, const char *title, const char *wha
 
 void cas_ask_for_report(CasSessionPage *page) {
   const CasFileType types[] = {{_("Web page"), ".html"}, {_("PDF document"), ".pdf"}};
-  ask_to_save(page, _("Save Report"), "report", types, G_N_ELEMENTS(types), save_report);
+  /* A comparison and a sweep of the same data are often handed in together. */
+  gboolean is_sweep = cas_study_model_get_study(model_of(page))->plan->axes->len > 0;
+  ask_to_save(page, _("Save Report"), is_sweep ? "sweep-report" : "report", types,
+              G_N_ELEMENTS(types), save_report);
 }
 
 void cas_ask_for_splits(CasSessionPage *page) {

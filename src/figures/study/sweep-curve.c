@@ -60,7 +60,7 @@ static gboolean has_one_ratio(const double *values, int count) {
   return values[1] > values[0];
 }
 
-static CasAxis choose_x_axis(Curve *curve) {
+static CasAxis choose_x_axis(Curve *curve, const char *title) {
   int count = curve->axis->n_values;
   gboolean are_numbers = read_places(curve);
   g_autofree double *sorted = g_memdup2(curve->places, count * sizeof(double));
@@ -71,7 +71,6 @@ static CasAxis choose_x_axis(Curve *curve) {
   /* Even steps are then a logarithmic axis whose ticks are the values themselves. */
   curve->is_category |=
       !is_rows && is_geometric(sorted, count) && has_one_ratio(curve->places, count);
-  const char *title = is_rows ? _("Training rows") : curve->axis->key;
   for (int i = 0; curve->is_category && i < count; i++)
     curve->places[i] = cas_category_value(i, count);
   if (curve->is_category)
@@ -193,7 +192,8 @@ void cas_draw_sweep_curve(CasCanvas *canvas, const CasSweepView *view) {
   const CasSweepAxis *axis = cas_plan_axis(view->plan, view->axes[0]);
   g_autofree double *places = g_new0(double, axis->n_values);
   Curve curve = {view, axis, .places = places};
-  curve.plot.x = choose_x_axis(&curve);
+  g_autofree char *title = cas_sweep_axis_title(view->plan, axis);
+  curve.plot.x = choose_x_axis(&curve, title);
   curve.plot.y = cas_sweep_loss_axis(view, view->standings->len, TRUE);
   cas_draw_sweep_legend(canvas, view, FALSE);
   cas_plot_begin(&curve.plot, canvas);

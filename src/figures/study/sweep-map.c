@@ -31,14 +31,17 @@ static void draw_scale(CasCanvas *canvas, CasRect room, CasAxis scale) {
 }
 
 /* Takes the labels' room off the canvas, and lays the cells out in the rest. */
-static CasPlot begin_map(CasCanvas *canvas, const CasSweepAxis *across, const CasSweepAxis *up) {
+static CasRect begin_map(CasCanvas *canvas, const CasStudyPlan *plan, const CasSweepAxis *across,
+                         const CasSweepAxis *up) {
   double width = 0;
   for (int i = 0; i < up->n_values; i += up->n_values / 50 + 1)
     width = fmax(width, cas_text_width(canvas, up->values[i], CAS_SMALL_TEXT_SIZE) + 1);
   width = fmin(width, MAX_LABEL_SHARE * canvas->area.width);
   double left = canvas->area.x;
   canvas->area = cas_rect_inset(canvas->area, CAS_LINE_HEIGHT + width + 5, 0, 0, 0);
-  CasPlot plot = {cas_category_axis(across->key), cas_category_axis(up->key), .bare_y = TRUE};
+  g_autofree char *x_title = cas_sweep_axis_title(plan, across);
+  g_autofree char *y_title = cas_sweep_axis_title(plan, up);
+  CasPlot plot = {cas_category_axis(x_title), cas_category_axis(y_title), .bare_y = TRUE};
   cas_plot_begin(&plot, canvas);
   cas_draw_x_categories(canvas, &plot, across);
   int stride = (int)ceil(MIN_LABEL_PITCH * up->n_values / plot.area.height);
@@ -47,9 +50,9 @@ static CasPlot begin_map(CasCanvas *canvas, const CasSweepAxis *across, const Ca
         canvas, plot.area.x - 5, cas_axis_pixel(&plot.y, cas_category_value(i, up->n_values)),
         (const char *const *)up->values, up->n_values, i,
         (CasTextStyle){1, 0.5, CAS_SMALL_TEXT_SIZE, width, .colour = &canvas->theme->muted});
-  cas_draw_text(canvas, left, plot.area.y + plot.area.height / 2, up->key,
+  cas_draw_text(canvas, left, plot.area.y + plot.area.height / 2, y_title,
                 (CasTextStyle){0.5, 0, .max_width = plot.area.height, .angle = -G_PI_2});
-  return plot;
+  return plot.area;
 }
 
 /* An algorithm without one of the settings fills that whole side. */
@@ -110,13 +113,13 @@ static const CasSweepAxis *side_of(const CasSweepView *view, int base, int side)
 }
 
 static void draw_map(CasCanvas *canvas, const CasSweepView *view, const CasAxis *scale, int base) {
-  CasPlot plot = begin_map(canvas, side_of(view, base, 0), side_of(view, base, 1));
+  CasRect area = begin_map(canvas, view->plan, side_of(view, base, 0), side_of(view, base, 1));
   /* The chosen come last, so that their frames stay whole. */
   for (guint i = view->standings->len; i-- > 0;) {
     const CasStanding *standing = cas_view_standing(view, i);
     if (cas_plan_entrant(view->plan, standing->entrant)->base != base)
       continue;
-    CasRect cell = cell_of(view, plot.area, standing);
+    CasRect cell = cell_of(view, area, standing);
     draw_cell(canvas, view, scale, standing, cell);
     cas_offer_standing(canvas, view, standing, cell);
     if (standing->is_chosen) {

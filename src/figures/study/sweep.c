@@ -35,6 +35,15 @@ CasAxis cas_sweep_loss_axis(const CasSweepView *view, guint count, gboolean with
   return axis;
 }
 
+char *cas_sweep_axis_title(const CasStudyPlan *plan, const CasSweepAxis *axis) {
+  for (int base = 0; base < (int)plan->bases->len; base++)
+    for (const CasSettingSpec *spec = cas_plan_base(plan, base)->algorithm->settings; spec->key;
+         spec++)
+      if (g_str_equal(spec->key, axis->key))
+        return g_strdup_printf("%s (%s)", _(spec->label), axis->key);
+  return g_strdup(g_str_equal(axis->key, CAS_ROWS_KEY) ? _("Training rows") : axis->key);
+}
+
 CasAxis cas_category_axis(const char *title) {
   return (CasAxis){title, FIRST_CATEGORY, LAST_CATEGORY, .whole_numbers = TRUE, .tight = TRUE};
 }

@@ -31,6 +31,9 @@ CasAxis cas_sweep_loss_axis(const CasSweepView *view, guint count, gboolean with
 /* One standard deviation each way, but no further than any run. */
 CasInterval cas_standing_band(const CasStanding *standing);
 
+/* The setting's name in the window, and its key in the tables and commands. */
+char *cas_sweep_axis_title(const CasStudyPlan *plan, const CasSweepAxis *axis);
+
 /* An axis of settings that are not on a scale. It has no ticks, and is labelled by the next. */
 CasAxis cas_category_axis(const char *title);
 double cas_category_value(int index, int count);
