@@ -98,6 +98,8 @@ static void fill_export_menu(CasWindow *self, const CasRun *run, gboolean has_fi
   g_menu_remove_all(self->figure_items);
   if (has_card)
     g_menu_append(self->card_items, _("_Model Card…"), "win.model-card");
+  if (has_card && !run->forecast)
+    g_menu_append(self->card_items, _("Model as _C or ONNX"), "win.view::predict");
   for (int i = 0; has_figures && cas_figure_at(i); i++) {
     const CasFigure *figure = cas_figure_at(i);
     g_autofree char *action = g_strconcat("win.export::", figure->id, NULL);
