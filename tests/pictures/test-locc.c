@@ -181,13 +181,13 @@ static void test_importance_is_by_region(void) {
 
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
-  g_test_add_func("/sheets/weight-counts", test_weight_counts_are_the_papers);
-  g_test_add_func("/sheets/published-sizes", test_preset_grows_the_published_sizes);
-  g_test_add_func("/sheets/every-pixel", test_each_sheet_reads_every_pixel);
-  g_test_add_func("/sheets/symmetry", test_symmetry_survives_training_and_saving);
-  g_test_add_func("/sheets/limit", test_sheets_keep_within_the_limit);
-  g_test_add_func("/sheets/final-epochs", test_validation_rows_are_learnt_last);
-  g_test_add_func("/sheets/resuming", test_resuming_changes_nothing);
-  g_test_add_func("/sheets/importance", test_importance_is_by_region);
+  g_test_add_func("/locc/weight-counts", test_weight_counts_are_the_papers);
+  g_test_add_func("/locc/published-sizes", test_preset_grows_the_published_sizes);
+  g_test_add_func("/locc/every-pixel", test_each_sheet_reads_every_pixel);
+  g_test_add_func("/locc/symmetry", test_symmetry_survives_training_and_saving);
+  g_test_add_func("/locc/limit", test_sheets_keep_within_the_limit);
+  g_test_add_func("/locc/final-epochs", test_validation_rows_are_learnt_last);
+  g_test_add_func("/locc/resuming", test_resuming_changes_nothing);
+  g_test_add_func("/locc/importance", test_importance_is_by_region);
   return g_test_run();
 }
