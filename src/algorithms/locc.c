@@ -11,11 +11,6 @@
 #define NGUYEN_WIDROW_FACTOR 0.7
 #define OUTGOING_RANGE 0.07
 
-/* One batch of many rows has more to teach before its gradient is spent. */
-#define EPOCHS 100
-#define USUAL_ROWS 1000
-#define MAX_USUAL_EPOCHS 400
-
 typedef struct {
   CasCommonSettings common;
   int patches;
@@ -39,8 +34,8 @@ static const CasSettingSpec settings[] = {
     {"decay", CAS_AT(decay), N_("Decay"), N_("Weight decay"), CAS_SETTING_REAL, "0.3", .min = 0,
      .max = 1000},
     {"epochs", CAS_AT(epochs), N_("Epochs a sheet"),
-     N_("The most epochs before the next sheet is added; 0 is automatic"), CAS_SETTING_INTEGER, "0",
-     .min = 0, .max = CAS_MAX_EPOCHS},
+     N_("The most epochs before the next sheet is added"), CAS_SETTING_INTEGER, "100", .min = 1,
+     .max = CAS_MAX_EPOCHS},
     {"enough-loss", CAS_AT(enough_loss), N_("Low enough loss"),
      N_("Add the next sheet as soon as the training loss falls to this; 0 never does"),
      CAS_SETTING_REAL, "0", .min = 0, .max = 1e6},
@@ -69,8 +64,8 @@ static const CasSettingSpec settings[] = {
 /* The paper's outputs are tanh, between -1 and 1. Logistic ones between 0 and 1 are the same
  * networks, with a quarter of its squared error of 0.03. */
 static const char *const khoo[] = {
-    "outputs=sigmoid", "enough-loss=0.0075", "epochs=100",     "decay=0",
-    "weight-scale=1",  "min-gain=0",         "final-epochs=0", NULL};
+    "outputs=sigmoid", "enough-loss=0.0075", "decay=0", "weight-scale=1",
+    "min-gain=0",      "final-epochs=0",     NULL};
 static const char *const khoo_regression[] = {"enough-loss=0.03", NULL};
 
 static const CasPreset presets[] = {
@@ -199,11 +194,8 @@ static void train_symlocc(CasTrainer *trainer) {
   train(trainer, TRUE);
 }
 
-static void complete(CasSettings *chosen, const CasDataset *data) {
-  const Settings *set = cas_settings_values(chosen);
-  double epochs = EPOCHS * sqrt((double)data->parts[CAS_TRAIN].n_rows / USUAL_ROWS);
+static void complete(CasSettings *chosen, G_GNUC_UNUSED const CasDataset *data) {
   cas_settings_resolve(chosen, FALSE);
-  cas_settings_fill_in(chosen, &set->epochs, CLAMP(epochs, EPOCHS, MAX_USUAL_EPOCHS));
 }
 
 static int count_later_sheets(const Settings *set) {
