@@ -37,6 +37,17 @@ static void test_sizes_and_colours(void) {
                  "past the limit of 200000 inputs");
 }
 
+/* The second file says that 4095 is its white. */
+static void test_nearly_black(void) {
+  put("set/a/1.pgm", bytes_of("P5 1 1 65535\n\x0F\xF0"));
+  put("set/b/1.pgm", bytes_of("P5 1 1 4095\n\x0F\xF0"));
+  g_autoptr(CasTable) half = load("set", (CasReadOptions){0});
+  g_assert_cmpint(half->remarks->len, ==, 0);
+  put("set/b/2.pgm", bytes_of("P5 1 1 65535\n\x03\xF0"));
+  g_autoptr(CasTable) most = load("set", (CasReadOptions){0});
+  assert_remark(most->remarks, "16-bit");
+}
+
 static void test_odd_names(void) {
   put_patches("set/a/1.PNG", 1, 128);
   put_patches("set/a/really-png.jpg", 2, 128);
@@ -283,6 +294,7 @@ static void test_progress_and_stop(void) {
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/folders/sizes-and-colours", test_sizes_and_colours);
+  g_test_add_func("/folders/nearly-black", test_nearly_black);
   g_test_add_func("/folders/odd-names", test_odd_names);
   g_test_add_func("/folders/skipped-and-named", test_skipped_and_named);
   g_test_add_func("/folders/parts", test_parts);

@@ -174,6 +174,17 @@ static void remark_on_copies(CasTable *table) {
                      first, second);
 }
 
+static void remark_on_darkness(CasTable *table, const CasLikeness *likenesses) {
+  int count = 0;
+  for (int row = 0; table->picture_paths && row < table->n_rows; row++)
+    count += cas_is_nearly_black(&likenesses[row]);
+  if (2 * count > table->n_rows)
+    cas_table_remark(table,
+                     _("Most of the pictures are black, or nearly so. Of a 16-bit file only the "
+                       "upper 8 bits are read, so if these use just 8 to 12 bits, stretch them to "
+                       "the full range first."));
+}
+
 void cas_table_describe_pictures(CasTable *table) {
   g_autofree char *source = table->format;
   g_autofree char *values = cas_picture_format_describe(table->pictures);
@@ -195,6 +206,7 @@ gboolean cas_table_add_pictures(const CasReading *reading, const CasPictureForma
   if (!drop_faulty(table, &read, error))
     return FALSE;
   add_value_columns(table, g_steal_pointer(&read.values));
+  remark_on_darkness(table, read.likenesses);
   table->are_photographs = cas_are_photographs(read.likenesses, table->n_rows);
   if (!reading->pictures)
     table->copies = find_copies(table, read.likenesses);

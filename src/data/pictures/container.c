@@ -179,6 +179,7 @@ CasContainer cas_container_inspect(const guint8 *bytes, gsize size) {
       {"pnm", walk_netpbm, is_netpbm(&file), FALSE},
       /* libtiff notices a cut, and applies the orientation. */
       {"tiff", NULL, has_text(&file, 0, "II*\0") || has_text(&file, 0, "MM\0*"), FALSE},
+      {"tiff", NULL, has_text(&file, 0, "II+\0") || has_text(&file, 0, "MM\0+"), FALSE}, /* big */
   };
   CasContainer container = {0};
   for (gsize i = 0; i < G_N_ELEMENTS(formats) && !container.loader; i++)

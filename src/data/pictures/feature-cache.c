@@ -1,6 +1,7 @@
 #include "data/pictures/feature-cache.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 #include <zlib.h>
 
 /* It must change with the decoding, the resizing or the likeness. */

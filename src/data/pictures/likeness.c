@@ -18,6 +18,8 @@
 #define MAX_SHARE_OF_CLASS 0.34
 #define MAX_COMPARED 2000
 
+#define NEARLY_BLACK 16
+
 /* The longer sides of pictures that are too small for features, and small enough for pixels. */
 #define TINY_SIDE 32
 #define SMALL_COLOUR_SIDE 64
@@ -148,6 +150,13 @@ int *cas_find_copies(const CasLikeness *pictures, int count, const int *classes)
     any |= copies[i] != i;
   }
   return any ? g_steal_pointer(&copies) : NULL;
+}
+
+gboolean cas_is_nearly_black(const CasLikeness *picture) {
+  for (int i = 0; i < SKETCH_PIXELS; i++)
+    if (picture->sketch[i] > NEARLY_BLACK)
+      return FALSE;
+  return TRUE;
 }
 
 gboolean cas_are_photographs(const CasLikeness *pictures, int count) {

@@ -20,5 +20,8 @@ CasLikeness cas_likeness_of(const CasPicture *picture);
  * all differ. `classes` has one for each, from 0 and less than `count`; or it is NULL. */
 int *cas_find_copies(const CasLikeness *pictures, int count, const int *classes);
 
+/* Whether it is nowhere brighter than 12 bits can be in a file of 16. */
+gboolean cas_is_nearly_black(const CasLikeness *picture);
+
 /* FALSE for small pictures that show the same things in the same places. */
 gboolean cas_are_photographs(const CasLikeness *pictures, int count);
