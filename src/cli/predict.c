@@ -122,6 +122,8 @@ static gboolean write_results(const Arguments *arguments, const CasPrediction *p
 
 static gboolean check(const Arguments *arguments, char **operands, GError **error) {
   guint count = g_strv_length(operands);
+  if (count > 2 && cas_is_picture_name(operands[2]))
+    return cas_fail(error, CAS_ERROR_USAGE, _("For several pictures, name their folder."));
   if (count != (arguments->values ? 1 : 2))
     return cas_fail(error, CAS_ERROR_USAGE,
                     _("Name a saved run, and then either one data file or a row (--value)."));

@@ -278,5 +278,5 @@ char *cas_describe_answer(const CasExplainedRows *rows, int row, int target) {
   if (!given)
     return g_strdup(_("No prediction"));
   return truth ? g_strdup_printf(_("Predicted %s, actual %s"), given, truth)
-               : g_strdup_printf(_("Predicted %s"), given);
+               : g_strdup_printf(C_("followed by a value", "Predicted %s"), given);
 }

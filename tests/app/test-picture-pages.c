@@ -9,6 +9,8 @@
 #include "tests/support/planted.h"
 #include "tests/support/tiny-resnet.h"
 
+#include <unistd.h>
+
 #define BODY "made-up weights"
 
 typedef enum { NOT_FOUND, STALLS, SERVES } Behaviour;
@@ -196,6 +198,32 @@ static void test_download(void) {
   gtk_window_destroy(window);
 }
 
+/* A file of the right size counts as the weights until it is read. */
+static void test_photographs(void) {
+  for (int i = 0; i < 8; i++) {
+    g_autofree char *pixels = g_strnfill((gsize)300 * 2, (char)(40 + 10 * i));
+    g_autofree char *name = g_strdup_printf("photographs/%d/%d.pgm", i % 2, i);
+    g_autofree char *text = g_strconcat("P5 300 2 255\n", pixels, NULL);
+    plant_picture(name, -1, 0, 0);
+    g_free(cas_test_write(name, text));
+  }
+  CasWindow *window = open_dropped("photographs");
+  g_assert_null(await_format(window)->features);
+  g_assert_true(says(window, "Features are recommended") && says(window, "Download ResNet-18"));
+
+  g_autofree char *path = cas_pretrained_path(cas_pretrained_at(0));
+  g_assert_cmpint(g_mkdir_with_parents(g_getenv("CASCADE_LAB_WEIGHTS"), 0700), ==, 0);
+  g_assert_true(g_file_set_contents(path, "", 0, NULL));
+  g_assert_cmpint(truncate(path, (off_t)cas_pretrained_at(0)->size), ==, 0);
+  drop(GTK_WIDGET(window), "photographs");
+  GtkWidget *form = cas_driver_find(window, "CasPictureForm");
+  cas_await(!cas_driver_is_shown(form, "picture_size"));
+  cas_driver_choose(form, "learn_from", "Pixels");
+  g_assert_null(await_format(window)->features);
+  g_assert_cmpint(g_remove(path), ==, 0);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
 static gconstpointer answer_of(GtkWidget *page, const char *panel) {
   const CasScene *scene = cas_answer_panel_get_scene(cas_driver_find(page, panel));
   return scene ? scene->subject : NULL;
@@ -310,6 +338,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/pictures/choices", test_choices);
   g_test_add_func("/pictures/failed-downloads", test_failed_downloads);
   g_test_add_func("/pictures/download", test_download);
+  g_test_add_func("/pictures/photographs", test_photographs);
   g_test_add_func("/pictures/using", test_using);
   g_test_add_func("/pictures/things-missing", test_things_missing);
   return g_test_run();

@@ -2,6 +2,7 @@
 #include "data/load.h"
 #include "explain/errors.h"
 #include "explain/picture-map.h"
+#include "run/run-file.h"
 #include "tests/support/command.h"
 #include "tests/support/planted.h"
 #include "tests/support/tiny-resnet.h"
@@ -113,6 +114,20 @@ static void test_misclassified(void) {
                   180);
 }
 
+/* At this size, other parts keep 53 pictures. */
+static void test_every_test_picture_is_kept(void) {
+  g_autofree char *folder = plant_folder("many", 40);
+  g_autoptr(CasTable) table =
+      cas_table_load(folder, &(CasReadOptions){.image = {56, 56, 3}}, NULL, NULL);
+  g_autoptr(CasProblem) problem =
+      cas_problem_new(table, &(CasTaskOptions){.split = {15, 10, 75}}, NULL);
+  g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"linear", .settings = "epochs=1"});
+  g_autofree char *path = cas_test_path("many.cascade");
+  g_assert_true(cas_run_save_as(run, FALSE, path, NULL));
+  g_autoptr(CasRun) opened = cas_run_load(path, NULL);
+  g_assert_cmpint(opened->setup->kept[CAS_TEST]->table->n_rows, ==, 60);
+}
+
 static void check_command(const char *arguments, gboolean succeeds, const char *said) {
   g_auto(CasCommandResult) result = cas_command_run(arguments);
   cas_assert_contains(succeeds && *result.out ? result.out : result.err, said);
@@ -141,6 +156,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/picture-map/numbers", test_numbers);
   g_test_add_func("/picture-map/features", test_features);
   g_test_add_func("/picture-map/misclassified", test_misclassified);
+  g_test_add_func("/picture-map/every-test-picture", test_every_test_picture_is_kept);
   g_test_add_func("/picture-map/commands", test_commands);
   return g_test_run();
 }

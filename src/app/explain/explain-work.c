@@ -46,6 +46,15 @@ static char *describe_lost_pictures(const CasExplainedRows *rows) {
                    NULL);
 }
 
+static char *describe_left_out(const CasExplainedRows *rows) {
+  int all = rows->kept ? rows->run->setup->n_rows[rows->part] : 0;
+  if (!rows->model->encoding->pictures || rows->prediction->n_rows >= all)
+    return NULL;
+  return g_strdup_printf(_("The run keeps only %d of this part’s %d pictures. To see every "
+                           "mistake, drop their folder here."),
+                         rows->prediction->n_rows, all);
+}
+
 gboolean cas_explain_work_do(gpointer work, GError **error) {
   CasExplainWork *self = work;
   self->rows = self->choices ? load_file(self, error)
@@ -59,6 +68,8 @@ gboolean cas_explain_work_do(gpointer work, GError **error) {
     return TRUE;
   }
   self->note = describe_lost_pictures(self->rows);
+  if (!self->note)
+    self->note = describe_left_out(self->rows);
   if (!self->background)
     self->background = cas_background_new(self->rows, self->wanted, error);
   return self->background != NULL;

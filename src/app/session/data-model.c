@@ -8,6 +8,7 @@
 typedef struct {
   CasDataState *state;
   gboolean is_new;
+  gboolean is_untouched; /* only its source was chosen */
   int progress;
 } Job;
 
@@ -178,6 +179,17 @@ static void show(CasDataModel *self, CasDataState *state, gboolean is_new) {
   g_clear_pointer(&old, free_state);
 }
 
+/* The pixels are shown first, so that Stop leaves something to train on. */
+static void prefer_features(CasDataModel *self) {
+  const CasDataState *state = self->state;
+  const CasPretrained *best = cas_pretrained_at(0);
+  if (self->task || !state->table->are_photographs || state->choices->features ||
+      !cas_pretrained_is_there(best))
+    return;
+  cas_data_model_edit(self)->features = g_strdup(best->name);
+  cas_data_model_apply(self, TRUE);
+}
+
 static void on_done(GObject *object, GAsyncResult *result, G_GNUC_UNUSED gpointer data) {
   CasDataModel *self = CAS_DATA_MODEL(object);
   Job *job = g_task_get_task_data(G_TASK(result));
@@ -191,6 +203,8 @@ static void on_done(GObject *object, GAsyncResult *result, G_GNUC_UNUSED gpointe
     g_signal_emit_by_name(self, "refused", state->error);
   } else {
     show(self, state, job->is_new);
+    if (job->is_untouched)
+      prefer_features(self);
   }
   g_signal_emit_by_name(self, "busy");
 }
@@ -198,7 +212,7 @@ static void on_done(GObject *object, GAsyncResult *result, G_GNUC_UNUSED gpointe
 static void start(CasDataModel *self, CasDataState state, gboolean is_new) {
   drop_task(self);
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  Job job = {g_memdup2(&state, sizeof state), is_new, 0};
+  Job job = {g_memdup2(&state, sizeof state), .is_new = is_new};
   self->task = g_task_new(self, cancellable, on_done, NULL);
   g_task_set_task_data(self->task, g_memdup2(&job, sizeof job), free_job);
   g_task_run_in_thread(self->task, work);
@@ -215,6 +229,7 @@ void cas_data_model_open(CasDataModel *self, const char *source) {
   CasDataChoices *choices = cas_data_choices_new(source);
   choices->horizon = CAS_GUESSED_HORIZON;
   cas_data_model_open_with(self, choices);
+  ((Job *)g_task_get_task_data(self->task))->is_untouched = TRUE;
 }
 
 void cas_data_model_adopt_refused(CasDataModel *self) {

@@ -76,11 +76,10 @@ static void on_chosen(CasPictureForm *self) {
   }
 }
 
-static void show_advice(CasPictureForm *self, const char *text, gboolean is_error) {
+static void show_advice(CasPictureForm *self, const char *text, const char *style) {
   gtk_label_set_text(self->advice, text ? text : "");
   gtk_widget_set_visible(GTK_WIDGET(self->advice), text != NULL);
-  gtk_widget_set_css_classes(GTK_WIDGET(self->advice),
-                             (const char *[]){"caption", is_error ? "error" : NULL, NULL});
+  gtk_widget_set_css_classes(GTK_WIDGET(self->advice), (const char *[]){"caption", style, NULL});
 }
 
 /* An empty entry leaves the size to the reader. */
@@ -90,7 +89,7 @@ static void on_size_typed(CasPictureForm *self) {
   CasImageShape shape = {0};
   if (*text && !cas_image_size_parse(text, &shape, &error)) {
     g_autofree char *message = cas_without_options(error->message);
-    show_advice(self, message, TRUE);
+    show_advice(self, message, "error");
     return;
   }
   cas_data_model_edit(self->model)->image = shape;
@@ -124,11 +123,12 @@ static void advise(CasPictureForm *self, const CasDataState *state) {
       &(CasPictureFormat){.features = wants_features ? (char *)best->name : features},
       state->error);
   show_advice(self,
-              wants_features ? _("These look like photographs, for which features are recommended.")
-              : state->table && !state->table->are_photographs
-                  ? _("Pixels are recommended for small, aligned pictures like these.")
-                  : NULL,
-              FALSE);
+              !state->table ? NULL
+              : state->table->are_photographs
+                  ? _("Features are recommended for photographs like these. They usually give far "
+                      "fewer mistakes than pixels.")
+                  : _("Pixels are recommended for small, aligned pictures like these."),
+              wants_features ? "accent" : NULL);
   g_autofree char *label = g_strdup_printf(_("Use %s Features"), best->title);
   gtk_button_set_label(self->advice_button, wants_pixels ? _("Use Pixels") : label);
   gtk_widget_set_visible(GTK_WIDGET(self->advice_button),
