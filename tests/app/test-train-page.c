@@ -214,9 +214,9 @@ static void test_choosing_a_size(void) {
   const CasFrontierPoint *point = cas_frontier_point(frontier, last - 1);
   run = cas_playback_get_result(playback);
   g_autofree char *connections = g_strdup_printf(" %d connections", point->connections);
-  g_autofree char *score = cas_run_describe_score(run, cas_run_last_frame(run));
+  g_auto(CasAssessment) assessment = cas_run_assess(run);
   cas_assert_contains(cas_driver_text(window, "choice"), connections);
-  cas_assert_contains(cas_driver_text(window, "status"), score);
+  cas_assert_contains(cas_driver_text(window, "headline"), assessment.headline);
   g_assert_true(cas_test_same_network(
       cas_scene_frame(cas_figure_view_get_scene(network))->event.network, point->trained.network));
 

@@ -104,16 +104,19 @@ static void show_status(CasRunView *self, const CasScene *scene) {
   g_autofree char *left =
       cas_playback_is_training(self->playback) ? cas_run_describe_time_left(scene->run) : NULL;
   const char *remark = cas_playback_is_paused(self->playback) ? _("Paused") : left;
-  if (frame->event.kind == CAS_EVENT_FINISHED)
+  gboolean has_ended = frame->event.kind == CAS_EVENT_FINISHED;
+  if (has_ended)
     remark = cas_outcome_describe(scene->run->outcome);
-  g_autofree char *status = g_strjoin(" · ", activity, score, remark, NULL);
+  /* At the end the score stands above the figures, and leaves its room to the reason. */
+  g_autofree char *status = has_ended && !scene->run->forecast
+                                ? g_strjoin(" · ", activity, remark, NULL)
+                                : g_strjoin(" · ", activity, score, remark, NULL);
   g_autofree char *tuning = cas_playback_describe_activity(self->playback);
   gtk_label_set_text(self->status, tuning ? tuning : status);
   g_autofree char *sentence = cas_narrate(scene);
   gtk_label_set_text(self->narration, sentence);
   /* A narrow window cuts off the reason for the end. */
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->status),
-                              frame->event.kind == CAS_EVENT_FINISHED ? remark : NULL);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->status), has_ended ? remark : NULL);
   g_autofree char *device = g_strjoin(" · ", scene->run->setup->device_name,
                                       cas_playback_get_checkpoint_remark(self->playback), NULL);
   gtk_label_set_text(self->device, device);
