@@ -362,6 +362,13 @@ static void test_surface_over_time(void) {
   cas_assert_contains(readout, "day: 2024-04-");
 }
 
+static void test_short_logarithmic_axis(void) {
+  CasAxis axis = {"", 0.45, 1.85, .logarithmic = TRUE};
+  cas_axis_fit(&axis, 60, 0, 30);
+  g_assert_cmpint(axis.n_ticks, ==, 3);
+  g_assert_cmpfloat(axis.ticks[0], ==, 0.5);
+}
+
 static void test_wide_layers_merge_into_bands(void) {
   g_autoptr(CasRun) run = train_on_table(150, 30, "cascor");
   const CasNetwork *network = cas_test_network(run);
@@ -435,6 +442,7 @@ static void test_animation(void) {
 
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
+  g_test_add_func("/figures/short-logarithmic-axis", test_short_logarithmic_axis);
   g_test_add_func("/figures/round-ticks", test_round_ticks);
   g_test_add_func("/figures/any-range", test_any_range_gets_distinct_ticks);
   g_test_add_func("/figures/offset", test_narrow_ranges_get_an_offset);

@@ -150,6 +150,11 @@ void cas_axis_fit(CasAxis *axis, double start, double end, double spacing) {
     fit_logarithmic(axis, intervals);
   else
     fit_linear(axis, intervals);
+  /* A logarithmic axis is not widened to its ticks, and one tick gives no scale. */
+  if (axis->logarithmic && axis->step > 0 && axis->n_ticks < 2) {
+    axis->n_ticks = 0;
+    fit_linear(axis, 2 * intervals);
+  }
 }
 
 double cas_axis_pixel(const CasAxis *axis, double value) {

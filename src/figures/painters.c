@@ -3,6 +3,8 @@
 #include "figures/legend.h"
 #include "model/score-text.h"
 
+#define MIN_HEIGHT_FOR_LONG_TITLE 280
+
 char *cas_describe_shown_rows(const CasRun *run, const CasFrame *frame) {
   CasRowUse use = cas_run_row_use(run, frame, cas_setup_shown_part(run->setup));
   /* Runs before version 3 kept the answers of networks that had learnt from those rows. */
@@ -60,10 +62,12 @@ char *cas_shown_loss_title(const CasSetup *setup) {
     return g_strdup(setup->cross_entropy ? _("Cross-entropy") : _("Mean squared error"));
   if (encoding->outputs->len == 1)
     return g_strdup_printf(_("RMSE of %s"), cas_encoding_output(encoding, 0)->column);
-  return g_strdup(common_factor(encoding) > 0 ? _("RMSE") : _("RMSE of the scaled targets"));
+  return g_strdup(common_factor(encoding) > 0 ? _("RMSE") : _("Scaled RMSE"));
 }
 
-const char *cas_fitness_title(const CasSetup *setup) {
+const char *cas_fitness_title(const CasCanvas *canvas, const CasSetup *setup) {
+  if (canvas->area.height < MIN_HEIGHT_FOR_LONG_TITLE)
+    return _("Fitness");
   return setup->n_rows[CAS_VALIDATION] > 0 ? _("Squared error on the rows that chose the model (%)")
                                            : _("Squared training error (%)");
 }

@@ -69,9 +69,9 @@ double cas_shown_loss(const CasSetup *setup, double loss);
 char *cas_shown_loss_title(const CasSetup *setup);
 
 /* It names the rows that fitness is measured on. */
-const char *cas_fitness_title(const CasSetup *setup);
+const char *cas_fitness_title(const CasCanvas *canvas, const CasSetup *setup);
 
-/* Such as "#34: node deleted, from #12". */
+/* Such as "#34: unit deleted, from #12". */
 char *cas_describe_birth(const CasIndividual *individual);
 
 /* Sets the read-out to the individual's figures. */

@@ -74,7 +74,7 @@ static void paint(CasCanvas *canvas, const CasScene *scene, const Quantity *quan
 
 void cas_paint_fitness(CasCanvas *canvas, const CasScene *scene) {
   paint(canvas, scene,
-        &(Quantity){cas_fitness_title(scene->run->setup),
+        &(Quantity){cas_fitness_title(canvas, scene->run->setup),
                     {_("Best"), _("Mean"), _("Worst")},
                     fitness_of,
                     FALSE});

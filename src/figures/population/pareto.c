@@ -82,7 +82,7 @@ void cas_paint_pareto(CasCanvas *canvas, const CasScene *scene) {
   g_autoptr(GArray) array = gather(scene);
   const Dot *dots = (const Dot *)array->data;
   CasPlot plot = {.x = {_("Connections"), CAS_EMPTY_RANGE, .whole_numbers = TRUE},
-                  .y = {cas_fitness_title(scene->run->setup), CAS_EMPTY_RANGE}};
+                  .y = {cas_fitness_title(canvas, scene->run->setup), CAS_EMPTY_RANGE}};
   for (guint i = 0; i < array->len; i++) {
     cas_axis_include(&plot.x, dots[i].connections);
     cas_axis_include(&plot.y, dots[i].individual->fitness);

@@ -4,6 +4,7 @@
 #include "figures/painters.h"
 
 #define MAX_ROW_HEIGHT 52
+#define MIN_CHART_HEIGHT 150
 #define N_STEPS (CAS_N_ORIGINS - 1)
 
 static void draw_arrow(CasCanvas *canvas, double x1, double y1, double x2, double y2,
@@ -31,17 +32,45 @@ static void draw_box(CasCanvas *canvas, CasRect box, const char *text, double sh
                                .max_width = fmax(box.width - 4, 1)});
 }
 
+/* Where boxes and arrows have no room: a line for each step, over a bar of its accepted share. */
+static void draw_list(CasCanvas *canvas, const CasPopulation *population,
+                      const char *const *names) {
+  const CasTheme *theme = canvas->theme;
+  double pitch = canvas->area.height / N_STEPS;
+  for (int step = 1; step <= N_STEPS; step++) {
+    CasRect line = cas_rect_inset(cas_rect_take_top(&canvas->area, pitch), 0, 0.5, 0, 0.5);
+    double y = line.y + line.height / 2;
+    double share = (double)population->accepted[step] / MAX(population->tried[step], 1);
+    cas_fill_rect(canvas, (CasRect){line.x, line.y, share * line.width, line.height},
+                  cas_colour_mix(theme->paper, theme->highlight, 0.22));
+    g_autofree char *counts =
+        g_strdup_printf("%d / %d", population->accepted[step], population->tried[step]);
+    CasTextStyle style = {1, 0.5, CAS_SMALL_TEXT_SIZE,
+                          .bold = population->latest == (CasOrigin)step};
+    cas_draw_text(canvas, line.x + line.width - 2, y, counts, style);
+    style = (CasTextStyle){0, 0.5, style.size,
+                           fmax(line.width - cas_styled_width(canvas, counts, style) - 8, 1),
+                           .bold = style.bold};
+    cas_draw_text(canvas, line.x + 2, y, names[step], style);
+  }
+}
+
 void cas_paint_steps(CasCanvas *canvas, const CasScene *scene) {
   const char *const names[] = {
-      _("Select a parent by rank"), _("Train further"),   _("Anneal"),      _("Delete nodes"),
-      _("Delete connections"),      _("Add connections"), _("Split a node")};
+      _("Select a parent by rank"), _("Train further"),   _("Anneal"),      _("Delete units"),
+      _("Delete connections"),      _("Add connections"), _("Split a unit")};
   const CasTheme *theme = canvas->theme;
   const CasPopulation *population = cas_scene_frame(scene)->event.population;
   g_autofree char *decay = g_strdup_printf(_("Decay %g"), population->decay);
   const CasLegendEntry legend[] = {{_("Accepted / tried"), CAS_SWATCH_LINE, theme->highlight, 0},
                                    {_("Otherwise"), CAS_SWATCH_LINE, theme->muted, 0},
                                    {decay, .swatch = CAS_SWATCH_NONE}};
-  cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
+  gboolean is_list = canvas->area.height < MIN_CHART_HEIGHT;
+  cas_draw_legend(canvas, legend, is_list ? 1 : G_N_ELEMENTS(legend));
+  if (is_list) {
+    draw_list(canvas, population, names);
+    return;
+  }
 
   CasRect area = cas_rect_inset(canvas->area, 1, 4, 4, 0);
   double pitch = fmin(area.height / (N_STEPS + 0.75), MAX_ROW_HEIGHT);
