@@ -3,7 +3,8 @@ foreach name : [
   'saving',
   'signals',
   'explain',
+  'examples',
 ]
   program = executable('test-' + name, f'test-@name@.c', dependencies: support, build_by_default: false)
-  test(name, program, kwargs: test_options)
+  test(name, program, suite: name == 'examples' ? 'slow' : [], kwargs: test_options)
 endforeach
