@@ -40,7 +40,9 @@ char *cas_sweep_axis_title(const CasStudyPlan *plan, const CasSweepAxis *axis) {
     for (const CasSettingSpec *spec = cas_plan_base(plan, base)->algorithm->settings; spec->key;
          spec++)
       if (g_str_equal(spec->key, axis->key))
-        return g_strdup_printf("%s (%s)", _(spec->label), axis->key);
+        return g_ascii_strcasecmp(_(spec->label), axis->key) == 0
+                   ? g_strdup(_(spec->label))
+                   : g_strdup_printf("%s (%s)", _(spec->label), axis->key);
   return g_strdup(g_str_equal(axis->key, CAS_ROWS_KEY) ? _("Training rows") : axis->key);
 }
 
