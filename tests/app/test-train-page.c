@@ -1,6 +1,7 @@
 /* The window says what it predicts, how the rows are split and how far a score can be trusted. */
 #include "app/session/data-command.h"
 #include "app/widgets/figure-view.h"
+#include "run/assessment.h"
 #include "run/run-file.h"
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
