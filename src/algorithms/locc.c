@@ -11,6 +11,11 @@
 #define NGUYEN_WIDROW_FACTOR 0.7
 #define OUTGOING_RANGE 0.07
 
+/* The decay is set against a sum over the rows, so with many it must grow to be felt at all. */
+#define USUAL_DECAY 0.3
+#define USUAL_ROWS 1000.0
+#define MAX_USUAL_DECAY 30
+
 typedef struct {
   CasCommonSettings common;
   int patches;
@@ -32,7 +37,7 @@ static const CasSettingSpec settings[] = {
      N_("What a unit of the first sheet reads: 5, 6 or 7 pixels in every 32, each way"),
      CAS_SETTING_CHOICE, "small", .choices = patch_choices},
     {"decay", CAS_AT(decay), N_("Decay"), N_("Weight decay"), CAS_SETTING_REAL, "0.3", .min = 0,
-     .max = 1000},
+     .max = 1000, .batched = CAS_SETTING_AUTO},
     {"epochs", CAS_AT(epochs), N_("Epochs a sheet"),
      N_("The most epochs before the next sheet is added"), CAS_SETTING_INTEGER, "100", .min = 1,
      .max = CAS_MAX_EPOCHS},
@@ -194,8 +199,11 @@ static void train_symlocc(CasTrainer *trainer) {
   train(trainer, TRUE);
 }
 
-static void complete(CasSettings *chosen, G_GNUC_UNUSED const CasDataset *data) {
+static void complete(CasSettings *chosen, const CasDataset *data) {
+  const Settings *set = cas_settings_values(chosen);
+  double decay = USUAL_DECAY * pow(data->parts[CAS_TRAIN].n_rows / USUAL_ROWS, 2);
   cas_settings_resolve(chosen, FALSE);
+  cas_settings_fill_in(chosen, &set->decay, CLAMP(decay, USUAL_DECAY, MAX_USUAL_DECAY));
 }
 
 static int count_later_sheets(const Settings *set) {

@@ -110,6 +110,21 @@ static void test_sheets_keep_within_the_limit(void) {
   g_assert_cmpint(most, ==, 80);
 }
 
+static void test_decay_grows_with_the_rows(void) {
+  const CasAlgorithm *locc = cas_algorithm_find("locc", NULL, NULL);
+  static const struct {
+    int n_rows;
+    const char *given, *decay;
+  } cases[] = {
+      {400, "auto", "0.3"}, {2000, "auto", "1.2"}, {60000, "auto", "30"}, {2000, "0", "0"}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(CasSettings) settings = cas_settings_new(locc->settings);
+    g_assert_true(cas_settings_set(settings, "decay", cases[i].given, NULL));
+    locc->complete(settings, &(CasDataset){.parts[CAS_TRAIN].n_rows = cases[i].n_rows});
+    g_assert_cmpstr(cas_settings_text(settings, "decay"), ==, cases[i].decay);
+  }
+}
+
 static void test_validation_rows_are_learnt_last(void) {
   g_autoptr(CasProblem) problem = cas_test_spots((CasImageShape){8, 8, 1}, 6, 10);
   g_autoptr(CasRun) chosen = cas_test_train(
@@ -186,6 +201,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/locc/every-pixel", test_each_sheet_reads_every_pixel);
   g_test_add_func("/locc/symmetry", test_symmetry_survives_training_and_saving);
   g_test_add_func("/locc/limit", test_sheets_keep_within_the_limit);
+  g_test_add_func("/locc/decay", test_decay_grows_with_the_rows);
   g_test_add_func("/locc/final-epochs", test_validation_rows_are_learnt_last);
   g_test_add_func("/locc/resuming", test_resuming_changes_nothing);
   g_test_add_func("/locc/importance", test_importance_is_by_region);
