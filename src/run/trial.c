@@ -7,12 +7,15 @@
 /* Of larger data, a trial takes a sample that has at least so many cases and rows in each part. */
 #define TRIAL_CASES 300
 #define TRIAL_ROWS 20000
+/* A rival that is clearly better shows it early, and one that is not could grow for long. */
+#define RIVAL_UNITS 5
 
-/* With fewer validation cases than this, a lower loss is often luck, so the rival also needs
- * clearly fewer errors, or much the lower loss. */
+/* The rival must lead by so many standard errors, since the validation rows also chose its network.
+ * Where errors are too rare to show that, this share of the loss does instead, unless the cases
+ * are few. */
+#define CLEAR_LEAD 2
+#define MUCH_LOWER_LOSS 0.25f
 #define FEW_CASES 25
-#define LOWER_LOSS 0.9f
-#define MUCH_LOWER_LOSS 0.5f
 
 static void ignore_check(G_GNUC_UNUSED gpointer runner, G_GNUC_UNUSED int epoch,
                          G_GNUC_UNUSED int hidden_units,
@@ -92,11 +95,14 @@ static CasDataset *draw_sample(const CasDataset *data, guint64 seed, GError **er
 }
 
 static gboolean wins(const CasDataset *data, CasTally rival, CasTally usual) {
-  if (cas_count_scored_rows(data, CAS_VALIDATION) >= FEW_CASES)
-    return rival.loss < LOWER_LOSS * usual.loss && rival.wrong <= usual.wrong;
+  int n_cases = cas_count_scored_rows(data, CAS_VALIDATION);
+  /* The logarithm of a ratio of mean squares has a variance of about 4 / n. */
   if (data->task == CAS_TASK_REGRESSION)
-    return rival.loss < MUCH_LOWER_LOSS * usual.loss;
-  return rival.loss < usual.loss && usual.wrong - rival.wrong > sqrtf(usual.wrong + rival.wrong);
+    return rival.loss < usual.loss * exp(-CLEAR_LEAD * sqrt(4.0 / n_cases));
+  float lead = usual.wrong - rival.wrong;
+  if (n_cases >= FEW_CASES && rival.loss < MUCH_LOWER_LOSS * usual.loss)
+    return lead >= 0;
+  return rival.loss < usual.loss && lead > CLEAR_LEAD * sqrtf(usual.wrong + rival.wrong);
 }
 
 gboolean cas_runner_try_rival(CasRunner *runner, const CasDataset *data, GError **error) {
@@ -106,6 +112,7 @@ gboolean cas_runner_try_rival(CasRunner *runner, const CasDataset *data, GError 
   if (!setup->algorithm->take_rival || data->parts[CAS_VALIDATION].n_rows == 0 ||
       !setup->algorithm->take_rival(rival, data))
     return TRUE;
+  cas_settings_fill_in(rival, &cas_settings_common(rival)->max_hidden, RIVAL_UNITS);
   runner->started_at = g_get_monotonic_time();
   g_autoptr(CasDataset) sample = draw_sample(data, setup->seed, error);
   const char *activity = _("Trying settings…");
