@@ -71,6 +71,21 @@ static void draw_names(const CasLanes *panel, CasCanvas *canvas, CasRect line) {
   canvas->area = whole;
 }
 
+/* A line breaks at a gap, and a value between two gaps is a dot. */
+static void draw_stretches(const CasPlot *plot, CasCanvas *canvas, const double *points,
+                           gsize n_steps, int series) {
+  CasColour colour = canvas->theme->series[series];
+  for (gsize first = 0, end = 0; first < n_steps; first = ++end) {
+    while (end < n_steps && !isnan(points[2 * end + 1]))
+      end++;
+    if (end - first > 1)
+      cas_plot_line(plot, canvas, points + 2 * first, (int)(end - first), colour, series);
+    else if (end > first)
+      cas_draw_marker(canvas, cas_axis_pixel(&plot->x, points[2 * first]),
+                      cas_axis_pixel(&plot->y, points[2 * first + 1]), 2.5, series, colour);
+  }
+}
+
 static void draw_lines(const CasLanes *panel, CasCanvas *canvas, CasPlot plot) {
   for (int i = 0; i < (int)panel->lanes->len; i++)
     for (int step = 0; step < panel->n_steps; step++)
@@ -91,7 +106,7 @@ static void draw_lines(const CasLanes *panel, CasCanvas *canvas, CasPlot plot) {
       points[2 * step] = (double)step + 1;
       points[2 * step + 1] = lane_at(panel, i)->values[step];
     }
-    cas_plot_line(&plot, canvas, points, panel->n_steps, canvas->theme->series[i], i);
+    draw_stretches(&plot, canvas, points, panel->n_steps, i);
     cas_plot_read(&plot, canvas, lane_at(panel, i)->name, points, panel->n_steps,
                   canvas->theme->series[i]);
   }
@@ -118,7 +133,9 @@ static void annotate(const CasLanes *panel, CasCanvas *canvas, const CasLane *la
     double x = row.x + (step + 0.5) * width;
     double y = row.y + row.height / 2;
     g_autofree char *word = has_room ? write_cell(lane, step) : NULL;
-    if (word)
+    /* In a narrow cell, a word cut short would be little but its ellipsis. */
+    if (word &&
+        (width >= 3 * LABEL_HEIGHT || cas_styled_width(canvas, word, (CasTextStyle){0}) < width))
       cas_draw_text(canvas, x, y, word, (CasTextStyle){0.5, 0.5, .max_width = width});
     if (!lane->marks[step])
       continue;

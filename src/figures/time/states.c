@@ -201,16 +201,18 @@ static void draw_panels(CasCanvas *canvas, CasLanes *const *panels, int count) {
   double unit = height / total;
   if (unit <= 0 || room.width <= margin)
     return;
-  CasAxis steps = {_("Step"), 0.5, panels[0]->n_steps + 0.5, .whole_numbers = TRUE, .tight = TRUE};
+  CasAxis steps = {C_("time", "Step"), 0.5, panels[0]->n_steps + 0.5, .whole_numbers = TRUE,
+                   .tight = TRUE};
   cas_axis_fit(&steps, room.x + margin, room.x + room.width, 50);
   for (int i = 0; i < count; i++) {
     CasRect area =
         cas_rect_take_top(&room, CAS_LINE_HEIGHT + unit * count_height(panels[i], for_units));
     cas_rect_take_top(&room, GAP);
     cas_lanes_draw(panels[i], canvas, area, &steps);
+    CasRect lanes = cas_rect_inset(area, 0, CAS_LINE_HEIGHT, 0, 0);
+    gboolean title_fits = cas_text_width(canvas, _("State"), CAS_TEXT_SIZE) <= lanes.height;
     if (panels[i]->has_scale)
-      cas_draw_colour_bar(canvas, cas_rect_inset(area, 0, CAS_LINE_HEIGHT, 0, 0),
-                          (CasAxis){_("State"), -1, .max = 1}, 1);
+      cas_draw_colour_bar(canvas, lanes, (CasAxis){title_fits ? _("State") : "", -1, .max = 1}, 1);
   }
   cas_lanes_draw_axis(canvas, &steps, bottom.y);
 }
