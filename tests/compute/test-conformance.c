@@ -141,6 +141,10 @@ static gboolean is_steady(const Case *drawn, const CasDataset *data) {
     for (int w = 0; w < drawn->expected.fits[i]->network->n_weights; w++)
       if (fabsf(drawn->expected.fits[i]->network->weights[w]) > RUNAWAY_WEIGHT)
         return FALSE;
+  const CasPool *pool = drawn->expected.pool;
+  for (int w = 0; pool && w < cas_pool_n_weights(pool); w++)
+    if (fabsf(pool->weights[w]) > RUNAWAY_WEIGHT)
+      return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS(noises); i++) {
     g_auto(CasDrawn) disturbed = run_reference(drawn->seed, data, noises[i]);
     g_autofree char *difference = compare(&disturbed, drawn);

@@ -114,6 +114,7 @@ static void test_any_groups(void) {
     g_autoptr(CasDataset) data = cas_draw_dataset(index);
     for (int seed = 0; seed < (index == CAS_N_DRAWN_DATASETS - 1 ? 4 : SEEDS); seed++) {
       g_auto(CasDrawn) work = cas_draw_work(seed, data);
+      g_test_message("Data set %d, seed %d:%s", index, seed, work.words->str);
       if (work.pool) {
         check_candidate(work.pool, data, 1e-5);
         continue;

@@ -572,7 +572,7 @@ static Search new_search(const CasPool *pool, const CasDataset *data, double noi
   double size = pool->is_standardised ? sqrt(squares * count) : squares;
   for (gsize i = 0; i < n_rows * width; i++)
     search.residuals[i] = (search.residuals[i] * (1 + draw_noise(&search.net)) - means[i % width]) /
-                          (pool->fits_residuals ? 1 : size);
+                          (pool->fits_residuals ? 1 : fmax(size, CAS_NEGLIGIBLE_ERROR));
   return search;
 }
 
