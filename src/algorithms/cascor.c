@@ -376,7 +376,7 @@ const CasAlgorithm cas_cascade2 = {
 const CasAlgorithm cas_sibling_cascor = {
     .id = "sibling-cascor",
     .name = N_("Sibling/descendant Cascor"),
-    .short_name = "Sibling",
+    .short_name = "Sibling Cascor",
     .summary =
         N_("Cascade-Correlation that widens its deepest layer unless a new one is clearly better."),
     .citation = "Baluja and Fahlman, 1994",

@@ -305,7 +305,7 @@ const CasAlgorithm cas_casper = {
 const CasAlgorithm cas_layered_casper = {
     .id = "layered-casper",
     .name = N_("Layered Casper"),
-    .short_name = "Layered",
+    .short_name = "Layered Casper",
     .summary = N_("Casper whose new units fill a layer before they open the next."),
     .defaults = (const char *const[]){"layer-size=4", NULL},
     CASPER,

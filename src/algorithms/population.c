@@ -63,7 +63,7 @@ void cas_population_unref(CasPopulation *population) {
 const char *cas_origin_label(CasOrigin origin) {
   static const char *const labels[] = {
       N_("drawn at random"), N_("trained further"),     N_("annealed"),
-      N_("node deleted"),    N_("connections deleted"), N_("connections added"),
-      N_("node split"),      N_("no child accepted")};
+      N_("unit deleted"),    N_("connections deleted"), N_("connections added"),
+      N_("unit split"),      N_("no child accepted")};
   return _(labels[origin]);
 }

@@ -119,7 +119,8 @@ static gboolean settle_targets(Casting *casting, CasTask task, GError **error) {
   problem->roles[guess] = CAS_ROLE_TARGET;
   if (task != CAS_TASK_CLASSIFICATION)
     add_siblings(casting, guess);
-  problem->target_guessed = TRUE;
+  /* A format that fixes the task means its last column by it. */
+  problem->target_guessed = table->task == CAS_TASK_GUESS || guess < (int)table->columns->len - 1;
   count_targets(problem);
   return TRUE;
 }

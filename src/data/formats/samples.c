@@ -78,6 +78,7 @@ static void fill_parity(CasTable *table, int n_bits) {
 static void fill_surface(CasTable *table) {
   add_coordinates(table);
   cas_table_add_column(table, "height", CAS_COLUMN_NUMBER);
+  table->task = CAS_TASK_REGRESSION;
   CasRandom random = cas_random_new(1, CAS_STREAM_SAMPLE);
   for (int row = 0; row < SURFACE_ROWS; row++) {
     double x = 2 * cas_random_unit(&random) - 1;
@@ -103,6 +104,7 @@ gboolean cas_sample_fill(const char *id, CasTable *table, GError **error) {
   } made[] = {{"two-spirals", fill_spirals}, {"surface", fill_surface},
               {"reber", cas_fill_reber},     {"embedded-reber", cas_fill_embedded_reber},
               {"morse", cas_fill_morse},     {"mackey-glass", cas_fill_mackey_glass}};
+  table->task = CAS_TASK_CLASSIFICATION;
   for (gsize i = 0; i < G_N_ELEMENTS(made); i++)
     if (g_str_equal(id, made[i].id)) {
       made[i].fill(table);
