@@ -7,8 +7,7 @@
 /* Of larger data, a trial takes a sample that has at least so many cases and rows in each part. */
 #define TRIAL_CASES 300
 #define TRIAL_ROWS 20000
-/* A rival that is clearly better shows it early, and one that is not could grow for long. */
-#define RIVAL_UNITS 5
+#define FEW_UNITS 5
 
 /* The rival must lead by so many standard errors, since the validation rows also chose its network.
  * Where errors are too rare to show that, this share of the loss does instead, unless the cases
@@ -105,26 +104,49 @@ static gboolean wins(const CasDataset *data, CasTally rival, CasTally usual) {
   return rival.loss < usual.loss && lead > CLEAR_LEAD * sqrtf(usual.wrong + rival.wrong);
 }
 
+/* Takes the settings. Gives the validation figures; the loss is NaN if the run was stopped. */
+static gboolean try_settings(CasRunner *runner, const CasDataset *sample, CasSettings *taken,
+                             CasTally *tally, GError **error) {
+  g_autoptr(CasSettings) settings = taken;
+  g_auto(CasTrained) result = {0};
+  if (!cas_runner_train_aside(runner, settings, sample, _("Trying settings…"), &result, error))
+    return FALSE;
+  *tally = result.network ? result.measures.parts[CAS_VALIDATION] : (CasTally){.loss = NAN};
+  return TRUE;
+}
+
+/* A rival that is no better with a few units is given up, since it could grow for long. */
+static gboolean judge(CasRunner *runner, const CasDataset *sample, const CasSettings *rival,
+                      gboolean *has_won, GError **error) {
+  CasTally usual;
+  if (!try_settings(runner, sample, cas_settings_copy(runner->setup->settings), &usual, error))
+    return FALSE;
+  if (!wins(sample, (CasTally){0}, usual))
+    return TRUE;
+  CasSettings *small = cas_settings_copy(rival);
+  cas_settings_fill_in(small, &cas_settings_common(small)->max_hidden, FEW_UNITS);
+  CasTally other;
+  if (!try_settings(runner, sample, small, &other, error))
+    return FALSE;
+  gboolean is_close = other.loss < usual.loss && !wins(sample, other, usual);
+  if (is_close && !try_settings(runner, sample, cas_settings_copy(rival), &other, error))
+    return FALSE;
+  *has_won = wins(sample, other, usual);
+  return TRUE;
+}
+
 gboolean cas_runner_try_rival(CasRunner *runner, const CasDataset *data, GError **error) {
   CasSetup *setup = runner->setup;
-  g_autoptr(CasSettings) usual = cas_settings_copy(setup->settings);
   g_autoptr(CasSettings) rival = cas_settings_copy(setup->settings);
   if (!setup->algorithm->take_rival || data->parts[CAS_VALIDATION].n_rows == 0 ||
       !setup->algorithm->take_rival(rival, data))
     return TRUE;
-  cas_settings_fill_in(rival, &cas_settings_common(rival)->max_hidden, RIVAL_UNITS);
   runner->started_at = g_get_monotonic_time();
   g_autoptr(CasDataset) sample = draw_sample(data, setup->seed, error);
-  const char *activity = _("Trying settings…");
-  g_auto(CasTrained) first = {0};
-  g_auto(CasTrained) second = {0};
-  if (!sample || !cas_runner_train_aside(runner, usual, sample, activity, &first, error))
+  gboolean has_won = FALSE;
+  if (!sample || !judge(runner, sample, rival, &has_won, error))
     return FALSE;
-  CasTally mark = first.measures.parts[CAS_VALIDATION];
-  gboolean can_be_beaten = first.network && wins(sample, (CasTally){0}, mark);
-  if (can_be_beaten && !cas_runner_train_aside(runner, rival, sample, activity, &second, error))
-    return FALSE;
-  if (second.network && wins(sample, second.measures.parts[CAS_VALIDATION], mark))
+  if (has_won)
     setup->algorithm->take_rival(setup->settings, data);
   cas_runner_set_activity(runner, NULL);
   CAS_LOCK_SCOPE(&runner->lock);
