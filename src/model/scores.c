@@ -211,6 +211,9 @@ GPtrArray *cas_prediction_describe_scores(const CasPrediction *prediction) {
     g_ptr_array_add(sentences, describe(model, target, &scores));
     add_warnings(model, &scores, counts, sentences);
   }
+  /* Nobody expects a new picture to come with its class. */
+  if (sentences->len == 0 && model->encoding->pictures && prediction->cases->table->is_encoded)
+    return sentences;
   if (sentences->len == 0)
     g_ptr_array_add(sentences,
                     g_strdup_printf(_("No row has “%s”, so the predictions are not scored."),
