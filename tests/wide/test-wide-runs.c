@@ -59,7 +59,7 @@ static double memory_for(const char *id, const char *words, const CasDataset *da
 
 /* The narrow kernels lay out a copy of the rows, and the wide ones do not. */
 static void test_too_large_is_refused(void) {
-  CasDataset data = {CAS_TASK_CLASSIFICATION, 1000000, 1, {{.n_rows = 16000000}}};
+  CasDataset data = {CAS_TASK_CLASSIFICATION, 1000000, 1, .parts = {{.n_rows = 16000000}}};
   g_autoptr(GError) error = NULL;
   g_assert_false(cas_memory_check(memory_for("linear", "batch-size=0", &data), &error));
   cas_assert_contains(error->message, "TB");
