@@ -20,6 +20,9 @@ static void train_linear(CasWindow *window) {
 
 static void test_target(void) {
   CasWindow *window = cas_driver_new_window();
+  cas_driver_open(window, "sample:iris");
+  g_assert_cmpstr(target_of(window), ==, "species");
+  g_assert_false(cas_driver_is_shown(window, "guess"));
   cas_driver_open(window, CAS_SOURCE_DIR "/data/samples/wine.csv");
   cas_driver_await_problem(window);
   g_assert_true(cas_driver_is_shown(window, "guess"));
