@@ -24,8 +24,8 @@ static void test_target(void) {
   g_assert_cmpstr(target_of(window), ==, "species");
   g_assert_false(cas_driver_is_shown(window, "guess"));
   cas_driver_open(window, CAS_SOURCE_DIR "/data/samples/wine.csv");
+  cas_await(cas_driver_is_shown(window, "guess"));
   cas_driver_await_problem(window);
-  g_assert_true(cas_driver_is_shown(window, "guess"));
   g_assert_cmpstr(cas_driver_text(window, "sources"), ==, "from 13 columns");
   cas_assert_contains(cas_driver_text(window, "plan"), "guessed.");
 
