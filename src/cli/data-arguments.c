@@ -1,5 +1,6 @@
 #include "cli/data-arguments.h"
 #include "cli/cli.h"
+#include "cli/picture-advice.h"
 #include "data/image-size.h"
 #include "data/load.h"
 #include "data/series/series.h"
@@ -224,6 +225,7 @@ void cas_data_arguments_suit(CasDataArguments *arguments, const CasAlgorithm *al
                              const char *preset) {
   CasTakes takes = algorithm ? algorithm->takes : CAS_TAKES_ROWS;
   arguments->follows_paper |= preset != NULL;
+  arguments->needs_pixels |= takes == CAS_TAKES_PIXELS;
   arguments->wants_grey |= preset && takes == CAS_TAKES_PIXELS;
   arguments->as_sequences |= takes == CAS_TAKES_SEQUENCES;
 }
@@ -263,6 +265,8 @@ CasProblem *cas_data_arguments_draft(const CasDataArguments *arguments, const ch
   CasProblem *problem = table ? cas_problem_draft(table, &task, error) : NULL;
   if (problem && !task.horizon && !problem->sequences && problem->task == CAS_TASK_REGRESSION)
     suggest_forecast(problem);
+  if (problem && !arguments->needs_pixels)
+    cas_suggest_features(problem);
   end_reading(&reading, problem ? problem->remarks : NULL);
   return problem;
 }

@@ -35,7 +35,7 @@ typedef struct {
 
   /* Set by the command. */
   gboolean follows_paper; /* a preset's rows are split at random */
-  gboolean wants_grey;
+  gboolean needs_pixels, wants_grey;
   const char *device; /* for pretrained features */
   int threads;
 } CasDataArguments;

@@ -168,9 +168,6 @@ static void print_text(const CasProblem *problem, const CasSplit *split, int pre
   if (problem->classes->len > 0)
     g_print("%s\n", problem->classes->len > MAX_LISTED_CLASSES ? ", …" : "");
   g_print("%s\n", reason);
-  if (problem->table->are_photographs && !problem->table->pictures->features)
-    g_print("%s\n", _("These look like photographs, which are usually learnt far better from "
-                      "pretrained features (--features resnet18)."));
   print_columns(problem);
   print_preview(problem->table, preview);
 }

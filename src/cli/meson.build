@@ -21,6 +21,7 @@ cli_sources = files(
   'main.c',
   'manual.c',
   'outside.c',
+  'picture-advice.c',
   'predict.c',
   'progress.c',
   'report.c',

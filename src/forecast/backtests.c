@@ -28,6 +28,11 @@ gint64 cas_first_origin(const CasSeriesSet *set, int horizon) {
   const CasSeries *series = leading_series(set);
   int span = MAX(COVERED_HORIZONS * MAX(horizon, 4), series->n_steps / 10);
   span = MIN(span, MIN(series->n_steps / 2, series->n_steps - CAS_LEAST_PAST));
+  /* A season shows only once it has passed twice, so earlier origins would test another method. */
+  double seasons[CAS_MAX_SEASONS];
+  int unseen = cas_clock_seasons(&set->format->clock, seasons) > 0 ? 2 * (int)round(seasons[0]) : 0;
+  if (series->n_steps - unseen >= horizon)
+    span = MIN(span, series->n_steps - unseen);
   return series->first + series->n_steps - MAX(span, horizon);
 }
 
@@ -106,6 +111,19 @@ static GArray *run_trials(const CasSeriesSet *set, CasForecaster *early) {
   return trials;
 }
 
+/* An early origin may not have seen the season yet, but all are scored against the one baseline
+ * that the user is told of. */
+static void settle_baselines(GArray *trials, const CasSeriesSet *set, int season) {
+  for (guint i = 0; i < trials->len; i++) {
+    CasOriginTrial *trial = &g_array_index(trials, CasOriginTrial, i);
+    double *path = trial->projection.paths[CAS_METHOD_BASELINE];
+    cas_repeat_last_season(cas_past_before(set, trial->outlook.series, trial->tick), season,
+                           trial->projection.horizon, path);
+    for (int h = 0; h < trial->projection.horizon; h++)
+      trial->outlook.steps[h].baseline = path[h];
+  }
+}
+
 static void add_errors(CasBacktestScore *score, const CasOriginTrial *trial) {
   for (int h = 0; h < trial->n_actual; h++) {
     double actual = trial->actual[h];
@@ -156,6 +174,7 @@ CasForecast *cas_backtest(CasSeriesSet *set, CasForecaster *final, CasForecaster
   gboolean has_network = early->network && final->network;
   double unpreferred[CAS_N_METHODS];
   final->mixture = cas_choose_mixture(trials, CAS_END_OF_HISTORY, final, has_network, unpreferred);
+  settle_baselines(trials, set, final->seasons.main);
   CasForecast *forecast = cas_forecast_new(set->format, final);
   forecast->score = score_trials(trials, final, has_network);
   cas_forecast_set_history(forecast, set);

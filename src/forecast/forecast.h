@@ -22,7 +22,7 @@ typedef enum {
 
 typedef struct {
   double prediction, low, high;
-  double baseline;
+  double baseline; /* in a backtest, with the season that the whole history shows */
 } CasForecastStep;
 
 /* The steps that follow an origin, forecast from nothing but what came before it. */
@@ -62,7 +62,7 @@ typedef struct {
   CasSeriesSet *history;
   GArray *ahead;      /* CasOutlook: one a series, in their order, from its end */
   GArray *backtests;  /* CasOutlook: by origin in time; those of one series may overlap */
-  GPtrArray *remarks; /* sentences on the newer data that it continues; often none */
+  GPtrArray *remarks; /* sentences on the data that it continues; often none, and never saved */
 } CasForecast;
 
 CasForecast *cas_forecast_ref(CasForecast *forecast);

@@ -1,7 +1,5 @@
 #include "forecast/forecaster.h"
 
-#include "forecast/spikes.h"
-
 /* The seasons are looked for in so many of the series. */
 #define MAX_SEARCHED_SERIES 100
 
@@ -59,11 +57,8 @@ CasForecaster *cas_forecaster_fit(const CasSeriesSet *set, gint64 end, int horiz
     CasPast past = cas_past_before(set, s, end);
     CasSeriesFit *fit = cas_past_is_enough(past) ? begin_fit(past) : NULL;
     g_ptr_array_add(forecaster->fits, fit);
-    if (!fit || s % spacing != 0)
-      continue;
-    GArray *values = cas_transform_scale(&fit->transform, past);
-    cas_drop_spikes((double *)values->data, past.n_steps);
-    g_ptr_array_add(scaled, values);
+    if (fit && s % spacing == 0)
+      g_ptr_array_add(scaled, cas_transform_plain(&fit->transform, past, 1));
   }
   forecaster->seasons = cas_find_seasons(scaled, &set->format->clock, horizon);
   for (int s = 0; s < set->n_series; s++)

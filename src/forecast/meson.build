@@ -9,9 +9,9 @@ engine_sources += files(
   'profile.c',
   'projection.c',
   'seasons.c',
+  'shocks.c',
   'smoothing.c',
   'spectrum.c',
-  'spikes.c',
   'text.c',
   'transform.c',
 )

@@ -14,17 +14,20 @@
 #define SOME_GAIN 1.5
 #define CLEAR_ORDER 2
 /* In horizons: with less evidence, the baseline has not shown that nothing beats it. */
-#define BASELINE_EVIDENCE 5
+#define BASELINE_EVIDENCE 3
+/* With less, a possible season has not had its chance. */
+#define SEASON_EVIDENCE 2
 
 /* An interval is this many spreads wide on either side, until errors say otherwise; and that
  * counts for so many horizons of them. */
 #define USUAL_WIDTH 1.75
 #define USUAL_WIDTH_WORTH 2
-#define MAX_WIDTH 1000
+/* By Chebyshev's inequality. Larger errors came of a shock, which the spread has since taken in. */
+#define MAX_WIDTH 3.2
 
 static const double usual_shares[CAS_N_METHODS] = {
-    [CAS_METHOD_BASELINE] = 0.1,     [CAS_METHOD_THETA] = 1,    [CAS_METHOD_DAMPED_TREND] = 1,
-    [CAS_METHOD_SEASONAL_ARIMA] = 1, [CAS_METHOD_LAGS] = 0.6,   [CAS_METHOD_ADJUSTED_LAGS] = 0.4,
+    [CAS_METHOD_BASELINE] = 0.1,     [CAS_METHOD_THETA] = 1,    [CAS_METHOD_DAMPED_TREND] = 1.6,
+    [CAS_METHOD_SEASONAL_ARIMA] = 1, [CAS_METHOD_LAGS] = 0.4,   [CAS_METHOD_ADJUSTED_LAGS] = 0.3,
     [CAS_METHOD_OTHER_COLUMNS] = 1,  [CAS_METHOD_NETWORK] = 0.5};
 
 enum { MIXED = CAS_N_METHODS, GIVEN, N_LOSSES };
@@ -161,7 +164,8 @@ static gboolean looks_random(const CasForecaster *forecaster) {
 
 static gboolean prefers_baseline(const Evidence *evidence, const gboolean *has,
                                  const CasForecaster *forecaster) {
-  if (looks_random(forecaster))
+  gboolean may_be_seasonal = forecaster->seasons.count > 0 && evidence->worth < SEASON_EVIDENCE;
+  if (looks_random(forecaster) && !may_be_seasonal)
     return evidence->gain < SOME_GAIN;
   const double *losses = evidence->losses;
   for (int i = CAS_METHOD_BASELINE + 1; i <= MIXED; i++)

@@ -89,6 +89,24 @@ static void remark_on_fit(CasForecast *forecast, const CasSeriesFit *fit, CasPas
                                     name));
 }
 
+/* It may instead be the first of a new level, which only the user can know. */
+static void remark_on_last_value(CasForecast *forecast, const CasSeriesFit *fit, CasPast past) {
+  if (!fit || !cas_transform_admits(&fit->transform, past) ||
+      cas_forecast_share(forecast, CAS_METHOD_BASELINE) == 1)
+    return;
+  g_autoptr(GArray) plain =
+      cas_transform_plain(&fit->transform, past, forecast->forecaster->seasons.main);
+  if (!isnan(g_array_index(plain, double, past.n_steps - 1)))
+    return;
+  g_autofree char *time =
+      cas_clock_label(&past.format->clock, past.series->first + past.n_steps - 1);
+  g_ptr_array_add(forecast->remarks,
+                  g_strdup_printf(_("The last value of “%s”, for %s, is so far from the rest that "
+                                    "it is taken for a slip, and the forecast does not follow it."),
+                                  past.series->name ? past.series->name : past.format->target.name,
+                                  time));
+}
+
 void cas_forecast_set_history(CasForecast *forecast, CasSeriesSet *history) {
   const CasForecaster *forecaster = forecast->forecaster;
   forecast->history = cas_series_set_ref(history);
@@ -101,6 +119,7 @@ void cas_forecast_set_history(CasForecast *forecast, CasSeriesSet *history) {
     CasPast past = cas_past_before(history, s, CAS_END_OF_HISTORY);
     const CasSeriesFit *fit = find_name(fits, past.series->name);
     remark_on_fit(forecast, fit, past);
+    remark_on_last_value(forecast, fit, past);
     g_auto(CasProjection) projection = cas_project(forecaster, fit, past);
     CasOutlook outlook = {s, past.n_steps, cas_projection_mix(&projection, &forecaster->mixture)};
     g_array_append_val(forecast->ahead, outlook);

@@ -2,6 +2,34 @@
 
 #include "forecast/network-rows.h"
 
+/* Of the seasons that must agree that a step is closed. */
+#define MIN_CLOSED_SEASONS 2
+#define MAX_CLOSED_SEASONS 8
+
+/* Whether that step has been 0 in each of the latest seasons, as a shop's Sundays are. */
+static gboolean is_closed(const CasPrepared *prepared, int step) {
+  int season = prepared->seasons->main;
+  int count = 0;
+  for (int t = prepared->n_steps - season + step % season;
+       season > 1 && t >= 0 && count < MAX_CLOSED_SEASONS; t -= season) {
+    if (fabs(prepared->past.series->values[t]) > 0)
+      return FALSE;
+    count += cas_prepared_has_value(prepared, t);
+  }
+  return count >= MIN_CLOSED_SEASONS;
+}
+
+/* A straight rise of the logarithm is compound growth, which seldom lasts. This makes it simple. */
+static void straighten(const CasSeriesFit *fit, const CasPrepared *prepared, double *path) {
+  int n = prepared->n_steps;
+  double scale = fit->transform.scale;
+  g_autofree double *levels = cas_smoothed_levels(&fit->smoothing, prepared->adjusted, n);
+  for (int h = 0; h < prepared->horizon; h++) {
+    double rise = fmax(path[h] - prepared->seasonal[n + h] - levels[n], 0) * scale;
+    path[h] -= (rise - log1p(rise)) / scale;
+  }
+}
+
 /* Back to the target's units. A recursion that has run away is held at a generous distance from the
  * values so far. */
 static void restore(const CasPrepared *prepared, double floor, double *path) {
@@ -16,13 +44,12 @@ static void restore(const CasPrepared *prepared, double floor, double *path) {
     double held = isnan(path[h]) ? prepared->plain[prepared->n_steps - 1]
                                  : CLAMP(path[h], low - room, high + room);
     held += prepared->effects[prepared->n_steps + h];
-    path[h] = fmax(cas_transform_undo(prepared->transform, held), floor);
+    path[h] =
+        is_closed(prepared, h) ? 0 : fmax(cas_transform_undo(prepared->transform, held), floor);
   }
 }
 
-/* A step with no value gives way to the same one of the season before, or else to the last value.
- */
-static void repeat_last_season(CasPast past, int season, int horizon, double *path) {
+void cas_repeat_last_season(CasPast past, int season, int horizon, double *path) {
   const double *values = past.series->values;
   int last = past.n_steps - 1;
   while (isnan(values[last]))
@@ -71,7 +98,7 @@ CasProjection cas_project(const CasForecaster *forecaster, const CasSeriesFit *f
   for (CasForecastMethod method = 0; method < CAS_N_METHODS; method++) {
     paths[method] = g_new0(double, horizon);
     if (method == CAS_METHOD_BASELINE)
-      repeat_last_season(past, forecaster->seasons.main, horizon, paths[method]);
+      cas_repeat_last_season(past, forecaster->seasons.main, horizon, paths[method]);
     else if (method == CAS_METHOD_DAMPED_TREND)
       cas_project_damped(&fit->smoothing, &prepared, paths[method]);
     else if (method == CAS_METHOD_SEASONAL_ARIMA)
@@ -86,6 +113,10 @@ CasProjection cas_project(const CasForecaster *forecaster, const CasSeriesFit *f
       cas_network_project(forecaster, fit, &prepared, paths[method]);
     else
       cas_project_theta(&fit->smoothing, &prepared, paths[method]);
+    /* The others keep it, for series whose backtests bear it out. */
+    if (fit->transform.power == 0 &&
+        (method == CAS_METHOD_THETA || method == CAS_METHOD_DAMPED_TREND))
+      straighten(fit, &prepared, paths[method]);
     if (method != CAS_METHOD_BASELINE)
       restore(&prepared, projection.floor, paths[method]);
   }

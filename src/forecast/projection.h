@@ -14,6 +14,10 @@ typedef struct {
   double stride; /* the mean size of its changes */
 } CasProjection;
 
+/* The baseline. A step with no value gives way to the same one of the season before, or else to the
+ * last value. */
+void cas_repeat_last_season(CasPast past, int season, int horizon, double *path);
+
 /* Where `fit` is NULL, or its transform is not defined for these values, one is made for the
  * occasion. The past must be enough. */
 CasProjection cas_project(const CasForecaster *forecaster, const CasSeriesFit *fit, CasPast past);

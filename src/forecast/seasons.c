@@ -8,6 +8,7 @@
  * profile is shrunk. */
 #define CALENDAR_EVIDENCE 1.5
 #define CLEAR_EVIDENCE 3.5
+#define EVIDENCE_A_SEASON 0.4
 /* The odds against a season that a search of the spectrum finds by chance. */
 #define SEARCH_ODDS 300
 
@@ -149,6 +150,11 @@ static Trial try_length(const Search *search, double length, int n_steps) {
   return trial;
 }
 
+/* Two or three seasons cannot give the evidence that more would. */
+static double clear_evidence(const Search *search, double length) {
+  return fmin(CALENDAR_EVIDENCE + EVIDENCE_A_SEASON * search->longest / length, CLEAR_EVIDENCE);
+}
+
 static void accept(Search *search, Trial trial) {
   CasSeasons *found = &search->found;
   int place = found->count++;
@@ -157,7 +163,7 @@ static void accept(Search *search, Trial trial) {
     search->is_clear[place] = search->is_clear[place - 1];
   }
   found->lengths[place] = trial.length;
-  search->is_clear[place] = trial.evidence > CLEAR_EVIDENCE;
+  search->is_clear[place] = trial.evidence > clear_evidence(search, trial.length);
   for (guint s = 0; s < search->rests->len; s++) {
     GArray *rest = search->rests->pdata[s];
     int count = (int)rest->len;

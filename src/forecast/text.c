@@ -84,7 +84,14 @@ char *cas_forecast_describe_verdict(const CasForecast *forecast) {
                                   "baseline of %s: any gain could be chance."),
       [CAS_FORECAST_BASELINE] = N_("Nothing beats the baseline of %s, so that is the forecast.")};
   g_autofree char *baseline = cas_forecast_describe_baseline(forecast);
-  return g_strdup_printf(_(sentences[forecast->score.verdict]), baseline);
+  const CasBacktestScore *score = &forecast->score;
+  /* A clear season is no chance, however few the backtests. */
+  if (score->verdict == CAS_FORECAST_UNCLEAR && forecast->forecaster->seasons.main > 1 &&
+      score->mae < score->baseline_mae)
+    return g_strdup_printf(_("The season is clear, and the backtests beat the baseline of %s. It "
+                             "would take a longer history to prove that gain."),
+                           baseline);
+  return g_strdup_printf(_(sentences[score->verdict]), baseline);
 }
 
 static void add_item(GString *list, const char *item) {
@@ -173,6 +180,13 @@ static char *describe_shares(const CasForecast *forecast) {
   return g_strdup_printf(_("Shares in the forecast: %s."), list->str);
 }
 
+static char *describe_network(const CasBacktestScore *score) {
+  g_autofree char *error = describe_error(score->method_mae[CAS_METHOD_NETWORK]);
+  return g_strdup_printf(_("The algorithm makes only the network, so compare algorithms by the "
+                           "network’s own mean error: %s."),
+                         error);
+}
+
 GPtrArray *cas_forecast_describe(const CasForecast *forecast) {
   const CasBacktestScore *score = &forecast->score;
   GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
@@ -184,6 +198,12 @@ GPtrArray *cas_forecast_describe(const CasForecast *forecast) {
   }
   if (isnan(score->method_mae[CAS_METHOD_NETWORK]))
     g_ptr_array_add(sentences, g_strdup(_("The network was not backtested, so it has no share.")));
+  else
+    g_ptr_array_add(sentences, describe_network(score));
+  if (forecast->backtests->len > 0 &&
+      cas_outlook_at(forecast->backtests, 0)->origin < 2 * forecast->forecaster->seasons.main)
+    g_ptr_array_add(sentences, g_strdup(_("Some backtests had not yet seen the season twice, so "
+                                          "they overstate the errors to come.")));
   g_autofree char *steps = cas_clock_describe(&forecast->format->clock, forecast->horizon);
   g_ptr_array_add(sentences, g_strdup_printf(_("Each backtest forecast %s, with every choice made "
                                                "from the steps before it."),

@@ -2,7 +2,7 @@
 
 #include "forecast/numerics.h"
 #include "forecast/profile.h"
-#include "forecast/spikes.h"
+#include "forecast/shocks.h"
 
 #define MIN_VALUES 6
 #define MAX_COVARIATES 48
@@ -80,13 +80,18 @@ static void list_covariates(CasPast past, gboolean known_ahead, GArray *covariat
   }
 }
 
+/* Before any has been found. */
+static int likely_season(CasPast past) {
+  double seasons[CAS_MAX_SEASONS];
+  if (cas_clock_seasons(&past.format->clock, seasons) > 0)
+    return (int)round(seasons[0]);
+  return past.format->clock.unit == CAS_CLOCK_NUMBERS ? USUAL_BLOCK : 1;
+}
+
 /* How the size of the changes grows with the level, from block to block, on logarithmic scales:
  * 1 calls for the logarithm, and 0 for none. */
 static double spread_slope(CasPast past, double expected) {
-  double seasons[CAS_MAX_SEASONS];
-  int block = cas_clock_seasons(&past.format->clock, seasons) > 0 && seasons[0] >= 7
-                  ? (int)seasons[0]
-                  : USUAL_BLOCK;
+  int block = likely_season(past) >= 7 ? likely_season(past) : USUAL_BLOCK;
   block = CLAMP(past.n_steps / 4, 4, block);
   Moments levels = {0};
   Moments spreads = {0};
@@ -150,27 +155,11 @@ double cas_transform_undo(const CasTransform *transform, double scaled) {
   return CLAMP(value, -CAS_MAX_MAGNITUDE, CAS_MAX_MAGNITUDE);
 }
 
-GArray *cas_transform_scale(const CasTransform *transform, CasPast past) {
+static GArray *scale(const CasTransform *transform, CasPast past) {
   GArray *scaled = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(double)), past.n_steps);
   for (int t = 0; t < past.n_steps; t++)
     g_array_index(scaled, double, t) = cas_transform_apply(transform, past.series->values[t]);
   return scaled;
-}
-
-CasTransform cas_transform_begin(CasPast past) {
-  CasTransform transform = {choose_power(past), .scale = 1,
-                            .covariates = g_array_new(FALSE, FALSE, sizeof(CasCovariate))};
-  Moments moments = {0};
-  for (int t = 0; t < past.n_steps; t++)
-    add_value(&moments, cas_transform_apply(&transform, past.series->values[t]));
-  transform.centre = moments.mean;
-  if (deviation_of(&moments) > 0)
-    transform.scale = deviation_of(&moments);
-  else
-    transform = (CasTransform){1, past.series->values[0], 1, .covariates = transform.covariates};
-  list_covariates(past, TRUE, transform.covariates);
-  list_covariates(past, FALSE, transform.covariates);
-  return transform;
 }
 
 void cas_transform_clear(CasTransform *transform) {
@@ -183,7 +172,7 @@ static double surprise(const double *values, int season) {
 }
 
 /* Surprises are regressed on surprises, so that a trend or a season in common is no effect. */
-static void fit_effects(CasTransform *transform, CasPast past, const CasSeasons *seasons) {
+static void fit_effects(CasTransform *transform, CasPast past, int main_season) {
   CasCovariate *covariates = (CasCovariate *)transform->covariates->data;
   int count = 0;
   while (count < (int)transform->covariates->len &&
@@ -191,8 +180,8 @@ static void fit_effects(CasTransform *transform, CasPast past, const CasSeasons 
     count++;
   if (count == 0)
     return;
-  int season = 3 * seasons->main <= past.n_steps ? seasons->main : 1;
-  g_autoptr(GArray) scaled = cas_transform_scale(transform, past);
+  int season = 3 * main_season <= past.n_steps ? main_season : 1;
+  g_autoptr(GArray) scaled = scale(transform, past);
   g_auto(CasSums) sums = cas_sums_new(count);
   double inputs[MAX_COVARIATES];
   for (int t = season + 1; t < past.n_steps; t++) {
@@ -210,6 +199,40 @@ static void fit_effects(CasTransform *transform, CasPast past, const CasSeasons 
   cas_sums_select(&sums, EFFECT_PENALTY, inputs);
   for (int c = 0; c < count; c++)
     covariates[c].effect = inputs[c];
+}
+
+CasTransform cas_transform_begin(CasPast past) {
+  CasTransform transform = {choose_power(past), .scale = 1,
+                            .covariates = g_array_new(FALSE, FALSE, sizeof(CasCovariate))};
+  Moments moments = {0};
+  for (int t = 0; t < past.n_steps; t++)
+    add_value(&moments, cas_transform_apply(&transform, past.series->values[t]));
+  transform.centre = moments.mean;
+  if (deviation_of(&moments) > 0)
+    transform.scale = deviation_of(&moments);
+  else
+    transform = (CasTransform){1, past.series->values[0], 1, .covariates = transform.covariates};
+  list_covariates(past, TRUE, transform.covariates);
+  list_covariates(past, FALSE, transform.covariates);
+  fit_effects(&transform, past, 1);
+  return transform;
+}
+
+static void add_effects(const CasTransform *transform, const CasSeries *series, double factor,
+                        double *values, int count) {
+  for (guint c = 0; c < transform->covariates->len; c++) {
+    const CasCovariate *covariate = &g_array_index(transform->covariates, CasCovariate, c);
+    for (int t = 0; covariate->effect != 0 && t < count; t++)
+      values[t] += factor * covariate->effect * cas_covariate_at(covariate, series, t);
+  }
+}
+
+GArray *cas_transform_plain(const CasTransform *transform, CasPast past, int season) {
+  GArray *values = scale(transform, past);
+  add_effects(transform, past.series, -1, (double *)values->data, past.n_steps);
+  cas_smooth_over_shocks((double *)values->data, past.n_steps,
+                         season > 1 ? season : likely_season(past));
+  return values;
 }
 
 static gboolean is_stationary(const double *values, int count) {
@@ -233,24 +256,17 @@ static gboolean is_stationary(const double *values, int count) {
 static CasPrepared prepare(CasPast past, const CasTransform *transform, const CasSeasons *seasons,
                            int horizon, double *fitted) {
   int n = past.n_steps;
-  CasPrepared prepared = {past,
-                          transform,
-                          seasons,
-                          n,
-                          horizon,
-                          g_new0(double, n),
-                          g_new0(double, n),
-                          g_new0(double, n + horizon),
-                          g_new0(double, n + horizon)};
-  for (guint c = 0; c < transform->covariates->len; c++) {
-    const CasCovariate *covariate = &g_array_index(transform->covariates, CasCovariate, c);
-    for (int t = 0; covariate->effect != 0 && t < n + horizon; t++)
-      prepared.effects[t] += covariate->effect * cas_covariate_at(covariate, past.series, t);
-  }
-  for (int t = 0; t < n; t++)
-    prepared.plain[t] =
-        cas_transform_apply(transform, past.series->values[t]) - prepared.effects[t];
-  cas_drop_spikes(prepared.plain, n);
+  CasPrepared prepared = {
+      past,
+      transform,
+      seasons,
+      n,
+      horizon,
+      (double *)g_array_free(cas_transform_plain(transform, past, seasons->main), FALSE),
+      g_new0(double, n),
+      g_new0(double, n + horizon),
+      g_new0(double, n + horizon)};
+  add_effects(transform, past.series, 1, prepared.effects, n + horizon);
   memcpy(prepared.adjusted, prepared.plain, n * sizeof(double));
   for (int s = 0; s < seasons->count && 2 * round(seasons->lengths[s]) <= n; s++) {
     double length = seasons->lengths[s];
@@ -268,7 +284,7 @@ static CasPrepared prepare(CasPast past, const CasTransform *transform, const Ca
 }
 
 void cas_transform_finish(CasTransform *transform, CasPast past, const CasSeasons *seasons) {
-  fit_effects(transform, past, seasons);
+  fit_effects(transform, past, seasons->main);
   for (int s = 0; s < CAS_MAX_SEASONS; s++)
     transform->decays[s] = 1;
   g_auto(CasPrepared) prepared = prepare(past, transform, seasons, 0, transform->decays);

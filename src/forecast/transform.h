@@ -48,8 +48,9 @@ gboolean cas_transform_admits(const CasTransform *transform, CasPast past);
 double cas_transform_apply(const CasTransform *transform, double value);
 double cas_transform_undo(const CasTransform *transform, double scaled);
 
-/* The scaled values (double), with their gaps. */
-GArray *cas_transform_scale(const CasTransform *transform, CasPast past);
+/* The scaled values (double) less the effects, with their gaps, and with shocks smoothed over.
+ * `season` is the main one, or 1 where none is known. */
+GArray *cas_transform_plain(const CasTransform *transform, CasPast past, int season);
 
 /* A past as the methods see it. It borrows the first three. */
 typedef struct {
