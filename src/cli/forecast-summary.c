@@ -94,7 +94,7 @@ void cas_cli_report_forecast_json(const CasRun *run) {
   add_backtests(json, &run->forecast->score);
   add_forecast(json, run->forecast);
   g_autofree char *verdict = cas_forecast_describe_verdict(run->forecast);
-  if (run->forecast->score.verdict != CAS_FORECAST_BETTER)
+  if (!cas_forecast_has_gained(run->forecast))
     g_printerr("%s\n", verdict);
   cas_cli_print_json(json);
 }
@@ -156,6 +156,8 @@ void cas_cli_report_forecast_text(const CasRun *run) {
   g_print(_("%s on %s, seed %lld, %s\n"), _(setup->algorithm->name), setup->data_name,
           (long long)setup->seed, setup->device_name);
   g_print("%s\n", setup->question);
+  if (setup->target_guessed && forecast->format->n_others > 0)
+    g_print("%s\n", _("That column is a guess; --target names another."));
   g_autoptr(GPtrArray) sentences = cas_forecast_describe(forecast);
   for (guint i = 0; i < sentences->len; i++)
     g_print("%s\n", (const char *)sentences->pdata[i]);

@@ -29,8 +29,7 @@ gint64 cas_first_origin(const CasSeriesSet *set, int horizon) {
   int span = MAX(COVERED_HORIZONS * MAX(horizon, 4), series->n_steps / 10);
   span = MIN(span, MIN(series->n_steps / 2, series->n_steps - CAS_LEAST_PAST));
   /* A season shows only once it has passed twice, so earlier origins would test another method. */
-  double seasons[CAS_MAX_SEASONS];
-  int unseen = cas_clock_seasons(&set->format->clock, seasons) > 0 ? 2 * (int)round(seasons[0]) : 0;
+  int unseen = 2 * cas_likely_season(&set->format->clock);
   if (series->n_steps - unseen >= horizon)
     span = MIN(span, series->n_steps - unseen);
   return series->first + series->n_steps - MAX(span, horizon);

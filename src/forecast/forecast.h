@@ -90,6 +90,10 @@ char *cas_forecast_to_csv(const CasForecast *forecast);
 /* Such as "Mean error 13.2 in 8 backtests, 64% below the baseline’s 36.9". */
 char *cas_forecast_headline(const CasForecast *forecast);
 
+/* Whether the backtests beat the baseline, if not beyond doubt. Otherwise the verdict is a warning.
+ */
+gboolean cas_forecast_has_gained(const CasForecast *forecast);
+
 /* Sentences: whether the baseline is beaten, and what follows from that. */
 char *cas_forecast_describe_verdict(const CasForecast *forecast);
 

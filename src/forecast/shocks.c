@@ -14,10 +14,11 @@
 /* With more, they are what the series does. */
 #define FEW_SHOCKS 2
 #define STEPS_A_SHOCK 500
-/* A jump is larger too, and its level then holds for some steps, to within a share of its size. */
-#define JUMP_FACTOR 1.5
-#define SETTLED_STEPS 4
-#define UNSETTLED_SHARE 0.4
+/* After a jump, so many steps stay this share of its size away from as many before it. */
+#define SETTLED_STEPS 5
+#define CLEAR_SHARE 0.5
+/* That is evidence too, so it may be this share of a shock's usual size. */
+#define JUMP_SHARE 0.75
 
 typedef struct {
   const double *values;
@@ -82,12 +83,28 @@ static gboolean is_spike(const Series *series, int t, double limit) {
   return fall / rise > 0.5 && fabs(rise) > limit / 2 && fabs(rise + fall) > 2 * limit;
 }
 
-static gboolean is_jump(const Series *series, int t, double limit) {
-  double later = 0;
-  for (int step = 1; step < SETTLED_STEPS; step++)
-    later += surprise_at(series, t + step);
-  double rise = fabs(surprise_at(series, t));
-  return rise > JUMP_FACTOR * limit && fabs(later) < UNSETTLED_SHARE * rise;
+/* The change of level at that step, against the season before or after; or 0 unless the steps on
+ * one side all lie well clear of those on the other. */
+static double measure_jump(const Series *series, int t) {
+  int back = series->season == 1                   ? 0
+             : t - SETTLED_STEPS >= series->season ? series->season
+                                                   : -series->season;
+  if (t < SETTLED_STEPS || t + SETTLED_STEPS + MAX(-back, 0) > series->count)
+    return 0;
+  double rise = surprise_at(series, t);
+  double lowest_after = INFINITY;
+  double highest_before = -INFINITY;
+  double total = 0;
+  for (int i = t - SETTLED_STEPS; i < t + SETTLED_STEPS; i++) {
+    double value = (series->values[i] - (back != 0 ? series->values[i - back] : 0)) / rise;
+    total += i < t ? -value : value;
+    if (i < t)
+      highest_before = fmax(highest_before, value);
+    else
+      lowest_after = fmin(lowest_after, value);
+  }
+  return lowest_after - highest_before > CLEAR_SHARE && !isnan(total) ? rise * total / SETTLED_STEPS
+                                                                      : 0;
 }
 
 static GArray *list_shocks(const Series *series) {
@@ -95,12 +112,12 @@ static GArray *list_shocks(const Series *series) {
   double limit = find_limit(series);
   /* The values come standardised, so less than this is rounding. */
   for (int t = 1; limit > 1e-9 && t < series->count; t++) {
-    if (!(fabs(change_at(series, t)) > limit))
+    if (!(fabs(change_at(series, t)) > JUMP_SHARE * limit))
       continue;
     if (is_spike(series, t, limit))
       g_array_append_vals(shocks, &(Shock){t++, 0}, 1);
-    else if (is_jump(series, t, limit))
-      g_array_append_vals(shocks, &(Shock){t, surprise_at(series, t)}, 1);
+    else if (fabs(surprise_at(series, t)) > JUMP_SHARE * limit && measure_jump(series, t) != 0)
+      g_array_append_vals(shocks, &(Shock){t, measure_jump(series, t)}, 1);
   }
   return shocks;
 }

@@ -3,6 +3,11 @@
 #include "core/text-table.h"
 #include "forecast/forecaster.h"
 
+/* Of the baseline's error. Below it, a gain that is unproven is still not put down to chance, and
+ * a clear season is itself evidence. */
+#define SEASONAL_ERROR 0.95
+#define PLAIN_ERROR 0.4
+
 const char *cas_forecast_method_label(CasForecastMethod method) {
   static const char *const labels[] = {N_("Baseline"),      N_("Theta"),  N_("Damped trend"),
                                        N_("ARIMA"),         N_("Lags"),   N_("Adjusted lags"),
@@ -58,7 +63,7 @@ char *cas_forecast_headline(const CasForecast *forecast) {
   g_autofree char *error = describe_error(score->mae);
   g_autofree char *baseline = describe_error(score->baseline_mae);
   double gain = 100 * (1 - score->mae / score->baseline_mae);
-  if (score->verdict == CAS_FORECAST_BETTER && gain >= 1)
+  if (cas_forecast_has_gained(forecast) && gain >= 1)
     return g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "Mean error %s in %d backtest, %.0f%% below the baseline’s %s",
                     "Mean error %s in %d backtests, %.0f%% below the baseline’s %s",
@@ -77,6 +82,13 @@ char *cas_forecast_describe_baseline(const CasForecast *forecast) {
                     : g_strdup(_("repeating the last value"));
 }
 
+gboolean cas_forecast_has_gained(const CasForecast *forecast) {
+  const CasBacktestScore *score = &forecast->score;
+  double share = forecast->forecaster->seasons.main > 1 ? SEASONAL_ERROR : PLAIN_ERROR;
+  return score->verdict == CAS_FORECAST_BETTER ||
+         (score->verdict == CAS_FORECAST_UNCLEAR && score->mae < share * score->baseline_mae);
+}
+
 char *cas_forecast_describe_verdict(const CasForecast *forecast) {
   static const char *const sentences[] = {
       [CAS_FORECAST_BETTER] = N_("The backtests clearly beat the baseline of %s."),
@@ -85,11 +97,15 @@ char *cas_forecast_describe_verdict(const CasForecast *forecast) {
       [CAS_FORECAST_BASELINE] = N_("Nothing beats the baseline of %s, so that is the forecast.")};
   g_autofree char *baseline = cas_forecast_describe_baseline(forecast);
   const CasBacktestScore *score = &forecast->score;
-  /* A clear season is no chance, however few the backtests. */
-  if (score->verdict == CAS_FORECAST_UNCLEAR && forecast->forecaster->seasons.main > 1 &&
-      score->mae < score->baseline_mae)
-    return g_strdup_printf(_("The season is clear, and the backtests beat the baseline of %s. It "
-                             "would take a longer history to prove that gain."),
+  int season = forecast->forecaster->seasons.main;
+  if (score->verdict == CAS_FORECAST_UNCLEAR && cas_forecast_has_gained(forecast))
+    return g_strdup_printf(_("The backtests beat the baseline of %s, though it would take a longer "
+                             "history to prove that gain."),
+                           baseline);
+  if (score->verdict == CAS_FORECAST_UNCLEAR && forecast->backtests->len > 0 &&
+      cas_outlook_at(forecast->backtests, 0)->origin < 2 * season)
+    return g_strdup_printf(_("The backtests began before the season had passed twice, so they "
+                             "overstate the error, and are no fair test against %s."),
                            baseline);
   return g_strdup_printf(_(sentences[score->verdict]), baseline);
 }
@@ -200,10 +216,6 @@ GPtrArray *cas_forecast_describe(const CasForecast *forecast) {
     g_ptr_array_add(sentences, g_strdup(_("The network was not backtested, so it has no share.")));
   else
     g_ptr_array_add(sentences, describe_network(score));
-  if (forecast->backtests->len > 0 &&
-      cas_outlook_at(forecast->backtests, 0)->origin < 2 * forecast->forecaster->seasons.main)
-    g_ptr_array_add(sentences, g_strdup(_("Some backtests had not yet seen the season twice, so "
-                                          "they overstate the errors to come.")));
   g_autofree char *steps = cas_clock_describe(&forecast->format->clock, forecast->horizon);
   g_ptr_array_add(sentences, g_strdup_printf(_("Each backtest forecast %s, with every choice made "
                                                "from the steps before it."),

@@ -80,18 +80,18 @@ static void list_covariates(CasPast past, gboolean known_ahead, GArray *covariat
   }
 }
 
-/* Before any has been found. */
-static int likely_season(CasPast past) {
+int cas_likely_season(const CasClock *clock) {
   double seasons[CAS_MAX_SEASONS];
-  if (cas_clock_seasons(&past.format->clock, seasons) > 0)
+  if (cas_clock_seasons(clock, seasons) > 0)
     return (int)round(seasons[0]);
-  return past.format->clock.unit == CAS_CLOCK_NUMBERS ? USUAL_BLOCK : 1;
+  return clock->unit == CAS_CLOCK_NUMBERS ? USUAL_BLOCK : 1;
 }
 
 /* How the size of the changes grows with the level, from block to block, on logarithmic scales:
  * 1 calls for the logarithm, and 0 for none. */
 static double spread_slope(CasPast past, double expected) {
-  int block = likely_season(past) >= 7 ? likely_season(past) : USUAL_BLOCK;
+  int block = cas_likely_season(&past.format->clock) >= 7 ? cas_likely_season(&past.format->clock)
+                                                          : USUAL_BLOCK;
   block = CLAMP(past.n_steps / 4, 4, block);
   Moments levels = {0};
   Moments spreads = {0};
@@ -231,7 +231,7 @@ GArray *cas_transform_plain(const CasTransform *transform, CasPast past, int sea
   GArray *values = scale(transform, past);
   add_effects(transform, past.series, -1, (double *)values->data, past.n_steps);
   cas_smooth_over_shocks((double *)values->data, past.n_steps,
-                         season > 1 ? season : likely_season(past));
+                         season > 1 ? season : cas_likely_season(&past.format->clock));
   return values;
 }
 

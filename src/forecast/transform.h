@@ -18,6 +18,9 @@ typedef struct {
 /* Whether a past has enough values for anything to be fitted. */
 gboolean cas_past_is_enough(CasPast past);
 
+/* In steps, from the clock alone; or 1. */
+int cas_likely_season(const CasClock *clock);
+
 /* A number made from one of the other columns: its value, or 1 for one of its categories. */
 typedef struct {
   int column;

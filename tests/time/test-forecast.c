@@ -155,6 +155,65 @@ static void test_a_slip_changes_little(void) {
     g_assert_cmpfloat_with_epsilon(ahead_of(forecast, 0)[h].prediction / growing(100 + h), 1, 0.07);
 }
 
+static double sales(int t) {
+  static const double shares[] = {0.8, 0.75, 0.9, 0.95, 1, 1.05, 1.1, 1.05, 0.95, 1, 1.15, 1.5};
+  return (1000 + 8 * t) * shares[t % 12];
+}
+
+static CasSeriesSet *new_sales(int n_steps) {
+  CasRandom random = cas_random_new(6, CAS_STREAM_SAMPLE);
+  CasSeriesSet *set = new_set(months, 1, n_steps, NULL);
+  for (int t = 0; t < n_steps; t++)
+    set->series->values[t] = sales(t) * (1 + 0.03 * normal(&random));
+  return set;
+}
+
+/* The baseline that is scored is the one that is named, even where early origins saw no season. */
+static void test_few_years_of_sales(void) {
+  for (int n_steps = 24; n_steps <= 36; n_steps += 6) {
+    g_autoptr(CasSeriesSet) set = new_sales(n_steps);
+    g_autoptr(CasForecast) forecast = forecast_of(set, 12);
+    for (int h = 0; h < 12; h++)
+      g_assert_cmpfloat_with_epsilon(ahead_of(forecast, 0)[h].prediction / sales(n_steps + h), 1,
+                                     0.13);
+    const CasOutlook *first = cas_outlook_at(forecast->backtests, 0);
+    g_assert_cmpfloat(first->steps->baseline, ==, set->series->values[first->origin - 12]);
+    g_autofree char *verdict = cas_forecast_describe_verdict(forecast);
+    cas_assert_contains(verdict, n_steps < 36
+                                     ? "no fair test against repeating the last 12 months"
+                                     : "beat the baseline of repeating the last 12 months");
+  }
+}
+
+static void test_shocks_to_sales(void) {
+  static const struct {
+    int n_steps, first, end;
+    double factor, later;
+  } cases[] = {{36, 20, 21, 10, 1},   {36, 28, 29, 3, 1},     {36, 35, 36, 10, 1},
+               {36, 35, 36, 0.05, 1}, {48, 38, 48, 1.6, 1.6}, {48, 29, 48, 0.5, 0.5}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    int n_steps = cases[i].n_steps;
+    g_autoptr(CasSeriesSet) set = new_sales(n_steps);
+    for (int t = cases[i].first; t < cases[i].end; t++)
+      set->series->values[t] *= cases[i].factor;
+    g_autoptr(CasForecast) forecast = forecast_of(set, 12);
+    for (int h = 0; h < 12; h++)
+      g_assert_cmpfloat_with_epsilon(
+          ahead_of(forecast, 0)[h].prediction / sales(n_steps + h) / cases[i].later, 1, 0.2);
+    g_assert_cmpint(forecast->remarks->len, ==, cases[i].first == n_steps - 1);
+  }
+}
+
+static void test_closed_months(void) {
+  g_autoptr(CasSeriesSet) set = new_sales(48);
+  for (int t = 0; t < 48; t++)
+    set->series->values[t] *= t % 12 > 2;
+  g_autoptr(CasForecast) forecast = forecast_of(set, 12);
+  for (int h = 0; h < 12; h++)
+    g_assert_cmpfloat_with_epsilon(ahead_of(forecast, 0)[h].prediction / sales(48 + h), h > 2,
+                                   h > 2 ? 0.15 : 1e-9);
+}
+
 static double constant(G_GNUC_UNUSED int t) {
   return 0.1;
 }
@@ -296,6 +355,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/forecast/random-walks", test_random_walks_are_not_predictable);
   g_test_add_func("/forecast/growth-and-gaps", test_growth_and_gaps);
   g_test_add_func("/forecast/slip", test_a_slip_changes_little);
+  g_test_add_func("/forecast/few-years", test_few_years_of_sales);
+  g_test_add_func("/forecast/shocks", test_shocks_to_sales);
+  g_test_add_func("/forecast/closed", test_closed_months);
   g_test_add_func("/forecast/exact", test_exact_series);
   g_test_add_func("/forecast/counts", test_counts_stay_positive);
   g_test_add_func("/forecast/other-columns", test_other_columns);

@@ -23,7 +23,7 @@ static void show_text(GtkLabel *label, const char *text) {
 static void show_forecast(CasScoreCard *self, const CasForecast *forecast) {
   g_autofree char *headline = cas_forecast_headline(forecast);
   g_autofree char *verdict = cas_forecast_describe_verdict(forecast);
-  gboolean is_better = forecast->score.verdict == CAS_FORECAST_BETTER;
+  gboolean is_better = cas_forecast_has_gained(forecast);
   show_text(self->headline, headline);
   show_text(self->context, NULL);
   show_text(self->choice, is_better ? verdict : NULL);

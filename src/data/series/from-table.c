@@ -3,6 +3,8 @@
 #include "data/series/assemble.h"
 #include "data/series/roles.h"
 
+#include <math.h>
+
 static CasSeriesColumn describe_column(const CasColumn *column, gboolean keeps_categories) {
   if (!column)
     return (CasSeriesColumn){0};
@@ -57,6 +59,19 @@ static void remark_on_roles(CasSeriesSet *set, const CasSeriesRoles *roles) {
                                     ((const CasColumn *)roles->unread->pdata[i])->name));
 }
 
+/* Rows beyond the target's last value are usually there for such a column. */
+static void remark_on_future(CasSeriesSet *set) {
+  const CasSeries *series = set->series;
+  for (int o = 0; series->n_ahead > 0 && o < set->format->n_others; o++)
+    if (!set->format->others[o].is_known_ahead && !isnan(series->others[o][series->n_steps])) {
+      g_ptr_array_add(set->remarks,
+                      g_strdup_printf(_("“%s” has values for the steps ahead. They are used only "
+                                        "if it is marked as known ahead (--known-ahead)."),
+                                      set->format->others[o].name));
+      return;
+    }
+}
+
 CasSeriesSet *cas_series_from_table(const CasTable *table, const CasTaskOptions *options,
                                     GError **error) {
   g_auto(CasSeriesRoles) roles = {0};
@@ -70,6 +85,7 @@ CasSeriesSet *cas_series_from_table(const CasTable *table, const CasTaskOptions 
   if (set) {
     set->target_guessed = roles.target_guessed;
     remark_on_roles(set, &roles);
+    remark_on_future(set);
   }
   return set;
 }

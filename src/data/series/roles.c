@@ -1,6 +1,7 @@
 #include "data/series/roles.h"
 
 #include "core/error.h"
+#include "data/names.h"
 #include "data/target.h"
 #include "data/typing/date.h"
 
@@ -8,6 +9,10 @@
 #define MAX_OTHERS 100
 #define MAX_OTHER_CATEGORIES 50
 #define LEAST_ROWS 8
+#define LEAST_YEAR_COLUMNS 2
+
+/* Beside these, a price or a cost is not what is forecast. */
+#define SALES_WORDS " sales revenue turnover demand umsatz absatz ventes ventas vendite omzet "
 
 /* Adds the columns that the lists name to `columns`. */
 static gboolean take_named(CasRoleSearch *search, const char *const *wanted, GPtrArray *columns,
@@ -26,18 +31,43 @@ static gboolean take_named(CasRoleSearch *search, const char *const *wanted, GPt
   return TRUE;
 }
 
+static gboolean names_year(const CasColumn *column) {
+  return g_regex_match_simple("^(19|20)[0-9][0-9]$", column->name, 0, 0);
+}
+
+/* Leaves only the columns of sales fit, if there are any. */
+static void prefer_sales(const CasTable *table, gboolean *unfit) {
+  int n_columns = (int)table->columns->len;
+  g_autofree gboolean *is_other = g_new0(gboolean, n_columns + 1);
+  gboolean has_sales = FALSE;
+  for (int c = 0; c < n_columns; c++) {
+    g_auto(GStrv) words = cas_name_words(cas_table_column(table, c)->name);
+    is_other[c] = unfit[c] || !cas_name_is_in(words, SALES_WORDS);
+    has_sales |= !is_other[c];
+  }
+  if (has_sales)
+    memcpy(unfit, is_other, n_columns * sizeof *unfit);
+}
+
 static gboolean guess_target(CasRoleSearch *search, GError **error) {
   const CasTable *table = search->table;
   g_autofree gboolean *unfit = g_new0(gboolean, table->columns->len + 1);
   int n_months = 0;
+  int n_years = 0;
   for (int c = 0; c < (int)table->columns->len; c++) {
     unfit[c] = search->taken[c] || !cas_holds_numbers(cas_table_column(table, c));
     n_months += !unfit[c] && cas_month_named(cas_table_column(table, c)->name);
+    n_years += !unfit[c] && names_year(cas_table_column(table, c));
   }
   if (n_months >= 12)
     return cas_fail(error, CAS_ERROR_DATA,
                     _("The months stand side by side as columns. A series needs a row for each "
                       "month; or name the one month to forecast (--target)."));
+  if (n_years >= LEAST_YEAR_COLUMNS)
+    return cas_fail(error, CAS_ERROR_DATA,
+                    _("The years stand side by side as columns. Put them one below the other, with "
+                      "a column of dates and a column of values."));
+  prefer_sales(table, unfit);
   int guess = cas_guess_target(table, unfit);
   if (guess < 0)
     return cas_fail(error, CAS_ERROR_DATA, _("There is no column of numbers to forecast."));

@@ -54,24 +54,46 @@ static double number_in_label(const char *label, gboolean has_years) {
   return has_years && number < 100 ? 100.0 * cas_full_year((int)number) + month : NAN;
 }
 
-double *cas_stamp_numbers(const CasColumn *column) {
-  g_autofree double *of_label = g_new0(double, column->categories->len + 1);
-  gboolean has_years = changes_month(column);
-  for (guint i = 0; i < column->categories->len; i++)
-    of_label[i] = number_in_label(column->categories->pdata[i], has_years);
-  double *numbers = g_new0(double, column->n_rows + 1);
-  for (int row = 0; row < column->n_rows; row++) {
-    double value = cas_column_value(column, row);
-    numbers[row] = cas_column_has_labels(column) && !isnan(value) ? of_label[(int)value] : value;
-  }
-  return numbers;
-}
-
 static double date_of(double year, double month, double day) {
   double days = 0;
   gboolean is_valid = fabs(year) + fabs(month) + fabs(day) < 1e5 &&
                       cas_date_of((int)year, (int)month, (int)day, &days);
   return is_valid ? days : NAN;
+}
+
+static double year_of(double days) {
+  return 1970 + floor(cas_month_of(days) / 12);
+}
+
+/* From 2000-01 to 2011-12, they have been read as months. */
+static gboolean holds_financial_years(const CasColumn *column) {
+  double first = NAN;
+  gboolean varies = FALSE;
+  for (int row = 0; column->type == CAS_COLUMN_DATE && row < column->n_rows; row++) {
+    double days = cas_column_value(column, row);
+    if (isnan(days))
+      continue;
+    if (days != date_of(year_of(days), year_of(days) - 1999, 1))
+      return FALSE;
+    first = isnan(first) ? days : first;
+    varies |= days != first;
+  }
+  return varies;
+}
+
+double *cas_stamp_numbers(const CasColumn *column) {
+  g_autofree double *of_label = g_new0(double, column->categories->len + 1);
+  gboolean has_years = changes_month(column);
+  for (guint i = 0; i < column->categories->len; i++)
+    of_label[i] = number_in_label(column->categories->pdata[i], has_years);
+  gboolean is_financial = holds_financial_years(column);
+  double *numbers = g_new0(double, column->n_rows + 1);
+  for (int row = 0; row < column->n_rows; row++) {
+    double value = cas_column_value(column, row);
+    value = is_financial && !isnan(value) ? year_of(value) : value;
+    numbers[row] = cas_column_has_labels(column) && !isnan(value) ? of_label[(int)value] : value;
+  }
+  return numbers;
 }
 
 static double week_of(double year, double week) {
@@ -135,7 +157,7 @@ CasTimeCode cas_guess_time_code(const CasColumn *column) {
       CAS_TIME_AS_MONTHS,       CAS_TIME_AS_WEEKS,        CAS_TIME_AS_DIGITS,
       CAS_TIME_AS_SECONDS,      CAS_TIME_AS_MILLISECONDS, CAS_TIME_AS_SERIALS};
   if (column->type == CAS_COLUMN_DATE)
-    return CAS_TIME_AS_DATES;
+    return holds_financial_years(column) ? CAS_TIME_AS_YEARS : CAS_TIME_AS_DATES;
   g_auto(GStrv) words = cas_name_words(column->name);
   gboolean names_years = cas_name_is_in(words, CAS_YEAR_WORDS);
   gboolean names_weeks = cas_any_word_is_in(words, " week wk woche kw semaine semana yearweek ");
