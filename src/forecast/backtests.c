@@ -118,8 +118,6 @@ static void settle_baselines(GArray *trials, const CasSeriesSet *set, int season
     double *path = trial->projection.paths[CAS_METHOD_BASELINE];
     cas_repeat_last_season(cas_past_before(set, trial->outlook.series, trial->tick), season,
                            trial->projection.horizon, path);
-    for (int h = 0; h < trial->projection.horizon; h++)
-      trial->outlook.steps[h].baseline = path[h];
   }
 }
 
@@ -132,7 +130,7 @@ static void add_errors(CasBacktestScore *score, const CasOriginTrial *trial) {
     score->n_values++;
     score->mae += fabs(actual - step->prediction);
     score->rmse += pow(actual - step->prediction, 2);
-    score->baseline_rmse += pow(actual - step->baseline, 2);
+    score->baseline_rmse += pow(actual - trial->projection.paths[CAS_METHOD_BASELINE][h], 2);
     score->inside += step->low <= actual && actual <= step->high;
     for (int method = 0; method < CAS_N_METHODS; method++)
       score->method_mae[method] += fabs(actual - trial->projection.paths[method][h]);

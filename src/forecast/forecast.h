@@ -22,7 +22,7 @@ typedef enum {
 
 typedef struct {
   double prediction, low, high;
-  double baseline; /* in a backtest, with the season that the whole history shows */
+  double baseline;
 } CasForecastStep;
 
 /* The steps that follow an origin, forecast from nothing but what came before it. */

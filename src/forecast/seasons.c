@@ -301,10 +301,11 @@ static Trial find_nested(const Search *search, Trial whole) {
 /* Step numbers often count quarters, days, months or hours, which need less proof than a search. */
 static void try_usual_lengths(Search *search) {
   static const double lengths[] = {4, 7, 12, 24};
-  Trial best = {.evidence = CLEAR_EVIDENCE};
+  Trial best = {0};
   for (gsize i = 0; i < G_N_ELEMENTS(lengths); i++) {
     Trial trial = try_length(search, lengths[i], G_MAXINT);
-    best = trial.evidence > best.evidence ? trial : best;
+    if (trial.evidence > fmax(best.evidence, clear_evidence(search, lengths[i])))
+      best = trial;
   }
   if (best.length > 0)
     accept(search, best);

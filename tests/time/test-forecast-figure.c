@@ -74,7 +74,7 @@ static void test_hint(void) {
   g_free(cas_test_write("counts.csv", text->str));
   g_auto(CasCommandResult) result = cas_command_run("train counts.csv");
   g_assert_cmpint(result.status, !=, 0);
-  cas_assert_contains(result.err, "“cnt” 10 steps ahead, train with --forecast 10.");
+  cas_assert_contains(result.err, "“cnt” 10 time steps ahead, train with --forecast 10.");
 }
 
 int main(int argc, char **argv) {

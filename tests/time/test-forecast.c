@@ -176,8 +176,7 @@ static void test_few_years_of_sales(void) {
     for (int h = 0; h < 12; h++)
       g_assert_cmpfloat_with_epsilon(ahead_of(forecast, 0)[h].prediction / sales(n_steps + h), 1,
                                      0.13);
-    const CasOutlook *first = cas_outlook_at(forecast->backtests, 0);
-    g_assert_cmpfloat(first->steps->baseline, ==, set->series->values[first->origin - 12]);
+    g_assert_cmpfloat_with_epsilon(forecast->score.baseline_mae, 12 * 8, 20);
     g_autofree char *verdict = cas_forecast_describe_verdict(forecast);
     cas_assert_contains(verdict, n_steps < 36
                                      ? "no fair test against repeating the last 12 months"

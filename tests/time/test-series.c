@@ -258,11 +258,11 @@ static const struct {
      "1 step of 15 minutes", 96},
     {"Time,y", "%F %R", office_hours, 119, "2018-01-19 16:30:00,2018-01-22 09:30:00", "1 hour", 8},
     {"Time,y", "%F %R", night_hours, 119, "2018-01-21 02:00:00,2018-01-21 21:00:00", "1 hour", 6},
-    {"Time,y", "%F %T.%f", tenths, 59, "2018-01-01 00:00:05.900,2018-01-01 00:00:06.000", "1 step",
-     864000},
-    {"Step,y", "%-j", days, 58, "59,60", "1 step", 0},
-    {"Day,y", "%-j", weeks, 50, "351,358", "1 step", 0},
-    {"Week,y", "Week %-V", weeks, 50, "51,52", "1 step", 0},
+    {"Time,y", "%F %T.%f", tenths, 59, "2018-01-01 00:00:05.900,2018-01-01 00:00:06.000",
+     "1 time step", 864000},
+    {"Step,y", "%-j", days, 58, "59,60", "1 time step", 0},
+    {"Day,y", "%-j", weeks, 50, "351,358", "1 time step", 0},
+    {"Week,y", "Week %-V", weeks, 50, "51,52", "1 time step", 0},
 };
 
 /* In order, newest first, shuffled, with steps missing, and as newer data. */
@@ -453,6 +453,12 @@ static void test_sheet_habits(void) {
   assert_refused("Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec\n2018,1,2,3,4,5,6,7,8,9,8,7,"
                  "6\n2019,2,3,4,5,6,7,8,9,8,7,6,5\n2020,3,4,5,6,7,8,9,8,7,6,5,4",
                  (CasTaskOptions){0}, "side by side");
+  assert_refused("Month,2018,2019\nJan,1,2\nFeb,3,5\nMar,2,4", (CasTaskOptions){0},
+                 "years stand side by side");
+  g_autoptr(CasSeriesSet) priced =
+      read_text("Month,Sales,Price\n2018-01,70,5\n2018-02,90,4\n2018-03,50,6\n2018-04,,3");
+  g_assert_cmpstr(priced->format->target.name, ==, "Sales");
+  assert_remark(priced, "“Price” has values for the steps ahead");
 }
 
 static void test_no_time(void) {
@@ -534,6 +540,12 @@ static void test_financial_years(void) {
   g_autoptr(CasSeriesSet) set = read_text(text->str);
   assert_counts_up(set->series, 30, 0);
   assert_next(set, "2020,2021");
+  g_string_assign(text, "Year,y");
+  for (int i = 0; i < 12; i++)
+    g_string_append_printf(text, "\n%d-%02d,%d.5", 2000 + i, i + 1, i);
+  g_autoptr(CasSeriesSet) like_months = read_text(text->str);
+  assert_counts_up(like_months->series, 12, 0);
+  assert_next(like_months, "2012,2013");
 }
 
 static void test_newer_faults(void) {

@@ -193,7 +193,7 @@ typedef enum {
 } Word;
 
 static char *count_in_words(Word word, int n) {
-  const char *const formats[] = {g_dngettext(GETTEXT_PACKAGE, "%d step", "%d steps", n),
+  const char *const formats[] = {g_dngettext(GETTEXT_PACKAGE, "%d time step", "%d time steps", n),
                                  g_dngettext(GETTEXT_PACKAGE, "%d second", "%d seconds", n),
                                  g_dngettext(GETTEXT_PACKAGE, "%d minute", "%d minutes", n),
                                  g_dngettext(GETTEXT_PACKAGE, "%d hour", "%d hours", n),

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define HORIZONS_A_SERIES 6 /* leave enough to learn from and to test on */
+#define HORIZONS_A_SERIES 3 /* leave enough to learn from and to test on */
 #define LONGEST_USUAL_HORIZON 200
 
 CasSeriesSet *cas_series_set_new(const char *name, CasSeriesFormat *format, int n_series) {

@@ -90,7 +90,7 @@ static void set_axes(Panel *panel) {
   for (int part = CAS_TIME_MAIN + 1; part < CAS_N_TIME_PARTS; part++)
     title = format->time[part].name ? NULL : title;
   if (!title || format->lacks_names)
-    title = is_date ? _("Date") : _("Step");
+    title = is_date ? _("Date") : C_("time", "Step");
   panel->plot = (CasPlot){.x = {title, time_at(panel, panel->first), time_at(panel, end_of(panel)),
                                 .whole_numbers = !is_date && fmod(panel->clock->step, 1) == 0,
                                 .tight = TRUE, .is_date = is_date},
