@@ -14,7 +14,8 @@
 /* With more, they are what the series does. */
 #define FEW_SHOCKS 2
 #define STEPS_A_SHOCK 500
-/* After a jump, so many steps stay this share of its size away from as many before it. */
+/* After a jump, so many steps, or a third of a season, stay this share of its size away from as
+ * many before it. */
 #define SETTLED_STEPS 5
 #define CLEAR_SHARE 0.5
 /* That is evidence too, so it may be this share of a shock's usual size. */
@@ -86,16 +87,17 @@ static gboolean is_spike(const Series *series, int t, double limit) {
 /* The change of level at that step, against the season before or after; or 0 unless the steps on
  * one side all lie well clear of those on the other. */
 static double measure_jump(const Series *series, int t) {
-  int back = series->season == 1                   ? 0
-             : t - SETTLED_STEPS >= series->season ? series->season
-                                                   : -series->season;
-  if (t < SETTLED_STEPS || t + SETTLED_STEPS + MAX(-back, 0) > series->count)
+  int span = MAX(SETTLED_STEPS, series->season / 3);
+  int back = series->season == 1          ? 0
+             : t - span >= series->season ? series->season
+                                          : -series->season;
+  if (t < span || t + span + MAX(-back, 0) > series->count)
     return 0;
   double rise = surprise_at(series, t);
   double lowest_after = INFINITY;
   double highest_before = -INFINITY;
   double total = 0;
-  for (int i = t - SETTLED_STEPS; i < t + SETTLED_STEPS; i++) {
+  for (int i = t - span; i < t + span; i++) {
     double value = (series->values[i] - (back != 0 ? series->values[i - back] : 0)) / rise;
     total += i < t ? -value : value;
     if (i < t)
@@ -103,8 +105,7 @@ static double measure_jump(const Series *series, int t) {
     else
       lowest_after = fmin(lowest_after, value);
   }
-  return lowest_after - highest_before > CLEAR_SHARE && !isnan(total) ? rise * total / SETTLED_STEPS
-                                                                      : 0;
+  return lowest_after - highest_before > CLEAR_SHARE && !isnan(total) ? rise * total / span : 0;
 }
 
 static GArray *list_shocks(const Series *series) {
