@@ -178,8 +178,10 @@ gboolean cas_series_find_roles(const CasTable *table, const CasTaskOptions *opti
   CasRoleSearch search = {table, roles, taken, MIN((int)table->columns->len, SEARCHED_COLUMNS)};
   if (!take_options(&search, options, error))
     return FALSE;
-  return cas_find_keys(&search, error) && (roles->source.target || guess_target(&search, error)) &&
-         check_target(roles->source.target, error) && find_others(&search, options, error);
+  if (!cas_find_keys(&search, error) || (!roles->source.target && !guess_target(&search, error)))
+    return FALSE;
+  g_assert(roles->source.target);
+  return check_target(roles->source.target, error) && find_others(&search, options, error);
 }
 
 void cas_series_roles_clear(CasSeriesRoles *roles) {
