@@ -97,6 +97,8 @@ void cas_paint_typical_surfaces(CasCanvas *canvas, const CasScene *scene) {
     CasPainter *painter = painter_for(own.run);
     own.is_lane = TRUE;
     cas_begin_panel(canvas, area, scene, entrants, (int)i);
+    /* A square in the middle of a tall panel would stand far from its title. */
+    canvas->area.height = fmin(canvas->area.height, canvas->area.width);
     /* The panel's own read-out takes the place of the run's. */
     cas_offer_trial(canvas, scene, canvas->area, g_array_index(entrants, int, i),
                     trial_of(scene, entrants, i));
