@@ -22,7 +22,8 @@ int cas_band_unit(const CasCascadeView *view, int index) {
   for (int node = 0; view->individual && view->change && node <= band->first_node; node++)
     if (view->change->nodes[node] < 0)
       unit = node == band->first_node ? 0 : unit - 1;
-  return unit;
+  /* A damaged run's tags need not match its parent's. */
+  return unit >= 1 && unit <= view->units.n_units ? unit : 0;
 }
 
 double cas_band_radius(const CasCascadeView *view, int index) {
