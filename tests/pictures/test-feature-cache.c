@@ -112,7 +112,7 @@ static void test_two_processes(void) {
   g_auto(CasCommandResult) trained = cas_command_run(train);
   g_assert_cmpint(trained.status, ==, 0);
   put_classes("new", 20, 20);
-  GSubprocess *other = cas_command_start("predict run.cascade new", NULL);
+  g_autoptr(GSubprocess) other = cas_command_start("predict run.cascade new", NULL);
   g_auto(CasCommandResult) first = cas_command_run("predict run.cascade new");
   g_auto(CasCommandResult) second = cas_command_wait(other);
   cas_assert_contains(first.out, "dark/39.png,dark,");
@@ -122,8 +122,8 @@ static void test_two_processes(void) {
   put("file", bytes_of(""));
   g_autofree char *file = cas_test_path("file");
   g_autofree char *setting = g_strconcat("XDG_CACHE_HOME=", file, NULL);
-  g_auto(CasCommandResult) uncached =
-      cas_command_wait(cas_command_start("predict run.cascade new", setting));
+  g_autoptr(GSubprocess) without = cas_command_start("predict run.cascade new", setting);
+  g_auto(CasCommandResult) uncached = cas_command_wait(without);
   g_assert_cmpstr(first.out, ==, uncached.out);
 }
 
