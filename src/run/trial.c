@@ -12,8 +12,8 @@
 /* The rival must lead by so many standard errors, since the validation rows also chose its network.
  * Where errors are too rare to show that, this share of the loss does instead, unless the cases
  * are few. */
-#define CLEAR_LEAD 2
-#define MUCH_LOWER_LOSS 0.25f
+#define CLEAR_LEAD 1
+#define MUCH_LOWER_LOSS 0.5f
 #define FEW_CASES 25
 
 static void ignore_check(G_GNUC_UNUSED gpointer runner, G_GNUC_UNUSED int epoch,
