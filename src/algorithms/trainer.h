@@ -36,7 +36,7 @@ typedef struct {
   float *out_of_fold;
   /* Where `best` has learnt from them, and its measures do not say so: theirs beforehand. */
   CasTally held_out;
-  CasNetwork *unlearnt; /* the network that those are of; or NULL */
+  CasNetwork *unlearnt;  /* the network that those are of; or NULL */
   CasFrontier *frontier; /* one of its points has the best network; or NULL */
   int fixed_connections; /* an encoder's, which count towards `max-connections` */
 

@@ -22,7 +22,8 @@ static void on_open(Actions *self) {
 }
 
 static void on_open_folder(Actions *self) {
-  cas_ask_folder(GTK_WIDGET(self->window), _("Open a Folder of Pictures or Samples, or a Study"), open_path);
+  cas_ask_folder(GTK_WIDGET(self->window), _("Open a Folder of Pictures or Samples, or a Study"),
+                 open_path);
 }
 
 static void on_open_source(Actions *self, GVariant *source) {
