@@ -62,12 +62,12 @@ void cas_runner_init_trainer(CasRunner *runner, CasTrainer *trainer, CasBackend 
 CasBackend *cas_runner_open_device(CasRunner *runner, const CasDataset *data, CasNeeds needs,
                                    int batch_size, GError **error);
 
-/* For an observer's `open_backend`. */
-CasBackend *cas_runner_open_backend(gpointer runner, const CasDataset *rows, CasPath path,
+/* For an observer's `open_backend`. In this and the next, `data` is the runner. */
+CasBackend *cas_runner_open_backend(gpointer data, const CasDataset *rows, CasPath path,
                                     GError **error);
 
 /* Says what it is busy with, or NULL, and returns whether the run goes on. */
-gboolean cas_runner_set_activity(gpointer runner, const char *activity);
+gboolean cas_runner_set_activity(gpointer data, const char *activity);
 
 /* Shows the run with a copy of the setup as it now stands, naming the backend. */
 void cas_runner_publish_setup(CasRunner *runner, const CasBackend *backend);

@@ -109,6 +109,20 @@ static gboolean are_initials(const GArray *spellings) {
   return FALSE;
 }
 
+/* Of two spellings of one label. */
+static Kind kind_of_pair(const char *first, const char *second, gboolean all_short) {
+  /* File names that differ in case are different files. */
+  if (cas_is_picture_name(second))
+    return SYMBOL;
+  /* They differ only by a dot. */
+  if (g_str_has_prefix(first, second) || g_str_has_prefix(second, first))
+    return WORD;
+  Kind kind = MAX(kind_of(first), kind_of(second));
+  /* Co and CO are two substances, though No and NO are one answer. */
+  return kind == WORD && all_short && g_ascii_isupper(*first) && g_ascii_isupper(*second) ? LETTER
+                                                                                          : kind;
+}
+
 /* Case means something in a whole column or nowhere in it. */
 static CasSpellings judge_spellings(const GArray *spellings) {
   const Spelling *all = (const Spelling *)spellings->data;
@@ -126,16 +140,7 @@ static CasSpellings judge_spellings(const GArray *spellings) {
     n_keys += head == i;
     if (g_str_equal(all[head].tidy, all[i].tidy))
       continue;
-    gboolean only_dot = g_str_has_prefix(all[head].tidy, all[i].tidy) ||
-                        g_str_has_prefix(all[i].tidy, all[head].tidy);
-    /* File names that differ in case are different files. */
-    Kind kind = cas_is_picture_name(all[i].tidy) ? SYMBOL
-                : only_dot                       ? WORD
-                           : MAX(kind_of(all[head].tidy), kind_of(all[i].tidy));
-    /* Co and CO are two substances, though No and NO are one answer. */
-    if (kind == WORD && !only_dot && all_short && g_ascii_isupper(*all[head].tidy) &&
-        g_ascii_isupper(*all[i].tidy))
-      kind = LETTER;
+    Kind kind = kind_of_pair(all[head].tidy, all[i].tidy, all_short);
     int count = kind == LETTER ? all[i].word->count : 0;
     n_slips += count;
     has_rival |= count >= MIN_HABIT && 2 * count > all[head].word->count;
