@@ -9,7 +9,8 @@ static GBytes *raw_array(const char *type, const char *shape, gboolean fortran, 
   g_autofree char *header = g_strdup_printf("{'descr': %s, 'fortran_order': %s, 'shape': (%s), }\n",
                                             type, fortran ? "True" : "False", shape);
   GString *file = g_string_new_len("\x93NUMPY\1\0", 8);
-  g_string_append_len(file, (char[]){(char)strlen(header), 0}, 2);
+  const char length[] = {(char)strlen(header), 0};
+  g_string_append_len(file, length, sizeof length);
   g_string_append(file, header);
   return g_string_free_to_bytes(g_string_append_len(file, bytes, (gssize)size));
 }
