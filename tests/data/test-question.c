@@ -19,7 +19,7 @@ static void add_cell(GString *text, char kind, int row, CasRandom *random) {
                                    3 * row + (noise < 0.5), 7,
                                    2000 + row % 9}[strchr(wholes, kind) - wholes]);
   else if (kind == 'c')
-    g_string_append(text, (const char *[]){"oak", "elm", "ash"}[class]);
+    g_string_append(text, ((const char *[]){"oak", "elm", "ash"})[class]);
   else if (kind == 'y')
     g_string_append(text, noise < 0.5 ? "yes" : "no");
   else if (kind == 'f')

@@ -78,7 +78,7 @@ static void make_row(CasRandom *random, gboolean is_new, char **cells) {
   cells[COLOUR] = g_strdup(is_new && days < 0.1 ? "" : colours[colour]);
   /* Floats cannot tell these apart. */
   cells[STAMP] = g_strdup_printf("%.2f", 1.7e9 + 100 * days);
-  cells[SWITCH] = g_strdup((const char *[]){"off", "on", "neither"}[on]);
+  cells[SWITCH] = g_strdup(((const char *[]){"off", "on", "neither"})[on]);
   cells[DEPTH] = g_strdup_printf("%.4g", 1e-6 * depth);
   cells[THREE] = g_strdup(classes[(score > -0.2) + (score > 0.8)]);
   cells[TWO] = g_strdup(score > 0.3 ? "-1" : "+\"");

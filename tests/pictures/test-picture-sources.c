@@ -59,7 +59,9 @@ static GBytes *array_of(const char *shape, const float *values, gsize count) {
   g_autofree char *header =
       g_strdup_printf("{'descr': '=f4', 'fortran_order': False, 'shape': (%s), }\n", shape);
   GString *file = g_string_new_len("\x93NUMPY\1\0", 8);
-  g_string_append(g_string_append_len(file, (char[]){(char)strlen(header), 0}, 2), header);
+  const char length[] = {(char)strlen(header), 0};
+  g_string_append_len(file, length, sizeof length);
+  g_string_append(file, header);
   return g_string_free_to_bytes(
       g_string_append_len(file, (const char *)values, (gssize)(count * sizeof(float))));
 }

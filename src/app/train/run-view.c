@@ -181,7 +181,7 @@ static void list_sequences(CasRunView *self, const CasSetup *setup) {
     gtk_string_list_take(names, cas_describe_shown_sequence(setup, part));
   self->lists_sequences = TRUE;
   cas_chooser_fill(self->sequence_chooser, names, 0);
-  /* The button is narrow, and the names differ at their ends. */
+  /* The button is narrow, and the figure's legend names the sequence. */
   g_autoptr(GtkListItemFactory) button =
       gtk_builder_list_item_factory_new_from_resource(NULL, CAS_UI("train/sequence-item"));
   gtk_drop_down_set_factory(self->sequence_chooser, button);
