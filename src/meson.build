@@ -12,6 +12,14 @@ openblas = dependency('openblas', include_type: 'system')
 # And so are oneDNN, for pretrained features, and libcurl, for downloading their weights.
 cc.has_header('oneapi/dnnl/dnnl.h', required: true)
 
+# Distributions name oneDNN differently: libdnnl.so.3 or libdnnl.so.3.6.
+onednn = run_command(cc.cmd_array(), '-print-file-name=libdnnl.so', check: true).stdout().strip()
+onednn_headers = run_command('objdump', '-p', onednn, env: {'LC_ALL': 'C'}, check: true).stdout()
+configure_file(
+  output: 'onednn-name.h',
+  configuration: {'CAS_ONEDNN_NAME': '"@0@"'.format(onednn_headers.split('SONAME')[1].split()[0])},
+)
+
 engine_libraries = [
   openblas.partial_dependency(compile_args: true, includes: true),
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),

@@ -77,8 +77,8 @@ static void read_file(const char *file, const char *path) {
        g_match_info_next(match, NULL)) {
     g_autofree char *quote = g_match_info_fetch(match, 1);
     g_autofree char *header = g_match_info_fetch(match, 2);
-    /* The build writes the headers of resources. */
-    if (g_str_has_suffix(header, "-resource.h"))
+    /* The build writes the headers of resources, and oneDNN's name. */
+    if (g_str_has_suffix(header, "-resource.h") || g_str_equal(header, "onednn-name.h"))
       continue;
     Include include = {g_strdup(file), g_steal_pointer(&header), *quote == '<'};
     g_array_append_val(includes, include);

@@ -71,7 +71,8 @@ static gboolean is_plain_and_shallow(const char *text, gsize size) {
 JsonParser *cas_json_parse(GBytes *text, GError **error) {
   gsize size = 0;
   const char *start = g_bytes_get_data(text, &size);
-  g_autoptr(JsonParser) parser = json_parser_new_immutable();
+  /* An immutable parser aborts on some texts in JSON-GLib 1.10. */
+  g_autoptr(JsonParser) parser = json_parser_new();
   if (is_plain_and_shallow(start, size) &&
       json_parser_load_from_data(parser, start, (gssize)size, NULL))
     return g_steal_pointer(&parser);

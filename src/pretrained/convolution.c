@@ -5,10 +5,9 @@
 #include "core/error.h"
 #include "core/library.h"
 #include "core/parallel.h"
+#include "onednn-name.h"
 
 #include <oneapi/dnnl/dnnl.h>
-
-#define LIBRARY "libdnnl.so." G_STRINGIFY(DNNL_VERSION_MAJOR)
 
 /* Version 3 turned descriptions from structs into handles. */
 #if DNNL_VERSION_MAJOR >= 3
@@ -77,7 +76,7 @@ static gboolean load(GError **error) {
   CAS_LOCK_SCOPE(&lock);
   if (dnnl.engine)
     return TRUE;
-  return cas_library_load(LIBRARY, symbols, error) &&
+  return cas_library_load(CAS_ONEDNN_NAME, symbols, error) &&
          (dnnl.engine_create(&dnnl.engine, dnnl_cpu, 0) == dnnl_success || fail_set_up(error));
 }
 

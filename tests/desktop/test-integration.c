@@ -37,11 +37,14 @@ static void test_desktop_entry(void) {
   expect_output("desktop-file-validate", "desktop-file-validate " BUILT(ID ".desktop"), "");
 }
 
+/* The project has no home page, which newer validators warn of. Any other warning fails. */
 static void test_appstream(void) {
-  g_autofree char *output = run_tool(
-      "appstreamcli", "appstreamcli validate --no-net --no-color " BUILT(ID ".metainfo.xml"));
-  if (output)
-    cas_assert_contains(output, "Validation was successful");
+  expect_output("appstreamcli",
+                "report=$(appstreamcli validate --no-net --no-color " BUILT(
+                    ID ".metainfo.xml") "); "
+                                        "grep -c Validation <<<$report; ! grep '^[EW]:' <<<$report "
+                                        "| grep -v url-homepage-missing",
+                "1\n");
 }
 
 static void test_mime_type(void) {
