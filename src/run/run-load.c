@@ -182,6 +182,23 @@ static void read_list(CasRunReader *reader, const char *name,
     read(reader, cas_json_item(json, reader->root, name, i));
 }
 
+/* Saving finds the individuals through the frames' generations, and their numbers have no gaps. */
+static void check_individuals(CasRunReader *reader, const CasHistory *history) {
+  if (reader->json.bad_member)
+    return;
+  g_autofree gboolean *has_lived = g_new0(gboolean, reader->individuals->len + 1);
+  for (int index = 0, generation = 0; index < (int)history->frames->len; index++) {
+    const CasPopulation *population = cas_history_frame(history, index)->event.population;
+    if (!population || population->generation != generation)
+      continue;
+    generation++;
+    for (int rank = 0; rank < (int)population->members->len; rank++)
+      has_lived[cas_population_member(population, rank)->id - 1] = TRUE;
+  }
+  for (guint i = 1; i < reader->individuals->len; i++)
+    require(reader, has_lived[i - 1] || !has_lived[i], "individuals");
+}
+
 static CasPopulation *population_of(CasRunReader *reader, JsonObject *frame) {
   if (!cas_json_has(frame, "generation"))
     return NULL;
@@ -348,6 +365,7 @@ static void read_run(CasRunReader *reader, CasRun *run) {
   read_list(reader, "generations", read_population);
   require(reader, (run->outcome == CAS_OUTCOME_RUNNING) == reader->under_way, "outcome");
   read_result(reader, reader->root, run);
+  check_individuals(reader, &run->history);
   if (!json->bad_member && !reader->under_way && cas_json_has(reader->root, "frontier"))
     read_frontier(reader, cas_json_object(json, reader->root, "frontier"), run);
   if (!json->bad_member && !reader->under_way && cas_json_has(reader->root, "forecast"))
