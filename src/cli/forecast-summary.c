@@ -1,6 +1,7 @@
 #include "cli/forecast-summary.h"
 
 #include "cli/cli.h"
+#include "cli/run-summary.h"
 #include "core/text-table.h"
 #include "forecast/forecaster.h"
 
@@ -70,7 +71,6 @@ static void add_forecast(JsonBuilder *json, const CasForecast *forecast) {
 
 void cas_cli_report_forecast_json(const CasRun *run) {
   const CasSetup *setup = run->setup;
-  const CasEvent *result = &cas_run_last_frame(run)->event;
   g_autoptr(JsonBuilder) json = json_builder_new();
   cas_json_begin_object(json, NULL);
   cas_json_begin_array(json, "target");
@@ -80,17 +80,7 @@ void cas_cli_report_forecast_json(const CasRun *run) {
   cas_json_add_text(json, "task", cas_task_id(CAS_TASK_REGRESSION));
   cas_json_add_flag(json, "task_guessed", FALSE);
   cas_json_add_text(json, "split_by", cas_split_by_id(setup->split_by));
-  cas_json_add_text(json, "algorithm", setup->algorithm->id);
-  cas_json_add_text(json, "preset", setup->preset);
-  cas_json_add_text(json, "device", setup->device_id);
-  cas_json_add_text(json, "device_name", setup->device_name);
-  cas_json_add_text(json, "device_reason", setup->device_reason);
-  cas_json_add_int(json, "seed", (gint64)setup->seed);
-  cas_json_add_text(json, "outcome", cas_outcome_ids[run->outcome]);
-  cas_json_add_int(json, "hidden_units", cas_network_hidden_units(result->network));
-  cas_json_add_int(json, "connections", cas_network_connections(result->network));
-  cas_json_add_int(json, "epochs", result->epoch);
-  cas_json_add_real(json, "train_seconds", run->seconds);
+  cas_cli_add_training(json, run);
   add_backtests(json, &run->forecast->score);
   add_forecast(json, run->forecast);
   g_autofree char *verdict = cas_forecast_describe_verdict(run->forecast);

@@ -97,12 +97,9 @@ static void add_threshold(JsonBuilder *json, const CasRun *run) {
   json_builder_end_object(json);
 }
 
-void cas_cli_report_json(const CasRun *run) {
+void cas_cli_add_training(JsonBuilder *json, const CasRun *run) {
   const CasSetup *setup = run->setup;
   const CasEvent *result = &cas_run_last_frame(run)->event;
-  g_autoptr(JsonBuilder) json = json_builder_new();
-  cas_json_begin_object(json, NULL);
-  add_question(json, run);
   cas_json_add_text(json, "algorithm", setup->algorithm->id);
   cas_json_add_text(json, "preset", setup->preset);
   cas_json_add_text(json, "device", setup->device_id);
@@ -116,6 +113,14 @@ void cas_cli_report_json(const CasRun *run) {
   if (result->population)
     cas_json_add_int(json, "generations", result->population->generation);
   cas_json_add_real(json, "train_seconds", run->seconds);
+}
+
+void cas_cli_report_json(const CasRun *run) {
+  const CasSetup *setup = run->setup;
+  g_autoptr(JsonBuilder) json = json_builder_new();
+  cas_json_begin_object(json, NULL);
+  add_question(json, run);
+  cas_cli_add_training(json, run);
   if (run->encoder) {
     cas_json_begin_object(json, "encoder");
     cas_json_add_text(json, "layers", cas_settings_text(setup->settings, "encoder"));
