@@ -61,11 +61,15 @@ static char *write_input(GBytes *input, const char *folder, const char *name) {
   return path;
 }
 
+static CasTable *load(GBytes *input, const char *folder, const char *extension, GError **error) {
+  g_autofree char *name = g_strconcat("input.", extension, NULL);
+  g_autofree char *path = write_input(input, folder, name);
+  return cas_table_load(path, &(CasReadOptions){0}, NULL, error);
+}
+
 static gboolean read_data(const CasFuzzTarget *target, GBytes *input, const char *folder,
                           GError **error) {
-  g_autofree char *name = g_strconcat("input.", target->name, NULL);
-  g_autofree char *path = write_input(input, folder, name);
-  g_autoptr(CasTable) table = cas_table_load(path, &(CasReadOptions){0}, NULL, error);
+  g_autoptr(CasTable) table = load(input, folder, target->name, error);
   if (!table || (double)table->n_rows * table->columns->len > MAX_USED_CELLS)
     return table != NULL;
   g_autoptr(CasProblem) problem = cas_problem_new(table, &(CasTaskOptions){0}, error);
@@ -74,6 +78,19 @@ static gboolean read_data(const CasFuzzTarget *target, GBytes *input, const char
   g_autoptr(CasDataset) data =
       split ? cas_encode(problem, split, CAS_SCALING_STANDARD, &encoding, error) : NULL;
   return data != NULL;
+}
+
+static gboolean read_series(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
+                            const char *folder, GError **error) {
+  g_autoptr(CasTable) table = load(input, folder, "csv", error);
+  if (!table)
+    return FALSE;
+  g_free(cas_series_suggest_forecast(table));
+  g_autoptr(CasSeriesSet) set = cas_series_from_table(table, &(CasTaskOptions){0}, error);
+  if (!set)
+    return FALSE;
+  g_free(cas_series_describe(set));
+  return cas_forecast_check(set, cas_series_usual_horizon(set), error);
 }
 
 static gboolean read_picture(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *input,
@@ -109,9 +126,12 @@ static gboolean read_run(G_GNUC_UNUSED const CasFuzzTarget *target, GBytes *inpu
   if (!cas_figure_objection(figure, run->setup))
     draw(figure, &scene);
   g_autoptr(CasModel) model = cas_run_model(run);
-  for (int i = 0; cas_model_format_at(i); i++)
+  for (int i = 0; cas_model_format_at(i) && cas_model_check_export(model, NULL); i++)
     g_bytes_unref(cas_model_format_at(i)->render(model, CAS_USUAL_PREFIX, NULL));
-  cas_trial_unref(cas_trial_new(run));
+  if (run->forecast)
+    g_free(cas_forecast_to_csv(run->forecast));
+  else
+    cas_trial_unref(cas_trial_new(run));
   g_autoptr(GBytes) saved = cas_run_pack(run, error);
   return saved != NULL;
 }
@@ -186,16 +206,17 @@ static const CasFuzzTarget targets[] = {
     {"splits", read_splits, TRUE},
     {"safetensors", read_weights, FALSE},
     {"ts", read_data, FALSE},
+    {"series", read_series, FALSE},
 };
 
 const CasFuzzTarget *cas_fuzz_target_at(int index) {
   return index < (int)G_N_ELEMENTS(targets) ? &targets[index] : NULL;
 }
 
-/* libgsf warns of the damage that it finds. */
+/* libgsf and GdkPixbuf's GIF loader warn of the damage that they find. */
 static gboolean is_fatal(const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
                          G_GNUC_UNUSED const char *message, G_GNUC_UNUSED gpointer data) {
-  return !domain || !g_str_has_prefix(domain, "libgsf");
+  return !domain || !(g_str_has_prefix(domain, "libgsf") || g_str_equal(domain, "GdkPixbuf"));
 }
 
 gboolean cas_fuzz(const CasFuzzTarget *target, const void *bytes, gsize size, const char *folder) {
