@@ -88,6 +88,22 @@ static void test_defaults_solve_the_puzzles(void) {
   }
 }
 
+/* Next to no error is left on these, so a candidate's correlation is huge. */
+static void test_new_units_keep_what_was_learnt(void) {
+  for (int i = 0; i < 12; i++) {
+    g_autoptr(CasProblem) problem = cas_test_problem(i % 2 ? "sample:wine" : "sample:iris", NULL);
+    g_autoptr(CasRun) run = cas_test_train(
+        problem, (CasTestPlan){"cascor", .seed = 1 + i / 2,
+                               .settings = i < 6 ? "unit-patience=0 max-hidden=10" : NULL});
+    const CasEvent *size = NULL;
+    for (int units = 2; (size = find_event(run, CAS_EVENT_SIZE_TRAINED, units)); units++) {
+      g_assert_cmpfloat(size->measures.parts[CAS_TRAIN].loss, <, 0.05);
+      const CasEvent *smaller = find_event(run, CAS_EVENT_SIZE_TRAINED, units - 1);
+      g_assert_true(i < 6 || smaller->measures.parts[CAS_TRAIN].loss >= 1e-4f);
+    }
+  }
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/cascades/only-cascor-freezes", test_only_cascor_freezes);
@@ -95,5 +111,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/cascades/casper-steps-by-region", test_casper_steps_by_region);
   g_test_add_func("/cascades/size-on-validation-rows", test_size_is_chosen_on_validation_rows);
   g_test_add_func("/cascades/defaults-solve-the-puzzles", test_defaults_solve_the_puzzles);
+  g_test_add_func("/cascades/new-units-keep-what-was-learnt", test_new_units_keep_what_was_learnt);
   return g_test_run();
 }

@@ -22,6 +22,13 @@
 /* A candidate that would open a new layer must be better than one that joins the deepest. */
 #define DESCENDANT_WORTH 0.8f
 
+/* A correlation is relative to the error, so it grows without bound as that vanishes. As a unit's
+ * first output weight it would then saturate the outputs. */
+#define MAX_FIRST_WEIGHT 4
+
+/* With less loss than this on classes, candidates have nothing left to correlate with. */
+#define NO_LOSS_LEFT 1e-4f
+
 enum { STOP_AS_FAHLMAN, STOP_AS_PRECHELT };
 enum { SCORE_BY_TASK, SCORE_COVARIANCE, SCORE_CASCADE2 };
 enum { CANDIDATES_AS_OUTPUTS, CANDIDATES_BY_RPROP };
@@ -250,7 +257,8 @@ static CasNetwork *install_best(const CasPool *pool, int most) {
     for (int o = 0; !pool->correlates_loss && o < n_outputs; o++)
       outgoing[o * n_units + unit] =
           (pool->fits_residuals ? -cas_pool_output_weight(pool, best, o)
-                                : -pool->correlations[best * n_outputs + o]) /
+                                : -CLAMP(pool->correlations[best * n_outputs + o],
+                                         -MAX_FIRST_WEIGHT, MAX_FIRST_WEIGHT)) /
           (float)n_units;
   }
   return cas_cascade_grow_group(pool->cascade, block, incoming, outgoing);
@@ -268,6 +276,14 @@ static gboolean prechelt_goes_on(CasTrainer *trainer, const CasMeasures *before,
   return trainer->epoch < PRECHELT_RUN_EPOCHS || cas_trainer_end(trainer, CAS_OUTCOME_EPOCH_LIMIT);
 }
 
+static gboolean conclude_size(CasTrainer *trainer, const CasTrained *size) {
+  CasTally training = size->measures.parts[CAS_TRAIN];
+  if (trainer->data->task == CAS_TASK_CLASSIFICATION && trainer->settings->unit_patience > 0 &&
+      !cas_trainer_can_be_solved(trainer) && training.misses == 0 && training.loss < NO_LOSS_LEFT)
+    cas_trainer_end(trainer, CAS_OUTCOME_NO_GAIN);
+  return cas_trainer_size_trained(trainer, size);
+}
+
 static gboolean add_unit(CasTrainer *trainer, const CasCascorSteps *steps, CasTrained *size) {
   const Settings *set = cas_cascor_settings(trainer);
   g_autoptr(GPtrArray) pools = draw_pools(trainer, size->network, steps);
@@ -282,7 +298,7 @@ static gboolean add_unit(CasTrainer *trainer, const CasCascorSteps *steps, CasTr
     return FALSE;
   if (set->keeps_largest)
     cas_trained_clear(&trainer->best);
-  return cas_trainer_size_trained(trainer, size) &&
+  return conclude_size(trainer, size) &&
          (set->stopping != STOP_AS_PRECHELT || prechelt_goes_on(trainer, &before, &size->measures));
 }
 
@@ -291,7 +307,7 @@ void cas_cascor_grow(CasTrainer *trainer, const CasNetwork *first, const CasCasc
   int unused = 0;
   gboolean going = trainer->resume_from ? cas_resume_growth(trainer, &size, &unused)
                                         : steps->train_outputs(trainer, first, FALSE, &size) &&
-                                              cas_trainer_size_trained(trainer, &size);
+                                              conclude_size(trainer, &size);
   while (going) {
     cas_trainer_mark_place(trainer, &size, unused);
     going = add_unit(trainer, steps, &size);

@@ -12,6 +12,7 @@ engine_sources += files(
   'forecast-save.c',
   'forecasting.c',
   'held-out.c',
+  'heats.c',
   'history.c',
   'memory.c',
   'network-load.c',
@@ -19,6 +20,7 @@ engine_sources += files(
   'numbers-file.c',
   'recorder.c',
   'recovery.c',
+  'rival.c',
   'rows-file.c',
   'run-load.c',
   'run-save.c',
@@ -30,6 +32,5 @@ engine_sources += files(
   'threshold.c',
   'time-left.c',
   'timeline.c',
-  'trial.c',
   'worker.c',
 )

@@ -78,13 +78,13 @@ void cas_runner_forward_notices(CasRunner *runner, const CasBackend *backend);
 /* In compress.c: gives the run its encoder, and returns the data in code. */
 CasDataset *cas_runner_compress(CasRunner *runner, const CasDataset *data, GError **error);
 
-/* In trial.c: completes the settings and trains with them, showing only the `activity`. The result
+/* In rival.c: completes the settings and trains with them, showing only the `activity`. The result
  * has no network if the run is stopped. Its validation figures are from before it learnt those
  * rows. */
 gboolean cas_runner_train_aside(CasRunner *runner, CasSettings *settings, const CasDataset *data,
                                 const char *activity, CasTrained *result, GError **error);
 
-/* Gives the run the algorithm's rival setting, if that does better on the validation rows. */
+/* Gives the run the algorithm's rival setting, if that does better on held-out rows. */
 gboolean cas_runner_try_rival(CasRunner *runner, const CasDataset *data, GError **error);
 
 /* In forecasting.c: fits the forecaster to the whole history, and returns its network's rows. */

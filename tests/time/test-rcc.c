@@ -5,6 +5,7 @@
 #include "model/results.h"
 #include "model/scores.h"
 #include "run/assessment.h"
+#include "run/heats.h"
 #include "run/run-file.h"
 #include "tests/support/support.h"
 
@@ -91,7 +92,7 @@ static char *read_states(const CasRun *run, int sequence, double y) {
 
 static void test_one_class_each(void) {
   g_autofree char *path = write_steps(DIRECTION, "ramps.csv");
-  g_autoptr(CasRun) trained = train(path, (CasTestPlan){.settings = "max-hidden=12"});
+  g_autoptr(CasRun) trained = train(path, (CasTestPlan){.settings = "max-hidden=12 readout=mean"});
   g_autoptr(CasRun) run = reopen(trained);
   g_assert_cmpint(run->setup->n_rows[CAS_TEST], ==, N_SEQUENCES / 5);
   g_assert_cmpstr(cas_settings_text(run->setup->settings, "keep"), ==, "largest");
@@ -150,10 +151,10 @@ static void test_each_step(void) {
 
 /* Bits of unequal lengths. The target is the last one, or else each third step has the bit of the
  * step before, which has no target itself. */
-static char *write_bits(gboolean has_one_target) {
+static char *write_bits(int n_sequences, gboolean has_one_target) {
   CasRandom random = cas_random_new(2, CAS_STREAM_SAMPLE);
   g_autoptr(GString) text = g_string_new("id,x,y\n");
-  for (int id = 0; id < 150; id++) {
+  for (int id = 0; id < n_sequences; id++) {
     int bits = cas_random_below(&random, 1 << 16);
     for (int step = 0, length = 6 + id % 9; step < length; step++) {
       g_string_append_printf(text, "s%d,%d,", id, bits >> step & 1);
@@ -166,7 +167,7 @@ static char *write_bits(gboolean has_one_target) {
 }
 
 static void test_chooses_readout(void) {
-  g_autofree char *path = write_bits(TRUE);
+  g_autofree char *path = write_bits(150, TRUE);
   g_autoptr(CasRun) trained = train(path, (CasTestPlan){.settings = "max-hidden=9"});
   g_autoptr(CasRun) run = reopen(trained);
   g_assert_cmpstr(cas_settings_text(run->setup->settings, "readout"), ==, "last");
@@ -177,8 +178,44 @@ static void test_chooses_readout(void) {
   g_assert_cmpfloat(cas_run_error(told, CAS_TEST), >, 0);
 }
 
+/* Ten validation sequences could not show the difference by themselves. */
+static void test_few_sequences_choose_by_folds(void) {
+  g_autofree char *path = write_bits(50, TRUE);
+  for (int seed = 1; seed <= 4; seed++) {
+    g_autoptr(CasRun) run = train(path, (CasTestPlan){.seed = seed, .settings = "max-hidden=9"});
+    g_assert_cmpstr(cas_settings_text(run->setup->settings, "readout"), ==, "last");
+  }
+}
+
+static void test_heats_judge_each_case_once(void) {
+  g_autoptr(CasDataset) data =
+      cas_dataset_new(CAS_TASK_CLASSIFICATION, 1, 2, (int[]){30, 10, 10}, NULL);
+  for (int part = 0, id = 0; part < CAS_N_PARTS; part++)
+    for (int row = 0; row < data->parts[part].n_rows; row++, id++) {
+      data->parts[part].inputs[row] = (float)id;
+      data->parts[part].labels[row] = id % 4 == 0;
+    }
+  g_auto(CasHeats) heats = {0};
+  g_assert_true(cas_heats_draw(&heats, data, 1, NULL));
+  g_assert_cmpint(heats.n_cases, ==, 40);
+  int times[50][CAS_N_PARTS] = {0};
+  for (guint i = 0; i < heats.samples->len; i++) {
+    const CasDataset *sample = heats.samples->pdata[i];
+    for (int part = 0; part < CAS_N_PARTS; part++)
+      for (int row = 0; row < sample->parts[part].n_rows; row++)
+        times[(int)sample->parts[part].inputs[row]][part]++;
+    int n_rare = 0;
+    for (int row = 0; row < sample->parts[heats.judged].n_rows; row++)
+      n_rare += sample->parts[heats.judged].labels[row];
+    g_assert_cmpint(n_rare, ==, 2);
+  }
+  for (int id = 0; id < 50; id++)
+    for (int part = 0; part < CAS_N_PARTS; part++)
+      g_assert_cmpint(times[id][part], ==, id >= 40 ? 0 : part == CAS_TRAIN ? 3 : 1);
+}
+
 static void test_steps_without_targets(void) {
-  g_autofree char *path = write_bits(FALSE);
+  g_autofree char *path = write_bits(150, FALSE);
   g_autoptr(CasRun) trained = train(path, (CasTestPlan){.settings = "max-hidden=3"});
   g_autoptr(CasRun) run = reopen(trained);
   g_assert_cmpfloat(cas_run_error(run, CAS_TEST), ==, 0);
@@ -234,6 +271,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/rcc/one-number-each", test_one_number_each);
   g_test_add_func("/rcc/each-step", test_each_step);
   g_test_add_func("/rcc/chooses-readout", test_chooses_readout);
+  g_test_add_func("/rcc/few-sequences-choose-by-folds", test_few_sequences_choose_by_folds);
+  g_test_add_func("/rcc/heats-judge-each-case-once", test_heats_judge_each_case_once);
   g_test_add_func("/rcc/steps-without-targets", test_steps_without_targets);
   g_test_add_func("/rcc/other-settings", test_other_settings);
   g_test_add_func("/rcc/fahlman", test_fahlman);

@@ -154,7 +154,7 @@ static void type_words(Typist *typist, CasColumnType wanted) {
   CasClues clues = clues_for(typist->table, column, typist->options);
   CasFindings findings = cas_find_notation(
       words, wanted == CAS_COLUMN_DATE ? CAS_FORM_DATE : CAS_FORM_UNKNOWN, &clues);
-  CasTally tally = cas_words_read_values(words, &findings.notation, typist->options, FALSE);
+  CasWordTally tally = cas_words_read_values(words, &findings.notation, typist->options, FALSE);
   if (wanted == CAS_ANY_TYPE && !is_empty(words) &&
       !cas_words_hold_values(words, &findings, &tally)) {
     cas_notation_clear(&findings.notation);

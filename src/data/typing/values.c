@@ -15,7 +15,7 @@
 #define SERIAL_WIDTHS 5 /* by which random serial numbers may differ in digits */
 
 /* "None" is a level where the numbers are a few levels themselves. */
-static void count_none_as_gap(CasWords *words, CasTally *tally) {
+static void count_none_as_gap(CasWords *words, CasWordTally *tally) {
   for (int i = 0; i < words->count; i++) {
     CasWord *word = &words->items[i];
     if (!word->is_stray || g_ascii_strcasecmp(word->text, "none") != 0)
@@ -38,9 +38,9 @@ static gboolean is_kept(const CasReadOptions *options, const char *text) {
   return options->not_missing && g_strv_contains(options->not_missing, text);
 }
 
-CasTally cas_words_read_values(CasWords *words, const CasNotation *notation,
-                               const CasReadOptions *options, gboolean are_measures) {
-  CasTally tally = {0};
+CasWordTally cas_words_read_values(CasWords *words, const CasNotation *notation,
+                                   const CasReadOptions *options, gboolean are_measures) {
+  CasWordTally tally = {0};
   for (CasWord *word = words->items; word < words->items + words->count; word++) {
     word->value = word->is_gap ? NAN : cas_notation_read_value(notation, word->text, word->native);
     word->is_stray = isnan(word->value) && !word->is_gap &&
@@ -82,7 +82,7 @@ const CasWord *cas_words_align_percents(CasWords *words) {
 }
 
 /* Postcodes and part numbers, whose zeros would be lost, and serial numbers, whose digits would. */
-static gboolean are_codes(const CasWords *words, const CasTally *tally) {
+static gboolean are_codes(const CasWords *words, const CasWordTally *tally) {
   gsize least = G_MAXSIZE;
   gsize most = 0;
   gboolean padded = FALSE;
@@ -102,7 +102,7 @@ static gboolean are_codes(const CasWords *words, const CasTally *tally) {
 }
 
 /* As where 207a, 207b and c168 stand among whole numbers. */
-static gboolean mixes_in_codes(const CasWords *words, const CasTally *tally) {
+static gboolean mixes_in_codes(const CasWords *words, const CasWordTally *tally) {
   for (const CasWord *word = words->items; word < words->items + words->count; word++) {
     CasAmount amount;
     if (!word->is_stray && (isnan(word->value) || word->value == floor(word->value)))
@@ -117,7 +117,7 @@ static gboolean mixes_in_codes(const CasWords *words, const CasTally *tally) {
 }
 
 /* As in 3G, 12A and 2nd, or in a choice between "36 months" and "60 months". */
-static gboolean is_part_of_labels(const CasFindings *findings, const CasTally *tally) {
+static gboolean is_part_of_labels(const CasFindings *findings, const CasWordTally *tally) {
   CasAmount amount;
   if (!findings->units[0] ||
       (!cas_amount_read(findings->units[0]->text, '.', &amount) &&
@@ -133,7 +133,7 @@ static gboolean is_part_of_labels(const CasFindings *findings, const CasTally *t
 
 /* Words among numbers are slips or unknown spellings of a gap, unless they are frequent and the
  * numbers are a few codes, or they are many and various, as among ticket numbers. */
-static gboolean has_slips(const CasTally *tally) {
+static gboolean has_slips(const CasWordTally *tally) {
   if (tally->n_numeric_strays >= 0.9 * tally->n_strays)
     return TRUE;
   if (tally->n_values < MIN_NUMBERS)
@@ -153,7 +153,7 @@ gboolean cas_words_are_ticks(const CasWords *words, int n_distinct, int n_filled
 }
 
 gboolean cas_words_hold_values(const CasWords *words, const CasFindings *findings,
-                               const CasTally *tally) {
+                               const CasWordTally *tally) {
   if (tally->n_values == 0 && tally->n_numeric_strays == 0)
     return FALSE;
   if (findings->notation.form != CAS_FORM_NUMBER)
@@ -167,7 +167,7 @@ gboolean cas_words_hold_values(const CasWords *words, const CasFindings *finding
 }
 
 gboolean cas_words_mix_units(const CasWords *words, const CasFindings *findings,
-                             const CasTally *tally) {
+                             const CasWordTally *tally) {
   return findings->n_units > 1 && !is_part_of_labels(findings, tally) &&
          tally->n_values >= words->n_rows / 4;
 }
