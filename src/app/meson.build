@@ -73,6 +73,7 @@ app_sources = files(
   'widgets/blank-list.c',
   'widgets/choice-row.c',
   'widgets/column-picker.c',
+  'widgets/detail-layout.c',
   'widgets/dialogs.c',
   'widgets/download-button.c',
   'widgets/export-dialog.c',

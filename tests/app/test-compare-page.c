@@ -8,7 +8,6 @@
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
-#define MAX_TABS 200
 
 /* The user's clicks so far. */
 static int clicks;
@@ -29,21 +28,12 @@ static void click_compare_tab(CasWindow *window) {
   gtk_widget_activate_action(GTK_WIDGET(window), "win.view", "s", "compare");
 }
 
-/* Presses Tab until the widget, or a part of it, has the focus. */
 static GtkWidget *tab_to(CasWindow *window, const char *name) {
   GtkWidget *page = cas_driver_find(window, "CasComparePage");
   cas_await(cas_driver_is_shown(page, name) &&
             gtk_widget_is_sensitive(cas_driver_find(page, name)));
-  cas_driver_await_paint(window);
-  GtkWidget *wanted = cas_driver_find(page, name);
   gtk_window_set_focus(GTK_WINDOW(window), NULL);
-  for (int i = 0; i < MAX_TABS; i++) {
-    g_signal_emit_by_name(window, "move-focus", GTK_DIR_TAB_FORWARD);
-    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
-    if (focus && (focus == wanted || gtk_widget_is_ancestor(focus, wanted)))
-      return focus;
-  }
-  g_error("Tab never reaches %s", name);
+  return cas_driver_tab_to(window, cas_driver_find(page, name));
 }
 
 static void enter(CasWindow *window, const char *name) {

@@ -163,7 +163,11 @@ static void test_numbers(void) {
   cas_driver_click(page, "all_button");
   int second_worst = errors(page)->worst[1];
   enter(page, "worst_rows");
+  /* In later versions of GTK, the first press only selects the row that has the focus. */
+  GtkListView *list = cas_driver_find(cas_driver_find(page, "worst_rows"), "GtkListView");
   press(page, GDK_KEY_Down);
+  if (gtk_selection_model_is_selected(gtk_list_view_get_model(list), 0))
+    press(page, GDK_KEY_Down);
   press(page, GDK_KEY_Return);
   cas_await(why(page)->row == second_worst && cas_driver_is_shown(page, "waterfall_panel"));
 

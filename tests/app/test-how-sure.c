@@ -2,18 +2,8 @@
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
-#define MOST_TABS 60
-
-/* Presses Tab until the focus is within the widget. */
 static void tab_to(CasWindow *window, const char *name) {
-  GtkWidget *wanted = cas_driver_find(window, name);
-  for (int presses = 0;; presses++) {
-    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
-    if (focus && (focus == wanted || gtk_widget_is_ancestor(focus, wanted)))
-      return;
-    g_assert_cmpint(presses, <, MOST_TABS);
-    cas_driver_press(window, "Tab");
-  }
+  cas_driver_tab_to(window, cas_driver_find(window, name));
 }
 
 static GtkWidget *open_section(CasWindow **window, const char *sample) {

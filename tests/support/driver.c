@@ -23,11 +23,31 @@ int pthread_setname_np(G_GNUC_UNUSED pthread_t thread, const char *name) {
 #define WATCH_LEAKS(on) ((void)0)
 #endif
 
+#define MOST_TABS 200
+
 static CasApplication *application;
+
+/* libadwaita 1.7 measures a message dialog's heading too narrowly, and GTK warns of that. */
+static gboolean is_about_a_heading(const GLogField *field) {
+  gpointer label = NULL;
+  return g_str_equal(field->key, "MESSAGE") &&
+         sscanf(field->value, "Trying to measure GtkLabel %p", &label) == 1 &&
+         g_strcmp0(gtk_buildable_get_buildable_id(label), "heading_label") == 0 &&
+         ADW_IS_MESSAGE_DIALOG(gtk_widget_get_root(label));
+}
+
+static GLogWriterOutput write_log(GLogLevelFlags level, const GLogField *fields, gsize n_fields,
+                                  gpointer data) {
+  for (gsize i = 0; i < n_fields; i++)
+    if (is_about_a_heading(&fields[i]))
+      return G_LOG_WRITER_HANDLED;
+  return g_log_writer_default(level, fields, n_fields, data);
+}
 
 void cas_driver_init(int *argc, char ***argv) {
   /* Not cas_test_init(): GTK needs the system's icons and schemas, which that would hide. */
   g_test_init(argc, argv, NULL);
+  g_log_set_writer_func(write_log, NULL, NULL);
   application = cas_application_new();
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_application_hold(G_APPLICATION(application));
@@ -214,6 +234,24 @@ gboolean cas_driver_press(gpointer window, const char *key) {
     }
   }
   return FALSE;
+}
+
+GtkWidget *cas_driver_tab_to(gpointer window, GtkWidget *wanted) {
+  /* No window manager gives the keyboard back after a dialog, and Tab leaves a list's row only in an
+   * active window. */
+  gtk_window_present(window);
+  cas_await(gtk_window_is_active(window));
+  cas_driver_await_paint(window); /* the order goes by the widgets' places */
+  g_autoptr(GString) passed = g_string_new(NULL);
+  for (int i = 0; i < MOST_TABS; i++) {
+    GtkWidget *focus = gtk_window_get_focus(window);
+    if (focus && (focus == wanted || gtk_widget_is_ancestor(focus, wanted)))
+      return focus;
+    g_string_append_printf(passed, " %s", focus ? gtk_widget_get_name(focus) : "-");
+    g_signal_emit_by_name(window, "move-focus", GTK_DIR_TAB_FORWARD);
+  }
+  g_error("Tab never reaches %s, but:%s", gtk_buildable_get_buildable_id(GTK_BUILDABLE(wanted)),
+          passed->str);
 }
 
 gpointer cas_driver_controller(gpointer widget, GType type) {

@@ -49,6 +49,9 @@ const char *cas_driver_text(gpointer root, const char *name);
  * whether one took it. The key is as in "<Control>z". */
 gboolean cas_driver_press(gpointer window, const char *key);
 
+/* Presses Tab until the widget, or a part of it, has the focus. Returns what has it. */
+GtkWidget *cas_driver_tab_to(gpointer window, GtkWidget *wanted);
+
 /* The widget's own controller of this type. */
 gpointer cas_driver_controller(gpointer widget, GType type);
 

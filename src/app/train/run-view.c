@@ -3,6 +3,7 @@
 #include "app/train/score-card.h"
 #include "app/widgets/choice-row.h"
 #include "app/widgets/dialogs.h"
+#include "app/widgets/detail-layout.h"
 #include "app/widgets/figure-panel.h"
 #include "app/widgets/forecast-view.h"
 #include "app/widgets/session-page.h"
@@ -11,8 +12,6 @@
 #include "figures/narration.h"
 #include "figures/time/states.h"
 
-#define N_COLUMNS 7
-#define COLUMNS_BESIDE_UNIT 4
 
 struct _CasRunView {
   AdwBin parent;
@@ -155,12 +154,6 @@ static void show_panels(CasRunView *self, CasScene scene) {
       gtk_widget_hide(self->panels->pdata[i]);
     else
       cas_figure_panel_show(self->panels->pdata[i], &scene);
-  /* A grid asks for the room of its empty columns too. */
-  GtkWidget *figures = gtk_widget_get_prev_sibling(GTK_WIDGET(self->unit_panel));
-  gtk_grid_layout_child_set_column_span(
-      GTK_GRID_LAYOUT_CHILD(gtk_layout_manager_get_layout_child(
-          gtk_widget_get_layout_manager(gtk_widget_get_parent(figures)), figures)),
-      scene.unit > 0 ? COLUMNS_BESIDE_UNIT : N_COLUMNS);
   if (scene.unit > 0)
     cas_figure_panel_show(self->unit_panel, &scene);
   else
@@ -409,6 +402,7 @@ static void dispose(GObject *object) {
 static void cas_run_view_class_init(CasRunViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(cas_detail_layout_get_type());
   g_type_ensure(cas_figure_panel_get_type());
   g_type_ensure(cas_forecast_view_get_type());
   g_type_ensure(cas_score_card_get_type());

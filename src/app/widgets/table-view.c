@@ -22,6 +22,8 @@ static GtkWidget *new_heading(const CasTextTable *table) {
   g_object_set(title, "hexpand", TRUE, "wrap", TRUE, NULL);
   GtkWidget *copy = g_object_new(GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame",
                                  FALSE, "tooltip-text", _("Copy as Markdown"), NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(copy), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Copy as Markdown"), -1);
   g_signal_connect_data(copy, "clicked", G_CALLBACK(on_copy), cas_text_table_to_markdown(table),
                         free_text, 0);
   gtk_box_append(GTK_BOX(heading), title);
