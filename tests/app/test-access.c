@@ -88,7 +88,6 @@ static void check_enlarged(CasWindow *window, CasFigurePanel *panel, GHashTable 
   check_page(window);
   g_assert_true(cas_driver_press(window, "0"));
   g_assert_true(cas_driver_press(window, "Escape"));
-  cas_driver_await_paint(window);
 }
 
 static void check_panels(CasWindow *window, GHashTable *seen) {

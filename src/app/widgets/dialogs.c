@@ -8,6 +8,7 @@
 #include "run/run-file.h"
 
 #define EXTENSION_KEY "extension"
+#define CHOOSER_GRACE_SECONDS 5
 
 typedef struct {
   GtkWindow *window;
@@ -49,6 +50,11 @@ static void save_to(const Request *request, GtkFileChooser *chooser, const char 
     request->saved(request->window, completed, request->data);
 }
 
+static gboolean release(gpointer chooser) {
+  g_object_unref(chooser);
+  return G_SOURCE_REMOVE;
+}
+
 static void on_response(GtkFileChooserNative *chooser, int response, gpointer data) {
   g_autofree Request *request = data;
   g_autoptr(GFile) file =
@@ -63,7 +69,8 @@ static void on_response(GtkFileChooserNative *chooser, int response, gpointer da
   if (request->free_data)
     request->free_data(request->data);
   g_object_unref(request->window);
-  g_object_unref(chooser);
+  /* GTK 4.18 writes to freed memory if a chooser goes while it still looks up a folder's name. */
+  g_timeout_add_seconds(CHOOSER_GRACE_SECONDS, release, chooser);
 }
 
 static void show_chooser(GtkFileChooserNative *chooser, Request request) {

@@ -23,16 +23,26 @@ struct _CasStage {
 
 G_DEFINE_FINAL_TYPE(CasStage, cas_stage, ADW_TYPE_BIN)
 
+/* The stage has larger type, and GTK 4.18 keeps the sizes that a moved label had in the old. */
+static void measure_anew(GtkWidget *widget) { // NOLINT(misc-no-recursion)
+  gtk_widget_queue_resize(widget);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    measure_anew(child);
+}
+
 static void move_child(AdwBin *from, AdwBin *to) {
   g_autoptr(GtkWidget) child = g_object_ref(adw_bin_get_child(from));
   adw_bin_set_child(from, NULL);
   adw_bin_set_child(to, child);
+  measure_anew(child);
 }
 
 static void move_after(GtkWidget *widget, GtkBox *box, GtkWidget *sibling) {
   g_object_ref(widget);
   gtk_box_remove(GTK_BOX(gtk_widget_get_parent(widget)), widget);
   gtk_box_insert_child_after(box, widget, sibling);
+  measure_anew(widget);
   g_object_unref(widget);
 }
 
