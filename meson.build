@@ -1,7 +1,7 @@
 project(
   'cascade-lab',
   'c',
-  version: '0.5.0',
+  version: '0.5.1',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
 )

@@ -108,7 +108,7 @@ static void test_samples_predict_the_same(void) {
       "v1-study/runs/d1-a1-t2", "v1-study/runs/d1-a2-t1", "v1-study/runs/d1-a2-t2",
       "v2-casper-mixed",        "v3-cascor-sales",        "v3-auto-iris",
       "v3-auto-committee",      "v4-auto-prices",         "v4-cascor-faults",
-      "v5-rcc-levels"};
+      "v2-auto-wine",           "v5-rcc-levels"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_strconcat(CAS_SOURCE_DIR "/tests/files/", names[i], ".cascade", NULL);
     g_autofree char *name = g_path_get_basename(names[i]);

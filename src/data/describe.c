@@ -113,6 +113,9 @@ char *cas_problem_describe_split(const CasProblem *problem) {
   if (problem->split_by == CAS_SPLIT_GROUP)
     return g_strdup(_("Rows repeat more often than chance explains, so those with the same inputs "
                       "stay in one part: a copy of a training row is no test (--split-by)."));
+  if (cas_problem_pictures(problem) && problem->task == CAS_TASK_CLASSIFICATION)
+    return g_strdup(
+        _("The pictures are split at random, with the same mix of classes in each part."));
   return g_strdup(
       problem->task == CAS_TASK_CLASSIFICATION
           ? _("The rows are split at random, with the same mix of classes in each part.")

@@ -277,6 +277,8 @@ char *cas_describe_answer(const CasExplainedRows *rows, int row, int target) {
   g_autofree char *truth = cas_describe_actual(rows, row, target);
   if (!given)
     return g_strdup(_("No prediction"));
+  if (rows->model->n_classes > 0 && g_strcmp0(given, truth) == 0)
+    return g_strdup_printf(C_("a correct prediction", "Right: %s"), given);
   return truth ? g_strdup_printf(_("Predicted %s, actual %s"), given, truth)
                : g_strdup_printf(C_("followed by a value", "Predicted %s"), given);
 }

@@ -8,10 +8,18 @@
 #define NOTED_PITCH 29
 #define NOTE_SIZE 9.5
 #define LABEL_GAP 6
+#define LABEL_SHARE 0.38
 #define AXIS_HEIGHT (2 * CAS_LINE_HEIGHT + 7)
 
 int cas_count_fitting_rows(const CasCanvas *canvas, int count, double least_pitch) {
   return (int)CLAMP((canvas->area.height - AXIS_HEIGHT) / least_pitch, 1, count);
+}
+
+static double widest(CasCanvas *canvas, const char *const *texts, int count, double size) {
+  double width = 0;
+  for (int i = 0; i < count; i++)
+    width = fmax(width, texts[i] ? cas_text_width(canvas, texts[i], size) : 0);
+  return width + 2;
 }
 
 void cas_labelled_rows_begin(CasLabelledRows *rows, CasCanvas *canvas) {
@@ -19,13 +27,12 @@ void cas_labelled_rows_begin(CasLabelledRows *rows, CasCanvas *canvas) {
   double pitch = (canvas->area.height - AXIS_HEIGHT) / rows->count;
   gboolean has_notes = rows->notes && pitch >= NOTED_PITCH;
   double size = pitch >= 20 && canvas->area.width >= 400 ? CAS_TEXT_SIZE : CAS_SMALL_TEXT_SIZE;
-  double width = 0;
-  for (int i = 0; i < rows->count; i++) {
-    width = fmax(width, cas_text_width(canvas, rows->labels[i], size));
-    if (has_notes && rows->notes[i])
-      width = fmax(width, cas_text_width(canvas, rows->notes[i], NOTE_SIZE));
-  }
-  width = fmin(width + 2, 0.38 * canvas->area.width);
+  double most = LABEL_SHARE * canvas->area.width;
+  if (rows->short_labels && widest(canvas, rows->labels, rows->count, size) > most)
+    rows->labels = rows->short_labels;
+  double width = fmin(fmax(widest(canvas, rows->labels, rows->count, size),
+                           has_notes ? widest(canvas, rows->notes, rows->count, NOTE_SIZE) : 0),
+                      most);
   rows->left = canvas->area.x;
   canvas->area = cas_rect_inset(canvas->area, width, 0, 0, 0);
 

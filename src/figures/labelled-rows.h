@@ -9,8 +9,9 @@ typedef struct {
   CasPlot plot;
   int count;
   const char *const *labels;
-  const char *const *notes; /* a second line for each, where there is room; or NULL */
-  double margin;            /* pixels to keep free at either end of the axis's range */
+  const char *const *short_labels; /* for where those would be cut; or NULL */
+  const char *const *notes;        /* a second line for each, where there is room; or NULL */
+  double margin;                   /* pixels to keep free at either end of the axis's range */
 
   double left, pitch;
 } CasLabelledRows;

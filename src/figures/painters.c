@@ -2,6 +2,7 @@
 
 #include "figures/legend.h"
 #include "model/score-text.h"
+#include "run/assessment.h"
 
 #define MIN_HEIGHT_FOR_LONG_TITLE 280
 
@@ -13,7 +14,7 @@ char *cas_describe_shown_rows(const CasRun *run, const CasFrame *frame) {
   int units = cas_network_hidden_units(frame->event.network);
   return g_strdup_printf(
       g_dngettext(GETTEXT_PACKAGE, "On %s, %d hidden unit", "On %s, %d hidden units", units),
-      cas_row_use_describe(use), units);
+      cas_describe_cases(run->setup, use), units);
 }
 
 void cas_draw_score(CasCanvas *canvas, const CasRun *run, const CasFrame *frame) {

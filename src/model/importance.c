@@ -218,10 +218,6 @@ CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable 
                                   prediction->model->network->n_weights, cancellable, error);
 }
 
-CasImportance *cas_importance_ref(CasImportance *importance) {
-  return g_atomic_rc_box_acquire(importance);
-}
-
 static void clear(gpointer data) {
   CasImportance *importance = data;
   cas_model_unref(importance->model);

@@ -34,7 +34,6 @@ CasImportance *cas_importance_new(const CasPrediction *prediction, GCancellable 
 CasImportance *cas_importance_of_inputs(const CasPrediction *prediction, const int *inputs,
                                         int n_inputs, double row_cost, GCancellable *cancellable,
                                         GError **error);
-CasImportance *cas_importance_ref(CasImportance *importance);
 void cas_importance_unref(CasImportance *importance);
 
 /* Regions are counted a line at a time. */

@@ -6,15 +6,20 @@
 #include "run/threshold.h"
 
 const char *cas_describe_cases(const CasSetup *setup, CasRowUse use) {
-  static const char *const phrases[] = {
-      [CAS_USE_TRAINING] = N_("training sequences"),
-      [CAS_USE_CHOICE] = N_("validation sequences that chose the model"),
-      [CAS_USE_CHOICE_FIRST] = N_("validation sequences that chose and trained the model"),
-      [CAS_USE_TEST] = N_("test sequences")};
-  gboolean has_phrase = use < G_N_ELEMENTS(phrases) && phrases[use];
-  return has_phrase && setup->encoding->sequences == CAS_SEQUENCES_WHOLE
-             ? _(phrases[use])
-             : cas_row_use_describe(use);
+  static const struct {
+    const char *sequences, *pictures;
+  } phrases[] = {
+      [CAS_USE_TRAINING] = {N_("training sequences"), N_("training pictures")},
+      [CAS_USE_CHOICE] = {N_("validation sequences that chose the model"),
+                          N_("validation pictures that chose the model")},
+      [CAS_USE_FOLDS] = {NULL, N_("cross-validated pictures that chose the model")},
+      [CAS_USE_CHOICE_FIRST] = {N_("validation sequences that chose and trained the model"),
+                                N_("validation pictures that chose and trained the model")},
+      [CAS_USE_TEST] = {N_("test sequences"), N_("test pictures")}};
+  const char *phrase = setup->encoding->sequences == CAS_SEQUENCES_WHOLE ? phrases[use].sequences
+                       : setup->encoding->pictures                       ? phrases[use].pictures
+                                                                         : NULL;
+  return phrase ? _(phrase) : cas_row_use_describe(use);
 }
 
 static char *describe_error(const CasRun *run, CasPart part) {

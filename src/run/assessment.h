@@ -30,5 +30,6 @@ char *cas_run_describe_intervals(const CasRun *run);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CasAssessment, cas_assessment_clear)
 
-/* As cas_row_use_describe(), but "test sequences" and the like where those are what is scored. */
+/* As cas_row_use_describe(), but "test sequences" or "test pictures" where those are what is
+ * scored. */
 const char *cas_describe_cases(const CasSetup *setup, CasRowUse use);

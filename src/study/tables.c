@@ -40,7 +40,7 @@ static void begin_row(CasTextTable *table, const CasStudyPlan *plan, int dataset
 }
 
 const char *cas_baseline_label(const CasStudyData *data) {
-  return data->task == CAS_TASK_REGRESSION ? _("Training mean") : _("Majority class");
+  return data->task == CAS_TASK_REGRESSION ? _("Training mean") : _("Commonest class");
 }
 
 static void add_verdict(CasTextTable *table, CasVerdict verdict) {

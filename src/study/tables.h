@@ -6,7 +6,7 @@
 /* As cas_text_table_add_number() takes them, for a mean. */
 int cas_metric_decimals(const CasStudyData *data, CasMetric metric, double value);
 
-/* "Majority class" or "Training mean". */
+/* "Commonest class" or "Training mean". */
 const char *cas_baseline_label(const CasStudyData *data);
 
 /* Mean, SD, min and max for each data set and entrant. That of the error also has the baseline,

@@ -80,6 +80,7 @@ static void test_open_train_watch(void) {
   g_assert_cmpstr(cas_driver_text(window, "verb"), ==, "Forecast");
   cas_assert_contains(cas_driver_text(window, "plan"), "84 months, from 2015-01 to 2021-12");
   g_assert_false(cas_driver_is_shown(window, "series_form"));
+  g_assert_cmpstr(cas_data_state_role_label(await_state(window), 0), ==, "Time");
 
   cas_driver_type(window, "horizon", "80");
   g_assert_nonnull(cas_data_state_objection(await_state(window)));

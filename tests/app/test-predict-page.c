@@ -185,6 +185,12 @@ static void test_one_row_as_typed(void) {
   assert_answer_near(page, 200);
   cas_driver_type(page, "day", "2 June 2024");
   assert_answer_near(page, 500);
+
+  /* A file's answers are not left behind the typed row. */
+  g_autofree char *path = cas_test_write("other.csv", "a,b\n1,2\n");
+  gtk_widget_activate_action(page, "predict.choose", NULL);
+  cas_driver_answer_file_dialog(path);
+  cas_await(cas_driver_is_shown(page, "file_stack"));
   gtk_window_destroy(GTK_WINDOW(window));
 }
 

@@ -213,14 +213,16 @@ const CasFuzzTarget *cas_fuzz_target_at(int index) {
   return index < (int)G_N_ELEMENTS(targets) ? &targets[index] : NULL;
 }
 
-/* libgsf and GdkPixbuf's GIF loader warn of the damage that they find. */
-static gboolean is_fatal(const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
-                         G_GNUC_UNUSED const char *message, G_GNUC_UNUSED gpointer data) {
-  return !domain || !(g_str_has_prefix(domain, "libgsf") || g_str_equal(domain, "GdkPixbuf"));
+/* libgsf and GdkPixbuf's loaders warn of the damage that they find; WebP's does so in no domain. */
+static gboolean is_fatal(const char *domain, GLogLevelFlags level,
+                         G_GNUC_UNUSED const char *message, gpointer data) {
+  if (((const CasFuzzTarget *)data)->read == read_picture)
+    return domain ? !g_str_equal(domain, "GdkPixbuf") : !(level & G_LOG_LEVEL_WARNING);
+  return !domain || !g_str_has_prefix(domain, "libgsf");
 }
 
 gboolean cas_fuzz(const CasFuzzTarget *target, const void *bytes, gsize size, const char *folder) {
-  g_test_log_set_fatal_handler(is_fatal, NULL);
+  g_test_log_set_fatal_handler(is_fatal, (gpointer)target);
   g_autoptr(GBytes) input = target->is_archive ? pack(bytes, size) : g_bytes_new(bytes, size);
   g_autoptr(GError) error = NULL;
   gboolean accepted = target->read(target, input, folder, &error);

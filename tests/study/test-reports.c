@@ -58,7 +58,7 @@ static void test_report(void) {
   g_auto(CasCommandResult) result =
       cas_command_run("report study --output report --size one-column --dpi 100 --greyscale");
   g_assert_cmpint(result.status, ==, 0);
-  cas_assert_contains(result.out, "Majority class");
+  cas_assert_contains(result.out, "Commonest class");
   for (int i = 0; cas_study_figure_at(i); i++) {
     static const char *const forms[][2] = {
         {"pdf", "%PDF"}, {"svg", "<svg"}, {"png", "PNG"}, {"csv", "\nCascor,"}};

@@ -214,6 +214,15 @@ static void test_version_1_keeps_its_figures_by_fold(void) {
                                  1e-6);
 }
 
+/* As release 0.2.0, which saved it, printed them. Its runs are of version 2. */
+static void test_version_1_with_later_runs(void) {
+  g_autoptr(JsonNode) json =
+      cas_command_json("report " CAS_SOURCE_DIR "/tests/files/v1-study-of-v2-runs --json");
+  g_assert_cmpfloat_with_epsilon(cas_json_number_at(json, "$.results[0].test_error_percent.mean"),
+                                 3.333333, 1e-5);
+  g_assert_cmpfloat(cas_json_number_at(json, "$.results[1].connections.mean"), ==, 15);
+}
+
 static void test_runs_made_by_hand(void) {
   g_autoptr(CasProblem) problem = cas_test_problem("sample:iris", NULL);
   g_autoptr(CasRun) a = cas_test_train(problem, (CasTestPlan){"cascor", .seed = 1});
@@ -263,6 +272,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/studies/failures", test_failed_runs_are_counted);
   g_test_add_func("/studies/wrong-usage", test_wrong_usage);
   g_test_add_func("/studies/version-1", test_version_1_opens);
+  g_test_add_func("/studies/version-1-with-later-runs", test_version_1_with_later_runs);
   g_test_add_func("/studies/version-1-folds", test_version_1_keeps_its_figures_by_fold);
   g_test_add_func("/studies/by-hand", test_runs_made_by_hand);
   g_test_add_func("/studies/automatic-settings", test_only_chosen_settings_are_named);

@@ -56,7 +56,7 @@ static void test_commands(void) {
   g_auto(CasCommandResult) study = cas_command_run(
       "compare steps.csv --target kind --group name --algorithms rcc:max-hidden=2 --runs 1 -o out");
   g_assert_cmpint(study.status, ==, 0);
-  g_assert_true(g_regex_match_simple("Majority class +1 +25.00", study.out, 0, 0));
+  g_assert_true(g_regex_match_simple("Commonest class +1 +25.00", study.out, 0, 0));
   g_auto(CasCommandResult) splits = cas_command_run("splits out");
   g_auto(GStrv) lines = g_strsplit(splits.out, "\n", -1);
   g_assert_cmpuint(g_strv_length(lines), ==, 1 + N_SEQUENCES + 1);

@@ -41,8 +41,14 @@ static const struct {
     {"result_panel",
      {TAB("sweep"), TAB("learning-curve"), TAB("ranks"), TAB("error"), TAB("error-by-connections"),
       TAB("hidden-units"), TAB("connections")}},
-    {"score_panel", {TAB("accuracy"), TAB("accuracy-by-units"), TAB("accuracy-by-seconds")}},
-    {"study_loss_panel", {TAB("loss"), TAB("loss-by-units"), TAB("loss-by-seconds")}},
+    {"score_panel",
+     {{"accuracy", N_("By epochs")},
+      {"accuracy-by-units", N_("By units")},
+      {"accuracy-by-seconds", N_("By seconds")}}},
+    {"study_loss_panel",
+     {{"loss", N_("By epochs")},
+      {"loss-by-units", N_("By units")},
+      {"loss-by-seconds", N_("By seconds")}}},
     {"networks_panel", {TAB("topology"), TAB("surface")}},
 };
 

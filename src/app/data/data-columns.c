@@ -120,7 +120,8 @@ static void fill_item(CasDataColumns *self, GtkListItem *item) {
       fields[CHART], (const char *[]){role == CAS_ROLE_IGNORE ? "dim-label" : "accent", NULL});
   set_label(fields[TYPE], cas_column_type_label(column->type),
             role == CAS_ROLE_IGNORE ? "dim-label" : NULL, NULL);
-  set_label(fields[ROLE], cas_role_label(role), role_styles[role], left_out);
+  set_label(fields[ROLE], cas_data_state_role_label(state, (int)index), role_styles[role],
+            left_out);
   set_label(fields[MISSING], missing, column->missing > 0 ? "warning" : "dim-label", NULL);
   set_label(fields[VALUES], note ? note : values, column->problem ? "error" : "dim-label",
             column->problem ? note : values);

@@ -141,7 +141,7 @@ static void paint_column(const Painter *painter, int index, int x) {
   set_style(painter, "0 4294967295 weight bold");
   write_text(painter, column->name, ink, x, 0);
   set_style(painter, "0 4294967295 scale 0.8");
-  write_text(painter, cas_role_label(role),
+  write_text(painter, cas_data_state_role_label(state, index),
              role == CAS_ROLE_TARGET ? painter->accent : faded(painter->ink, 0.6f), x,
              self->row_height - PADDING);
   set_style(painter, "0 4294967295 font-features \"tnum\"");

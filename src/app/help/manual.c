@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define README "README.md"
+#define CONTENTS "docs/README.md"
 #define HEADING_SCORE 20
 #define PHRASE_SCORE 5
 
@@ -39,41 +40,17 @@ static void add_page(CasManual *manual, const char *path) {
     g_ptr_array_add(manual->pages, page);
 }
 
-/* In the order of the README's table. */
-static void add_listed_pages(CasManual *manual, const CasManualPage *readme) {
-  guint link = 0;
-  for (guint i = 0; i < readme->blocks->len; i++) {
-    const CasBlock *block = readme->blocks->pdata[i];
-    for (const char *at = strstr(block->markup->str, "<a "); at; at = strstr(at + 1, "<a "), link++)
-      if (block->kind == CAS_BLOCK_CELL && block->column == 0)
-        add_page(manual, readme->links->pdata[link]);
-  }
-}
-
-static void add_other_pages(CasManual *manual) {
-  g_autofree char *docs = g_build_filename(manual->folder, "docs", NULL);
-  g_autoptr(GDir) folder = g_dir_open(docs, 0, NULL);
-  GList *paths = NULL;
-  for (const char *name = folder ? g_dir_read_name(folder) : NULL; name;
-       name = g_dir_read_name(folder))
-    paths = g_list_insert_sorted(paths, g_strconcat("docs/", name, NULL), (GCompareFunc)strcmp);
-  for (const GList *path = paths; path; path = path->next)
-    add_page(manual, path->data);
-  g_list_free_full(paths, g_free);
-}
-
 CasManual *cas_manual_load(const char *folder, GError **error) {
   g_autoptr(CasManual) manual = g_new(CasManual, 1);
   *manual = (CasManual){g_strdup(folder), g_ptr_array_new_with_free_func(cas_manual_page_free)};
-  CasManualPage *readme = read_page(manual, README, error);
-  if (!readme)
+  CasManualPage *contents = read_page(manual, CONTENTS, error);
+  if (!contents)
     return NULL;
   add_page(manual, CAS_FIRST_HELP_PAGE);
-  add_listed_pages(manual, readme);
-  add_other_pages(manual);
-  g_ptr_array_add(manual->pages, readme);
-  for (guint i = 0; i < readme->links->len; i++)
-    add_page(manual, readme->links->pdata[i]);
+  for (guint i = 0; i < contents->links->len; i++)
+    add_page(manual, contents->links->pdata[i]);
+  add_page(manual, README);
+  g_ptr_array_add(manual->pages, contents);
   return g_steal_pointer(&manual);
 }
 

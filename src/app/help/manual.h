@@ -8,7 +8,7 @@
 
 typedef struct {
   char *folder;
-  GPtrArray *pages; /* the first page, those that the README lists, the others, and the README */
+  GPtrArray *pages; /* the first page, those that the contents list, the README and the contents */
 } CasManual;
 
 /* Of this build or installation. */

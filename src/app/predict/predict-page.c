@@ -238,6 +238,7 @@ static void use_choices(CasPredictPage *self, CasDataChoices *choices) {
   g_clear_pointer(&self->choices, cas_data_choices_free);
   self->choices = choices;
   gtk_widget_hide(GTK_WIDGET(self->reading));
+  cas_predict_view_turn_to_file(self->view);
   apply(self);
 }
 

@@ -163,9 +163,9 @@ static GtkWidget *new_choice(CasPredictRow *self, const CasField *input) {
 
 /* To about a thousandth of the training range, but never past its ends: what is shown beside a
  * field must not be flagged when it is typed in. As floats, like the flags. */
-static double round_within(const CasFeature *feature, double value, gboolean is_date) {
+static double round_within(const CasFeature *feature, double value, gboolean is_whole) {
   double range = feature->high > feature->low ? feature->high - feature->low : fabs(value);
-  double step = range > 0 && !is_date ? fmin(pow(10, floor(log10(range)) - 2), 1) : 1;
+  double step = range > 0 && !is_whole ? fmin(pow(10, floor(log10(range)) - 2), 1) : 1;
   double rounded = round(value / step) * step;
   if ((float)rounded > (float)feature->high)
     rounded -= step;
@@ -194,8 +194,11 @@ static GtkWidget *new_entry(CasPredictRow *self, const CasField *input, const Ca
     gtk_editable_set_text(GTK_EDITABLE(row), input->categories->pdata[0]);
     return row;
   }
+  /* Whole ends that lie some way apart suggest counts or years. */
+  gboolean is_whole = feature->low == round(feature->low) &&
+                      feature->high == round(feature->high) && feature->high - feature->low >= 2;
   g_autofree char *start =
-      format_value(input, is_date ? feature->high : round_within(feature, feature->fill, FALSE));
+      format_value(input, is_date ? feature->high : round_within(feature, feature->fill, is_whole));
   gtk_editable_set_text(GTK_EDITABLE(row), start);
   if (isnan(feature->low))
     return row;

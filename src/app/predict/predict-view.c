@@ -154,6 +154,10 @@ static void show_buttons(CasPredictView *self) {
                              !gtk_widget_get_visible(GTK_WIDGET(self->model_weights)));
 }
 
+void cas_predict_view_turn_to_file(CasPredictView *self) {
+  gtk_stack_set_visible_child_name(self->sections, "file");
+}
+
 void cas_predict_view_show_progress(CasPredictView *self, const int *thousandths) {
   cas_progress_follow(self->predicting_progress, thousandths);
   gtk_widget_set_visible(self->predicting_box, thousandths != NULL);

@@ -10,6 +10,8 @@ G_DECLARE_FINAL_TYPE(CasPredictView, cas_predict_view, CAS, PREDICT_VIEW, AdwBin
 
 void cas_predict_view_set_model(CasPredictView *self, CasModel *model);
 
+void cas_predict_view_turn_to_file(CasPredictView *self);
+
 /* `scores` are sentences. */
 void cas_predict_view_show(CasPredictView *self, CasPrediction *prediction,
                            const GPtrArray *scores);

@@ -46,6 +46,14 @@ CasRole cas_data_state_role(const CasDataState *state, int column) {
   return state->draft && names_pictures && role == CAS_ROLE_IGNORE ? state->draft->roles[0] : role;
 }
 
+const char *cas_data_state_role_label(const CasDataState *state, int column) {
+  const char *name = cas_table_column(state->table, column)->name;
+  for (int part = 0; state->series.set && part < CAS_N_TIME_PARTS; part++)
+    if (g_strcmp0(state->series.set->format->time[part].name, name) == 0)
+      return _("Time");
+  return cas_role_label(cas_data_state_role(state, column));
+}
+
 int cas_count_inputs(const CasProblem *problem) {
   int n_inputs = 0;
   for (guint c = 0; c < problem->table->columns->len; c++)

@@ -26,6 +26,9 @@ int cas_data_state_misread(const CasDataState *state);
 /* As the user knows it: a column that names pictures has the role of their values. */
 CasRole cas_data_state_role(const CasDataState *state, int column);
 
+/* That role's name, or "Time" for a column that orders a series. */
+const char *cas_data_state_role_label(const CasDataState *state, int column);
+
 int cas_count_inputs(const CasProblem *problem);
 
 /* Such as "from 4 columns", or "from pictures". */

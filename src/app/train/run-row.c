@@ -33,7 +33,7 @@ static void refresh(AdwActionRow *row, CasPlayback *playback) {
 
 GtkWidget *cas_run_row_new(gpointer playback, G_GNUC_UNUSED gpointer unused) {
   GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 1,
-                                "subtitle-lines", 1, NULL);
+                                "subtitle-lines", 2, NULL);
   adw_preferences_row_set_title(ADW_PREFERENCES_ROW(row), cas_playback_get_title(playback));
   g_signal_connect_object(playback, "changed", G_CALLBACK(refresh), row, G_CONNECT_SWAPPED);
   refresh(ADW_ACTION_ROW(row), playback);

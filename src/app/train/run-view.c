@@ -2,8 +2,8 @@
 
 #include "app/train/score-card.h"
 #include "app/widgets/choice-row.h"
-#include "app/widgets/dialogs.h"
 #include "app/widgets/detail-layout.h"
+#include "app/widgets/dialogs.h"
 #include "app/widgets/figure-panel.h"
 #include "app/widgets/forecast-view.h"
 #include "app/widgets/session-page.h"
@@ -11,7 +11,6 @@
 #include "core/error.h"
 #include "figures/narration.h"
 #include "figures/time/states.h"
-
 
 struct _CasRunView {
   AdwBin parent;
@@ -107,9 +106,8 @@ static void show_status(CasRunView *self, const CasScene *scene) {
   if (has_ended)
     remark = cas_outcome_describe(scene->run->outcome);
   /* At the end the score stands above the figures, and leaves its room to the reason. */
-  g_autofree char *status = has_ended && !scene->run->forecast
-                                ? g_strjoin(" · ", activity, remark, NULL)
-                                : g_strjoin(" · ", activity, score, remark, NULL);
+  g_autofree char *status = has_ended ? g_strjoin(" · ", activity, remark, NULL)
+                                      : g_strjoin(" · ", activity, score, remark, NULL);
   g_autofree char *tuning = cas_playback_describe_activity(self->playback);
   gtk_label_set_text(self->status, tuning ? tuning : status);
   g_autofree char *sentence = cas_narrate(scene);

@@ -88,15 +88,17 @@ static void paint_worst_rows(CasCanvas *canvas, const CasScene *scene) {
                   1);
   int count = cas_count_fitting_rows(canvas, MIN(errors->n_scored, MOST_WORST), LEAST_PITCH);
   g_auto(GStrv) labels = g_new0(char *, count + 1);
+  g_auto(GStrv) names = g_new0(char *, count + 1);
   CasLabelledRows rows = {{.x = {.title = has_classes ? _("Probability not given to its class (%)")
                                                       : _("Actual − predicted")}},
                           count,
-                          .labels = (const char *const *)labels};
+                          .labels = (const char *const *)labels,
+                          .short_labels = (const char *const *)names};
   for (int rank = 0; rank < count; rank++) {
-    g_autofree char *name = cas_explained_row_name(errors->rows, errors->worst[rank]);
+    names[rank] = cas_explained_row_name(errors->rows, errors->worst[rank]);
     g_autofree char *answer =
         cas_describe_answer(errors->rows, errors->worst[rank], errors->target);
-    labels[rank] = g_strdup_printf(_("%s: %s"), name, answer);
+    labels[rank] = g_strdup_printf(_("%s: %s"), names[rank], answer);
     cas_axis_include(&rows.plot.x,
                      cas_output_scale(model) * errors->residuals[errors->worst[rank]]);
   }

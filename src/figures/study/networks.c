@@ -13,6 +13,7 @@ void cas_paint_typical_networks(CasCanvas *canvas, const CasScene *scene) {
   const CasLegendEntry legend[] = {
       {_("Positive weight"), CAS_SWATCH_LINE, theme->positive, 0},
       {_("Negative weight"), CAS_SWATCH_LINE, theme->negative, 0},
+      {_("Inputs on the left, outputs on the right"), .swatch = CAS_SWATCH_NONE},
       {_("Runs of median size; a square is several inputs or units"), .swatch = CAS_SWATCH_NONE}};
   cas_draw_legend(canvas, legend, G_N_ELEMENTS(legend));
   CasRect area = canvas->area;

@@ -78,7 +78,7 @@ static double draw_box_legend(CasCanvas *canvas, const CasScene *scene, CasMetri
   double reach = axis->max - axis->min;
   gboolean is_near = mean >= axis->min - reach && mean <= axis->max + reach;
   g_autofree char *label = g_strdup_printf(
-      data->task == CAS_TASK_REGRESSION ? _("Training mean: %.4g") : _("Majority class: %.2f%%"),
+      data->task == CAS_TASK_REGRESSION ? _("Training mean: %.4g") : _("Commonest class: %.2f%%"),
       mean);
   const CasLegendEntry legend[] = {{_("Run"), CAS_SWATCH_MARKER, canvas->theme->muted, 0},
                                    {_("Mean"), CAS_SWATCH_MARKER, canvas->theme->ink, 3},
