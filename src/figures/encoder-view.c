@@ -78,8 +78,13 @@ void cas_draw_encoder(CasCanvas *canvas, const CasSetup *setup, CasRect area, gb
     double below = bar.y + bar.height + 5;
     cas_draw_text(canvas, middle, below, size,
                   (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, .max_width = room});
-    cas_draw_text(canvas, middle, below + 13, name_of_layer(layer, code),
-                  (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, room, .colour = &theme->muted});
+    /* A name may reach under a nameless layer beside it. */
+    const char *name = name_of_layer(layer, code);
+    double half =
+        fmin(cas_text_width(canvas, name, CAS_SMALL_TEXT_SIZE) + 1, MIN(code, 2) * room) / 2;
+    cas_draw_text(canvas, CLAMP(middle, area.x + half, area.x + area.width - half), below + 13,
+                  name,
+                  (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, 2 * half, .colour = &theme->muted});
   }
   for (int half = 0; half <= whole; half++)
     cas_draw_text(canvas, area.x + room * (0.5 + code * (half + 0.5)), top - 6,

@@ -45,7 +45,10 @@ static void lay_out(Grid *grid, CasCanvas *canvas, CasRect room) {
   int n_columns = diagram->n_bands - diagram->first_hidden;
   double outputs = widest(canvas, diagram->bands + diagram->first_output,
                           diagram->n_bands - diagram->first_output);
-  grid->label_width = fmin(widest(canvas, diagram->bands, diagram->first_hidden),
+  g_autofree char *first = cas_diagram_describe_band(&diagram->bands[diagram->first_hidden]);
+  double unit =
+      n_rows > diagram->first_hidden ? cas_text_width(canvas, first, CAS_SMALL_TEXT_SIZE) + 8 : 0;
+  grid->label_width = fmin(fmax(widest(canvas, diagram->bands, diagram->first_hidden), unit),
                            MAX_LABEL_SHARE * canvas->area.width);
   room = cas_rect_inset(room, grid->label_width + 12, 0, 6, 0);
   grid->column_spacing = fmin(room.width / n_columns, MAX_COLUMN_SPACING);
@@ -99,11 +102,13 @@ static void draw_node(const Grid *grid, CasCanvas *canvas, const CasBand *band) 
   double size = fmin(CAS_SMALL_TEXT_SIZE, grid->row_spacing);
   if (band->kind < CAS_BAND_HIDDEN)
     radius = fmin(radius, 3.5);
+  /* A ring takes the unit's place, so that it stays clear of the name above. */
   if (band->has_loop)
-    draw_loop(grid, canvas, band, radius + 2);
-  cas_draw_marker(canvas, band->x, band->y, radius, 0, theme->ink);
+    draw_loop(grid, canvas, band, radius);
+  double dot = band->has_loop ? fmax(radius - 2, 1.2) : radius;
+  cas_draw_marker(canvas, band->x, band->y, dot, 0, theme->ink);
   if (band->kind != CAS_BAND_OUTPUT)
-    cas_draw_marker(canvas, band->x, band->y, radius - 1.2, 0, theme->paper);
+    cas_draw_marker(canvas, band->x, band->y, dot - 1.2, 0, theme->paper);
 
   g_autofree char *name = cas_diagram_describe_band(band);
   CasTextStyle beside = {1, 0.5, size, .max_width = grid->label_width + band->x - grid->area.x};

@@ -35,7 +35,8 @@ static int header_height(CasDataGrid *self) {
 }
 
 static int characters_for(const CasColumn *column) {
-  glong most = MAX(NUMBER_CHARACTERS, g_utf8_strlen(column->name, -1) + 1);
+  /* Bold letters are wider than digits. */
+  glong most = MAX(NUMBER_CHARACTERS, g_utf8_strlen(column->name, -1) * 6 / 5 + 1);
   for (int row = 0; column->type == CAS_COLUMN_DATE && row < MIN(column->n_rows, SURVEYED_LABELS);
        row++) {
     g_autofree char *date = cas_column_text(column, row);

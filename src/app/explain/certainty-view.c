@@ -9,8 +9,6 @@
 #include "figures/explain/intervals.h"
 #include "run/assessment.h"
 
-#define COVERAGE_WIDTH 360
-
 struct _CasCertaintyView {
   AdwBin parent;
   GtkLabel *answer, *footnote;
@@ -19,7 +17,6 @@ struct _CasCertaintyView {
   CasThresholdBar *threshold_bar;
   GtkStack *stack;
   AdwStatusPage *status;
-  GtkBox *panels;
   CasFigurePanel *first_panel, *middle_panel, *last_panel;
 
   CasExplainedRows *rows;
@@ -88,9 +85,6 @@ static void on_prepared(gpointer view, gpointer data, const GError *error) {
                                         : cas_interval_check_describe(work->scene.subject);
   set_sentence(self->answer, answer);
   show_footnote(self);
-  gtk_box_set_homogeneous(self->panels, has_classes);
-  gtk_widget_set_hexpand(GTK_WIDGET(self->last_panel), has_classes);
-  gtk_widget_set_size_request(GTK_WIDGET(self->last_panel), has_classes ? -1 : COVERAGE_WIDTH, -1);
   cas_figure_panel_show(self->first_panel, &work->scene);
   cas_figure_panel_show(self->middle_panel, &work->scene);
   cas_figure_panel_show(self->last_panel, &work->scene);
@@ -149,7 +143,6 @@ static void cas_certainty_view_class_init(CasCertaintyViewClass *class) {
   gtk_widget_class_bind_template_child(widget, CasCertaintyView, threshold_bar);
   gtk_widget_class_bind_template_child(widget, CasCertaintyView, stack);
   gtk_widget_class_bind_template_child(widget, CasCertaintyView, status);
-  gtk_widget_class_bind_template_child(widget, CasCertaintyView, panels);
   gtk_widget_class_bind_template_child(widget, CasCertaintyView, first_panel);
   gtk_widget_class_bind_template_child(widget, CasCertaintyView, middle_panel);
   gtk_widget_class_bind_template_child(widget, CasCertaintyView, last_panel);

@@ -193,7 +193,7 @@ const CasFigure cas_residuals_figure = {
 
 const CasFigure cas_worst_rows_figure = {
     "worst-rows",
-    N_("Worst rows"),
+    N_("Largest errors"),
     .draw = paint_worst_rows,
     .picks = CAS_PICKS_PART,
     .is_large = TRUE,

@@ -23,6 +23,9 @@
 #define ANSWERS_SHARE_BESIDE 0.48
 #define MAPS_KEY_SHARE 0.5
 #define BESIDE_ASPECT 1.35
+/* In a narrower lane, the inputs' names would take most of what is left beside the answers. */
+#define ROOMY_WIDTH 480
+#define NARROW_BESIDE_ASPECT 1.8
 
 static char *describe_progress(const CasRacer *racer, const CasFrame *frame) {
   const CasEvent *event = &frame->event;
@@ -145,7 +148,8 @@ static void draw_body(CasCanvas *canvas, const CasScene *scene, CasPainter *answ
   CasRect network = canvas->area;
   guint n_targets = canvas->targets->len;
   canvas->area =
-      network.width > BESIDE_ASPECT * network.height
+      network.width >
+              (network.width < ROOMY_WIDTH ? NARROW_BESIDE_ASPECT : BESIDE_ASPECT) * network.height
           ? cas_rect_take_right(&network,
                                 fmin(ANSWERS_SHARE_BESIDE * network.width, network.height))
           : cas_rect_take_bottom(&network, fmin(ANSWERS_SHARE * network.height, network.width));

@@ -176,8 +176,12 @@ static void draw_cells(const CasLanes *panel, CasCanvas *canvas, CasRect area) {
 void cas_lanes_draw(const CasLanes *panel, CasCanvas *canvas, CasRect area, const CasAxis *steps) {
   area = cas_rect_inset(area, steps->start - area.x, 0, 0, 0);
   CasRect line = cas_rect_take_top(&area, CAS_LINE_HEIGHT);
-  cas_draw_text(canvas, line.x, line.y + line.height / 2 - 1, panel->title,
-                (CasTextStyle){0, 0.5, .max_width = line.width, .bold = TRUE});
+  /* A long title starts above the names. */
+  double excess =
+      cas_styled_width(canvas, panel->title, (CasTextStyle){.bold = TRUE}) + 1 - line.width;
+  double lead = CLAMP(excess, 0, line.x - canvas->area.x);
+  cas_draw_text(canvas, line.x - lead, line.y + line.height / 2 - 1, panel->title,
+                (CasTextStyle){0, 0.5, .max_width = line.width + lead, .bold = TRUE});
   if (!panel->as_lines) {
     draw_cells(panel, canvas, area);
     return;

@@ -197,7 +197,7 @@ static void draw_panels(CasCanvas *canvas, CasLanes *const *panels, int count) {
     margin = MAX(margin, cas_lanes_label_width(panels[i], canvas));
     total += count_height(panels[i], for_units);
   }
-  margin = MIN(margin, room.width / 4);
+  margin = MIN(margin, room.width / 3);
   double unit = height / total;
   if (unit <= 0 || room.width <= margin)
     return;
