@@ -91,9 +91,10 @@ static void draw_bar(CasCanvas *canvas, CasRect bar, int n_units, double room) {
   double below = bar.y + bar.height + 2;
   cas_draw_text(canvas, bar.x + bar.width / 2, below, size,
                 (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, room, .bold = TRUE});
-  cas_draw_text(canvas, bar.x + bar.width / 2, below + 12,
-                g_dngettext(GETTEXT_PACKAGE, "unit", "units", n_units),
-                (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, room, .colour = &theme->muted});
+  const char *noun = g_dngettext(GETTEXT_PACKAGE, "unit", "units", n_units);
+  if (cas_text_width(canvas, noun, CAS_SMALL_TEXT_SIZE) <= room)
+    cas_draw_text(canvas, bar.x + bar.width / 2, below + 12, noun,
+                  (CasTextStyle){0.5, 0, CAS_SMALL_TEXT_SIZE, room, .colour = &theme->muted});
 }
 
 static double widest_label(CasCanvas *canvas, const CasBand *bands, int count) {

@@ -18,6 +18,7 @@ engine_sources += files(
   'network-load.c',
   'network-save.c',
   'numbers-file.c',
+  'population-file.c',
   'recorder.c',
   'recovery.c',
   'rival.c',

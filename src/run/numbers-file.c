@@ -68,3 +68,11 @@ double *cas_read_doubles(CasRunReader *reader, JsonObject *object, const char *n
   }
   return doubles;
 }
+
+void cas_read_exactly(CasRunReader *reader, JsonObject *object, const char *name, void *into,
+                      gsize size) {
+  g_autoptr(GArray) words = cas_read_array(reader, object, name, sizeof(guint32));
+  cas_json_require(&reader->json, words->len * sizeof(guint32) == size, name);
+  if (!reader->json.bad_member && size > 0)
+    memcpy(into, words->data, size);
+}

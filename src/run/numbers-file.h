@@ -41,6 +41,10 @@ void cas_write_array(CasRunWriter *writer, const char *name, GArray *array);
 /* Never NULL. What is wrong is noted in the reader's `json`. */
 GArray *cas_read_array(CasRunReader *reader, JsonObject *object, const char *name, guint item_size);
 
+/* An array that must fill `size` bytes exactly. */
+void cas_read_exactly(CasRunReader *reader, JsonObject *object, const char *name, void *into,
+                      gsize size);
+
 /* For a struct of nothing but doubles. */
 #define CAS_N_DOUBLES(type) (sizeof(type) / sizeof(double))
 

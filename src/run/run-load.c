@@ -9,6 +9,7 @@
 #include "run/choice.h"
 #include "run/forecast-file.h"
 #include "run/network-file.h"
+#include "run/population-file.h"
 #include "run/rows-file.h"
 #include "run/run-file.h"
 
@@ -116,95 +117,11 @@ static void read_encoder(CasRunReader *reader, CasRun *run) {
   require(reader, !run->encoder->mask, "encoder");
 }
 
-/* Reads an array that must fill `size` bytes exactly. */
-static void read_exactly(CasRunReader *reader, JsonObject *object, const char *name, void *into,
-                         gsize size) {
-  g_autoptr(GArray) words = cas_read_array(reader, object, name, sizeof(guint32));
-  require(reader, words->len * sizeof(guint32) == size, name);
-  if (!reader->json.bad_member && size > 0)
-    memcpy(into, words->data, size);
-}
-
-/* The browser relies on EPNet's encoding: each unit is a group, fed by all nodes before it. */
-static gboolean is_genome(const CasNetwork *network) {
-  gboolean valid = network->mask && !network->sources;
-  for (int g = 0; g < network->n_groups; g++)
-    valid &= network->groups[g].n_units == 1 &&
-             network->groups[g].n_sources == network->groups[g].first_node;
-  return valid;
-}
-
-static void read_individual(CasRunReader *reader, JsonObject *object) {
-  CasJsonReader *json = &reader->json;
-  int id = (int)reader->individuals->len + 1;
-  int parent = cas_json_int(json, object, "parent", 0, id - 1);
-  g_autoptr(CasNetwork) network = cas_read_network(reader, object);
-  require(reader, is_genome(network), "individuals");
-  if (json->bad_member)
-    return;
-  g_autofree int *tags = g_new0(int, cas_network_hidden_units(network));
-  CasIndividual contents = {id,
-                            cas_json_int(json, object, "generation", 0, G_MAXINT),
-                            cas_json_choice(json, object, "origin", cas_origin_ids),
-                            parent > 0 ? reader->individuals->pdata[parent - 1] : NULL,
-                            {.network = network},
-                            (float)cas_json_real(json, object, "fitness"),
-                            cas_json_int(json, object, "success", 0, 1),
-                            tags};
-  read_exactly(reader, object, "measures", &contents.trained.measures, sizeof(CasMeasures));
-  read_exactly(reader, object, "tags", tags, cas_network_hidden_units(network) * sizeof(int));
-  g_ptr_array_add(reader->individuals, cas_individual_new(&contents));
-}
-
-static void read_population(CasRunReader *reader, JsonObject *object) {
-  CasPopulation *population = cas_population_new(NULL);
-  population->generation = (int)reader->populations->len;
-  g_ptr_array_add(reader->populations, population);
-  population->latest = cas_json_choice(&reader->json, object, "latest", cas_origin_ids);
-  population->decay =
-      cas_json_has(object, "decay") ? (float)cas_json_real(&reader->json, object, "decay") : 0;
-  read_exactly(reader, object, "tried", population->tried, sizeof population->tried);
-  read_exactly(reader, object, "accepted", population->accepted, sizeof population->accepted);
-  g_autoptr(GArray) ids = cas_read_array(reader, object, "members", sizeof(guint32));
-  require(reader, ids->len > 0, "members");
-  for (guint rank = 0; rank < ids->len; rank++) {
-    guint32 index = g_array_index(ids, guint32, rank) - 1;
-    require(reader, index < reader->individuals->len, "members");
-    if (index < reader->individuals->len)
-      g_ptr_array_add(population->members, cas_individual_ref(reader->individuals->pdata[index]));
-  }
-}
-
 static void read_list(CasRunReader *reader, const char *name,
                       void (*read)(CasRunReader *, JsonObject *)) {
   CasJsonReader *json = &reader->json;
   for (int i = 0; i < cas_json_length(json, reader->root, name) && !json->bad_member; i++)
     read(reader, cas_json_item(json, reader->root, name, i));
-}
-
-/* Saving finds the individuals through the frames' generations, and their numbers have no gaps. */
-static void check_individuals(CasRunReader *reader, const CasHistory *history) {
-  if (reader->json.bad_member)
-    return;
-  g_autofree gboolean *has_lived = g_new0(gboolean, reader->individuals->len + 1);
-  for (int index = 0, generation = 0; index < (int)history->frames->len; index++) {
-    const CasPopulation *population = cas_history_frame(history, index)->event.population;
-    if (!population || population->generation != generation)
-      continue;
-    generation++;
-    for (int rank = 0; rank < (int)population->members->len; rank++)
-      has_lived[cas_population_member(population, rank)->id - 1] = TRUE;
-  }
-  for (guint i = 1; i < reader->individuals->len; i++)
-    require(reader, has_lived[i - 1] || !has_lived[i], "individuals");
-}
-
-static CasPopulation *population_of(CasRunReader *reader, JsonObject *frame) {
-  if (!cas_json_has(frame, "generation"))
-    return NULL;
-  int generation =
-      cas_json_int(&reader->json, frame, "generation", 0, (int)reader->populations->len - 1);
-  return reader->json.bad_member ? NULL : reader->populations->pdata[generation];
 }
 
 static void read_predictions(CasRunReader *reader, JsonObject *object, CasFrame *frame) {
@@ -253,9 +170,9 @@ static CasFrame *read_frame(CasRunReader *reader, JsonObject *object, int earlie
       .stage = cas_json_int(json, object, "stage", 0, G_MAXINT),
       .n_scores = (int)scores->len,
       .scores = (float *)scores->data,
-      .population = population_of(reader, object),
+      .population = cas_read_frame_population(reader, object),
   };
-  read_exactly(reader, object, "measures", &event.measures, sizeof event.measures);
+  cas_read_exactly(reader, object, "measures", &event.measures, sizeof event.measures);
   CasFrame *frame = cas_frame_new(&event);
   frame->seconds = cas_json_has(object, "seconds") ? cas_json_real(json, object, "seconds") : 0;
   read_predictions(reader, object, frame);
@@ -361,11 +278,11 @@ static void read_run(CasRunReader *reader, CasRun *run) {
   else if (reader->shape_ends->len == 0)
     read_list(reader, "shapes", cas_read_version_1_shape);
   read_encoder(reader, run);
-  read_list(reader, "individuals", read_individual);
-  read_list(reader, "generations", read_population);
+  read_list(reader, "individuals", cas_read_individual);
+  read_list(reader, "generations", cas_read_population);
   require(reader, (run->outcome == CAS_OUTCOME_RUNNING) == reader->under_way, "outcome");
   read_result(reader, reader->root, run);
-  check_individuals(reader, &run->history);
+  cas_check_individuals(reader, &run->history);
   if (!json->bad_member && !reader->under_way && cas_json_has(reader->root, "frontier"))
     read_frontier(reader, cas_json_object(json, reader->root, "frontier"), run);
   if (!json->bad_member && !reader->under_way && cas_json_has(reader->root, "forecast"))

@@ -5,6 +5,7 @@
 #include "run/certainty-file.h"
 #include "run/forecast-file.h"
 #include "run/network-file.h"
+#include "run/population-file.h"
 #include "run/rows-file.h"
 #include "run/run-file.h"
 
@@ -48,51 +49,6 @@ static void write_question(JsonBuilder *json, const CasSetup *setup) {
   for (guint i = 0; i < setup->baseline->len; i++)
     cas_json_add_real(json, NULL, g_array_index(setup->baseline, double, i));
   json_builder_end_array(json);
-}
-
-static void write_individual(CasRunWriter *writer, const CasIndividual *individual) {
-  JsonBuilder *json = writer->json;
-  CasNetwork *network = individual->trained.network;
-  cas_json_begin_object(json, NULL);
-  cas_json_add_int(json, "parent", individual->parent ? individual->parent->id : 0);
-  cas_json_add_int(json, "generation", individual->generation);
-  cas_json_add_text(json, "origin", cas_origin_ids[individual->origin]);
-  cas_json_add_real(json, "fitness", individual->fitness);
-  cas_json_add_int(json, "success", individual->success);
-  cas_write_network(writer, network);
-  cas_write_words(writer, "measures", &individual->trained.measures, sizeof(CasMeasures));
-  cas_write_words(writer, "tags", individual->tags,
-                  cas_network_hidden_units(network) * sizeof(int));
-  json_builder_end_object(json);
-}
-
-static void write_population(CasRunWriter *writer, const CasPopulation *population) {
-  g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int));
-  for (int rank = 0; rank < (int)population->members->len; rank++) {
-    CasIndividual *member = cas_population_member(population, rank);
-    g_array_append_val(ids, member->id);
-    g_ptr_array_set_size(writer->individuals, MAX((int)writer->individuals->len, member->id));
-    writer->individuals->pdata[member->id - 1] = member;
-  }
-  cas_json_begin_object(writer->json, NULL);
-  cas_json_add_text(writer->json, "latest", cas_origin_ids[population->latest]);
-  cas_json_add_real(writer->json, "decay", population->decay);
-  cas_write_array(writer, "members", ids);
-  cas_write_words(writer, "tried", population->tried, sizeof population->tried);
-  cas_write_words(writer, "accepted", population->accepted, sizeof population->accepted);
-  json_builder_end_object(writer->json);
-}
-
-/* Every generation has a frame, and every individual was a member of one. */
-static void write_evolution(CasRunWriter *writer) {
-  cas_json_begin_array(writer->json, "generations");
-  for (guint i = 0; i < writer->populations->len; i++)
-    write_population(writer, writer->populations->pdata[i]);
-  json_builder_end_array(writer->json);
-  cas_json_begin_array(writer->json, "individuals");
-  for (guint i = 0; i < writer->individuals->len; i++)
-    write_individual(writer, writer->individuals->pdata[i]);
-  json_builder_end_array(writer->json);
 }
 
 static void write_frame(CasRunWriter *writer, const CasFrame *frame) {
@@ -202,7 +158,7 @@ static void write_run(CasRunWriter *writer, const CasRun *run) {
     write_frontier(writer, run);
   if (run->forecast)
     cas_write_forecast(writer, run->forecast);
-  write_evolution(writer);
+  cas_write_evolution(writer);
   cas_write_groups(writer);
   json_builder_end_object(json);
 }

@@ -8,7 +8,6 @@
 #include "tests/support/driver.h"
 #include "tests/support/support.h"
 
-
 /* The user's clicks so far. */
 static int clicks;
 
@@ -293,8 +292,7 @@ static void test_folds_and_folder(void) {
   enter(window, "loss-by-seconds");
   g_assert_cmpstr(figure_in(window, "study_loss_panel"), ==, "loss-by-seconds");
   GtkButton *tab = cas_driver_find(page, "loss-by-seconds");
-  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_button_get_child(tab))), ==,
-                  "Loss by training time");
+  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_button_get_child(tab))), ==, "By seconds");
   g_assert_false(cas_driver_is_shown(page, "score_panel"));
 
   g_autofree char *folder = cas_test_path("reports");

@@ -7,12 +7,8 @@ static CasExplainedRows *load_file(CasExplainWork *self, GError **error) {
   const char *source = self->choices->source;
   self->kind = cas_source_kind(source);
   self->sheets = cas_source_sheets(source);
-  g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-  CasReadOptions options = cas_data_choices_as_reading(self->choices, memory);
-  options.progress = cas_store_progress;
-  options.progress_data = &self->progress;
-  CasCases *cases = cas_cases_load(self->model, source, &options, self->wanted, error);
-  g_autoptr(CasPrediction) prediction = cases ? cas_predict(cases, self->wanted, error) : NULL;
+  g_autoptr(CasPrediction) prediction =
+      cas_data_choices_predict(self->choices, self->model, &self->progress, self->wanted, error);
   return prediction ? cas_explained_rows_of_file(self->run, prediction) : NULL;
 }
 

@@ -173,3 +173,14 @@ CasProblem *cas_data_choices_draft(const CasDataChoices *choices, CasTable *tabl
   CasTaskOptions options = cas_data_choices_as_task(choices, memory);
   return cas_problem_draft(table, &options, error);
 }
+
+CasPrediction *cas_data_choices_predict(const CasDataChoices *choices, CasModel *model,
+                                        int *thousandths, GCancellable *cancellable,
+                                        GError **error) {
+  g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+  CasReadOptions options = cas_data_choices_as_reading(choices, memory);
+  options.progress = cas_store_progress;
+  options.progress_data = thousandths;
+  CasCases *cases = cas_cases_load(model, choices->source, &options, cancellable, error);
+  return cases ? cas_predict(cases, cancellable, error) : NULL;
+}

@@ -2,6 +2,7 @@
 
 #include "data/load.h"
 #include "data/problem.h"
+#include "model/prediction.h"
 
 /* As a horizon: a forecast if the table turns out to be a plain series, and until then none. */
 #define CAS_GUESSED_HORIZON (-1)
@@ -62,6 +63,11 @@ CasTaskOptions cas_data_choices_as_task(const CasDataChoices *choices, GPtrArray
 
 /* For a reader's or a download's `progress`: keeps an int at the thousandths that are done. */
 void cas_store_progress(double fraction, gpointer thousandths);
+
+/* Reads the source as new rows for the model, and predicts them. For any thread. */
+CasPrediction *cas_data_choices_predict(const CasDataChoices *choices, CasModel *model,
+                                        int *thousandths, GCancellable *cancellable,
+                                        GError **error);
 
 /* `progress` is kept at the thousandths that are done. */
 CasTable *cas_data_choices_load(const CasDataChoices *choices, int *progress,
