@@ -104,6 +104,25 @@ static void test_new_units_keep_what_was_learnt(void) {
   }
 }
 
+/* For its first dozen units or so, not even the training loss falls. */
+static void test_casper_outlasts_a_plateau(void) {
+  g_autoptr(GString) text = g_string_new("x,y,spiral\n");
+  for (int i = 0; i < 970; i++) {
+    int step = i / 2;
+    double angle = step * G_PI / 80 + i % 2 * G_PI;
+    double radius = 1000 * 6.5 * (520 - step) / 520;
+    g_string_append_printf(text, "%.0f,%.0f,%c\n", radius * sin(angle), radius * cos(angle),
+                           "AB"[i % 2]);
+  }
+  g_autofree char *path = cas_test_write("spirals.csv", text->str);
+  g_autoptr(CasProblem) problem = cas_test_problem(path, NULL);
+  for (int seed = 1; seed <= 3; seed += 2) {
+    g_autoptr(CasRun) run = cas_test_train(problem, (CasTestPlan){"casper", .seed = seed});
+    g_assert_cmpint(run->outcome, !=, CAS_OUTCOME_NOTHING_LEARNT);
+    g_assert_cmpfloat(cas_test_score(run, CAS_VALIDATION), >, 80);
+  }
+}
+
 int main(int argc, char **argv) {
   cas_test_init(&argc, &argv);
   g_test_add_func("/cascades/only-cascor-freezes", test_only_cascor_freezes);
@@ -112,5 +131,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/cascades/size-on-validation-rows", test_size_is_chosen_on_validation_rows);
   g_test_add_func("/cascades/defaults-solve-the-puzzles", test_defaults_solve_the_puzzles);
   g_test_add_func("/cascades/new-units-keep-what-was-learnt", test_new_units_keep_what_was_learnt);
+  g_test_add_func("/cascades/casper-outlasts-a-plateau", test_casper_outlasts_a_plateau);
   return g_test_run();
 }

@@ -1,11 +1,17 @@
 #include "algorithms/trainer.h"
 
+#include "algorithms/baseline-score.h"
 #include "network/answers.h"
 #include "network/measures.h"
 
 /* Together these lower a rate by up to 1e12. */
 #define MAX_RECOVERIES 20
 #define RECOVERY_FACTOR 0.25f
+
+/* On a plateau, growth has this many times the patience. The training loss has left it once it is
+ * this share of the best network's. */
+#define PLATEAU_PATIENCE 4
+#define OFF_THE_PLATEAU 0.9f
 
 /* The observer may block, and a pause spends none of the time budget. */
 static void discount_wait(CasTrainer *trainer, gint64 since) {
@@ -453,13 +459,25 @@ gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int fr
   return report(trainer, CAS_EVENT_UNIT_ADDED, network);
 }
 
+/* Spirals and parity show nothing to a few units, not even on the training rows. Noise lets those
+ * rows be learnt by heart. With mini-batches, the patience already spans many units. */
+static gboolean has_lost_patience(const CasTrainer *trainer, const CasTrained *size) {
+  int patience = trainer->settings->unit_patience;
+  if (patience == 0 || !has_validation(trainer) || trainer->sizes_since_best < patience)
+    return FALSE;
+  return trainer->sizes_since_best >= PLATEAU_PATIENCE * patience ||
+         trainer->settings->batch_size > 0 ||
+         size->measures.parts[CAS_TRAIN].loss <
+             OFF_THE_PLATEAU * trainer->best.measures.parts[CAS_TRAIN].loss ||
+         cas_beats_baseline(trainer);
+}
+
 gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size) {
   cas_trainer_offer(trainer, size);
   trainer->latest = size->measures;
-  int patience = trainer->settings->unit_patience;
   if (cas_trainer_is_solved(trainer, &size->measures))
     cas_trainer_end(trainer, CAS_OUTCOME_SOLVED);
-  if (patience > 0 && has_validation(trainer) && trainer->sizes_since_best >= patience)
+  if (has_lost_patience(trainer, size))
     cas_trainer_end(trainer, CAS_OUTCOME_NO_GAIN);
   if (cas_network_hidden_units(size->network) >= trainer->settings->max_hidden)
     cas_trainer_end(trainer, CAS_OUTCOME_SIZE_LIMIT);
