@@ -2,6 +2,7 @@
  * that is left; freeze the best into the network; repeat. */
 #include "algorithms/cascor.h"
 
+#include "algorithms/growth.h"
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
 #include "algorithms/resume-state.h"

@@ -2,6 +2,7 @@
  * unit and small ones elsewhere, under a weight decay that fades after each restart. With
  * mini-batches, Adam takes RPROP's place and the three steps become learning rates. */
 #include "algorithms/algorithm.h"
+#include "algorithms/growth.h"
 #include "algorithms/init.h"
 #include "algorithms/objective.h"
 #include "algorithms/resume-state.h"

@@ -2,6 +2,7 @@
  * Casper, RPROP restarts after each new sheet, with larger steps for its weights than for the old.
  */
 #include "algorithms/algorithm.h"
+#include "algorithms/growth.h"
 #include "algorithms/objective.h"
 #include "algorithms/resume-state.h"
 #include "algorithms/sheets.h"

@@ -47,6 +47,7 @@ engine_sources += files(
   'epnet/genome.c',
   'epnet/offspring-training.c',
   'frontier.c',
+  'growth.c',
   'init.c',
   'input-spread.c',
   'journal.c',

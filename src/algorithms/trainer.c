@@ -1,17 +1,11 @@
 #include "algorithms/trainer.h"
 
-#include "algorithms/baseline-score.h"
 #include "network/answers.h"
 #include "network/measures.h"
 
 /* Together these lower a rate by up to 1e12. */
 #define MAX_RECOVERIES 20
 #define RECOVERY_FACTOR 0.25f
-
-/* On a plateau, growth has this many times the patience. The training loss has left it once it is
- * this share of the best network's. */
-#define PLATEAU_PATIENCE 4
-#define OFF_THE_PLATEAU 0.9f
 
 /* The observer may block, and a pause spends none of the time budget. */
 static void discount_wait(CasTrainer *trainer, gint64 since) {
@@ -133,7 +127,7 @@ static void plot(CasTrainer *trainer, int epoch, const CasNetwork *network,
                               measures);
 }
 
-static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *network) {
+gboolean cas_trainer_report(CasTrainer *trainer, CasEventKind kind, CasNetwork *network) {
   if (is_replaying(trainer))
     return cas_backend_goes_on(trainer->backend) || cas_trainer_end(trainer, CAS_OUTCOME_STOPPED);
   CasEvent event = {.kind = kind,
@@ -156,7 +150,7 @@ static gboolean report(CasTrainer *trainer, CasEventKind kind, CasNetwork *netwo
 
 gboolean cas_trainer_show(CasTrainer *trainer, CasEventKind kind, const CasTrained *trained) {
   cas_trainer_plot(trainer, trained);
-  return report(trainer, kind, trained->network);
+  return cas_trainer_report(trainer, kind, trained->network);
 }
 
 void cas_trainer_offer(CasTrainer *trainer, const CasTrained *trained) {
@@ -258,9 +252,9 @@ static gboolean advance_fit(CasTrainer *trainer, CasFit *fit) {
   if (fit->network->classes)
     snapshot->classes = g_array_ref(fit->network->classes);
   if (trainer->next_milestone == 0 || trainer->epoch < trainer->next_milestone || is_unchecked)
-    return report(trainer, CAS_EVENT_TRAINING, snapshot);
+    return cas_trainer_report(trainer, CAS_EVENT_TRAINING, snapshot);
   trainer->next_milestone = 2 * trainer->epoch;
-  return report(trainer, CAS_EVENT_MILESTONE, snapshot);
+  return cas_trainer_report(trainer, CAS_EVENT_MILESTONE, snapshot);
 }
 
 gboolean cas_trainer_fit(CasTrainer *trainer, CasFit *fit, gboolean keep_best, CasTrained *result) {
@@ -323,13 +317,13 @@ static void find_leader(const CasTrainer *trainer, CasFit *const *fits, int n_fi
 
 static gboolean report_together(CasTrainer *trainer, CasFit *const *fits, int n_fits) {
   if (trainer->best.network)
-    return report(trainer, CAS_EVENT_TRAINING, trainer->best.network);
+    return cas_trainer_report(trainer, CAS_EVENT_TRAINING, trainer->best.network);
   g_auto(CasTrained) leader = {0};
   find_leader(trainer, fits, n_fits, &leader);
   if (!leader.network)
     return !fits[0]->phase.finished || cas_trainer_end(trainer, CAS_OUTCOME_DIVERGED);
   cas_trainer_plot(trainer, &leader);
-  return report(trainer, CAS_EVENT_TRAINING, leader.network);
+  return cas_trainer_report(trainer, CAS_EVENT_TRAINING, leader.network);
 }
 
 static gboolean train_share(CasTrainer *trainer, CasFit *const *fits, int n_fits,
@@ -399,7 +393,7 @@ gboolean cas_trainer_generation(CasTrainer *trainer, CasPopulation *population) 
   trainer->population = cas_population_ref(population);
   cas_trained_set(&trainer->best, &cas_population_member(population, 0)->trained);
   cas_trainer_plot(trainer, &trainer->best);
-  return report(trainer, CAS_EVENT_MILESTONE, trainer->best.network);
+  return cas_trainer_report(trainer, CAS_EVENT_MILESTONE, trainer->best.network);
 }
 
 /* As in CasEvent. A sibling's weights from the deepest layer stay zero. */
@@ -431,7 +425,7 @@ static gboolean search(CasTrainer *trainer, CasPool *const *pools, int n_pools, 
     for (int c = 0; c < pool->n_candidates; c++)
       scores[c] = pool->worth * cas_pool_score(pool, c);
     trainer->candidates = copy_candidates(pools, n_pools, trainer->scores->len);
-    going = report(trainer, CAS_EVENT_SEARCHING, pool->cascade);
+    going = cas_trainer_report(trainer, CAS_EVENT_SEARCHING, pool->cascade);
     g_clear_pointer(&trainer->candidates, g_array_unref);
   }
   return going;
@@ -456,31 +450,5 @@ gboolean cas_trainer_search(CasTrainer *trainer, CasPool *const *pools, int n_po
 
 gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int frozen_groups) {
   trainer->frozen_groups = frozen_groups;
-  return report(trainer, CAS_EVENT_UNIT_ADDED, network);
-}
-
-/* Spirals and parity show nothing to a few units, not even on the training rows. Noise lets those
- * rows be learnt by heart. With mini-batches, the patience already spans many units. */
-static gboolean has_lost_patience(const CasTrainer *trainer, const CasTrained *size) {
-  int patience = trainer->settings->unit_patience;
-  if (patience == 0 || !has_validation(trainer) || trainer->sizes_since_best < patience)
-    return FALSE;
-  return trainer->sizes_since_best >= PLATEAU_PATIENCE * patience ||
-         trainer->settings->batch_size > 0 ||
-         size->measures.parts[CAS_TRAIN].loss <
-             OFF_THE_PLATEAU * trainer->best.measures.parts[CAS_TRAIN].loss ||
-         cas_beats_baseline(trainer);
-}
-
-gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size) {
-  cas_trainer_offer(trainer, size);
-  trainer->latest = size->measures;
-  if (cas_trainer_is_solved(trainer, &size->measures))
-    cas_trainer_end(trainer, CAS_OUTCOME_SOLVED);
-  if (has_lost_patience(trainer, size))
-    cas_trainer_end(trainer, CAS_OUTCOME_NO_GAIN);
-  if (cas_network_hidden_units(size->network) >= trainer->settings->max_hidden)
-    cas_trainer_end(trainer, CAS_OUTCOME_SIZE_LIMIT);
-  report(trainer, CAS_EVENT_SIZE_TRAINED, size->network);
-  return trainer->outcome == CAS_OUTCOME_RUNNING;
+  return cas_trainer_report(trainer, CAS_EVENT_UNIT_ADDED, network);
 }

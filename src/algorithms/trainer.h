@@ -97,9 +97,8 @@ gboolean cas_trainer_search(CasTrainer *trainer, CasPool *const *pools, int n_po
                             const CasPool **winner);
 gboolean cas_trainer_unit_added(CasTrainer *trainer, CasNetwork *network, int frozen_groups);
 
-/* Offers a finished size, and ends the run if it solves the task, if it has `max-hidden` units, or
- * if `unit-patience` sizes in a row have brought no gain. */
-gboolean cas_trainer_size_trained(CasTrainer *trainer, const CasTrained *size);
+/* Tells the observer of a network, with the latest measures. */
+gboolean cas_trainer_report(CasTrainer *trainer, CasEventKind kind, CasNetwork *network);
 
 /* A growing algorithm marks its place between sizes; see resume-state.h. */
 void cas_trainer_mark_place(CasTrainer *trainer, const CasTrained *size, int note);
