@@ -6,9 +6,8 @@
 
 #define FEW_UNITS 5
 
-/* The rival must lead by so many standard errors, since it is the less usual choice.
- * Where errors are too rare to show that, this share of the loss does instead, unless the cases
- * are few. */
+/* The rival must lead by so many standard errors, since it is the less usual choice. Where errors
+ * are too rare to show that, this share of the loss does instead, unless the cases are few. */
 #define CLEAR_LEAD 1
 #define MUCH_LOWER_LOSS 0.5f
 

@@ -237,8 +237,8 @@ gboolean cas_driver_press(gpointer window, const char *key) {
 }
 
 GtkWidget *cas_driver_tab_to(gpointer window, GtkWidget *wanted) {
-  /* No window manager gives the keyboard back after a dialog, and Tab leaves a list's row only in an
-   * active window. */
+  /* No window manager gives the keyboard back after a dialog, and Tab leaves a list's row only in
+   * an active window. */
   gtk_window_present(window);
   cas_await(gtk_window_is_active(window));
   cas_driver_await_paint(window); /* the order goes by the widgets' places */
