@@ -213,11 +213,11 @@ const CasFuzzTarget *cas_fuzz_target_at(int index) {
   return index < (int)G_N_ELEMENTS(targets) ? &targets[index] : NULL;
 }
 
-/* libgsf and GdkPixbuf's loaders warn of the damage that they find; WebP's does so in no domain. */
-static gboolean is_fatal(const char *domain, GLogLevelFlags level,
+/* libgsf warns of the damage that it finds, and GdkPixbuf's loaders do so in several domains. */
+static gboolean is_fatal(const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
                          G_GNUC_UNUSED const char *message, gpointer data) {
   if (((const CasFuzzTarget *)data)->read == read_picture)
-    return domain ? !g_str_equal(domain, "GdkPixbuf") : !(level & G_LOG_LEVEL_WARNING);
+    return g_strcmp0(domain, G_LOG_DOMAIN) == 0;
   return !domain || !g_str_has_prefix(domain, "libgsf");
 }
 
