@@ -5,7 +5,8 @@
 #include "app/widgets/export-dialog.h"
 #include "tests/support/support.h"
 
-#define PATIENCE_SECONDS 60
+/* Timing the devices compiles every set of kernels, which takes minutes on a busy machine. */
+#define PATIENCE_SECONDS 240
 
 #ifdef __SANITIZE_ADDRESS__
 #include <pthread.h>
