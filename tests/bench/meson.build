@@ -1,7 +1,8 @@
 executable('wide', 'wide.c', 'bench.c', dependencies: engine, build_by_default: false)
 
-fann = cc.find_library('floatfann', has_headers: 'floatfann.h', required: false)
-if fann.found()
+# Meson remembers a compiler's failed check, and would then miss a FANN that is installed later.
+if dependency('fann', required: false).found()
+  fann = cc.find_library('floatfann')
   executable('narrow', 'narrow.c', 'bench.c', c_args: '-ffp-contract=fast', dependencies: [engine, fann], build_by_default: false)
 endif
 
